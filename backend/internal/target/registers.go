@@ -1,0 +1,63 @@
+package target
+
+// Reg is a physical or a virtual register. A target numbers its physical registers freely below 1<<31.
+type Reg uint32
+
+// NoReg is the absence of a register, $noreg.
+const NoReg Reg = 0
+
+const virtualBit Reg = 1 << 31
+
+// Virtual gives the virtual register %index.
+func Virtual(index int) Reg { return Reg(index) | virtualBit }
+
+// IsVirtual reports whether r is a virtual register.
+func (r Reg) IsVirtual() bool { return r&virtualBit != 0 }
+
+// IsPhysical reports whether r is a physical register.
+func (r Reg) IsPhysical() bool { return r != NoReg && r&virtualBit == 0 }
+
+// Index is the number of a virtual register.
+func (r Reg) Index() int { return int(r &^ virtualBit) }
+
+// SubReg is a run of bits within a register, in units of 16; zero is the whole register.
+type SubReg uint16
+
+// SubRegAt gives the part that starts at bit offset.
+func SubRegAt(offset, bits int) SubReg { return SubReg(offset/16<<8 | bits/16) }
+
+// Offset is the first bit of the part.
+func (s SubReg) Offset() int { return int(s>>8) * 16 }
+
+// Bits is the width of the part; zero for the whole register.
+func (s SubReg) Bits() int { return int(s&0xff) * 16 }
+
+// Compose gives part inner of part s.
+func (s SubReg) Compose(inner SubReg) SubReg {
+	if inner == 0 {
+		return s
+	}
+	return SubRegAt(s.Offset()+inner.Offset(), inner.Bits())
+}
+
+// Bank is a register file, as far as generic instructions care. Banks are compared by address.
+type Bank struct {
+	Name string
+}
+
+// RegClass is a set of registers of one width. Classes are compared by address.
+type RegClass struct {
+	// ID is the target's own number for the class.
+	ID   int
+	Name string
+	Bits int
+	// Bank holds the class's registers; nil if they span several.
+	Bank        *Bank
+	Allocatable bool
+}
+
+// RegMask is the set of registers that a call leaves alone.
+type RegMask struct {
+	Name      string
+	Preserves func(Reg) bool
+}
