@@ -1,0 +1,300 @@
+package ir
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Error is a fault in IR text.
+type Error struct {
+	File         string
+	Line, Column int
+	Message      string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s:%d:%d: error: %s", e.File, e.Line, e.Column, e.Message)
+}
+
+type tokenKind uint8
+
+const (
+	tokEOF    tokenKind = iota
+	tokPunct            // one character
+	tokWord             // a keyword, a type or "..."
+	tokNumber           // an integer or floating-point literal
+	tokString
+	tokLabel    // name:
+	tokLocal    // %name
+	tokGlobal   // @name
+	tokMetadata // !name
+	tokHash     // #0 or #dbg_value
+)
+
+type token struct {
+	kind     tokenKind
+	numbered bool   // the name is an unquoted number
+	text     string // without sigil, quotes or colon
+	pos      int
+}
+
+type lexer struct {
+	file string
+	src  string
+	off  int
+	line int // of tok
+	tok  token
+}
+
+// failAt abandons the parse; catch turns the panic into the returned error.
+func (l *lexer) failAt(pos int, format string, args ...any) {
+	before := l.src[:pos]
+	panic(&Error{l.file, 1 + strings.Count(before, "\n"), pos - strings.LastIndexByte(before, '\n'), fmt.Sprintf(format, args...)})
+}
+
+func (l *lexer) fail(format string, args ...any) { l.failAt(l.tok.pos, format, args...) }
+
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func isWordByte(c byte) bool {
+	return c|0x20-'a' < 26 || isDigit(c) || c == '_' || c == '.' || c == '-' || c == '$'
+}
+
+func allDigits(s string) bool {
+	for i := range len(s) {
+		if !isDigit(s[i]) {
+			return false
+		}
+	}
+	return s != ""
+}
+
+func (l *lexer) peekByte() byte {
+	if l.off < len(l.src) {
+		return l.src[l.off]
+	}
+	return 0
+}
+
+func (l *lexer) skipSpace() {
+	for l.off < len(l.src) {
+		switch l.src[l.off] {
+		case '\n':
+			l.line++
+			l.off++
+		case ' ', '\t', '\r':
+			l.off++
+		case ';':
+			n := strings.IndexByte(l.src[l.off:], '\n')
+			if n < 0 {
+				n = len(l.src) - l.off
+			}
+			l.off += n
+		case '/':
+			comment, _, closed := strings.Cut(l.src[l.off:], "*/")
+			if !closed || !strings.HasPrefix(comment, "/*") {
+				l.failAt(l.off, "unterminated comment or stray '/'")
+			}
+			l.line += strings.Count(comment, "\n")
+			l.off += len(comment) + 2
+		default:
+			return
+		}
+	}
+}
+
+// next advances, and returns the token that it leaves behind.
+func (l *lexer) next() token {
+	previous := l.tok
+	l.skipSpace()
+	l.tok = token{pos: l.off}
+	if l.off == len(l.src) {
+		return previous
+	}
+	switch c := l.src[l.off]; {
+	case c == '%':
+		l.name(tokLocal)
+	case c == '@':
+		l.name(tokGlobal)
+	case c == '#':
+		l.name(tokHash)
+	case c == '!' && l.off+1 < len(l.src) && isWordByte(l.src[l.off+1]):
+		l.name(tokMetadata)
+	case c == '"':
+		l.tok.kind, l.tok.text = tokString, l.quoted()
+		l.label()
+	case isWordByte(c) || c == '+':
+		l.wordOrNumber(c)
+	default:
+		l.off++
+		l.tok.kind, l.tok.text = tokPunct, l.src[l.off-1:l.off]
+	}
+	return previous
+}
+
+func (l *lexer) word() string {
+	start := l.off
+	for l.off < len(l.src) && isWordByte(l.src[l.off]) {
+		l.off++
+	}
+	return l.src[start:l.off]
+}
+
+func (l *lexer) wordOrNumber(first byte) {
+	l.tok.kind = tokWord
+	l.off++
+	l.word()
+	if isDigit(first) || first == '-' || first == '+' {
+		l.tok.kind = tokNumber
+		if l.peekByte() == '+' && l.src[l.off-1]|0x20 == 'e' {
+			l.off++
+			l.word()
+		}
+	}
+	l.tok.text = l.src[l.tok.pos:l.off]
+	l.tok.numbered = allDigits(l.tok.text)
+	l.label()
+}
+
+func (l *lexer) label() {
+	if l.peekByte() == ':' {
+		l.off++
+		l.tok.kind = tokLabel
+	}
+}
+
+func (l *lexer) name(kind tokenKind) {
+	l.off++
+	l.tok.kind = kind
+	if l.peekByte() == '"' {
+		l.tok.text = l.quoted()
+	} else {
+		l.tok.text = l.word()
+		l.tok.numbered = allDigits(l.tok.text)
+	}
+	if l.tok.text == "" {
+		l.fail("expected a name")
+	}
+}
+
+func (l *lexer) quoted() string {
+	text, _, closed := strings.Cut(l.src[l.off+1:], `"`)
+	if !closed {
+		l.fail("end of file in string constant")
+	}
+	l.off += len(text) + 2
+	l.line += strings.Count(text, "\n")
+	return Unescape(text)
+}
+
+// Unescape resolves the \\ and \XX escapes in the text between the quotes of a string literal.
+func Unescape(text string) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c == '\\' && i+1 < len(text) && text[i+1] == '\\' {
+			i++
+		} else if c == '\\' && i+2 < len(text) {
+			if v, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
+				c, i = byte(v), i+2
+			}
+		}
+		out = append(out, c)
+	}
+	return string(out)
+}
+
+// at reports whether the token is the given keyword or punctuation.
+func (l *lexer) at(text string) bool {
+	return l.tok.text == text && (l.tok.kind == tokWord || l.tok.kind == tokPunct)
+}
+
+func (l *lexer) accept(text string) bool {
+	found := l.at(text)
+	if found {
+		l.next()
+	}
+	return found
+}
+
+func (l *lexer) expect(text string) {
+	if !l.accept(text) {
+		l.fail("expected '%s'", text)
+	}
+}
+
+func (l *lexer) take(kind tokenKind, what string) token {
+	if l.tok.kind != kind {
+		l.fail("expected %s", what)
+	}
+	return l.next()
+}
+
+func (l *lexer) stringLiteral() string { return l.take(tokString, "string constant").text }
+
+// number reads the token's text as an unsigned number of at most the given width.
+func (l *lexer) number(t token, bits int) uint64 {
+	v, err := strconv.ParseUint(t.text, 10, bits)
+	if err != nil {
+		l.failAt(t.pos, "expected an unsigned integer of at most %d bits", bits)
+	}
+	return v
+}
+
+func (l *lexer) unsigned(bits int) int { return int(l.number(l.take(tokNumber, "integer"), bits)) }
+
+// keyword consumes one of the names and returns its index, or returns -1.
+func (l *lexer) keyword(names []string) int {
+	if l.tok.kind == tokWord {
+		for i, name := range names {
+			if l.tok.text == name {
+				l.next()
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// list reads comma-separated items up to and including the closing punctuation.
+func (l *lexer) list(closing string, item func()) {
+	if l.accept(closing) {
+		return
+	}
+	for item(); l.accept(","); {
+		item()
+	}
+	l.expect(closing)
+}
+
+// parenthesized skips a balanced (...) and returns the text inside.
+func (l *lexer) parenthesized() string {
+	start := l.tok.pos + 1
+	l.expect("(")
+	for depth := 1; ; l.next() {
+		switch {
+		case l.tok.kind == tokEOF:
+			l.fail("expected ')'")
+		case l.at("("):
+			depth++
+		case l.at(")"):
+			if depth--; depth == 0 {
+				return l.src[start:l.next().pos]
+			}
+		}
+	}
+}

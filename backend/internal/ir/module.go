@@ -1,0 +1,302 @@
+package ir
+
+import (
+	"slices"
+	"strconv"
+)
+
+// Value is anything that an instruction can use: *Instr, *Param, *Block, *Const, *Function, *Global, *InlineAsm or
+// *MetadataValue.
+type Value interface {
+	Type() *Type
+}
+
+// Module is one IR file.
+type Module struct {
+	SourceFile    string
+	Triple        string
+	LayoutText    string // as the file or Options gave it; empty if neither did
+	Layout        *Layout
+	Asm           []string // module-level assembly, a line each
+	Globals       []*Global
+	Functions     []*Function
+	Metadata      map[int]*MDNode // by the number in the source
+	NamedMetadata []NamedMetadata
+
+	symbols map[string]Value
+	types   map[typeKey]*Type
+	structs map[string]*Type
+	consts  map[constKey]*Const
+}
+
+// NewModule returns an empty module with LLVM's default layout.
+func NewModule() *Module {
+	return &Module{
+		Layout: defaultLayout(), Metadata: map[int]*MDNode{}, symbols: map[string]Value{},
+		types: map[typeKey]*Type{}, structs: map[string]*Type{}, consts: map[constKey]*Const{},
+	}
+}
+
+// Lookup finds the *Function or *Global called name (an unnamed one by its number), or returns nil.
+func (m *Module) Lookup(name string) Value { return m.symbols[name] }
+
+// Function finds a function by name, or returns nil.
+func (m *Module) Function(name string) *Function {
+	f, _ := m.symbols[name].(*Function)
+	return f
+}
+
+// Declare returns the function called name, first adding a declaration with the given signature if there is none.
+func (m *Module) Declare(name string, signature *Type) *Function {
+	if f := m.Function(name); f != nil {
+		return f
+	}
+	f := &Function{Symbol: Symbol{Name: name, Ty: m.PointerType(m.Layout.ProgramAddrSpace)}, Module: m, Sig: signature}
+	f.addParams()
+	m.Functions = append(m.Functions, f)
+	m.symbols[name] = f
+	return f
+}
+
+func (f *Function) addParams() {
+	for i, t := range f.Sig.Fields {
+		f.Params = append(f.Params, &Param{Local: Local{Slot: i}, Ty: t, Index: i, Func: f})
+	}
+}
+
+// AddGlobal appends a variable to the module.
+func (m *Module) AddGlobal(g *Global) {
+	m.Globals = append(m.Globals, g)
+	m.symbols[g.Name] = g
+}
+
+// Linkage is how the linker treats a symbol.
+type Linkage uint8
+
+// The linkages.
+const (
+	External Linkage = iota
+	Private
+	Internal
+	AvailableExternally
+	LinkOnce
+	LinkOnceODR
+	Weak
+	WeakODR
+	Common
+	Appending
+	ExternWeak
+)
+
+// Visibility is how far a symbol can be seen.
+type Visibility uint8
+
+// The visibilities.
+const (
+	DefaultVisibility Visibility = iota
+	Hidden
+	Protected
+)
+
+// Symbol is what functions and global variables have in common.
+type Symbol struct {
+	Name        string // the number, for an unnamed symbol
+	Unnamed     bool
+	Ty          *Type // always a pointer
+	Linkage     Linkage
+	Visibility  Visibility
+	DSOLocal    bool // written, or implied by linkage or visibility
+	UnnamedAddr bool
+	Align       int // 0 if not given
+	Section     string
+	Attrs       Attrs
+	Metadata    Attachments
+	Line        int
+}
+
+// Type is the pointer type of the symbol's address.
+func (s *Symbol) Type() *Type { return s.Ty }
+
+// IsLocal reports whether the symbol is invisible outside its module.
+func (s *Symbol) IsLocal() bool { return s.Linkage == Private || s.Linkage == Internal }
+
+// String is the symbol as an operand: @name.
+func (s *Symbol) String() string {
+	if s.Unnamed {
+		return "@" + s.Name
+	}
+	return "@" + QuoteName(s.Name)
+}
+
+// Global is a global variable, an alias or an ifunc.
+type Global struct {
+	Symbol
+	ValueType             *Type
+	Init                  Value // nil for a declaration; the target of an alias
+	Constant              bool
+	Alias                 bool
+	ThreadLocal           bool
+	ExternallyInitialized bool
+}
+
+// Function is a declaration or, with blocks, a definition.
+type Function struct {
+	Symbol
+	Module      *Module
+	Sig         *Type
+	CallConv    CallConv
+	ResultAttrs Attrs
+	Params      []*Param
+	Blocks      []*Block
+
+	locals map[string]Value
+	slots  map[int]Value
+}
+
+// IsDeclaration reports whether the function has no body.
+func (f *Function) IsDeclaration() bool { return len(f.Blocks) == 0 }
+
+// Named finds the parameter, block or instruction that the source called %name, or returns nil.
+func (f *Function) Named(name string) Value { return f.locals[name] }
+
+// Numbered finds the unnamed parameter, block or instruction with the given slot, or returns nil.
+func (f *Function) Numbered(slot int) Value { return f.slots[slot] }
+
+// Renumber gives the unnamed values consecutive slots, as printing the function would, and refreshes Named and Numbered.
+func (f *Function) Renumber() {
+	f.locals, f.slots = map[string]Value{}, map[int]Value{}
+	visit := func(l *Local, v Value) {
+		if l.Name != "" {
+			f.locals[l.Name] = v
+			return
+		}
+		l.Slot = len(f.slots)
+		f.slots[l.Slot] = v
+	}
+	for _, p := range f.Params {
+		visit(&p.Local, p)
+	}
+	for _, b := range f.Blocks {
+		visit(&b.Local, b)
+		for _, in := range b.Instrs {
+			if in.Ty != Void {
+				visit(&in.Local, in)
+			}
+		}
+	}
+}
+
+// Local names a value within a function.
+type Local struct {
+	Name string // empty if unnamed
+	Slot int    // the number of an unnamed value
+}
+
+// Ident is the name, quoted if need be, or the slot: what follows % in IR and %ir. in MIR.
+func (l *Local) Ident() string {
+	if l.Name == "" {
+		return strconv.Itoa(l.Slot)
+	}
+	return QuoteName(l.Name)
+}
+
+// String is the value as an operand: %name.
+func (l *Local) String() string { return "%" + l.Ident() }
+
+// Param is a function's parameter.
+type Param struct {
+	Local
+	Ty    *Type
+	Index int
+	Attrs Attrs
+	Func  *Function
+}
+
+// Type is the parameter's type.
+func (p *Param) Type() *Type { return p.Ty }
+
+// Block is a basic block. Its last instruction is a terminator.
+type Block struct {
+	Local
+	Instrs []*Instr
+	Func   *Function
+}
+
+// Type is Label.
+func (b *Block) Type() *Type { return Label }
+
+// Terminator is the block's last instruction.
+func (b *Block) Terminator() *Instr { return b.Instrs[len(b.Instrs)-1] }
+
+// Succs lists the blocks that b branches to, in operand order and with repeats.
+func (b *Block) Succs() []*Block { return b.Terminator().Blocks }
+
+// Insert puts instructions before position i.
+func (b *Block) Insert(i int, instrs ...*Instr) {
+	for _, in := range instrs {
+		in.Block = b
+	}
+	b.Instrs = slices.Insert(b.Instrs, i, instrs...)
+}
+
+// Preds lists the predecessors of each block, in block order and once per edge.
+func (f *Function) Preds() map[*Block][]*Block {
+	preds := make(map[*Block][]*Block, len(f.Blocks))
+	for _, b := range f.Blocks {
+		for _, s := range b.Succs() {
+			preds[s] = append(preds[s], b)
+		}
+	}
+	return preds
+}
+
+// Use is one operand: User.Args[Index].
+type Use struct {
+	User  *Instr
+	Index int
+}
+
+// Uses is a snapshot of where each value is an operand, in program order.
+type Uses map[Value][]Use
+
+// Uses scans the function once for the uses of every value.
+func (f *Function) Uses() Uses {
+	uses := Uses{}
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			uses.Add(in)
+		}
+	}
+	return uses
+}
+
+// Add records the operands of a new instruction.
+func (u Uses) Add(in *Instr) {
+	for i, arg := range in.Args {
+		u[arg] = append(u[arg], Use{in, i})
+	}
+}
+
+// Replace makes every recorded use of old a use of with.
+func (u Uses) Replace(old, with Value) {
+	moved := u[old]
+	delete(u, old)
+	for _, use := range moved {
+		use.User.Args[use.Index] = with
+	}
+	u[with] = append(u[with], moved...)
+}
+
+// InlineAsm is the callee of an inline assembly call.
+type InlineAsm struct {
+	Ty           *Type
+	Text         string
+	Constraints  string
+	SideEffects  bool
+	AlignStack   bool
+	IntelDialect bool
+	Unwind       bool
+}
+
+// Type is the pointer type that the callee has.
+func (a *InlineAsm) Type() *Type { return a.Ty }
