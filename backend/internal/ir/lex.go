@@ -298,3 +298,7 @@ func (l *lexer) parenthesized() string {
 		}
 	}
 }
+
+// pos and lineNumber are calls so that Go reads them before a later call in the same assignment advances.
+func (l *lexer) pos() int        { return l.tok.pos }
+func (l *lexer) lineNumber() int { return l.line }

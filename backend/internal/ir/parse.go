@@ -288,7 +288,7 @@ func (p *parser) announceFunction(name token) *Function {
 }
 
 func (p *parser) global() {
-	line, name := p.line, p.next()
+	line, name := p.lineNumber(), p.next()
 	p.expect("=")
 	g, ok := p.m.symbols[name.text].(*Global)
 	if !ok {

@@ -4,7 +4,7 @@ func (p *parser) call(in *Instr) {
 	c := &Call{CallConv: p.callConv()}
 	in.Call, c.ResultAttrs = c, p.attrs(nil)
 	calleeType := p.m.PointerType(p.addrSpace(p.m.Layout.ProgramAddrSpace))
-	pos, t := p.tok.pos, p.typ()
+	pos, t := p.pos(), p.typ()
 	callee := p.callee(calleeType)
 	types := p.callArgs(in)
 	if c.Sig = t; t.Kind != FuncKind {

@@ -20,7 +20,7 @@ type forwardUse struct {
 }
 
 func (p *parser) function() {
-	line, isDefinition := p.line, p.next().text == "define"
+	line, isDefinition := p.lineNumber(), p.next().text == "define"
 	var head Symbol
 	for !isDefinition && p.tok.kind == tokMetadata {
 		head.Metadata = append(head.Metadata, p.attachment())

@@ -184,7 +184,7 @@ func (p *parser) operands(in *Instr) {
 	case op.IsBinary():
 		in.Ty = p.pair(in, isFloat)
 	case op.IsCast():
-		pos, from := p.tok.pos, p.arg(in, isAny)
+		pos, from := p.pos(), p.arg(in, isAny)
 		p.expect("to")
 		if in.Ty = p.typ(); !validCast(op, from, in.Ty) {
 			p.failAt(pos, "invalid cast opcode for cast from '%s' to '%s'", from, in.Ty)
@@ -200,7 +200,7 @@ func (p *parser) operands(in *Instr) {
 		in.Pred = Predicate(p.choice(floatPredicates, "fcmp predicate (e.g. 'oeq')"))
 		in.Ty = p.m.WithScalar(p.pair(in, isFloat), I1)
 	case op == OpSelect:
-		pos, condition := p.tok.pos, p.arg(in, isBool)
+		pos, condition := p.pos(), p.arg(in, isBool)
 		in.Ty = p.nextArg(in, is(p.nextArg(in, isAny)))
 		if condition != I1 && condition != p.m.WithScalar(in.Ty, I1) {
 			p.failAt(pos, "vector select requires selected vectors to have the same vector length as select condition")
@@ -267,7 +267,7 @@ func (p *parser) getElementPtr(in *Instr) {
 	in.Elem = p.memberType()
 	in.Ty = p.nextArg(in, isPointers)
 	for t := in.Elem; p.moreOperands(); {
-		pos, index := p.tok.pos, p.arg(in, isInt)
+		pos, index := p.pos(), p.arg(in, isInt)
 		if index.IsVector() {
 			if in.Ty.IsVector() && in.Ty.Len != index.Len {
 				p.failAt(pos, "getelementptr vector index has a wrong number of elements")
@@ -312,7 +312,7 @@ func (p *parser) memberAccess(in *Instr) {
 		in.Ty = p.indices(in, p.arg(in, isAggregate))
 	case OpInsertValue:
 		in.Ty = p.arg(in, isAggregate)
-		pos, member := p.tok.pos, p.nextArg(in, isAny)
+		pos, member := p.pos(), p.nextArg(in, isAny)
 		if field := p.indices(in, in.Ty); field != member {
 			p.failAt(pos, "insertvalue operand and field disagree in type: '%s' instead of '%s'", member, field)
 		}
@@ -322,7 +322,7 @@ func (p *parser) memberAccess(in *Instr) {
 func (p *parser) indices(in *Instr, t *Type) *Type {
 	p.expect(",")
 	for more := true; more; more = p.moreOperands() {
-		pos, i := p.tok.pos, p.unsigned(32)
+		pos, i := p.pos(), p.unsigned(32)
 		if !t.IsAggregate() || t.ElemAt(i) == nil {
 			p.failAt(pos, "invalid indices for %s", in.Op)
 		}
@@ -334,7 +334,7 @@ func (p *parser) indices(in *Instr, t *Type) *Type {
 func (p *parser) shuffle(in *Instr) {
 	source := p.nextArg(in, is(p.arg(in, isVector)))
 	p.expect(",")
-	pos, maskType := p.tok.pos, p.typ()
+	pos, maskType := p.pos(), p.typ()
 	mask, ok := p.constant(maskType).(*Const)
 	if !ok || !maskType.IsVector() || maskType.Elem != I32 {
 		p.failAt(pos, "invalid shufflevector operands")

@@ -149,6 +149,7 @@ func TestCorpus(t *testing.T) {
 			}
 			src = []byte(embedded.FindStringSubmatch(rest)[1])
 		}
+		src = []byte(strings.ReplaceAll(string(src), "CODE_OBJECT_VERSION", "500")) // the RUN lines do this with sed
 		if _, err := Parse(file, src); err != nil {
 			t.Error(err)
 		}
