@@ -1,5 +1,33 @@
 package checks
 
+import (
+	"context"
+
+	"github.com/litrun/litrun/checks/internal/explain"
+)
+
+// Diff returns every place where the input departs from the checks, in the order of the input. Where FileCheck stops at
+// the first fault after each label, it realigns and goes on. It is empty exactly if r is OK. If ctx ends, it returns
+// what it has found so far.
+func (r *Result) Diff(ctx context.Context) []Hunk {
+	if r.ok {
+		return nil
+	}
+	var hunks []Hunk
+	for _, h := range explain.Diff(ctx, r.file.file, r.input, &r.faults[0]) {
+		hunk := Hunk{Prefix: h.Prefix, CheckLine: h.CheckLine, InputLine: h.InputLine, Label: h.Label}
+		for _, row := range h.Rows {
+			line := DiffLine{Kind: DiffKind(row.Kind), CheckLine: row.CheckLine, InputLine: row.InputLine, Text: row.Text, Note: row.Note}
+			for _, span := range row.Changed {
+				line.Changed = append(line.Changed, Span(span))
+			}
+			hunk.Lines = append(hunk.Lines, line)
+		}
+		hunks = append(hunks, hunk)
+	}
+	return hunks
+}
+
 // A Hunk is one place where the input departs from the checks, with a few lines of context.
 type Hunk struct {
 	Prefix    string // of the first check that is wrong here
