@@ -1,7 +1,12 @@
 // Package target is how the target-independent passes see an instruction set.
 package target
 
-import "github.com/litrun/litrun/backend/internal/op"
+import (
+	"slices"
+	"strings"
+
+	"github.com/litrun/litrun/backend/internal/op"
+)
 
 // Machine is one subtarget's instructions and registers. It is immutable, and shared between compilations.
 type Machine interface {
@@ -53,6 +58,15 @@ type Names struct {
 	MemFlags []string
 	// CustomMemory are the custom "..." places that memory operands refer to.
 	CustomMemory []string
+	// ConstantAddrSpace holds the got, jump tables and the constant pool.
+	ConstantAddrSpace int
+	// OpcodePrefixes start the names of the target's instructions, those missing from its table too.
+	OpcodePrefixes []string
+}
+
+// Owns reports whether name looks like one of the target's instructions, so that not knowing it is our gap and no typo.
+func (n *Names) Owns(name string) bool {
+	return slices.ContainsFunc(n.OpcodePrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // Intrinsic identifies an intrinsic function; zero is none.

@@ -1,0 +1,214 @@
+package ir
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+func (p *Printer) printf(format string, args ...any) { fmt.Fprintf(&p.out, format, args...) }
+
+func (p *Printer) words(parts ...string) {
+	for _, s := range parts {
+		p.out.WriteString(s)
+	}
+}
+
+// section puts an empty line before a list of n things, if there are any.
+func (p *Printer) section(n int) {
+	if n > 0 {
+		p.words("\n")
+	}
+}
+
+// Module spells the whole module, which was read from the file called name.
+func (p *Printer) Module(name string) string {
+	m := p.module
+	p.numberModule()
+	p.out.Reset()
+	source := m.SourceFile
+	if source == "" {
+		source = name
+	}
+	p.printf("; ModuleID = '%s'\nsource_filename = %s\n", name, Quote(source))
+	if m.LayoutText != "" {
+		p.printf("target datalayout = %q\n", m.LayoutText)
+	}
+	if m.Triple != "" {
+		p.printf("target triple = %q\n", m.Triple)
+	}
+	p.section(len(m.Asm))
+	for _, line := range m.Asm {
+		p.words("module asm ", Quote(line), "\n")
+	}
+	p.section(len(m.structs))
+	for _, name := range slices.Sorted(maps.Keys(m.structs)) {
+		t := m.structs[name]
+		body := "opaque"
+		if !t.Opaque {
+			body = (&Type{Kind: StructKind, Fields: t.Fields, Packed: t.Packed}).String()
+		}
+		p.words(t.String(), " = type ", body, "\n")
+	}
+	p.section(len(m.Globals))
+	for _, g := range m.Globals {
+		p.global(g)
+	}
+	for _, f := range m.Functions {
+		p.words("\n")
+		p.function(f)
+	}
+	p.section(len(p.groups))
+	for i, group := range p.groups {
+		p.printf("attributes #%d = {%s }\n", i, group)
+	}
+	p.allMetadata()
+	return p.out.String()
+}
+
+// Function spells one function.
+func (p *Printer) Function(f *Function) string {
+	p.out.Reset()
+	p.function(f)
+	return p.out.String()
+}
+
+func (p *Printer) linkage(s *Symbol) {
+	if s.Linkage != External {
+		p.words(linkageNames[s.Linkage], " ")
+	}
+	if s.DSOLocal && !s.IsLocal() && s.Visibility == DefaultVisibility {
+		p.words("dso_local ")
+	}
+	p.words([...]string{Hidden: "hidden ", Protected: "protected "}[s.Visibility])
+}
+
+func (p *Printer) when(condition bool, text string) {
+	if condition {
+		p.words(text)
+	}
+}
+
+func (p *Printer) global(g *Global) {
+	p.words(g.String(), " = ")
+	p.when(g.Init == nil && g.Linkage == External, "external ")
+	p.linkage(&g.Symbol)
+	p.when(g.ThreadLocal, "thread_local ")
+	p.when(g.UnnamedAddr, "unnamed_addr ")
+	if g.Alias {
+		p.words("alias ", g.ValueType.String(), ", ", p.typed(g.Init), "\n")
+		return
+	}
+	if g.Ty.AddrSpace != 0 {
+		p.printf("addrspace(%d) ", g.Ty.AddrSpace)
+	}
+	p.when(g.ExternallyInitialized, "externally_initialized ")
+	p.when(g.Constant, "constant ")
+	p.when(!g.Constant, "global ")
+	p.words(g.ValueType.String())
+	if g.Init != nil {
+		p.words(" ", p.value(g.Init))
+	}
+	p.placement(", ", &g.Symbol)
+	p.attachments(", ", g.Metadata)
+	p.words("\n")
+}
+
+func (p *Printer) placement(separator string, s *Symbol) {
+	if s.Section != "" {
+		p.words(separator, "section ", Quote(s.Section))
+	}
+	if s.Align != 0 {
+		p.printf("%salign %d", separator, s.Align)
+	}
+}
+
+func (p *Printer) function(f *Function) {
+	p.when(f.IsDeclaration(), "declare ")
+	p.when(!f.IsDeclaration(), "define ")
+	p.linkage(&f.Symbol)
+	p.result(f.CallConv, f.ResultAttrs, f.Sig.Elem)
+	p.words(f.String(), "(")
+	for i, t := range f.Sig.Fields {
+		p.when(i > 0, ", ")
+		if p.words(t.String()); i < len(f.Params) {
+			p.words(attrsText(f.Params[i].Attrs))
+			p.when(!f.IsDeclaration(), " "+f.Params[i].String())
+		}
+	}
+	p.when(f.Sig.VarArg && len(f.Sig.Fields) > 0, ", ")
+	p.when(f.Sig.VarArg, "...")
+	p.words(")")
+	p.when(f.UnnamedAddr, " unnamed_addr")
+	p.group(f.Attrs)
+	p.placement(" ", &f.Symbol)
+	if f.IsDeclaration() {
+		p.words("\n")
+		return
+	}
+	p.attachments(" ", f.Metadata)
+	p.words(" {\n")
+	for i, b := range f.Blocks {
+		p.when(i > 0, "\n")
+		p.when(i > 0 || b.Name != "", b.Ident()+":\n")
+		for _, in := range b.Instrs {
+			p.instr(in)
+		}
+	}
+	p.words("}\n")
+}
+
+func (p *Printer) result(cc CallConv, attrs Attrs, t *Type) {
+	if cc != CallC {
+		name := fmt.Sprint("cc", uint16(cc))
+		for known, number := range callConvs {
+			if number == cc {
+				name = known
+			}
+		}
+		p.words(name, " ")
+	}
+	if len(attrs) > 0 {
+		p.words(attrsText(attrs)[1:], " ")
+	}
+	p.words(t.String(), " ")
+}
+
+func (p *Printer) group(attrs Attrs) {
+	if len(attrs) == 0 {
+		return
+	}
+	text := attrsText(attrs)
+	i := slices.Index(p.groups, text)
+	if i < 0 {
+		i, p.groups = len(p.groups), append(p.groups, text)
+	}
+	p.printf(" #%d", i)
+}
+
+// attrsText spells attributes, each behind a space.
+func attrsText(attrs Attrs) string {
+	var b strings.Builder
+	for _, a := range attrs {
+		switch form := attrFormOf(a.Name); {
+		case form == 0 && a.Value == "":
+			b.WriteString(" " + Quote(a.Name))
+		case form == 0:
+			b.WriteString(" " + Quote(a.Name) + "=" + Quote(a.Value))
+		case a.Name == "align":
+			fmt.Fprintf(&b, " align %d", a.Int)
+		case form == attrInt:
+			fmt.Fprintf(&b, " %s(%d)", a.Name, a.Int)
+		case form == attrType:
+			fmt.Fprintf(&b, " %s(%s)", a.Name, a.Type)
+		case form == attrRange:
+			fmt.Fprintf(&b, " range(%s %s, %s)", a.Type, a.Lo, a.Hi)
+		case a.Value != "":
+			fmt.Fprintf(&b, " %s(%s)", a.Name, a.Value)
+		default:
+			b.WriteString(" " + a.Name)
+		}
+	}
+	return b.String()
+}

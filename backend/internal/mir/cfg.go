@@ -1,0 +1,218 @@
+package mir
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/flow"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// Probability is the chance of an edge, as a share of Certain.
+type Probability uint32
+
+// Special probabilities. Unknown edges share what the others leave.
+const (
+	Certain Probability = 1 << 31
+	Unknown Probability = 1<<32 - 1
+)
+
+// Chance gives n/d as a Probability.
+func Chance(n, d uint64) Probability { return Probability((n*uint64(Certain) + d/2) / d) }
+
+// NewBlock adds an empty block behind after; nil means the end of the function.
+func (f *Function) NewBlock(after *Block) *Block {
+	b := &Block{Number: f.blockLimit, fn: f}
+	f.blockLimit++
+	at := len(f.Blocks)
+	if after != nil {
+		at = slices.Index(f.Blocks, after) + 1
+	}
+	f.Blocks = slices.Insert(f.Blocks, at, b)
+	return b
+}
+
+// RemoveBlock deletes b with its instructions and edges.
+func (f *Function) RemoveBlock(b *Block) {
+	for mi := range b.Backward() {
+		mi.Erase()
+	}
+	for len(b.Succs) > 0 {
+		b.RemoveSucc(b.Succs[0])
+	}
+	for len(b.Preds) > 0 {
+		b.Preds[0].RemoveSucc(b)
+	}
+	f.Blocks = without(f.Blocks, b)
+}
+
+func without(blocks []*Block, b *Block) []*Block {
+	i := slices.Index(blocks, b)
+	return slices.Delete(blocks, i, i+1)
+}
+
+// BlockLimit is above every block's Number, so it sizes a table of blocks.
+func (f *Function) BlockLimit() int { return f.blockLimit }
+
+// RenumberBlocks numbers the blocks in layout order.
+func (f *Function) RenumberBlocks() {
+	for i, b := range f.Blocks {
+		b.Number = i
+	}
+	f.blockLimit = len(f.Blocks)
+}
+
+// LayoutNext gives the block that b falls into, or nil if it is the last.
+func (b *Block) LayoutNext() *Block {
+	if i := slices.Index(b.fn.Blocks, b) + 1; i < len(b.fn.Blocks) {
+		return b.fn.Blocks[i]
+	}
+	return nil
+}
+
+// AddSucc adds an edge.
+func (b *Block) AddSucc(to *Block, p Probability) {
+	b.Succs, b.probs, to.Preds = append(b.Succs, to), append(b.probs, p), append(to.Preds, b)
+}
+
+// RemoveSucc deletes an edge.
+func (b *Block) RemoveSucc(to *Block) {
+	i := slices.Index(b.Succs, to)
+	b.Succs, b.probs, to.Preds = slices.Delete(b.Succs, i, i+1), slices.Delete(b.probs, i, i+1), without(to.Preds, b)
+}
+
+// ReplaceSucc redirects an edge, joining it with an existing one to the same block. Branches stay as they are.
+func (b *Block) ReplaceSucc(old, to *Block) {
+	i, j := slices.Index(b.Succs, old), slices.Index(b.Succs, to)
+	switch {
+	case old == to:
+	case j < 0:
+		b.Succs[i], old.Preds, to.Preds = to, without(old.Preds, b), append(to.Preds, b)
+	default:
+		if b.probs[j] != Unknown {
+			b.probs[j] = Probability(min(uint64(b.probs[j])+uint64(b.SuccProb(i)), uint64(Certain)))
+		}
+		b.RemoveSucc(old)
+	}
+}
+
+// TakeSuccs moves the outgoing edges of from to b, and renames from in the phis at their ends.
+func (b *Block) TakeSuccs(from *Block) {
+	for len(from.Succs) > 0 {
+		to := from.Succs[0]
+		b.AddSucc(to, from.probs[0])
+		from.RemoveSucc(to)
+		to.RenamePhiSource(from, b)
+	}
+	b.NormalizeProbs()
+}
+
+// RenamePhiSource makes b's phis take from the block to what they took from old.
+func (b *Block) RenamePhiSource(old, to *Block) {
+	for mi := b.first; mi != nil && mi.Op.IsPhi(); mi = mi.next {
+		for i := 2; i < len(mi.ops); i += 2 {
+			if mi.ops[i].Block() == old {
+				mi.ops[i].ref = to
+			}
+		}
+	}
+}
+
+// TakeTail moves from, and all that follows it in its block, to the end of b.
+func (b *Block) TakeTail(from *Instr) {
+	for from != nil {
+		next := from.next
+		from.MoveTo(b, nil)
+		from = next
+	}
+}
+
+// SuccProb gives the probability of edge i.
+func (b *Block) SuccProb(i int) Probability {
+	if b.probs[i] != Unknown {
+		return b.probs[i]
+	}
+	sum, unknown := b.sumProbs()
+	return Probability((uint64(Certain) - min(sum, uint64(Certain))) / unknown)
+}
+
+// SetSuccProb sets the probability of edge i.
+func (b *Block) SetSuccProb(i int, p Probability) { b.probs[i] = p }
+
+func (b *Block) sumProbs() (sum, unknown uint64) {
+	for _, p := range b.probs {
+		if p == Unknown {
+			unknown++
+		} else {
+			sum += uint64(p)
+		}
+	}
+	return sum, unknown
+}
+
+// NormalizeProbs scales the probabilities of the outgoing edges so that they add up to Certain.
+func (b *Block) NormalizeProbs() {
+	sum, unknown := b.sumProbs()
+	for i, p := range b.probs {
+		switch {
+		case p == Unknown:
+			b.probs[i] = Probability((uint64(Certain) - min(sum, uint64(Certain))) / unknown)
+		case unknown > 0 && sum <= uint64(Certain):
+		case sum == 0:
+			b.probs[i] = Chance(1, uint64(len(b.probs)))
+		default:
+			b.probs[i] = Chance(uint64(p), sum)
+		}
+	}
+}
+
+// ImpliedSuccs gives the blocks that b's instructions name, and the next one if control may fall through to it.
+func (b *Block) ImpliedSuccs(next *Block) []*Block {
+	var succs []*Block
+	falls := true
+	for mi := b.first; mi != nil; mi = mi.next {
+		if !mi.Op.IsDebug() {
+			falls = !mi.Is(target.Barrier)
+		}
+		for i := range mi.ops {
+			if o := &mi.ops[i]; o.Kind == KindBlock && !mi.Op.IsPhi() && !slices.Contains(succs, o.Block()) {
+				succs = append(succs, o.Block())
+			}
+		}
+	}
+	if falls && next != nil && !slices.Contains(succs, next) {
+		succs = append(succs, next)
+	}
+	return succs
+}
+
+// Graph gives the control flow by block number, for the analyses of package flow, and the block for each number.
+func (f *Function) Graph() (*flow.Graph, []*Block) {
+	g, blocks := flow.NewGraph(f.blockLimit, f.Blocks[0].Number), make([]*Block, f.blockLimit)
+	for _, b := range f.Blocks {
+		blocks[b.Number] = b
+		for _, to := range b.Succs {
+			g.AddEdge(b.Number, to.Number)
+		}
+	}
+	return g, blocks
+}
+
+// ReversePostOrder lists the reachable blocks, each before those that it leads to, but for back edges.
+func (f *Function) ReversePostOrder() []*Block {
+	if len(f.Blocks) <= 1 {
+		return slices.Clone(f.Blocks)
+	}
+	g, blocks := f.Graph()
+	var order []*Block
+	for _, n := range g.ReversePostOrder() {
+		order = append(order, blocks[n])
+	}
+	return order
+}
+
+// PostOrder is ReversePostOrder from the end.
+func (f *Function) PostOrder() []*Block {
+	order := f.ReversePostOrder()
+	slices.Reverse(order)
+	return order
+}

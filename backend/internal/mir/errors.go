@@ -1,0 +1,30 @@
+package mir
+
+import "fmt"
+
+// Unsupported says that this backend lacks a rule. The function is left out of the output, with exit status 3.
+type Unsupported struct {
+	// What names the construct; Instr, if set, is printed behind it.
+	What  string
+	Instr *Instr
+}
+
+func (u *Unsupported) Error() string { return "unsupported: " + u.What }
+
+// Refuse ends the running pass, from any depth, because a rule for mi is lacking.
+func Refuse(mi *Instr) { panic(&Unsupported{Instr: mi}) }
+
+// Refusef ends the running pass, from any depth, because the described construct is not implemented.
+func Refusef(format string, args ...any) { panic(&Unsupported{What: fmt.Sprintf(format, args...)}) }
+
+// Failure says that a function cannot be legalized, mapped or selected, in llc either. What follows is decided by
+// -global-isel-abort: an error, or the half-finished body marked failedISel.
+type Failure struct {
+	// Remark is the name that -pass-remarks-missed matches, such as "gisel-legalize".
+	Remark string
+	// Message is llc's wording, such as "unable to legalize instruction"; Instr, if set, is printed behind it.
+	Message string
+	Instr   *Instr
+}
+
+func (f *Failure) Error() string { return f.Message }

@@ -1,0 +1,142 @@
+// Package mir holds machine functions: low-level types, instructions, blocks and the links between a register's
+// definition and its uses. Package mirtext reads and writes them.
+package mir
+
+import (
+	"iter"
+
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// Properties tell how far a function has come.
+type Properties uint16
+
+// The properties of a function.
+const (
+	Legalized Properties = 1 << iota
+	RegBankSelected
+	Selected
+	FailedISel
+	TracksRegLiveness
+	NoPhis
+	IsSSA
+	NoVRegs
+	HasFakeUses
+	FailsVerification
+	TracksDebugUserValues
+	ExposesReturnsTwice
+)
+
+// Function is a function in machine instructions.
+type Function struct {
+	Name   string
+	IR     *ir.Function
+	Module *ir.Module
+	Target target.Machine
+	// Options are those of the whole compilation.
+	Options *Options
+	FPMath  FPMath
+	// Info is the target's own record of the function.
+	Info      Info
+	Props     Properties
+	Alignment int
+	// Blocks is the layout; the first is the entry.
+	Blocks []*Block
+	// LiveIns pairs the physical registers that carry arguments with the virtual ones that hold them.
+	LiveIns    []Argument
+	Frame      Frame
+	JumpTables JumpTables
+	// Observer, if set, hears of every instruction that is inserted, erased or announced as changing.
+	Observer Observer
+
+	vregs         []*vreg
+	spareRegs     []vreg
+	blockLimit    int
+	slab          int
+	spareInstrs   []Instr
+	spareOperands []Operand
+}
+
+// Argument is a physical register that is live into the function, and its virtual copy if it has one.
+type Argument struct {
+	Phys, Virtual Reg
+}
+
+// JumpTables are the tables that G_JUMP_TABLE refers to.
+type JumpTables struct {
+	Kind   string
+	Tables [][]*Block
+}
+
+// Observer follows the changes to a function.
+type Observer interface {
+	Created(*Instr)
+	Erasing(*Instr)
+	Changing(*Instr)
+	Changed(*Instr)
+}
+
+// Changing announces that mi is about to be edited in place.
+func (f *Function) Changing(mi *Instr) {
+	if f.Observer != nil {
+		f.Observer.Changing(mi)
+	}
+}
+
+// Changed announces that mi has been edited in place.
+func (f *Function) Changed(mi *Instr) {
+	if f.Observer != nil {
+		f.Observer.Changed(mi)
+	}
+}
+
+// Is reports whether the function has any of the properties.
+func (f *Function) Is(p Properties) bool { return f.Props&p != 0 }
+
+// Instrs visits all instructions in layout order, as Block.Instrs does.
+func (f *Function) Instrs() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for i := 0; i < len(f.Blocks); i++ {
+			for mi := range f.Blocks[i].Instrs() {
+				if !yield(mi) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// LiveInCopy gives the virtual register that holds the incoming value of phys, or NoReg.
+func (f *Function) LiveInCopy(phys Reg) Reg {
+	for _, in := range f.LiveIns {
+		if in.Phys == phys {
+			return in.Virtual
+		}
+	}
+	return target.NoReg
+}
+
+// Info is what a target records about a function beside its instructions.
+type Info interface {
+	// Fields lists the record as MIR's machineFunctionInfo shows it.
+	Fields() []Field
+}
+
+// Field is one key of a YAML mapping in MIR. It points at the value, so one list serves reading and writing.
+type Field struct {
+	Key string
+	// Value is a *bool, *int, *int64, *uint32, *string, *Reg, or a nested []Field.
+	Value FieldValue
+	// Default is the text of the value that -simplify-mir leaves out.
+	Default string
+	// Inline prints a nested mapping on one line.
+	Inline bool
+	// Present, if set, says whether an optional field is there; reading the field sets it.
+	Present *bool
+	// Quiet leaves the field out whenever it has its default.
+	Quiet bool
+}
+
+// FieldValue is one of the types that Field.Value lists.
+type FieldValue any

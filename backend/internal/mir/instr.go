@@ -1,0 +1,361 @@
+package mir
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// Flags are the promises and marks on one instruction.
+type Flags uint32
+
+// The flags, in the order in which MIR prints them.
+const (
+	FrameSetup Flags = 1 << iota
+	FrameDestroy
+	NoNaNs
+	NoInfs
+	NoSignedZeros
+	AllowReciprocal
+	Contract
+	ApproxFunc
+	Reassoc
+	NoUnsignedWrap
+	NoSignedWrap
+	Exact
+	NoFPExcept
+	NoMerge
+	Unpredictable
+	NoConvergent
+	NonNeg
+	Disjoint
+	NoUnsignedSignedWrap
+	SameSign
+	// Bundled marks an instruction that belongs to the bundle of the one before it.
+	Bundled
+
+	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | Contract | ApproxFunc | Reassoc
+	// PoisonFlags are the promises whose breach makes the result poison.
+	PoisonFlags = NoNaNs | NoInfs | NoUnsignedWrap | NoSignedWrap | NoUnsignedSignedWrap | Exact | NonNeg | Disjoint | SameSign
+)
+
+// Instr is one machine instruction, generic or selected.
+type Instr struct {
+	// Op is read freely; change it with SetOp.
+	Op    op.Code
+	Flags Flags
+	Desc  *target.Desc
+	Mem   []*MemOperand
+	// Notes holds rare attachments; nil for most instructions.
+	Notes *Notes
+	// Mark is scratch space for the running pass, such as a place in its worklist. It starts with any value.
+	Mark int32
+	// Line is the line of the input that the instruction was read from, or zero.
+	Line int32
+
+	ops        []Operand
+	block      *Block
+	prev, next *Instr
+	order      uint64
+}
+
+// Notes is the metadata attached to an instruction.
+type Notes struct {
+	DebugLoc, MMRA, PCSections *ir.MDNode
+}
+
+// NewInstr makes an instruction that is in no block yet. It has just the given operands; see AddImplicit.
+func (f *Function) NewInstr(code op.Code, operands ...Operand) *Instr {
+	mi := f.newInstr(code, len(operands))
+	for _, o := range operands {
+		mi.push(o)
+	}
+	return mi
+}
+
+// newInstr carves instructions and operands out of larger blocks, as they are many and small.
+func (f *Function) newInstr(code op.Code, operands int) *Instr {
+	desc := f.Target.Desc(code)
+	room := max(operands, len(desc.Operands)+len(desc.ImplicitDefs)+len(desc.ImplicitUses))
+	if len(f.spareInstrs) == 0 {
+		f.slab = min(f.slab+8, 128)
+		f.spareInstrs = make([]Instr, f.slab)
+	}
+	if len(f.spareOperands) < room {
+		f.spareOperands = make([]Operand, max(room, 3*f.slab))
+	}
+	mi := &f.spareInstrs[0]
+	mi.Op, mi.Desc, mi.ops = code, desc, f.spareOperands[:0:room]
+	f.spareInstrs, f.spareOperands = f.spareInstrs[1:], f.spareOperands[room:]
+	return mi
+}
+
+// Clone makes a copy of mi that is in no block yet.
+func (f *Function) Clone(mi *Instr) *Instr {
+	c := f.NewInstr(mi.Op, mi.ops...)
+	for i := range mi.ops {
+		c.ops[i].tied = mi.ops[i].tied
+	}
+	c.Flags, c.Mem, c.Notes, c.Line = mi.Flags&^Bundled, slices.Clip(mi.Mem), mi.Notes, mi.Line
+	return c
+}
+
+// Block gives the block that holds mi; nil once it is erased.
+func (mi *Instr) Block() *Block { return mi.block }
+
+// Func gives the function that holds mi.
+func (mi *Instr) Func() *Function { return mi.block.fn }
+
+// Next gives the following instruction of the block, or nil.
+func (mi *Instr) Next() *Instr { return mi.next }
+
+// Prev gives the preceding instruction of the block, or nil.
+func (mi *Instr) Prev() *Instr { return mi.prev }
+
+// Precedes reports, in constant time, whether mi comes before other in their common block.
+func (mi *Instr) Precedes(other *Instr) bool { return mi.order < other.order }
+
+// SetOp changes the opcode of an instruction that is in a block, and nothing else.
+func (mi *Instr) SetOp(code op.Code) { mi.Op, mi.Desc = code, mi.Func().Target.Desc(code) }
+
+// Len counts the operands, implicit ones too.
+func (mi *Instr) Len() int { return len(mi.ops) }
+
+// Operands gives all operands. Index it to get an address; adding or removing an operand moves them.
+func (mi *Instr) Operands() []Operand { return mi.ops }
+
+// Operand gives operand i.
+func (mi *Instr) Operand(i int) *Operand { return &mi.ops[i] }
+
+// Named gives the operand with the role, or nil.
+func (mi *Instr) Named(role target.Role) *Operand {
+	if i := mi.Desc.Index(role); i >= 0 && i < len(mi.ops) {
+		return &mi.ops[i]
+	}
+	return nil
+}
+
+// Reg gives the register of operand i, or NoReg.
+func (mi *Instr) Reg(i int) Reg { return mi.ops[i].Reg() }
+
+// Imm gives the number of operand i.
+func (mi *Instr) Imm(i int) int64 { return mi.ops[i].Imm }
+
+// Type gives the type of operand i, or zero.
+func (mi *Instr) Type(i int) Type { return mi.block.fn.Type(mi.Reg(i)) }
+
+// Regs gives the registers of the operands from index from up to index to.
+func (mi *Instr) Regs(from, to int) []Reg {
+	regs := make([]Reg, to-from)
+	for i := range regs {
+		regs[i] = mi.Reg(from + i)
+	}
+	return regs
+}
+
+// NumDefs counts the explicit results, which lead the operands.
+func (mi *Instr) NumDefs() int {
+	n := 0
+	for n < len(mi.ops) && mi.ops[n].Flags&(Define|Implicit) == Define {
+		n++
+	}
+	return n
+}
+
+// NumExplicit counts the operands before the implicit ones.
+func (mi *Instr) NumExplicit() int {
+	n := len(mi.ops)
+	for n > 0 && mi.ops[n-1].Is(Implicit) {
+		n--
+	}
+	return n
+}
+
+// Intrinsic gives the function that a G_INTRINSIC, or a target's instruction of that shape, calls; otherwise zero.
+func (mi *Instr) Intrinsic() target.Intrinsic {
+	if n := mi.NumDefs(); n < len(mi.ops) && mi.ops[n].Kind == KindIntrinsic {
+		return target.Intrinsic(mi.ops[n].Imm)
+	}
+	return 0
+}
+
+// Is reports whether the opcode has any of the properties.
+func (mi *Instr) Is(flags target.Flags) bool { return mi.Desc.Flags&flags != 0 }
+
+// Has reports whether the instruction carries all of the flags.
+func (mi *Instr) Has(flags Flags) bool { return mi.Flags&flags == flags }
+
+// Add appends operands; an explicit one goes before the implicit ones. It applies the opcode's ties and early clobbers.
+func (mi *Instr) Add(operands ...Operand) *Instr {
+	for _, o := range operands {
+		at := len(mi.ops)
+		if !o.Is(Implicit) && mi.Op != op.INLINEASM {
+			at = mi.NumExplicit()
+		}
+		mi.InsertOperand(at, o)
+		mi.applyConstraints(at)
+	}
+	return mi
+}
+
+func (mi *Instr) applyConstraints(i int) {
+	o := &mi.ops[i]
+	if i >= len(mi.Desc.Operands) || !o.IsReg() || o.Is(Implicit) {
+		return
+	}
+	d := &mi.Desc.Operands[i]
+	if d.Tied && o.IsUse() && mi.ops[d.TiedTo].IsDef() {
+		mi.Tie(int(d.TiedTo), i)
+	}
+	if d.EarlyClobber {
+		o.Flags |= EarlyClobber
+	}
+}
+
+// ApplyConstraints marks the ties and early clobbers that the opcode asks for.
+func (mi *Instr) ApplyConstraints() {
+	for i := range min(len(mi.ops), len(mi.Desc.Operands)) {
+		mi.applyConstraints(i)
+	}
+}
+
+// AddImplicit appends the implicit operands that the opcode has.
+func (mi *Instr) AddImplicit() *Instr {
+	for _, r := range mi.Desc.ImplicitDefs {
+		mi.push(Def(r).With(Implicit))
+	}
+	for _, r := range mi.Desc.ImplicitUses {
+		mi.push(Use(r).With(Implicit))
+	}
+	return mi
+}
+
+// push appends o as it is.
+func (mi *Instr) push(o Operand) {
+	if len(mi.ops) == cap(mi.ops) {
+		grown := make([]Operand, len(mi.ops), 2*len(mi.ops)+2)
+		for i := range mi.ops {
+			moveOperand(&grown[i], &mi.ops[i])
+		}
+		mi.ops = grown
+	}
+	o.parent, o.tied, o.prev, o.next = mi, 0, nil, nil
+	mi.ops = append(mi.ops, o)
+	if mi.block != nil {
+		mi.block.fn.link(&mi.ops[len(mi.ops)-1])
+	}
+}
+
+// InsertOperand makes o operand i.
+func (mi *Instr) InsertOperand(i int, o Operand) {
+	if i == len(mi.ops) {
+		mi.push(o)
+		return
+	}
+	mi.push(Operand{})
+	for j := len(mi.ops) - 1; j > i; j-- {
+		moveOperand(&mi.ops[j], &mi.ops[j-1])
+	}
+	mi.ops[i] = Operand{parent: mi}
+	mi.shiftTies(i, 1)
+	mi.ops[i].Set(o)
+}
+
+// RemoveOperand deletes operand i.
+func (mi *Instr) RemoveOperand(i int) {
+	mi.ops[i].Set(Operand{})
+	for j := i + 1; j < len(mi.ops); j++ {
+		moveOperand(&mi.ops[j-1], &mi.ops[j])
+	}
+	mi.ops = mi.ops[:len(mi.ops)-1]
+	mi.shiftTies(i, -1)
+}
+
+// Truncate deletes the operands from index n on.
+func (mi *Instr) Truncate(n int) {
+	for len(mi.ops) > n {
+		mi.RemoveOperand(len(mi.ops) - 1)
+	}
+}
+
+func (mi *Instr) shiftTies(from, by int) {
+	for i := range mi.ops {
+		if partner, ok := mi.ops[i].TiedTo(); ok && partner >= from {
+			mi.ops[i].tied = uint8(partner + by + 1)
+		}
+	}
+}
+
+// Tie demands one register for the operands def and use.
+func (mi *Instr) Tie(def, use int) { mi.ops[def].tied, mi.ops[use].tied = uint8(use+1), uint8(def+1) }
+
+// Untie lifts the tie of operand i, if it has one.
+func (mi *Instr) Untie(i int) {
+	if partner, ok := mi.ops[i].TiedTo(); ok {
+		mi.ops[i].tied, mi.ops[partner].tied = 0, 0
+	}
+}
+
+// Reads reports whether mi has an input that shares a bit with r.
+func (mi *Instr) Reads(r Reg) bool { return mi.mention(r, 0) != nil }
+
+// Writes reports whether mi has a result that shares a bit with r, or is a call that destroys it.
+func (mi *Instr) Writes(r Reg) bool {
+	if mi.Is(target.Call) && r.IsPhysical() {
+		for i := range mi.ops {
+			if o := &mi.ops[i]; o.Kind == KindRegMask && !o.RegMask().Preserves(r) {
+				return true
+			}
+		}
+	}
+	return mi.mention(r, Define) != nil
+}
+
+// DefOf gives the operand that writes r or a register that overlaps it, or nil.
+func (mi *Instr) DefOf(r Reg) *Operand { return mi.mention(r, Define) }
+
+func (mi *Instr) mention(r Reg, define RegFlags) *Operand {
+	for i := range mi.ops {
+		o := &mi.ops[i]
+		if o.IsReg() && o.Flags&Define == define &&
+			(o.reg == r || r.IsPhysical() && o.reg.IsPhysical() && mi.Func().Target.Overlap(o.reg, r)) {
+			return o
+		}
+	}
+	return nil
+}
+
+// HasOrderedMemory reports whether mi may touch memory in a way that must keep its order: volatile, atomic or unknown.
+func (mi *Instr) HasOrderedMemory() bool {
+	if !mi.Is(target.MayLoad | target.MayStore | target.Call | target.SideEffects) {
+		return false
+	}
+	return len(mi.Mem) == 0 || slices.ContainsFunc(mi.Mem, func(m *MemOperand) bool { return !m.IsUnordered() })
+}
+
+// IsPure reports whether mi matters only through its results.
+func (mi *Instr) IsPure() bool {
+	switch {
+	case mi.Is(target.MayStore | target.Call | target.Terminator | target.SideEffects),
+		mi.Is(target.MayLoad) && mi.HasOrderedMemory(),
+		mi.Is(target.MayRaiseFPException) && !mi.Has(NoFPExcept):
+		return false
+	}
+	switch mi.Op {
+	case op.CFI_INSTRUCTION, op.EH_LABEL, op.LIFETIME_START, op.LIFETIME_END, op.FAKE_USE:
+		return false
+	}
+	return !mi.Op.IsDebug()
+}
+
+// IsDead reports whether mi is pure and writes only virtual registers that nothing reads.
+func (mi *Instr) IsDead() bool {
+	for i := range mi.ops {
+		if o := &mi.ops[i]; o.IsDef() && (!o.reg.IsVirtual() || mi.Func().HasUses(o.reg)) {
+			return false
+		}
+	}
+	return mi.IsPure()
+}

@@ -1,0 +1,52 @@
+// Package pass is the contract between the llc command and a target: its passes, flags and printer.
+package pass
+
+import (
+	"context"
+	"flag"
+
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+)
+
+// Pass is one row of a target's pipeline.
+type Pass struct {
+	// Name is llc's name for it, as in -run-pass and -stop-after. A pass that runs twice has two rows.
+	Name string
+	// Run changes the function. It may return, or panic with, a *mir.Unsupported or a *mir.Failure.
+	Run func(context.Context, *mir.Function) error
+	// When tells whether the full pipeline runs the pass on a function; nil means always. -run-pass does not ask.
+	When func(*mir.Function) bool
+	// Sets and Clears are how the function's properties change.
+	Sets, Clears mir.Properties
+	// OnIR marks a pass that works on Function.IR, before there are any machine instructions.
+	OnIR bool
+}
+
+// Machine names what to compile for, as the command line or the module does.
+type Machine struct {
+	Triple, CPU, Features string
+}
+
+// Target is an instruction set with its passes. One value serves one compilation.
+type Target interface {
+	// Flags adds the target's own flags.
+	Flags(*flag.FlagSet)
+	// Select checks the machine. It gives warnings to print, or a *mir.Unsupported.
+	Select(Machine) (warnings []string, err error)
+	DataLayout() string
+	// Prepare sets f.Target and f.Info from f.IR. If the body will be read from MIR, Info gets that format's defaults.
+	Prepare(f *mir.Function, fromMIR bool) error
+	Passes() []Pass
+	// Verify gives what is wrong with an instruction by the target's own rules, or "".
+	Verify(*mir.Instr) string
+	// NewAssembly starts the assembly text of a module.
+	NewAssembly(*ir.Module) (Assembly, error)
+}
+
+// Assembly collects the text of a module.
+type Assembly interface {
+	// Add prints a function that has been through all passes. After an error the text is as it was.
+	Add(*mir.Function) error
+	Finish() []byte
+}

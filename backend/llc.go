@@ -1,0 +1,107 @@
+// Package backend is the embedded llc command: it reads LLVM IR or MIR, runs a target's passes and prints the result.
+// It knows no target; package amdgpu supplies one.
+package backend
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/pass"
+)
+
+// The exit statuses of the llc command, beside zero.
+const (
+	// StatusError is for bad input, and for a function that llc cannot compile either.
+	StatusError = 1
+	// StatusUnsupported is for a flag, processor or function that this backend does not implement.
+	StatusUnsupported = 3
+)
+
+// Run is the llc command for a target. Arguments exclude the program's name, and paths are relative to dir.
+// It gives the exit status, and may run concurrently with itself.
+func Run(ctx context.Context, target pass.Target, args []string, dir string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := &compilation{ctx: ctx, target: target, stderr: stderr}
+	flags := c.flags()
+	err := c.parseArgs(flags, args)
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Fprint(stdout, "usage: llc [flags] [FILE.ll | FILE.mir]\n\n")
+		flags.SetOutput(stdout)
+		flags.PrintDefaults()
+		return 0
+	}
+	if err == nil {
+		err = c.files(dir, stdin, stdout)
+	}
+	if err != nil {
+		c.report(err)
+	}
+	return c.status
+}
+
+// report prints an error. Bad input outranks a gap of ours, since it is the answer that llc would give.
+func (c *compilation) report(err error) {
+	var fatal fatalError
+	var gap *mir.Unsupported
+	switch {
+	case errors.As(err, &fatal):
+		fmt.Fprintln(c.stderr, "LLVM ERROR:", err)
+	case errors.As(err, &gap):
+		fmt.Fprintln(c.stderr, "llc: error:", err)
+		if c.status == 0 {
+			c.status = StatusUnsupported
+		}
+		return
+	default:
+		fmt.Fprintln(c.stderr, "llc: error:", err)
+	}
+	c.status = StatusError
+}
+
+// fatalError is one that llc prints behind "LLVM ERROR:".
+type fatalError string
+
+func (e fatalError) Error() string { return string(e) }
+
+func unsupported(format string, args ...any) error {
+	return &mir.Unsupported{What: fmt.Sprintf(format, args...)}
+}
+
+func (c *compilation) files(dir string, stdin io.Reader, stdout io.Writer) error {
+	locate := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	}
+	var src []byte
+	var err error
+	if c.name = c.input; c.input != "-" {
+		src, err = os.ReadFile(locate(c.input))
+	} else if c.name = "<stdin>"; stdin != nil {
+		src, err = io.ReadAll(stdin)
+	}
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return fmt.Errorf("%s: could not open input file: %w", c.name, pathErr.Err)
+	} else if err != nil {
+		return err
+	}
+	out, err := c.compile(src)
+	switch {
+	case err != nil || c.fileType == "null":
+		return err
+	case c.output == "-" || c.output == "" && c.input == "-":
+		_, err = stdout.Write(out)
+		return err
+	case c.output == "":
+		c.output = strings.TrimSuffix(strings.TrimSuffix(c.input, ".ll"), ".mir") + ".s"
+	}
+	return os.WriteFile(locate(c.output), out, 0o666)
+}

@@ -1,0 +1,213 @@
+package backend
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mirtext"
+	"github.com/litrun/litrun/backend/internal/pass"
+	"github.com/litrun/litrun/backend/internal/verifier"
+)
+
+// plan is what happens to each function.
+type plan struct {
+	passes []pass.Pass
+	// assemble is false if the result is printed as MIR.
+	assemble bool
+}
+
+// verifierPass is the name under which -run-pass asks for just the verifier.
+const verifierPass = "machineverifier"
+
+func (c *compilation) plan() (plan, error) {
+	all := c.target.Passes()
+	if len(c.runPasses) > 0 {
+		var p plan
+		for _, name := range c.runPasses {
+			if c.verify = c.verify || name == verifierPass; name == "none" || name == verifierPass {
+				continue
+			}
+			i, err := findPass(all, name)
+			if err != nil {
+				return p, err
+			}
+			chosen := all[i]
+			chosen.When = nil
+			p.passes = append(p.passes, chosen)
+		}
+		return p, nil
+	}
+	from, err1 := boundary(all, c.startBefore, c.startAfter, 0)
+	to, err2 := boundary(all, c.stopBefore, c.stopAfter, len(all))
+	switch err := cmp.Or(err1, err2); {
+	case err != nil:
+		return plan{}, err
+	case from > to:
+		return plan{}, errors.New("cannot stop compilation before it starts")
+	case from == 0 && c.language == "mir":
+		return plan{}, unsupported("MIR input without -run-pass, -start-before or -start-after")
+	case from > 0 && c.language != "mir":
+		return plan{}, errors.New("the start flags are for .mir files only")
+	case from == 0 && !c.globalISel:
+		return plan{}, unsupported("SelectionDAG; pass -global-isel")
+	}
+	return plan{all[from:to], c.stopBefore+c.stopAfter == ""}, nil
+}
+
+// boundary gives the place in the pipeline that a pair of start or stop flags names.
+func boundary(all []pass.Pass, before, after string, otherwise int) (int, error) {
+	switch {
+	case before != "":
+		return findPass(all, before)
+	case after != "":
+		i, err := findPass(all, after)
+		return i + 1, err
+	}
+	return otherwise, nil
+}
+
+// findPass finds "name", or "name,N" for its later rows, counted from zero.
+func findPass(all []pass.Pass, spec string) (int, error) {
+	name, count, _ := strings.Cut(spec, ",")
+	skip, _ := strconv.Atoi(count)
+	for i := range all {
+		if all[i].Name == name {
+			if skip--; skip < 0 {
+				return i, nil
+			}
+		}
+	}
+	return 0, unsupported("the pass %s", spec)
+}
+
+// function takes one function from its source to the output.
+func (c *compilation) function(f *mir.Function, text *mirtext.Source, p plan, out pass.Assembly) error {
+	f.FPMath, f.Alignment = c.options.FPMath.For(f.IR), 1
+	f.Props, f.Frame = mir.IsSSA|mir.TracksRegLiveness, mir.Frame{MaxAlignment: 1, MaxCallFrameSize: mir.UnknownCallFrameSize}
+	err := c.step(f, "mir-parser", func() error {
+		if err := c.target.Prepare(f, text != nil); err != nil || text == nil {
+			return err
+		}
+		if err := text.Parse(f); err != nil {
+			return err
+		}
+		return c.check(f, "in the input")
+	})
+	for i := 0; err == nil && i < len(p.passes) && !f.Is(mir.FailedISel); i++ {
+		if next := &p.passes[i]; next.When == nil || next.When(f) {
+			err = c.step(f, next.Name, func() error { return c.run(f, next) })
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return c.step(f, "printer", func() error {
+		if p.assemble && f.Is(mir.FailedISel) {
+			return unsupported("falling back to SelectionDAG")
+		}
+		return out.Add(f)
+	})
+}
+
+func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
+	if err := cmp.Or(c.ctx.Err(), p.Run(c.ctx, f)); err != nil {
+		return err
+	}
+	f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil
+	switch {
+	case c.printAfterAll && p.OnIR:
+		fmt.Fprintf(c.stderr, "*** IR Dump After %s ***\n%s", p.Name, ir.NewPrinter(f.Module).Function(f.IR))
+	case c.printAfterAll:
+		fmt.Fprintf(c.stderr, "# *** IR Dump After %s ***:\n# Machine code for function %s:\n%s\n", p.Name, f.Name, mirtext.Body(f))
+	}
+	if c.verify && !p.OnIR {
+		return c.check(f, "after "+p.Name)
+	}
+	return nil
+}
+
+// step runs part of a function's compilation, and makes any way that it can end name the function and the pass.
+func (c *compilation) step(f *mir.Function, name string, do func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *mir.Unsupported:
+			err = cause
+		case *mir.Failure:
+			err = cause
+		default:
+			// Status 3 keeps a crash of ours from passing under "not" or XFAIL.
+			err = unsupported("internal error: %v%s", cause, panicSite())
+		}
+		var gap *mir.Unsupported
+		var failure *mir.Failure
+		if errors.As(err, &gap) {
+			err = unsupported("@%s: %s (%s)", f.Name, describe(f, gap.What, gap.Instr), name)
+		} else if errors.As(err, &failure) {
+			err = c.giveUp(f, failure)
+		}
+	}()
+	return do()
+}
+
+// panicSite names the function of ours that panicked; it must be called while the panic unwinds.
+func panicSite() string {
+	var pcs [16]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.Contains(frame.Function, "/mir.") {
+			return fmt.Sprintf(" at %s:%d", path.Base(frame.File), frame.Line)
+		}
+	}
+	return ""
+}
+
+func describe(f *mir.Function, what string, mi *mir.Instr) string {
+	parts := []string{what, ""}
+	if mi != nil {
+		parts[1] = mirtext.Instr(f, mi)
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")
+}
+
+// giveUp handles a function that llc cannot compile either.
+func (c *compilation) giveUp(f *mir.Function, failure *mir.Failure) error {
+	message := describe(f, failure.Message, failure.Instr) + " (in function: " + f.Name + ")"
+	if c.abort == abortOnFailure {
+		return fatalError(message)
+	}
+	f.Props, f.Observer = f.Props|mir.FailedISel, nil
+	if c.remarks != nil && c.remarks.MatchString(failure.Remark) {
+		fmt.Fprintln(c.stderr, "remark: <unknown>:0:0:", message)
+	}
+	return nil
+}
+
+func (c *compilation) check(f *mir.Function, when string) error {
+	if f.Is(mir.FailedISel | mir.FailsVerification) {
+		return nil
+	}
+	problems := verifier.Verify(f, c.target.Verify)
+	for _, p := range problems {
+		fmt.Fprintf(c.stderr, "\n*** Bad machine code: %s ***\n- function:    %s\n- basic block: %%bb.%d\n", p.Message, f.Name, p.Block.Number)
+		if p.Instr != nil {
+			fmt.Fprintf(c.stderr, "- instruction: %s\n", mirtext.Instr(f, p.Instr))
+		}
+		if p.Instr != nil && p.Instr.Line != 0 {
+			fmt.Fprintf(c.stderr, "- at:          %s:%d\n", c.name, p.Instr.Line)
+		}
+		fmt.Fprintf(c.stderr, "- found:       %s\n", when)
+	}
+	if len(problems) > 0 {
+		return fatalError(fmt.Sprintf("Found %d machine code errors.", len(problems)))
+	}
+	return nil
+}
