@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/litrun/litrun/backend/amdgpu"
+	"github.com/litrun/litrun/internal/filecheck"
+	"github.com/litrun/litrun/internal/llvmtools"
+	"github.com/litrun/litrun/runner"
+)
+
+// embeddedTools are what a suite can choose with the value "embedded".
+var embeddedTools = map[string]runner.Tool{"llc": llc}
+
+// linkedTools are what the binary is when it is called through a link of that name.
+var linkedTools = map[string]runner.Tool{
+	"llc":        llc,
+	"FileCheck":  filecheck.Tool{}.Run,
+	"not":        llvmtools.Not,
+	"count":      llvmtools.Count,
+	"split-file": llvmtools.SplitFile,
+}
+
+func llc(ctx context.Context, args []string, dir string, _ []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return amdgpu.LLC(ctx, args, dir, stdin, stdout, stderr)
+}
+
+func runTool(ctx context.Context, tool runner.Tool, args []string) int {
+	return tool(ctx, args, "", os.Environ(), os.Stdin, os.Stdout, os.Stderr)
+}
+
+func llcCommand() *cobra.Command {
+	return toolCommand("llc", &cobra.Command{
+		Use:     "llc [llc's flags] [FILE]",
+		Short:   "Compile with the embedded AMDGPU backend",
+		Example: "  litrun llc -global-isel -mtriple=amdgcn -mcpu=gfx1010 -run-pass=legalizer add.mir -o -",
+	})
+}
+
+func fileCheckCommand() *cobra.Command {
+	return toolCommand("FileCheck", &cobra.Command{
+		Use:     "filecheck [FileCheck's flags] CHECK-FILE",
+		Short:   "Match standard input against CHECK lines",
+		Example: "  llc add.ll -o - | litrun filecheck --check-prefixes=CHECK,GFX10 --diff add.ll",
+	})
+}

@@ -1,0 +1,36 @@
+package engine
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+// An Executor turns a plan into a result. Engine.Execute is the plain one; caching and the like wrap it.
+type Executor func(context.Context, *Plan) *Result
+
+// A Schedule says how tests are spread over time.
+type Schedule struct {
+	Workers     int
+	MaxFailures int // 0 for no limit; tests that are under way still finish
+}
+
+// Run executes tests, and passes each result to emit as Map does. A test that never starts has no result.
+func (e *Engine) Run(ctx context.Context, tests []*Test, s Schedule, execute Executor, emit func(r *Result, idle bool)) {
+	starting, stopStarting := context.WithCancel(ctx)
+	defer stopStarting()
+	var failures atomic.Int64
+	Map(starting, s.Workers, tests, func(_ context.Context, worker int, t *Test) *Result {
+		if t.group != nil {
+			t.group <- struct{}{}
+			defer func() { <-t.group }()
+		}
+		start := time.Now()
+		r := execute(ctx, e.Plan(t))
+		r.Start, r.Elapsed, r.Worker = start, time.Since(start), worker
+		if r.Code.IsFailure() && failures.Add(1) == int64(s.MaxFailures) {
+			stopStarting()
+		}
+		return r
+	}, emit)
+}

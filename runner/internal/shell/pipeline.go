@@ -1,0 +1,190 @@
+package shell
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// grace is how long a cancelled pipeline has to wind down. A tool that ignores its context is then left behind.
+	grace = 250 * time.Millisecond
+	// Under lit a writer never sees a broken pipe, so unread input is drained; but `yes | head` has to end.
+	maxDrain = 4 << 30
+)
+
+// runPipeline runs p. The last stage prints to out or, if that is nil, into its record.
+func (s *State) runPipeline(ctx context.Context, p Pipeline, out io.Writer) Outcome {
+	if ctx.Err() != nil {
+		return failed(&Error{Cancelled, context.Cause(ctx).Error()})
+	}
+	stages := make([]stage, len(p))
+	done := make(chan *Error, 1)
+	go func() {
+		defer func() {
+			for i := range stages {
+				for _, file := range stages[i].files {
+					_ = file.Close() // writes are unbuffered, and have reported their errors
+				}
+			}
+			close(done)
+		}()
+		var err *Error
+		for i := 0; i < len(p) && err == nil; i++ {
+			err = s.prepare(&stages[i], p[i], len(p) == 1)
+		}
+		if err == nil {
+			err = s.start(ctx, stages, out)
+		}
+		if err != nil {
+			done <- err
+		}
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			<-done
+			return failed(err)
+		}
+		if ctx.Err() == nil {
+			return s.collect(stages)
+		}
+	case <-ctx.Done():
+		s.Processes.Kill()
+		select {
+		case <-done:
+		case <-time.After(grace):
+		}
+	}
+	outcome := failed(&Error{Cancelled, context.Cause(ctx).Error()})
+	for i := range stages {
+		outcome.Stages = append(outcome.Stages, Stage{Args: p[i].Args(), Stdout: stages[i].stdout.String(), Stderr: stages[i].stderr.String()})
+	}
+	return outcome
+}
+
+// start runs the stages to their end. Leading stages that live in this process run one after the other and
+// hand on a buffer; from the first program on, stages run side by side over the system's pipes.
+func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	var in io.Reader
+	concurrent := false
+	for i := range stages {
+		st := &stages[i]
+		switch {
+		case i == len(stages)-1:
+			if out == nil {
+				out = &st.stdout
+			}
+			s.execute(ctx, st, in, out)
+			drain(in)
+		case st.run != nil && !st.streams && !concurrent:
+			buffer := new(bytes.Buffer)
+			if s.execute(ctx, st, in, buffer); st.err != nil {
+				return nil
+			}
+			in = buffer
+		default:
+			r, w, err := os.Pipe()
+			if err != nil {
+				drain(in)
+				return &Error{Broken, err.Error()}
+			}
+			stdin := in
+			running.Go(func() {
+				s.execute(ctx, st, stdin, w)
+				_ = w.Close()
+				drain(stdin)
+			})
+			in, concurrent = r, true
+		}
+	}
+	return nil
+}
+
+func drain(in io.Reader) {
+	if pipe, ok := in.(*os.File); ok {
+		_, _ = io.CopyN(io.Discard, pipe, maxDrain) // it ends with EOF
+		_ = pipe.Close()
+	}
+}
+
+func (s *State) execute(ctx context.Context, st *stage, in io.Reader, out io.Writer) {
+	stdin, stdout, stderr := st.connect(in, out)
+	if st.run == nil {
+		st.status, st.err = s.spawn(st, stdin, stdout, stderr)
+		return
+	}
+	defer func() {
+		if v := recover(); v != nil {
+			st.err = errorf(Broken, "%s panicked: %v\n%s", st.args[0], v, debug.Stack())
+		}
+	}()
+	if stdin == nil {
+		stdin = strings.NewReader("")
+	}
+	if st.embedded && stderr != io.Writer(&st.stderr) {
+		// The reason for a refusal must be shown even if the test redirects it.
+		var diagnostics clippedBuffer
+		stderr = io.MultiWriter(stderr, &diagnostics)
+		defer func() {
+			if st.err != nil {
+				_, _ = io.WriteString(&st.stderr, diagnostics.String())
+			}
+		}()
+	}
+	call := &Call{st.args[1:], st.dir, st.env, stdin, stdout, stderr, len(st.nots)%2 == 1}
+	if st.status, st.err = st.run(ctx, call); st.embedded && st.status == StatusRefused {
+		st.err = errorf(Refused, "the embedded %s does not support this input", st.args[0])
+	}
+}
+
+func (s *State) spawn(st *stage, stdin io.Reader, stdout, stderr io.Writer) (int, *Error) {
+	if s.BeforeSpawn != nil {
+		if err := s.BeforeSpawn(); err != nil {
+			return 0, &Error{Broken, err.Error()}
+		}
+	}
+	path, args := st.program, st.args
+	if len(s.limits) > 0 {
+		script := strings.Join(s.limits, " && ") + ` && exec "$0" "$@"`
+		path, args = "/bin/sh", slices.Concat([]string{"sh", "-c", script, path}, args[1:])
+	}
+	if runtime.GOOS == "windows" {
+		for i := range args {
+			args[i] = strings.ReplaceAll(args[i], "/dev/null", os.DevNull)
+		}
+	}
+	env := append([]string{}, st.env...) // nil would mean this process's own
+	status, err := s.Processes.Run(exec.Cmd{Path: path, Args: args, Dir: st.dir, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr})
+	if err != nil {
+		return 0, errorf(Rejected, "cannot start %s: %v", st.args[0], err)
+	}
+	return status, nil
+}
+
+func (s *State) collect(stages []stage) Outcome {
+	outcome := Outcome{Stages: make([]Stage, 0, len(stages))}
+	for i := range stages {
+		st := &stages[i]
+		record := Stage{st.written, st.negate(st.status), st.stdout.String(), st.stderr.String()}
+		if st.err != nil {
+			record.Status = st.status
+			return Outcome{max(st.status, 1), append(outcome.Stages, record), st.err}
+		}
+		if record.Status != 0 || !s.Pipefail {
+			outcome.Status = record.Status
+		}
+		outcome.Stages = append(outcome.Stages, record)
+	}
+	return outcome
+}

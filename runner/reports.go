@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/litrun/litrun/runner/internal/engine"
+	"github.com/litrun/litrun/runner/internal/report"
+	"github.com/litrun/litrun/runner/internal/state"
+)
+
+// Reports names the files that a run writes. An empty name writes none.
+type Reports struct {
+	JSON  string // lit's format, with more fields
+	JUnit string
+	Trace string // Chrome's trace format
+
+	FailuresOnly bool
+	UniqueNames  bool // add a random part to each name
+}
+
+type reportFile struct {
+	path  string
+	write func(*report.Report, io.Writer) error
+}
+
+func (r Reports) files() []reportFile {
+	return slices.DeleteFunc([]reportFile{
+		{r.JSON, (*report.Report).WriteJSON},
+		{r.JUnit, (*report.Report).WriteJUnit},
+		{r.Trace, (*report.Report).WriteTrace},
+	}, func(f reportFile) bool { return f.path == "" })
+}
+
+// check makes the reports' folders, so that a bad path is found before the run and not after it.
+func (r Reports) check() error {
+	for _, f := range r.files() {
+		if info, err := os.Stat(f.path); err == nil && info.IsDir() {
+			return fmt.Errorf("the report %s is a folder", f.path)
+		}
+		if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// needsOutput reports whether any report shows the output of such a result.
+func (r Reports) needsOutput(code engine.Code, attempts int) bool {
+	return r.JSON != "" || r != Reports{} && (code != engine.Pass || attempts > 1)
+}
+
+func (r Reports) write(all *report.Report) (err error) {
+	kept := *all
+	kept.Tests = slices.DeleteFunc(slices.Clone(all.Tests), func(t report.Record) bool {
+		return all.Shard != nil && t.Code == engine.Excluded && t.Start == 0 || r.FailuresOnly && !t.Code.IsFailure()
+	})
+	for _, f := range r.files() {
+		if writeErr := r.writeFile(f, &kept); writeErr != nil {
+			err = errors.Join(err, fmt.Errorf("writing %s: %w", f.path, writeErr))
+		}
+	}
+	return err
+}
+
+func (r Reports) writeFile(f reportFile, all *report.Report) (err error) {
+	var file *os.File
+	switch info, statErr := os.Lstat(f.path); {
+	case r.UniqueNames:
+		extension := filepath.Ext(f.path)
+		file, err = os.CreateTemp(filepath.Dir(f.path), strings.TrimSuffix(filepath.Base(f.path), extension)+".*"+extension)
+	case statErr == nil && !info.Mode().IsRegular(): // /dev/stdout or a link must not be replaced
+		file, err = os.Create(f.path)
+	default:
+		return state.WriteFile(f.path, func(w io.Writer) error { return f.write(all, w) })
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.write(all, file), file.Close())
+}

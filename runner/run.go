@@ -1,0 +1,217 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/litrun/litrun/runner/internal/engine"
+	"github.com/litrun/litrun/runner/internal/report"
+	"github.com/litrun/litrun/runner/internal/schedule"
+)
+
+// RunOptions are the settings of Run. Where lit has a flag for a field, the two mean the same.
+type RunOptions struct {
+	Options
+
+	Order        string // "smart" (the default: last failed, then slowest), "lexical" or "random"
+	FilterFailed bool   // only tests that failed last time
+	MaxTests     int
+	Shard        Shard
+	AllowEmpty   bool // it is no error if the filters leave no test
+
+	// Fallback names, for an embedded tool, the program on which a test that does not pass runs again.
+	Fallback        map[string]string
+	Retries         int      // for tests whose suite and text say nothing else
+	XFail, XFailNot []string // tests, by name or by path in the suite
+	ExcludeXFail    bool
+	MaxFailures     int
+	MaxTime         time.Duration // for the whole run
+	NoExecute       bool
+	PerTestCoverage bool
+	NoTimings       bool // do not record how long tests take
+
+	Display Display
+	Reports Reports
+}
+
+// A Shard is one of several disjoint parts of the selected tests. The zero value is all of them.
+type Shard struct {
+	Index, Count int    // Index counts from 1
+	Times        string // a JSON report whose times balance the parts; every shard must get the same one
+}
+
+// Display says what a run prints. The zero value prints a line for each test, and explains failures.
+type Display struct {
+	Results       string   // which tests get a line: "all" (the default), "failed" or "off"
+	Transcripts   string   // which get their commands and output: "all", "failed" or "off" (the default)
+	Brief         bool     // do not explain failures
+	Progress      bool     // draw a bar; Stdout must be a terminal
+	Terse         bool     // the summary has only failures
+	Show          []string // result codes, such as "XFAIL", whose tests the summary names besides failures
+	RelativePaths bool     // the summary names files
+	Slowest       bool     // list the slowest tests
+}
+
+func (d Display) style(color bool) (report.Style, error) {
+	s := report.Style{
+		Results: report.Level(cmp.Or(d.Results, "all")), Transcripts: report.Level(cmp.Or(d.Transcripts, "off")),
+		Explanations: !d.Brief, Progress: d.Progress, Color: color, Terse: d.Terse, RelativePaths: d.RelativePaths, Slowest: d.Slowest,
+	}
+	for _, level := range []report.Level{s.Results, s.Transcripts} {
+		if !slices.Contains([]report.Level{report.Off, report.Failed, report.All}, level) {
+			return s, fmt.Errorf(`%q is not one of "off", "failed" and "all"`, level)
+		}
+	}
+	for _, code := range d.Show {
+		s.Listed = append(s.Listed, engine.Code(code))
+	}
+	return s, nil
+}
+
+// A Summary counts the results of a run.
+type Summary struct {
+	Counts   map[string]int // by lit's result codes: "PASS", "FAIL", "XFAIL" and so on
+	Failures int            // FAIL, XPASS, UNRESOLVED and TIMEOUT together
+}
+
+func summarize(r *report.Report) Summary {
+	s := Summary{Counts: map[string]int{}}
+	for code, n := range r.Counts() {
+		if s.Counts[string(code)] = n; code.IsFailure() {
+			s.Failures += n
+		}
+	}
+	return s
+}
+
+var errMaxTime = errors.New("reached timeout")
+
+// Run runs tests. A test that fails is counted in the summary; an error means that the run itself went wrong.
+// If ctx ends, Run ends every process that it has started, reports what it has, and returns the cause.
+func Run(ctx context.Context, opts RunOptions) (Summary, error) {
+	opts.Options = opts.withDefaults()
+	s, err := opts.openRun(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer s.Close()
+	return opts.run(ctx, s)
+}
+
+func (o RunOptions) openRun(ctx context.Context) (*session, error) {
+	return o.open(ctx, func(e *engine.Options) {
+		e.Fallback, e.Retries, e.NoExecute, e.Coverage = o.Fallback, o.Retries, o.NoExecute, o.PerTestCoverage
+		e.XFail, e.XFailNot, e.ExcludeXFail = o.XFail, o.XFailNot, o.ExcludeXFail
+	})
+}
+
+func (o RunOptions) run(ctx context.Context, s *session) (Summary, error) {
+	style, err := o.Display.style(o.Color)
+	if err = errors.Join(err, o.Reports.check()); err != nil {
+		return Summary{}, err
+	}
+	history := schedule.ReadHistory(s.selected)
+	tests, shard, err := o.schedule(s, history)
+	if err != nil {
+		return Summary{}, err
+	}
+
+	execute := engine.Executor(s.Execute)
+
+	console := report.NewConsole(o.Stdout, style)
+	console.Start(len(tests), len(s.discovered), min(o.Workers, len(tests)))
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if o.MaxTime > 0 {
+		defer time.AfterFunc(o.MaxTime, func() { stop(errMaxTime) }).Stop()
+	}
+	flush := func() {
+		if err := console.Flush(); err != nil {
+			stop(err) // nobody is reading any more
+		}
+	}
+	flush()
+
+	start := time.Now()
+	records := newLedger(s.discovered, tests)
+	s.Run(running, tests, engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures}, execute, func(r *engine.Result, idle bool) {
+		if r.Code != engine.Skipped || running.Err() == nil {
+			records.set(r, o.Reports.needsOutput(r.Code, len(r.Attempts)))
+			history.Record(r)
+			console.Result(r)
+		}
+		if idle {
+			flush()
+		}
+	})
+	all := &report.Report{Version: report.LitVersion, Elapsed: time.Since(start).Seconds(), Shard: shard, Tests: records.all}
+
+	if !o.NoTimings && !o.NoExecute {
+		o.warn(history.Save())
+	}
+	err = context.Cause(running)
+	if all.Counts()[engine.Skipped] > 0 {
+		o.warn(fmt.Errorf("%w, skipping remaining tests", cmp.Or(err, errors.New("reached maximum number of test failures"))))
+	}
+	if errors.Is(err, errMaxTime) {
+		err = nil
+	}
+	console.Summary(all)
+	err = cmp.Or(err, console.Flush())
+	return summarize(all), errors.Join(o.Reports.write(all), err)
+}
+
+func (o Options) warn(err error) {
+	if err != nil {
+		fmt.Fprintln(o.Stderr, "litrun: warning:", err)
+	}
+}
+
+// schedule returns the tests to run, in the order in which they start.
+func (o RunOptions) schedule(s *session, history *schedule.History) (tests []*engine.Test, shard *report.Shard, err error) {
+	if o.FilterFailed {
+		s.selected = slices.DeleteFunc(s.selected, func(t *engine.Test) bool { return !history.Failed(t) })
+	}
+	if err := s.errIfEmpty(); err != nil && !o.AllowEmpty {
+		return nil, nil, fmt.Errorf("%w; use --allow-empty-runs to accept that", err)
+	}
+	tests = slices.Clone(s.selected)
+	if o.Shard != (Shard{}) {
+		if tests, shard, err = schedule.Shard(tests, o.Shard.Index, o.Shard.Count, o.Shard.Times); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := history.Order(tests, cmp.Or(o.Order, "smart")); err != nil {
+		return nil, nil, err
+	}
+	if o.MaxTests > 0 {
+		tests = tests[:min(o.MaxTests, len(tests))]
+	}
+	return tests, shard, nil
+}
+
+// A ledger has a record for each discovered test, so that none is lost: EXCLUDED or SKIPPED until it has a result.
+type ledger struct {
+	all   []report.Record
+	index map[*engine.Test]int
+}
+
+func newLedger(discovered, toRun []*engine.Test) ledger {
+	l := ledger{make([]report.Record, len(discovered)), make(map[*engine.Test]int, len(discovered))}
+	for i, t := range discovered {
+		l.index[t] = i
+		l.set(&engine.Result{Test: t, Code: engine.Excluded}, false)
+	}
+	for _, t := range toRun {
+		l.all[l.index[t]].Code = engine.Skipped
+	}
+	return l
+}
+
+func (l ledger) set(r *engine.Result, detailed bool) {
+	l.all[l.index[r.Test]] = report.NewRecord(r, detailed)
+}
