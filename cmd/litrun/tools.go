@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/litrun/litrun/backend/amdgpu"
 	"github.com/litrun/litrun/internal/filecheck"
 	"github.com/litrun/litrun/internal/llvmtools"
 	"github.com/litrun/litrun/runner"
@@ -26,7 +25,8 @@ var linkedTools = map[string]runner.Tool{
 }
 
 func llc(ctx context.Context, args []string, dir string, _ []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return amdgpu.LLC(ctx, args, dir, stdin, stdout, stderr)
+	_, _ = io.WriteString(stderr, "llc: error: unsupported: no target is linked in\n")
+	return 3
 }
 
 func runTool(ctx context.Context, tool runner.Tool, args []string) int {

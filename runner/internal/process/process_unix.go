@@ -44,6 +44,8 @@ func kill(leaders []int) (strays []string) {
 		if !slices.Contains(leaders, pid) {
 			strays = append(strays, describe(pid))
 		}
+	}
+	for _, pid := range doomed {
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
 	signal(syscall.SIGKILL)
