@@ -69,6 +69,7 @@ const (
 	AtomicCSub
 	DOTOpSelHazard
 	MergedShaders
+	FmaakFmamkF32
 
 	numFeatures
 )
@@ -142,4 +143,5 @@ func (st *Subtarget) derive() {
 	put(AtomicCSub, has(GFX10BEncoding))
 	put(DOTOpSelHazard, has(GFX940Insts) || has(GFX11Insts))
 	put(MergedShaders, gen >= GFX9)
+	put(FmaakFmamkF32, gen >= GFX10 || has(GFX940Insts))
 }
