@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/litrun/litrun/backend/amdgpu"
 	"github.com/litrun/litrun/internal/filecheck"
 	"github.com/litrun/litrun/internal/llvmtools"
 	"github.com/litrun/litrun/runner"
@@ -25,8 +26,7 @@ var linkedTools = map[string]runner.Tool{
 }
 
 func llc(ctx context.Context, args []string, dir string, _ []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	_, _ = io.WriteString(stderr, "llc: error: unsupported: no target is linked in\n")
-	return 3
+	return amdgpu.LLC(ctx, args, dir, stdin, stdout, stderr)
 }
 
 func runTool(ctx context.Context, tool runner.Tool, args []string) int {

@@ -55,7 +55,7 @@ func (v *verifier) edges(b *mir.Block) {
 	}
 	for mi := b.FirstTerminator(); mi != nil; mi = mi.Next() {
 		for i := range mi.Len() {
-			if o := mi.Operand(i); o.Kind == mir.KindBlock && !slices.Contains(b.Succs, o.Block()) {
+			if o := mi.Operand(i); o.Kind == mir.KindBlock && v.f.Is(mir.Selected) && !slices.Contains(b.Succs, o.Block()) {
 				v.problems = append(v.problems, Problem{"MBB branches to a block that is not its successor", b, mi})
 			}
 		}

@@ -174,6 +174,11 @@ var annotations = target.Names{
 	},
 	MemFlags:     []string{"amdgpu-noclobber", "amdgpu-last-use"},
 	CustomMemory: []string{"GWSResource"},
+
+	ConstantAddrSpace: 4,
+	OpcodePrefixes: []string{
+		"G_", "S_", "V_", "SI_", "DS_", "FLAT_", "GLOBAL_", "SCRATCH_", "BUFFER_", "TBUFFER_", "IMAGE_", "EXP", "LDS_",
+	},
 }
 
 // Names gives the spellings of the target's annotations.

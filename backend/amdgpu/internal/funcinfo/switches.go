@@ -1,0 +1,20 @@
+package funcinfo
+
+import "flag"
+
+// Switches are the target's own flags of the llc command.
+type Switches struct {
+	NewLegality      bool
+	NewRegBankSelect bool
+	DelayALU, VOPD   bool
+	VGPRIndexMode    bool
+}
+
+// Register declares the flags and sets their defaults.
+func (s *Switches) Register(fs *flag.FlagSet) {
+	fs.BoolVar(&s.NewLegality, "amdgpu-global-isel-new-legality", false, "keep loads and stores of wide odd types as they are")
+	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
+	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")
+	fs.BoolVar(&s.VOPD, "amdgpu-enable-vopd", true, "pair instructions for dual issue")
+	fs.BoolVar(&s.VGPRIndexMode, "amdgpu-vgpr-index-mode", false, "index vectors by mode register instead of movrel")
+}
