@@ -19,6 +19,10 @@ type Reports struct {
 	JSON  string // lit's format, with more fields
 	JUnit string
 	Trace string // Chrome's trace format
+	HTML  string // one page that needs no other file
+
+	// GitHub prints annotations for GitHub Actions, and appends a summary to the file in GITHUB_STEP_SUMMARY.
+	GitHub bool
 
 	FailuresOnly bool
 	UniqueNames  bool // add a random part to each name
@@ -34,6 +38,7 @@ func (r Reports) files() []reportFile {
 		{r.JSON, (*report.Report).WriteJSON},
 		{r.JUnit, (*report.Report).WriteJUnit},
 		{r.Trace, (*report.Report).WriteTrace},
+		{r.HTML, (*report.Report).WriteHTML},
 	}, func(f reportFile) bool { return f.path == "" })
 }
 
@@ -55,7 +60,13 @@ func (r Reports) needsOutput(code engine.Code, attempts int) bool {
 	return r.JSON != "" || r != Reports{} && (code != engine.Pass || attempts > 1)
 }
 
-func (r Reports) write(all *report.Report) (err error) {
+func (r Reports) write(all *report.Report, stdout io.Writer) (err error) {
+	if r.GitHub {
+		err = errors.Join(all.WriteAnnotations(stdout), appendStepSummary(all))
+	}
+	if len(r.files()) == 0 {
+		return err
+	}
 	kept := *all
 	kept.Tests = slices.DeleteFunc(slices.Clone(all.Tests), func(t report.Record) bool {
 		return all.Shard != nil && t.Code == engine.Excluded && t.Start == 0 || r.FailuresOnly && !t.Code.IsFailure()
@@ -83,4 +94,16 @@ func (r Reports) writeFile(f reportFile, all *report.Report) (err error) {
 		return err
 	}
 	return errors.Join(f.write(all, file), file.Close())
+}
+
+func appendStepSummary(all *report.Report) error {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	return errors.Join(all.WriteStepSummary(file), file.Close())
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/litrun/litrun/runner/internal/cache"
 	"github.com/litrun/litrun/runner/internal/engine"
 	"github.com/litrun/litrun/runner/internal/report"
 	"github.com/litrun/litrun/runner/internal/schedule"
@@ -32,6 +33,7 @@ type RunOptions struct {
 	MaxTime         time.Duration // for the whole run
 	NoExecute       bool
 	PerTestCoverage bool
+	Cache           bool // skip a test that has passed before with the same text, commands, environment, files and programs
 	NoTimings       bool // do not record how long tests take
 
 	Display Display
@@ -99,7 +101,7 @@ func Run(ctx context.Context, opts RunOptions) (Summary, error) {
 		return Summary{}, err
 	}
 	defer s.Close()
-	return opts.run(ctx, s)
+	return opts.run(ctx, s, cache.NewKeys(s.Engine))
 }
 
 func (o RunOptions) openRun(ctx context.Context) (*session, error) {
@@ -109,7 +111,7 @@ func (o RunOptions) openRun(ctx context.Context) (*session, error) {
 	})
 }
 
-func (o RunOptions) run(ctx context.Context, s *session) (Summary, error) {
+func (o RunOptions) run(ctx context.Context, s *session, keys *cache.Keys) (Summary, error) {
 	style, err := o.Display.style(o.Color)
 	if err = errors.Join(err, o.Reports.check()); err != nil {
 		return Summary{}, err
@@ -121,6 +123,11 @@ func (o RunOptions) run(ctx context.Context, s *session) (Summary, error) {
 	}
 
 	execute := engine.Executor(s.Execute)
+	if o.Cache && !o.NoExecute && !o.PerTestCoverage {
+		results := cache.NewResults(keys)
+		defer func() { o.warn(results.Save()) }()
+		execute = results.Wrap(execute)
+	}
 
 	console := report.NewConsole(o.Stdout, style)
 	console.Start(len(tests), len(s.discovered), min(o.Workers, len(tests)))
@@ -162,7 +169,7 @@ func (o RunOptions) run(ctx context.Context, s *session) (Summary, error) {
 	}
 	console.Summary(all)
 	err = cmp.Or(err, console.Flush())
-	return summarize(all), errors.Join(o.Reports.write(all), err)
+	return summarize(all), errors.Join(o.Reports.write(all, o.Stdout), err)
 }
 
 func (o Options) warn(err error) {

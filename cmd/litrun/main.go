@@ -45,6 +45,8 @@ func dispatch(ctx context.Context, argv []string) int {
 		root.Use, root.Long, root.Example = "litrun [flags] [PATH...]", rootHelp, rootExamples
 		root.AddCommand(
 			runCommand("run"),
+			mergeCommand(),
+			initCommand(),
 			llcCommand(),
 			fileCheckCommand(),
 		)

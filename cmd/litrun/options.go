@@ -33,14 +33,18 @@ func addSuiteFlags(flags *pflag.FlagSet, opts *runner.Options) {
 	flags.Var(choice{&opts.Shell, []string{"internal", "bash"}}, "shell", "run RUN lines in this shell, whatever the suite says")
 	flags.StringArrayVar(&opts.SearchPath, "path", nil, "put `DIR` first on the tests' PATH (repeatable)")
 	flags.StringVar(&opts.CacheDir, "cache-dir", "", "keep timings, cached results and temporary files in `DIR`")
-	flags.StringVar(&opts.Lit.ConfigPrefix, "config-prefix", "", "prefer lit configurations named `NAME`.cfg to config.toml")
-	flags.StringVar(&opts.Lit.Launcher, "lit", "", "evaluate lit configurations with this lit or llvm-lit `SCRIPT`")
+	addLitFlags(flags, &opts.Lit)
+	addColorFlag(flags, &opts.Color)
+}
+
+func addLitFlags(flags *pflag.FlagSet, lit *runner.LitOptions) {
+	flags.StringVar(&lit.ConfigPrefix, "config-prefix", "", "prefer lit configurations named `NAME`.cfg to config.toml")
+	flags.StringVar(&lit.Launcher, "lit", "", "evaluate lit configurations with this lit or llvm-lit `SCRIPT`")
 	flags.FuncP("param", "D", "pass `NAME=VALUE` to lit configurations (repeatable)", func(text string) error {
 		name, value, _ := strings.Cut(text, "=")
-		put(&opts.Lit.Params, name, value)
+		put(&lit.Params, name, value)
 		return nil
 	})
-	addColorFlag(flags, &opts.Color)
 }
 
 func addFilterFlags(flags *pflag.FlagSet, opts *runner.Options) {

@@ -25,6 +25,7 @@ type runInvocation struct {
 	list       runner.ListOptions
 	progress   *bool // nil leaves it to the terminal
 	shard      string
+	watch      bool
 	ignoreFail bool
 }
 
@@ -67,6 +68,9 @@ func (run *runInvocation) execute(ctx context.Context) error {
 	display := &run.opts.Display
 	if display.Progress = isTerminal() && (run.progress == nil || *run.progress); display.Progress && display.Results == "" {
 		display.Results = "failed"
+	}
+	if run.watch {
+		return runner.Watch(ctx, run.opts)
 	}
 	summary, err := runner.Run(ctx, run.opts)
 	switch {
@@ -112,6 +116,8 @@ func (run *runInvocation) addExecutionFlags(flags *pflag.FlagSet) {
 	semicolons := func(list *[]string) func(string) error {
 		return func(text string) error { *list = strings.Split(text, ";"); return nil }
 	}
+	flags.BoolVar(&o.Cache, "cache", false, "skip tests that have passed before, if nothing that they depend on has changed")
+	flags.BoolVar(&run.watch, "watch", false, "keep running the tests that a saved file or a rebuilt tool affects")
 	flags.Func("fallback", "run a test again on `NAME=PROGRAM` if it does not pass on the embedded NAME", assignTo(&o.Fallback))
 	flags.Var(number{&o.Retries, 0}, "max-retries-per-test", "try a failed test `N` more times, unless it or its suite says otherwise")
 	flags.Var(number{&o.MaxFailures, 1}, "max-failures", "start no more tests after `N` failures")
@@ -178,6 +184,8 @@ func addReportFlags(flags *pflag.FlagSet, r *runner.Reports) {
 	flags.StringVarP(&r.JSON, "output", "o", "", "write a JSON report to `FILE`")
 	flags.StringVar(&r.JUnit, "xunit-xml-output", "", "write a JUnit XML report to `FILE`")
 	flags.StringVar(&r.Trace, "time-trace-output", "", "write a Chrome trace to `FILE`")
+	flags.StringVar(&r.HTML, "html", "", "write a page with a grid of results and side-by-side diffs to `FILE`")
+	flags.BoolVar(&r.GitHub, "github", os.Getenv("GITHUB_ACTIONS") == "true", "annotate failing lines and write a step summary (on under GitHub Actions)")
 	flags.BoolVar(&r.FailuresOnly, "report-failures-only", false, "keep only failures in the reports")
 	flags.BoolVar(&r.UniqueNames, "use-unique-output-file-name", false, "add a random part to each report's name")
 }

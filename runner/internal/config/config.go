@@ -14,6 +14,9 @@ import (
 // Embedded, as the value of a tool, selects the one inside this binary.
 const Embedded = "embedded"
 
+// BuiltinTools run in process unless the user chooses a program.
+var BuiltinTools = []string{"FileCheck", "not", "count", "split-file"}
+
 // A Suite is a tree of tests under one top-level configuration.
 type Suite struct {
 	Name       string

@@ -25,16 +25,16 @@ const FileName = "config.toml"
 // A File is what a config.toml holds.
 type File struct {
 	Name          string            `toml:"name"`
-	Paths         []string          `toml:"paths"`
+	Paths         []string          `toml:"paths,omitempty"`
 	Suffixes      []string          `toml:"suffixes"`
 	Excludes      []string          `toml:"excludes"`
-	Features      []string          `toml:"features"`
-	Timeout       string            `toml:"timeout"`
-	Shell         string            `toml:"shell"`
-	Tools         map[string]string `toml:"tools"`
-	Environment   map[string]string `toml:"environment"`
-	Substitutions map[string]string `toml:"substitutions"`
-	Subtargets    []Subtarget       `toml:"subtarget"`
+	Features      []string          `toml:"features,omitempty"`
+	Timeout       string            `toml:"timeout,omitempty"`
+	Shell         string            `toml:"shell,omitempty"`
+	Tools         map[string]string `toml:"tools,omitempty"`
+	Environment   map[string]string `toml:"environment,omitempty"`
+	Substitutions map[string]string `toml:"substitutions,omitempty"`
+	Subtargets    []Subtarget       `toml:"subtarget,omitempty"`
 }
 
 var (

@@ -98,7 +98,7 @@ func (sh *Shell) chosenTools() []string {
 // replacesPath reports whether a tool's full path gives way to its name: it is chosen, or built in and not there.
 func (sh *Shell) replacesPath(path, name string) bool {
 	_, err := os.Stat(path)
-	return slices.Contains(sh.chosenTools(), name) || err != nil && slices.Contains(builtinTools, name)
+	return slices.Contains(sh.chosenTools(), name) || err != nil && slices.Contains(config.BuiltinTools, name)
 }
 
 func (sh *Shell) linkTools(dir, script string) (err error) {
@@ -108,7 +108,7 @@ func (sh *Shell) linkTools(dir, script string) (err error) {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.Symlink(target, path))
 		return path
 	}
-	for _, name := range builtinTools {
+	for _, name := range config.BuiltinTools {
 		if e.opts.Executable != "" && strings.Contains(script, name) {
 			link(e.opts.Executable, "builtin", name)
 		}

@@ -130,10 +130,8 @@ func (e *Engine) executeForeign(ctx context.Context, p *Plan, r *Result) {
 		case err != nil:
 			return Attempt{Code: Unresolved, Output: fmt.Sprintf("the test format %s: %v", p.Test.Config.Format, err)}
 		}
-		for _, known := range Codes {
-			if string(known.Code) == v.Code {
-				return Attempt{Code: known.Code, Output: v.Output}
-			}
+		if code := Code(v.Code); code.IsKnown() {
+			return Attempt{Code: code, Output: v.Output}
 		}
 		r.Notes = append(r.Notes, "lit's result is "+v.Code)
 		if v.Failure {

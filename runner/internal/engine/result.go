@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"github.com/litrun/litrun/internal/filecheck"
@@ -24,14 +25,22 @@ const (
 	XPass       Code = "XPASS"
 )
 
-// Codes lists every Code with its label, in the order of a summary.
-var Codes = []struct {
+// A Kind is a Code with the label that a summary gives it.
+type Kind struct {
 	Code  Code
 	Label string
-}{
+}
+
+// Codes lists every Code, in the order of a summary.
+var Codes = []Kind{
 	{Excluded, "Excluded"}, {Skipped, "Skipped"}, {Unsupported, "Unsupported"},
 	{Pass, "Passed"}, {FlakyPass, "Passed With Retry"}, {XFail, "Expectedly Failed"},
 	{Unresolved, "Unresolved"}, {Timeout, "Timed Out"}, {Fail, "Failed"}, {XPass, "Unexpectedly Passed"},
+}
+
+// IsKnown reports whether c is among the Codes.
+func (c Code) IsKnown() bool {
+	return slices.ContainsFunc(Codes, func(k Kind) bool { return k.Code == c })
 }
 
 // IsFailure reports whether c fails the run.

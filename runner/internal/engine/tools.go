@@ -21,13 +21,11 @@ type ToolFunc = func(ctx context.Context, args []string, dir string, env []strin
 // FileCheck is the name of the tool that checks output.
 const FileCheck = "FileCheck"
 
-// builtinTools run in process unless the user chooses a program. The shell itself is `not`.
-var builtinTools = []string{FileCheck, "not", "count", "split-file"}
-
+// plainTools are the built-in tools that need nothing of the test. The shell itself is `not`.
 var plainTools = map[string]ToolFunc{"count": llvmtools.Count, "split-file": llvmtools.SplitFile}
 
 func (e *Engine) canEmbed(name string) bool {
-	return e.opts.Embedded[name] != nil || slices.Contains(builtinTools, name)
+	return e.opts.Embedded[name] != nil || slices.Contains(config.BuiltinTools, name)
 }
 
 // resolveChoices gives each program its full path, since tests run in other folders and with another PATH.
@@ -81,7 +79,7 @@ func (e *Engine) Choice(c *config.Config, overrides map[string]string, word stri
 			return choice
 		}
 	}
-	if slices.Contains(builtinTools, name) {
+	if slices.Contains(config.BuiltinTools, name) {
 		return config.Embedded
 	}
 	return ""
