@@ -54,6 +54,9 @@ func (d *Dominators) Reachable(b int) bool { return d.spans.reached(b) }
 // Dominates reports whether every path to b passes a. That holds for b itself, and for an unreachable b.
 func (d *Dominators) Dominates(a, b int) bool { return !d.Reachable(b) || d.spans.encloses(a, b) }
 
+// Rank orders blocks so that each comes after those that dominate it.
+func (d *Dominators) Rank(b int) int { return d.spans[b].enter }
+
 // Common gives the nearest block that dominates both, or -1 if one is unreachable.
 func (d *Dominators) Common(a, b int) int {
 	for a >= 0 && !d.spans.encloses(a, b) {

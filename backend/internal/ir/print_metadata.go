@@ -1,7 +1,9 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,6 +15,9 @@ type Printer struct {
 	nodes  []*MDNode
 	slots  map[*MDNode]int
 	groups []string
+	// Nodes with equal contents are one node, unless they are distinct.
+	first      map[*MDNode]*MDNode
+	byContents map[string]*MDNode
 }
 
 // NewPrinter prepares to print m, or parts of it.
@@ -25,16 +30,65 @@ func (p *Printer) Node(n *MDNode) string {
 	}
 	p.numberModule()
 	p.number(n)
-	return "!" + strconv.Itoa(p.slots[n])
+	return "!" + strconv.Itoa(p.slots[p.unique(n, 0)])
+}
+
+// UsedNode is Node where llc gives no number to a node that the module does not use, but an address.
+func (p *Printer) UsedNode(n *MDNode) string {
+	p.numberModule()
+	if _, used := p.slots[p.unique(n, 0)]; !used && n.Kind == "" {
+		return fmt.Sprintf("<%#x>", n.ID+1)
+	}
+	return p.Node(n)
+}
+
+// unique gives the first node seen with the contents of n.
+func (p *Printer) unique(n *MDNode, depth int) *MDNode {
+	const maxDepth = 64
+	if first, seen := p.first[n]; seen {
+		return first
+	}
+	if p.first[n] = n; n.Distinct || n.Kind != "" || depth > maxDepth {
+		return n
+	}
+	var contents strings.Builder
+	for _, md := range n.Ops {
+		if inner, ok := md.(*MDNode); ok {
+			fmt.Fprintf(&contents, "%p,", p.unique(inner, depth+1))
+		} else {
+			contents.WriteString(p.metadata(md) + ",")
+		}
+	}
+	if p.byContents[contents.String()] == nil {
+		p.byContents[contents.String()] = n
+	}
+	p.first[n] = p.byContents[contents.String()]
+	return p.first[n]
+}
+
+// kindOrder is the order in which the well-known attachments print; others follow.
+var kindOrder = []string{"dbg", "tbaa", "prof", "fpmath", "range", "tbaa.struct", "invariant.load", "alias.scope", "noalias", "nontemporal"}
+
+// normalized sorts attachments, and turns a !tbaa type of the old kind into an access tag.
+func (p *Printer) normalized(as Attachments) Attachments {
+	as = slices.Clone(as)
+	rank := func(a Attachment) uint { return uint(slices.Index(kindOrder, a.Kind)) }
+	slices.SortStableFunc(as, func(a, b Attachment) int { return cmp.Compare(rank(a), rank(b)) })
+	for i, a := range as {
+		if a.Kind == "tbaa" && len(a.Node.Ops) == 2 {
+			as[i].Node = &MDNode{ID: -1, Ops: []Metadata{a.Node, a.Node, &MDValue{p.module.Int(I64, 0)}}}
+		}
+	}
+	return as
 }
 
 func (p *Printer) numberModule() {
 	if p.slots != nil {
 		return
 	}
-	p.slots = map[*MDNode]int{}
+	p.slots, p.first, p.byContents = map[*MDNode]int{}, map[*MDNode]*MDNode{}, map[string]*MDNode{}
 	attached := func(as Attachments) {
-		for _, a := range as {
+		for _, a := range p.normalized(as) {
 			p.number(a.Node)
 		}
 	}
@@ -66,6 +120,9 @@ func (p *Printer) number(root Metadata) {
 	for todo := []Metadata{root}; len(todo) > 0; {
 		n, ok := todo[len(todo)-1].(*MDNode)
 		todo = todo[:len(todo)-1]
+		if ok {
+			n = p.unique(n, 0)
+		}
 		if _, seen := p.slots[n]; !ok || seen || n.Kind == "DIExpression" || n.Kind == "DIArgList" {
 			continue
 		}
@@ -112,7 +169,7 @@ func (p *Printer) metadata(md Metadata) string {
 }
 
 func (p *Printer) attachments(separator string, as Attachments) {
-	for _, a := range as {
+	for _, a := range p.normalized(as) {
 		p.printf("%s!%s %s", separator, a.Kind, p.Node(a.Node))
 	}
 }

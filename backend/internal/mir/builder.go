@@ -55,6 +55,15 @@ func Before(mi *Instr) *Builder { return &Builder{F: mi.Func(), Block: mi.block,
 // After gives a builder that inserts behind mi.
 func After(mi *Instr) *Builder { return &Builder{F: mi.Func(), Block: mi.block, Before: mi.next} }
 
+// AfterDef gives a builder that inserts as early as the virtual register r can be read: behind its definition and any phis.
+func AfterDef(f *Function, r Reg) *Builder {
+	def := f.Def(r)
+	if def.Op.IsPhi() {
+		return At(def.block, def.block.FirstNonPhi())
+	}
+	return After(def)
+}
+
 // At gives a builder that inserts into block before the instruction before; nil means the end.
 func At(block *Block, before *Instr) *Builder {
 	return &Builder{F: block.fn, Block: block, Before: before}

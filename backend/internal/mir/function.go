@@ -121,6 +121,8 @@ func (f *Function) LiveInCopy(phys Reg) Reg {
 type Info interface {
 	// Fields lists the record as MIR's machineFunctionInfo shows it.
 	Fields() []Field
+	// Reserves reports whether the function sets r aside, as it does its stack pointer.
+	Reserves(r Reg) bool
 }
 
 // Field is one key of a YAML mapping in MIR. It points at the value, so one list serves reading and writing.

@@ -298,6 +298,15 @@ func (mi *Instr) Untie(i int) {
 	}
 }
 
+// ReplaceReg renames old in all operands of mi.
+func (mi *Instr) ReplaceReg(old, to Reg) {
+	for i := range mi.ops {
+		if mi.ops[i].Reg() == old {
+			mi.ops[i].SetReg(to)
+		}
+	}
+}
+
 // Reads reports whether mi has an input that shares a bit with r.
 func (mi *Instr) Reads(r Reg) bool { return mi.mention(r, 0) != nil }
 

@@ -197,7 +197,7 @@ func (p *printer) operand(o *mir.Operand) {
 	case mir.KindRegMask:
 		p.str(o.RegMask().Name)
 	case mir.KindMetadata:
-		p.str(p.ir.Node(o.Metadata()))
+		p.str(p.ir.UsedNode(o.Metadata()))
 	case mir.KindIntrinsic:
 		p.str("intrinsic(@", p.f.Target.IntrinsicDesc(target.Intrinsic(o.Imm)).Name, ")")
 	case mir.KindPredicate:
@@ -293,7 +293,9 @@ func (p *printer) memOperand(m *mir.MemOperand) {
 		p.num(", basealign ", int64(m.BaseAlign))
 	}
 	for _, a := range attachments(m) {
-		if *a.node != nil {
+		if a.node == &m.Range && m.Range != nil {
+			p.str(", !range ", p.ir.UsedNode(m.Range))
+		} else if *a.node != nil {
 			p.str(", !", a.key, " ", p.ir.Node(*a.node))
 		}
 	}

@@ -47,7 +47,7 @@ func (v *verifier) reads(mi *mir.Instr, live []mir.Reg, dominators *flow.Dominat
 		}
 		if r.IsPhysical() {
 			overlaps := func(other mir.Reg) bool { return v.f.Target.Overlap(r, other) }
-			if !v.f.Target.Reserved(r) && !slices.ContainsFunc(live, overlaps) {
+			if !v.f.Target.Reserved(r) && !v.f.Info.Reserves(r) && !slices.ContainsFunc(live, overlaps) {
 				return "Using an undefined physical register: $" + v.f.Target.RegName(r)
 			}
 			continue

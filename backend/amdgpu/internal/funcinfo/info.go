@@ -55,6 +55,11 @@ func (m Mode) FlushesF64F16() bool { return !m.F64F16InputDenormals && !m.F64F16
 // Of gives the record of an AMDGPU function.
 func Of(f *mir.Function) *Info { return f.Info.(*Info) }
 
+// Reserves reports whether r is part of the registers that reach the stack.
+func (in *Info) Reserves(r mir.Reg) bool {
+	return isa.Overlap(r, in.ScratchRSrc) || isa.Overlap(r, in.FrameOffset) || isa.Overlap(r, in.StackPointer)
+}
+
 // IsKernel reports whether functions of the convention are launched as compute kernels.
 func IsKernel(cc ir.CallConv) bool { return cc == ir.CallAMDGPUKernel || cc == ir.CallSPIRKernel }
 
@@ -82,6 +87,10 @@ func New(fn *ir.Function, st *subtarget.Subtarget, switches *Switches) *Info {
 	}
 	if cc == ir.CallAMDGPUPS {
 		in.PSInputAddr, _ = strconv.Atoi(fn.Attrs.Value("InitialPSInputAddr"))
+	}
+	if st.Has(subtarget.MAIInsts) && !st.Has(subtarget.GFX90AInsts) {
+		// Copies between accumulators pass through the last VGPR that a full work-group leaves to a wave.
+		in.VGPRForAGPRCopy = isa.VGPR(63, 1)
 	}
 	switch {
 	case in.Chain:
