@@ -50,7 +50,7 @@ func (c Condition) Holds(features []string) (bool, error) {
 		e.fail(fmt.Errorf("expected '&&', '||' or the end, found %q", token))
 	}
 	if e.err != nil {
-		return false, errorAt(c.Line, "in the condition %q: %v", strings.TrimSpace(c.Text), e.err)
+		return false, errorAt(c.Line, "in the condition %.200q: %v", strings.TrimSpace(c.Text), e.err)
 	}
 	return value, nil
 }
@@ -108,7 +108,7 @@ func (e *evaluator) next() string {
 	}
 	token := e.rest[:n]
 	if e.rest = e.rest[n:]; n == 0 && e.rest != "" {
-		e.fail(fmt.Errorf("cannot read %q", e.rest))
+		e.fail(fmt.Errorf("cannot read %.40q", e.rest))
 	}
 	return token
 }

@@ -1,0 +1,75 @@
+package runner_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/litrun/litrun/runner"
+)
+
+func TestCacheSeesEachKindOfInput(t *testing.T) {
+	dir := files{
+		"config.toml":       "[environment]\nPATH = '%{suite-root}/bin:${PATH}'\nMODE = '${LITRUN_TEST_MODE}'\n",
+		"bin/wrapper":       "#!/bin/sh\nexec inner\n",
+		"bin/inner":         "#!/bin/sh\n",
+		"text/a.test":       "RUN: true\n",
+		"named/a.test":      "RUN: true --flag=%S/data.txt\n",
+		"named/data.txt":    "",
+		"glob/a.test":       "RUN: true %S/*.txt\n",
+		"moved/a.test":      "RUN: cd %S && cat data.txt\n",
+		"moved/data.txt":    "",
+		"inputs/sub/a.test": "RUN: true\n",
+		"inputs/Inputs/d/x": "",
+		"program/a.test":    "RUN: wrapper > %t\n",
+		"failing/a.test":    "RUN: false\n",
+	}.write(t)
+	opts := runner.RunOptions{Cache: true, Options: runner.Options{CacheDir: t.TempDir()}}
+	expectRerun := func(change, want string) {
+		t.Helper()
+		for name, r := range run(t, dir, opts) {
+			if ran := want == "all" || strings.HasPrefix(name, want+"/") || name == "failing/a.test"; r.Cached == ran {
+				t.Errorf("after %s: %s has cached = %v", change, name, r.Cached)
+			}
+		}
+	}
+	expectRerun("nothing", "all")
+	expectRerun("a first run", "none")
+	for path, want := range map[string]string{
+		"text/a.test": "text", "named/data.txt": "named", "glob/new.txt": "glob", "moved/data.txt": "moved",
+		"inputs/Inputs/d/x": "inputs", "bin/inner": "program", "unrelated.txt": "none",
+	} {
+		old, _ := os.ReadFile(filepath.Join(dir, path))
+		files{path: string(old) + "\n"}.writeTo(t, dir)
+		expectRerun(path, want)
+	}
+	t.Setenv("LITRUN_TEST_MODE", "other")
+	expectRerun("a change of the environment", "all")
+}
+
+func TestCacheSeesSharedLibraries(t *testing.T) {
+	for _, tool := range []string{"cc", "ldd"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skip("needs", tool)
+		}
+	}
+	build := files{"main.c": "int f(void); int main(void) { return f(); }", "f.c": "int f(void) { return STATUS; }"}.write(t)
+	cc := func(args string) {
+		cmd := exec.Command("cc", strings.Fields(args)...)
+		cmd.Dir = build
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("cc %s: %v\n%s", args, err, out)
+		}
+	}
+	cc("-shared -fPIC -DSTATUS=0 f.c -o libf.so")
+	cc("main.c -L. -lf -Wl,-rpath,$ORIGIN -o stub")
+	dir := files{"config.toml": "name = 'x'", "a.test": "RUN: llc\n"}.write(t)
+	opts := runner.RunOptions{Cache: true, Options: runner.Options{CacheDir: t.TempDir(), Tools: map[string]string{"llc": filepath.Join(build, "stub")}}}
+	if run(t, dir, opts); !run(t, dir, opts)["a.test"].Cached {
+		t.Fatal("the second run is not cached")
+	}
+	cc("-shared -fPIC -DSTATUS=1 f.c -o libf.so")
+	expect(t, run(t, dir, opts), map[string]string{"a.test": "FAIL"})
+}
