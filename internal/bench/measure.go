@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A cost is what a command took, with its children. Memory is the peak of the largest process.
+type cost struct {
+	wall, cpu time.Duration
+	memory    int64
+}
+
+func (c cost) String() string {
+	return fmt.Sprintf("%.3g s (%.3g s), %d MB", c.wall.Seconds(), c.cpu.Seconds(), c.memory/1e6)
+}
+
+// A comparison is a row of the table.
+type comparison struct {
+	work, reference string
+	theirs, ours    cost
+	overhead        bool // the reference is a floor, not a rival
+}
+
+func (c comparison) String() string {
+	wall, cpu := c.theirs.wall.Seconds()/c.ours.wall.Seconds(), c.theirs.cpu.Seconds()/c.ours.cpu.Seconds()
+	ratio := fmt.Sprintf("%.0fx faster (%.0fx)", wall, cpu)
+	if c.overhead {
+		ratio = fmt.Sprintf("%.2fx the time (%.2fx)", 1/wall, 1/cpu)
+	}
+	return fmt.Sprintf("| %s | %s | %v | %v | %s |", c.work, c.reference, c.theirs, c.ours, ratio)
+}
+
+// measure runs a command, which must succeed, and returns the median of the runs.
+func measure(runs int, args ...string) (cost, error) {
+	costs := make([]cost, max(runs, 1))
+	for i := range costs {
+		var out strings.Builder
+		cmd := exec.Command(args[0], args[1:]...)
+		cmd.Stdout, cmd.Stderr = &out, &out
+		start := time.Now()
+		if err := cmd.Run(); err != nil {
+			return cost{}, fmt.Errorf("%s: %w\n%s", args[0], err, out.String()[max(0, out.Len()-2000):])
+		}
+		costs[i] = costOf(cmd.ProcessState)
+		costs[i].wall = time.Since(start)
+	}
+	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+	return costs[len(costs)/2], nil
+}
+
+func costOf(state *os.ProcessState) cost {
+	return cost{cpu: state.UserTime() + state.SystemTime(), memory: peakMemory(state)}
+}
