@@ -8,16 +8,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
 
+	"github.com/litrun/litrun/internal/spelling"
 	"github.com/litrun/litrun/runner/internal/config"
 	"github.com/litrun/litrun/runner/internal/engine"
 	"github.com/litrun/litrun/runner/internal/litconfig"
 	"github.com/litrun/litrun/runner/internal/pyregex"
-	"github.com/litrun/litrun/runner/internal/spelling"
 	"github.com/litrun/litrun/runner/internal/state"
 )
 
@@ -184,7 +185,7 @@ func checkSubtargets(wanted []string, tests []*engine.Test) error {
 		if len(known) == 0 {
 			return fmt.Errorf("there is no subtarget %q: the suite has none", name)
 		}
-		if nearest, edits := spelling.Nearest(name, known); edits > 0 {
+		if nearest := spelling.Nearest(name, known, math.MaxInt); nearest != name {
 			return fmt.Errorf("there is no subtarget %q; did you mean %q?", name, nearest)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // files maps paths to their text.
 type files map[string]string
 
-func (f files) writeTo(t *testing.T, dir string) string {
+func (f files) writeTo(t testing.TB, dir string) string {
 	t.Helper()
 	for name, text := range f {
 		path := filepath.Join(dir, name)

@@ -25,10 +25,10 @@ func splitFile(args []string, dir string, stdin io.Reader) error {
 	var operands []string
 	leadingLines := false
 	for _, arg := range args {
-		switch flag := strings.TrimLeft(arg, "-"); {
-		case flag == arg || flag == "":
+		switch flag := strings.TrimLeft(arg, "-"); flag {
+		case arg, "":
 			operands = append(operands, arg)
-		case flag == "leading-lines" || flag == "no-leading-lines":
+		case "leading-lines", "no-leading-lines":
 			leadingLines = flag == "leading-lines"
 		default:
 			return fail("unknown option " + arg)

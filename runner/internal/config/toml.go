@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,8 +15,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/litrun/litrun/internal/spelling"
 	"github.com/litrun/litrun/runner/internal/script"
-	"github.com/litrun/litrun/runner/internal/spelling"
 	"github.com/litrun/litrun/runner/internal/state"
 )
 
@@ -127,7 +128,7 @@ func (s source) checkKey(key toml.Key) error {
 	if slices.Contains(topKeys, name) {
 		return s.errorAt(name, "unknown key %q in [[subtarget]]; move it above the first table", name)
 	}
-	nearest, _ := spelling.Nearest(name, known)
+	nearest := spelling.Nearest(name, known, math.MaxInt)
 	return s.errorAt(name, "unknown key %q; did you mean %q?", name, nearest)
 }
 

@@ -115,7 +115,7 @@ func (sh *Shell) linkTools(dir, script string) (err error) {
 	}
 	path, _ := shell.LookupEnv(sh.Env, "PATH")
 	for _, name := range sh.chosenTools() {
-		command := ""
+		var command string
 		if choice := e.Choice(sh.tools.config, sh.tools.overrides, name); choice != config.Embedded {
 			command = "exec " + shell.Quote(cmp.Or(shell.LookPath(choice, sh.Dir, path), filepath.Join(dir, choice))) + ` "$@"`
 		} else if e.opts.Executable == "" {
