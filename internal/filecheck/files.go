@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/litrun/litrun/checks"
+	"github.com/litrun/litrun/internal/plainfile"
 )
 
 // A Cache holds parsed check files. The zero value is ready, and it is safe for concurrent use.
@@ -55,7 +56,7 @@ func read(path, dir string, stdin io.Reader) (name, text string, err error) {
 			if !filepath.IsAbs(path) && dir != "" {
 				path = dir + string(filepath.Separator) + path
 			}
-			f, err := os.Open(path)
+			f, err := plainfile.Open(path)
 			if err != nil {
 				return name, "", err
 			}

@@ -2,11 +2,11 @@ package engine
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/litrun/litrun/internal/plainfile"
 	"github.com/litrun/litrun/runner/internal/config"
 	"github.com/litrun/litrun/runner/internal/script"
 	"github.com/litrun/litrun/runner/internal/shell"
@@ -39,7 +39,7 @@ func (e *Engine) Plan(t *Test) *Plan {
 	if t.Config.Format != "" {
 		return &Plan{Test: t}
 	}
-	src, err := os.ReadFile(t.File())
+	src, err := plainfile.Read(t.File())
 	p := e.PlanSource(t, src)
 	if err != nil {
 		p.Script, p.Err = nil, err

@@ -1,0 +1,6 @@
+package plainfile
+
+import "os"
+
+// Open is os.Open.
+func Open(path string) (*os.File, error) { return os.Open(path) }
