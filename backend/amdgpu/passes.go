@@ -2,6 +2,7 @@ package amdgpu
 
 import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/banklegalize"
+	"github.com/litrun/litrun/backend/amdgpu/internal/bankselect"
 	"github.com/litrun/litrun/backend/amdgpu/internal/divergence"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -16,6 +17,7 @@ var passes = []pass.Pass{
 	{Name: "amdgpu-global-isel-divergence-lowering", Run: divergence.Lower},
 	{Name: "amdgpu-regbankselect", Run: banklegalize.Assign, When: byUniformity, Sets: mir.RegBankSelected},
 	{Name: "amdgpu-regbanklegalize", Run: banklegalize.Legalize, When: byUniformity},
+	{Name: "regbankselect", Run: bankselect.Run, When: func(f *mir.Function) bool { return !byUniformity(f) }, Sets: mir.RegBankSelected},
 
 	// From selected instructions to those that are printed.
 }

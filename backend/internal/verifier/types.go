@@ -23,7 +23,7 @@ func (v *verifier) types(mi *mir.Instr) string {
 		}
 		first := &seen[min(int(want.TypeIndex), len(seen)-1)]
 		switch t := mi.Type(i); {
-		case mi.Reg(i).IsPhysical() && !mi.Op.IsGeneric():
+		case t == 0 && !mi.Op.IsGeneric():
 		case mi.Reg(i).IsPhysical():
 			return "Generic instruction cannot have physical register"
 		case t == 0:

@@ -19,8 +19,8 @@ func ExtensionFor(code op.Code) op.Code {
 	return op.G_ANYEXT
 }
 
-// Unpack extends the halves of a scalar <2 x s16> to 32 bits each.
-func Unpack(b *mir.Builder, ext op.Code, packed mir.Reg) [2]mir.Reg {
+// Unpack extends the halves of a scalar <2 x s16> to 32 bits each. llc's two passes zero-extend in opposite orders.
+func Unpack(b *mir.Builder, ext op.Code, packed mir.Reg, highFirst bool) [2]mir.Reg {
 	word := SGPR(mir.S32)
 	bits := b.Op(op.G_BITCAST, word, packed)
 	low, shift := bits, op.G_LSHR
@@ -28,9 +28,15 @@ func Unpack(b *mir.Builder, ext op.Code, packed mir.Reg) [2]mir.Reg {
 	case op.G_SEXT:
 		low, shift = b.Value(op.G_SEXT_INREG, word, mir.Use(bits), mir.Imm(16)), op.G_ASHR
 	case op.G_ZEXT:
+		if !highFirst {
+			low = b.Op(op.G_AND, word, bits, b.Constant(word, 0xffff))
+		}
+	}
+	high := b.Op(shift, word, bits, b.Constant(word, 16))
+	if ext == op.G_ZEXT && highFirst {
 		low = b.Op(op.G_AND, word, bits, b.Constant(word, 0xffff))
 	}
-	return [2]mir.Reg{low, b.Op(shift, word, bits, b.Constant(word, 16))}
+	return [2]mir.Reg{low, high}
 }
 
 // HighHalf builds the upper 32 bits of the extension ext of low.

@@ -59,7 +59,11 @@ func (l *legalizer) selectMask(mi *mir.Instr) {
 }
 
 func (l *legalizer) extendTo64(mi *mir.Instr) {
-	l.b.Merge(result(mi), mi.Reg(1), bank.HighHalf(l.b, mi.Op, l.like(mi, mir.S32), mi.Reg(1)))
+	word, low := l.like(mi, mir.S32), mi.Reg(1)
+	if mi.Type(1) != mir.S32 {
+		low = l.b.Op(mi.Op, word, low)
+	}
+	l.b.Merge(result(mi), low, bank.HighHalf(l.b, mi.Op, word, low))
 	mi.Erase()
 }
 
@@ -109,7 +113,7 @@ func (l *legalizer) splitSignExtension(mi *mir.Instr) {
 // unpackShift shifts the two halves of a scalar register one by one.
 func (l *legalizer) unpackShift(mi *mir.Instr) {
 	word, ext := bank.SGPR(mir.S32), bank.ExtensionFor(mi.Op)
-	values, amounts := bank.Unpack(l.b, ext, mi.Reg(1)), bank.Unpack(l.b, ext, mi.Reg(2))
+	values, amounts := bank.Unpack(l.b, ext, mi.Reg(1), false), bank.Unpack(l.b, ext, mi.Reg(2), false)
 	l.b.Op(op.G_BUILD_VECTOR_TRUNC, result(mi), l.b.Op(mi.Op, word, values[0], amounts[0]), l.b.Op(mi.Op, word, values[1], amounts[1]))
 	mi.Erase()
 }

@@ -1,9 +1,11 @@
 package banklegalize
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/bank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
@@ -109,11 +111,12 @@ func (t *tables) integers() {
 
 func (t *tables) conversions() {
 	toSelect := on(and(div(s16, s32, s64), is(1, s1)), vgpr, vcc).then((*legalizer).selectMask)
-	toMerge := func(home place) rule { return on(and(is(0, s64), is(1, s32)), home).then((*legalizer).extendTo64) }
 	extend := func(booleans ...rule) []rule {
-		scalar, vector := toMerge(sgpr), toMerge(vgpr)
-		scalar.when = and(uniformAt(0), scalar.when)
-		return append(append(booleans, toSelect, scalar, vector), anyWidth...)
+		return slices.Concat(booleans, []rule{
+			toSelect,
+			on(uni(s64), sgpr).then((*legalizer).extendTo64),
+			on(div(s64), vgpr).then((*legalizer).extendTo64),
+		}, anyWidth)
 	}
 	// A uniform boolean's G_TRUNC and G_ANYEXT cancel in the clean-up.
 	t.add(ops(op.G_ANYEXT), extend(on(and(uniformAt(0), is(1, s1)), keep))...)
@@ -140,14 +143,15 @@ func (t *tables) memory() {
 	scalar := and(uniformAt(0), uniformAt(1), scalarSpace, unchanging)
 	words, threeWords := and(scalar, aligned(4)), and(scalar, aligned(4), is(0, b96))
 	subWords := and(scalar, subDword, has(subtarget.ScalarSubwordLoads))
-	split := (*legalizer).splitLoad
+	split := func(l *legalizer, mi *mir.Instr) { bank.SplitLoad(l.b, mi, bank.Of(l.f, mi.Reg(1))) }
+	widen := func(l *legalizer, mi *mir.Instr) { bank.WidenLoad(l.b, mi, 32) }
 	// A global load can take its base from scalar registers.
 	scalarBase := and(uniformAt(1), inSpace(addrspace.Global), is(0, b32))
 
 	t.add(ops(op.G_LOAD),
 		on(subWords, sgpr),
 		on(and(threeWords, has(subtarget.ScalarDwordx3Loads)), sgpr),
-		on(and(threeWords, aligned(16)), sgpr).then((*legalizer).widenLoad),
+		on(and(threeWords, aligned(16)), sgpr).then(widen),
 		on(threeWords, sgpr).then(split),
 		on(and(words, is(0, b32, b64, b128, b256, b512)), sgpr),
 		on(and(uniformAt(0), scalarBase), readBack, sgpr),

@@ -33,7 +33,9 @@ func (l *lowering) lowerPhis() {
 
 func (l *lowering) lowerPhi(phi *mir.Instr) {
 	dst, home := phi.Reg(0), phi.Block()
-	l.f.Constrain(dst, l.mask.Class)
+	anyMask := mir.RegInfo{Type: mir.S1, Class: l.f.Target.(*isa.Machine).BoolClass()}
+	l.f.Constrain(dst, anyMask.Class)
+	l.mask = l.f.RegInfo(dst)
 	var ins []incoming
 	for i := 1; i < phi.Len(); i += 2 {
 		ins = append(ins, incoming{value: phi.Reg(i), block: phi.Operand(i + 1).Block()})
@@ -52,7 +54,7 @@ func (l *lowering) lowerPhi(phi *mir.Instr) {
 	for i := range ins {
 		in := &ins[i]
 		if slices.Contains(first, in.block) {
-			values.Define(in.block, mir.At(in.block, in.block.FirstTerminator()).Copy(l.mask, in.value))
+			values.Define(in.block, mir.At(in.block, in.block.FirstTerminator()).Copy(anyMask, in.value))
 		} else {
 			in.merged = l.f.NewRegWith(l.mask)
 			values.Define(in.block, in.merged)
