@@ -219,10 +219,11 @@ func (p *parser) operand(expected string) (*node, *source.Error) {
 	case p.Eat("0o") || len(p.Text) > 1 && strings.Contains(digits, p.Text[1:2]) && p.Eat("0"):
 		base, set = 8, digits[:8]
 	}
-	v, ok := new(big.Int).SetString(p.SkipAny(set).Text, base)
-	if !ok {
+	number := p.SkipAny(set).Text
+	if number == "" && (base == 10 || p.Text == "") { // elsewhere a bare 0x is zero
 		return nil, start.Errorf("invalid %s format", expected)
 	}
+	v, _ := new(big.Int).SetString("0"+number, base)
 	if negative {
 		v.Neg(v)
 	}

@@ -50,7 +50,8 @@ func (f *Finder) Find(p *Pattern, in Range) (at Range, found bool, errs []*sourc
 		i := strings.Index(text, f.folded(p.Parts[0].Text))
 		return Range{in.Start + i, in.Start + i + len(p.Parts[0].Text)}, i >= 0, nil
 	}
-	if errs := f.compile(p); errs != nil {
+	if errs := f.compile(p); errs != nil || f.program.Empty() {
+		// To FileCheck a pattern of empty variables alone is an invalid regex, which matches nothing.
 		return at, false, errs
 	}
 	found, err := f.matcher.Find(&f.program, text, f.exact[in.Start:in.End])
@@ -140,7 +141,7 @@ func (f *Finder) compilePart(p *Pattern, part *Part) (errs []*source.Error) {
 		}
 	}
 	group := 0
-	if captures || part.Kind == Regex && grouped(re) {
+	if captures || part.grouped() {
 		group = prog.Open()
 	}
 	if prog.Literal(f.folded(value)); re != nil {

@@ -29,7 +29,7 @@ type Part struct {
 	Regex  *regex.Expr    // what a Regex, a Define or a Number may match; nil for an empty Define
 	Block  *numeric.Block // of a Number
 	offset int32          // of Text, from the start of the pattern
-	group  int16          // that a Define opens or a Backref names, if a back-reference can reach it
+	group  int16          // that the part opens or, for a Backref, names; capped just above regex.MaxBackref
 	Kind   PartKind
 }
 
@@ -150,26 +150,33 @@ func (p *Parser) compile(c source.Cursor) (*regex.Expr, *source.Error) {
 	return re, nil
 }
 
-// grouped reports whether FileCheck wraps a {{regex}} in a group, which shifts the numbers of back-references.
-func grouped(re *regex.Expr) bool { return strings.IndexByte(re.Source, '|') >= 0 }
+// grouped reports whether p is a group of its pattern's regex, and so counts in the numbers of back-references.
+func (p *Part) grouped() bool { return p.Defines() != "" || p.Kind == Regex && p.group > 0 }
 
 func (p *Parser) regexBlock(c *source.Cursor) *source.Error {
 	end := strings.Index(c.Text, "}}")
 	if end < 0 {
 		return c.Errorf("found start of regex string with no end '}}'")
 	}
+	part := Part{Kind: Regex}
+	if strings.IndexByte(c.Text, '|') >= 0 { // anywhere in the rest of the pattern, as FileCheck has it
+		part.group = p.nextGroup()
+	}
 	c.Skip(2)
 	text := c.Skip(end - 2)
 	c.Skip(2)
-	re, err := p.compile(text)
-	if err != nil {
+	var err *source.Error
+	if part.Regex, err = p.compile(text); err != nil {
 		return err
 	}
-	if p.groups += re.Groups(); grouped(re) {
-		p.groups++
-	}
-	p.add(text, Part{Kind: Regex, Regex: re})
+	p.groups += part.Regex.Groups()
+	p.add(text, part)
 	return nil
+}
+
+func (p *Parser) nextGroup() int16 {
+	p.groups++
+	return int16(min(p.groups, regex.MaxBackref+1))
 }
 
 // UnbalancedBracket is the text of the one fault in a check file for which FileCheck exits with 1 rather than 2.
@@ -223,7 +230,7 @@ func (p *Parser) variableBlock(c *source.Cursor) *source.Error {
 	case blank >= 0:
 		return source.Errorf(whole.Pos.Add(blank), "unexpected whitespace")
 	case err != nil:
-		return err
+		return err.WithGap()
 	case defines:
 		return name.Errorf("invalid name in string variable definition")
 	case name.At("@"):
@@ -237,8 +244,7 @@ func (p *Parser) define(name, text source.Cursor) *source.Error {
 	if err != nil {
 		return err
 	}
-	p.groups++
-	part := Part{Kind: Define, group: int16(min(p.groups, regex.MaxBackref+1))}
+	part := Part{Kind: Define, group: p.nextGroup()}
 	if text.Text != "" {
 		if part.Regex, err = p.compile(text); err != nil {
 			return err
@@ -267,7 +273,7 @@ func (p *Parser) use(name source.Cursor) *source.Error {
 func (p *Parser) number(text source.Cursor, legacy bool) *source.Error {
 	block, err := p.Scope.Parse(text, p.line, legacy)
 	if err != nil {
-		return err
+		return err.WithGap()
 	}
 	if block.Defines != "" {
 		p.groups++

@@ -27,7 +27,7 @@ func (p *Pattern) AsRegex() string {
 }
 
 func (p *Part) writeRegex(b *strings.Builder) {
-	if p.Defines() != "" || p.Kind == Regex && grouped(p.Regex) {
+	if p.grouped() {
 		b.WriteByte('(')
 		defer b.WriteByte(')')
 	}

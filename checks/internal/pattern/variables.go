@@ -79,6 +79,9 @@ func (p *Parser) Define(definitions []string) (Variables, []*source.Error) {
 			errs = append(errs, err)
 		}
 	}
+	for _, err := range errs {
+		err.WithGap()
+	}
 	return vars, errs
 }
 

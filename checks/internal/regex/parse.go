@@ -11,7 +11,7 @@ const (
 	MaxCount    = 255     // in {m,n}
 	MaxNesting  = 200     // of parentheses
 	MaxExpanded = 1 << 20 // atoms, once counted repetitions are written out
-	MaxBackref  = 20      // the highest group that a back-reference can name
+	MaxBackref  = 9       // the highest group that a back-reference can name
 )
 
 // Test suites match on these texts, so they are FileCheck's.
@@ -235,24 +235,17 @@ func (p *parser) group(depth int) ([]item, error) {
 	return append(items, item{op: opClose, group: n}), nil
 }
 
-// escape parses what follows a backslash: \1 to \9, \g{N}, or any other byte standing for itself.
+// escape parses what follows a backslash: \1 to \9, or any other byte standing for itself.
 func (p *parser) escape() ([]item, error) {
 	if p.rest == "" {
 		return nil, errEscape
 	}
 	c := p.rest[:1]
 	p.rest = p.rest[1:]
-	var n int16
-	switch {
-	case "1" <= c && c <= "9":
-		n = int16(c[0] - '0')
-	case c == "g" && p.eat("{"):
-		if n = p.count(); !p.eat("}") || n > MaxBackref {
-			return nil, errOperand
-		}
-	default:
+	if c < "1" || c > "9" {
 		return p.literal(c), nil
 	}
+	n := c[0] - '0'
 	if !p.closed[n] {
 		return nil, errBackref
 	}

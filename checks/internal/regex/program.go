@@ -82,6 +82,9 @@ type Program struct {
 // Reset empties p and keeps its memory.
 func (p *Program) Reset() { *p = Program{items: p.items[:0]} }
 
+// Empty reports whether nothing has been appended to p.
+func (p *Program) Empty() bool { return len(p.items) == 0 }
+
 // Literal appends text that stands for itself.
 func (p *Program) Literal(text string) {
 	if text != "" {

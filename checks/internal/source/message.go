@@ -129,6 +129,13 @@ type Error struct {
 	Pos  Pos // the zero value if it has no place
 	Text string
 	Mild bool // printed as a warning
+	Gap  bool // printed with an empty line after it
+}
+
+// WithGap sets e.Gap, as FileCheck has it for faults in names and numeric blocks, and returns e.
+func (e *Error) WithGap() *Error {
+	e.Gap = true
+	return e
 }
 
 // Errorf returns an error at pos.
@@ -156,4 +163,7 @@ func (e *Error) Print(p Printer) {
 		severity = Warning
 	}
 	p.Message(e.Pos, 0, severity, e.Text)
+	if e.Gap {
+		fmt.Fprintln(p.W)
+	}
 }
