@@ -10,8 +10,10 @@ import (
 
 	"github.com/litrun/litrun/runner/internal/cache"
 	"github.com/litrun/litrun/runner/internal/engine"
+	"github.com/litrun/litrun/runner/internal/lint"
 	"github.com/litrun/litrun/runner/internal/report"
 	"github.com/litrun/litrun/runner/internal/schedule"
+	"github.com/litrun/litrun/runner/internal/update"
 )
 
 // RunOptions are the settings of Run. Where lit has a flag for a field, the two mean the same.
@@ -35,6 +37,9 @@ type RunOptions struct {
 	PerTestCoverage bool
 	Cache           bool // skip a test that has passed before with the same text, commands, environment, files and programs
 	NoTimings       bool // do not record how long tests take
+
+	Strict      bool // fail a test for which Lint has a finding
+	UpdateTests bool // update the checks and golden files of a test that fails, and run it again; its code is then "UPDATED"
 
 	Display Display
 	Reports Reports
@@ -127,6 +132,12 @@ func (o RunOptions) run(ctx context.Context, s *session, keys *cache.Keys) (Summ
 		results := cache.NewResults(keys)
 		defer func() { o.warn(results.Save()) }()
 		execute = results.Wrap(execute)
+	}
+	if o.UpdateTests {
+		execute = (&update.Updater{Engine: s.Engine, Policy: update.ReplaceLiteral}).Wrap(s.discovered, execute)
+	}
+	if o.Strict {
+		execute = lint.Strict(s.Engine, s.discovered, execute)
 	}
 
 	console := report.NewConsole(o.Stdout, style)

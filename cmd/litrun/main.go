@@ -47,6 +47,8 @@ func dispatch(ctx context.Context, argv []string) int {
 			runCommand("run"),
 			mergeCommand(),
 			initCommand(),
+			updateCommand(),
+			lintCommand(),
 			llcCommand(),
 			fileCheckCommand(),
 		)

@@ -129,6 +129,8 @@ func (run *runInvocation) addExecutionFlags(flags *pflag.FlagSet) {
 	flags.Func("xfail-not", "expect the tests in this semicolon-separated `LIST` to pass", semicolons(&o.XFailNot))
 	flags.BoolVar(&o.ExcludeXFail, "exclude-xfail", false, "leave out tests that are expected to fail")
 	flags.BoolVar(&run.ignoreFail, "ignore-fail", false, "exit with 0 even if tests fail")
+	flags.BoolVar(&o.Strict, "strict", false, "fail a test for which lint has a finding")
+	flags.BoolVar(&o.UpdateTests, "update-tests", false, "update the checks and golden files of failing tests, and run them again")
 	flags.BoolVar(&o.NoExecute, "no-execute", false, "run no commands, and take each test as passed")
 	flags.BoolVar(&o.PerTestCoverage, "per-test-coverage", false, "give each RUN line its own LLVM_PROFILE_FILE")
 	flags.BoolVar(&o.NoTimings, "skip-test-time-recording", false, "do not record how long tests take")

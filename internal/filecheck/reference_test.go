@@ -2,6 +2,7 @@ package filecheck
 
 import (
 	"bytes"
+	"context"
 	goflag "flag"
 	"math/rand/v2"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 var (
@@ -38,7 +40,10 @@ func compare(t *testing.T, dir string, c trial) int {
 		t.Fatal(err)
 	}
 	args := slices.Concat(c.args, []string{"checks"})
-	cmd := exec.Command("FileCheck", args...)
+	// Some back-references keep the reference busy for ever.
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "FileCheck", args...)
 	var want, got strings.Builder
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, []string{"LLVM_DISABLE_SYMBOLIZATION=1"}, strings.NewReader(c.input), &want
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -48,7 +53,7 @@ func compare(t *testing.T, dir string, c trial) int {
 	tool := Tool{Explain: func(f *Failure) { explained = len(f.Hunks) > 0 }}
 	status := tool.Run(t.Context(), args, dir, nil, strings.NewReader(c.input), &got, &got)
 	wantStatus := cmd.ProcessState.ExitCode()
-	if wantStatus < 0 { // it crashed
+	if wantStatus < 0 { // it crashed or hung
 		return wantStatus
 	}
 	if status != wantStatus || *messages && got.String() != want.String() {

@@ -49,6 +49,19 @@ type Loader struct {
 	SearchPath []string // folders that lead PATH
 }
 
+func defaults() File {
+	return File{Paths: []string{"."}, Suffixes: []string{".ll", ".mir", ".test"}, Excludes: []string{"Inputs"}}
+}
+
+// Default returns a suite for a folder, or for one file of any name, that has no configuration.
+func (l Loader) Default(path string) *Config {
+	file := defaults()
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		path, file.Suffixes = filepath.Dir(path), []string{filepath.Base(path)}
+	}
+	return l.build(path, &file, nil)
+}
+
 // Load reads the config.toml in dir. It returns nil if there is none, or if it is another program's.
 func (l Loader) Load(dir string) (*Config, error) {
 	path := filepath.Join(dir, FileName)
@@ -65,7 +78,7 @@ func (l Loader) Load(dir string) (*Config, error) {
 	// TOML allows only UTF-8, also in comments. A stray byte in a value is caught below.
 	text := strings.ToValidUTF8(strings.TrimPrefix(string(data), "\ufeff"), "\ufffd")
 	s := source{path, text}
-	file := File{Paths: []string{"."}, Suffixes: []string{".ll", ".mir", ".test"}, Excludes: []string{"Inputs"}}
+	file := defaults()
 	meta, err := toml.Decode(text, &file)
 	if keys := meta.Keys(); len(keys) > 0 && !slices.ContainsFunc(keys, func(k toml.Key) bool { return slices.Contains(topKeys, k[0]) }) {
 		return nil, nil

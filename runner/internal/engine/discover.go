@@ -72,6 +72,8 @@ func (e *Engine) Discover(ctx context.Context, paths []string) ([]*Test, error) 
 			request.Paths = append(request.Paths, given)
 		case c != nil:
 			err = w.addInput(c, given, full)
+		case e.opts.Loose:
+			err = w.addInput(config.Loader{CacheDir: e.opts.Lit.CacheDir, SearchPath: e.opts.Lit.SearchPath}.Default(full), given, full)
 		default:
 			if _, err = os.Stat(given); err == nil {
 				err = fmt.Errorf("%s is in no suite: there is no config.toml or lit configuration in or above it (`litrun init` writes one)", given)
@@ -211,7 +213,7 @@ func (w *walker) addFolder(c *config.Config, rel string) error {
 	if err != nil {
 		return err
 	}
-	if nearest != c {
+	if nearest != c && nearest != nil {
 		c, rel = nearest, "."
 	}
 	entries, err := os.ReadDir(dir)

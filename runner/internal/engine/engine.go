@@ -30,6 +30,7 @@ type Options struct {
 	Lit     litconfig.Request // without paths; its CacheDir and SearchPath serve config.toml suites too
 	Shell   string            // "internal" or "bash" overrides the suites
 	Timeout time.Duration     // overrides the suites; negative for none
+	Loose   bool              // a path that is in no suite gets the default settings
 	Retries int               // for tests that say nothing else
 
 	XFail, XFailNot []string // tests, by name or by path in the suite

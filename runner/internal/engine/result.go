@@ -18,6 +18,7 @@ const (
 	Unsupported Code = "UNSUPPORTED"
 	Pass        Code = "PASS"
 	FlakyPass   Code = "FLAKYPASS"
+	Updated     Code = "UPDATED" // it failed, and passes now that its checks are rewritten
 	XFail       Code = "XFAIL"
 	Unresolved  Code = "UNRESOLVED"
 	Timeout     Code = "TIMEOUT"
@@ -34,7 +35,7 @@ type Kind struct {
 // Codes lists every Code, in the order of a summary.
 var Codes = []Kind{
 	{Excluded, "Excluded"}, {Skipped, "Skipped"}, {Unsupported, "Unsupported"},
-	{Pass, "Passed"}, {FlakyPass, "Passed With Retry"}, {XFail, "Expectedly Failed"},
+	{Pass, "Passed"}, {FlakyPass, "Passed With Retry"}, {Updated, "Updated"}, {XFail, "Expectedly Failed"},
 	{Unresolved, "Unresolved"}, {Timeout, "Timed Out"}, {Fail, "Failed"}, {XPass, "Unexpectedly Passed"},
 }
 

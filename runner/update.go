@@ -1,0 +1,137 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/litrun/litrun/checks"
+	"github.com/litrun/litrun/runner/internal/engine"
+	"github.com/litrun/litrun/runner/internal/script"
+	"github.com/litrun/litrun/runner/internal/update"
+)
+
+// UpdateOptions are the settings of Update. A path that is in no suite is taken with the default settings.
+type UpdateOptions struct {
+	Options
+
+	Args          []string // options of LLVM's update scripts, such as "--function=f"
+	Check         bool     // write nothing, and print what would change
+	Force         bool     // replace handwritten checks
+	SplitPrefixes bool     // add prefixes to RUN lines that conflict
+	NoVerify      bool     // record outputs without having them judged
+
+	veto update.Veto
+}
+
+// An UpdateSummary counts test files.
+type UpdateSummary struct {
+	Changed  int // or, with Check, stale
+	UpToDate int
+	Skipped  int // handwritten, unsupported, or with nothing to generate
+	Failed   int // left as they were
+}
+
+// Update rewrites the checks and golden files of tests from the output of their RUN lines. A file that cannot be
+// updated is counted in the summary; an error means that the job itself went wrong.
+func Update(ctx context.Context, opts UpdateOptions) (UpdateSummary, error) {
+	opts.Options = opts.withDefaults()
+	s, err := opts.open(ctx, func(e *engine.Options) { e.Loose = true })
+	if err != nil {
+		return UpdateSummary{}, err
+	}
+	defer s.Close()
+	if err := s.errIfEmpty(); err != nil {
+		return UpdateSummary{}, err
+	}
+	u := &update.Updater{Engine: s.Engine, Args: opts.Args, SplitPrefixes: opts.SplitPrefixes, DryRun: opts.Check}
+	if opts.Force {
+		u.Policy = update.ReplaceAll
+	}
+	if !opts.NoVerify {
+		u.Veto = opts.veto
+	}
+	named := map[string]bool{}
+	for _, path := range opts.Paths {
+		full, _ := filepath.Abs(path) // discovery has done the same
+		target, _ := filepath.EvalSymlinks(full)
+		named[full], named[target] = true, true
+	}
+
+	tally := updateTally{opts: opts, changes: map[string]checks.Change{}}
+	inOrder(ctx, opts.Workers, engine.Files(s.discovered, s.selected), func(ctx context.Context, f engine.File) update.Outcome {
+		return u.Update(ctx, f, named[f.Path()])
+	}, func(f engine.File, out update.Outcome) { tally.add(shortPath(f.Path()), named[f.Path()], out) })
+	tally.print()
+	return tally.UpdateSummary, context.Cause(ctx)
+}
+
+type updateTally struct {
+	UpdateSummary
+	opts    UpdateOptions
+	changes map[string]checks.Change
+}
+
+func (t *updateTally) add(name string, named bool, out update.Outcome) {
+	for _, n := range out.Notes {
+		if out.Edits != nil || named {
+			fmt.Fprintf(t.opts.Stdout, "%s:%d: note: %s\n", name, n.Line, n.Message)
+		}
+	}
+	switch {
+	case out.Err != nil:
+		t.Failed++
+		if at, ok := errors.AsType[*script.Error](out.Err); ok && at.Line > 0 {
+			name += fmt.Sprint(":", at.Line)
+		}
+		fmt.Fprintf(t.opts.Stderr, "%s: error: not updated: %s\n", name, strings.ReplaceAll(out.Err.Error(), "\n", "\n  "))
+		return
+	case out.Skipped != "":
+		if t.Skipped++; named {
+			fmt.Fprintf(t.opts.Stdout, "skipped %s: %s\n", name, out.Skipped)
+		}
+	case out.Edits == nil:
+		t.UpToDate++
+	default:
+		t.Changed++
+	}
+	for _, e := range out.Edits {
+		if t.opts.Check {
+			fmt.Fprintf(t.opts.Stdout, "stale %s\n%s", shortPath(e.Path), e.Diff(shortPath(e.Path)))
+		} else {
+			fmt.Fprintln(t.opts.Stdout, "updated", shortPath(e.Path))
+		}
+	}
+	for _, c := range out.Changes {
+		sum := t.changes[c.Prefix]
+		t.changes[c.Prefix] = checks.Change{Functions: sum.Functions + c.Functions, Instructions: sum.Instructions + c.Instructions}
+	}
+}
+
+func (t *updateTally) print() {
+	w := t.opts.Stdout
+	if len(t.changes) > 0 {
+		printChanges(w, t.changes)
+	}
+	verb := "updated"
+	if t.opts.Check {
+		verb = "stale"
+	}
+	fmt.Fprintf(w, "%d %s, %d up to date, %d skipped, %d failed\n", t.Changed, verb, t.UpToDate, t.Skipped, t.Failed)
+}
+
+func printChanges(w io.Writer, changes map[string]checks.Change) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nprefix\tfunctions changed\tinstructions")
+	for _, prefix := range slices.Sorted(maps.Keys(changes)) {
+		fmt.Fprintf(table, "%s\t%d\t%+d\n", prefix, changes[prefix].Functions, changes[prefix].Instructions)
+	}
+	fmt.Fprintln(table)
+	_ = table.Flush() // as for any other line of the report
+}
