@@ -5,6 +5,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/bankselect"
 	"github.com/litrun/litrun/backend/amdgpu/internal/divergence"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/legality"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
 )
@@ -12,6 +13,7 @@ import (
 // passes is the pipeline, in order. -run-pass, the start and stop flags and the docs all read it.
 var passes = []pass.Pass{
 	// From IR to legal generic instructions.
+	{Name: "legalizer", Run: legality.Run, Sets: mir.Legalized},
 
 	// Register banks and selection.
 	{Name: "amdgpu-global-isel-divergence-lowering", Run: divergence.Lower},

@@ -142,7 +142,6 @@ func Run(ctx context.Context, f *mir.Function, t *Target) error {
 			return err
 		}
 	}
-	f.Props |= mir.Legalized
 	return nil
 }
 

@@ -35,6 +35,9 @@ type Info struct {
 	HasInitWholeWave               bool
 
 	VGPRForAGPRCopy, SGPRForExecCopy, LongBranchReg mir.Reg
+
+	ldsOffsets map[*ir.Global]int
+	ldsPadding int // the part of LDSSize that only aligns dynamic local memory
 }
 
 // Mode is the floating-point mode. A denormal field is true unless denormals are flushed to zero.
