@@ -34,9 +34,7 @@ func log2(n int) int64 { return int64(bits.Len(uint(n)) - 1) }
 func (h *Helper) container(vector, index mir.Reg, narrowBits int) (element, wideIndex, offset mir.Reg) {
 	t, indexType := h.F.Type(vector), h.F.Type(index)
 	ratio := log2(t.ElemBits() / narrowBits)
-	element = vector
-	if shift := h.Constant(indexType, ratio); t.IsVector() {
-		wideIndex = h.Op(op.G_LSHR, indexType, index, shift)
+	if element, wideIndex = vector, h.OpImm(op.G_LSHR, indexType, index, ratio); t.IsVector() {
 		element = h.Op(op.G_EXTRACT_VECTOR_ELT, t.Elem(), vector, wideIndex)
 	}
 	return element, wideIndex, h.OpImm(op.G_SHL, indexType, h.ZExtInReg(indexType, index, int(ratio)), log2(narrowBits))

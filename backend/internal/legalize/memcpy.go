@@ -98,8 +98,9 @@ func (h *Helper) repeatByte(value mir.Reg, t mir.Type) mir.Reg {
 	if c, ok := h.F.ConstantOf(value); ok {
 		return h.Int(t, apint.New(8, c).Repeat(t.Bits()))
 	}
-	if value = h.Resize(op.G_ZEXT, t, value); t == mir.S8 {
+	extended := h.Resize(op.G_ZEXT, t, value)
+	if t == mir.S8 {
 		return value
 	}
-	return h.Op(op.G_MUL, t, value, h.Int(t, apint.New(8, 1).Repeat(t.Bits())))
+	return h.Op(op.G_MUL, t, extended, h.Int(t, apint.New(8, 1).Repeat(t.Bits())))
 }

@@ -338,7 +338,7 @@ func (h *Helper) widenSaturating(mi *mir.Instr, wide mir.Type) Result {
 func (h *Helper) widenCount(mi *mir.Instr, wide mir.Type) Result {
 	code, width := mi.Op, mi.Type(1).ElemBits()
 	spare := int64(wide.ElemBits() - width)
-	x := h.Op(Pick(code == op.G_CTLZ || code == op.G_CTPOP, op.G_ZEXT, op.G_ANYEXT), wide, mi.Reg(1))
+	x := h.Op(Pick(code == op.G_CTTZ || code == op.G_CTTZ_ZERO_UNDEF, op.G_ANYEXT, op.G_ZEXT), wide, mi.Reg(1))
 	switch code {
 	case op.G_CTTZ: // a one just above the value ends the count there
 		code, x = op.G_CTTZ_ZERO_UNDEF, h.Op(op.G_OR, wide, x, h.Int(wide, apint.Bit(wide.ElemBits(), width)))

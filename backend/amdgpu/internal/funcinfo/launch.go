@@ -14,7 +14,7 @@ func CodeObjectVersion(f *mir.Function) int {
 	if c := f.Module.ModuleFlag("amdhsa_code_object_version"); c != nil {
 		return int(c.Bits / 100)
 	}
-	return 6
+	return Of(f).Switches.CodeObjectVersion
 }
 
 // MaxWorkGroupSize is the most work items that a group which runs the function can have.

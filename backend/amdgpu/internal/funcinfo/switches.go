@@ -8,10 +8,13 @@ type Switches struct {
 	NewRegBankSelect bool
 	DelayALU, VOPD   bool
 	VGPRIndexMode    bool
+	// CodeObjectVersion holds for a module that names none.
+	CodeObjectVersion int
 }
 
 // Register declares the flags and sets their defaults.
 func (s *Switches) Register(fs *flag.FlagSet) {
+	fs.IntVar(&s.CodeObjectVersion, "amdhsa-code-object-version", 6, "HSA code object `version`")
 	fs.BoolVar(&s.NewLegality, "amdgpu-global-isel-new-legality", false, "keep loads and stores of wide odd types as they are")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
 	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")

@@ -40,11 +40,11 @@ func (g gcn) addrSpaceCast(h *helper, mi *mir.Instr) result {
 		null, flatNull, low := h.Constant(t, -1), h.Constant(srcType, 0), h.Extract(t, src, 0)
 		h.Select(out(mi), h.Test(mir.IntNE, src, flatNull), low, null)
 	case toSpace == addrspace.Flat && isSegment(fromSpace):
-		low := h.Op(op.G_PTRTOINT, s32, src)
 		high := g.aperture(h, fromSpace)
 		if high == 0 {
 			return failed
 		}
+		low := h.Op(op.G_PTRTOINT, s32, src)
 		if nonNull {
 			h.Merge(out(mi), low, high)
 			break

@@ -91,14 +91,17 @@ func divide64(h *helper, quotient, remainder, x, y mir.Reg) {
 	low, high := reciprocal64(h, y)
 	z := h.Merge(s64, low, high)
 	negated := h.Op(op.G_SUB, s64, h.Constant(s64, 0), y)
-	for range 2 {
+	var zero, carry mir.Reg
+	for round := range 2 {
 		step := h.Unmerge(s32, h.Op(op.G_UMULH, s64, z, h.Op(op.G_MUL, s64, negated, z)))
-		var carry mir.Reg
+		if round == 1 {
+			zero = h.Constant(s32, 0)
+		}
 		low, carry = carrying(op.G_UADDO, low, step[0])
 		high, _ = carrying(op.G_UADDE, high, step[1], carry)
 		z = h.Merge(s64, low, high)
 	}
-	zero, xs := h.Constant(s32, 0), h.Unmerge(s32, x)
+	xs := h.Unmerge(s32, x)
 	q0 := h.Op(op.G_UMULH, s64, x, z)
 	product := h.Unmerge(s32, h.Op(op.G_MUL, s64, y, q0))
 	low, borrow := carrying(op.G_USUBO, xs[0], product[0])

@@ -155,8 +155,8 @@ func (g gcn) isPlainAccess(q *query) bool {
 
 // selectsOnlyAsDwords reports whether an access of type t has to be one of a vector of s32.
 func (g gcn) selectsOnlyAsDwords(t mir.Type) bool {
-	return !g.newLegality && t.Bits() > 64 && !isResource(t) &&
-		(!t.IsVector() || t.HasPointers() || t.ElemBits() != 32 && t.ElemBits() != 64)
+	return !g.newLegality && !isResource(t) &&
+		(t.IsVector() && t.HasPointers() || t.Bits() > 64 && t.ElemBits() != 32 && t.ElemBits() != 64)
 }
 
 func (g gcn) bitcastsForMemory(t, stored mir.Type) bool {

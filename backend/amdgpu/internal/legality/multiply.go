@@ -19,7 +19,7 @@ type product struct {
 }
 
 func (g gcn) multiply(h *helper, mi *mir.Instr) result {
-	p := product{helper: h, xs: h.Split(mi.Reg(1), s32), ys: h.Split(mi.Reg(2), s32), wholeOnly: g.Gen < subtarget.GFX10}
+	p := product{helper: h, xs: h.Split(mi.Reg(1), s32), ys: h.Split(mi.Reg(2), s32), wholeOnly: g.Gen >= subtarget.GFX10}
 	n := len(p.xs)
 	p.sums = make([]mir.Reg, n)
 	for i := range n {

@@ -63,7 +63,7 @@ func (g gcn) floatRules(code op.Code) rules {
 			ThenIf(g.has16(), rules{}.CustomIf(pairs(pair{s16, s16}, pair{s16, s32}), g.fractionAndExponent).Scalarize(0).Lower()).
 			Scalarize(0).MinScalar(0, s32).ClampScalar(1, s32, s32).Lower()
 	case op.G_FEXP, op.G_FEXP10:
-		return rules{}.CustomFor(g.exp, g.with16(s32)...).ClampScalar(0, g.narrowest(), s32).Scalarize(0)
+		return rules{}.CustomFor(g.exp, s16, s32).ClampScalar(0, g.narrowest(), s32).Scalarize(0)
 	case op.G_FPOW:
 		return rules{}.CustomFor(pow, g.with16(s32)...).ClampScalar(0, g.narrowest(), s32).Scalarize(0)
 	case op.G_FPOWI:

@@ -35,14 +35,14 @@ func (g gcn) shapeRules(code op.Code) rules {
 		return rules{}.LegalIf(all(on(0, g.isClassType), on(1, g.isClassType))).Lower()
 	case op.G_TRUNC:
 		return rules{}.LegalIf(on(0, mir.Type.IsScalar)).LegalIf(pairs(pair{v2s16, v2s32})).MaxLanes(0, s16, 2).
-			ScalarizeIf(on(1, func(t mir.Type) bool { return t.Elem() == s16 || t.ElemBits() >= 32 }), 0).
+			ScalarizeIf(on(0, func(t mir.Type) bool { return t.Elem() == s16 || t.ElemBits() >= 32 }), 0).
 			LegalIf(legalize.Always)
 	case op.G_SEXT, op.G_ZEXT, op.G_ANYEXT:
 		return rules{}.LegalIf(pairs(pair{s64, s32}, pair{s32, s16}, pair{s64, s16}, pair{s32, s1}, pair{s64, s1}, pair{s16, s1})).
 			Scalarize(0).ClampScalar(0, s32, s64).WidenToPow2(1, 32)
 	case op.G_SEXT_INREG:
 		return rules{}.LegalFor(s32, s64).ThenIf(g.packed(), rules{}.LowerIf(is(0, v2s16)).ExactLanes(0, s16, 2)).
-			LowerIf(is(0, s16)).Scalarize(0).ClampScalar(0, s32, s64).Lower()
+			Scalarize(0).ClampScalar(0, s32, s64).Lower()
 	case op.G_INTTOPTR:
 		return pointerCastRules(0, 1)
 	case op.G_PTRTOINT:
