@@ -78,7 +78,7 @@ def walk_without_loops(suite, path, *rest, **named):
 
 lit.discovery.getTestsInSuite = walk_without_loops
 
-# LitConfig's parameters differ from release to release.
+# These functions' parameters differ from release to release.
 arguments = dict(
     progname="litrun",
     path=request["search_path"] or [],
@@ -97,7 +97,8 @@ arguments = dict(
 )
 accepted = inspect.signature(lit.LitConfig.LitConfig).parameters
 lit_config = lit.LitConfig.LitConfig(**{k: v for k, v in arguments.items() if k in accepted})
-tests = lit.discovery.find_tests_for_inputs(lit_config, request["paths"])
+find = lit.discovery.find_tests_for_inputs
+tests = find(lit_config, request["paths"], *[False] * (len(inspect.signature(find).parameters) - 2))
 
 
 def strings(items):

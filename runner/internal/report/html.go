@@ -108,7 +108,7 @@ func pairs(diff []DiffLine) (rows []pair) {
 			rows[unpaired].Output = line
 			unpaired++
 			continue
-		case line.Kind == "context" && line.CheckLine > 0:
+		case line.Kind == "context":
 			rows = append(rows, pair{line, line})
 		default:
 			rows = append(rows, pair{Output: line})
