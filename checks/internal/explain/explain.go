@@ -205,7 +205,7 @@ func (x *explainer) lineAfter() int {
 
 // lineRange returns the part of a line that lies in the rest of the block.
 func (x *explainer) lineRange(line int) pattern.Range {
-	start, end := x.input.Bounds(line)
+	start, end := x.input.Bounds(max(line, 1))
 	end = max(min(end, x.rest.End), x.rest.Start)
 	return pattern.Range{Start: min(max(start, x.rest.Start), end), End: end}
 }

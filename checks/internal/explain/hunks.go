@@ -115,11 +115,15 @@ func (x *explainer) changed(d *directive.Directive, line int, note string) {
 	x.lose(d)
 	text := x.input.LineText(line)
 	offset := 0
+	if start, _ := x.input.Bounds(line); d.Kind == directive.Same {
+		offset = min(max(x.rest.Start-start, 0), len(text))
+		text = text[offset:]
+	}
 	if len(text) > maxCompared {
 		// Compare around the beginning of the pattern, if the line has it.
 		want := x.comparer.spell(d)
-		offset = max(0, strings.Index(text, want[:len(want)/2])-maxShown/4)
-		text = text[offset:min(offset+maxCompared, len(text))]
+		skip := max(0, strings.Index(text, want[:len(want)/2])-maxShown/4)
+		offset, text = offset+skip, text[skip:min(skip+maxCompared, len(text))]
 	}
 	likeness, _ := x.comparer.checkBag(d).likeness(x.comparer.lineBag(text))
 	row := Row{Kind: Expected, Text: x.comparer.spell(d), Note: note}

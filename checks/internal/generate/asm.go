@@ -84,8 +84,12 @@ func (t asmTarget) body(name string, lines []string) []string {
 		lines = lines[1:]
 	}
 	for i, text := range lines {
-		if strings.Contains(text, "-- End function") || hasPrefix(text, ".Lfunc_end|.size\tNAME,|"+t.end) {
+		if strings.Contains(text, "-- End function") || hasPrefix(text, t.end) {
 			lines = lines[:i]
+			break
+		}
+		if hasPrefix(text, ".size\tNAME,") { // the label before it marks the end
+			lines = lines[:max(0, i-1)]
 			break
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// An asmTarget says where the checked part of a function lies in a target's assembly. A function ends at its
-// .Lfunc_end label or "End function" comment on every target. The lists hold beginnings of lines, parted by "|",
+// An asmTarget says where the checked part of a function lies in a target's assembly. On every target a function
+// ends at its .size or its "End function" comment. The lists hold beginnings of lines, parted by "|",
 // in which NAME stands for the function.
 type asmTarget struct {
 	arches   string // beginnings of triples, parted by blanks
@@ -20,16 +20,16 @@ const localAlias = ".LNAME$local:|.type\t.LNAME$local,|"
 // asmTargets lists the targets. The first that fits is taken.
 func asmTargets() []asmTarget {
 	return []asmTarget{
-		{arches: "amdgcn r600", end: ".section"},
+		{arches: "amdgcn r600", end: ".Lfunc_end|.section"},
 		{
 			arches:   "x86 i386 i486 i586 i686 amd64",
 			preamble: localAlias + ".Lfunc_begin|Lfunc_begin|.cfi_startproc|.cfi_personality|.cfi_lsda|.seh_proc|.seh_handler",
 			end:      ".cfi_endproc|.globl|.comm|.section|.subsection",
 			scrub:    scrubX86,
 		},
-		{arches: "aarch64 arm64", preamble: ".cfi_startproc"},
-		{arches: "arm thumb", preamble: localAlias + ".fnstart"},
-		{arches: "riscv loongarch", preamble: localAlias + ".Lfunc_begin|.cfi_startproc|.cfi_personality|.cfi_lsda"},
+		{arches: "aarch64 arm64", preamble: ".cfi_startproc", end: ".Lfunc_end"},
+		{arches: "arm thumb", preamble: localAlias + ".fnstart", end: ".Lfunc_end"},
+		{arches: "riscv loongarch", preamble: localAlias + ".Lfunc_begin|.cfi_startproc|.cfi_personality|.cfi_lsda", end: ".Lfunc_end"},
 	}
 }
 

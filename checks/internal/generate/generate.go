@@ -112,6 +112,9 @@ type updater struct {
 func Update(name, text string, runs []Run, req Request) (*Result, error) {
 	runs = slices.Clone(runs)
 	u, err := attempt(name, text, runs, req)
+	if errors.Is(err, errAllHandwritten) && Generated(text) {
+		return &Result{Text: text, Runs: runs}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -190,21 +193,32 @@ func (u *updater) chooseKind(runs []Run) (*kind, error) {
 	}
 	hasIR := slices.ContainsFunc(u.lines, func(l line) bool { return definedFunction(l.text) != "" })
 	for i := range runs {
-		switch r := &runs[i]; {
+		r := &runs[i]
+		switch k := r.looksLike(); {
 		case r.Handwritten:
-		case strings.Contains(r.Output, "\nbody:") && strings.Contains(r.Output, "---\nname:"):
-			return mirKind, nil
-		case !hasIR:
-		case strings.Contains("\n"+r.Output, "\ndefine "):
-			return irKind, nil
-		case r.Diagnostics && !strings.Contains(r.Output, "\t."):
-		case isTool(r, "llc") || strings.Contains(r.Output, ",@function") || strings.Contains(r.Output, "-- Begin function"):
+		case k == mirKind || k != nil && hasIR:
+			return k, nil
+		case hasIR && !r.Diagnostics && isTool(r, "llc"):
 			return asmKind, nil
-		case isTool(r, "opt"):
+		case hasIR && !r.Diagnostics && isTool(r, "opt"):
 			return irKind, nil
 		}
 	}
 	return plainKind, nil
+}
+
+// looksLike returns the kind whose functions the output seems to hold, or nil.
+func (r *Run) looksLike() *kind {
+	has := func(s string) bool { return strings.Contains(r.Output, s) }
+	switch {
+	case has("\nbody:") && has("---\nname:"):
+		return mirKind
+	case has("\ndefine ") || strings.HasPrefix(r.Output, "define "):
+		return irKind
+	case has(",@function") || has(",%function") || has("-- Begin function"):
+		return asmKind
+	}
+	return nil
 }
 
 func isTool(r *Run, name string) bool {
@@ -215,12 +229,16 @@ func isTool(r *Run, name string) bool {
 	return base == name || strings.HasPrefix(base, name+"-")
 }
 
+var errAllHandwritten = errors.New("no RUN line has checks that can be generated: those that use `not` or check diagnostics are handwritten")
+
 // collect sorts the runs into generated and handwritten ones.
 func (u *updater) collect(gen generator, runs []Run) error {
 	handwritten := map[string]bool{}
 	for i := range runs {
 		s := &source{Run: &runs[i], functions: map[string]*function{}}
-		if !s.Handwritten {
+		// A test has one generator. The checks of a RUN line that would need another are only verified.
+		other := s.looksLike()
+		if !s.Handwritten && (other == nil || other == u.options.kind || u.options.kind == plainKind) {
 			var err error
 			if s.order, err = gen.functions(s.Run); err != nil {
 				return fmt.Errorf("RUN line %d: %w", s.Line, err)
@@ -250,7 +268,7 @@ func (u *updater) collect(gen generator, runs []Run) error {
 		return s.prefixes == nil
 	})
 	if len(u.sources) == 0 {
-		return errors.New("no RUN line has checks that can be generated: those that use `not` or check diagnostics are handwritten")
+		return errAllHandwritten
 	}
 	return nil
 }
@@ -284,8 +302,8 @@ func (u *updater) writeUnused() {
 	var unused []string
 	for _, prefix := range u.prefixesInOrder() {
 		needed := slices.ContainsFunc(u.byPrefix[prefix], func(s *source) bool { return !s.Options.AllowUnusedPrefixes })
-		customary := u.options.kind.listsUnused && !u.OmitUnused
-		if !present[prefix] && !u.options.noUnused && (needed || customary) {
+		customary := u.options.kind.listsUnused && !u.OmitUnused && !u.used[prefix] && (u.options.function == "" || !present[prefix])
+		if !u.options.noUnused && (needed && !present[prefix] || customary) {
 			unused = append(unused, prefix)
 		}
 	}

@@ -71,12 +71,16 @@ func outputLines(r *Run) []string {
 
 // virtualDef matches one result of an instruction.
 var virtualDef = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:dead |undef )?(%[0-9]+)(?:\.[a-z0-9_]+)?(?::[a-z0-9_]+)?(?:\([<>a-z0-9 ]+\))?$`)
+	return regexp.MustCompile(`^(?:dead |undef )*(%[0-9]+)(?:\.[a-z0-9_]+)?(?::[a-z0-9_]+)?(?:\([<>a-z0-9 ]+\))?$`)
 })
 
+// hostAddress matches how unnamed metadata is printed, which differs from run to run.
+var hostAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<0x[0-9a-f]+>`) })
+
+// instructionFlags are those past which LLVM 21's script finds an opcode. After any other, a result keeps its number.
 var instructionFlags = []string{
 	"frame-setup", "frame-destroy", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nuw", "nsw", "exact",
-	"nofpexcept", "nomerge", "unpredictable", "noconvergent", "nneg", "disjoint", "nusw", "samesign", "inbounds",
+	"nofpexcept", "nomerge", "disjoint",
 }
 
 // definitions returns the virtual registers that a line defines, if it defines nothing else, and its opcode.
@@ -147,7 +151,10 @@ func nameRegisters(body []string) {
 			}
 		}
 		var b strings.Builder
-		for text = quote(text); ; {
+		if text = quote(text); strings.Contains(text, "<0x") {
+			text = hostAddress().ReplaceAllLiteralString(text, "<0x{{[0-9a-f]+}}>")
+		}
+		for {
 			start := strings.IndexByte(text, '%')
 			if start < 0 {
 				break

@@ -161,7 +161,7 @@ func (u *updater) conflictError(splits []split) error {
 	if len(names) > most {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
-	text := fmt.Sprintf("conflict: no prefix fits %s on RUN line %s, as the lines that share one print different things",
+	text := fmt.Sprintf("conflict: no prefix fits %s on RUN lines %s, as the lines that share one print different things",
 		strings.Join(names, ", "), strings.Join(lines, ", "))
 	if splits != nil {
 		text += "\nthese prefixes would work, and --split-prefixes applies them:"

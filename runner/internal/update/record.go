@@ -139,7 +139,8 @@ func (r *recording) fileCheck(ctx context.Context, call *shell.Call) int {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.runs, r.uncertain = append(r.runs, run), r.uncertain || !compiled || c.Stderr && len(c.Producer) > 1
+	// Diagnostics may hold line numbers.
+	r.runs, r.uncertain = append(r.runs, run), r.uncertain || !compiled || c.Stderr
 	return 0
 }
 

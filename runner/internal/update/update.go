@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/litrun/litrun/checks"
 	"github.com/litrun/litrun/runner/internal/engine"
@@ -87,7 +88,7 @@ func (u *Updater) Update(ctx context.Context, f engine.File, named bool) (out Ou
 		}
 	}
 	if generates {
-		u.generate(ctx, source, all, slices.Concat(runs...), &out)
+		u.generate(ctx, source, all, slices.Concat(runs...), named && !u.DryRun, &out)
 	}
 	if out.Err != nil || out.Edits == nil || u.DryRun {
 		return out
@@ -146,7 +147,9 @@ func hasChecks(source *checks.Source, plans []*engine.Plan) bool {
 	return prefixes == nil || source.Has(prefixes...)
 }
 
-func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*engine.Plan, runs []checks.Run, out *Outcome) {
+// generate adds the edit of the test itself to out. Unless tidy, none is made for the sake of bare comment signs alone:
+// older scripts placed them otherwise, and such a change is only noise in a review.
+func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*engine.Plan, runs []checks.Run, tidy bool, out *Outcome) {
 	p := plans[0]
 	updated, err := source.Update(ctx, runs, checks.UpdateOptions{Args: u.Args, SplitPrefixes: u.SplitPrefixes, OmitUnused: p.Test.Subtarget != nil})
 	if err != nil {
@@ -154,7 +157,7 @@ func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*
 		return
 	}
 	out.Changes, out.Notes = updated.Changes, updated.Notes
-	if updated.Text == string(p.Source) {
+	if old := string(p.Source); updated.Text == old || !tidy && slices.Equal(meaningfulLines(old), meaningfulLines(updated.Text)) {
 		return
 	}
 	if !source.Generated() {
@@ -167,6 +170,10 @@ func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*
 		out.Err = errHandwritten
 	}
 	out.Edits = append(out.Edits, Edit{Path: p.Test.File(), Old: string(p.Source), New: updated.Text})
+}
+
+func meaningfulLines(text string) []string {
+	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == ";" })
 }
 
 // commit makes the edits. If their effect is uncertain it runs the tests again, and undoes them on a failure.
