@@ -1,6 +1,12 @@
 package engine
 
-// A File is the tests of one file: one, or one for each subtarget.
+import (
+	"slices"
+
+	"github.com/litrun/litrun/runner/internal/config"
+)
+
+// A File is the tests of one file: one, or one for each subtarget, in the order of the configuration.
 type File []*Test
 
 // Path returns the file's full path.
@@ -15,11 +21,16 @@ func Files(all, selected []*Test) (files []File) {
 	}
 	for _, t := range selected {
 		if f := byPath[t.File()]; f != nil {
+			slices.SortStableFunc(f, func(a, b *Test) int { return a.subtargetIndex() - b.subtargetIndex() })
 			files = append(files, f)
 			delete(byPath, t.File())
 		}
 	}
 	return files
+}
+
+func (t *Test) subtargetIndex() int {
+	return slices.IndexFunc(t.Config.Subtargets, func(s config.Subtarget) bool { return t.Subtarget != nil && s.Name == t.Subtarget.Name })
 }
 
 // PlanFile reads f once, and returns a plan for each of its tests.
