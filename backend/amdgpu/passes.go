@@ -5,6 +5,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/bankselect"
 	"github.com/litrun/litrun/backend/amdgpu/internal/divergence"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isel"
 	"github.com/litrun/litrun/backend/amdgpu/internal/legality"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
@@ -20,6 +21,7 @@ var passes = []pass.Pass{
 	{Name: "amdgpu-regbankselect", Run: banklegalize.Assign, When: byUniformity, Sets: mir.RegBankSelected},
 	{Name: "amdgpu-regbanklegalize", Run: banklegalize.Legalize, When: byUniformity},
 	{Name: "regbankselect", Run: bankselect.Run, When: func(f *mir.Function) bool { return !byUniformity(f) }, Sets: mir.RegBankSelected},
+	{Name: "instruction-select", Run: isel.Run, Sets: mir.Selected},
 
 	// From selected instructions to those that are printed.
 }

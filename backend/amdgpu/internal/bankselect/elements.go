@@ -114,7 +114,10 @@ func (s *selector) insertElement(mi *mir.Instr) {
 		}
 	case !s.scalar(index):
 		mir.Refuse(mi)
-	case halved:
+	case t.ElemBits() == 64 && home == isa.VGPRBank:
+		if !halved {
+			value = s.b.Unmerge(bank.SGPR(mir.S32), value[0])
+		}
 		cast := s.b.Op(op.G_BITCAST, words, vector)
 		low, high := s.wordIndices(index)
 		s.b.Op(op.G_BITCAST, result(mi), s.b.Op(mi.Op, words, s.b.Op(mi.Op, words, cast, value[0], low), value[1], high))
