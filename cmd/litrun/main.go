@@ -40,6 +40,9 @@ func dispatch(ctx context.Context, argv []string) int {
 	if tool, ok := linkedTools[name]; ok {
 		return runTool(ctx, tool, argv[1:])
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // compiling leaves mostly garbage, so fewer collections cost little memory
+	}
 	root := runCommand(name)
 	if name != "lit" && name != "llvm-lit" {
 		root.Use, root.Long, root.Example = "litrun [flags] [PATH...]", rootHelp, rootExamples
