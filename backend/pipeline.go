@@ -118,7 +118,15 @@ func (c *compilation) function(f *mir.Function, text *mirtext.Source, p plan, ou
 }
 
 func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
-	if err := cmp.Or(c.ctx.Err(), p.Run(c.ctx, f)); err != nil {
+	if p.Requires != nil {
+		if err := c.complain(f, verifier.Each(f, p.Requires), "on entry to "+p.Name); err != nil {
+			return err
+		}
+	}
+	if err := c.ctx.Err(); err != nil {
+		return err
+	}
+	if err := p.Run(c.ctx, f); err != nil {
 		return err
 	}
 	f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil
@@ -195,7 +203,10 @@ func (c *compilation) check(f *mir.Function, when string) error {
 	if f.Is(mir.FailedISel | mir.FailsVerification) {
 		return nil
 	}
-	problems := verifier.Verify(f, c.target.Verify)
+	return c.complain(f, verifier.Verify(f, c.target.Verify), when)
+}
+
+func (c *compilation) complain(f *mir.Function, problems []verifier.Problem, when string) error {
 	for _, p := range problems {
 		fmt.Fprintf(c.stderr, "\n*** Bad machine code: %s ***\n- function:    %s\n- basic block: %%bb.%d\n", p.Message, f.Name, p.Block.Number)
 		if p.Instr != nil {

@@ -21,7 +21,7 @@ var passes = []pass.Pass{
 	{Name: "amdgpu-regbankselect", Run: banklegalize.Assign, When: byUniformity, Sets: mir.RegBankSelected},
 	{Name: "amdgpu-regbanklegalize", Run: banklegalize.Legalize, When: byUniformity},
 	{Name: "regbankselect", Run: bankselect.Run, When: func(f *mir.Function) bool { return !byUniformity(f) }, Sets: mir.RegBankSelected},
-	{Name: "instruction-select", Run: isel.Run, Sets: mir.Selected},
+	{Name: "instruction-select", Run: isel.Run, Requires: isel.CheckInput, Sets: mir.Selected},
 
 	// From selected instructions to those that are printed.
 }

@@ -17,6 +17,8 @@ type Pass struct {
 	Run func(context.Context, *mir.Function) error
 	// When tells whether the full pipeline runs the pass on a function; nil means always. -run-pass does not ask.
 	When func(*mir.Function) bool
+	// Requires, if set, is what the verifier checks of each instruction on entry to the pass, with or without its flag.
+	Requires func(*mir.Instr) string
 	// Sets and Clears are how the function's properties change.
 	Sets, Clears mir.Properties
 	// OnIR marks a pass that works on Function.IR, before there are any machine instructions.

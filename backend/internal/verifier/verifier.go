@@ -47,6 +47,16 @@ func Verify(f *mir.Function, check TargetCheck) []Problem {
 	return v.problems
 }
 
+// Each lists the instructions that fail one check.
+func Each(f *mir.Function, check TargetCheck) (problems []Problem) {
+	for mi := range f.Instrs() {
+		if message := check(mi); message != "" {
+			problems = append(problems, Problem{message, mi.Block(), mi})
+		}
+	}
+	return problems
+}
+
 func (v *verifier) edges(b *mir.Block) {
 	for i, to := range b.Succs {
 		if slices.Contains(b.Succs[:i], to) {
@@ -185,7 +195,7 @@ func (v *verifier) virtual(o *mir.Operand, want *target.RegClass) string {
 	case info.Class == nil:
 	case o.Sub.Offset()+o.Sub.Bits() > max(info.Class.Bits, 32):
 		return "Invalid subregister index for virtual register"
-	case want == nil:
+	case want == nil, want.Bits == 16 && want.Bank == nil: // a 16-bit source may be a whole scalar register
 	case o.Sub == 0 && info.Class != want && f.Target.CommonSubclass(info.Class, want) != info.Class,
 		o.Sub != 0 && o.Sub.Bits() != want.Bits:
 		return fmt.Sprintf("Illegal virtual register for instruction: expected class %s, but got %s", want.Name, info.Class.Name)

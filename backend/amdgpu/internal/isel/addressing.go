@@ -49,7 +49,7 @@ func (s *selector) frameOr(def *mir.Instr, r mir.Reg) mir.Operand {
 
 // addressing chooses the family of a vector memory instruction too; it is "" if none reaches the address space.
 func (s *selector) addressing(mi *mir.Instr) (family, mode string, fields []field) {
-	pointer, space := mi.Reg(1), mi.Type(1).AddrSpace()
+	pointer, space := mi.Reg(1), mi.Mem[0].AddrSpace
 	switch {
 	case space == addrspace.Private && (mi.Op == op.G_STORE || mi.Op.IsLoad()):
 		if s.m.Has(subtarget.FlatScratchEnabled) {
@@ -201,6 +201,8 @@ func (s *selector) stackBufferAddress(pointer mir.Reg) (string, []field) {
 		return "_OFFSET", []field{descriptor, imm(isa.Offset, v)}
 	} else if ok && v != null {
 		return "_OFFEN", []field{descriptor, reg(isa.VAddr, s.vectorConstant(v&^s.m.MaxBufferOffset())), imm(isa.Offset, v&s.m.MaxBufferOffset())}
+	} else if ok {
+		return "_OFFEN", []field{descriptor, reg(isa.VAddr, pointer), imm(isa.Offset, null)}
 	}
 	if offset == 0 || !s.fitsBuffer(offset) || s.m.Has(subtarget.PrivateRangeChecked) && !s.known.NonNegative(base) {
 		base, offset = pointer, 0
@@ -266,21 +268,21 @@ func (s *selector) ldsAddress(pointer mir.Reg, unit, limit int) (mir.Reg, int64)
 }
 
 // scalarOffset encodes a byte offset for a scalar load's immediate.
-func (s *selector) scalarOffset(bytes int64, signed bool) (int64, bool) {
+func (s *selector) scalarOffset(bytes int64, buffer bool) (int64, bool) {
 	switch {
-	case bytes < 0 && !signed:
-		return 0, false
 	case s.m.Gen >= subtarget.GFX12:
 		return bytes, fitsSigned(bytes, 24)
+	case s.m.Gen >= subtarget.GFX9 && !buffer:
+		return bytes, fitsSigned(bytes, 20)
 	case s.m.Gen >= subtarget.GFX8:
-		return bytes, bytes >= 0 && bytes < 1<<20 || signed && s.m.Gen >= subtarget.GFX9 && fitsSigned(bytes, 21)
+		return bytes, bytes >= 0 && bytes < 1<<20
 	}
 	return bytes / 4, bytes >= 0 && bytes%4 == 0 && bytes/4 < 1<<8
 }
 
 // constantScalarOffset gives the mode for a constant offset that needs no register, or "".
-func (s *selector) constantScalarOffset(bytes int64) (string, field) {
-	if encoded, ok := s.scalarOffset(bytes, false); ok {
+func (s *selector) constantScalarOffset(bytes int64, buffer bool) (string, field) {
+	if encoded, ok := s.scalarOffset(bytes, buffer); ok && bytes >= 0 {
 		return "_IMM", imm(isa.Offset, encoded)
 	}
 	if s.m.Gen == subtarget.GFX7 && bytes%4 == 0 && isUint32(bytes/4) {
@@ -310,11 +312,11 @@ func (s *selector) scalarAddress(pointer mir.Reg) (string, []field) {
 	}
 	if inner := s.f.DefBy(op.G_PTR_ADD, add.Reg(1)); inner != nil && constant && bytes != 0 && s.m.Gen >= subtarget.GFX9 {
 		narrow := s.zeroExtended(inner.Reg(2))
-		if encoded, ok := s.scalarOffset(bytes, true); ok && narrow != 0 && int64(s.known.Bits(narrow).One.Uint64())+bytes >= 0 {
+		if encoded, ok := s.scalarOffset(bytes, false); ok && narrow != 0 && int64(s.known.Bits(narrow).One.Uint64())+bytes >= 0 {
 			return withRegister, []field{reg(isa.SBase, inner.Reg(1)), reg(isa.SOffset, narrow), imm(isa.Offset, encoded)}
 		}
 	}
-	if mode, offset := s.constantScalarOffset(bytes); constant && mode != "" {
+	if mode, offset := s.constantScalarOffset(bytes, false); constant && mode != "" {
 		return mode, []field{base, offset}
 	} else if constant && isUint32(bytes) {
 		return withRegister, []field{base, reg(isa.SOffset, s.scalarConstant(bytes))}

@@ -129,12 +129,12 @@ func (s *selector) scalarBufferLoad(mi *mir.Instr) bool {
 		mode = "_SGPR_IMM"
 		base, bytes := bank.BaseAndOffset(s.f, mi.Reg(2))
 		add := s.f.SourceBy(op.G_ADD, mi.Reg(2))
-		if encoded, ok := s.scalarOffset(bytes, false); ok && add != nil && add.Has(mir.NoUnsignedWrap) {
+		if encoded, ok := s.scalarOffset(bytes, true); ok && bytes >= 0 && add != nil && add.Has(mir.NoUnsignedWrap) {
 			fields = []field{reg(isa.SOffset, base), imm(isa.Offset, encoded)}
 		}
 	}
 	if bytes, ok := s.f.DirectConstant(mi.Reg(2)); ok {
-		if constantMode, offset := s.constantScalarOffset(int64(uint32(bytes))); constantMode != "" {
+		if constantMode, offset := s.constantScalarOffset(int64(uint32(bytes)), true); constantMode != "" {
 			mode, fields = constantMode, []field{offset}
 		}
 	}

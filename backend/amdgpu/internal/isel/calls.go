@@ -120,7 +120,7 @@ func (s *selector) export(mi *mir.Instr) bool {
 		values[2] = s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.VGPR32))
 	}
 	s.replace(mi, [...]op.Code{isa.EXP, isa.EXP_DONE}[bitIf(mi.Imm(n-2) != 0, 1)], 0, mir.Uses(values[:3]...), reg(isa.Src3, values[3]),
-		imm(isa.Target, mi.Imm(1)), imm(isa.ExpEnable, mi.Imm(2)), imm(isa.ExpVM, mi.Imm(n-1)), imm(isa.ExpCompr, bitIf(compressed, -1)))
+		imm(isa.Target, mi.Imm(1)), imm(isa.ExpEnable, mi.Imm(2)), imm(isa.ExpVM, mi.Imm(n-1)), imm(isa.ExpCompr, bitIf(compressed, 1)))
 	return true
 }
 

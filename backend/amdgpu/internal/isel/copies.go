@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"fmt"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -13,10 +15,13 @@ import (
 func (s *selector) copy(mi *mir.Instr) bool {
 	dst, src := mi.Reg(0), mi.Reg(1)
 	mi.SetOp(op.COPY)
-	// A physical register of the wave's width is a lane mask already; any other boolean has to be spread over the lanes.
-	arrives := src.IsPhysical() && !isa.IsVector(src) && isa.Bits(src) == s.m.WaveSize()
-	if !s.isMask(dst) || s.isMask(src) || src == isa.SCC || arrives {
+	// A physical scalar register is a lane mask already, or $scc; any other boolean has to be spread over the lanes.
+	arrives := src.IsPhysical() && !isa.IsVector(src)
+	if !s.isMask(dst) {
 		s.settle(dst, src)
+		return true
+	} else if s.isMask(src) || arrives {
+		s.settle(dst)
 		return true
 	}
 	if src.IsPhysical() {
@@ -84,7 +89,7 @@ func (s *selector) constant(mi *mir.Instr) bool {
 	case bits == 64 && !scalar:
 		code = isa.V_MOV_B64_PSEUDO
 	case bits == 64:
-		if code = isa.S_MOV_B64_IMM_PSEUDO; s.m.IsInline(value.Imm, isa.I64) {
+		if code = isa.S_MOV_B64_IMM_PSEUDO; s.m.IsInline(value.Imm, isa.I64) && !mi.Type(0).IsPointer() {
 			code = isa.S_MOV_B64
 		}
 	case scalar:
@@ -190,4 +195,16 @@ func (s *selector) restoreStack(mi *mir.Instr) bool {
 		s.b.Copy(mir.Into(isa.SGPR(32, 1)), s.value(isa.S_LSHR_B32, isa.SReg32, use(mi.Reg(0)), s.lanesLog2()))
 	}
 	return true
+}
+
+// CheckInput gives what keeps mi from being selected although earlier passes accept it, or "".
+func CheckInput(mi *mir.Instr) string {
+	if mi.Op != op.COPY || mi.Func().Bank(mi.Reg(0)) != isa.VCCBank {
+		return ""
+	}
+	lanes := mi.Func().Target.(*isa.Machine).WaveSize()
+	if src := mi.Reg(1); src.IsPhysical() && src != isa.SCC && !isa.IsVector(src) && isa.Bits(src) != lanes {
+		return fmt.Sprintf("a lane mask has %d bits on wave%d, but is copied from a register of %d", lanes, lanes, isa.Bits(src))
+	}
+	return ""
 }

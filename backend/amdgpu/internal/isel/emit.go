@@ -12,14 +12,18 @@ import (
 func (s *selector) classOf(r mir.Reg) *target.RegClass {
 	info := s.f.RegInfo(r)
 	if info.Bank != nil {
-		return s.m.ClassFor(info.Bank, info.Type.Bits())
+		return s.sized(r, info.Bank)
 	}
 	return isa.AllocatableClass(info.Class)
 }
 
 // sized gives the class for the width of r in a bank.
 func (s *selector) sized(r mir.Reg, home *target.Bank) *target.RegClass {
-	return s.m.ClassFor(home, s.f.Bits(r))
+	bits := s.f.Bits(r)
+	if bits != 16 {
+		bits = max(bits, 32)
+	}
+	return s.m.ClassFor(home, bits)
 }
 
 // constrain puts registers in a class, and reports whether they all can be. A physical register is left alone.
@@ -51,6 +55,9 @@ func (s *selector) fit(mi *mir.Instr) *mir.Instr {
 		}
 		if common := s.m.CommonSubclass(want, s.classOf(r)); common != nil {
 			want = common
+		}
+		if want.Bits == 16 && isa.HasSGPRs(want) && s.scalar(r) {
+			want = isa.SReg32 // scalar registers have no halves
 		}
 		if want = isa.AllocatableClass(want); s.constrain(want, r) {
 			continue
@@ -135,7 +142,7 @@ func (s *selector) build(code op.Code, dst mir.Reg, fields ...field) *mir.Instr 
 		case i == 0:
 			o = mir.Def(s.f.NewRegIn(isa.AllocatableClass(want.Class)))
 		default:
-			o = mir.Def(s.f.NewRegIn(s.m.WaveMaskClass())).With(mir.Dead)
+			o = mir.Def(s.f.NewRegIn(s.m.BoolClass())).With(mir.Dead)
 		}
 		operands = append(operands, o)
 	}

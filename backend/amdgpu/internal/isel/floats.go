@@ -76,7 +76,7 @@ func (s *selector) changeSign(mi *mir.Instr) bool {
 	switch {
 	case mi.Op == op.G_FABS:
 		codes, mask = [...]op.Code{isa.S_AND_B32, isa.V_AND_B32_e64, isa.V_AND_B16_t16_e64}, ^mask&(1<<min(t.Bits(), 32)-1)
-	case absolute != nil && (!scalar || s.scalar(absolute.Reg(1))):
+	case absolute != nil && s.bankOf(absolute.Reg(1)) == s.bankOf(mi.Reg(0)):
 		codes, src = [...]op.Code{isa.S_OR_B32, isa.V_OR_B32_e64, isa.V_OR_B16_t16_e64}, absolute.Reg(1)
 	}
 	switch {
@@ -87,7 +87,7 @@ func (s *selector) changeSign(mi *mir.Instr) bool {
 	case scalar:
 		s.replace(mi, codes[0], 0, []mir.Operand{use(src), use(s.scalarConstant(mask))})
 	case t == s16 && s.m.RealTrue16():
-		s.replace(mi, codes[2], 0, []mir.Operand{mir.Imm(int64(int16(mask))), use(src)})
+		s.replace(mi, codes[2], 0, []mir.Operand{mir.Imm(mask), use(src)})
 	case !s.vector(src):
 		return false
 	default:
@@ -100,16 +100,15 @@ func (s *selector) changeSign64(mi *mir.Instr, src mir.Reg, code op.Code, mask i
 	if !s.constrain(s.classOf(mi.Reg(0)), src, mi.Reg(0)) {
 		return false
 	}
-	var low, high mir.Reg
 	if s.scalar(src) {
-		low, high = s.part(isa.SReg32, src, isa.Sub0), s.part(isa.SReg32, src, isa.Sub1)
-		high = s.value(code, isa.SReg32, use(high), use(s.scalarConstant(mask)))
-	} else {
-		high = s.part(isa.VGPR32, src, isa.Sub1)
-		high = s.value(code, isa.VGPR32, use(s.scalarConstant(mask)), use(high))
-		low = s.part(isa.VGPR32, src, isa.Sub0)
+		bit := use(s.scalarConstant(mask))
+		high := s.part(isa.SReg32XM0, s.value(code, isa.SReg32, use(s.part(isa.SReg32XM0, src, isa.Sub1)), bit), 0)
+		s.scalarPair(mi.Reg(0), s.part(isa.SReg32, src, isa.Sub0), high)
+		return true
 	}
-	s.sequence(result(mi), 32, low, high)
+	high := s.part(isa.VGPR32, src, isa.Sub1)
+	high = s.value(code, isa.VGPR32, use(s.scalarConstant(mask)), use(high))
+	s.sequence(result(mi), 32, s.part(isa.VGPR32, src, isa.Sub0), high)
 	return true
 }
 

@@ -75,7 +75,7 @@ func (s *selector) image(mi *mir.Instr) bool {
 		imm(isa.Unorm, unorm), imm(isa.CPol, policy), imm(isa.R128, flag(a16 && s.m.Has(subtarget.R128A16))), imm(isa.A16, flag(a16)),
 		imm(isa.TFE, tfe), imm(isa.LWE, lwe), imm(isa.DA, flag(about.Dim.Array)), imm(isa.D16, flag(d16)))
 	if about.AtomicX2 && !s.f.HasUses(dst) {
-		dst = 0
+		dst = s.f.NewRegIn(s.m.VGPRClass(32 * form.Data))
 	}
 	if control == 0 {
 		s.emitAccess(mi, code, dst, fields)

@@ -22,7 +22,10 @@ func (s *selector) addOrSubtract(mi *mir.Instr) bool {
 	case t.Bits() == 32 && scalar:
 		quiet(s.emit(codes[0], dst, use(x), use(y)))
 	case t.Bits() == 32:
-		s.emit(s.first(codes[2], codes[3]), dst, use(x), use(y))
+		sum := s.emit(s.first(codes[2], codes[3]), dst, use(x), use(y))
+		if sum.NumDefs() == 2 && mi.Op == op.G_PTR_ADD {
+			s.f.SetClass(sum.Reg(1), s.m.WaveMaskClass())
+		}
 	case scalar:
 		h := s.halves(isa.SReg32, x, y)
 		low := s.emit(codes[0], s.f.NewRegIn(isa.SReg32), use(h[0]), use(h[1])).Reg(0)
@@ -31,7 +34,8 @@ func (s *selector) addOrSubtract(mi *mir.Instr) bool {
 	default:
 		h, carry := s.halves(isa.VGPR32, x, y), s.f.NewRegIn(s.m.WaveMaskClass())
 		low := s.build(codes[3], 0, reg(isa.SDst, carry), reg(isa.Src0, h[0]), reg(isa.Src1, h[1])).Reg(0)
-		s.sequence(result(mi), 32, low, s.emit(codes[4], 0, use(h[2]), use(h[3]), use(carry).With(mir.Kill)).Reg(0))
+		s.sequence(result(mi), 32, low, s.fit(s.build(codes[4], 0, field{isa.SDst, mir.Def(s.f.NewRegIn(s.m.WaveMaskClass())).With(mir.Dead)},
+			reg(isa.Src0, h[2]), reg(isa.Src1, h[3]), field{isa.Src2, use(carry).With(mir.Kill)})).Reg(0))
 		return s.constrain(s.m.VGPRClass(64), dst)
 	}
 	return true
@@ -64,22 +68,19 @@ func (s *selector) withCarry(mi *mir.Instr) bool {
 }
 
 func (s *selector) multiplyAdd64(mi *mir.Instr) bool {
-	code := s.first(isa.V_MAD_U64_U32_gfx11_e64, isa.V_MAD_U64_U32_e64)
+	codes := [...]op.Code{isa.V_MAD_U64_U32_e64, isa.V_MAD_U64_U32_gfx11_e64}
 	if mi.Op == isa.G_AMDGPU_MAD_I64_I32 {
-		code = s.first(isa.V_MAD_I64_I32_gfx11_e64, isa.V_MAD_I64_I32_e64)
+		codes = [...]op.Code{isa.V_MAD_I64_I32_e64, isa.V_MAD_I64_I32_gfx11_e64}
 	}
-	if code == op.Invalid {
-		return false
-	}
-	if !s.m.Has(subtarget.MadIntraFwdBug) {
-		code = named(s.m.Info(code).Base + "_e64")
-	}
-	s.fit(become(mi, code).Add(mir.Imm(0)))
+	s.fit(become(mi, codes[bitIf(s.m.Has(subtarget.MadIntraFwdBug), 1)]).Add(mir.Imm(0)))
 	return true
 }
 
 // multiplyAdd32 takes the low half of a 64-bit multiply-add, whose addend's high half does not matter.
 func (s *selector) multiplyAdd32(m *match, code op.Code) {
+	if s.m.Has(subtarget.MadIntraFwdBug) {
+		code = isa.V_MAD_U64_U32_gfx11_e64
+	}
 	s.settle(m.reg(2))
 	addend := s.sequence(mir.InClass(s.m.VGPRClass(64)), 32, m.reg(2), s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.VGPR32)))
 	s.b.Value(op.COPY, result(m.root), mir.UsePart(s.emit(code, 0, m.slots[0], m.slots[1], use(addend)).Reg(0), isa.Sub0))

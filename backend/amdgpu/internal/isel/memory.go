@@ -94,11 +94,12 @@ func (s *selector) atomicName(operation string, t mir.Type, flat, returns bool) 
 	return "ATOMIC_" + name
 }
 
+func isLDS(space int) bool { return space == addrspace.Local || space == addrspace.Region }
+
 // access selects a load, store or atomic that goes through the vector memory unit or the LDS.
 func (s *selector) access(mi *mir.Instr) bool {
-	t, space := mi.Type(0), mi.Type(1).AddrSpace()
-	inLDS := space == addrspace.Local || space == addrspace.Region
-	if inLDS && s.m.Has(subtarget.LDSRequiresM0Init) {
+	t, space := mi.Type(0), mi.Mem[0].AddrSpace
+	if isLDS(mi.Type(1).AddrSpace()) && s.m.Has(subtarget.LDSRequiresM0Init) {
 		s.b.Value(isa.S_MOV_B32, mir.Into(isa.M0), mir.Imm(-1))
 	}
 	names, atomic := atomicNames[mi.Op]
@@ -111,7 +112,7 @@ func (s *selector) access(mi *mir.Instr) bool {
 	} else if !atomic {
 		names.vector, names.lds = transfer(mi)
 	}
-	if inLDS {
+	if isLDS(space) {
 		return names.lds != "" && s.accessLDS(mi, names.lds, atomic)
 	}
 	returns := atomic && s.f.HasUses(mi.Reg(0))
@@ -170,12 +171,16 @@ func (s *selector) emitAccess(mi *mir.Instr, code op.Code, dst mir.Reg, fields [
 		return
 	}
 	both := s.fit(inherit(s.build(code, s.f.NewRegIn(s.m.VGPRClass(2*s.f.Bits(dst))), fields...), mi))
-	s.b.Value(op.COPY, mir.Into(dst), mir.UsePart(both.Reg(0), isa.Sub(0, s.f.Bits(dst)/32)))
+	low := mir.UsePart(both.Reg(0), isa.Sub(0, s.f.Bits(dst)/32))
+	if s.m.Info(code).Image != nil {
+		low.Flags = mir.Kill
+	}
+	s.b.Value(op.COPY, mir.Into(dst), low)
 	s.settle(dst)
 }
 
 func (s *selector) accessLDS(mi *mir.Instr, operation string, atomic bool) bool {
-	m, region := mi.Mem[0], mi.Type(1).AddrSpace() == addrspace.Region
+	m, region := mi.Mem[0], mi.Mem[0].AddrSpace == addrspace.Region
 	dst, fields := s.data(mi)
 	bytes, unaligned := m.Type.Bytes(), s.m.Has(subtarget.UnalignedAccessMode)
 	base, offset := s.ldsAddress(mi.Reg(1), 1, 1<<16)

@@ -33,9 +33,6 @@ var one, two, three = []*pattern{a}, []*pattern{a, b}, []*pattern{a, b, c}
 func neverNaN(s *selector, m *match) bool { return known.NeverNaN(s.f, m.root.Reg(0)) }
 
 func (t *tables) floats() {
-	t.on(s64, is(op.G_FADD, a, is(op.G_FNEG, is(op.G_FFLOOR, a))), isa.V_FRACT_F64_e64).when(func(s *selector, _ *match) bool {
-		return s.f.Allows(mir.UnsafeMath)
-	})
 	t.float(of(op.G_FADD, op.G_STRICT_FADD), two, byType{of(isa.S_ADD_F16, isa.V_ADD_F16_e64), of(isa.S_ADD_F32, isa.V_ADD_F32_e64),
 		of(isa.V_ADD_F64_e64, isa.V_ADD_F64_pseudo_e64), of(isa.V_PK_ADD_F16), of(isa.V_PK_ADD_F32)})
 	t.float(of(op.G_FSUB, op.G_STRICT_FSUB), two, byType{f16: of(isa.S_SUB_F16, isa.V_SUB_F16_e64), f32: of(isa.S_SUB_F32, isa.V_SUB_F32_e64)})

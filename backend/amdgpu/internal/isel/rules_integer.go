@@ -42,7 +42,7 @@ func (t *tables) arithmetic() {
 	t.fused(op.G_ADD, op.G_SHL, isa.V_LSHL_ADD_U32_e64)
 	t.fused(op.G_ADD, op.G_ADD, isa.V_ADD3_U32_e64)
 	t.fused(op.G_ADD, op.G_XOR, isa.V_XAD_U32_e64)
-	t.on(s32, is(op.G_ADD, binary(op.G_MUL).once(), c), isa.V_MAD_U64_U32_gfx11_e64, isa.V_MAD_U64_U32_e64).
+	t.on(s32, is(op.G_ADD, binary(op.G_MUL).once(), c), isa.V_MAD_U64_U32_e64).
 		when(has(subtarget.GFX9Insts)).when(fitsBus).by((*selector).multiplyAdd32)
 	t.on(s32, is(op.G_ADD, is(op.G_CTPOP, a.of(s32)), b), isa.V_BCNT_U32_B32_e64)
 	t.on(s16, is(op.G_ADD, binary(op.G_MUL), c), isa.V_MAD_U16_e64, isa.V_MAD_U16_gfx9_e64)
@@ -89,6 +89,7 @@ func (t *tables) arithmetic() {
 	t.on(s32, binary(op.G_SMULH), isa.S_MUL_HI_I32, isa.V_MUL_HI_I32_e64)
 	t.code((*selector).multiplyAdd64, isa.G_AMDGPU_MAD_U64_U32, isa.G_AMDGPU_MAD_I64_I32)
 	t.on(s32, is(op.G_ABS, a), isa.S_ABS_I32)
+	t.on(s32, is(op.G_SMAX, a, is(op.G_SUB, constant(0), a)), isa.S_ABS_I32)
 	t.on(v2s16, binary(isa.G_AMDGPU_CVT_PK_I16_I32), isa.V_CVT_PK_I16_I32_e64)
 }
 

@@ -42,7 +42,7 @@ func failure(message string, mi *mir.Instr) error {
 // Run is the pass.
 func Run(_ context.Context, f *mir.Function) error {
 	m := f.Target.(*isa.Machine)
-	s := &selector{f: f, m: m, info: funcinfo.Of(f), known: known.New(f, facts.Known{}), wave: bank.WaveOf(m), b: &mir.Builder{F: f}}
+	s := &selector{f: f, m: m, info: funcinfo.Of(f), known: facts.New(f), wave: bank.WaveOf(m), b: &mir.Builder{F: f}}
 	reached := make([]bool, f.BlockLimit())
 	for _, block := range f.PostOrder() {
 		reached[block.Number] = true

@@ -116,7 +116,7 @@ func (s *selector) extractElement(mi *mir.Instr) bool {
 	if s.scalar(vector) {
 		code = [...]op.Code{isa.S_MOVRELS_B32, isa.S_MOVRELS_B64}[t.ElemBits()/64]
 	} else if s.usesIndexMode() {
-		s.b.Value(indirect("V_INDIRECT_REG_READ_GPR_IDX_B", t), result(mi), use(vector), use(index), mir.SubRegIndex(sub))
+		s.b.Value(indirect("V_INDIRECT_REG_READ_GPR_IDX_B", t), result(mi), use(vector), use(index), mir.Imm(isa.SubRegNumber(sub)))
 		return true
 	}
 	s.setM0(index)
@@ -132,11 +132,11 @@ func (s *selector) insertElement(mi *mir.Instr) bool {
 	s.settle(mi.Reg(0), vector, value, mi.Reg(3))
 	index, sub := s.indexed(mi.Reg(3), t)
 	if s.vector(vector) && s.usesIndexMode() {
-		s.b.Value(indirect("V_INDIRECT_REG_WRITE_GPR_IDX_B", t), result(mi), use(vector), use(value), use(index), mir.SubRegIndex(sub))
+		s.b.Value(indirect("V_INDIRECT_REG_WRITE_GPR_IDX_B", t), result(mi), use(vector), use(value), use(index), mir.Imm(isa.SubRegNumber(sub)))
 		return true
 	}
 	s.setM0(index)
 	prefix := [...]string{"S_INDIRECT_REG_WRITE_MOVREL_B", "V_INDIRECT_REG_WRITE_MOVREL_B"}[bitIf(s.vector(vector), 1)]
-	s.b.Value(indirect(prefix, t), result(mi), use(vector), use(value), mir.SubRegIndex(sub))
+	s.b.Value(indirect(prefix, t), result(mi), use(vector), use(value), mir.Imm(isa.SubRegNumber(sub)))
 	return true
 }

@@ -65,14 +65,57 @@ func (t *tables) extensions() {
 	}
 	for _, w := range [...][2]op.Code{{op.G_SHL, isa.V_LSHLREV_B16_e64}, {op.G_LSHR, isa.V_LSHRREV_B16_e64}, {op.G_ASHR, isa.V_ASHRREV_I16_e64}} {
 		t.on(s32, is(op.G_ZEXT, is(w[0], b, a.of(s16)).of(s16)), w[1]).when(clears)
+		t.on(s64, is(op.G_ZEXT, is(w[0], b, a.of(s16)).of(s16)), w[1]).when(clears).by(func(s *selector, m *match, code op.Code) {
+			zero := s.vectorConstant(0)
+			s.sequence(result(m.root), 32, s.value(code, isa.VGPR32, m.slots[:2]...), zero)
+			s.settle(m.root.Reg(0))
+		})
 	}
 	t.on(s32, is(op.G_ZEXT, is(op.G_BSWAP, a).of(s16)), isa.V_PERM_B32_e64).by(permute(0x0c0c0001))
-	t.on(s32, is(op.G_ZEXT, a.of(s16)), isa.S_AND_B32, isa.V_AND_B32_e64).when(lacks(subtarget.UseRealTrue16)).
+	t.on(s32, is(op.G_ZEXT, a.of(s16)), isa.S_AND_B32, isa.V_AND_B32_e64).
+		when(func(s *selector, m *match) bool { return s.scalar(m.root.Reg(0)) || !s.m.RealTrue16() }).
 		by(func(s *selector, m *match, code op.Code) {
 			s.replace(m.root, code, 0, []mir.Operand{use(s.scalarConstant(0xffff)), m.slots[0]})
 		})
+	for _, from := range [...]mir.Type{s16, s32} {
+		t.on(s64, is(op.G_ZEXT, a.of(from)), isa.S_MOV_B64).by((*selector).extendTo64)
+		t.on(s64, is(op.G_SEXT, a.of(from)), isa.S_MOV_B64).by((*selector).extendTo64)
+	}
+	t.on(s64, is(op.G_ZEXT, a.of(s16)), isa.V_MOV_B64_PSEUDO).when(lacks(subtarget.UseRealTrue16)).by((*selector).extendTo64)
 	t.code((*selector).anyExtend, op.G_ANYEXT)
 	t.code((*selector).extend, op.G_SEXT, op.G_ZEXT, op.G_SEXT_INREG)
+}
+
+// scalarPair joins two scalar registers, narrowing them to the classes that the halves of a pair have.
+func (s *selector) scalarPair(dst, low, high mir.Reg) {
+	s.sequence(mir.Into(dst), 32, low, high)
+	s.constrain(s.m.Class("sreg_32_xexec_hi_and_sreg_32_xm0"), low)
+	s.constrain(isa.SReg32XM0, high)
+	s.constrain(isa.SReg64, dst)
+}
+
+// extendTo64 extends a scalar of 16 or 32 bits, or zero-extends a 16-bit vector value.
+func (s *selector) extendTo64(m *match, _ op.Code) {
+	dst, src, narrow := m.root.Reg(0), m.slots[0], m.root.Type(1) == s16
+	switch {
+	case s.vector(dst):
+		zero := s.scalarConstant(0)
+		low := s.value(isa.V_AND_B32_e64, isa.VGPR32, use(s.scalarConstant(0xffff)), src)
+		s.sequence(mir.Into(dst), 32, low, s.part(isa.VGPR32, zero, 0))
+		s.settle(dst)
+	case m.root.Op == op.G_ZEXT:
+		zero, low := s.scalarConstant(0), src.Reg()
+		if narrow {
+			low = s.part(isa.SGPR32, s.value(isa.S_AND_B32, isa.SReg32, src, use(s.scalarConstant(0xffff))), 0)
+		}
+		s.scalarPair(dst, low, zero)
+	case narrow:
+		last := use(s.scalarConstant(31))
+		sign := s.part(isa.SGPR32, s.value(isa.S_ASHR_I32, isa.SReg32, use(s.value(isa.S_SEXT_I32_I16, isa.SReg32, src)), last), 0)
+		s.scalarPair(dst, s.value(isa.S_SEXT_I32_I16, isa.SReg32, src), sign)
+	default:
+		s.scalarPair(dst, src.Reg(), s.part(isa.SReg32XM0, s.value(isa.S_ASHR_I32, isa.SReg32, src, mir.Imm(31)), 0))
+	}
 }
 
 // sourceBank is the bank of the input of an extension, which is never a lane mask if it has a class.
@@ -91,6 +134,10 @@ func (s *selector) anyExtend(mi *mir.Instr) bool {
 		return false
 	case mi.Type(0).Bits() <= 32 && (from != isa.VGPR16 || mi.Type(0).Bits() <= 16):
 		return s.copy(mi)
+	}
+	if from == isa.SReg32 && mi.Type(1) == s32 {
+		s.scalarPair(dst, src, s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.SReg32XM0)))
+		return true
 	}
 	s.sequence(result(mi), from.Bits, src, s.b.Value(op.IMPLICIT_DEF, mir.InClass(from)))
 	s.settle(dst)
@@ -156,8 +203,6 @@ func (s *selector) extendScalar64(mi *mir.Instr, from int, signed bool) bool {
 	switch {
 	case from == 32 && signed:
 		pair(result(mi), s.value(isa.S_ASHR_I32, isa.SReg32, src, mir.Imm(31)))
-	case from == 32:
-		pair(result(mi), s.scalarConstant(0))
 	default:
 		if from < 32 {
 			src = use(pair(mir.InClass(isa.SReg64), s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.SReg32))))
