@@ -91,9 +91,11 @@ func corpusTrial(path string) (trial, bool) {
 	if m == nil {
 		return trial{}, false
 	}
-	llc := exec.Command("llc", strings.Fields(strings.ReplaceAll(string(m[1]), "<", "")+" - "+string(m[2]))...)
-	llc.Stdin = bytes.NewReader(text)
-	out, err := llc.Output()
+	args := strings.Fields(strings.ReplaceAll(string(m[1]), "<", "") + string(m[2]))
+	if !slices.ContainsFunc(args, func(arg string) bool { return arg == "-o" || strings.HasPrefix(arg, "-o=") }) {
+		args = append(args, "-o", "-")
+	}
+	out, err := exec.Command("llc", append(args, path)...).Output()
 	return trial{string(text), string(out), strings.Fields(strings.ReplaceAll(string(m[3]), "%s", ""))}, err == nil
 }
 

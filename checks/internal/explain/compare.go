@@ -118,9 +118,10 @@ func (c *comparer) add(b *bag, token string) {
 
 func (c *comparer) lineBag(line string) (b bag) {
 	line = line[:min(len(line), maxCompared)]
-	for pos, end := 0, 0; pos < len(line); pos = end {
-		end = tokenEnd(line, pos)
-		c.add(&b, line[pos:end])
+	for line != "" {
+		end := tokenEnd(line, 0)
+		c.add(&b, line[:end])
+		line = line[end:]
 	}
 	slices.Sort(b.tokens)
 	return b

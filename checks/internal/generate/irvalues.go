@@ -24,10 +24,10 @@ var valuePattern = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func globalStem(attachment, id string) string {
-	switch {
-	case id[0] == '#':
+	switch id[0] {
+	case '#':
 		return "ATTR"
-	case id[0] == '@':
+	case '@':
 		return "GLOB"
 	}
 	switch attachment {

@@ -80,7 +80,7 @@ func (p *Parser) Define(definitions []string) (Variables, []*source.Error) {
 		}
 	}
 	for _, err := range errs {
-		err.WithGap()
+		err.Gap = true
 	}
 	return vars, errs
 }
