@@ -43,6 +43,9 @@ func dispatch(ctx context.Context, argv []string) int {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200) // compiling leaves mostly garbage, so fewer collections cost little memory
 	}
+	if name != "lit" && name != "llvm-lit" && len(argv) > 1 && argv[1] == "filecheck" {
+		return runTool(ctx, fileCheck, argv[2:]) // a run is too short to build the other commands first
+	}
 	root := runCommand(name)
 	if name != "lit" && name != "llvm-lit" {
 		root.Use, root.Long, root.Example = "litrun [flags] [PATH...]", rootHelp, rootExamples

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,7 @@ var embeddedTools = map[string]runner.Tool{"llc": llc}
 // linkedTools are what the binary is when it is called through a link of that name.
 var linkedTools = map[string]runner.Tool{
 	"llc":        llc,
-	"FileCheck":  filecheck.Tool{}.Run,
+	"FileCheck":  fileCheck,
 	"not":        llvmtools.Not,
 	"count":      llvmtools.Count,
 	"split-file": llvmtools.SplitFile,
@@ -27,6 +28,12 @@ var linkedTools = map[string]runner.Tool{
 
 func llc(ctx context.Context, args []string, dir string, _ []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return amdgpu.LLC(ctx, args, dir, stdin, stdout, stderr)
+}
+
+// fileCheck is FileCheck as a process of its own, where nearly all that is allocated lives to the end.
+func fileCheck(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	debug.SetGCPercent(800)
+	return filecheck.Tool{}.Run(ctx, args, dir, env, stdin, stdout, stderr)
 }
 
 func runTool(ctx context.Context, tool runner.Tool, args []string) int {
