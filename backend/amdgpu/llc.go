@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/litrun/litrun/backend"
+	"github.com/litrun/litrun/backend/amdgpu/internal/asm"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -77,8 +79,8 @@ func (t *target) Prepare(f *mir.Function, fromMIR bool) (err error) {
 
 func (t *target) Passes() []pass.Pass { return passes }
 
-func (t *target) Verify(*mir.Instr) string { return "" }
+func (t *target) Verify(mi *mir.Instr) string { return gcn.Verify(mi) }
 
-func (t *target) NewAssembly(*ir.Module) (pass.Assembly, error) {
-	return nil, &mir.Unsupported{What: "assembly output"}
+func (t *target) NewAssembly(m *ir.Module) (pass.Assembly, error) {
+	return asm.NewModule(m, t.subtarget)
 }

@@ -23,10 +23,11 @@ type Module struct {
 	Metadata      map[int]*MDNode // by the number in the source
 	NamedMetadata []NamedMetadata
 
-	symbols map[string]Value
-	types   map[typeKey]*Type
-	structs map[string]*Type
-	consts  map[constKey]*Const
+	syncScopes []string
+	symbols    map[string]Value
+	types      map[typeKey]*Type
+	structs    map[string]*Type
+	consts     map[constKey]*Const
 }
 
 // NewModule returns an empty module with LLVM's default layout.

@@ -358,6 +358,7 @@ func (p *parser) scopeAndOrdering(in *Instr) {
 	if p.accept("syncscope") {
 		p.expect("(")
 		in.SyncScope = p.stringLiteral()
+		p.m.SyncScopeID(in.SyncScope)
 		p.expect(")")
 	}
 	in.Ordering = p.ordering()

@@ -339,7 +339,7 @@ func (*Machine) SubRegClass(c *target.RegClass, sub target.SubReg) *target.RegCl
 		return c
 	}
 	first, n := sub.Offset()/32, (sub.Bits()+31)/32
-	if sub.Offset()+sub.Bits() > c.Bits || sub.Bits() == c.Bits || c.Bank == SGPRBank && first%scalarAlignment(n) != 0 {
+	if sub.Offset()+sub.Bits() > c.Bits || sub.Bits() == c.Bits || c.Bank == SGPRBank && first%ScalarAlignment(n) != 0 {
 		return nil
 	}
 	m := membersOf(c)

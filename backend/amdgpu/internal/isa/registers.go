@@ -154,8 +154,8 @@ func Part(r target.Reg, sub target.SubReg) target.Reg {
 // Dword gives the i-th 32 bits of a physical register.
 func Dword(r target.Reg, i int) target.Reg { return Part(r, Sub(i, 1)) }
 
-// scalarAlignment is the multiple of which a tuple of n scalar registers starts.
-func scalarAlignment(n int) int {
+// ScalarAlignment is the multiple of which a tuple of n scalar registers starts.
+func ScalarAlignment(n int) int {
 	if n > 2 {
 		return 4
 	}
@@ -179,7 +179,7 @@ func (*Machine) RegBits(r target.Reg) int {
 func (*Machine) PartOf(r target.Reg, sub target.SubReg) target.Reg {
 	part := Part(r, sub)
 	first, n := Slots(part)
-	if !Contains(r, part) || !IsVector(r) && first%scalarAlignment(n) != 0 {
+	if !Contains(r, part) || !IsVector(r) && first%ScalarAlignment(n) != 0 {
 		return target.NoReg
 	}
 	return part
@@ -276,7 +276,7 @@ func parseTuple(name string) (target.Reg, bool) {
 			}
 			n++
 		}
-		aligned := File(kind) >= FileVGPR || first%scalarAlignment(n) == 0
+		aligned := File(kind) >= FileVGPR || first%ScalarAlignment(n) == 0
 		return AtSlot(file.first+first, n), aligned && validTuple(n)
 	}
 	return target.NoReg, false
@@ -375,3 +375,9 @@ func (*Machine) RegMask(name string) *target.RegMask {
 	}
 	return nil
 }
+
+// Slots gives the run of 32-bit slots that a physical register touches.
+func (*Machine) Slots(r target.Reg) (first, n int) { return Slots(r) }
+
+// AtSlot gives the register that covers n slots from first.
+func (*Machine) AtSlot(first, n int) target.Reg { return AtSlot(first, n) }

@@ -1,0 +1,292 @@
+package asm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+func (p *printer) vector() {
+	info := p.info
+	writesVCC := slices.Contains(info.ImplicitDefs, isa.VCC) && !info.HasOperand(isa.SDst)
+	p.operands(isa.VDst, isa.SDst)
+	if writesVCC {
+		p.next(p.M.RegName(p.M.VCC()))
+	}
+	for i := info.Defs; i < len(info.Operands); i++ {
+		switch desc := &info.Operands[i]; desc.Role {
+		case isa.Src0, isa.Src1, isa.Src2:
+			if !desc.Tied || info.Has(isa.Matrix) && !strings.HasPrefix(info.Name, "V_SMFMAC") || p.mi.Op == isa.V_SWAP_B32 {
+				p.source(i, desc.Role)
+			} else if info.HasOperand(isa.IndexKey) {
+				continue
+			}
+		case isa.IndexKey:
+			if desc.Class != nil {
+				p.operands(isa.IndexKey)
+			}
+		case isa.Imm:
+			if info.Encoding == isa.VINTRP {
+				p.next([...]string{"p10", "p20", "p0"}[p.imm(isa.Imm)%3])
+			} else if info.Encoding == isa.VOP3 {
+				p.named("bitop3", p.imm(isa.Imm))
+			} else {
+				p.operands(isa.Imm)
+			}
+		case isa.Attr:
+			p.next("attr", itoa(p.imm(isa.Attr)), ".", "xyzw"[p.imm(isa.AttrChan)&3:][:1])
+		}
+	}
+	if slices.Contains(info.ImplicitUses, isa.VCC) && !info.IsVOP3() {
+		p.next(p.M.RegName(p.M.VCC()))
+	}
+	p.flag(isa.High)
+	p.packedModifiers()
+	p.flag(isa.Clamp)
+	if info.Encoding == isa.VINTERP {
+		p.selectHalves()
+	}
+	p.put([...]string{"", " mul:2", " mul:4", " div:2"}[p.imm(isa.OMod)&3])
+	for _, role := range [...]target.Role{isa.CBSZ, isa.ABID, isa.BLGP} {
+		p.named(isa.RoleName(role), p.imm(role))
+	}
+	p.waitFields()
+	switch info.Encoding {
+	case isa.SDWA:
+		p.sdwa()
+	case isa.DPP:
+		p.dpp()
+	}
+}
+
+func (p *printer) waitFields() {
+	if p.info.HasOperand(isa.WaitExp) {
+		p.put(" wait_exp:", itoa(p.imm(isa.WaitExp)))
+	}
+	if p.info.HasOperand(isa.WaitVSrc) {
+		p.put(" wait_va_vdst:", itoa(p.imm(isa.WaitVDst)), " wait_vm_vsrc:", itoa(p.imm(isa.WaitVSrc)))
+	}
+}
+
+func (p *printer) isMix() bool {
+	return p.info.Encoding == isa.VOP3P && strings.Contains(p.info.Name, "_MIX")
+}
+
+func (p *printer) source(i int, role target.Role) {
+	mods := p.imm(role - isa.Src0 + isa.Src0Mods)
+	if p.info.Encoding == isa.VOP3P && !p.isMix() {
+		mods = 0
+	}
+	open, end := "", ""
+	if mods&isa.ModAbs != 0 {
+		open, end = "|", "|"
+	}
+	switch {
+	case mods&isa.ModNeg == 0:
+	case p.info.Encoding == isa.SDWA && !p.info.Types[i].IsFloat() && p.mi.Op != isa.V_CNDMASK_B32_sdwa:
+		open, end = "sext(", ")"
+	case open == "" && !p.mi.Operand(i).IsReg():
+		open, end = "neg(", ")"
+	default:
+		open = "-" + open
+	}
+	p.next(open)
+	p.value(i)
+	p.put(end)
+}
+
+// bitList writes a modifier that has one bit for each source, unless all have their usual value.
+func (p *printer) bitList(name string, bit int64, usual bool, extra ...bool) {
+	var bits []bool
+	for i := range target.Role(3) {
+		if p.info.HasOperand(isa.Src0Mods+i) && !p.info.Operands[p.info.At(isa.Src0+i)].Tied || p.info.Has(isa.Matrix) {
+			bits = append(bits, p.imm(isa.Src0Mods+i)&bit != 0)
+		}
+	}
+	p.bits(name, append(bits, extra...), usual)
+}
+
+func (p *printer) bits(name string, bits []bool, usual bool) {
+	if !slices.Contains(bits, !usual) {
+		return
+	}
+	p.put(" ", name, ":[")
+	for _, set := range bits {
+		p.put(map[bool]string{false: "0,", true: "1,"}[set])
+	}
+	p.out[len(p.out)-1] = ']'
+}
+
+func (p *printer) selectHalves() {
+	if p.info.HasOperand(isa.OpSel) {
+		p.bitList("op_sel", isa.ModOpSel0, false, p.imm(isa.Src0Mods)&isa.ModDstOpSel != 0)
+	}
+}
+
+func (p *printer) packedModifiers() {
+	switch info := p.info; {
+	case info.Encoding == isa.VOP3 && strings.HasPrefix(info.Name, "V_PERMLANE"):
+		p.bits("op_sel", []bool{p.imm(isa.Src0Mods)&isa.ModOpSel0 != 0, p.imm(isa.Src1Mods)&isa.ModOpSel0 != 0}, false)
+	case info.Encoding == isa.VOP3:
+		p.selectHalves()
+	case info.Encoding == isa.VOP3P:
+		if info.HasOperand(isa.OpSel) {
+			p.bitList("op_sel", isa.ModOpSel0, false)
+			p.bitList("op_sel_hi", isa.ModOpSel1, !p.isMix())
+		}
+		p.named("index_key", p.imm(isa.IndexKey))
+		if info.HasOperand(isa.NegLo) {
+			p.bitList("neg_lo", isa.ModNeg, false)
+		}
+		if info.HasOperand(isa.NegHi) {
+			p.bitList("neg_hi", isa.ModNegHi, false)
+		}
+	}
+}
+
+func (p *printer) sdwa() {
+	for role := isa.DstSel; role <= isa.Src1Sel; role++ {
+		names := []string{"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"}
+		if role == isa.DstUnused {
+			names = []string{"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"}
+		}
+		if p.info.HasOperand(role) {
+			p.put(" ", isa.RoleName(role), ":", names[p.imm(role)])
+		}
+	}
+}
+
+func (p *printer) dpp() {
+	control := p.imm(isa.DPPCtrl)
+	fixed := map[int64]string{
+		0x130: "wave_shl:1", 0x134: "wave_rol:1", 0x138: "wave_shr:1", 0x13c: "wave_ror:1",
+		0x140: "row_mirror", 0x141: "row_half_mirror", 0x142: "row_bcast:15", 0x143: "row_bcast:31",
+	}[control]
+	counted := map[int64]string{0x10: "row_shl:", 0x11: "row_shr:", 0x12: "row_ror:", 0x15: "row_share:", 0x16: "row_xmask:"}[control>>4]
+	if control>>4 == 0x15 && p.M.Has(subtarget.GFX90AInsts) {
+		counted = "row_newbcast:"
+	}
+	switch {
+	case control < 0x100:
+		p.out = fmt.Appendf(p.out, " quad_perm:[%d,%d,%d,%d]", control&3, control>>2&3, control>>4&3, control>>6)
+	case fixed != "":
+		p.put(" ", fixed)
+	case counted != "":
+		p.put(" ", counted, itoa(control&15))
+	default:
+		mir.Refuse(p.mi)
+	}
+	p.put(" row_mask:", hex(uint64(p.imm(isa.RowMask)&15)), " bank_mask:", hex(uint64(p.imm(isa.BankMask)&15)))
+	p.named("bound_ctrl", p.imm(isa.BoundCtrl)&1)
+}
+
+func (p *printer) scalar() {
+	v := p.imm(isa.Imm)
+	switch code := p.mi.Op; {
+	case code == isa.S_WAITCNT || code == isa.S_WAITCNT_soft:
+		p.waitCounts(v)
+	case code == isa.S_DELAY_ALU:
+		p.delay(v)
+	case code == isa.S_ENDPGM && v == 0:
+	case code == isa.S_SET_GPR_IDX_ON:
+		p.operands(isa.Src0)
+		p.next("gpr_idx(", setBits(v, "SRC0", "SRC1", "SRC2", "DST"), ")")
+	case strings.HasPrefix(p.info.Name, "S_SENDMSG"):
+		p.operands(isa.SDst)
+		p.next(p.message(v))
+	case code == isa.S_GETREG_B32:
+		p.operands(isa.SDst)
+		p.next(p.hardwareRegister(v))
+	case strings.HasPrefix(p.info.Name, "S_SETREG"):
+		p.next(p.hardwareRegister(v))
+		if src := p.mi.Operand(0); src.IsImm() {
+			p.next()
+			p.constant(src.Imm, isa.I32)
+		} else {
+			p.operands(isa.Src0)
+		}
+	case code == isa.S_FMAMK_F32:
+		p.operands(isa.SDst, isa.Src0, isa.Imm, isa.Src1)
+	case p.info.Encoding == isa.SOPK || code == isa.S_CLAUSE || code == isa.S_WAITCNT_DEPCTR || strings.HasPrefix(p.info.Name, "S_WAIT_"):
+		p.operands(isa.SDst, isa.Src0)
+		p.next(hex(uint64(uint16(v))))
+	case p.info.Encoding == isa.SOPP && !isa.IsInlineInt(v):
+		p.next(hex(uint64(uint16(v))))
+	default:
+		p.operands(isa.SDst, isa.Src0, isa.Src1, isa.Imm, isa.Target)
+	}
+}
+
+func setBits(v int64, names ...string) string {
+	var set []string
+	for i, name := range names {
+		if v>>i&1 != 0 {
+			set = append(set, name)
+		}
+	}
+	return strings.Join(set, ",")
+}
+
+func (p *printer) waitCounts(v int64) {
+	counts, limits := p.M.DecodeWait(v), p.M.DecodeWait(-1)
+	for i, name := range [...]string{" vmcnt(", " expcnt(", " lgkmcnt("} {
+		if counts[i] != limits[i] || counts == limits {
+			p.put(name, itoa(counts[i]), ")")
+		}
+	}
+}
+
+func (p *printer) delay(v int64) {
+	ids := [16]string{
+		1: "VALU_DEP_1", "VALU_DEP_2", "VALU_DEP_3", "VALU_DEP_4", "TRANS32_DEP_1", "TRANS32_DEP_2", "TRANS32_DEP_3",
+		"FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2", "SALU_CYCLE_3",
+	}
+	p.put(" instid0(", ids[v&15], ")")
+	if skip := v >> 4 & 7; skip != 0 {
+		p.put(" | instskip(", [8]string{1: "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"}[skip], ")")
+	}
+	if second := v >> 7 & 15; second != 0 {
+		p.put(" | instid1(", ids[second], ")")
+	}
+}
+
+func (p *printer) message(v int64) string {
+	names := map[int64]string{1: "INTERRUPT", 9: "GS_ALLOC_REQ"}
+	if p.M.Gen >= subtarget.GFX11 {
+		names[3], names[128], names[129], names[130], names[131] = "DEALLOC_VGPRS", "RTN_GET_DOORBELL", "RTN_GET_DDID", "RTN_GET_TMA", "RTN_GET_REALTIME"
+	} else if kind, action := v&15, v>>4&7; v < 0x400 && (kind == 2 || kind == 3) && action > 0 && action < 4 {
+		return fmt.Sprintf("sendmsg(MSG_%s, GS_OP_%s, %d)", [...]string{"GS", "GS_DONE"}[kind-2], [...]string{"CUT", "EMIT", "EMIT_CUT"}[action-1], v>>8)
+	} else {
+		names[3], names[4], names[10] = "GS_DONE, GS_OP_NOP", "SAVEWAVE", "GET_DOORBELL"
+	}
+	if name, ok := names[v]; ok {
+		return "sendmsg(MSG_" + name + ")"
+	}
+	return itoa(v)
+}
+
+// hardwareRegisters lists the names of s_getreg's registers, and the generations that know each.
+var hardwareRegisters = map[int64]struct {
+	name     string
+	from, to subtarget.Generation
+}{
+	1: {"MODE", 6, 12}, 2: {"STATUS", 6, 12}, 3: {"TRAPSTS", 6, 11}, 4: {"HW_ID", 6, 9}, 5: {"GPR_ALLOC", 6, 12},
+	6: {"LDS_ALLOC", 6, 12}, 7: {"IB_STS", 6, 12}, 15: {"SH_MEM_BASES", 9, 11}, 20: {"FLAT_SCR_LO", 10, 11},
+	21: {"FLAT_SCR_HI", 10, 11}, 23: {"HW_ID1", 10, 12}, 24: {"HW_ID2", 10, 12},
+}
+
+func (p *printer) hardwareRegister(v int64) string {
+	name := itoa(v & 63)
+	if known, ok := hardwareRegisters[v&63]; ok && p.M.Gen >= known.from && p.M.Gen <= known.to {
+		name = "HW_REG_" + known.name
+	}
+	if offset, width := v>>6&31, v>>11&31+1; offset != 0 || width != 32 {
+		name += ", " + itoa(offset) + ", " + itoa(width)
+	}
+	return "hwreg(" + name + ")"
+}

@@ -1,0 +1,165 @@
+// Package asm prints assembly text, with llc's labels and comments.
+package asm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/internal/flow"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+const commentColumn = 40
+
+// comment ends the line with comments, aligned as llc aligns them.
+func (p *printer) comment(lines ...string) {
+	for _, line := range lines {
+		start := len(p.out)
+		for start > 0 && p.out[start-1] != '\n' {
+			start--
+		}
+		column := 0
+		for _, c := range p.out[start:] {
+			if column++; c == '\t' {
+				column += -column & 7
+			}
+		}
+		p.put(strings.Repeat(" ", max(commentColumn-column, 1)), "; ", line, "\n")
+	}
+	if len(lines) == 0 {
+		p.put("\n")
+	}
+}
+
+// body writes the blocks, and gives their size in bytes.
+func (p *printer) body() (size int) {
+	var cycles *flow.Cycles
+	if len(p.Blocks) > 1 {
+		graph, _ := p.Graph()
+		cycles = graph.Cycles()
+	}
+	for _, b := range p.Blocks {
+		p.blockHeader(b, cycles)
+		for mi := range b.Instrs() {
+			if size += p.Size(mi); mi.Has(mir.Bundled) && p.Size(mi) == p.Size(mi.Prev()) && p.Size(mi) > 4 {
+				size -= 4 // a dual issue shares its literal
+			}
+			p.instruction(mi)
+		}
+	}
+	// A branch reaches 2^15 words.
+	if size >= 1<<17 && len(p.Blocks) > 1 {
+		mir.Refusef("branches in a function of %d bytes", size)
+	}
+	return size
+}
+
+func isJumpedTo(b *mir.Block) bool {
+	return slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool {
+		for mi := pred.Last(); mi != nil && mi.Is(target.Branch); mi = mi.Prev() {
+			if mi.Operand(0).Block() == b {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (p *printer) blockHeader(b *mir.Block, cycles *flow.Cycles) {
+	if isJumpedTo(b) || len(b.Preds) > 1 {
+		p.put(p.label(b), ":")
+	} else {
+		p.put("; %bb.", itoa(b.Number), ":")
+	}
+	var comments []string
+	if b.IR != nil && b.IR.Name != "" {
+		comments = append(comments, "%"+ir.QuoteName(b.IR.Name))
+	}
+	if cycles != nil && cycles.Of(b.Number) != nil {
+		comments = append(comments, p.loopComments(b, cycles)...)
+	}
+	p.comment(comments...)
+}
+
+func (p *printer) loopComments(b *mir.Block, cycles *flow.Cycles) (lines []string) {
+	loop := cycles.Of(b.Number)
+	if loop.Header != b.Number {
+		return []string{fmt.Sprintf("  in Loop: Header=BB%d_%d Depth=%d", p.number, loop.Header, loop.Depth())}
+	}
+	for c := loop.Parent; c != nil; c = c.Parent {
+		lines = slices.Insert(lines, 0, fmt.Sprintf("%*sParent Loop BB%d_%d Depth=%d", 2*c.Depth(), "", p.number, c.Header, c.Depth()))
+	}
+	var children []string
+	for _, other := range p.Blocks {
+		if c := cycles.Of(other.Number); c != nil && c != loop && c.Header == other.Number && loop.Contains(c.Header) {
+			children = append(children, fmt.Sprintf("%*sChild Loop BB%d_%d Depth %d", 2*c.Depth(), "", p.number, c.Header, c.Depth()))
+		}
+	}
+	kind := "Inner "
+	if children != nil {
+		kind = ""
+	}
+	return append(append(lines, fmt.Sprintf("=>%*sThis %sLoop Header: Depth=%d", 2*loop.Depth()-2, "", kind, loop.Depth())), children...)
+}
+
+var remarks = map[op.Code]string{
+	isa.SI_RETURN_TO_EPILOG: "return to shader part epilog", isa.WAVE_BARRIER: "wave barrier",
+	isa.SI_MASKED_UNREACHABLE: "divergent unreachable",
+}
+
+func (p *printer) instruction(mi *mir.Instr) {
+	p.mi, p.info, p.written = mi, p.I(mi), 0
+	switch {
+	case mi.Op == op.IMPLICIT_DEF:
+		p.comment("implicit-def: $" + p.M.RegName(mi.Reg(0)))
+		return
+	case mi.Op == isa.SCHED_BARRIER:
+		p.out = fmt.Appendf(p.out, "\t; sched_barrier mask(0x%08X)\n", mi.Imm(0))
+		return
+	case p.info.Encoding == isa.Pseudo && remarks[mi.Op] != "":
+		p.put("\t; ", remarks[mi.Op], "\n")
+		return
+	case p.info.Encoding == isa.Pseudo || !p.M.Available(mi.Op):
+		mir.Refuse(mi)
+	}
+	name, opensPair := mnemonic(p.M, p.info), len(gcn.Issued(mi)) > 1
+	if opensPair || mi.Has(mir.Bundled) {
+		name = "v_dual" + strings.TrimSuffix(name[1:], "_e32")
+	}
+	if !mi.Has(mir.Bundled) {
+		p.put("\t")
+	}
+	p.put(name)
+	switch e := p.info.Encoding; {
+	case name == "v_dual_cndmask_b32":
+		p.operands(isa.VDst, isa.Src0, isa.Src1)
+	case mi.Op == isa.V_NOP_e32:
+	case e < isa.SMEM:
+		p.scalar()
+	case e == isa.SMEM:
+		p.scalarMemory()
+	case e < isa.DS:
+		p.vector()
+	case e == isa.DS:
+		p.local()
+	case e == isa.MIMG:
+		p.image()
+	case e == isa.Export:
+		p.export()
+	case p.info.IsFlat():
+		p.flat()
+	default:
+		p.buffer()
+	}
+	if opensPair {
+		p.put(" :: ")
+	} else {
+		p.put("\n")
+	}
+}

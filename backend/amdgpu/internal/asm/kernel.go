@@ -1,0 +1,214 @@
+package asm
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/ir"
+)
+
+// usage is what a function takes of the machine.
+type usage struct {
+	sgprs, vgprs, bytes int
+	// totalSGPRs includes vcc and the other special registers at the top of the file.
+	totalSGPRs       int
+	vcc, flatScratch bool
+}
+
+func (p *printer) measure() (u usage) {
+	named := p.NamedRegisters()
+	for slot := range named.All() {
+		if slot < isa.NumSGPRs {
+			u.sgprs = slot + 1
+		} else if slot >= isa.FirstVGPRSlot {
+			u.vgprs = slot - isa.FirstVGPRSlot + 1
+		}
+	}
+	u.vcc, u.flatScratch = named.Any(isa.Slots(isa.VCC)), named.Any(isa.Slots(isa.FlatScr)) || p.FI.Inputs[funcinfo.FlatScratchInit].Present
+	switch u.totalSGPRs = u.sgprs; {
+	case p.M.Gen < subtarget.GFX10 && (u.flatScratch || p.M.Has(subtarget.ArchitectedFlatScratch)):
+		u.totalSGPRs += 6
+	case p.M.Gen < subtarget.GFX10 && p.M.Has(subtarget.XnackEnabled):
+		u.totalSGPRs += 4
+	case u.vcc:
+		u.totalSGPRs += 2
+	}
+	return u
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func (m *Module) codeObjectVersion() int {
+	const usual = 6
+	if version := m.ir.ModuleFlag("amdhsa_code_object_version"); version != nil {
+		return int(version.Int64() / 100)
+	}
+	return usual
+}
+
+// kernargBytes is the size of the arguments, the hidden ones included.
+func (p *printer) kernargBytes(version int) int {
+	hidden := 256
+	if n, err := strconv.Atoi(p.IR.Attrs.Value("amdgpu-implicitarg-num-bytes")); err == nil {
+		hidden = n
+	} else if version < 5 {
+		hidden = 56
+	}
+	if hidden == 0 || p.IR.Attrs.Has("amdgpu-no-implicitarg-ptr") {
+		return (p.FI.KernArgSize + 3) &^ 3
+	}
+	return (p.FI.KernArgSize+7)&^7 + hidden
+}
+
+func (p *printer) floatMode() (single, others int) {
+	m := p.FI.Mode
+	return bit(m.F32InputDenormals) | bit(m.F32OutputDenormals)<<1, bit(m.F64F16InputDenormals) | bit(m.F64F16OutputDenormals)<<1
+}
+
+func (p *printer) descriptor(name string, u *usage, version int) {
+	has := func(in funcinfo.Input) int { return bit(p.FI.Inputs[in].Present) }
+	user := 0
+	for in := funcinfo.PrivateSegmentBuffer; in <= funcinfo.PrivateSegmentSize; in++ {
+		user += has(in) * isa.Bits(p.FI.Inputs[in].Reg) / 32
+	}
+	gen, fixedScratch, gfx90a := p.M.Gen, p.M.Has(subtarget.ArchitectedFlatScratch), p.M.Has(subtarget.GFX90AInsts)
+	single, others := p.floatMode()
+	p.put("\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t6, 0x0\n\t.amdhsa_kernel ", name, "\n")
+	for _, field := range [...]struct {
+		exists bool
+		name   string
+		value  int
+	}{
+		{true, "group_segment_fixed_size", p.FI.LDSSize},
+		{true, "private_segment_fixed_size", int(p.Frame.StackSize)},
+		{true, "kernarg_size", p.kernargBytes(version)},
+		{true, "user_sgpr_count", user + has(funcinfo.LDSKernelID)},
+		{!fixedScratch, "user_sgpr_private_segment_buffer", has(funcinfo.PrivateSegmentBuffer)},
+		{true, "user_sgpr_dispatch_ptr", has(funcinfo.DispatchPtr)},
+		{true, "user_sgpr_queue_ptr", has(funcinfo.QueuePtr)},
+		{true, "user_sgpr_kernarg_segment_ptr", has(funcinfo.KernargSegmentPtr)},
+		{true, "user_sgpr_dispatch_id", has(funcinfo.DispatchID)},
+		{!fixedScratch, "user_sgpr_flat_scratch_init", has(funcinfo.FlatScratchInit)},
+		{gfx90a, "user_sgpr_kernarg_preload_length", 0},
+		{gfx90a, "user_sgpr_kernarg_preload_offset", 0},
+		{true, "user_sgpr_private_segment_size", has(funcinfo.PrivateSegmentSize)},
+		{gen >= subtarget.GFX10, "wavefront_size32", bit(p.M.WaveSize() == 32)},
+		{version >= 5, "uses_dynamic_stack", 0},
+		{!fixedScratch, "system_sgpr_private_segment_wavefront_offset", bit(p.Frame.StackSize > 0)},
+		{fixedScratch, "enable_private_segment", bit(p.Frame.StackSize > 0)},
+		{true, "system_sgpr_workgroup_id_x", 1},
+		{true, "system_sgpr_workgroup_id_y", bit(!p.IR.Attrs.Has("amdgpu-no-workgroup-id-y"))},
+		{true, "system_sgpr_workgroup_id_z", bit(!p.IR.Attrs.Has("amdgpu-no-workgroup-id-z"))},
+		{true, "system_sgpr_workgroup_info", has(funcinfo.WorkGroupInfo)},
+		{true, "system_vgpr_workitem_id", max(has(funcinfo.WorkItemIDY), 2*has(funcinfo.WorkItemIDZ))},
+		{true, "next_free_vgpr", max(u.vgprs, 1)},
+		{true, "next_free_sgpr", max(u.sgprs, 1)},
+		{gfx90a, "accum_offset", (max(u.vgprs, 1) + 3) &^ 3},
+		{true, "reserve_vcc", bit(u.vcc)},
+		{!fixedScratch, "reserve_flat_scratch", bit(u.flatScratch)},
+		{true, "float_round_mode_32", 0},
+		{true, "float_round_mode_16_64", 0},
+		{true, "float_denorm_mode_32", single},
+		{true, "float_denorm_mode_16_64", others},
+		{gen < subtarget.GFX12, "dx10_clamp", bit(p.FI.Mode.DX10Clamp)},
+		{gen < subtarget.GFX12, "ieee_mode", bit(p.FI.Mode.IEEE)},
+		{true, "fp16_overflow", 0},
+		{gfx90a, "tg_split", 0},
+		{gen >= subtarget.GFX10, "workgroup_processor_mode", bit(!p.M.Has(subtarget.CUMode))},
+		{gen >= subtarget.GFX10, "memory_ordered", 1},
+		{gen >= subtarget.GFX10, "forward_progress", 1},
+		{gen == subtarget.GFX10, "shared_vgpr_count", 0},
+		{gen >= subtarget.GFX12, "inst_pref_size", min((u.bytes+127)/128, 255)},
+		{gen >= subtarget.GFX12, "round_robin_scheduling", 0},
+	} {
+		if field.exists {
+			p.put("\t\t.amdhsa_", field.name, " ", itoa(field.value), "\n")
+		}
+	}
+	for trap := range strings.FieldsSeq("fp_ieee_invalid_op fp_denorm_src fp_ieee_div_zero fp_ieee_overflow fp_ieee_underflow fp_ieee_inexact int_div_zero") {
+		p.put("\t\t.amdhsa_exception_", trap, " 0\n")
+	}
+	p.put("\t.end_amdhsa_kernel\n\t.text\n")
+}
+
+func (p *printer) summary(u *usage) {
+	for _, symbol := range [...]struct {
+		name  string
+		value int
+	}{
+		{"num_vgpr", u.vgprs}, {"num_agpr", 0}, {"numbered_sgpr", u.sgprs}, {"private_seg_size", int(p.Frame.StackSize)},
+		{"uses_vcc", bit(u.vcc)}, {"uses_flat_scratch", bit(u.flatScratch)},
+		{"has_dyn_sized_stack", 0}, {"has_recursion", 0}, {"has_indirect_call", 0},
+	} {
+		derived := p.IR.Symbol
+		derived.Name += "." + symbol.name
+		p.put("\t.set ", symbolName(&derived), ", ", itoa(symbol.value), "\n")
+	}
+	p.out = fmt.Appendf(p.out, "\t.section\t.AMDGPU.csdata,\"\",@progbits\n; %s info:\n; codeLenInByte = %d\n; TotalNumSgprs: %d\n; NumVgprs: %d\n; ScratchSize: %d\n",
+		[...]string{"Function", "Kernel"}[bit(p.FI.Entry)], u.bytes, u.totalSGPRs, u.vgprs, p.Frame.StackSize)
+	if single, others := p.floatMode(); p.FI.Entry {
+		p.out = fmt.Appendf(p.out, "; FloatMode: %d\n; IeeeMode: %d\n; LDSByteSize: %d bytes/workgroup (compile time only)\n; Occupancy: %d\n",
+			single<<4|others<<6, bit(p.FI.Mode.IEEE), p.FI.LDSSize, p.Occupancy(u.totalSGPRs, u.vgprs))
+	}
+}
+
+// hiddenArguments are what the runtime passes behind a kernel's own, from code object version 5 on.
+var hiddenArguments = [...]struct {
+	offset, size int
+	kind         string
+}{
+	{0, 4, "block_count_x"}, {4, 4, "block_count_y"}, {8, 4, "block_count_z"},
+	{12, 2, "group_size_x"}, {14, 2, "group_size_y"}, {16, 2, "group_size_z"},
+	{18, 2, "remainder_x"}, {20, 2, "remainder_y"}, {22, 2, "remainder_z"},
+	{40, 8, "global_offset_x"}, {48, 8, "global_offset_y"}, {56, 8, "global_offset_z"}, {64, 2, "grid_dims"},
+	{80, 8, "hostcall_buffer"}, {88, 8, "multigrid_sync_arg"}, {96, 8, "heap_v1"}, {104, 8, "default_queue"},
+	{112, 8, "completion_action"}, {200, 8, "queue_ptr"},
+}
+
+// metadata gives the kernel's entry in the note that the runtime reads.
+func (p *printer) metadata(u *usage, version int) string {
+	var args []byte
+	offset, layout := 0, p.Module.Layout
+	for _, param := range p.IR.Params {
+		t, kind, space := param.Ty, "by_value", ""
+		if byRef, ok := param.Attrs.Get("byref"); ok {
+			t = byRef.Type
+		} else if t.Kind == ir.PointerKind && t.AddrSpace <= addrspace.Private {
+			kind = [...]string{"global_buffer", "dynamic_shared_pointer"}[bit(t.AddrSpace == addrspace.Local)]
+			space = ".address_space:  " + [...]string{"generic", "global", "region", "local", "constant", "private"}[t.AddrSpace] + "\n        "
+		}
+		offset += -offset & (layout.Align(t) - 1)
+		args = fmt.Appendf(args, "\n      - %s.offset:         %d\n        .size:           %d\n        .value_kind:     %s", space, offset, layout.AllocSize(t), kind)
+		offset += layout.AllocSize(t)
+	}
+	for _, h := range hiddenArguments {
+		if at := (offset+7)&^7 + h.offset; version >= 5 && at+h.size <= p.kernargBytes(version) {
+			args = fmt.Appendf(args, "\n      - .offset:         %d\n        .size:           %d\n        .value_kind:     hidden_%s", at, h.size, h.kind)
+		}
+	}
+	if args == nil {
+		args = []byte(" []")
+	}
+	return fmt.Sprintf(`  - .args:%s
+    .group_segment_fixed_size: %d
+    .kernarg_segment_align: %d
+    .kernarg_segment_size: %d
+    .max_flat_workgroup_size: %d
+    .name:           %s
+    .private_segment_fixed_size: %d
+    .sgpr_count:     %d
+    .symbol:         %[6]s.kd
+    .vgpr_count:     %[9]d
+    .wavefront_size: %d
+`, args, p.FI.LDSSize, max(p.FI.KernArgAlign, 4), p.kernargBytes(version), p.MaxGroupSize(), p.Name, p.Frame.StackSize, u.totalSGPRs, u.vgprs, p.M.WaveSize())
+}

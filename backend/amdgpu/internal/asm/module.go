@@ -1,0 +1,224 @@
+package asm
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+)
+
+// Module collects the text of a module.
+type Module struct {
+	ir *ir.Module
+	st *subtarget.Subtarget
+	// printer has no function between calls of Add.
+	printer
+	kernels []string
+	// most is the greatest use of registers among the callable functions.
+	most usage
+}
+
+// NewModule starts the text of a module.
+func NewModule(m *ir.Module, st *subtarget.Subtarget) (*Module, error) {
+	if len(m.Asm) > 0 {
+		return nil, &mir.Unsupported{What: "module-level assembly"}
+	}
+	out := &Module{ir: m, st: st}
+	if st.OS == subtarget.HSA || st.OS == subtarget.PAL {
+		out.put("\t.amdgcn_target \"", out.targetID(), "\"\n")
+	}
+	if st.OS == subtarget.HSA {
+		out.put("\t.amdhsa_code_object_version ", itoa(out.codeObjectVersion()), "\n")
+	}
+	for _, g := range m.Globals {
+		if !out.canPrint(g) {
+			return nil, &mir.Unsupported{What: "the global variable @" + g.Name}
+		}
+	}
+	return out, nil
+}
+
+func (m *Module) targetID() string {
+	parts := append(strings.Split(m.ir.Triple, "-"), "", "", "")
+	id := strings.Join(parts[:4], "-") + "-" + m.st.CPU
+	for i, setting := range [...]subtarget.Setting{m.st.SRAMECC, m.st.Xnack} {
+		if setting >= subtarget.Off {
+			id += [...]string{":sramecc", ":xnack"}[i] + "-+"[setting-subtarget.Off:][:1]
+		}
+	}
+	return id
+}
+
+func symbolOf(v ir.Value) *ir.Symbol {
+	if g, ok := v.(*ir.Global); ok {
+		return &g.Symbol
+	}
+	return &v.(*ir.Function).Symbol
+}
+
+func symbolName(s *ir.Symbol) string {
+	name := s.Name
+	if s.Unnamed {
+		name = "__unnamed_" + name
+	}
+	if s.Linkage == ir.Private {
+		name = ".L" + name
+	}
+	if strings.ContainsFunc(name, func(r rune) bool { return r > 'z' || r < '.' && r != '$' || strings.ContainsRune("/:;<=>?[\\]^`", r) }) {
+		return fmt.Sprintf("%q", name)
+	}
+	return name
+}
+
+// binding gives the directives that say who can see a symbol.
+func binding(s *ir.Symbol) (lines []string) {
+	if s.Visibility != ir.DefaultVisibility && !s.IsLocal() {
+		lines = append(lines, [...]string{ir.Hidden: "\t.hidden\t", ir.Protected: "\t.protected\t"}[s.Visibility]+symbolName(s))
+	}
+	if s.Linkage == ir.External {
+		return append(lines, "\t.globl\t"+symbolName(s))
+	} else if !s.IsLocal() {
+		return append(lines, "\t.weak\t"+symbolName(s))
+	}
+	return lines
+}
+
+// Add prints a function. It works on a copy of the printer, so a refusal leaves the text as it was.
+func (m *Module) Add(f *mir.Function) error {
+	p := m.printer
+	p.Func = gcn.Of(f)
+	p.number = slices.IndexFunc(slices.DeleteFunc(slices.Clone(m.ir.Functions), (*ir.Function).IsDeclaration), func(fn *ir.Function) bool { return fn == f.IR })
+	name, kernel, align := symbolName(&f.IR.Symbol), funcinfo.IsKernel(f.IR.CallConv), 4
+	if p.FI.Entry {
+		align = 256
+	}
+	p.put("\t.text\n")
+	head := append(binding(&f.IR.Symbol), "\t.p2align\t"+itoa(bits.Len(uint(max(align, f.IR.Align)))-1), "\t.type\t"+name+",@function")
+	p.put(head[0])
+	p.comment("-- Begin function " + f.Name)
+	p.put(strings.Join(head[1:], "\n"), "\n", name, ":")
+	p.comment("@" + ir.QuoteName(f.Name))
+	used := p.measure()
+	used.bytes = p.body()
+	if kernel && m.st.OS == subtarget.HSA {
+		p.descriptor(name, &used, m.codeObjectVersion())
+		m.kernels = append(m.kernels, p.metadata(&used, m.codeObjectVersion()))
+	}
+	end := ".Lfunc_end" + itoa(p.number)
+	p.put(end, ":\n\t.size\t", name, ", ", end, "-", name, "\n")
+	p.comment("-- End function")
+	p.summary(&used)
+	if m.out = p.out; !p.FI.Entry {
+		m.most.vgprs, m.most.sgprs = max(m.most.vgprs, used.vgprs), max(m.most.sgprs, used.sgprs)
+	}
+	return nil
+}
+
+// Finish gives the whole text.
+func (m *Module) Finish() []byte {
+	if m.put("\t.text\n"); m.st.OS == subtarget.HSA || m.st.OS == subtarget.PAL {
+		m.padding()
+	}
+	for _, g := range m.ir.Globals {
+		m.variable(g)
+	}
+	m.out = fmt.Appendf(m.out, "\t.section\t.AMDGPU.gpr_maximums,\"\",@progbits\n\t.set amdgpu.max_num_vgpr, %d\n"+
+		"\t.set amdgpu.max_num_agpr, 0\n\t.set amdgpu.max_num_sgpr, %d\n\t.text\n", m.most.vgprs, m.most.sgprs)
+	if m.put("\t.section\t\".note.GNU-stack\",\"\",@progbits\n"); m.st.OS != subtarget.HSA {
+		m.put("\t.amd_amdgpu_isa \"", m.targetID(), "\"\n")
+		return m.out
+	}
+	kernels := "\n" + strings.Join(m.kernels, "")
+	if m.kernels == nil {
+		kernels = "  []\n"
+	}
+	m.put("\t.amdgpu_metadata\n---\namdhsa.kernels:", kernels, "amdhsa.target:   '", m.targetID(), "'\namdhsa.version:\n  - 1\n  - ",
+		itoa(min(m.codeObjectVersion()-3, 2)), "\n...\n\n\t.end_amdgpu_metadata\n")
+	return m.out
+}
+
+// padding ends the code with harmless words, since instructions are fetched ahead.
+func (m *Module) padding() {
+	const nop, codeEnd = 0xbf800000, 0xbf9f0000
+	word, line, lines := int64(codeEnd), 6, 3
+	switch {
+	case m.st.Has(subtarget.GFX90AInsts):
+		word, lines = nop, 16
+	case m.st.Gen >= subtarget.GFX11:
+		line = 7
+	case m.st.Gen < subtarget.GFX10:
+		return
+	}
+	m.out = fmt.Appendf(m.out, "\t.p2alignl %d, %d\n\t.fill %d, 4, %[2]d\n", line, word, lines<<line/4)
+}
+
+func (m *Module) isPrinted(g *ir.Global) bool {
+	return g.Init != nil && g.Ty.AddrSpace != addrspace.Local && g.Ty.AddrSpace != addrspace.Region &&
+		g.Linkage != ir.AvailableExternally && !strings.HasPrefix(g.Name, "llvm.")
+}
+
+func (m *Module) canPrint(g *ir.Global) bool {
+	return !m.isPrinted(g) || !g.Alias && !g.ThreadLocal && m.data(&printer{}, g.Init)
+}
+
+func (m *Module) variable(g *ir.Global) {
+	if !m.isPrinted(g) {
+		return
+	}
+	name, section := symbolName(&g.Symbol), "\t.data\n"
+	if g.Section != "" {
+		section = fmt.Sprintf("\t.section\t%q,\"aw\",@progbits\n", g.Section)
+	} else if g.Constant {
+		section = "\t.section\t.rodata,\"a\",@progbits\n"
+	}
+	m.put("\t.type\t", name, ",@object")
+	m.comment("@" + ir.QuoteName(g.Name))
+	align := max(g.Align, m.ir.Layout.Align(g.ValueType))
+	m.put(section, strings.Join(append(binding(&g.Symbol), ""), "\n"), "\t.p2align\t", itoa(bits.Len(uint(align))-1), ", 0x0\n", name, ":\n")
+	m.data(&m.printer, g.Init)
+	m.put("\t.size\t", name, ", ", itoa(m.ir.Layout.AllocSize(g.ValueType)), "\n\n")
+}
+
+// data writes a constant with its padding, and reports whether it could.
+func (m *Module) data(p *printer, v ir.Value) bool {
+	layout, t := m.ir.Layout, v.Type()
+	written := 0
+	padTo := func(offset int) {
+		if offset > written {
+			p.put("\t.zero\t", itoa(offset-written), "\n")
+		}
+		written = offset
+	}
+	directive := map[int]string{1: "\t.byte\t", 2: "\t.short\t", 4: "\t.long\t", 8: "\t.quad\t"}[layout.StoreSize(t)]
+	switch c, constant := v.(*ir.Const); {
+	case !constant:
+		p.put(directive, symbolName(symbolOf(v)), "\n")
+		return true
+	case c.IsZero() || c.IsUndef():
+	case (c.Kind == ir.ConstInt || c.Kind == ir.ConstFloat) && directive != "":
+		p.put(directive, hex(c.Bits), "\n")
+		return true
+	case t.Kind == ir.StructKind || t.Kind == ir.ArrayKind || t.Kind == ir.VectorKind && layout.Bits(t.Elem) == 8*layout.AllocSize(t.Elem):
+		for i := range max(t.Len, len(t.Fields)) {
+			if t.Kind == ir.StructKind {
+				padTo(layout.Offset(t, i))
+			}
+			element := m.ir.Elem(c, i)
+			if element == nil || !m.data(p, element) {
+				return false
+			}
+			written += layout.AllocSize(element.Type())
+		}
+	default:
+		return false
+	}
+	padTo(layout.AllocSize(t))
+	return true
+}

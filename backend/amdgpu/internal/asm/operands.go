@@ -1,0 +1,165 @@
+package asm
+
+import (
+	"strconv"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// printer writes one function.
+type printer struct {
+	*gcn.Func
+	out []byte
+	// number counts the function in its module, for its labels.
+	number int
+
+	// The instruction being written, and how many of its operands have been.
+	mi      *mir.Instr
+	info    *isa.Info
+	written int
+}
+
+func itoa[T int | int64](n T) string { return strconv.FormatInt(int64(n), 10) }
+func hex(n uint64) string            { return "0x" + strconv.FormatUint(n, 16) }
+
+func (p *printer) put(texts ...string) {
+	for _, text := range texts {
+		p.out = append(p.out, text...)
+	}
+}
+
+// next starts an operand.
+func (p *printer) next(texts ...string) {
+	if p.written++; p.written > 1 {
+		p.put(",")
+	}
+	p.put(" ")
+	p.put(texts...)
+}
+
+func (p *printer) imm(role target.Role) int64 { return p.ImmArg(p.mi, role) }
+
+// flag writes a modifier that is its bare name.
+func (p *printer) flag(roles ...target.Role) {
+	for _, role := range roles {
+		if p.imm(role) != 0 {
+			p.put(" ", isa.RoleName(role))
+		}
+	}
+}
+
+// named writes a modifier with a value, unless that is zero.
+func (p *printer) named(name string, v int64) {
+	if v != 0 {
+		p.put(" ", name, ":", itoa(v))
+	}
+}
+
+var registerNames = map[mir.Reg]string{
+	isa.Null: "null", isa.Null64: "null", isa.FlatScr: "flat_scratch", isa.FlatScrLo: "flat_scratch_lo",
+	isa.FlatScrHi: "flat_scratch_hi", isa.LDSDirect: "src_lds_direct",
+}
+
+func (p *printer) reg(r mir.Reg) {
+	file, first := isa.Locate(r)
+	_, n := isa.Slots(r)
+	switch {
+	case r.IsVirtual() || r == target.NoReg || isa.Bits(r) == 16 || file == isa.FileSpecial && r >= isa.SCC && r != isa.LDSDirect:
+		mir.Refuse(p.mi)
+	case file == isa.FileSpecial && registerNames[r] != "":
+		p.put(registerNames[r])
+	case file == isa.FileSpecial:
+		p.put(p.M.RegName(r))
+	default:
+		p.put([...]string{"s", "ttmp", "v", "a"}[file])
+		if n == 1 {
+			p.out = strconv.AppendInt(p.out, int64(first), 10)
+		} else {
+			p.put("[", itoa(first), ":", itoa(first+n-1), "]")
+		}
+	}
+}
+
+func (p *printer) constant(v int64, t isa.Type) {
+	narrow := int64(int32(v))
+	switch {
+	case t.Value() == isa.I64 || t.Value() == isa.F64:
+		narrow = v
+	case t.Bits() == 16 && t.IsFloat():
+		narrow = int64(int16(v))
+	}
+	if isa.IsInlineInt(narrow) {
+		p.out = strconv.AppendInt(p.out, narrow, 10)
+	} else if text, ok := p.M.InlineFloat(v, t); ok {
+		if p.put(text); t.Bits() == 64 && len(text) > 4 {
+			p.put("309189532")
+		}
+	} else if t.Value() == isa.F64 {
+		p.put(hex(uint64(v) >> 32))
+	} else if t.Value() == isa.I64 {
+		p.put(hex(uint64(v)))
+	} else {
+		p.put(hex(uint64(v) & (1<<min(t.Bits(), 32) - 1)))
+	}
+}
+
+var relocations = [...]string{"", "@gotpcrel", "@gotpcrel32@lo", "@gotpcrel32@hi", "@rel32@lo", "@rel32@hi", "@abs32@lo", "@abs32@hi"}
+
+func (p *printer) value(i int) {
+	switch o := p.mi.Operand(i); o.Kind {
+	case mir.KindReg:
+		p.reg(o.Reg())
+	case mir.KindImm:
+		if t := p.info.Types[i]; t == isa.NoType {
+			p.put(itoa(o.Imm))
+		} else if p.info.Operands[i].Role == isa.Imm {
+			p.put(hex(uint64(o.Imm) & (1<<t.Bits() - 1)))
+		} else {
+			p.constant(o.Imm, t)
+		}
+	case mir.KindBlock:
+		p.put(p.label(o.Block()))
+	case mir.KindSymbol:
+		p.put(o.Symbol())
+	case mir.KindGlobal:
+		p.put(symbolName(symbolOf(o.Global())), relocations[o.TargetFlags])
+		offset := o.Imm
+		if o.TargetFlags >= isa.FlagGOTPCRel && o.TargetFlags <= isa.FlagRel32Hi {
+			// The linker counts from the literal's own word, and the code from the end of s_getpc.
+			offset += 4
+			for before := p.mi.Prev(); before.Op != isa.S_GETPC_B64; before = before.Prev() {
+				offset += int64(p.Size(before))
+			}
+		}
+		if offset > 0 {
+			p.put("+")
+		}
+		if offset != 0 {
+			p.put(itoa(offset))
+		}
+	default:
+		mir.Refuse(p.mi)
+	}
+}
+
+// operands writes those of the roles that the instruction has.
+func (p *printer) operands(roles ...target.Role) {
+	for _, role := range roles {
+		if i := p.info.At(role); i >= 0 {
+			p.next()
+			p.value(i)
+		}
+	}
+}
+
+// orOff writes an operand, or "off" if the instruction lacks it.
+func (p *printer) orOff(role target.Role) {
+	if p.operands(role); !p.info.HasOperand(role) {
+		p.next("off")
+	}
+}
+
+func (p *printer) label(b *mir.Block) string { return ".LBB" + itoa(p.number) + "_" + itoa(b.Number) }

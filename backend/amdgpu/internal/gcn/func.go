@@ -1,0 +1,260 @@
+// Package gcn answers the questions that the passes after selection share: what an operand may be, how an
+// instruction commutes, what memory it touches, and how many registers a function may use.
+package gcn
+
+import (
+	"context"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// Func is a function with its machine and its record.
+type Func struct {
+	*mir.Function
+	M  *isa.Machine
+	FI *funcinfo.Info
+}
+
+// Of wraps an AMDGPU function.
+func Of(f *mir.Function) *Func { return &Func{f, f.Target.(*isa.Machine), funcinfo.Of(f)} }
+
+// Pass makes a row's Run of a pass that ends only by finishing or refusing.
+func Pass(run func(*Func)) func(context.Context, *mir.Function) error {
+	return func(_ context.Context, f *mir.Function) error {
+		run(Of(f))
+		return nil
+	}
+}
+
+// I describes an instruction.
+func (f *Func) I(mi *mir.Instr) *isa.Info { return f.M.Info(mi.Op) }
+
+// Arg gives the operand with the role, or nil.
+func (f *Func) Arg(mi *mir.Instr, role target.Role) *mir.Operand {
+	if i := f.I(mi).At(role); i >= 0 {
+		return mi.Operand(i)
+	}
+	return nil
+}
+
+// ImmArg gives the immediate with the role, or zero.
+func (f *Func) ImmArg(mi *mir.Instr, role target.Role) int64 {
+	if o := f.Arg(mi, role); o != nil && o.IsImm() {
+		return o.Imm
+	}
+	return 0
+}
+
+// HasModifiers reports whether a source modifier, the clamp or the output modifier is set.
+func (f *Func) HasModifiers(mi *mir.Instr) bool {
+	for role := isa.Src0Mods; role <= isa.OMod; role++ {
+		if f.ImmArg(mi, role) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// ClassOf gives the class of any register.
+func (f *Func) ClassOf(r mir.Reg) *target.RegClass {
+	if r.IsVirtual() {
+		return f.Class(r)
+	}
+	return f.M.PhysClass(r)
+}
+
+// OperandClass gives the class of the part of a register that an operand names.
+func (f *Func) OperandClass(o *mir.Operand) *target.RegClass {
+	if c := f.ClassOf(o.Reg()); c != nil {
+		return f.M.SubRegClass(c, o.Sub)
+	}
+	return nil
+}
+
+func (f *Func) inBank(r mir.Reg, bank *target.Bank) bool {
+	switch {
+	case r == target.NoReg:
+		return false
+	case r.IsVirtual():
+		c := f.Class(r)
+		return c != nil && c.Bank == bank
+	case r>>9 >= isa.FirstAGPRSlot:
+		return bank == isa.AGPRBank
+	case isa.IsVector(r):
+		return bank == isa.VGPRBank
+	}
+	return bank == isa.SGPRBank && r != isa.Mode
+}
+
+// IsSGPR reports whether r is a scalar register.
+func (f *Func) IsSGPR(r mir.Reg) bool { return f.inBank(r, isa.SGPRBank) }
+
+// IsVGPR reports whether r is a VGPR.
+func (f *Func) IsVGPR(r mir.Reg) bool { return f.inBank(r, isa.VGPRBank) }
+
+// IsAGPR reports whether r is an accumulator register.
+func (f *Func) IsAGPR(r mir.Reg) bool { return f.inBank(r, isa.AGPRBank) }
+
+// Emit inserts an instruction before another.
+func (f *Func) Emit(before *mir.Instr, code op.Code, operands ...mir.Operand) *mir.Instr {
+	return f.EmitAt(before.Block(), before, code, operands...)
+}
+
+// EmitAt inserts an instruction into a block; a nil before means its end.
+func (f *Func) EmitAt(b *mir.Block, before *mir.Instr, code op.Code, operands ...mir.Operand) *mir.Instr {
+	mi := f.NewInstr(code, operands...).AddImplicit()
+	mi.ApplyConstraints()
+	f.narrowVCC(mi)
+	b.Insert(mi, before)
+	return mi
+}
+
+func (f *Func) narrowVCC(mi *mir.Instr) {
+	for i := len(mi.Desc.Operands); i < mi.Len(); i++ {
+		if o := mi.Operand(i); o.Reg() == isa.VCC && o.Is(mir.Implicit) {
+			o.SetReg(f.M.VCC())
+		}
+	}
+}
+
+// Replace puts a new instruction in the place of mi, with its flags and memory operands.
+func (f *Func) Replace(mi *mir.Instr, code op.Code, operands ...mir.Operand) *mir.Instr {
+	fresh := f.Emit(mi, code, operands...)
+	fresh.Flags, fresh.Mem, fresh.Mark = mi.Flags, mi.Mem, mi.Mark
+	for i := fresh.NumExplicit(); i < fresh.Len(); i++ {
+		if o := fresh.Operand(i); o.IsDef() {
+			if old := mi.DefOf(o.Reg()); old != nil {
+				o.Flags |= old.Flags & mir.Dead
+			}
+		}
+	}
+	mi.Erase()
+	return fresh
+}
+
+// Convert replaces mi with another opcode. Each operand comes from the one of mi with its role, or else is zero.
+func (f *Func) Convert(mi *mir.Instr, code op.Code) *mir.Instr {
+	descs := f.M.Desc(code).Operands
+	operands := make([]mir.Operand, len(descs))
+	for i := range descs {
+		if operands[i] = mir.Imm(0); f.I(mi).HasOperand(descs[i].Role) {
+			operands[i] = *f.Arg(mi, descs[i].Role)
+		}
+	}
+	return f.Replace(mi, code, operands...)
+}
+
+// Source gives a copy of an operand that can be an input elsewhere.
+func Source(o *mir.Operand) mir.Operand {
+	if !o.IsReg() {
+		return *o
+	}
+	source := mir.UsePart(o.Reg(), o.Sub)
+	if o.IsUse() {
+		source.Flags = o.Flags & (mir.Undef | mir.Renamable)
+	}
+	return source
+}
+
+// IsMove reports whether mi only copies a register or an immediate to its result.
+func (f *Func) IsMove(mi *mir.Instr) bool {
+	switch mi.Op {
+	case isa.V_MOV_B32_e32, isa.V_MOV_B32_e64, isa.V_MOV_B64_PSEUDO, isa.V_MOV_B64_e32, isa.V_MOV_B64_e64:
+		return mi.Len() == 3
+	case op.COPY, isa.S_MOV_B32, isa.S_MOV_B64, isa.S_MOV_B64_IMM_PSEUDO, isa.V_ACCVGPR_WRITE_B32_e64,
+		isa.V_ACCVGPR_READ_B32_e64, isa.V_ACCVGPR_MOV_B32, isa.AV_MOV_B32_IMM_PSEUDO:
+		return true
+	}
+	return false
+}
+
+// PartOfImm gives the part of a 64-bit immediate that a sub-register index names.
+func PartOfImm(v int64, sub target.SubReg) int64 {
+	if sub == 0 {
+		return v
+	}
+	return v << (64 - sub.Offset() - sub.Bits()) >> (64 - sub.Bits())
+}
+
+// ConstantIn gives the value of an immediate, or of a register that a move has set to one.
+func (f *Func) ConstantIn(o *mir.Operand) (int64, bool) {
+	if o.IsImm() {
+		return o.Imm, true
+	}
+	if def := f.Def(o.Reg()); def != nil && f.I(def).Has(isa.MoveImm) && def.Operand(1).IsImm() {
+		return PartOfImm(def.Imm(1), o.Sub), true
+	}
+	return 0, false
+}
+
+// IsBlockProlog reports whether mi restores the exec mask on entry to a block, so that nothing may go before it.
+func (f *Func) IsBlockProlog(mi *mir.Instr) bool {
+	return !mi.Is(target.Terminator) && mi.Op != op.COPY && mi.Writes(isa.EXEC)
+}
+
+// ExecMayChange reports whether the exec mask may differ between an instruction and a later one.
+func (f *Func) ExecMayChange(from, to *mir.Instr) bool {
+	const maxScan = 20
+	if from.Block() != to.Block() {
+		return true
+	}
+	mi := from.Next()
+	for n := 0; mi != to; n++ {
+		if mi == nil || n >= maxScan || mi.Writes(isa.EXEC) {
+			return true
+		}
+		mi = mi.Next()
+	}
+	return false
+}
+
+// LiveAfter reports whether the value of a physical register behind mi may still be read.
+func LiveAfter(mi *mir.Instr, r mir.Reg) bool {
+	for next := mi.Next(); next != nil; next = next.Next() {
+		if next.Reads(r) {
+			return true
+		}
+		if def := next.DefOf(r); def != nil && isa.Contains(def.Reg(), r) {
+			return false
+		}
+	}
+	for _, succ := range mi.Block().Succs {
+		for _, in := range succ.LiveIns {
+			if isa.Overlap(in.Reg, r) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Ignorable reports whether an input is the exec mask of a vector instruction whose result does not depend on it.
+func (f *Func) Ignorable(o *mir.Operand) bool {
+	mi := o.Parent()
+	info := f.I(mi)
+	return o.Reg() == isa.EXEC && o.Is(mir.Implicit) && info.Has(isa.VALU) && mi.Op != isa.V_READFIRSTLANE_B32 &&
+		(!info.Has(isa.Compare) || f.maskedByExec(mi.Reg(0)))
+}
+
+func (f *Func) maskedByExec(r mir.Reg) bool {
+	for o := range f.Uses(r) {
+		code := o.Parent().Op
+		saves := code == isa.S_AND_SAVEEXEC_B32 || code == isa.S_AND_SAVEEXEC_B64
+		if !saves && (code != isa.S_AND_B32 && code != isa.S_AND_B64 || !o.Parent().Reads(isa.EXEC)) {
+			return false
+		}
+	}
+	return r.IsVirtual()
+}
+
+// IsCheap reports whether mi moves a constant, which costs no more than a copy.
+func (f *Func) IsCheap(mi *mir.Instr) bool {
+	return f.I(mi).Has(isa.MoveImm) && mi.Is(target.Rematerializable) && !mi.Operand(1).IsReg()
+}
+
+// IsInvariantLoad reports whether mi only reads memory that nothing writes.
+func (*Func) IsInvariantLoad(mi *mir.Instr) bool { return IsInvariantLoad(mi) }

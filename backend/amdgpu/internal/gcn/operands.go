@@ -1,0 +1,211 @@
+package gcn
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// IsLiteral reports whether o, as operand i, takes a word of its own in the encoding.
+func (f *Func) IsLiteral(info *isa.Info, i int, o *mir.Operand) bool {
+	if o.IsReg() || i >= len(info.Types) || info.Types[i] == isa.NoType {
+		return false
+	}
+	return !o.IsImm() || info.Operands[i].Role == isa.Imm || !f.M.IsInline(o.Imm, info.Types[i])
+}
+
+func (f *Func) onConstantBus(o *mir.Operand) bool {
+	r := o.Reg()
+	if o.Is(mir.Implicit) {
+		return o.IsUse() && (r == isa.M0 || r == isa.VCC || r == isa.VCCLo)
+	}
+	return o.IsUse() && f.IsSGPR(r) && r != isa.Null && r != isa.Null64
+}
+
+// scalarInputs counts the distinct scalar registers and literals of mi, with operand at replaced by with.
+func (f *Func) scalarInputs(mi *mir.Instr, at int, with *mir.Operand) (registers, literals int) {
+	info := f.I(mi)
+	seen := make([]*mir.Operand, 0, 4)
+	for i := range mi.Len() {
+		o := mi.Operand(i)
+		if i == at {
+			o = with
+		}
+		literal := f.IsLiteral(info, i, o)
+		if !literal && !f.onConstantBus(o) || slices.ContainsFunc(seen, o.Equal) {
+			continue
+		}
+		if seen = append(seen, o); literal {
+			literals++
+		} else {
+			registers++
+		}
+	}
+	return registers, literals
+}
+
+// scalarProblem says how mi, with operand at replaced, would read too many scalar values.
+func (f *Func) scalarProblem(mi *mir.Instr, at int, with *mir.Operand) string {
+	info := f.I(mi)
+	if !info.Has(isa.VALU|isa.SALU) || info.Encoding == isa.Pseudo {
+		return ""
+	}
+	registers, literals := f.scalarInputs(mi, at, with)
+	if mi.Op == isa.V_WRITELANE_B32 && mi.Reg(2) == isa.M0 {
+		registers--
+	}
+	switch {
+	case !info.Has(isa.VALU) && literals > 1:
+		return "SOP2/SOPC instruction requires too many immediate constants"
+	case !info.Has(isa.VALU):
+	case literals > 1:
+		return "VOP2/VOP3 instruction uses more than one literal"
+	case registers+literals > f.M.ConstantBusLimit(mi.Op):
+		return "VOP* instruction violates constant bus restriction"
+	case literals > 0 && info.IsVOP3() && !f.M.Has(subtarget.VOP3Literal):
+		return "VOP3 instruction uses literal"
+	}
+	return ""
+}
+
+// FitsClass reports whether register operand o may stand where the class is asked for.
+func (f *Func) FitsClass(o *mir.Operand, want *target.RegClass) bool {
+	switch {
+	case want == nil:
+		return true
+	case o.Reg().IsPhysical():
+		return f.M.InClass(want, o.Reg())
+	}
+	have := f.OperandClass(o)
+	return have != nil && isa.IsSubclass(have, want)
+}
+
+// IsLegal reports whether o may replace operand i of mi.
+func (f *Func) IsLegal(mi *mir.Instr, i int, o *mir.Operand) bool {
+	info := f.I(mi)
+	if i >= len(info.Types) {
+		return o.IsReg()
+	}
+	desc, t := &info.Operands[i], info.Types[i]
+	switch {
+	case o.IsReg():
+		if desc.Accepts == target.AcceptsImm || !f.FitsClass(o, desc.Class) {
+			return false
+		}
+	case desc.Class == nil:
+	case t == isa.NoType, f.IsLiteral(info, i, o) && (t&isa.InlineOnly != 0 || o.IsImm() && !fitsLiteral(o.Imm, t)):
+		return false
+	}
+	return f.scalarProblem(mi, i, o) == ""
+}
+
+// fitsLiteral reports whether a 32-bit literal can stand for v: it is the high half of a double, and the low half of
+// an integer.
+func fitsLiteral(v int64, t isa.Type) bool {
+	switch {
+	case t.Value() == isa.F64:
+		return uint32(v) == 0
+	case t.Bits() == 64:
+		return v >= 0 && v == int64(int32(v))
+	}
+	return true
+}
+
+// Verify gives what is wrong with an instruction by the target's own rules, or "".
+func Verify(mi *mir.Instr) string {
+	if mi.Op < op.FirstTarget || mi.Is(target.Generic) || mi.Len() < len(mi.Desc.Operands) {
+		return ""
+	}
+	f := Of(mi.Func())
+	info := f.I(mi)
+	for i, t := range info.Types {
+		if o := mi.Operand(i); t&isa.InlineOnly != 0 && o.IsImm() && !f.M.IsInline(o.Imm, t) {
+			return "Illegal immediate value for operand."
+		}
+	}
+	return f.scalarProblem(mi, -1, nil)
+}
+
+// CanCommute reports whether the first two sources of mi may change places on this subtarget.
+func (f *Func) CanCommute(mi *mir.Instr) bool {
+	info := f.I(mi)
+	return info.HasOperand(isa.Src0) && info.HasOperand(isa.Src1) && f.M.Available(info.Commuted)
+}
+
+// Commute swaps the first two sources if the result is legal.
+func (f *Func) Commute(mi *mir.Instr) bool {
+	if !f.CanCommute(mi) {
+		return false
+	}
+	info := f.I(mi)
+	i0, i1 := info.At(isa.Src0), info.At(isa.Src1)
+	a, b := *mi.Operand(i0), *mi.Operand(i1)
+	if !f.mayStand(info, i1, &a) || !f.mayStand(info, i0, &b) || info.Has(isa.VALU) && f.IsLiteral(info, i0, &a) {
+		return false
+	}
+	mi.Operand(i0).Set(b)
+	mi.Operand(i1).Set(a)
+	for _, pair := range [...][2]target.Role{{isa.Src0Mods, isa.Src1Mods}, {isa.Src0Sel, isa.Src1Sel}} {
+		if x, y := f.Arg(mi, pair[0]), f.Arg(mi, pair[1]); x != nil && y != nil {
+			x.Imm, y.Imm = y.Imm, x.Imm
+			// Outside packed instructions, this bit of the first source belongs to the result.
+			if pair[0] == isa.Src0Mods && info.Encoding == isa.VOP3 && y.Imm&isa.ModDstOpSel != 0 {
+				x.Imm, y.Imm = x.Imm|isa.ModDstOpSel, y.Imm&^isa.ModDstOpSel
+			}
+		}
+	}
+	mi.SetOp(info.Commuted)
+	return true
+}
+
+func (f *Func) mayStand(info *isa.Info, i int, o *mir.Operand) bool {
+	if o.IsReg() {
+		return f.FitsClass(o, info.Operands[i].Class)
+	}
+	return info.Types[i] != isa.NoType
+}
+
+// ShortForm gives the 32-bit form of an instruction, if the subtarget has one.
+func (f *Func) ShortForm(mi *mir.Instr) (op.Code, bool) {
+	info := f.I(mi)
+	return info.E32, info.Encoding == isa.VOP3 && f.M.Available(info.E32)
+}
+
+// CanShrink reports whether the sources and modifiers of mi fit its 32-bit form.
+func (f *Func) CanShrink(mi *mir.Instr) bool {
+	if _, ok := f.ShortForm(mi); !ok || f.HasModifiers(mi) || f.ImmArg(mi, isa.OpSel) != 0 {
+		return false
+	}
+	if src2 := f.Arg(mi, isa.Src2); src2 != nil && f.I(mi).Has(isa.Accumulates) && !f.IsVGPR(src2.Reg()) {
+		return false
+	}
+	src1 := f.Arg(mi, isa.Src1)
+	return src1 == nil || f.IsVGPR(src1.Reg())
+}
+
+// Size is the length of an instruction's encoding, in bytes.
+func (f *Func) Size(mi *mir.Instr) int {
+	info := f.I(mi)
+	size := 8
+	switch info.Encoding {
+	case isa.Pseudo:
+		if size = 0; mi.Op == isa.SI_PC_ADD_REL_OFFSET {
+			size = 24
+		}
+	case isa.SOP1, isa.SOP2, isa.SOPK, isa.SOPC, isa.SOPP, isa.VOP1, isa.VOP2, isa.VOPC, isa.VINTRP, isa.LDSDIR:
+		size = 4
+	case isa.MIMG:
+		size += (info.At(isa.SRsrc) - info.At(isa.VAddr) + 2) / 4 * 4
+	}
+	if info.IsVMEM() && f.M.Gen >= subtarget.GFX12 {
+		return 12
+	}
+	if _, literals := f.scalarInputs(mi, -1, nil); literals > 0 || info.Encoding == isa.SOPK && info.HasOperand(isa.Src0) && !f.Arg(mi, isa.Src0).IsReg() {
+		size += 4
+	}
+	return size
+}

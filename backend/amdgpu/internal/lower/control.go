@@ -1,0 +1,155 @@
+package lower
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+)
+
+// maskOps are the scalar instructions that work on a lane mask of the subtarget's width.
+type maskOps struct {
+	exec                                   mir.Reg
+	mov, and, or, xor, andn2, wqm          op.Code
+	movTerm, xorTerm, andn2Term            op.Code
+	andSaveExec, orSaveExec, andn2SaveExec op.Code
+}
+
+func masksOf(f *gcn.Func) maskOps {
+	if f.M.WaveSize() == 32 {
+		return maskOps{
+			isa.EXECLo, isa.S_MOV_B32, isa.S_AND_B32, isa.S_OR_B32, isa.S_XOR_B32, isa.S_ANDN2_B32, isa.S_WQM_B32,
+			isa.S_MOV_B32_term, isa.S_XOR_B32_term, isa.S_ANDN2_B32_term,
+			isa.S_AND_SAVEEXEC_B32, isa.S_OR_SAVEEXEC_B32, isa.S_ANDN2_SAVEEXEC_B32,
+		}
+	}
+	return maskOps{
+		isa.EXEC, isa.S_MOV_B64, isa.S_AND_B64, isa.S_OR_B64, isa.S_XOR_B64, isa.S_ANDN2_B64, isa.S_WQM_B64,
+		isa.S_MOV_B64_term, isa.S_XOR_B64_term, isa.S_ANDN2_B64_term,
+		isa.S_AND_SAVEEXEC_B64, isa.S_OR_SAVEEXEC_B64, isa.S_ANDN2_SAVEEXEC_B64,
+	}
+}
+
+// ControlFlow turns divergent branches into changes of the exec mask, with a jump for when no lane is left.
+func ControlFlow(f *gcn.Func) {
+	ops := masksOf(f)
+	exec, setExec := mir.Use(ops.exec), mir.Def(ops.exec)
+	temporary := func() mir.Reg { return f.NewRegIn(f.M.BoolClass()) }
+	jump := func(mi *mir.Instr, code op.Code) {
+		at := mi.Next()
+		for at != nil && at.Op != isa.S_BRANCH {
+			at = at.Next()
+		}
+		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
+	}
+	for mi := range f.Instrs() {
+		switch mi.Op {
+		case isa.SI_IF:
+			// Without an else, the end of the branch may as well restore all lanes.
+			saved, taken := mi.Reg(0), temporary()
+			if use := f.OnlyUse(saved); use == nil || use.Parent().Op != isa.SI_END_CF {
+				saved = temporary()
+			}
+			f.Emit(mi, ops.mov, mir.Def(saved), exec).Add(setExec.With(mir.Implicit))
+			f.Emit(mi, ops.and, mir.Def(taken), mir.Use(saved), gcn.Source(mi.Operand(1)))
+			if saved != mi.Reg(0) {
+				f.Emit(mi, ops.xor, *mi.Operand(0), mir.Use(taken), mir.Use(saved))
+			}
+			f.Emit(mi, ops.movTerm, setExec, mir.Use(taken))
+			jump(mi, isa.S_CBRANCH_EXECZ)
+		case isa.SI_ELSE:
+			top, saved := entryPoint(mi, mi.Reg(1)), mi.Reg(0)
+			for between := top; between != mi; between = between.Next() {
+				if between.Writes(isa.EXEC) {
+					mir.Refuse(between)
+				}
+			}
+			f.Emit(top, ops.orSaveExec, mir.Def(saved), gcn.Source(mi.Operand(1)))
+			f.Emit(mi, ops.xorTerm, setExec, exec, mir.Use(saved))
+			jump(mi, isa.S_CBRANCH_EXECZ)
+		case isa.SI_IF_BREAK:
+			leaving := gcn.Source(mi.Operand(1))
+			// A vector compare has already cleared the bits of inactive lanes.
+			if def := f.Def(leaving.Reg()); !f.HasOneDef(leaving.Reg()) || def.Block() != mi.Block() || !f.I(def).Has(isa.VALU) {
+				active := temporary()
+				f.Emit(mi, ops.and, mir.Def(active), exec, leaving)
+				leaving = mir.Use(active)
+			}
+			f.Emit(mi, ops.or, *mi.Operand(0), leaving, gcn.Source(mi.Operand(2)))
+		case isa.SI_LOOP:
+			f.Emit(mi, ops.andn2Term, setExec, exec, gcn.Source(mi.Operand(0)))
+			jump(mi, isa.S_CBRANCH_EXECNZ)
+		case isa.SI_END_CF:
+			f.Emit(entryPoint(mi, mi.Reg(0)), ops.or, setExec, exec, gcn.Source(mi.Operand(0)))
+		case isa.SI_WATERFALL_LOOP:
+			jump(mi, isa.S_CBRANCH_EXECNZ)
+		default:
+			continue
+		}
+		mi.Erase()
+	}
+}
+
+// entryPoint gives the earliest place in mi's block at which the mask r can be restored.
+func entryPoint(mi *mir.Instr, r mir.Reg) *mir.Instr {
+	for mi.Prev() != nil && !mi.Prev().Writes(r) && !mi.Prev().Writes(isa.EXEC) {
+		mi = mi.Prev()
+	}
+	return mi
+}
+
+var plainForms = map[op.Code]op.Code{
+	isa.S_MOV_B32_term: isa.S_MOV_B32, isa.S_MOV_B64_term: isa.S_MOV_B64,
+	isa.S_AND_B32_term: isa.S_AND_B32, isa.S_AND_B64_term: isa.S_AND_B64,
+	isa.S_OR_B32_term: isa.S_OR_B32, isa.S_OR_B64_term: isa.S_OR_B64,
+	isa.S_XOR_B32_term: isa.S_XOR_B32, isa.S_XOR_B64_term: isa.S_XOR_B64,
+	isa.S_ANDN2_B32_term: isa.S_ANDN2_B32, isa.S_ANDN2_B64_term: isa.S_ANDN2_B64,
+	isa.S_AND_SAVEEXEC_B32_term: isa.S_AND_SAVEEXEC_B32, isa.S_AND_SAVEEXEC_B64_term: isa.S_AND_SAVEEXEC_B64,
+}
+
+// ExecMasking, once registers are allocated, joins saving the exec mask and changing it into one instruction.
+func ExecMasking(f *gcn.Func) {
+	ops := masksOf(f)
+	for mi := range f.Instrs() {
+		plain, ok := plainForms[mi.Op]
+		if !ok {
+			continue
+		}
+		mi.SetOp(plain)
+		prev := mi.Prev()
+		switch {
+		case plain == ops.mov && mi.Reg(0) == mi.Reg(1):
+			mi.Erase()
+		case mi.Reg(0) != ops.exec || prev == nil:
+		case plain == ops.mov:
+			joinSave(f, &ops, mi)
+		case plain == ops.xor && prev.Op == ops.orSaveExec && mi.Reg(1) == ops.exec && mi.Reg(2) == prev.Reg(0):
+			prev.SetOp(ops.andn2SaveExec)
+			mi.Erase()
+		}
+	}
+}
+
+func joinSave(f *gcn.Func, ops *maskOps, set *mir.Instr) {
+	taken, and := set.Reg(1), set.Prev()
+	var xor *mir.Instr
+	if and.Op == ops.xor && and.Reg(1) == taken && and.Prev() != nil {
+		xor, and = and, and.Prev()
+	}
+	if and.Op != ops.and || and.Reg(0) != taken || gcn.LiveAfter(set, taken) && (xor == nil || xor.Reg(0) != taken) {
+		return
+	}
+	saved, save := and.Reg(1), and.Prev()
+	for save != nil && !save.Reads(saved) && !save.Writes(saved) && !save.Writes(isa.EXEC) {
+		save = save.Prev()
+	}
+	if save == nil || save.Op != ops.mov || save.Reg(0) != saved || save.Reg(1) != ops.exec || saved == taken && xor != nil {
+		return
+	}
+	f.Replace(and, ops.andSaveExec, mir.Def(saved), *and.Operand(2))
+	if xor != nil {
+		xor.Operand(1).SetReg(ops.exec)
+	}
+	save.Erase()
+	set.Erase()
+}

@@ -1,0 +1,93 @@
+// Package lower replaces pseudo instructions with real ones: control flow, the stack frame, copies and branches.
+package lower
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// Finalize refuses what the later passes cannot do, and expands the pseudo instructions that hide nothing from them.
+func Finalize(f *gcn.Func) {
+	if f.M.Gen < subtarget.GFX9 || f.M.Gen == subtarget.GFX11 {
+		mir.Refusef("code generation after selection for %s", f.M.CPU)
+	}
+	if f.M.RealTrue16() || f.FI.Chain || f.M.Has(subtarget.DynamicVGPR) || f.M.Has(subtarget.PreciseMemory) || f.M.Has(subtarget.TgSplit) {
+		mir.Refusef("code generation for chain functions, or with real-true16, dynamic-vgpr, precise-memory or tgsplit")
+	}
+	reserveStackRegisters(f)
+	for mi := range f.Instrs() {
+		info := f.I(mi)
+		mfma := info.Has(isa.Matrix) && mi.Is(target.Convergent)
+		if mi.Is(target.Call|target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP || info.HasOperand(isa.High) ||
+			mi.Op == op.INLINEASM || !f.M.Available(mi.Op) {
+			mir.Refuse(mi)
+		}
+		for i := range mi.Len() {
+			settle(f, mi.Operand(i))
+		}
+		switch mi.Op {
+		case isa.GET_GROUPSTATICSIZE:
+			f.Replace(mi, isa.S_MOV_B32, *mi.Operand(0), mir.Imm(f.FI.LDSSize))
+		case isa.SI_INIT_M0:
+			f.Replace(mi, op.COPY, mir.Def(isa.M0), *mi.Operand(0))
+		case isa.S_INVERSE_BALLOT_U32, isa.S_INVERSE_BALLOT_U64:
+			if mi.Operand(1).IsReg() {
+				mi.SetOp(op.COPY)
+			}
+		case isa.S_SETREG_B32:
+			setMode(f, mi)
+		case op.LIFETIME_START, op.LIFETIME_END:
+			mi.Erase()
+		default:
+			if mi.Op.IsDebug() {
+				mi.Erase()
+			}
+		}
+	}
+	live.MarkDead(f.Function)
+}
+
+// settle replaces a placeholder register, narrows vcc to the wave, and aligns a tuple if the subtarget needs that.
+func settle(f *gcn.Func, o *mir.Operand) {
+	switch r := o.Reg(); {
+	case r == isa.PrivateRsrcReg:
+		o.SetReg(f.FI.ScratchRSrc)
+	case r == isa.SPReg:
+		o.SetReg(f.FI.StackPointer)
+	case r == isa.VCC && o.Is(mir.Implicit):
+		o.SetReg(f.M.VCC())
+	case !r.IsVirtual():
+	case f.Class(r) == nil || f.Class(r).Bits < 32:
+		mir.Refuse(o.Parent())
+	case f.IsVGPR(r) && f.M.Has(subtarget.AlignedVGPRs):
+		f.Constrain(r, f.M.VGPRClass(f.Class(r).Bits))
+	}
+}
+
+// setMode uses the instructions made for the mode register's rounding and denormal fields where it can.
+func setMode(f *gcn.Func, mi *mir.Instr) {
+	const modeRegister, rounding, denormals = 1, 0x0f, 0xf0
+	where := mi.Imm(1)
+	field := (int64(1)<<(where>>11&31+1) - 1) << (where >> 6 & 31)
+	if where&63 != modeRegister || field&^(rounding|denormals) != 0 {
+		return
+	}
+	value, known := f.ConstantIn(mi.Operand(0))
+	if !known || !f.M.Has(subtarget.DenormModeInst) || field != rounding && field != denormals && field != rounding|denormals {
+		mi.SetOp(isa.S_SETREG_B32_mode)
+		return
+	}
+	if field&rounding != 0 {
+		f.Emit(mi, isa.S_ROUND_MODE, mir.Imm(value&15))
+		value >>= 4
+	}
+	if field&denormals != 0 {
+		f.Emit(mi, isa.S_DENORM_MODE, mir.Imm(value&15))
+	}
+	mi.Erase()
+}

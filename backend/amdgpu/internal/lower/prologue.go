@@ -1,0 +1,144 @@
+package lower
+
+import (
+	"strconv"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+)
+
+// entry builds the code with which a kernel or a shader starts.
+type entry struct {
+	*gcn.Func
+	first *mir.Instr
+	// used holds the registers that the body names, and preloaded counts those that the hardware fills.
+	used      live.Set
+	preloaded int
+}
+
+func (e *entry) emit(code op.Code, operands ...mir.Operand) *mir.Instr {
+	return e.EmitAt(e.Blocks[0], e.first, code, operands...)
+}
+
+func (e *entry) input(which funcinfo.Input) mir.Reg {
+	if !e.FI.Inputs[which].Present {
+		mir.Refusef("stack access without the registers that locate the stack")
+	}
+	return e.FI.Inputs[which].Reg
+}
+
+func prologue(f *gcn.Func) {
+	e := &entry{Func: f, first: f.Blocks[0].First(), used: f.NamedRegisters()}
+	note := func(r mir.Reg) {
+		if first, n := isa.Slots(r); f.IsSGPR(r) && first < isa.NumSGPRs {
+			e.preloaded = max(e.preloaded, first+n)
+		}
+	}
+	for _, in := range f.FI.Inputs {
+		note(in.Reg)
+	}
+	for _, in := range f.LiveIns {
+		note(in.Phys)
+	}
+	if e.used.Any(isa.Slots(f.FI.StackPointer)) && f.FI.StackPointer != f.FI.Inputs[funcinfo.PrivateSegmentWaveByteOffset].Reg && e.preloaded <= 32 {
+		mir.Refusef("the stack pointer in an entry point")
+	}
+	needsBase := e.used.Any(isa.Slots(isa.FlatScr)) || len(f.Frame.Objects) > 0 && f.M.Has(subtarget.FlatScratchEnabled)
+	if needsBase && f.FI.Inputs[funcinfo.FlatScratchInit].Present {
+		e.flatScratch()
+	}
+	if !f.M.Has(subtarget.FlatScratchEnabled) && (e.used.Any(isa.Slots(f.FI.ScratchRSrc)) || len(f.Frame.Objects) > 0) {
+		e.resource()
+	}
+}
+
+// addWaveOffset adds this wave's offset to the 64-bit base in from.
+func (e *entry) addWaveOffset(to, from mir.Reg, whole ...mir.Operand) {
+	offset := e.input(funcinfo.PrivateSegmentWaveByteOffset)
+	e.emit(isa.S_ADD_U32, mir.Def(isa.Dword(to, 0)), mir.Use(isa.Dword(from, 0)), mir.Use(offset)).Add(whole...)
+	e.emit(isa.S_ADDC_U32, mir.Def(isa.Dword(to, 1)), mir.Use(isa.Dword(from, 1)), mir.Imm(0)).Add(whole...)
+}
+
+func (e *entry) flatScratch() {
+	const setLow, setHigh = 31<<11 | 20, 31<<11 | 21
+	base := e.input(funcinfo.FlatScratchInit)
+	if e.M.OS == subtarget.PAL {
+		base = freeSGPRs(e.Func, live.Set{}, e.preloaded, 2)
+		e.loadDescriptor(isa.S_LOAD_DWORDX2_IMM, base)
+		e.emit(isa.S_AND_B32, mir.Def(isa.Dword(base, 1)), mir.Use(isa.Dword(base, 1)), mir.Imm(0xffff))
+	}
+	if e.M.Gen < subtarget.GFX10 {
+		e.addWaveOffset(isa.FlatScr, base)
+		return
+	}
+	e.addWaveOffset(base, base)
+	e.emit(isa.S_SETREG_B32, mir.Use(isa.Dword(base, 0)), mir.Imm(setLow))
+	e.emit(isa.S_SETREG_B32, mir.Use(isa.Dword(base, 1)), mir.Imm(setHigh))
+}
+
+// loadDescriptor reads the stack's descriptor from PAL's global table.
+func (e *entry) loadDescriptor(load op.Code, r mir.Reg) {
+	table, low, offset := isa.Part(r, isa.Sub(0, 2)), isa.SGPR(0, 1), 0
+	if high, err := strconv.ParseUint(e.IR.Attrs.Value("amdgpu-git-ptr-high"), 0, 32); err == nil {
+		e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, 1)), mir.Imm(high))
+	} else {
+		e.emit(isa.S_GETPC_B64_pseudo, mir.Def(table))
+	}
+	switch e.IR.CallConv {
+	case ir.CallAMDGPUHS, ir.CallAMDGPUGS:
+		low = isa.SGPR(8, 1)
+	case ir.CallAMDGPUCS:
+		offset = 16
+	}
+	e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, 0)), mir.Use(low))
+	e.emit(load, mir.Def(r), mir.Use(table), mir.Imm(offset), mir.Imm(0)).Mem = []*mir.MemOperand{{
+		Flags: mir.MemLoad | mir.MemInvariant | mir.MemDereferenceable, Type: mir.Scalar(isa.Bits(r)), BaseAlign: 4,
+	}}
+}
+
+func (e *entry) resource() {
+	r, given := e.FI.ScratchRSrc, e.FI.Inputs[funcinfo.PrivateSegmentBuffer]
+	if r != given.Reg {
+		// It was set aside at the top of the file; now the lowest free place is known.
+		e.used.Remove(isa.Slots(r))
+		e.used.Add(0, 1)
+		e.FI.ScratchRSrc = isa.PrivateRsrcReg
+		low := freeSGPRs(e.Func, e.used, e.preloaded, 4)
+		for mi := range e.Instrs() {
+			if o := e.Arg(mi, isa.SRsrc); o != nil && o.Reg() == r {
+				o.SetReg(low)
+			}
+		}
+		r, e.FI.ScratchRSrc = low, low
+	}
+	whole := mir.Def(r).With(mir.Implicit)
+	set := func(i int, v mir.Operand) { e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, i)), v).Add(whole) }
+	switch {
+	case e.M.OS == subtarget.PAL:
+		e.loadDescriptor(isa.S_LOAD_DWORDX4_IMM, r)
+		// The driver describes a stride of 64 lanes.
+		if last := isa.Dword(r, 3); e.M.WaveSize() == 32 {
+			e.emit(isa.S_BITSET0_B32, mir.Def(last), mir.Imm(21), mir.Use(last))
+		}
+	case given.Present && r != given.Reg:
+		e.emit(op.COPY, mir.Def(r), mir.Use(given.Reg))
+	case e.FI.Inputs[funcinfo.ImplicitBufferPtr].Present:
+		mir.Refusef("a stack that is reached through the implicit buffer")
+	case !given.Present:
+		format := 0xe00000
+		if e.M.Gen >= subtarget.GFX10 {
+			format = 0x31816000 | (2+e.M.WaveSize()/64)<<21
+		}
+		set(0, mir.Symbol("SCRATCH_RSRC_DWORD0"))
+		set(1, mir.Symbol("SCRATCH_RSRC_DWORD1"))
+		set(2, mir.Imm(-1))
+		set(3, mir.Imm(format))
+	}
+	e.addWaveOffset(r, r, whole)
+}

@@ -1,0 +1,174 @@
+package lower
+
+import (
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+)
+
+// Pseudos expands copies and the other pseudo instructions that wait for physical registers.
+func Pseudos(f *gcn.Func) {
+	for mi := range f.Instrs() {
+		switch name := mi.Desc.Name; {
+		case mi.Op == op.COPY:
+			if !mi.Operand(1).Is(mir.Undef) && mi.Reg(0) != mi.Reg(1) {
+				copyRegister(f, mi, mi.Reg(0), mi.Reg(1))
+			} else {
+				f.Emit(mi, op.IMPLICIT_DEF, *mi.Operand(0))
+			}
+		case mi.Op == isa.SI_RETURN:
+			ret := f.Emit(mi, isa.S_SETPC_B64_return, mir.Use(isa.SGPR(30, 2)).With(mir.Undef))
+			ret.Add(mi.Operands()...)
+		case mi.Op == isa.V_MOV_B64_PSEUDO || mi.Op == isa.S_MOV_B64_IMM_PSEUDO:
+			move64(f, mi)
+		case mi.Op == isa.V_MOV_B64_DPP_PSEUDO:
+			for half := range 2 {
+				part := func(i int) mir.Reg { return isa.Dword(mi.Reg(i), half) }
+				f.Emit(mi, isa.V_MOV_B32_dpp, mir.Def(part(0)), mir.Use(part(1)).With(mi.Operand(1).Flags), mir.Use(part(2)),
+					*mi.Operand(3), *mi.Operand(4), *mi.Operand(5), *mi.Operand(6))
+			}
+		case mi.Op == isa.SI_PC_ADD_REL_OFFSET:
+			symbolAddress(f, mi)
+		case mi.Op == isa.S_GETPC_B64_pseudo:
+			programCounter(f, mi, mi.Reg(0))
+		case f.I(mi).Encoding == isa.Pseudo && strings.Contains(name, "_INDIRECT_REG_"):
+			indirect(f, mi)
+		default:
+			continue
+		}
+		mi.Erase()
+	}
+}
+
+// programCounter inserts the instructions that read the address of what follows the first of them.
+func programCounter(f *gcn.Func, before *mir.Instr, r mir.Reg) {
+	f.Emit(before, isa.S_GETPC_B64, mir.Def(r))
+	if high := isa.Dword(r, 1); f.M.Has(subtarget.GetPCZeroExtension) {
+		f.Emit(before, isa.S_SEXT_I32_I16, mir.Def(high), mir.Use(high)).Flags |= mir.Bundled
+	}
+}
+
+// symbolAddress adds a symbol's distance to the program counter. The printer adds that between the parts.
+func symbolAddress(f *gcn.Func, mi *mir.Instr) {
+	programCounter(f, mi, mi.Reg(0))
+	for half, code := range [...]op.Code{isa.S_ADD_U32, isa.S_ADDC_U32} {
+		r := isa.Dword(mi.Reg(0), half)
+		f.Emit(mi, code, mir.Def(r), mir.Use(r), *mi.Operand(1 + half)).Flags |= mir.Bundled
+	}
+}
+
+func copyRegister(f *gcn.Func, at *mir.Instr, to, from mir.Reg) {
+	wide := isa.Bits(to) == 64 || isa.Bits(from) == 64
+	switch {
+	case to == isa.SCC && f.IsSGPR(from):
+		f.Emit(at, pick(wide, isa.S_CMP_LG_U64, isa.S_CMP_LG_U32), mir.Use(from), mir.Imm(0))
+		return
+	case from == isa.SCC && f.IsSGPR(to):
+		f.Emit(at, pick(wide, isa.S_CSELECT_B64, isa.S_CSELECT_B32), mir.Def(to), mir.Imm(1), mir.Imm(0))
+		return
+	case isa.Bits(to) != isa.Bits(from) || from == isa.SCC || f.IsSGPR(to) && !f.IsSGPR(from) || f.IsAGPR(to) || f.IsAGPR(from):
+		mir.Refuse(at)
+	}
+	dst, n := isa.Slots(to)
+	src, _ := isa.Slots(from)
+	pairs := dst%2 == 0 && src%2 == 0 && (f.IsSGPR(to) || n%2 == 0 && f.M.Has(subtarget.PkMovB32) && (f.IsVGPR(from) || f.M.Has(subtarget.MovB64)))
+	var pieces [][2]int
+	for i := 0; i < n; i++ {
+		if pieces = append(pieces, [2]int{i, 1}); pairs && i+1 < n {
+			pieces[len(pieces)-1][1]++
+			i++
+		}
+	}
+	// The pieces go in the order in which none overwrites a later one's source.
+	_, toNumber := isa.Locate(to)
+	_, fromNumber := isa.Locate(from)
+	for i := range pieces {
+		piece := pieces[i]
+		if toNumber > fromNumber && (n > 2 || !f.IsSGPR(to) || isa.Overlap(to, from)) {
+			piece = pieces[len(pieces)-1-i]
+		}
+		move := movePiece(f, at, isa.AtSlot(dst+piece[0], piece[1]), isa.AtSlot(src+piece[0], piece[1]))
+		if len(pieces) > 1 && i == 0 {
+			move.Add(mir.Def(to).With(mir.Implicit))
+		}
+		if len(pieces) > 1 {
+			move.Add(mir.Use(from).With(mir.Implicit))
+		}
+	}
+}
+
+func pick(first bool, a, b op.Code) op.Code {
+	if first {
+		return a
+	}
+	return b
+}
+
+func movePiece(f *gcn.Func, at *mir.Instr, to, from mir.Reg) *mir.Instr {
+	wide := isa.Bits(to) == 64
+	source := mir.Use(from).With(mir.Undef & at.Operand(1).Flags)
+	switch {
+	case f.IsSGPR(to):
+		return f.Emit(at, pick(wide, isa.S_MOV_B64, isa.S_MOV_B32), mir.Def(to), source)
+	case wide && !f.M.Has(subtarget.MovB64):
+		return packedMove(f, at, to, source, isa.ModOpSel0|isa.ModOpSel1)
+	}
+	return f.Emit(at, pick(wide, isa.V_MOV_B64_e32, isa.V_MOV_B32_e32), mir.Def(to), source)
+}
+
+func packedMove(f *gcn.Func, at *mir.Instr, to mir.Reg, from mir.Operand, highMods int) *mir.Instr {
+	zero := mir.Imm(0)
+	return f.Emit(at, isa.V_PK_MOV_B32, mir.Def(to), mir.Imm(isa.ModOpSel1), from, mir.Imm(highMods), from, zero, zero, zero, zero, zero)
+}
+
+func move64(f *gcn.Func, mi *mir.Instr) {
+	to, from := mi.Reg(0), *mi.Operand(1)
+	scalar := f.IsSGPR(to)
+	fits := f.M.IsInline(from.Imm, isa.I64) || from.Imm == int64(uint32(from.Imm))
+	low, high := gcn.PartOfImm(from.Imm, isa.Sub0), gcn.PartOfImm(from.Imm, isa.Sub1)
+	switch {
+	case !scalar && f.M.Has(subtarget.MovB64) && (from.IsReg() || fits):
+		f.Emit(mi, isa.V_MOV_B64_e32, mir.Def(to), from)
+	case from.IsReg() && f.M.Has(subtarget.PkMovB32):
+		packedMove(f, mi, to, from, isa.ModOpSel0|isa.ModOpSel1)
+	case from.IsReg():
+		copyRegister(f, mi, to, from.Reg())
+	case scalar && fits:
+		f.Emit(mi, isa.S_MOV_B64, mir.Def(to), from)
+	case !scalar && f.M.Has(subtarget.PkMovB32) && low == high && f.M.IsInline(low, isa.I32):
+		packedMove(f, mi, to, mir.Imm(low), isa.ModOpSel1)
+	default:
+		for half, v := range [...]int64{low, high} {
+			f.Emit(mi, pick(scalar, isa.S_MOV_B32, isa.V_MOV_B32_e32), mir.Def(isa.Dword(to, half)), mir.Imm(v)).Add(mir.Def(to).With(mir.Implicit))
+		}
+	}
+}
+
+// indirect reads or writes the element of a tuple that an index picks.
+func indirect(f *gcn.Func, mi *mir.Instr) {
+	const modeSrc0, modeDst = 1, 8
+	name, tuple := mi.Desc.Name, mi.Reg(1)
+	element := mir.Use(isa.Part(tuple, mi.Operand(mi.NumExplicit()-1).SubRegIndex())).With(mir.Undef)
+	whole := mir.Use(tuple).With(mir.Implicit | mi.Operand(1).Flags&mir.Undef)
+	if strings.Contains(name, "MOVREL") {
+		code := pick(f.IsSGPR(tuple), pick(strings.Contains(name, "B64"), isa.S_MOVRELD_B64, isa.S_MOVRELD_B32), isa.V_MOVRELD_B32_e32)
+		f.Emit(mi, code, element, *mi.Operand(2)).Add(mir.Def(tuple).With(mir.Implicit), whole)
+		return
+	}
+	reads := strings.Contains(name, "READ")
+	on := f.Emit(mi, isa.S_SET_GPR_IDX_ON, *f.Arg(mi, isa.Src1), mir.Imm(modeSrc0))
+	on.Operand(4).Flags |= mir.Undef
+	if reads {
+		f.Emit(mi, isa.V_MOV_B32_indirect_read, *mi.Operand(0), element).Add(whole)
+	} else {
+		on.Operand(0).Set(*f.Arg(mi, isa.Src2))
+		on.Operand(1).Imm = modeDst
+		f.Emit(mi, isa.V_MOV_B32_indirect_write, element, *mi.Operand(2)).Add(mir.Def(tuple).With(mir.Implicit), whole)
+	}
+	mi.Prev().Flags |= mir.Bundled
+	f.Emit(mi, isa.S_SET_GPR_IDX_OFF).Flags |= mir.Bundled
+}

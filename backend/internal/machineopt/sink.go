@@ -1,0 +1,118 @@
+package machineopt
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/flow"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// Sink moves instructions into the one branch that reads their results. It never moves one into or out of a loop:
+// lanes may leave a loop in different rounds.
+func Sink(f *mir.Function, rules Rules) {
+	if len(f.Blocks) == 1 {
+		return
+	}
+	graph, blocks := f.Graph()
+	dominators, after, cycles, written := graph.Dominators(), graph.Reverse().Dominators(), graph.Cycles(), writtenRegisters(f)
+	for _, b := range f.ReversePostOrder() {
+		if len(b.Succs) < 2 {
+			continue
+		}
+		sawStore := false
+		for mi := range b.Backward() {
+			sawStore = sawStore || mi.Is(target.MayStore|target.Call) || mi.Is(target.MayLoad) && mi.HasOrderedMemory()
+			if mi.Op == op.COPY && mergeCopy(f, mi) {
+				continue
+			}
+			load := mi.Is(target.MayLoad) && mi.IsPure() && !sawStore
+			if !isMovable(mi, rules) && !load || mi.Is(target.Convergent) || mi.NumDefs() == 0 || mi.Op == op.REG_SEQUENCE ||
+				mi.Op == op.INSERT_SUBREG || isBound(mi, rules, &written) {
+				continue
+			}
+			for _, n := range dominators.Children[b.Number] {
+				to := blocks[n]
+				if cycles.Of(n) != cycles.Of(b.Number) || after.Dominates(n, b.Number) || !dominatesUses(mi, to, dominators) ||
+					len(to.Preds) > 1 && !isMovable(mi, rules) || len(to.LiveIns) > 0 {
+					continue
+				}
+				if at := to.FirstNonPhi(); !slices.ContainsFunc(slices.Collect(to.Instrs()), rules.IsBlockProlog) {
+					mi.MoveTo(to, at)
+				}
+				break
+			}
+		}
+	}
+}
+
+// mergeCopy removes a copy that is the only reader of a computed value.
+func mergeCopy(f *mir.Function, mi *mir.Instr) bool {
+	to, from := mi.Reg(0), mi.Reg(1)
+	if !to.IsVirtual() || !from.IsVirtual() || f.Class(to) != f.Class(from) || !f.HasOneUse(from) || f.DefBy(op.COPY, from) != nil {
+		return false
+	}
+	mi.Erase()
+	f.ReplaceReg(to, from)
+	return true
+}
+
+func dominatesUses(mi *mir.Instr, b *mir.Block, dominators *flow.Dominators) bool {
+	for i := range mi.NumDefs() {
+		for o := range mi.Func().Uses(mi.Reg(i)) {
+			at := o.Parent().Block()
+			if o.Parent().Op == op.PHI {
+				at = o.Parent().Operand(o.Index() + 1).Block()
+			}
+			if !dominators.Dominates(b.Number, at.Number) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Hoist moves what a loop computes anew each round, from values that do not change in it, to the block before it.
+func Hoist(f *mir.Function, rules Rules) {
+	if len(f.Blocks) == 1 {
+		return
+	}
+	graph, blocks := f.Graph()
+	cycles, written := graph.Cycles(), writtenRegisters(f)
+	for _, b := range f.ReversePostOrder() {
+		var around []*flow.Cycle
+		for c := cycles.Of(b.Number); c != nil && !c.Irreducible; c = c.Parent {
+			around = append(around, c)
+		}
+		for mi := range b.Instrs() {
+			if around == nil || !isMovable(mi, rules) || mi.Is(target.Convergent|target.MayLoad) || isBound(mi, rules, &written) {
+				continue
+			}
+			for _, c := range slices.Backward(around) {
+				entries := slices.DeleteFunc(slices.Clone(blocks[c.Header].Preds), func(p *mir.Block) bool { return c.Contains(p.Number) })
+				if len(entries) == 1 && len(entries[0].Succs) == 1 && len(blocks[c.Header].LiveIns) == 0 && isInvariant(mi, c, rules) {
+					mi.MoveTo(entries[0], entries[0].FirstTerminator())
+					break
+				}
+			}
+		}
+	}
+}
+
+func isInvariant(mi *mir.Instr, c *flow.Cycle, rules Rules) bool {
+	f := mi.Func()
+	for i := range mi.Len() {
+		o := mi.Operand(i)
+		if def := f.Def(o.Reg()); o.IsUse() && def != nil && c.Contains(def.Block().Number) {
+			return false
+		}
+		// A cheap value that a phi of the loop takes would only come back as a copy.
+		for use := range f.Uses(o.Reg()) {
+			if o.IsDef() && use.Parent().Op == op.PHI && c.Contains(use.Parent().Block().Number) && (rules.IsCheap(mi) || mi.Op == op.COPY) {
+				return false
+			}
+		}
+	}
+	return true
+}
