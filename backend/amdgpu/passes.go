@@ -10,9 +10,12 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hazard"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isel"
-)
 	"github.com/litrun/litrun/backend/amdgpu/internal/legality"
 	"github.com/litrun/litrun/backend/amdgpu/internal/lower"
+	"github.com/litrun/litrun/backend/amdgpu/internal/merge"
+	"github.com/litrun/litrun/backend/amdgpu/internal/sched"
+	"github.com/litrun/litrun/backend/amdgpu/internal/sdwa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/shrink"
 	"github.com/litrun/litrun/backend/amdgpu/internal/waitcnt"
 	"github.com/litrun/litrun/backend/internal/machineopt"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -60,6 +63,7 @@ var passes = []pass.Pass{
 	optimization("rewrite-partial-reg-uses", codegen.Plain(regalloc.NarrowPartial)),
 	optimization("machine-scheduler", sched.BeforeAllocation),
 	optimization("amdgpu-pre-ra-optimizations", fold.JoinHalves),
+	{Name: "si-wqm", Run: gcn.Pass(lower.WholeQuads)},
 	optimization("si-form-memory-clauses", sched.ProtectClauses),
 	{Name: "greedy", Run: gcn.Pass(codegen.Allocate), Sets: mir.NoVRegs},
 	optimization("machine-cp", codegen.Plain(machineopt.PropagateCopies)),

@@ -96,6 +96,9 @@ func (c *copyPropagation) mayRename(mi *mir.Instr, i int, r mir.Reg) bool {
 	if _, tied := o.TiedTo(); tied || !o.Is(mir.Renamable) || o.Is(mir.Implicit|mir.Undef) || mi.Op == op.KILL || c.m.Reserved(r) && !c.m.Constant(r) {
 		return false
 	}
+	if slices.ContainsFunc(mi.Operands(), func(p mir.Operand) bool { return p.Is(mir.Implicit) && p.IsUse() && c.m.Overlap(p.Reg(), o.Reg()) }) {
+		return false
+	}
 	have, want := c.m.PhysClass(r), c.m.PhysClass(o.Reg())
 	if have == nil || want == nil || have.Bits != want.Bits {
 		return false

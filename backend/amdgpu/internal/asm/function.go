@@ -119,6 +119,9 @@ func (p *printer) instruction(mi *mir.Instr) {
 	case mi.Op == op.IMPLICIT_DEF:
 		p.comment("implicit-def: $" + p.M.RegName(mi.Reg(0)))
 		return
+	case mi.Op == op.INLINEASM: // only an empty one gets this far
+		p.put("\t;;#ASMSTART\n\t;;#ASMEND\n")
+		return
 	case mi.Op == isa.SCHED_BARRIER:
 		p.out = fmt.Appendf(p.out, "\t; sched_barrier mask(0x%08X)\n", mi.Imm(0))
 		return

@@ -131,7 +131,7 @@ func spell(m *isa.Machine, info *isa.Info) string {
 	case !info.Has(isa.HasShortForm):
 		return name
 	case info.Encoding != isa.VOP3:
-		if m.Gen >= subtarget.GFX11 && info.Has(isa.Dot) || name == "v_mul_legacy_f32" && m.Has(subtarget.GFX90AInsts) {
+		if m.Gen >= subtarget.GFX10 && info.Has(isa.Dot) || name == "v_mul_legacy_f32" && m.Has(subtarget.GFX90AInsts) {
 			return name
 		}
 		return name + "_e32"

@@ -40,6 +40,12 @@ func Allocate(f *gcn.Func) {
 		return orders[class]
 	})
 	f.ClearRegs()
+	// What a vector instruction reads is bound by more than its class, so it is not renamed again.
+	for mi := range f.Instrs() {
+		for i := mi.NumDefs(); i < mi.Len() && f.I(mi).Has(isa.VALU); i++ {
+			mi.Operand(i).Flags &^= mir.Renamable
+		}
+	}
 	for i := range f.LiveIns {
 		f.LiveIns[i].Virtual = target.NoReg
 	}

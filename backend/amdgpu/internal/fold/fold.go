@@ -177,6 +177,16 @@ func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	switch info := d.I(mi); {
 	case mi.Op == isa.V_MOV_B32_e32 || mi.Op == isa.S_MOV_B32 || info.Encoding == isa.Scratch && i == info.At(isa.SAddr):
 		mi.Operand(i).Set(v)
+	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.V_ADD_U32_e64 && !d.HasModifiers(mi):
+		other := mi.Operand(3 - i)
+		simple := other.IsImm() || d.IsVGPR(other.Reg()) || mi.Op == isa.S_ADD_I32 && other.IsReg() && mi.DefOf(isa.SCC).Is(mir.Dead)
+		if !simple || other.IsImm() && mi.Op != isa.S_ADD_I32 || !d.FI.Entry && !d.M.Has(subtarget.FlatScratchEnabled) {
+			break
+		} else if mi.Op == isa.S_ADD_I32 {
+			mi.Operand(i).Set(v)
+			break
+		}
+		return d.Replace(mi, isa.V_ADD_U32_e32, *mi.Operand(0), v, *other)
 	case i != info.At(isa.VAddr):
 	case info.Encoding == isa.MUBUF && strings.HasSuffix(info.Name, "_OFFEN") && d.Arg(mi, isa.SRsrc).Reg() == d.FI.ScratchRSrc:
 		offset := d.ImmArg(mi, isa.Offset) + d.FrameBound()

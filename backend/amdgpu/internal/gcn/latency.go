@@ -103,7 +103,7 @@ func WaitStates(mi *mir.Instr) int {
 	switch {
 	case mi.Op == isa.S_NOP:
 		return int(mi.Imm(0)) + 1
-	case mi.Is(target.Meta) || mi.Has(mir.Bundled):
+	case mi.Is(target.Meta) || mi.Has(mir.Bundled) || mi.Op == op.INLINEASM:
 		return 0
 	}
 	return 1

@@ -9,6 +9,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
 	"github.com/litrun/litrun/backend/internal/target"
 )
 
@@ -163,7 +164,7 @@ func breaksClause(f *gcn.Func, issued []*mir.Instr, mi *mir.Instr) bool {
 // neededOnAnyPath is Needed for every way in which control can reach the place behind prev in block b.
 func neededOnAnyPath(f *gcn.Func, b *mir.Block, prev *mir.Instr, issued []*mir.Instr, mi *mir.Instr, hops int) int {
 	for ; prev != nil && len(issued) < Reach; prev = prev.Prev() {
-		if !prev.Is(target.Meta) {
+		if !prev.Is(target.Meta) && prev.Op != op.INLINEASM {
 			issued = append(issued, prev)
 			issued = append(issued, make([]*mir.Instr, max(gcn.WaitStates(prev)-1, 0))...)
 		}

@@ -24,7 +24,7 @@ func Finalize(f *gcn.Func) {
 		info := f.I(mi)
 		mfma := info.Has(isa.Matrix) && mi.Is(target.Convergent)
 		if mi.Is(target.Call|target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP || info.HasOperand(isa.High) ||
-			mi.Op == op.INLINEASM || !f.M.Available(mi.Op) {
+			mi.Op == op.INLINEASM && (mi.Len() > 2 || mi.Operand(0).Symbol() != "") || !f.M.Available(mi.Op) {
 			mir.Refuse(mi)
 		}
 		for i := range mi.Len() {

@@ -10,6 +10,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
 	"github.com/litrun/litrun/backend/internal/live"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
 )
 
 const stackAlign = 16
@@ -150,6 +151,8 @@ func replaceIndex(f *gcn.Func, mi *mir.Instr, o *mir.Operand, offset int64) {
 	case mi.Op == isa.V_MOV_B32_e32:
 		vectorAddress(f, mi, mi.Reg(0), offset)
 		mi.Erase()
+	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.V_ADD_U32_e32:
+		indexedAddress(f, mi, o, offset)
 	case info.Encoding == isa.MUBUF && role == isa.VAddr && total >= 0 && total <= f.M.MaxBufferOffset():
 		if f.Arg(mi, isa.Offset).Imm = total; !f.FI.Entry {
 			f.Arg(mi, isa.SOffset).Set(base)
@@ -170,5 +173,25 @@ func replaceIndex(f *gcn.Func, mi *mir.Instr, o *mir.Operand, offset int64) {
 		o.Set(mir.Use(r))
 	default:
 		mir.Refuse(mi)
+	}
+}
+
+// indexedAddress handles the sum of a stack object's address, operand o, and an index.
+func indexedAddress(f *gcn.Func, mi *mir.Instr, o *mir.Operand, offset int64) {
+	index, result := mi.Operand(3-o.Index()), mi.Reg(0)
+	switch {
+	case index.IsImm():
+		scalarAddress(f, mi, result, offset+index.Imm)
+		mi.Erase()
+		return
+	case f.FI.Entry:
+	case !f.M.Has(subtarget.FlatScratchEnabled):
+		mir.Refuse(mi)
+	default:
+		f.Emit(mi, mi.Op, mir.Def(result), mir.Use(f.FI.StackPointer), *index)
+		index.SetReg(result)
+	}
+	if o.Set(mir.Imm(offset)); offset == 0 {
+		f.Replace(mi, op.COPY, mir.Def(result), *index)
 	}
 }

@@ -75,7 +75,7 @@ func copyRegister(f *gcn.Func, at *mir.Instr, to, from mir.Reg) {
 	}
 	dst, n := isa.Slots(to)
 	src, _ := isa.Slots(from)
-	pairs := dst%2 == 0 && src%2 == 0 && (f.IsSGPR(to) || n%2 == 0 && f.M.Has(subtarget.PkMovB32) && (f.IsVGPR(from) || f.M.Has(subtarget.MovB64)))
+	pairs := dst%2 == 0 && src%2 == 0 && (f.IsSGPR(to) || n%2 == 0 && f.M.Has(subtarget.PkMovB32))
 	var pieces [][2]int
 	for i := 0; i < n; i++ {
 		if pieces = append(pieces, [2]int{i, 1}); pairs && i+1 < n {

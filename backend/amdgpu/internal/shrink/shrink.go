@@ -159,11 +159,11 @@ func fitsShortForm(f *gcn.Func, mi *mir.Instr) bool {
 }
 
 func vector(f *gcn.Func, mi *mir.Instr, allocated bool) {
+	// From GFX10.3 a carry that nothing reads needs no register.
+	if carry := f.Arg(mi, isa.SDst); carry != nil && f.M.Has(subtarget.GFX103Insts) && carry.Reg().IsVirtual() && !f.HasUses(carry.Reg()) {
+		carry.SetReg(map[int]mir.Reg{32: isa.Null, 64: isa.Null64}[f.M.WaveSize()])
+	}
 	if _, ok := f.ShortForm(mi); !ok || !f.CanShrink(mi) && (!f.Commute(mi) || !f.CanShrink(mi)) {
-		// From GFX10.3 a carry that nothing reads needs no register.
-		if carry := f.Arg(mi, isa.SDst); carry != nil && f.M.Has(subtarget.GFX103Insts) && carry.Reg().IsVirtual() && !f.HasUses(carry.Reg()) {
-			carry.SetReg(map[int]mir.Reg{32: isa.Null, 64: isa.Null64}[f.M.WaveSize()])
-		}
 		return
 	}
 	info, ready := f.I(mi), true

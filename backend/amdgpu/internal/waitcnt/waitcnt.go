@@ -233,7 +233,7 @@ func (in *inserter) start(mi *mir.Instr) {
 func (in *inserter) startVector(mi *mir.Instr, info *isa.Info) {
 	c := loads
 	switch writes := mi.Is(target.MayStore) && mi.NumDefs() == 0 && !strings.Contains(info.Name, "nortn"); {
-	case strings.HasPrefix(info.Name, "BUFFER_WBINVL1") || mi.Op == isa.BUFFER_GL0_INV || mi.Op == isa.BUFFER_GL1_INV:
+	case info.Encoding == isa.MUBUF && !info.HasOperand(isa.SRsrc): // cache maintenance
 		return
 	case in.M.Has(subtarget.Vscnt) && (writes || mi.Op == isa.GLOBAL_WB || mi.Op == isa.GLOBAL_WBINV):
 		c = stores
