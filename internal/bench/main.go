@@ -70,7 +70,9 @@ func (b *bench) run(names []string) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(b.work)) }()
 	if b.litrun == "" {
 		b.litrun = filepath.Join(b.work, "litrun")
-		if out, err := exec.Command("go", "build", "-o", b.litrun, "github.com/litrun/litrun/cmd/litrun").CombinedOutput(); err != nil {
+		build := exec.Command("go", "build", "-o", b.litrun, "github.com/litrun/litrun/cmd/litrun")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0") // static, as a release is
+		if out, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("building litrun: %w\n%s", err, out)
 		}
 	}
