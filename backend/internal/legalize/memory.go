@@ -185,24 +185,32 @@ func (h *Helper) lowerElementAccess(mi *mir.Instr) Result {
 	if t.ElemBits()%8 != 0 {
 		return Failed
 	}
-	layout, size := h.F.Module.Layout, t.Elem().Bytes()
-	space := layout.AllocaAddrSpace
-	pointer, offsetType := mir.Pointer(space, layout.PointerBits(space)), mir.Scalar(layout.IndexBits(space))
+	space := h.F.Module.Layout.AllocaAddrSpace
+	pointer := mir.Pointer(space, h.F.Module.Layout.PointerBits(space))
 	slot := h.F.Frame.Add(&mir.StackObject{Size: int64(t.Bytes()), Align: CeilPow2(t.Bytes())})
 	base := h.Value(op.G_FRAME_INDEX, pointer, mir.FrameIndex(slot))
 	access := func(flags mir.MemFlags, place mir.Place, t mir.Type) *mir.MemOperand {
 		return &mir.MemOperand{Place: place, Flags: flags, Type: t, BaseAlign: CeilPow2(t.Bytes())}
 	}
 	h.Store(mi.Reg(1), base, access(mir.MemStore, mir.Place{Area: mir.AreaFrame, Index: slot, AddrSpace: space}, t))
-	index = h.OpImm(Pick(IsPow2(t.Lanes()), op.G_AND, op.G_UMIN), h.F.Type(index), index, int64(t.Lanes()-1))
-	if h.F.Type(index) != offsetType {
-		index = h.Resize(op.G_SEXT, offsetType, index)
-	}
-	address, somewhere := h.Op(op.G_PTR_ADD, pointer, base, h.OpImm(op.G_MUL, offsetType, index, int64(size))), mir.Place{AddrSpace: space}
+	address, somewhere := h.LaneAddress(base, t, index), mir.Place{AddrSpace: space}
 	if inserts {
 		h.Store(mi.Reg(2), address, access(mir.MemStore, somewhere, t.Elem()))
 		address = base
 	}
 	h.Load(op.G_LOAD, Out(mi), address, access(mir.MemLoad, somewhere, mi.Type(0)))
 	return Replaced
+}
+
+// LaneAddress gives the address of one lane of a vector of type t in memory. An index out of range stays within it.
+func (h *Helper) LaneAddress(base mir.Reg, t mir.Type, index mir.Reg) mir.Reg {
+	pointer := h.F.Type(base)
+	offsetType := mir.Scalar(h.F.Module.Layout.IndexBits(pointer.AddrSpace()))
+	if lane, ok := h.F.DirectConstant(index); !ok || lane < 0 || lane >= int64(t.Lanes()) {
+		index = h.OpImm(Pick(IsPow2(t.Lanes()), op.G_AND, op.G_UMIN), h.F.Type(index), index, int64(t.Lanes()-1))
+	}
+	if h.F.Type(index) != offsetType {
+		index = h.Resize(op.G_SEXT, offsetType, index)
+	}
+	return h.Op(op.G_PTR_ADD, pointer, base, h.OpImm(op.G_MUL, offsetType, index, int64(t.Elem().Bytes())))
 }

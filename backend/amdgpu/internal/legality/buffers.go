@@ -32,7 +32,7 @@ func (g gcn) memoryIntrinsic(h *helper, mi *mir.Instr) result {
 		mi.Operand(0).SetReg(resourceToDwords(h, mi.Reg(0)))
 		return edited
 	case id >= intrinsic.ImageBVHDualIntersectRay && id <= intrinsic.ImageBVH8IntersectRay:
-		return g.intersectRay(h, mi)
+		return refuse(h, mi)
 	case intrinsic.ImageOf(id) != nil:
 		return g.image(h, mi)
 	case id >= intrinsic.SWMMACBf1616x16x32Bf16 && id <= intrinsic.SWMMACI3216x16x64Iu4:
