@@ -156,7 +156,7 @@ func negatedMinMax(c *Combiner, mi *mir.Instr) bool {
 	if inner == nil {
 		return false
 	}
-	opposite := op.G_SMIN + (inner.Op-op.G_SMIN)^1
+	opposite := op.G_SMIN + (inner.Op - op.G_SMIN) ^ 1
 	for _, in := range EitherOrder(inner) {
 		if c.negated(in[1]) == in[0] && c.Legality.IsLegal(opposite, mi.Type(0)) {
 			return c.Become(mi, opposite, in[0], in[1])

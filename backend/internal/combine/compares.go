@@ -11,7 +11,9 @@ import (
 
 func predicate(compare *mir.Instr) mir.Predicate { return compare.Operand(1).Predicate() }
 
-func (c *Combiner) becomeBool(mi *mir.Instr, v bool) bool { return c.becomeInt(mi, pick[int64](v, 1, 0)) }
+func (c *Combiner) becomeBool(mi *mir.Instr, v bool) bool {
+	return c.becomeInt(mi, pick[int64](v, 1, 0))
+}
 
 func (c *Combiner) becomeCompare(mi *mir.Instr, p mir.Predicate, x, y mir.Reg) bool {
 	c.Compare(p, out(mi), x, y)

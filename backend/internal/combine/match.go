@@ -1,6 +1,7 @@
 package combine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/apint"
@@ -128,7 +129,7 @@ func (c *Combiner) UniformFloat(r mir.Reg) (found *mir.Instr) {
 		if c.isUndef(def.Reg(i)) {
 			continue
 		}
-		lane := c.UniformFloat(def.Reg(i))
+		lane := c.UniformFloat(cmp.Or(c.Under(def.Reg(i), op.G_ANYEXT), def.Reg(i)))
 		if lane == nil || found != nil && !found.Operand(1).Equal(lane.Operand(1)) {
 			return nil
 		}
@@ -220,7 +221,7 @@ func (c *Combiner) Forward(mi *mir.Instr, with mir.Reg) bool {
 	if !c.F.CanReplace(mi.Reg(0), with) || with == mi.Reg(0) {
 		return false
 	}
-	c.F.ReplaceUses(mi.Reg(0), with)
+	c.Rename(mi.Reg(0), with)
 	return c.Done(mi)
 }
 

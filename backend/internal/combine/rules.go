@@ -29,6 +29,7 @@ func Identities() []Row {
 		On(rightIdentity(1), op.G_MUL),
 		On(absorbingZero(2), op.G_MUL),
 		On(absorbingZero(1), slices.Concat(shifts, divisions, []op.Code{op.G_MUL})...),
+		On(nestedSExtInReg, op.G_SEXT_INREG),
 		On(undoes(op.G_FNEG), op.G_FNEG),
 		On(undoes(op.G_BITCAST), op.G_BITCAST),
 		On(undoes(op.G_FPEXT), op.G_FPTRUNC),
@@ -80,7 +81,6 @@ func Shapes() []Row {
 		On(extractOfKnownVector, op.G_EXTRACT_VECTOR_ELT),
 		On(needlessInsert, op.G_INSERT_VECTOR_ELT),
 		On(funnelByZero, op.G_FSHL, op.G_FSHR),
-		On(nestedSExtInReg, op.G_SEXT_INREG),
 	}, CastChains(), []Row{
 		On(extensionOfTrunc, op.G_ZEXT),
 		On(truncOfBuildVector, op.G_TRUNC),

@@ -72,10 +72,14 @@ func run(ctx context.Context, f *mir.Function, rules combine.Table, beforeLegali
 }
 
 // PreLegalizer is amdgpu-prelegalizer-combiner.
-func PreLegalizer(ctx context.Context, f *mir.Function) error { return run(ctx, f, preLegalizerRules(), true) }
+func PreLegalizer(ctx context.Context, f *mir.Function) error {
+	return run(ctx, f, preLegalizerRules(), true)
+}
 
 // PostLegalizer is amdgpu-postlegalizer-combiner.
-func PostLegalizer(ctx context.Context, f *mir.Function) error { return run(ctx, f, postLegalizerRules(), false) }
+func PostLegalizer(ctx context.Context, f *mir.Function) error {
+	return run(ctx, f, postLegalizerRules(), false)
+}
 
 // RegBank is amdgpu-regbank-combiner.
 func RegBank(ctx context.Context, f *mir.Function) error { return run(ctx, f, regBankRules(), false) }

@@ -33,7 +33,9 @@ func clamped(c *combiner, mi *mir.Instr, isBound func(mir.Reg) bool) (x, low, hi
 	return 0, 0, 0
 }
 
-func hasMedian(c *combiner, t mir.Type) bool { return t == s32 || t == s16 && machine(c).Has(subtarget.Med3x16) }
+func hasMedian(c *combiner, t mir.Type) bool {
+	return t == s32 || t == s16 && machine(c).Has(subtarget.Med3x16)
+}
 
 // inVGPR gives r in a vector register, by a copy that already stands before the builder if there is one.
 func inVGPR(c *combiner, r mir.Reg) mir.Reg {

@@ -151,12 +151,12 @@ func (c *imageCall) unpackResult(lanes int, withStatus bool) {
 	case t == s32:
 		return
 	case t == s16 || t == v2s16 && packed:
-		c.Op(pick(t == s16, op.G_TRUNC, op.G_BITCAST), dst, regs[0])
+		c.helper.Op(pick(t == s16, op.G_TRUNC, op.G_BITCAST), dst, regs[0])
 		return
 	case t.Elem() == s16 && piece == s32:
 		piece = pick(packed, v2s16, s16)
 		for i := range regs {
-			regs[i] = c.Op(pick(packed, op.G_BITCAST, op.G_TRUNC), piece, regs[i])
+			regs[i] = c.helper.Op(pick(packed, op.G_BITCAST, op.G_TRUNC), piece, regs[i])
 		}
 	}
 	switch {
