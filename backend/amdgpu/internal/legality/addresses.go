@@ -73,7 +73,7 @@ func (g gcn) aperture(h *helper, space int) mir.Reg {
 		base := h.Op(isa.S_MOV_B64, mir.RegInfo{Type: s64, Class: isa.SReg64}, pick(local, isa.SharedBase, isa.PrivateBase))
 		return h.Unmerge(s32, base)[1]
 	case funcinfo.CodeObjectVersion(h.F) >= 5:
-		return g.loadConstant(h, s32, funcinfo.KernargSegmentPtr, g.implicitArgOffset(h.F)+pick(local, implicitSharedBase, implicitPrivateBase))
+		return g.loadConstant(h, s32, funcinfo.KernargSegmentPtr, funcinfo.ImplicitArgOffset(h.F)+pick(local, implicitSharedBase, implicitPrivateBase))
 	}
 	return g.loadConstant(h, s32, funcinfo.QueuePtr, pick(local, queueSharedBase, queuePrivateBase))
 }
@@ -81,7 +81,7 @@ func (g gcn) aperture(h *helper, space int) mir.Reg {
 // loadConstant reads at an offset from one of the pointers that a function receives. It gives zero if there is none.
 func (g gcn) loadConstant(h *helper, t mir.Type, base funcinfo.Input, offset int) mir.Reg {
 	pointer := h.F.NewReg(constantPtr)
-	if !g.readInput(h, pointer, base) {
+	if !funcinfo.ReadInput(h.Builder, pointer, base) {
 		return 0
 	}
 	address := h.Op(op.G_PTR_ADD, h.Fresh(constantPtr), pointer, h.Constant(s64, int64(offset)))

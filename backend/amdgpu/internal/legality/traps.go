@@ -25,8 +25,8 @@ func (g gcn) trap(h *helper, mi *mir.Instr) result {
 	case !g.Has(subtarget.GetDoorbellID): // the handler needs the queue
 		queue, arrives := h.F.NewReg(constantPtr), isa.SGPR(0, 2)
 		if funcinfo.CodeObjectVersion(h.F) >= 5 {
-			queue = g.loadConstant(h, s64, funcinfo.KernargSegmentPtr, g.implicitArgOffset(h.F)+implicitQueuePtr)
-		} else if !g.readInput(h, queue, funcinfo.QueuePtr) {
+			queue = g.loadConstant(h, s64, funcinfo.KernargSegmentPtr, funcinfo.ImplicitArgOffset(h.F)+implicitQueuePtr)
+		} else if !funcinfo.ReadInput(h.Builder, queue, funcinfo.QueuePtr) {
 			queue = 0
 		}
 		if queue == 0 {
