@@ -81,15 +81,15 @@ define void @f() {
 			"; " + note + "utils/update_llc_test_checks.py\ndefine void @f() {\n; CHECK-LABEL: f:\n; CHECK:         movl {{[0-9]+}}(%rsp), %eax\n  ret void\n}\n",
 		},
 		"IR": {
-			"t.ll", irTest, "", []checks.Run{run("opt", "", "define i8 @f(i8 %x) #0 {\nentry:\n  br label %a.b\n\na.b: ; preds\n  %0 = add i8 %x, %x, !range !3\n  ret i8 %0\n}\n!3 = !{}\n!4 = !{}\n")},
+			"t.ll", irTest, "", []checks.Run{run("opt", "", "define i8 @f(i8 %.x) #0 {\nentry:\n  br label %a.b\n\na.b: ; preds\n  %0 = add i8 %.x, %.x, !range !3\n  ret i8 %0\n}\n!3 = !{}\n!4 = !{}\n")},
 			"; " + note + `utils/update_test_checks.py UTC_ARGS: --version 5
 define void @f() {
 ; CHECK-LABEL: define i8 @f(
-; CHECK-SAME: i8 [[X:%.*]]) #[[ATTR0:[0-9]+]] {
+; CHECK-SAME: i8 [[DOTX:%.*]]) #[[ATTR0:[0-9]+]] {
 ; CHECK-NEXT:  [[ENTRY:.*:]]
 ; CHECK-NEXT:    br label %[[A_B:.*]]
 ; CHECK:       [[A_B]]:
-; CHECK-NEXT:    [[TMP0:%.*]] = add i8 [[X]], [[X]], !range [[RNG3:![0-9]+]]
+; CHECK-NEXT:    [[TMP0:%.*]] = add i8 [[DOTX]], [[DOTX]], !range [[RNG3:![0-9]+]]
 ; CHECK-NEXT:    ret i8 [[TMP0]]
 ;
   ret void

@@ -43,6 +43,14 @@ func globalStem(attachment, id string) string {
 	return "META"
 }
 
+// localID spells out a leading dot, so that %.x is called DOTX.
+func localID(name string) string {
+	if rest, ok := strings.CutPrefix(name, "."); ok {
+		return "dot" + rest
+	}
+	return name
+}
+
 func variableName(name string) string {
 	if strings.Trim(name, "0123456789") == "" {
 		return "TMP" + name
@@ -64,9 +72,9 @@ func (g *irGenerator) values(text string, locals bool) (found []value) {
 			found = append(found, value{start: m[10], end: m[11], id: group(5), stem: globalStem(group(4), group(5))})
 		case !locals:
 		case group(1) == "%" || group(1) != "" && !labels:
-			found = append(found, value{start: m[4] - 1, end: m[5], id: group(2), before: "%"})
+			found = append(found, value{start: m[4] - 1, end: m[5], id: localID(group(2)), before: "%"})
 		case group(1) != "":
-			found = append(found, value{start: m[0], end: m[1], id: group(2), before: group(1)})
+			found = append(found, value{start: m[0], end: m[1], id: localID(group(2)), before: group(1)})
 		case group(3) != "" && labels:
 			found = append(found, value{start: m[0], end: m[1], id: group(3), after: ":"})
 		}
