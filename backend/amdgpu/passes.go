@@ -1,10 +1,11 @@
 package amdgpu
 
 import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/abi"
 	"github.com/litrun/litrun/backend/amdgpu/internal/banklegalize"
 	"github.com/litrun/litrun/backend/amdgpu/internal/bankselect"
-	"github.com/litrun/litrun/backend/amdgpu/internal/combiners"
 	"github.com/litrun/litrun/backend/amdgpu/internal/codegen"
+	"github.com/litrun/litrun/backend/amdgpu/internal/combiners"
 	"github.com/litrun/litrun/backend/amdgpu/internal/divergence"
 	"github.com/litrun/litrun/backend/amdgpu/internal/fold"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
@@ -27,6 +28,7 @@ import (
 // passes is the pipeline, in order. -run-pass, the start and stop flags and the docs all read it.
 var passes = []pass.Pass{
 	// From IR to legal generic instructions.
+	{Name: "irtranslator", Run: abi.Translate},
 	{Name: "amdgpu-prelegalizer-combiner", Run: combiners.PreLegalizer},
 	{Name: "legalizer", Run: legality.Run, Sets: mir.Legalized},
 	{Name: "amdgpu-postlegalizer-combiner", Run: combiners.PostLegalizer},

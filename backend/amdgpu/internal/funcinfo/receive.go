@@ -1,6 +1,7 @@
 package funcinfo
 
 import (
+	"cmp"
 	"math/bits"
 	"strconv"
 
@@ -110,4 +111,20 @@ func ImplicitArgBytes(f *mir.Function) int {
 		return 256
 	}
 	return 56
+}
+
+// KernArgLayout gives where each of a kernel's parameters is in its argument segment, and records their size.
+func KernArgLayout(f *mir.Function) []int {
+	info, layout, offsets := Of(f), f.Module.Layout, make([]int, len(f.IR.Params))
+	info.KernArgSize = 0
+	for i, param := range f.IR.Params {
+		t, align := param.Ty, layout.Align(param.Ty)
+		if byRef, ok := param.Attrs.Get("byref"); ok {
+			t, align = byRef.Type, cmp.Or(int(param.Attrs.Int("align")), layout.Align(byRef.Type))
+		}
+		info.KernArgSize += -info.KernArgSize & (align - 1)
+		offsets[i] = KernArgOffset(info.Subtarget) + info.KernArgSize
+		info.KernArgSize, info.KernArgAlign = info.KernArgSize+layout.AllocSize(t), max(info.KernArgAlign, align)
+	}
+	return offsets
 }

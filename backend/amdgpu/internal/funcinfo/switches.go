@@ -4,10 +4,12 @@ import "flag"
 
 // Switches are the target's own flags of the llc command.
 type Switches struct {
-	NewLegality      bool
-	NewRegBankSelect bool
-	DelayALU, VOPD   bool
-	VGPRIndexMode    bool
+	// I1InSGPR passes booleans as lane masks; LowerKernelArguments loads a kernel's arguments in the IR.
+	I1InSGPR, LowerKernelArguments bool
+	NewLegality                    bool
+	NewRegBankSelect               bool
+	DelayALU, VOPD                 bool
+	VGPRIndexMode                  bool
 	// CodeObjectVersion holds for a module that names none.
 	CodeObjectVersion int
 }
@@ -16,6 +18,8 @@ type Switches struct {
 func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.IntVar(&s.CodeObjectVersion, "amdhsa-code-object-version", 6, "HSA code object `version`")
 	fs.BoolVar(&s.NewLegality, "amdgpu-global-isel-new-legality", false, "keep loads and stores of wide odd types as they are")
+	fs.BoolVar(&s.I1InSGPR, "amdgpu-i1-in-sgpr", false, "pass i1 arguments and results as lane masks in scalar registers")
+	fs.BoolVar(&s.LowerKernelArguments, "amdgpu-ir-lower-kernel-arguments", true, "load kernel arguments in the IR, where loads can merge")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
 	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")
 	fs.BoolVar(&s.VOPD, "amdgpu-enable-vopd", true, "pair instructions for dual issue")

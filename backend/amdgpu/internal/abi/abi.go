@@ -1,0 +1,55 @@
+// Package abi is AMDGPU's part of translating IR: the calling conventions, and what intrinsics do to memory.
+package abi
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/translate"
+)
+
+// lowering is the translate.Target for one function.
+type lowering struct {
+	f    *mir.Function
+	st   *subtarget.Subtarget
+	info *funcinfo.Info
+	// resultSlot is where the result goes if it is too large for registers.
+	resultSlot mir.Reg
+}
+
+// Translate is the pass irtranslator.
+func Translate(_ context.Context, f *mir.Function) error {
+	info := funcinfo.Of(f)
+	if info.Chain || f.IR.Sig.VarArg {
+		mir.Refusef("a chained or variadic function")
+	}
+	translate.Run(f, &lowering{f: f, st: info.Subtarget, info: info})
+	return nil
+}
+
+func (l *lowering) FusesWell(t mir.Type) bool {
+	switch st, mode := l.st, l.info.Mode; t.ElemBits() {
+	case 16:
+		return st.Has(subtarget.Insts16Bit) && !mode.FlushesF64F16()
+	case 32:
+		fast, dl := st.Has(subtarget.FastFMAF), st.Has(subtarget.DLInsts)
+		// Where v_mad_f32 serves, it gives the result of the two steps at full rate.
+		return !st.Has(subtarget.MadMacF32Insts) && fast || st.Has(subtarget.MadMacF32Insts) && (fast && dl || (fast || dl) && !mode.FlushesF32())
+	}
+	return true
+}
+
+// Finish lists the entry's registers as llc does: single ones first, then scalar before vector, then by number.
+func (l *lowering) Finish() {
+	slices.SortFunc(l.f.Blocks[0].LiveIns, func(a, b mir.LiveIn) int {
+		return cmp.Or(isa.Bits(a.Reg)-isa.Bits(b.Reg), cmp.Compare(a.Reg, b.Reg))
+	})
+}
+
+func isGraphics(cc ir.CallConv) bool { return funcinfo.IsShader(cc) || cc == ir.CallAMDGPUGfx }

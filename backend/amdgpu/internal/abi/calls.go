@@ -1,0 +1,172 @@
+package abi
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/target"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/translate"
+)
+
+func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, args [][]mir.Reg, results []mir.Reg) {
+	cc, callee, layout := call.Call.CallConv, call.CalledFunction(), l.f.Module.Layout
+	if call.Call.Sig.VarArg || call.Flags.Has(ir.MustTail) || funcinfo.IsShader(cc) || funcinfo.IsKernel(cc) {
+		mir.Refusef("a variadic or musttail call, or one to an entry point")
+	}
+	attrs, resultAttrs := call.Call.Attrs, call.Call.ResultAttrs
+	if callee != nil {
+		attrs, resultAttrs = slices.Concat(callee.Attrs, attrs), slices.Concat(callee.ResultAttrs, resultAttrs)
+	}
+	var values []*value
+	var slot mir.Reg
+	at, inMemory := mir.Place{Area: mir.AreaFrame, AddrSpace: addrspace.Private}, l.returnsInMemory(cc, call.Ty)
+	if inMemory {
+		at.Index = l.f.Frame.Add(&mir.StackObject{Size: int64(layout.AllocSize(call.Ty)), Align: layout.PreferredAlign(call.Ty)})
+		slot = b.Value(op.G_FRAME_INDEX, private, mir.FrameIndex(at.Index))
+		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{slot}, nil)
+	}
+	for i, arg := range call.CallArgs() {
+		own := call.ArgAttrs(i)
+		if callee != nil && i < len(callee.Params) {
+			own = slices.Concat(callee.Params[i].Attrs, own)
+		}
+		for _, v := range l.parameter(arg.Type(), args[i], own) {
+			v.source, values = arg, append(values, v)
+		}
+	}
+
+	operands := []mir.Operand{mir.Def(isa.SGPR(30, 2)), {}, mir.Imm(0), mir.Preserved(l.preserved(cc))}
+	if callee == nil {
+		operands[1] = mir.Use(pointer())
+	}
+	b.Instr(isa.ADJCALLSTACKUP, mir.Imm(0), mir.Imm(0))
+	if callee != nil {
+		operands[2] = mir.Global(callee, 0, 0)
+		operands[1] = mir.Use(b.Value(op.G_GLOBAL_VALUE, translate.TypeOf(layout, callee.Ty), operands[2]))
+	}
+	var inputs []mir.Argument
+	if cc != ir.CallAMDGPUGfx {
+		inputs = l.inputsFor(b, attrs)
+	}
+	p := l.argumentPlaces(cc)
+	p.assign(values, inReg)
+	operands = append(operands, send(b, values, l.outgoingSlots(b))...)
+	if !l.st.Has(subtarget.FlatScratchEnabled) {
+		inputs = slices.Insert(inputs, 0, mir.Argument{Phys: isa.SGPR(0, 4), Virtual: b.Copy(mir.V4S32, l.info.ScratchRSrc)})
+	}
+	for _, in := range inputs {
+		b.Copy(mir.Into(in.Phys), in.Virtual)
+		operands = append(operands, mir.Use(in.Phys).With(mir.Implicit))
+	}
+	mi := b.Instr(isa.G_SI_CALL, operands...)
+	if !attrs.Has("convergent") {
+		mi.Flags |= mir.NoConvergent
+	}
+
+	if !inMemory {
+		returned := l.values(call.Ty, results, resultAttrs)
+		l.placeResults(cc, returned)
+		receive(b, returned, func(r mir.Reg) { mi.Add(mir.Def(r).With(mir.Implicit)) })
+	}
+	b.Instr(isa.ADJCALLSTACKDOWN, mir.Imm(0), mir.Imm(p.stack))
+	if inMemory {
+		l.eachResultPiece(b, call.Ty, slot, at, mir.MemLoad,
+			func(i int, address mir.Reg, m *mir.MemOperand) { b.Load(op.G_LOAD, mir.Into(results[i]), address, m) })
+	}
+}
+
+func (l *lowering) preserved(cc ir.CallConv) *target.RegMask {
+	name := "csr_amdgpu"
+	if cc == ir.CallAMDGPUGfx {
+		name += "_si_gfx"
+	}
+	if l.st.Has(subtarget.GFX90AInsts) {
+		name += "_gfx90ainsts"
+	}
+	mask := l.f.Target.RegMask(name)
+	if mask == nil {
+		mir.Refusef("a call that preserves %s", name)
+	}
+	return mask
+}
+
+// outgoingSlots gives a function from an offset above the stack pointer to its address.
+func (l *lowering) outgoingSlots(b *mir.Builder) func(int) mir.Reg {
+	var top mir.Reg
+	return func(offset int) mir.Reg {
+		if top == 0 && l.st.Has(subtarget.FlatScratchEnabled) {
+			top = b.Copy(private, l.info.StackPointer)
+		} else if top == 0 {
+			top = b.Op(isa.G_AMDGPU_WAVE_ADDRESS, private, l.info.StackPointer)
+		}
+		return b.Op(op.G_PTR_ADD, private, top, b.Constant(mir.S32, int64(offset)))
+	}
+}
+
+// inputsFor reads the inputs that a callee with the attributes may need, each with the register that it expects it in.
+func (l *lowering) inputsFor(b *mir.Builder, attrs ir.Attrs) []mir.Argument {
+	var inputs []mir.Argument
+	fixed := funcinfo.CallableInputs()
+	for _, input := range passedOn {
+		if attrs.Has(absent[input]) {
+			continue
+		}
+		t := mir.Scalar(isa.Bits(fixed[input].Reg))
+		if t == mir.S64 && input != funcinfo.DispatchID {
+			t = constant
+		}
+		r := l.f.NewReg(t)
+		if input == funcinfo.ImplicitArgPtr && funcinfo.IsKernel(l.f.IR.CallConv) {
+			segment := l.f.NewReg(t)
+			funcinfo.ReadInput(b, segment, funcinfo.KernargSegmentPtr)
+			b.Op(op.G_PTR_ADD, mir.Into(r), segment, b.Constant(mir.S64, int64(funcinfo.ImplicitArgOffset(l.f))))
+		} else {
+			funcinfo.ReadInput(b, r, input)
+		}
+		inputs = append(inputs, mir.Argument{Phys: fixed[input].Reg, Virtual: r})
+	}
+	if ids := l.packedIDs(b, attrs); ids != 0 {
+		inputs = append(inputs, mir.Argument{Phys: fixed[funcinfo.WorkItemIDX].Reg, Virtual: ids})
+	}
+	return inputs
+}
+
+// packedIDs gives the three work-item ids in one register, ten bits each, or NoReg if the callee needs none.
+func (l *lowering) packedIDs(b *mir.Builder, attrs ir.Attrs) (packed mir.Reg) {
+	needed := false
+	for dimension := range 3 {
+		input := funcinfo.WorkItemIDX + funcinfo.Input(dimension)
+		at, single := l.info.Inputs[input], funcinfo.MaxWorkItemID(l.f, dimension) == 0
+		if attrs.Has(absent[input]) {
+			continue
+		}
+		if needed = true; !at.Present || at.Mask != 0 || single && dimension > 0 {
+			continue
+		}
+		var id mir.Reg
+		if single {
+			id = b.Constant(mir.S32, 0)
+		} else if id = b.Copy(mir.S32, funcinfo.LiveIn(l.f, at.Reg, mir.S32)); dimension > 0 {
+			id = b.Op(op.G_SHL, mir.S32, id, b.Constant(mir.S32, int64(10*dimension)))
+		}
+		if packed != 0 {
+			id = b.Op(op.G_OR, mir.S32, packed, id)
+		}
+		packed = id
+	}
+	switch at := l.info.Inputs[funcinfo.WorkItemIDX]; {
+	case packed != 0 || !needed:
+		return packed
+	case !at.Present:
+		return b.Undef(mir.S32)
+	default:
+		return b.Copy(mir.S32, funcinfo.LiveIn(l.f, at.Reg, mir.S32))
+	}
+}

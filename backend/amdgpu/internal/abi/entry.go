@@ -1,0 +1,204 @@
+package abi
+
+import (
+	"math/bits"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/translate"
+)
+
+// absent gives the attribute that promises that a function does without an input.
+var absent = map[funcinfo.Input]string{
+	funcinfo.DispatchPtr: "amdgpu-no-dispatch-ptr", funcinfo.QueuePtr: "amdgpu-no-queue-ptr",
+	funcinfo.ImplicitArgPtr: "amdgpu-no-implicitarg-ptr", funcinfo.DispatchID: "amdgpu-no-dispatch-id",
+	funcinfo.WorkGroupIDX: "amdgpu-no-workgroup-id-x", funcinfo.WorkGroupIDY: "amdgpu-no-workgroup-id-y",
+	funcinfo.WorkGroupIDZ: "amdgpu-no-workgroup-id-z", funcinfo.LDSKernelID: "amdgpu-no-lds-kernel-id",
+	funcinfo.WorkItemIDX: "amdgpu-no-workitem-id-x", funcinfo.WorkItemIDY: "amdgpu-no-workitem-id-y",
+	funcinfo.WorkItemIDZ: "amdgpu-no-workitem-id-z", funcinfo.FlatScratchInit: "amdgpu-no-flat-scratch-init",
+}
+
+// passedOn are the scalar inputs that a call hands to its callee.
+var passedOn = [...]funcinfo.Input{
+	funcinfo.DispatchPtr, funcinfo.QueuePtr, funcinfo.ImplicitArgPtr, funcinfo.DispatchID,
+	funcinfo.WorkGroupIDX, funcinfo.WorkGroupIDY, funcinfo.WorkGroupIDZ, funcinfo.LDSKernelID,
+}
+
+func (l *lowering) wants(input funcinfo.Input) bool { return !l.f.IR.Attrs.Has(absent[input]) }
+
+func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
+	fn := l.f.IR
+	if funcinfo.IsKernel(fn.CallConv) {
+		l.kernelArguments(b, params)
+		return
+	}
+	var values []*value
+	if l.returnsInMemory(fn.CallConv, fn.Sig.Elem) {
+		l.resultSlot = l.f.NewReg(private)
+		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{l.resultSlot}, nil)
+	}
+	p, uses, pixelInput := l.argumentPlaces(fn.CallConv), fn.Uses(), 0
+	for i, param := range fn.Params {
+		if fn.CallConv == ir.CallAMDGPUPS && !param.Attrs.Has("inreg") && pixelInput < 16 {
+			// The hardware computes only the inputs that are asked for, and packs them.
+			bit := 1 << pixelInput
+			if pixelInput++; len(uses[param]) > 0 {
+				l.info.PSInputAddr, l.info.PSInputEnable = l.info.PSInputAddr|bit, l.info.PSInputEnable|bit
+			} else if l.info.PSInputAddr&bit == 0 {
+				for _, r := range params[i] {
+					b.Undef(mir.Into(r))
+				}
+				continue
+			}
+		}
+		values = append(values, l.parameter(param.Ty, params[i], param.Attrs)...)
+	}
+	if l.info.Entry {
+		l.shaderInputs(p)
+	} else if !isGraphics(fn.CallConv) {
+		for _, input := range passedOn {
+			if l.wants(input) {
+				funcinfo.Receive(l.f, l.info.Inputs[input].Reg, 0)
+			}
+		}
+	}
+	p.assign(values, inReg)
+	if l.info.StackArgBytes = p.stack; l.info.Entry && p.stack > 0 {
+		mir.Refusef("a shader with more arguments than registers")
+	}
+	receive(b, values, b.Block.AddLiveIn)
+	if l.info.Entry {
+		l.scratchOffset(p)
+	}
+}
+
+// provide gives the next scalar registers to an input that the hardware sets up.
+func (l *lowering) provide(p *places, input funcinfo.Input, words int) {
+	l.info.Inputs[input], p.sgpr = funcinfo.InRegister(isa.SGPR(p.sgpr, words)), p.sgpr+words
+	funcinfo.Receive(l.f, l.info.Inputs[input].Reg, 0)
+}
+
+func (l *lowering) shaderInputs(p *places) {
+	const interpolants, perspective, fixedPoint = 0x7f, 0xf, 1 << 11
+	lacksInterpolant := func(inputs int) bool {
+		return inputs&interpolants == 0 || inputs&perspective == 0 && inputs&fixedPoint != 0
+	}
+	// A pixel shader hangs the GPU unless it takes one.
+	if in := l.info; l.f.IR.CallConv == ir.CallAMDGPUPS && lacksInterpolant(in.PSInputAddr) {
+		p.vgpr, in.PSInputAddr, in.PSInputEnable = 2, in.PSInputAddr|1, in.PSInputEnable|1
+	} else if l.f.IR.CallConv == ir.CallAMDGPUPS && l.st.OS == subtarget.PAL && lacksInterpolant(in.PSInputAddr&in.PSInputEnable) {
+		in.PSInputEnable |= 1 << bits.TrailingZeros(uint(in.PSInputAddr))
+	}
+	if l.st.OS == subtarget.Mesa {
+		l.provide(p, funcinfo.ImplicitBufferPtr, 2)
+	}
+	if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) && l.st.OS != subtarget.PAL {
+		l.provide(p, funcinfo.FlatScratchInit, 2)
+	}
+}
+
+func (l *lowering) scratchOffset(p *places) {
+	if cc := l.f.IR.CallConv; l.st.Has(subtarget.MergedShaders) && (cc == ir.CallAMDGPUHS || cc == ir.CallAMDGPUGS) {
+		p.sgpr = 5
+	}
+	if !l.st.Has(subtarget.ArchitectedFlatScratch) {
+		l.provide(p, funcinfo.PrivateSegmentWaveByteOffset, 1)
+	}
+}
+
+// kernelInputs provides what the runtime puts in the first scalar registers.
+func (l *lowering) kernelInputs(b *mir.Builder) *places {
+	st, p := l.st, &places{}
+	runtime, flatScratch := st.OS == subtarget.HSA || st.OS == subtarget.Mesa, st.Has(subtarget.FlatScratchEnabled)
+	for _, user := range [...]struct {
+		input funcinfo.Input
+		words int
+		used  bool
+	}{
+		{funcinfo.PrivateSegmentBuffer, 4, runtime && !flatScratch},
+		{funcinfo.DispatchPtr, 2, l.wants(funcinfo.DispatchPtr)},
+		{funcinfo.QueuePtr, 2, l.wants(funcinfo.QueuePtr)},
+		{funcinfo.KernargSegmentPtr, 2, len(l.f.IR.Params) > 0 || funcinfo.ImplicitArgBytes(l.f) > 0},
+		{funcinfo.DispatchID, 2, l.wants(funcinfo.DispatchID)},
+		{funcinfo.FlatScratchInit, 2, st.Has(subtarget.FlatAddressSpace) && !st.Has(subtarget.ArchitectedFlatScratch) &&
+			(flatScratch || runtime && l.wants(funcinfo.FlatScratchInit))},
+	} {
+		if user.used {
+			l.provide(p, user.input, user.words)
+		}
+	}
+	if at := l.info.Inputs[funcinfo.KernargSegmentPtr]; at.Present {
+		l.f.SetRegInfo(l.f.LiveInCopy(at.Reg), mir.RegInfo{Type: constant})
+		b.Block.AddLiveIn(at.Reg)
+		b.Copy(mir.Into(l.f.LiveInCopy(at.Reg)), at.Reg)
+	}
+	return p
+}
+
+// systemInputs are those that follow the user's: the ids, and the wave's offset in scratch memory.
+func (l *lowering) systemInputs(p *places) {
+	last := 0
+	for dimension := 1; dimension < 3; dimension++ {
+		if l.wants(funcinfo.WorkItemIDX+funcinfo.Input(dimension)) && funcinfo.MaxWorkItemID(l.f, dimension) != 0 {
+			last = dimension
+		}
+	}
+	for dimension := range last + 1 {
+		at := funcinfo.InRegister(isa.VGPR(dimension, 1))
+		if l.st.Has(subtarget.PackedTID) && last > 0 {
+			at = funcinfo.Location{Present: true, Reg: isa.VGPR(0, 1), Mask: 0x3ff << (10 * dimension)}
+		}
+		if l.info.Inputs[funcinfo.WorkItemIDX+funcinfo.Input(dimension)] = at; l.f.LiveInCopy(at.Reg) == 0 {
+			funcinfo.Receive(l.f, at.Reg, mir.S32)
+		}
+	}
+	var groupIDs []funcinfo.Input
+	for input := funcinfo.WorkGroupIDX; input <= funcinfo.WorkGroupIDZ && !l.st.Has(subtarget.ArchitectedSGPRs); input++ {
+		if input == funcinfo.WorkGroupIDX || l.wants(input) {
+			groupIDs = append(groupIDs, input)
+		}
+	}
+	if l.st.Has(subtarget.UserSGPRInit16Bug) && l.st.WaveSize() == 32 {
+		p.sgpr = max(p.sgpr, 16-len(groupIDs))
+	}
+	for _, input := range groupIDs {
+		l.provide(p, input, 1)
+	}
+	l.scratchOffset(p)
+}
+
+var constant = mir.Pointer(addrspace.Constant, 64)
+
+// kernelArguments loads from the argument segment the parameters that an earlier pass has not replaced by loads.
+func (l *lowering) kernelArguments(b *mir.Builder, params [][]mir.Reg) {
+	p := l.kernelInputs(b)
+	layout, uses := l.f.Module.Layout, l.f.IR.Uses()
+	offsets := funcinfo.KernArgLayout(l.f)
+	address := func(dst mir.Dst, offset int) mir.Reg {
+		segment := l.f.LiveInCopy(l.info.Inputs[funcinfo.KernargSegmentPtr].Reg)
+		return b.Op(op.G_PTR_ADD, dst, segment, b.Constant(mir.S64, int64(offset)))
+	}
+	for i, param := range l.f.IR.Params {
+		switch byRef := param.Attrs.Has("byref"); {
+		case len(uses[param]) == 0:
+		case byRef && param.Ty.AddrSpace == addrspace.Constant:
+			address(mir.Into(params[i][0]), offsets[i])
+		case byRef:
+			b.Op(op.G_ADDRSPACE_CAST, mir.Into(params[i][0]), address(constant, offsets[i]))
+		default:
+			for j, piece := range translate.Pieces(layout, param.Ty) {
+				offset := offsets[i] + piece.Offset
+				b.Load(op.G_LOAD, mir.Into(params[i][j]), address(constant, offset), &mir.MemOperand{
+					Place: mir.Place{AddrSpace: addrspace.Constant}, Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant,
+					Type: piece.Type, BaseAlign: mir.CommonAlign(16, int64(offset)),
+				})
+			}
+		}
+	}
+	l.systemInputs(p)
+}

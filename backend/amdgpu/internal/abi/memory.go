@@ -1,0 +1,95 @@
+package abi
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/bank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/intrinsic"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/translate"
+)
+
+func (l *lowering) MemFlags(access *ir.Instr, pointer ir.Value) (flags mir.MemFlags) {
+	if access.Metadata.Get("amdgpu.noclobber") != nil {
+		flags |= bank.NoClobber
+	}
+	if access.Metadata.Get("amdgpu.last.use") != nil {
+		flags |= bank.NoClobber << 1
+	}
+	if reads := access.Op == ir.OpLoad || access.Op == ir.OpCall; reads && l.f.Options.OptLevel > 0 && l.isConstantMemory(pointer) {
+		flags |= mir.MemInvariant
+	}
+	return flags
+}
+
+func (l *lowering) isConstantMemory(pointer ir.Value) bool {
+	switch object := ir.Underlying(pointer).(type) {
+	case *ir.Global:
+		if object.Constant {
+			return true
+		}
+	case *ir.Param:
+		if funcinfo.IsKernel(l.f.IR.CallConv) && object.Attrs.Has("noalias") && object.Attrs.Has("readonly") {
+			return true
+		}
+	}
+	return addrspace.IsConstant(pointer.Type().AddrSpace) || addrspace.IsConstant(ir.Underlying(pointer).Type().AddrSpace)
+}
+
+func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.MemOperand {
+	desc, image, args := intrinsic.Desc(id), intrinsic.ImageOf(id), call.CallArgs()
+	reads, writes := desc.Flags&target.MayLoad != 0, desc.Flags&target.MayStore != 0
+	switch {
+	case !reads && !writes:
+		return nil
+	case image == nil && !strings.Contains(desc.Name, "buffer.load") && !strings.Contains(desc.Name, "buffer.store") &&
+		!strings.Contains(desc.Name, "buffer.atomic"):
+		return l.pointerAtomic(call)
+	}
+	m := &mir.MemOperand{Place: mir.Place{AddrSpace: addrspace.BufferResource}, Flags: mir.MemDereferenceable, BaseAlign: 1}
+	for _, arg := range args {
+		if t := arg.Type(); t.IsPointer() && t.AddrSpace == addrspace.BufferResource {
+			m.Value = arg
+		}
+	}
+	const volatileBit = 1 << 31
+	if policy, ok := args[len(args)-1].(*ir.Const); ok && policy.Bits&volatileBit != 0 || reads && writes {
+		m.Flags |= mir.MemVolatile
+	}
+	if call.Metadata.Get("invariant.load") != nil {
+		m.Flags |= mir.MemInvariant
+	}
+	data := call.Ty
+	if reads {
+		m.Flags |= mir.MemLoad
+	}
+	if writes {
+		m.Flags, data = m.Flags|mir.MemStore, args[0].Type()
+	}
+	if data.IsAggregate() {
+		data = data.ElemAt(0) // the other is the status word
+	}
+	if image != nil && !image.Atomic && !image.Gather4 && data.IsVector() {
+		lanes := min(max(bits.OnesCount64(args[image.DMask].(*ir.Const).Bits), 1), data.Len)
+		data = l.f.Module.VectorType(lanes, data.Elem)
+	}
+	if m.Type = asIntegers(translate.TypeOf(l.f.Module.Layout, data)); image != nil {
+		m.BaseAlign = l.f.Module.Layout.Align(data)
+	}
+	return m
+}
+
+// pointerAtomic describes an intrinsic that reads and writes its result's type at its first argument, or gives nil.
+func (l *lowering) pointerAtomic(call *ir.Instr) *mir.MemOperand {
+	if len(call.CallArgs()) == 0 || !call.Args[0].Type().IsPointer() || call.Ty == ir.Void || call.Ty.IsAggregate() {
+		return nil
+	}
+	m := translate.Describe(call, call.Args[0], l.f.Module.Layout.Align(call.Ty))
+	m.Flags, m.Type = mir.MemLoad|mir.MemStore|mir.MemVolatile, translate.TypeOf(l.f.Module.Layout, call.Ty)
+	return m
+}

@@ -1,0 +1,113 @@
+package ir
+
+import "slices"
+
+// Step is one index of a getelementptr: it adds Bytes, or else Index times Stride.
+type Step struct {
+	Bytes  int64
+	Index  Value
+	Stride int64
+}
+
+// Steps lists what a getelementptr adds to its pointer.
+func (l *Layout) Steps(gep *Instr) []Step {
+	steps, t := make([]Step, len(gep.Args)-1), gep.Elem
+	for i, index := range gep.Args[1:] {
+		c, _ := index.(*Const)
+		if i > 0 && t.Kind == StructKind {
+			if c.Kind == ConstAggregate {
+				c = c.Elems[0].(*Const)
+			}
+			steps[i].Bytes, t = int64(l.Offset(t, int(c.Bits))), t.Fields[c.Bits]
+			continue
+		}
+		if i > 0 {
+			t = t.Elem
+		}
+		if stride := int64(l.AllocSize(t)); c != nil && c.Kind == ConstInt {
+			steps[i].Bytes = stride * c.Int64()
+		} else {
+			steps[i] = Step{Index: index, Stride: stride}
+		}
+	}
+	return steps
+}
+
+// Operation gives the instruction that computes v, in a block or in a constant expression, or nil.
+func Operation(v Value) *Instr {
+	if c, ok := v.(*Const); ok {
+		return c.Expr
+	}
+	in, _ := v.(*Instr)
+	return in
+}
+
+// Base writes a pointer as another plus a constant, through getelementptrs with constant indices.
+func (l *Layout) Base(pointer Value) (Value, int64) {
+	var offset int64
+	for gep := Operation(pointer); gep != nil && gep.Op == OpGetElementPtr && gep.Args[0] != pointer; gep = Operation(pointer) {
+		bytes := int64(0)
+		for _, step := range l.Steps(gep) {
+			if bytes += step.Bytes; step.Index != nil {
+				return pointer, offset
+			}
+		}
+		pointer, offset = gep.Args[0], offset+bytes
+	}
+	return pointer, offset
+}
+
+// Underlying gives the object that a pointer is derived from by arithmetic and casts.
+func Underlying(pointer Value) Value {
+	for range 8 {
+		in := Operation(pointer)
+		if in == nil || in.Op != OpGetElementPtr && in.Op != OpAddrSpaceCast && in.Op != OpBitCast {
+			break
+		}
+		pointer = in.Args[0]
+	}
+	return pointer
+}
+
+// Dereferenceable reports whether an access of the size and alignment is known not to trap.
+func (l *Layout) Dereferenceable(pointer Value, size, align int) bool {
+	base, offset := l.Base(pointer)
+	extent, baseAlign := l.Extent(base)
+	return offset >= 0 && offset+int64(size) <= int64(extent) && baseAlign >= align && offset%int64(align) == 0
+}
+
+// Extent gives how many bytes are known to be behind a pointer, and its alignment.
+func (l *Layout) Extent(pointer Value) (bytes, align int) {
+	var attrs Attrs
+	switch v := pointer.(type) {
+	case *Global:
+		if v.Align == 0 && !v.Alias && v.Linkage != ExternWeak {
+			return l.StoreSize(v.ValueType), l.Align(v.ValueType)
+		}
+		return l.StoreSize(v.ValueType), v.Align
+	case *Param:
+		attrs = v.Attrs
+	case *Instr:
+		if count, ok := v.Args[0].(*Const); v.Op == OpAlloca && ok && count.Bits == 1 {
+			return l.StoreSize(v.Elem), v.Align
+		} else if known := v.Metadata.Get("dereferenceable").Const(0); known != nil {
+			if stated := v.Metadata.Get("align").Const(0); stated != nil {
+				return int(known.Bits), int(stated.Bits)
+			}
+			return int(known.Bits), 1
+		} else if v.Call != nil {
+			if attrs = v.Call.ResultAttrs; v.CalledFunction() != nil {
+				attrs = slices.Concat(v.CalledFunction().ResultAttrs, attrs)
+			}
+		}
+	}
+	bytes, align = int(attrs.Int("dereferenceable")), int(attrs.Int("align"))
+	for _, a := range attrs {
+		if a.Name == "byval" || a.Name == "byref" || a.Name == "sret" {
+			if bytes = max(bytes, l.StoreSize(a.Type)); a.Name == "sret" && align == 0 {
+				align = l.Align(a.Type)
+			}
+		}
+	}
+	return bytes, max(align, 1)
+}
