@@ -151,7 +151,7 @@ func (d *folder) intoTuple(tuple *mir.Instr) {
 		if !known || tuple.Operand(i+1).SubRegIndex() != isa.Sub(len(parts), 1) {
 			return
 		}
-		parts = append(parts, int64(int32(v)))
+		parts = append(parts, v)
 	}
 	for _, o := range slices.Collect(d.Uses(tuple.Reg(0))) {
 		mi, i := o.Parent(), o.Index()
@@ -160,6 +160,9 @@ func (d *folder) intoTuple(tuple *mir.Instr) {
 		}
 		t, v, period := d.I(mi).Types[i], parts[0], 1
 		if t.Value() == isa.I64 || t.Value() == isa.F64 {
+			if v == parts[1] && v != 0 && v != -1 {
+				continue
+			}
 			v, period = parts[1]<<32|parts[0]&math.MaxUint32, 2
 		} else if t.Bits() == 16 && v>>16&0xffff == v&0xffff {
 			v = int64(int16(v))
@@ -240,7 +243,7 @@ func (d *folder) operand(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 		return mi
 	}
 	// Only the 32-bit form of an addition with carry out has room for a literal.
-	carries := info.HasOperand(isa.SDst) && !info.HasOperand(isa.Src2) && info.Has(isa.VALU) && d.M.Available(info.E32) && !v.IsReg()
+	carries := info.HasOperand(isa.SDst) && info.HasOperand(isa.VDst) && !info.HasOperand(isa.Src2) && info.Has(isa.VALU) && d.M.Available(info.E32) && !v.IsReg()
 	if carries && !d.IsVGPR(mi.Reg(i)) {
 		return mi
 	}
