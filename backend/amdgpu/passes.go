@@ -70,6 +70,7 @@ var passes = []pass.Pass{
 	optimization("machine-scheduler", sched.BeforeAllocation),
 	optimization("amdgpu-pre-ra-optimizations", fold.JoinHalves),
 	{Name: "si-wqm", Run: gcn.Pass(lower.WholeQuads)},
+	optimization("si-optimize-exec-masking-pre-ra", lower.TrimEnd),
 	optimization("si-form-memory-clauses", sched.ProtectClauses),
 	{Name: "greedy", Run: gcn.Pass(codegen.Allocate), Sets: mir.NoVRegs},
 	optimization("machine-cp", codegen.Plain(machineopt.PropagateCopies)),

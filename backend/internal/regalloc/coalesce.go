@@ -65,6 +65,14 @@ func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 			break
 		}
 	}
+	// A copy of nothing has gone too, and with it all that wrote its register.
+	for i := range f.NumRegs() {
+		if r := target.Virtual(i); f.Def(r) == nil {
+			for o := range f.Mentions(r) {
+				o.Flags |= mir.Undef
+			}
+		}
+	}
 }
 
 func loopDepths(f *mir.Function) []int {
@@ -147,7 +155,7 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	case src.Reg().IsPhysical():
 		return !dst.Reg().IsVirtual() || c.joinReserved(mi) || !c.m.Reserved(src.Reg())
 	case dst.Reg().IsPhysical():
-		return c.rematerialize(mi)
+		return c.writeReserved(mi) || c.rematerialize(mi)
 	}
 	if from := c.interval(src.Reg()); from.LanesAt(live.Before(mi))&live.Lanes(src.Sub, len(from)) == 0 {
 		c.erase(mi)
@@ -243,7 +251,7 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 		}
 	}
 	c.f.SetClass(outer, class)
-	if c.f.Hint(outer) == target.NoReg && n == total && c.interval(inner).Size() > c.interval(outer).Size() {
+	if n == total && len(c.interval(inner)[0]) > len(c.interval(outer)[0]) {
 		c.f.SetHint(outer, c.f.Hint(inner))
 	}
 	for o := range c.f.Mentions(inner) {
@@ -293,6 +301,24 @@ func (c *coalescer) joinReserved(mi *mir.Instr) bool {
 		o.SetReg(c.m.PartOf(phys, o.Sub))
 		o.Sub = 0
 	}
+	return true
+}
+
+// writeReserved lets an instruction write the reserved register that its result is only copied to.
+func (c *coalescer) writeReserved(mi *mir.Instr) bool {
+	phys, r := mi.Reg(0), mi.Reg(1)
+	def := c.f.DefOperand(r)
+	if !c.m.Reserved(phys) || !c.f.HasOneDef(r) || !c.f.HasOneUse(r) || def.Sub != 0 || mi.Operand(1).Sub != 0 ||
+		def.Parent().Block() != mi.Block() || !def.Parent().Precedes(mi) || !c.m.InClass(c.f.Class(r), phys) {
+		return false
+	}
+	for between := def.Parent().Next(); between != mi; between = between.Next() {
+		if between.Reads(phys) || between.Writes(phys) {
+			return false
+		}
+	}
+	c.erase(mi)
+	def.SetReg(phys)
 	return true
 }
 

@@ -13,12 +13,7 @@ import (
 func RenameIndependent(f *mir.Function) {
 	x := live.Number(f)
 	for i := range f.NumRegs() {
-		r := target.Virtual(i)
-		if f.Def(r) == nil {
-			for o := range f.Mentions(r) {
-				o.Flags |= mir.Undef
-			}
-		} else if !f.HasOneDef(r) || f.DefOperand(r).Sub != 0 {
+		if r := target.Virtual(i); f.Def(r) != nil && (!f.HasOneDef(r) || f.DefOperand(r).Sub != 0) {
 			for _, part := range split(f, x, r) {
 				x.MarkUndef(part, x.Of(part))
 			}

@@ -212,7 +212,7 @@ func (p *printer) scalar() {
 		}
 	case code == isa.S_FMAMK_F32:
 		p.operands(isa.SDst, isa.Src0, isa.Imm, isa.Src1)
-	case p.info.Encoding == isa.SOPK || code == isa.S_CLAUSE || code == isa.S_WAITCNT_DEPCTR || strings.HasPrefix(p.info.Name, "S_WAIT_"):
+	case p.info.Encoding == isa.SOPK || code == isa.S_CLAUSE || code == isa.S_ROUND_MODE || code == isa.S_WAITCNT_DEPCTR || strings.HasPrefix(p.info.Name, "S_WAIT_"):
 		p.operands(isa.SDst, isa.Src0)
 		p.next(hex(uint64(uint16(v))))
 	case p.info.Encoding == isa.SOPP && !isa.IsInlineInt(v):

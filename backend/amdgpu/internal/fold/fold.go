@@ -160,7 +160,7 @@ func (d *folder) intoTuple(tuple *mir.Instr) {
 		}
 		t, v, period := d.I(mi).Types[i], parts[0], 1
 		if t.Value() == isa.I64 || t.Value() == isa.F64 {
-			if v == parts[1] && v != 0 && v != -1 {
+			if int32(v) == int32(parts[1]) && (v != parts[1] || v != 0 && v != -1) {
 				continue
 			}
 			v, period = parts[1]<<32|parts[0]&math.MaxUint32, 2
@@ -180,12 +180,15 @@ func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	switch info := d.I(mi); {
 	case mi.Op == isa.V_MOV_B32_e32 || mi.Op == isa.S_MOV_B32 || info.Encoding == isa.Scratch && i == info.At(isa.SAddr):
 		mi.Operand(i).Set(v)
-	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.V_ADD_U32_e64 && !d.HasModifiers(mi):
+	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.S_ADD_U32 || mi.Op == isa.V_ADD_U32_e64 && !d.HasModifiers(mi):
 		other := mi.Operand(3 - i)
-		simple := other.IsImm() || d.IsVGPR(other.Reg()) || mi.Op == isa.S_ADD_I32 && other.IsReg() && mi.DefOf(isa.SCC).Is(mir.Dead)
-		if !simple || other.IsImm() && mi.Op != isa.S_ADD_I32 || !d.FI.Entry && !d.M.Has(subtarget.FlatScratchEnabled) {
+		scalar := info.Has(isa.SALU) && (other.IsImm() || other.IsReg()) && mi.DefOf(isa.SCC).Is(mir.Dead)
+		if !scalar && !d.IsVGPR(other.Reg()) || !d.FI.Entry && !d.M.Has(subtarget.FlatScratchEnabled) {
 			break
-		} else if mi.Op == isa.S_ADD_I32 {
+		} else if scalar {
+			if k, known := d.ConstantIn(other); known {
+				other.Set(mir.Imm(k))
+			}
 			mi.Operand(i).Set(v)
 			break
 		}

@@ -37,7 +37,7 @@ func (f *Func) Work(mi *mir.Instr) (first, second isa.Cost) {
 	switch info := f.I(mi); {
 	case mi.Op == op.COPY && f.IsSGPR(mi.Reg(0)):
 		return isa.CostSALU, isa.CostNone
-	case mi.Op == op.COPY && f.OperandClass(mi.Operand(0)).Bits > 32:
+	case mi.Op == op.COPY && f.OperandClass(mi.Operand(0)).Bits > 256:
 		return isa.CostVALU64, isa.CostNone
 	case mi.Op == op.COPY:
 		return isa.CostVALU, isa.CostNone

@@ -15,6 +15,9 @@ func (f *Func) IsLiteral(info *isa.Info, i int, o *mir.Operand) bool {
 	if o.IsReg() || i >= len(info.Types) || info.Types[i] == isa.NoType {
 		return false
 	}
+	if o.Kind == mir.KindFrameIndex && info.Has(isa.SALU) {
+		return false // it merges with the other source when the frame is laid out
+	}
 	return !o.IsImm() || info.Operands[i].Role == isa.Imm || !f.M.IsInline(o.Imm, info.Types[i])
 }
 
@@ -55,7 +58,7 @@ func (f *Func) scalarProblem(mi *mir.Instr, at int, with *mir.Operand) string {
 		return ""
 	}
 	registers, literals := f.scalarInputs(mi, at, with)
-	if mi.Op == isa.V_WRITELANE_B32 && mi.Reg(2) == isa.M0 {
+	if mi.Op == isa.V_WRITELANE_B32 && mi.Reg(2) == isa.M0 || mi.Op == isa.V_MOV_B32_indirect_write {
 		registers--
 	}
 	switch {

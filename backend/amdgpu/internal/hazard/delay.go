@@ -97,7 +97,7 @@ func (d *delays) step(mi *mir.Instr, edit bool) {
 		})
 		d.scalarFromVALU = -1
 	}
-	if info.Encoding >= isa.DS {
+	if info.Encoding >= isa.DS && info.Encoding != isa.MIMG {
 		clear(d.slots)
 	}
 	if pipe != noPipe {

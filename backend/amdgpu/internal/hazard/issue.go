@@ -86,7 +86,7 @@ func CanPair(f *gcn.Func, a, b *mir.Instr) bool {
 		return false
 	}
 	for i := range b.Len() {
-		if o := b.Operand(i); o.IsUse() && a.Writes(o.Reg()) {
+		if o := b.Operand(i); i > 0 && o.IsReg() && a.Writes(o.Reg()) {
 			return false
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
 )
 
 // maskOps are the scalar instructions that work on a lane mask of the subtarget's width.
@@ -152,4 +153,30 @@ func joinSave(f *gcn.Func, ops *maskOps, set *mir.Instr) {
 	}
 	save.Erase()
 	set.Erase()
+}
+
+// TrimEnd deletes the arithmetic, and the restoring of lanes, that only the end of the program follows.
+func TrimEnd(f *gcn.Func) {
+	var trim func(b *mir.Block, from *mir.Instr)
+	trim = func(b *mir.Block, from *mir.Instr) {
+		for mi := from; mi != nil; mi = from {
+			if from = mi.Prev(); mi.Op == isa.S_BRANCH {
+				continue
+			}
+			if !mi.IsPure() || mi.Is(target.MayLoad) || !f.I(mi).Has(isa.SALU|isa.VALU) {
+				return
+			}
+			mi.Erase()
+		}
+		for _, pred := range b.Preds {
+			if len(pred.Succs) == 1 {
+				trim(pred, pred.Last())
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		if end := b.Last(); len(f.Blocks) > 1 && end != nil && end.Op == isa.S_ENDPGM && end.Len() == 1 {
+			trim(b, end.Prev())
+		}
+	}
 }

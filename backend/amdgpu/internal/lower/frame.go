@@ -151,7 +151,7 @@ func replaceIndex(f *gcn.Func, mi *mir.Instr, o *mir.Operand, offset int64) {
 	case mi.Op == isa.V_MOV_B32_e32:
 		vectorAddress(f, mi, mi.Reg(0), offset)
 		mi.Erase()
-	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.V_ADD_U32_e32:
+	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.S_ADD_U32 || mi.Op == isa.V_ADD_U32_e32:
 		indexedAddress(f, mi, o, offset)
 	case info.Encoding == isa.MUBUF && role == isa.VAddr && total >= 0 && total <= f.M.MaxBufferOffset():
 		if f.Arg(mi, isa.Offset).Imm = total; !f.FI.Entry {

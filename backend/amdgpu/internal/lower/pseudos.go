@@ -152,7 +152,7 @@ func move64(f *gcn.Func, mi *mir.Instr) {
 func indirect(f *gcn.Func, mi *mir.Instr) {
 	const modeSrc0, modeDst = 1, 8
 	name, tuple := mi.Desc.Name, mi.Reg(1)
-	element := mir.Use(isa.Part(tuple, mi.Operand(mi.NumExplicit()-1).SubRegIndex())).With(mir.Undef)
+	element := mir.Use(isa.Part(tuple, isa.NumberedSubReg(f.ImmArg(mi, isa.Imm)))).With(mir.Undef)
 	whole := mir.Use(tuple).With(mir.Implicit | mi.Operand(1).Flags&mir.Undef)
 	if strings.Contains(name, "MOVREL") {
 		code := pick(f.IsSGPR(tuple), pick(strings.Contains(name, "B64"), isa.S_MOVRELD_B64, isa.S_MOVRELD_B32), isa.V_MOVRELD_B32_e32)

@@ -81,13 +81,13 @@ var fields = map[[2]int64]int64{
 
 func match(f *gcn.Func, mi *mir.Instr) (s selection, ok bool) {
 	info := f.I(mi)
-	if info.Encoding != isa.VOP2 && info.Encoding != isa.VOP3 || !info.HasOperand(isa.Src1) {
+	if info.Encoding != isa.VOP2 && info.Encoding != isa.VOP3 || !info.HasOperand(isa.Src1) || f.HasModifiers(mi) {
 		return s, false
 	}
 	src0, src1 := f.Arg(mi, isa.Src0), f.Arg(mi, isa.Src1)
 	s = selection{mi: mi, source: src1, signed: strings.Contains(info.Base, "_I"), puts: strings.HasPrefix(info.Base, "V_LSHL")}
 	var offset, width int64
-	switch info.Base {
+	switch strings.TrimSuffix(info.Base, "_opsel") {
 	case "V_LSHRREV_B32", "V_ASHRREV_I32", "V_LSHLREV_B32":
 		offset = constantOf(f, src0)
 		width = 32 - offset
