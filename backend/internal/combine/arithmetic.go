@@ -145,7 +145,7 @@ func mulToShift(c *Combiner, mi *mir.Instr) bool {
 	if !ok || !k.IsPowerOf2() {
 		return false
 	}
-	amount := c.Constant(mi.Type(0), int64(k.TrailingZeros()))
+	amount := mir.Before(mi).Constant(mi.Type(0), int64(k.TrailingZeros()))
 	mi.Flags &^= pick(k.Negative(), mir.NoSignedWrap, 0)
 	return c.Edit(mi, op.G_SHL, 0, amount)
 }

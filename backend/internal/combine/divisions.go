@@ -81,13 +81,13 @@ func divideByPowerOfTwo(c *Combiner, mi *mir.Instr) bool {
 	if !signed {
 		return c.Become(mi, op.G_LSHR, x, c.Op(op.G_CTTZ, amountType, y))
 	}
+	zero := c.Constant(t, 0)
 	width, n := c.Constant(amountType, int64(t.ElemBits())), c.Op(op.G_CTTZ, amountType, y)
 	rest := c.Op(op.G_SUB, amountType, width, n)
 	sign := c.Op(op.G_ASHR, t, x, c.Constant(amountType, int64(t.ElemBits()-1)))
 	q := c.Op(op.G_ASHR, t, c.Op(op.G_ADD, t, x, c.Op(op.G_LSHR, t, sign, rest)), n)
 	one, minusOne := c.Constant(t, 1), c.Constant(t, -1)
 	q = c.Select(t, c.Op(op.G_OR, t.WithElem(mir.S1), c.Test(mir.IntEQ, y, one), c.Test(mir.IntEQ, y, minusOne)), x, q)
-	zero := c.Constant(t, 0)
 	negated := c.Op(op.G_SUB, t, c.Constant(t, 0), q)
 	return c.Become(mi, op.G_SELECT, c.Test(mir.IntSLT, y, zero), negated, q)
 }
@@ -194,7 +194,7 @@ func signedDivideByConstant(c *Combiner, mi *mir.Instr) bool {
 		return false
 	case mi.Has(mir.Exact):
 		return c.divideExactly(mi, op.G_ASHR)
-	case !c.Allowed(op.G_MUL, t) || !c.Allowed(op.G_SMULH, t) || t.ElemBits() < 3:
+	case !c.Allowed(op.G_MUL, t) || !c.Legality.IsLegal(op.G_SMULH, t) && !c.Legality.IsLegal(op.G_MUL, t.WithElem(mir.Scalar(2*t.ElemBits()))) || t.ElemBits() < 3:
 		return false
 	}
 	// The factor, the multiple of x that corrects its sign, the shift, and a mask for rounding.

@@ -10,7 +10,7 @@ import (
 // |-x| = |x|
 func absOfNegation(c *Combiner, mi *mir.Instr) bool {
 	x := c.Under(mi.Reg(1), op.G_FNEG)
-	return x != 0 && c.Become(mi, op.G_FABS, x)
+	return x != 0 && c.BecomeFlagged(mi, op.G_FABS, x)
 }
 
 // -0.0 - x = -canonicalize(x)
@@ -195,4 +195,30 @@ func fuseDifference(c *Combiner, mi *mir.Instr) bool {
 	}
 	mul := negatedExtension(b)
 	return mul != nil && f.finish(f.extend(mul.Reg(1)), f.extend(mul.Reg(2)), a)
+}
+
+// A constant integer power is computed by squaring, unless that is long and the function is to be small.
+func expandIntegerPower(c *Combiner, mi *mir.Instr) bool {
+	const shortEnough = 8
+	k, ok := c.Direct(mi.Reg(2))
+	n, t, attrs := k.Abs(), mi.Type(0), c.F.IR.Attrs
+	if !ok || n.PopCount()+n.Len() >= shortEnough && (attrs.Has("optsize") || attrs.Has("minsize")) {
+		return false
+	}
+	if n.IsZero() {
+		c.FConstant(out(mi), 1)
+		return c.Done(mi)
+	}
+	var product mir.Reg
+	for bit, square := 0, mi.Reg(1); bit < n.Len(); bit, square = bit+1, c.Op(op.G_FMUL, t, square, square) {
+		if n.Test(bit) && product != 0 {
+			product = c.Op(op.G_FMUL, t, product, square)
+		} else if n.Test(bit) {
+			product = square
+		}
+	}
+	if k.Negative() {
+		product = c.With(mi.Flags).Op(op.G_FDIV, t, c.FConstant(t, 1), product)
+	}
+	return c.Become(mi, op.COPY, product)
 }

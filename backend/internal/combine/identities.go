@@ -36,7 +36,7 @@ func idempotent(c *Combiner, mi *mir.Instr) bool {
 func floatIdentity(c *Combiner, mi *mir.Instr) bool {
 	k := c.UniformFloat(mi.Reg(2))
 	if mi.Op == op.G_FMUL && IsFloat(k, -1) {
-		return c.Become(mi, op.G_FNEG, mi.Reg(1))
+		return c.BecomeFlagged(mi, op.G_FNEG, mi.Reg(1))
 	}
 	return IsFloat(k, pick(mi.Op == op.G_FMUL, 1, math.Copysign(0, -1))) && c.Forward(mi, mi.Reg(1))
 }

@@ -138,11 +138,9 @@ func loadOneLane(c *Combiner, mi *mir.Instr) bool {
 	if load == nil || !isPlain(load.Mem[0]) || load.Mem[0].Type.Bits() != mi.Type(1).Bits() || t.Bits()%8 != 0 || !reaches(load, mi) {
 		return false
 	}
-	mem := legalize.Retyped(load.Mem[0], t)
-	if lane := c.directAmount(mi.Reg(2), mi.Type(1).Lanes()); lane >= 0 {
-		mem.Offset += int64(lane * t.Bytes())
-	} else {
-		mem.Place, mem.BaseAlign = mir.Place{AddrSpace: mem.AddrSpace}, mir.CommonAlign(mem.Align(), int64(t.Bytes()))
+	mem := &mir.MemOperand{
+		Place: mir.Place{AddrSpace: load.Mem[0].AddrSpace}, Flags: mir.MemLoad, Type: t,
+		BaseAlign: mir.CommonAlign(load.Mem[0].Align(), int64(t.Bytes())),
 	}
 	if !c.loadAllowed(op.G_LOAD, t, load.Type(1), mem) || !c.loadIsFast(mem) {
 		return false

@@ -19,27 +19,33 @@ var (
 func join(first []op.Code, more ...op.Code) []op.Code { return slices.Concat(first, more) }
 
 func integerOps() []op.Code {
-	return slices.Concat(shifts, logic, minMax, divisions, []op.Code{op.G_ADD, op.G_SUB, op.G_MUL, op.G_PTR_ADD})
+	return slices.Concat(shifts, logic, minMax, divisions, []op.Code{op.G_ADD, op.G_SUB, op.G_PTR_ADD})
 }
 
 // Identities are the rules that drop an instruction in favour of a value that exists already.
 func Identities() []Row {
 	return []Row{
-		On(rightIdentity(0), join(shifts, op.G_ADD, op.G_SUB, op.G_OR, op.G_XOR, op.G_PTR_ADD, op.G_ROTL, op.G_ROTR)...),
-		On(rightIdentity(1), op.G_MUL),
-		On(absorbingZero(2), op.G_MUL),
 		On(absorbingZero(1), slices.Concat(shifts, divisions, []op.Code{op.G_MUL})...),
-		On(nestedSExtInReg, op.G_SEXT_INREG),
-		On(undoes(op.G_FNEG), op.G_FNEG),
-		On(undoes(op.G_BITCAST), op.G_BITCAST),
-		On(undoes(op.G_FPEXT), op.G_FPTRUNC),
-		On(floatIdentity, op.G_FADD, op.G_FMUL),
 		On(sameInputs, op.G_SELECT, op.G_AND, op.G_OR),
 		On(pointerRoundTrip, op.G_INTTOPTR, op.G_PTRTOINT),
 		On(anyExtOfTrunc, op.G_ANYEXT),
 		On(addOfDifference, op.G_ADD),
 		On(repackedPair, op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC),
 		On(halfOfPair, op.G_TRUNC),
+	}
+}
+
+// Neutrals are more such rules, for a neutral constant or an operation that undoes another.
+func Neutrals() []Row {
+	return []Row{
+		On(rightIdentity(0), join(shifts, op.G_ADD, op.G_SUB, op.G_OR, op.G_XOR, op.G_PTR_ADD, op.G_ROTL, op.G_ROTR)...),
+		On(rightIdentity(1), op.G_MUL),
+		On(absorbingZero(2), op.G_MUL),
+		On(nestedSExtInReg, op.G_SEXT_INREG),
+		On(undoes(op.G_FNEG), op.G_FNEG),
+		On(undoes(op.G_BITCAST), op.G_BITCAST),
+		On(undoes(op.G_FPEXT), op.G_FPTRUNC),
+		On(floatIdentity, op.G_FADD, op.G_FMUL),
 	}
 }
 
@@ -61,7 +67,7 @@ func AfterBanks() []Row {
 	}
 }
 
-// Shapes are the rules that recognise an exact tree of instructions. They go before those of General.
+// Shapes are the rules that recognise an exact tree of instructions. They go after those of General.
 func Shapes() []Row {
 	return slices.Concat([]Row{
 		On(cancelInSum, op.G_ADD),
@@ -81,7 +87,10 @@ func Shapes() []Row {
 		On(extractOfKnownVector, op.G_EXTRACT_VECTOR_ELT),
 		On(needlessInsert, op.G_INSERT_VECTOR_ELT),
 		On(funnelByZero, op.G_FSHL, op.G_FSHR),
-	}, CastChains(), []Row{
+	}, CastChains(), Neutrals(), []Row{
+		On(mulToShift, op.G_MUL),
+		On(shiftOut, shifts...),
+		On(selectOnUndef, op.G_SELECT),
 		On(extensionOfTrunc, op.G_ZEXT),
 		On(truncOfBuildVector, op.G_TRUNC),
 		On(foldTrunc, op.G_TRUNC),
@@ -96,7 +105,6 @@ func Shapes() []Row {
 func General() []Row {
 	return slices.Concat([]Row{
 		On(propagateCopy, op.COPY),
-		On(mulToShift, op.G_MUL),
 		On(addToPointer, op.G_ADD),
 		On(insertsToBuildVector, op.G_INSERT_VECTOR_ELT),
 		On(extractAllLanes, op.G_BUILD_VECTOR),
@@ -107,7 +115,6 @@ func General() []Row {
 		On(extendPhiInputs, op.G_PHI),
 		On(addOfNegation, op.G_ADD),
 		On(hoistLogic, logic...),
-		On(shiftOut, shifts...),
 		On(reassociateOffsets, op.G_PTR_ADD),
 		On(reassociateSum, op.G_ADD),
 		On(offsetChain, op.G_PTR_ADD),
@@ -153,18 +160,18 @@ func General() []Row {
 		On(fieldFromMask, op.G_AND),
 		On(fieldFromShifts, op.G_LSHR, op.G_ASHR),
 		On(fieldFromShiftedMask, op.G_LSHR, op.G_ASHR),
-		On(foldBinary, slices.Concat(integerOps(), floatOps)...),
+		On(foldBinary, slices.Concat(integerOps(), floatOps, []op.Code{op.G_MUL})...),
 		On(foldFused, op.G_FMA, op.G_FMAD),
 		On(foldExtension, extensions...),
-		On(divideByPowerOfTwo, op.G_UDIV, op.G_SDIV),
-		On(unsignedDivideByConstant, op.G_UDIV, op.G_UREM),
-		On(signedDivideByConstant, op.G_SDIV),
 		On(highProductToShift, op.G_UMULH),
 		On(cancelNegations, join(floatOps, op.G_FMA, op.G_FMAD)...),
 		On(maskDropsOr, op.G_AND),
 		On(fuseSum, op.G_FADD),
 		On(fuseDifference, op.G_FSUB),
 		On(foldIntoSelect, slices.Concat(integerOps(), floatOps, floatMins, []op.Code{op.G_FREM})...),
+		On(divideByPowerOfTwo, op.G_UDIV, op.G_SDIV),
+		On(unsignedDivideByConstant, op.G_UDIV, op.G_UREM),
+		On(signedDivideByConstant, op.G_SDIV),
 		On(differenceOfOwnTerm, op.G_SUB),
 		On(selectToFloatMinMax, op.G_SELECT),
 		On(subtractionFromZero, op.G_FSUB),
@@ -175,6 +182,7 @@ func General() []Row {
 		On(joinRangeTests, op.G_AND, op.G_OR),
 		On(joinFloatTests, op.G_AND, op.G_OR),
 		On(negatedMinMax, op.G_SUB),
+		On(expandIntegerPower, op.G_FPOWI),
 		On(flattenConcat, op.G_CONCAT_VECTORS),
 		On(simplifyAddOverflow, op.G_UADDO, op.G_SADDO),
 		On(knownSubOverflow, op.G_USUBO, op.G_SSUBO),

@@ -8,7 +8,11 @@ import (
 
 func knownSelect(c *Combiner, mi *mir.Instr) bool {
 	condition, constant := c.Uniform(mi.Reg(1))
-	return (constant || c.isUndef(mi.Reg(1))) && c.Forward(mi, mi.Reg(pick(constant && condition.IsZero(), 3, 2)))
+	return constant && c.Forward(mi, mi.Reg(pick(condition.IsZero(), 3, 2)))
+}
+
+func selectOnUndef(c *Combiner, mi *mir.Instr) bool {
+	return c.By(mi.Reg(1), op.G_IMPLICIT_DEF) != nil && c.Forward(mi, mi.Reg(3))
 }
 
 // select(a < b, a, b) = min(a, b), and so on
@@ -99,14 +103,15 @@ func selectOfBooleans(c *Combiner, mi *mir.Instr) bool {
 	if t.Elem() != mir.S1 || t != mi.Type(1) {
 		return false
 	}
+	is := func(r mir.Reg, n int64) bool { return c.equals(r, n) || c.isUndef(r) }
 	code, other := op.G_OR, y
 	switch {
-	case x == condition || c.equals(x, -1):
-	case y == condition || c.equals(y, 0):
+	case x == condition || is(x, -1):
+	case y == condition || is(y, 0):
 		code, other = op.G_AND, x
-	case c.equals(y, -1):
+	case is(y, -1):
 		condition, other = c.Not(c.Fresh(t), condition), x
-	case c.equals(x, 0):
+	case is(x, 0):
 		code, condition = op.G_AND, c.Not(c.Fresh(t), condition)
 	default:
 		return false

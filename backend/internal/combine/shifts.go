@@ -36,7 +36,7 @@ func shiftsToSExtInReg(c *Combiner, mi *mir.Instr) bool {
 	x, left := c.terms(mi.Reg(1), op.G_SHL)
 	width := mi.Type(0).ElemBits()
 	n := c.amount(mi.Reg(2), width)
-	if x == 0 || n <= 0 || c.amount(left, width) != n || !c.Allowed(op.G_SEXT_INREG, mi.Type(0)) {
+	if x == 0 || n <= 0 || mi.Type(2).ElemBits() > 64 || c.amount(left, width) != n || !c.Allowed(op.G_SEXT_INREG, mi.Type(0)) {
 		return false
 	}
 	c.SExtInReg(out(mi), x, width-n)

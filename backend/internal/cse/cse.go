@@ -58,6 +58,7 @@ func New(f *mir.Function, scope Scope) *Table {
 		t.Created(mi)
 	}
 	slices.Reverse(t.pending) // of several equal ones, the first serves
+	t.flush()
 	return t
 }
 

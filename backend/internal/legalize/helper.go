@@ -21,6 +21,11 @@ func NewHelper(b *mir.Builder, t *Target) *Helper {
 	return &Helper{Builder: b, Target: t, Known: known.New(b.F, t.Known)}
 }
 
+// Plain gives a helper at the same place that neither folds nor reuses, as llc's is for some expansions.
+func (h *Helper) Plain() *Helper {
+	return &Helper{Builder: mir.At(h.Block, h.Before), Target: h.Target, Known: h.Known}
+}
+
 func (h *Helper) decide(code op.Code, types ...mir.Type) Step {
 	h.query = Query{Op: code}
 	copy(h.query.Types[:], types)

@@ -33,7 +33,7 @@ func (h *Helper) fewer(mi *mir.Instr, index int, t mir.Type) Result {
 		return h.mergeInTwoSteps(mi, t)
 	case code == op.G_EXTRACT_VECTOR_ELT && index == 1, code == op.G_INSERT_VECTOR_ELT && index == 0:
 		return h.splitElementAccess(mi, t)
-	case code >= op.G_VECREDUCE_SEQ_FADD && code <= op.G_VECREDUCE_UMIN:
+	case code >= op.G_VECREDUCE_FADD && code <= op.G_VECREDUCE_UMIN:
 		return h.scalarizeReduction(mi, t)
 	}
 	return Failed
@@ -104,22 +104,19 @@ func (h *Helper) splitElementAccess(mi *mir.Instr, t mir.Type) Result {
 	return Replaced
 }
 
-// reductionSteps is the binary operation of each G_VECREDUCE_ opcode, in their order.
+// reductionSteps is the binary operation of each unordered G_VECREDUCE_ opcode, in their order.
 var reductionSteps = [...]op.Code{
-	op.G_FADD, op.G_FMUL, op.G_FADD, op.G_FMUL, op.G_FMAXNUM, op.G_FMINNUM, op.G_FMAXIMUM, op.G_FMINIMUM,
+	op.G_FADD, op.G_FMUL, op.G_FMAXNUM, op.G_FMINNUM, op.G_FMAXIMUM, op.G_FMINIMUM,
 	op.G_ADD, op.G_MUL, op.G_AND, op.G_OR, op.G_XOR, op.G_SMAX, op.G_SMIN, op.G_UMAX, op.G_UMIN,
 }
 
-// scalarizeReduction reduces as a tree if the lanes are a power of two and may be reordered, and otherwise in turn.
+// scalarizeReduction reduces as a tree if the lanes are a power of two, and otherwise in turn.
 func (h *Helper) scalarizeReduction(mi *mir.Instr, t mir.Type) Result {
 	if t != mi.Type(0) {
 		return Failed
 	}
-	step, values := reductionSteps[mi.Op-op.G_VECREDUCE_SEQ_FADD], h.Split(lastInput(mi), t)
-	if mi.Len() == 3 {
-		values = slices.Insert(values, 0, mi.Reg(1))
-	}
-	for mi.Len() == 2 && len(values) > 1 && IsPow2(len(values)) {
+	step, values := reductionSteps[mi.Op-op.G_VECREDUCE_FADD], h.Split(lastInput(mi), t)
+	for len(values) > 1 && IsPow2(len(values)) {
 		for i := range len(values) / 2 {
 			values[i] = h.Op(step, t, values[2*i], values[2*i+1])
 		}

@@ -36,14 +36,6 @@ func (h *Helper) lowerMinMax(mi *mir.Instr) Result {
 	return Replaced
 }
 
-func (h *Helper) lowerThreeWay(mi *mir.Instr) Result {
-	t, greater := mi.Type(0), Pick(mi.Op == op.G_SCMP, mir.IntSGT, mir.IntUGT)
-	zero, above, below := h.Constant(t, 0), h.Test(greater, mi.Reg(1), mi.Reg(2)), h.Test(greater.Swapped(), mi.Reg(1), mi.Reg(2))
-	notBelow := h.Select(t, above, h.Constant(t, 1), zero)
-	h.Select(Out(mi), below, h.Constant(t, -1), notBelow)
-	return Replaced
-}
-
 func (h *Helper) lowerCarry(mi *mir.Instr) Result {
 	x, y, carry := mi.Reg(2), mi.Reg(3), mir.Into(mi.Reg(1))
 	if mi.Op == op.G_USUBO {

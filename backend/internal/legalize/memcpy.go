@@ -46,6 +46,7 @@ func (h *Helper) LowerBlockAccess(mi *mir.Instr) Result {
 	if size > maxInlineBytes {
 		mir.Refuse(mi)
 	}
+	h = h.Plain()
 	to, from := mi.Mem[0], mi.Mem[len(mi.Mem)-1]
 	var slot *mir.StackObject
 	if def := h.F.SourceBy(op.G_FRAME_INDEX, mi.Reg(0)); def != nil && def.Imm(1) >= 0 {
@@ -59,11 +60,16 @@ func (h *Helper) LowerBlockAccess(mi *mir.Instr) Result {
 	if align := min(chunks[0].t.Bytes(), max(h.F.Module.Layout.StackAlign, 1)); slot != nil && slot.Align < align {
 		slot.Align, h.F.Frame.MaxAlignment = align, max(h.F.Frame.MaxAlignment, align)
 	}
+	var offset mir.Reg
 	address := func(i int, c chunk) mir.Reg {
 		if c.offset == 0 {
 			return mi.Reg(i)
 		}
-		return h.Op(op.G_PTR_ADD, mi.Type(i), mi.Reg(i), h.Constant(mir.Scalar(mi.Type(i).Bits()), int64(c.offset)))
+		// The store of a copy shares its offset with the load just before.
+		if t := mir.Scalar(mi.Type(i).Bits()); i == 1 || mi.Op == op.G_MEMMOVE || mi.Op == op.G_MEMSET || h.F.Type(offset) != t {
+			offset = h.Constant(t, int64(c.offset))
+		}
+		return h.Op(op.G_PTR_ADD, mi.Type(i), mi.Reg(i), offset)
 	}
 	store := func(c chunk, value mir.Reg) { h.Store(value, address(0, c), to.Part(int64(c.offset), c.t)) }
 	if mi.Op == op.G_MEMSET {

@@ -1,6 +1,7 @@
 package mirtext
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -190,7 +191,7 @@ func (p *printer) operand(o *mir.Operand) {
 		p.str(o.Global().(fmt.Stringer).String())
 		p.offset(o.Imm)
 	case mir.KindSymbol:
-		p.str("&", ir.QuoteName(o.Symbol()))
+		p.str("&", cmp.Or(ir.QuoteName(o.Symbol()), `""`))
 		p.offset(o.Imm)
 	case mir.KindBlockAddress:
 		p.str("blockaddress(", o.BlockAddress().Function.String(), ", %ir-block.", o.BlockAddress().Block.Ident(), ")")

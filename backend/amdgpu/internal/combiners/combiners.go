@@ -27,22 +27,15 @@ func machine(c *combiner) *isa.Machine { return c.F.Target.(*isa.Machine) }
 func mode(c *combiner) funcinfo.Mode { return funcinfo.Of(c.F).Mode }
 
 var preLegalizerRules = sync.OnceValue(func() combine.Table {
-	return combine.NewTable(combine.Shapes(), []combine.Row{
-		on(scaleBySelect, op.G_FMUL),
-	}, combine.General(), []combine.Row{
+	return combine.NewTable(combine.General(), []combine.Row{
 		on(clampToShort, op.G_TRUNC),
 		on(foldNegation, op.G_FNEG),
 		on(combine.ShuffleToBuildVector, op.G_SHUFFLE_VECTOR),
-	})
+	}, combine.Shapes(), []combine.Row{on(scaleBySelect, op.G_FMUL)})
 })
 
 var postLegalizerRules = sync.OnceValue(func() combine.Table {
-	return combine.NewTable(combine.Shapes(), []combine.Row{
-		on(scaleBySelect, op.G_FMUL),
-		on(legacyMinMax, op.G_SELECT),
-		on(halfMedian, op.G_FPTRUNC),
-		on(divideBySquareRoot, op.G_FDIV),
-	}, combine.General(), []combine.Row{
+	return combine.NewTable(combine.General(), []combine.Row{
 		on(byteToFloat, op.G_UITOFP, op.G_SITOFP),
 		on(shiftedByteToFloat, byteConversions[:]...),
 		on(alreadyCanonical, op.G_FCANONICALIZE),
@@ -50,19 +43,25 @@ var postLegalizerRules = sync.OnceValue(func() combine.Table {
 		on(reciprocalSquareRoot, op.G_INTRINSIC, op.G_FSQRT),
 		on(signedBufferLoad, op.G_SEXT_INREG),
 		on(narrowScalarProduct, op.G_MUL),
+	}, combine.Shapes(), []combine.Row{
+		on(scaleBySelect, op.G_FMUL),
+		on(legacyMinMax, op.G_SELECT),
+		on(halfMedian, op.G_FPTRUNC),
+		on(divideBySquareRoot, op.G_FDIV),
 		on(combine.ShiftOneHalf, op.G_SHL, op.G_LSHR, op.G_ASHR),
 	})
 })
 
 var regBankRules = sync.OnceValue(func() combine.Table {
 	floatMinMax := []op.Code{op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE}
-	return combine.NewTable(combine.CastChains(), []combine.Row{
-		on(maskShiftAmount, op.G_SHL, op.G_LSHR, op.G_ASHR),
+	return combine.NewTable([]combine.Row{
 		on(integerMedian, op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX),
 		on(minMaxToClamp, floatMinMax...),
 		on(floatMedian, floatMinMax...),
 		on(medianToClamp, isa.G_AMDGPU_FMED3),
-	}, combine.Identities(), combine.AfterBanks())
+	}, combine.Identities(), combine.AfterBanks(), combine.Neutrals(), combine.CastChains(), []combine.Row{
+		on(maskShiftAmount, op.G_SHL, op.G_LSHR, op.G_ASHR),
+	})
 })
 
 func run(ctx context.Context, f *mir.Function, rules combine.Table, beforeLegalizer bool) error {

@@ -34,7 +34,8 @@ func scaleBySelect(c *combiner, mi *mir.Instr) bool {
 		return false
 	}
 	x, integer := mi.Reg(1), t.WithElem(s32)
-	exponent := c.Select(integer, choice.Reg(1), c.Constant(integer, int64(m-1)), c.Constant(integer, int64(n-1)))
+	otherwise := c.Constant(integer, int64(n-1))
+	exponent := c.Select(integer, choice.Reg(1), c.Constant(integer, int64(m-1)), otherwise)
 	if aFraction < 0 {
 		x = c.With(c.F.Def(x).Flags).Op(op.G_FNEG, t, x)
 	}

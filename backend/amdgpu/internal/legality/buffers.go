@@ -78,7 +78,10 @@ func (b *buffer) address(at int) []mir.Operand {
 	}
 	offset, immediate := b.splitOffset(b.mi.Reg(at + 1))
 	operands := append(mir.Uses(resource, index, offset, b.mi.Reg(at+2)), mir.Imm(immediate))
-	return append(append(operands, b.mi.Operands()[at+3:]...), mir.Imm(pick(b.indexed, -1, 0)))
+	for i := at + 3; i < b.mi.Len(); i++ {
+		operands = append(operands, mir.Imm(uint32(b.mi.Imm(i))))
+	}
+	return append(operands, mir.Imm(pick(b.indexed, -1, 0)))
 }
 
 // baseAndOffset takes a constant out of a sum. The base is zero if all of it is constant.

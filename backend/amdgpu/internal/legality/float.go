@@ -59,10 +59,7 @@ func multiplyAdd(h *helper, mi *mir.Instr) result {
 	if mode := funcinfo.Of(h.F).Mode; pick(mi.Type(0) == s32, mode.FlushesF32(), mode.FlushesF64F16()) {
 		return kept
 	}
-	// llc expands this without reusing equal instructions.
-	plain := *h
-	plain.Builder = mir.Before(mi)
-	return plain.Lower(mi)
+	return h.Plain().Lower(mi)
 }
 
 func minMaxNum(h *helper, mi *mir.Instr) result {
@@ -122,9 +119,8 @@ func round64(h *helper, mi *mir.Instr) result {
 	f, x := floatsOf(h, mi).plain(), mi.Reg(1)
 	switch mi.Op {
 	case op.G_INTRINSIC_ROUNDEVEN: // adding 2^52 leaves no fraction
-		magic, limit := f.number(0x1p52), f.number(0x1.fffffffffffffp51)
-		magic = f.do(op.G_FCOPYSIGN, magic, x)
-		rounded := f.sub(f.add(x, magic), magic)
+		magic := f.do(op.G_FCOPYSIGN, f.number(0x1p52), x)
+		rounded, limit := f.sub(f.add(x, magic), magic), f.number(0x1.fffffffffffffp51)
 		return f.finish(mi, op.G_SELECT, f.test(mir.FloatOGT, f.do(op.G_FABS, x), limit), x, rounded)
 	case op.G_FCEIL:
 		whole, zero, one := f.do(op.G_INTRINSIC_TRUNC, x), f.number(0), f.number(1)

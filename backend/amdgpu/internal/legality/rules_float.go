@@ -39,15 +39,15 @@ func (g gcn) floatRules(code op.Code) rules {
 			return rules{}.LegalFor(s32, s64, s16, v2s16).MaxLanes(0, s16, 2).Scalarize(0)
 		}
 		return rules{}.Lower()
-	case op.G_FCOPYSIGN, op.G_FRINT, op.G_FNEARBYINT:
-		return rules{}.ThenIf(code != op.G_FCOPYSIGN, rules{}.Scalarize(0)).Lower()
+	case op.G_FCOPYSIGN:
+		return rules{}.Lower()
 
 	case op.G_FFLOOR:
 		return rules{}.ThenIf(g.Has(subtarget.FractBug), rules{}.CustomFor(floor64, s64)).LegalFor(g.with16(s32, s64)...).Then(scalars)
 	case op.G_INTRINSIC_TRUNC, op.G_FCEIL, op.G_INTRINSIC_ROUNDEVEN:
 		return rules{}.ThenIf(g.Gen == subtarget.GFX6, rules{}.CustomFor(round64, s64)).LegalFor(g.with16(s32, s64)...).
 			ClampScalar(0, g.narrowest(), s64).Scalarize(0)
-	case op.G_INTRINSIC_ROUND:
+	case op.G_INTRINSIC_ROUND, op.G_FRINT, op.G_FNEARBYINT:
 		return rules{}.Scalarize(0).Lower()
 	case op.G_LROUND, op.G_LLROUND, op.G_INTRINSIC_LRINT, op.G_INTRINSIC_LLRINT:
 		return rules{}.ClampScalar(0, s16, s64).Scalarize(0).Lower()

@@ -30,7 +30,7 @@ func (g gcn) integerRules(code op.Code) rules {
 		return rules{}.Scalarize(0).MinScalar(0, s32).Lower()
 	case op.G_UADDO, op.G_USUBO, op.G_UADDE, op.G_SADDE, op.G_USUBE, op.G_SSUBE:
 		return rules{}.LegalIf(pairs(pair{s32, s1}, pair{s32, s32})).ClampScalar(0, s32, s32).Scalarize(0)
-	case op.G_SADDO, op.G_SSUBO, op.G_SCMP, op.G_UCMP:
+	case op.G_SADDO, op.G_SSUBO:
 		return rules{}.Lower()
 
 	case op.G_UADDSAT, op.G_USUBSAT, op.G_SADDSAT, op.G_SSUBSAT:

@@ -72,7 +72,7 @@ func (g gcn) shapeRules(code op.Code) rules {
 	case op.G_INSERT_VECTOR_ELT:
 		return g.elementRules(0, 1)
 	}
-	if code >= op.G_VECREDUCE_FADD && code <= op.G_VECREDUCE_UMIN {
+	if code >= op.G_VECREDUCE_FMUL && code <= op.G_VECREDUCE_UMIN {
 		return rules{}.Scalarize(1).Lower()
 	}
 	return nil
