@@ -61,6 +61,7 @@ var passes = []pass.Pass{
 	optimization("dead-mi-elimination", codegen.Plain(machineopt.RemoveDead)),
 	{Name: "processimpdefs", Run: gcn.Pass(codegen.Plain(machineopt.PropagateUndef))},
 	{Name: "unreachable-mbb-elimination", Run: gcn.Pass(codegen.Plain(machineopt.RemoveUnreachable))},
+	optimization("si-opt-vgpr-liverange", lower.ShortenElseLives),
 	{Name: "phi-node-elimination", Run: gcn.Pass(codegen.EliminatePhis), Sets: mir.NoPhis, Clears: mir.IsSSA},
 	{Name: "si-lower-control-flow", Run: gcn.Pass(lower.ControlFlow)},
 	{Name: "twoaddressinstruction", Run: gcn.Pass(fold.TwoAddress)},

@@ -65,6 +65,11 @@ func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 			break
 		}
 	}
+	for mi := range f.Instrs() {
+		if mi.Op == op.IMPLICIT_DEF && mi.Reg(0).IsVirtual() && c.interval(mi.Reg(0)).LanesAt(live.At(mi)+1) == 0 {
+			c.erase(mi)
+		}
+	}
 	// A copy of nothing has gone too, and with it all that wrote its register.
 	for i := range f.NumRegs() {
 		if r := target.Virtual(i); f.Def(r) == nil {
@@ -216,7 +221,7 @@ func (c *coalescer) clobbers(a, b lane, repeats map[*mir.Instr]int) bool {
 		if b.value, ok = others.ValueAt(s.Start); mi == nil || !ok {
 			continue
 		}
-		if other := c.x.Instr(b.value); other != nil && other.Op == op.IMPLICIT_DEF {
+		if other := c.x.Instr(b.value); other != nil && other.Op == op.IMPLICIT_DEF && other.Block() == mi.Block() {
 			continue
 		}
 		a.value = s.Value

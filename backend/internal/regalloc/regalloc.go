@@ -299,7 +299,9 @@ func (a *allocator) rewrite() {
 			if !o.IsDef() && c.interval.LanesAt(live.Before(mi))&live.Lanes(o.Sub, len(c.interval)) == 0 {
 				o.Flags |= mir.Undef
 			} else if o.IsDef() {
-				o.Flags &^= mir.Undef
+				if o.Flags &^= mir.Undef; c.interval.LanesAt(live.At(mi)+1)&live.Lanes(o.Sub, len(c.interval)) == 0 {
+					o.Flags |= mir.Dead
+				}
 			}
 			o.SetReg(a.m.AtSlot(first+firstLane(o), laneCount(a.f, o)))
 			o.Sub, o.Flags = 0, o.Flags|mir.Renamable

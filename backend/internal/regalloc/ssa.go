@@ -34,10 +34,10 @@ func EliminatePhis(f *mir.Function, rules PhiRules) {
 				at = at.Next()
 			}
 			phi.Erase()
-			defined := false
 			for i := phi.Len() - 2; i > 0; i -= 2 {
 				from, pred := phi.Operand(i), phi.Operand(i+1).Block()
 				if from.Is(mir.Undef) {
+					mir.At(pred, pred.FirstTerminator()).Instr(op.IMPLICIT_DEF, mir.Def(incoming))
 					continue
 				}
 				code, before := op.COPY, pred.FirstTerminator()
@@ -45,13 +45,8 @@ func EliminatePhis(f *mir.Function, rules PhiRules) {
 					code, before = rules.TerminatorCopy, def.Next()
 				}
 				mir.At(pred, before).Instr(code, mir.Def(incoming), source(from))
-				defined = true
 			}
-			if defined {
-				mir.At(b, at).Instr(op.COPY, mir.Def(result), mir.Use(incoming))
-			} else {
-				mir.At(b, at).Instr(op.IMPLICIT_DEF, mir.Def(result))
-			}
+			mir.At(b, at).Instr(op.COPY, mir.Def(result), mir.Use(incoming))
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package hazard
 
 import (
+	"strings"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
@@ -54,6 +56,9 @@ const (
 
 // workAround inserts what mi needs on the processors that have a flaw which waiting alone does not avoid.
 func workAround(f *gcn.Func, mi *mir.Instr) {
+	if strings.HasPrefix(mi.Desc.Name, "V_PERMLANE") && f.M.Has(subtarget.VcmpxPermlaneHazard) {
+		permuteAfterCompare(f, mi)
+	}
 	switch info := f.I(mi); {
 	case (info.Has(isa.SALU) || info.Encoding == isa.SMEM) && info.Defs > 0 && f.M.Has(subtarget.VMEMToScalarWriteHazard):
 		overwrittenAddress(f, mi)
@@ -126,5 +131,14 @@ func memoriesAcrossBranch(f *gcn.Func, mi *mir.Instr) {
 			func(other *mir.Instr) bool { return kind(other) == own || drains(other) })
 	}, func(other *mir.Instr) bool { return kind(other) != 0 || drains(other) }) {
 		f.Emit(mi, isa.S_WAITCNT_VSCNT, mir.Use(isa.Null).With(mir.Undef), mir.Imm(0))
+	}
+}
+
+// permuteAfterCompare keeps a lane permutation from directly following a comparison that writes the exec mask.
+func permuteAfterCompare(f *gcn.Func, mi *mir.Instr) {
+	if follows(mi, func(other *mir.Instr) bool { return f.I(other).Has(isa.VALU) && other.Writes(isa.EXEC) },
+		func(other *mir.Instr) bool { return f.I(other).Has(isa.VALU) && other.Op != isa.V_NOP_e32 }) {
+		source := f.Arg(mi, isa.Src0)
+		f.Emit(mi, isa.V_MOV_B32_e32, mir.Def(source.Reg()), gcn.Source(source))
 	}
 }

@@ -248,6 +248,7 @@ func (i *Info) adaptClass(c *target.RegClass, v variant) *target.RegClass {
 var reversed = [...][2]string{
 	{"V_SUB_", "V_SUBREV_"}, {"V_SUBB_", "V_SUBBREV_"},
 	{"V_LSHL_B32", "V_LSHLREV_B32"}, {"V_LSHR_B32", "V_LSHRREV_B32"}, {"V_ASHR_I32", "V_ASHRREV_I32"},
+	{"_CMPX_LT_", "_CMPX_GT_"}, {"_CMPX_LE_", "_CMPX_GE_"}, {"_CMPX_NLT_", "_CMPX_NGT_"}, {"_CMPX_NLE_", "_CMPX_NGE_"},
 	{"_CMP_LT_", "_CMP_GT_"}, {"_CMP_LE_", "_CMP_GE_"}, {"_CMP_NLT_", "_CMP_NGT_"}, {"_CMP_NLE_", "_CMP_NGE_"},
 }
 

@@ -231,7 +231,22 @@ func expandCompare(f form, emit func(form)) {
 		f.name = "V_CMP_" + condition + kind
 		f.base = f.name
 		expandVector(f, emit)
+		if !strings.HasSuffix(kind, "16") {
+			expandCompareToExec(f, emit)
+		}
 	}
+}
+
+// expandCompareToExec emits the forms of a comparison that, from GFX10, write nothing but the exec mask.
+func expandCompareToExec(f form, emit func(form)) {
+	p := parseProfile(f.shape)
+	f.base = strings.Replace(f.name, "CMP", "CMPX", 1)
+	f.name, f.stem, f.when, f.traits = f.base+"_nosdst", f.base+"_nosdst", gfx10up, f.traits|HasShortForm
+	short := f.with("_e32", strings.Replace(p.e32(), "|vcc|", "|exec|", 1))
+	short.traits &^= raises
+	emit(short)
+	f.encoding = VOP3
+	emit(f.with("_e64", strings.Replace(strings.TrimPrefix(p.e64(), "sdst:mask"), "||", "|exec|", 1)))
 }
 
 // The features that the vector rows ask for.

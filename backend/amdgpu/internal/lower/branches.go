@@ -98,7 +98,7 @@ func rotate(f *gcn.Func, loop *flow.Cycle, head *mir.Block) {
 	}
 	first := slices.Index(f.Blocks, head)
 	last := min(first+len(loop.Blocks), len(f.Blocks)) - 1
-	if latch := f.Blocks[last]; first > 0 && slices.Contains(latch.Succs, head) && len(latch.Preds) > 1 {
+	for latch := f.Blocks[last]; first > 0 && latch != head && slices.Contains(latch.Succs, f.Blocks[first]) && len(latch.Preds) > 1; latch = f.Blocks[last] {
 		copy(f.Blocks[first+1:last+1], f.Blocks[first:last])
 		f.Blocks[first] = latch
 	}

@@ -1,8 +1,12 @@
 package lower
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
 	"github.com/litrun/litrun/backend/internal/target"
@@ -147,12 +151,37 @@ func joinSave(f *gcn.Func, ops *maskOps, set *mir.Instr) {
 	if save == nil || save.Op != ops.mov || save.Reg(0) != saved || save.Reg(1) != ops.exec || saved == taken && xor != nil {
 		return
 	}
-	f.Replace(and, ops.andSaveExec, mir.Def(saved), *and.Operand(2))
+	joined := f.Replace(and, ops.andSaveExec, mir.Def(saved), *and.Operand(2))
 	if xor != nil {
 		xor.Operand(1).SetReg(ops.exec)
 	}
 	save.Erase()
-	set.Erase()
+	if set.Erase(); f.M.Has(subtarget.GFX103Insts) {
+		compareToExec(f, ops, joined)
+	}
+}
+
+// compareToExec lets the comparison whose result only narrows the exec mask write that itself.
+func compareToExec(f *gcn.Func, ops *maskOps, narrow *mir.Instr) {
+	saved, mask := narrow.Reg(0), narrow.Reg(1)
+	compare := narrow.Prev()
+	for compare != nil && !compare.Writes(mask) && !compare.Reads(mask) && !compare.Writes(isa.EXEC) {
+		compare = compare.Prev()
+	}
+	if compare == nil || !f.I(compare).Has(isa.Compare) || f.I(compare).Encoding != isa.VOP3 || compare.Reg(0) != mask ||
+		compare.Reads(saved) || saved != mask && gcn.LiveAfter(narrow, mask) || gcn.LiveAfter(narrow, isa.SCC) {
+		return
+	}
+	for between := compare.Next(); between != narrow; between = between.Next() {
+		if slices.ContainsFunc(compare.Operands(), func(o mir.Operand) bool { return o.IsUse() && between.Writes(o.Reg()) }) {
+			return
+		}
+	}
+	if code := isa.Lookup(strings.Replace(f.I(compare).Base, "CMP", "CMPX", 1) + "_nosdst_e64"); code != op.Invalid {
+		next := f.Replace(narrow, ops.mov, mir.Def(saved), mir.Use(ops.exec)).Next()
+		compare.MoveTo(compare.Block(), next)
+		f.Convert(compare, code)
+	}
 }
 
 // TrimEnd deletes the arithmetic, and the restoring of lanes, that only the end of the program follows.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/internal/live"
 	"github.com/litrun/litrun/backend/internal/op"
 )
 
@@ -33,7 +32,6 @@ type scheduler struct {
 
 // BeforeAllocation schedules for latency, as far as that does not cost the function any of its waves.
 func BeforeAllocation(f *gcn.Func) {
-	live.MarkDead(f.Function)
 	g, lives := &graph{Func: f}, newLives(f)
 	_, goal := f.WavesPerEU()
 	waves, all := goal, regions(f)

@@ -14,7 +14,6 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hazard"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/internal/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/target"
 )
@@ -138,7 +137,6 @@ func regions(f *gcn.Func) (list []region) {
 
 // AfterAllocation schedules for latency alone, and around hazards.
 func AfterAllocation(f *gcn.Func) {
-	live.MarkDead(f.Function)
 	g := graph{Func: f}
 	for _, r := range regions(f) {
 		g.build(r.block, r.first(), r.end)

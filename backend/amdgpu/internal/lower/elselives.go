@@ -1,0 +1,80 @@
+package lower
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
+)
+
+// ShortenElseLives frees, during the first arm of a divergent branch, the vector registers that only the second arm
+// still reads. The arms run one after the other, but on different lanes, so the first may overwrite its own lanes.
+//
+//	if:    %x = ...                    flow:  %y = PHI %x, if, undef, then
+//	then:  ...                   =>    else:  use %y
+//	else:  use %x
+func ShortenElseLives(f *gcn.Func) {
+	if len(f.Blocks) == 1 {
+		return
+	}
+	graph, _ := f.Graph()
+	dominators, cycles := graph.Dominators(), graph.Cycles()
+	for _, head := range f.Blocks {
+		branch := head.FirstTerminator()
+		if branch == nil || branch.Op != isa.SI_IF {
+			continue
+		}
+		middle := branch.Operand(2).Block()
+		other := middle.FirstTerminator()
+		if other == nil || other.Op != isa.SI_ELSE || !dominators.Dominates(head.Number, middle.Number) {
+			continue
+		}
+		end := other.Operand(2).Block()
+		within := func(b, from, to *mir.Block) bool {
+			return b != from && dominators.Dominates(from.Number, b.Number) && !dominators.Dominates(to.Number, b.Number)
+		}
+		for i := range f.NumRegs() {
+			r := target.Virtual(i)
+			def := f.Def(r)
+			if def == nil || !f.IsVGPR(r) || !dominators.Dominates(def.Block().Number, head.Number) || cycles.Of(def.Block().Number) != cycles.Of(head.Number) {
+				continue
+			}
+			var late []*mir.Operand
+			dies := true
+			for o := range f.Uses(r) {
+				at, phi := o.Parent().Block(), o.Parent().Op == op.PHI
+				if phi {
+					at = o.Parent().Operand(o.Index() + 1).Block()
+				}
+				if within(at, middle, end) && !readsOtherLanes(f, o.Parent()) {
+					late = append(late, o)
+				} else if !dominators.Dominates(at.Number, head.Number) && (!within(at, head, middle) || phi && o.Parent().Block() == middle) {
+					dies = false
+				}
+			}
+			if dies && late != nil {
+				passAround(f, r, late, head, middle)
+			}
+		}
+	}
+}
+
+func readsOtherLanes(f *gcn.Func, mi *mir.Instr) bool {
+	return mi.Is(target.Convergent) || f.I(mi).Has(isa.NeedsWQM)
+}
+
+func passAround(f *gcn.Func, r mir.Reg, uses []*mir.Operand, head, middle *mir.Block) {
+	joined := f.NewRegIn(f.Class(r))
+	for _, o := range uses {
+		o.SetReg(joined)
+	}
+	phi := f.EmitAt(middle, middle.First(), op.PHI, mir.Def(joined))
+	for _, pred := range middle.Preds {
+		if pred == head {
+			phi.Add(mir.Use(r), mir.Label(pred))
+		} else {
+			phi.Add(mir.Use(f.NewRegIn(f.Class(r))).With(mir.Undef), mir.Label(pred))
+		}
+	}
+}
