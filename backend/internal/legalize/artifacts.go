@@ -339,7 +339,7 @@ func (d *driver) combineMerge(mi *mir.Instr) Result {
 		if s.consecutive(ins, first, 0, t.IsVector()) {
 			return d.forward(mi.Reg(0), source)
 		}
-	case t.IsVector() != whole.IsVector():
+	case t.IsVector() != whole.IsVector(), t.IsVector() && t.Elem() != whole.Elem():
 	case index%len(ins) == 0 && whole.Bits()%t.Bits() == 0:
 		if s.consecutive(ins, first, index, false) {
 			d.SetBefore(mi)

@@ -110,11 +110,12 @@ type driver struct {
 	instrs, artifacts worklist
 	// updated holds registers with a new definition, whose users may now combine.
 	updated []mir.Reg
-	budget  int
+	// budget is what is left of the work allowed, counted in steps and in new operands.
+	budget, steps int
 }
 
 // stepsPerBit bounds the work on a function by its size. Multiplying two wide scalars is the costliest real case.
-const stepsPerBit, spareSteps = 16, 1 << 20
+const stepsPerBit, spareSteps = 64, 1 << 17
 
 // Run legalizes f. If llc could not either, it returns a *mir.Failure and leaves the body as llc would.
 func Run(ctx context.Context, f *mir.Function, t *Target) error {
@@ -154,7 +155,7 @@ func (d *driver) tick(ctx context.Context, mi *mir.Instr) error {
 	if d.budget--; d.budget < 0 {
 		return &mir.Unsupported{What: "legalization does not end at", Instr: mi}
 	}
-	if d.budget%1024 == 0 {
+	if d.steps++; d.steps%1024 == 0 {
 		return ctx.Err()
 	}
 	return nil
@@ -262,6 +263,7 @@ func (d *driver) queue(mi *mir.Instr) {
 }
 
 func (d *driver) Created(mi *mir.Instr) {
+	d.budget -= mi.Len()
 	d.queue(mi)
 	d.table.Created(mi)
 }

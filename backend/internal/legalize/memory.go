@@ -17,6 +17,8 @@ func (h *Helper) narrowAccess(mi *mir.Instr, t mir.Type) Result {
 		h.Op(Pick(mi.Op == op.G_SEXTLOAD, op.G_SEXT, op.G_ZEXT), Out(mi), loaded)
 	case 8*mem.Type.Bytes() == mi.Type(0).Bits():
 		return h.SplitAccess(mi, t)
+	case mem.Type.Bits() > t.Bits(): // llc would drop the high bits of such an odd size
+		return Pick(mi.Op == op.G_LOAD, h.lowerLoad, h.lowerStore)(mi)
 	case mi.Op == op.G_LOAD:
 		h.Op(op.G_ANYEXT, Out(mi), h.Load(op.G_LOAD, t, address, mem))
 	default:

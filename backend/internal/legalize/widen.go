@@ -235,9 +235,17 @@ func (h *Helper) widenUnmerge(mi *mir.Instr, index int, wide mir.Type) Result {
 
 // unmergeByShifts takes the results of an unmerge out of the integer src.
 func (h *Helper) unmergeByShifts(mi *mir.Instr, src mir.Reg) Result {
-	h.Op(op.G_TRUNC, Out(mi), src)
-	for i := 1; i < mi.Len()-1; i++ {
-		h.Op(op.G_TRUNC, mir.Into(mi.Reg(i)), h.OpImm(op.G_LSHR, h.F.Type(src), src, int64(i*mi.Type(0).Bits())))
+	t := mi.Type(0)
+	for i, r := range results(mi) {
+		piece := src
+		if i > 0 {
+			piece = h.OpImm(op.G_LSHR, h.F.Type(src), src, int64(i*t.Bits()))
+		}
+		if t.IsVector() {
+			h.Op(op.G_BITCAST, mir.Into(r), h.Op(op.G_TRUNC, mir.Scalar(t.Bits()), piece))
+		} else {
+			h.Op(op.G_TRUNC, mir.Into(r), piece)
+		}
 	}
 	return Replaced
 }

@@ -233,6 +233,9 @@ func (g gcn) load(h *helper, mi *mir.Instr) result {
 		return failed
 	}
 	wide := pick(t.IsVector(), t.WithLanes(legalize.CeilPow2(t.Lanes())), mir.Scalar(legalize.CeilPow2(t.Bits())))
+	if wide == t { // it is the element that has an odd size
+		return h.Lower(mi)
+	}
 	switch loaded := h.Load(op.G_LOAD, wide, mi.Reg(1), mem.Part(0, wide)); {
 	case !t.IsVector():
 		h.Op(op.G_TRUNC, out(mi), loaded)
