@@ -129,7 +129,9 @@ func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
 	if err := p.Run(c.ctx, f); err != nil {
 		return err
 	}
-	f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil
+	if f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil; p.OnIR {
+		f.IR.Renumber()
+	}
 	switch {
 	case c.printAfterAll && p.OnIR:
 		fmt.Fprintf(c.stderr, "*** IR Dump After %s ***\n%s", p.Name, ir.NewPrinter(f.Module).Function(f.IR))
@@ -160,7 +162,7 @@ func (c *compilation) step(f *mir.Function, name string, do func() error) (err e
 		if errors.As(err, &gap) {
 			err = unsupported("@%s: %s (%s)", f.Name, describe(f, gap.What, gap.Instr), name)
 		} else if errors.As(err, &failure) {
-			err = c.giveUp(f, failure)
+			err = c.giveUp(f, failure, name)
 		}
 	}()
 	return do()
@@ -187,8 +189,12 @@ func describe(f *mir.Function, what string, mi *mir.Instr) string {
 }
 
 // giveUp handles a function that llc cannot compile either.
-func (c *compilation) giveUp(f *mir.Function, failure *mir.Failure) error {
+func (c *compilation) giveUp(f *mir.Function, failure *mir.Failure, name string) error {
 	message := describe(f, failure.Message, failure.Instr) + " (in function: " + f.Name + ")"
+	if c.language != "mir" {
+		// llc has passes over the IR that we lack, so there is no telling whether it would fail too.
+		return unsupported("@%s: %s (%s)", f.Name, describe(f, "", failure.Instr), name)
+	}
 	if c.abort == abortOnFailure {
 		return fatalError(message)
 	}

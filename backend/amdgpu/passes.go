@@ -15,6 +15,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/legality"
 	"github.com/litrun/litrun/backend/amdgpu/internal/lower"
 	"github.com/litrun/litrun/backend/amdgpu/internal/merge"
+	"github.com/litrun/litrun/backend/amdgpu/internal/prepare"
 	"github.com/litrun/litrun/backend/amdgpu/internal/sched"
 	"github.com/litrun/litrun/backend/amdgpu/internal/sdwa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/shrink"
@@ -27,6 +28,20 @@ import (
 
 // passes is the pipeline, in order. -run-pass, the start and stop flags and the docs all read it.
 var passes = []pass.Pass{
+	// On the IR.
+	onIR("unreachableblockelim", prepare.RemoveUnreachable, nil),
+	onIR("atomic-expand", prepare.ExpandAtomics, nil),
+	onIR("early-cse", prepare.EliminateCommon, optimizing),
+	onIR("amdgpu-lower-kernel-arguments", prepare.LowerKernelArguments, nil),
+	onIR("load-store-vectorizer", prepare.VectorizeArguments, func(f *mir.Function) bool {
+		return optimizing(f) && funcinfo.Of(f).Switches.VectorizeLoads
+	}),
+	onIR("codegenprepare", prepare.DropZeroOffsets, optimizing),
+	onIR("lowerswitch", prepare.LowerSwitches, nil),
+	onIR("structurizecfg", prepare.Structurize, nil),
+	onIR("amdgpu-annotate-uniform", prepare.AnnotateUniform, nil),
+	onIR("si-annotate-control-flow", prepare.AnnotateControlFlow, nil),
+
 	// From IR to legal generic instructions.
 	{Name: "irtranslator", Run: abi.Translate},
 	{Name: "amdgpu-prelegalizer-combiner", Run: combiners.PreLegalizer},
@@ -96,7 +111,13 @@ var passes = []pass.Pass{
 
 func byUniformity(f *mir.Function) bool { return funcinfo.Of(f).Switches.NewRegBankSelect }
 
+func optimizing(f *mir.Function) bool { return f.Options.OptLevel > 0 }
+
+func onIR(name string, run func(*mir.Function), when func(*mir.Function) bool) pass.Pass {
+	return pass.Pass{Name: name, Run: prepare.Pass(run), When: when, OnIR: true}
+}
+
 // optimization is the row of a pass after selection that -O0 leaves out.
 func optimization(name string, run func(*gcn.Func)) pass.Pass {
-	return pass.Pass{Name: name, Run: gcn.Pass(run), When: func(f *mir.Function) bool { return f.Options.OptLevel > 0 }}
+	return pass.Pass{Name: name, Run: gcn.Pass(run), When: optimizing}
 }

@@ -152,6 +152,7 @@ type Function struct {
 
 	locals map[string]Value
 	slots  map[int]Value
+	suffix int // the last number that made a name unique
 }
 
 // IsDeclaration reports whether the function has no body.

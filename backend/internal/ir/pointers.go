@@ -45,7 +45,7 @@ func Operation(v Value) *Instr {
 // Base writes a pointer as another plus a constant, through getelementptrs with constant indices.
 func (l *Layout) Base(pointer Value) (Value, int64) {
 	var offset int64
-	for gep := Operation(pointer); gep != nil && gep.Op == OpGetElementPtr && gep.Args[0] != pointer; gep = Operation(pointer) {
+	for gep := Operation(pointer); gep != nil && (gep.Op == OpGetElementPtr || gep.Op == OpBitCast); gep = Operation(pointer) {
 		bytes := int64(0)
 		for _, step := range l.Steps(gep) {
 			if bytes += step.Bytes; step.Index != nil {

@@ -260,3 +260,18 @@ func (m *Module) FuncType(result *Type, params []*Type, varArg bool) *Type {
 	return m.internType(typeKey{kind: FuncKind, flag: varArg, elem: result, list: m.typeList(params)},
 		Type{Kind: FuncKind, Elem: result, Fields: params, VarArg: varArg})
 }
+
+// Mangled spells a scalar or vector type as the suffix of an intrinsic's name does.
+func (t *Type) Mangled() string {
+	switch {
+	case t.IsVector():
+		return "v" + strconv.Itoa(t.Len) + t.Elem.Mangled()
+	case t.IsPointer():
+		return "p" + strconv.Itoa(t.AddrSpace)
+	case t == BFloat:
+		return "bf16"
+	case t.IsFloat():
+		return "f" + strconv.Itoa(t.Bits)
+	}
+	return t.String()
+}

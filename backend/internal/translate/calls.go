@@ -6,6 +6,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
 )
 
 // simple lists the intrinsics, less "llvm." and their type suffixes, that are one generic instruction. That takes as
@@ -68,7 +69,14 @@ func (tr *translator) call(in *ir.Instr) {
 		for i, arg := range in.CallArgs() {
 			args[i] = tr.regs(arg)
 		}
-		tr.target.Call(tr.b, in, func() mir.Reg { return tr.reg(in.Callee()) }, args, results)
+		_, align := tr.layout.Extent(in)
+		if !in.Ty.IsPointer() || align == 1 {
+			tr.target.Call(tr.b, in, func() mir.Reg { return tr.reg(in.Callee()) }, args, results)
+			return
+		}
+		returned := tr.f.NewReg(tr.f.Type(results[0]))
+		tr.target.Call(tr.b, in, func() mir.Reg { return tr.reg(in.Callee()) }, args, []mir.Reg{returned})
+		tr.b.Value(op.G_ASSERT_ALIGN, mir.Into(results[0]), mir.Use(returned), mir.Imm(align))
 		return
 	}
 	code, found := lookup(strings.TrimPrefix(callee.Name, "llvm."))
@@ -136,4 +144,10 @@ func (tr *translator) targetIntrinsic(in *ir.Instr, name string) {
 	if m := tr.target.IntrinsicMemory(in, id); m != nil {
 		mi.Mem = []*mir.MemOperand{m}
 	}
+}
+
+// IsPure reports whether a call is to a target-independent intrinsic that only computes a value.
+func IsPure(call *ir.Instr) bool {
+	code, _ := lookup(call.IntrinsicName())
+	return code != op.Invalid && !target.Shared(code).Is(target.MayLoad|target.MayStore|target.SideEffects)
 }

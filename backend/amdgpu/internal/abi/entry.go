@@ -195,7 +195,7 @@ func (l *lowering) kernelArguments(b *mir.Builder, params [][]mir.Reg) {
 				offset := offsets[i] + piece.Offset
 				b.Load(op.G_LOAD, mir.Into(params[i][j]), address(constant, offset), &mir.MemOperand{
 					Place: mir.Place{AddrSpace: addrspace.Constant}, Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant,
-					Type: piece.Type, BaseAlign: mir.CommonAlign(16, int64(offset)),
+					Type: piece.Type, BaseAlign: mir.CommonAlign(mir.CommonAlign(16, int64(offsets[i])), int64(piece.Offset)),
 				})
 			}
 		}

@@ -13,6 +13,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/divergence"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/bank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -54,6 +56,7 @@ type selector struct {
 // Run is the pass.
 func Run(_ context.Context, f *mir.Function) error {
 	s := &selector{f: f, m: f.Target.(*isa.Machine), b: &mir.Builder{F: f}}
+	keepLanesApart(f)
 	for _, block := range f.ReversePostOrder() {
 		for _, mi := range slices.Collect(block.Instrs()) {
 			if mi.Block() != nil && !s.assign(mi) {
@@ -62,6 +65,21 @@ func Run(_ context.Context, f *mir.Function) error {
 		}
 	}
 	return nil
+}
+
+// keepLanesApart assigns the vector bank where divergent control flow makes scalar values differ between lanes, which
+// the banks of the inputs do not show: at a join, and where a value leaves a loop. llc 21 misses this and miscompiles.
+func keepLanesApart(f *mir.Function) {
+	if masks := divergence.ControlMasks(f); len(masks) == 0 {
+		return
+	}
+	info := divergence.Analyze(f)
+	for mi := range f.Instrs() {
+		joins := mi.Op == op.G_PHI && info.Divergent(mi.Reg(0)) && mi.Type(0) != mir.S1
+		if leaves := mi.Op == op.COPY && mi.Len() == 3; (joins || leaves) && bank.Of(f, mi.Reg(0)) == nil {
+			f.SetBank(mi.Reg(0), isa.VGPRBank)
+		}
+	}
 }
 
 func (s *selector) assign(mi *mir.Instr) bool {

@@ -6,6 +6,7 @@ import "flag"
 type Switches struct {
 	// I1InSGPR passes booleans as lane masks; LowerKernelArguments loads a kernel's arguments in the IR.
 	I1InSGPR, LowerKernelArguments bool
+	KeepDivisions, VectorizeLoads  bool
 	NewLegality                    bool
 	NewRegBankSelect               bool
 	DelayALU, VOPD                 bool
@@ -20,6 +21,12 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.BoolVar(&s.NewLegality, "amdgpu-global-isel-new-legality", false, "keep loads and stores of wide odd types as they are")
 	fs.BoolVar(&s.I1InSGPR, "amdgpu-i1-in-sgpr", false, "pass i1 arguments and results as lane masks in scalar registers")
 	fs.BoolVar(&s.LowerKernelArguments, "amdgpu-ir-lower-kernel-arguments", true, "load kernel arguments in the IR, where loads can merge")
+	fs.BoolVar(&s.VectorizeLoads, "amdgpu-load-store-vectorizer", true, "join the loads of neighbouring kernel arguments")
+	fs.BoolVar(&s.KeepDivisions, "amdgpu-codegenprepare-disable-idiv-expansion", false, "leave integer division to the legalizer")
+	// These choose among optimisations that this backend lacks, so the code is the same and right with any value.
+	fs.String("amdgpu-atomic-optimizer-strategy", "", "accepted; atomics are not combined across lanes")
+	fs.Bool("amdgpu-codegenprepare-widen-16-bit-ops", false, "accepted; 16-bit operations are widened with the choice of banks")
+	fs.Bool("amdgpu-dpp-combine", false, "accepted; DPP moves are not folded")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
 	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")
 	fs.BoolVar(&s.VOPD, "amdgpu-enable-vopd", true, "pair instructions for dual issue")

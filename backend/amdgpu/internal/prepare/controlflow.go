@@ -1,0 +1,107 @@
+package prepare
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/iropt"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/structurize"
+)
+
+// divergentBranches lists the two-way branches on which lanes may disagree, each after those that dominate it.
+func divergentBranches(f *mir.Function) []*ir.Instr {
+	if len(f.IR.Blocks) == 1 {
+		return nil
+	}
+	var branches []*ir.Instr
+	varies := divergent(f)
+	for _, n := range f.IR.Graph().ReversePostOrder() {
+		if t := f.IR.Blocks[n].Terminator(); len(t.Blocks) > 1 && varies[t] {
+			branches = append(branches, t)
+		}
+	}
+	return branches
+}
+
+// Structurize is the pass structurizecfg. Control flow on which all lanes agree needs no reshaping, but gets it where
+// llc would, which is when there is one way out.
+func Structurize(f *mir.Function) {
+	exits := 0
+	for _, b := range f.IR.Blocks {
+		if len(b.Succs()) == 0 {
+			exits++
+		}
+	}
+	switch needed := len(divergentBranches(f)) > 0; {
+	case len(f.IR.Blocks) == 1:
+	case structurize.Possible(f.IR) && (needed || exits == 1):
+		structurize.Run(f.IR)
+		if f.Options.OptLevel > 0 {
+			iropt.RemoveDead(f.IR, isPure)
+		}
+	case needed:
+		mir.Refusef("divergent control flow with an irreducible or endless loop")
+	}
+}
+
+// AnnotateControlFlow is the pass si-annotate-control-flow. It puts the intrinsics around each divergent branch that
+// become the updates of the exec mask.
+func AnnotateControlFlow(f *mir.Function) {
+	branches, m := divergentBranches(f), f.Module
+	if len(branches) == 0 {
+		return
+	}
+	mask := m.IntType(funcinfo.Of(f).Subtarget.WaveSize())
+	suffix, pair := "."+mask.Mangled(), m.StructType(false, ir.I1, mask)
+	dominators, numbers, preds, uses := f.IR.Graph().Dominators(), f.IR.BlockNumbers(), f.IR.Preds(), f.IR.Uses()
+	// closing holds, for each join, the call that restores exec there and the block whose branch it closes.
+	type open struct {
+		end  *ir.Instr
+		from *ir.Block
+	}
+	closing := map[*ir.Block]open{}
+	for _, branch := range branches {
+		b, here, join := ir.Before(branch), branch.Block, branch.Blocks[1]
+		var saved ir.Value
+		switch outer := closing[here]; {
+		case dominators.Dominates(numbers[join], numbers[here]):
+			finished := join.NewPhi(mask)
+			saved = b.Call("llvm.amdgcn.if.break"+suffix, mask, branch.Args[0], finished)
+			for _, pred := range preds[join] {
+				if pred == here {
+					finished.AddIncoming(saved, pred)
+				} else {
+					finished.AddIncoming(m.Zero(mask), pred)
+				}
+			}
+			branch.Args[0], join = b.Call("llvm.amdgcn.loop"+suffix, ir.I1, saved), branch.Blocks[0]
+		case outer.end != nil && isElse(branch, outer.from) && len(uses[branch.Args[0]]) == 1:
+			outer.end.Remove()
+			branch.Args[0].(*ir.Instr).Remove()
+			call := b.Call("llvm.amdgcn.else"+suffix+suffix, pair, outer.end.Args[0])
+			branch.Args[0], saved = b.Member(call, 0), b.Member(call, 1)
+		default:
+			call := b.Call("llvm.amdgcn.if"+suffix, pair, branch.Args[0])
+			branch.Args[0], saved = b.Member(call, 0), b.Member(call, 1)
+		}
+		closing[join] = open{ir.AfterPhis(join).Call("llvm.amdgcn.end.cf"+suffix, ir.Void, saved), here}
+	}
+}
+
+// isElse reports whether a branch is taken by exactly the lanes that skipped the region of an earlier one. Its block
+// may hold nothing else, since until the branch only the other lanes are on.
+func isElse(branch *ir.Instr, earlier *ir.Block) bool {
+	phi, _ := branch.Args[0].(*ir.Instr)
+	if !slices.Contains(branch.Block.Phis(), phi) || len(branch.Block.Instrs) != len(branch.Block.Phis())+2 || len(phi.Args) < 2 {
+		return false
+	}
+	m := earlier.Func.Module
+	for i, v := range phi.Args {
+		if skipped := phi.Blocks[i] == earlier; skipped && v != m.Int(ir.I1, 1) || !skipped && v != m.Int(ir.I1, 0) {
+			return false
+		}
+	}
+	return true
+}

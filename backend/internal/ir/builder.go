@@ -1,0 +1,206 @@
+package ir
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Builder inserts new instructions at one place. What it builds has no name.
+type Builder struct {
+	*Module
+	Block *Block
+	// Before is the instruction that new ones precede; nil means the end of Block.
+	Before *Instr
+	// Flags go on each new instruction.
+	Flags Flags
+}
+
+// Before gives a builder that inserts before in.
+func Before(in *Instr) *Builder {
+	return &Builder{Module: in.Block.Func.Module, Block: in.Block, Before: in}
+}
+
+// AtEnd gives a builder that appends to b.
+func AtEnd(b *Block) *Builder { return &Builder{Module: b.Func.Module, Block: b} }
+
+// AfterPhis gives a builder that inserts as early in b as anything but a phi may stand.
+func AfterPhis(b *Block) *Builder { return Before(b.Instrs[len(b.Phis())]) }
+
+// Phis lists the phis that start the block.
+func (b *Block) Phis() []*Instr {
+	n := 0
+	for n < len(b.Instrs) && b.Instrs[n].Op == OpPhi {
+		n++
+	}
+	return b.Instrs[:n:n]
+}
+
+// Add inserts an instruction.
+func (b *Builder) Add(in *Instr) *Instr {
+	at := len(b.Block.Instrs)
+	if b.Before != nil {
+		at = slices.Index(b.Block.Instrs, b.Before)
+	}
+	b.Block.Insert(at, in)
+	return in
+}
+
+// Op builds an instruction that has nothing but a type and operands.
+func (b *Builder) Op(op Opcode, t *Type, args ...Value) *Instr {
+	return b.Add(&Instr{Op: op, Ty: t, Args: args, Flags: b.Flags})
+}
+
+// Binary builds an operation whose result has the type of its operands.
+func (b *Builder) Binary(op Opcode, x, y Value) Value { return b.Op(op, x.Type(), x, y) }
+
+// Cast converts v, unless it has the type already.
+func (b *Builder) Cast(op Opcode, t *Type, v Value) Value {
+	if v.Type() == t {
+		return v
+	}
+	return b.Op(op, t, v)
+}
+
+// Compare builds an icmp or an fcmp.
+func (b *Builder) Compare(p Predicate, x, y Value) Value {
+	in := b.Op(OpFCmp, b.WithScalar(x.Type(), I1), x, y)
+	if in.Pred = p; p >= ICmpEQ {
+		in.Op = OpICmp
+	}
+	return in
+}
+
+// Select builds a select.
+func (b *Builder) Select(condition, yes, no Value) Value {
+	return b.Op(OpSelect, yes.Type(), condition, yes, no)
+}
+
+// Member builds an extractvalue.
+func (b *Builder) Member(v Value, index int) Value {
+	return b.Add(&Instr{Op: OpExtractValue, Ty: v.Type().ElemAt(index), Args: []Value{v}, Indices: []int{index}})
+}
+
+// Lane builds an extractelement.
+func (b *Builder) Lane(v Value, index int) Value {
+	return b.Op(OpExtractElement, v.Type().Elem, v, b.Int(I32, int64(index)))
+}
+
+// Call builds a call of the function with the name, which it declares if need be.
+func (b *Builder) Call(name string, result *Type, args ...Value) *Instr {
+	params := make([]*Type, len(args))
+	for i, arg := range args {
+		params[i] = arg.Type()
+	}
+	callee := b.Declare(name, b.FuncType(result, params, false))
+	in := b.Op(OpCall, result, append(slices.Clip(args), callee)...)
+	in.Call = &Call{Sig: callee.Sig}
+	return in
+}
+
+// Branch ends the block with a jump, or with a choice between two blocks.
+func (b *Builder) Branch(condition Value, to ...*Block) {
+	in := b.Add(&Instr{Op: OpBr, Ty: Void, Blocks: to})
+	if condition != nil {
+		in.Args = []Value{condition}
+	}
+}
+
+// NewPhi puts a phi without inputs at the start of the block.
+func (b *Block) NewPhi(t *Type) *Instr {
+	phi := &Instr{Op: OpPhi, Ty: t}
+	b.Insert(0, phi)
+	return phi
+}
+
+// AddIncoming gives a phi one more input.
+func (in *Instr) AddIncoming(v Value, from *Block) {
+	in.Args, in.Blocks = append(in.Args, v), append(in.Blocks, from)
+}
+
+// RemoveIncoming takes from a phi its inputs from a block.
+func (in *Instr) RemoveIncoming(from *Block) {
+	for i := slices.Index(in.Blocks, from); i >= 0; i = slices.Index(in.Blocks, from) {
+		in.Args, in.Blocks = slices.Delete(in.Args, i, i+1), slices.Delete(in.Blocks, i, i+1)
+	}
+}
+
+// Remove takes the instruction out of its block.
+func (in *Instr) Remove() {
+	in.Block.Instrs = slices.DeleteFunc(slices.Clone(in.Block.Instrs), func(other *Instr) bool { return other == in })
+}
+
+// NewBlock adds an empty block before another, or at the end for nil. A number makes its name unique.
+func (f *Function) NewBlock(name string, before *Block) *Block {
+	b, at := &Block{Local: Local{Name: f.FreshName(name)}, Func: f}, slices.Index(f.Blocks, before)
+	if at < 0 {
+		at = len(f.Blocks)
+	}
+	f.Blocks, f.locals[b.Name] = slices.Insert(f.Blocks, at, b), b
+	return b
+}
+
+// FreshName gives name, with a number behind it if the function has that name already.
+func (f *Function) FreshName(name string) string {
+	fresh := name
+	for name != "" && f.locals[fresh] != nil {
+		f.suffix++
+		fresh = name + strconv.Itoa(f.suffix)
+	}
+	return fresh
+}
+
+// SplitBefore moves in, and what follows it, to a new block, and leaves the old one without a terminator.
+func (f *Function) SplitBefore(in *Instr, name string) *Block {
+	head, next := in.Block, (*Block)(nil)
+	if i := slices.Index(f.Blocks, head) + 1; i < len(f.Blocks) {
+		next = f.Blocks[i]
+	}
+	tail, at := f.NewBlock(name, next), slices.Index(head.Instrs, in)
+	tail.Insert(0, head.Instrs[at:]...)
+	head.Instrs = head.Instrs[:at:at]
+	for _, to := range tail.Succs() {
+		for _, phi := range to.Phis() {
+			for i, from := range phi.Blocks {
+				if from == head {
+					phi.Blocks[i] = tail
+				}
+			}
+		}
+	}
+	return tail
+}
+
+// Instrs lists all instructions as they are now.
+func (f *Function) Instrs() []*Instr {
+	var all []*Instr
+	for _, b := range f.Blocks {
+		all = append(all, b.Instrs...)
+	}
+	return all
+}
+
+// Replace makes all uses of each key uses of its value, which may itself be a key, and removes replaced instructions.
+func (f *Function) Replace(with map[Value]Value) {
+	if len(with) == 0 {
+		return
+	}
+	for _, b := range f.Blocks {
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *Instr) bool { return with[in] != nil })
+		for _, in := range b.Instrs {
+			for i := range in.Args {
+				for with[in.Args[i]] != nil {
+					in.Args[i] = with[in.Args[i]]
+				}
+			}
+		}
+	}
+}
+
+// IntrinsicName gives the name of the intrinsic that in calls, less "llvm."; "" if it is no such call.
+func (in *Instr) IntrinsicName() string {
+	if callee := in.CalledFunction(); callee != nil && strings.HasPrefix(callee.Name, "llvm.") {
+		return callee.Name[len("llvm."):]
+	}
+	return ""
+}
