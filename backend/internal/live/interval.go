@@ -95,11 +95,19 @@ type Index struct {
 	start, end []Point
 	instrs     []*mir.Instr
 	mentions   []mention
+	// Intervals are cut from these, to save an allocation each.
+	spareRanges   []Range
+	spareSegments []Segment
 }
 
 // Number numbers the instructions in layout order.
 func Number(f *mir.Function) *Index {
-	x := &Index{f: f, start: make([]Point, f.BlockLimit()), end: make([]Point, f.BlockLimit())}
+	n := len(f.Blocks)
+	for range f.Instrs() {
+		n++
+	}
+	bounds := make([]Point, 2*f.BlockLimit())
+	x := &Index{f: f, start: bounds[:f.BlockLimit()], end: bounds[f.BlockLimit():], instrs: make([]*mir.Instr, 0, n)}
 	for _, b := range f.Blocks {
 		x.start[b.Number] = Point(len(x.instrs) * Step)
 		x.instrs = append(x.instrs, nil)
@@ -190,7 +198,11 @@ func (x *Index) Of(r mir.Reg) Interval {
 		return -1
 	})
 	x.mentions = list
-	iv := make(Interval, n)
+	if len(x.spareRanges) < n {
+		x.spareRanges = make([]Range, max(n, len(x.instrs)))
+	}
+	iv := Interval(x.spareRanges[:n:n])
+	x.spareRanges = x.spareRanges[n:]
 	for lane := range iv {
 		if whole && lane > 0 {
 			iv[lane] = iv[0]
@@ -227,7 +239,11 @@ func (x *Index) laneRange(lane uint32, local bool) (r Range) {
 		return nil
 	}
 	if local && (list[first].def || len(list[0].block.Preds) == 0) {
-		r, _, _ = extend(nil, list, list[0].block, lane, false)
+		if len(x.spareSegments) < len(list) {
+			x.spareSegments = make([]Segment, 2*len(x.instrs)+len(list))
+		}
+		r, _, _ = extend(x.spareSegments[:0], list[first:], list[0].block, lane, false)
+		x.spareSegments = x.spareSegments[len(r):]
 		return r
 	}
 	in := x.valuesIn(lane)
@@ -282,7 +298,7 @@ func (x *Index) valuesIn(lane uint32) []Point {
 	for _, b := range exposed {
 		need(b)
 	}
-	// A block passes on the one value that reaches it; once two have been seen to, it has a value of its own.
+	// A block passes on the one value that reaches it. Where two do, or one and nothing, it has one of its own.
 	for changed := true; changed; {
 		changed = false
 		for _, b := range x.f.Blocks {
@@ -293,7 +309,7 @@ func (x *Index) valuesIn(lane uint32) []Point {
 			for _, p := range b.Preds {
 				if out := cmp.Or(lastDef[p.Number], in[p.Number]); out >= 0 && value == pending {
 					value = out
-				} else if out >= 0 && out != value {
+				} else if out == notLive || out >= 0 && out != value {
 					value = x.Start(b)
 				}
 			}

@@ -133,10 +133,9 @@ func MarkDead(f *mir.Function) {
 	}
 }
 
-// Physical gives the range of each slot that instructions name, but for the reserved ones.
-func (x *Index) Physical() *[MaxSlots]Range {
+// Physical appends to ranges, which are empty, the range of each slot that is not reserved.
+func (x *Index) Physical(ranges *[MaxSlots]Range) {
 	m := MachineOf(x.f)
-	ranges := new([MaxSlots]Range)
 	var end [MaxSlots]Point // where the value that is live at the current point is last read
 	for _, b := range slices.Backward(x.f.Blocks) {
 		open := Out(b)
@@ -169,8 +168,9 @@ func (x *Index) Physical() *[MaxSlots]Range {
 			}
 		}
 	}
-	for _, r := range ranges {
-		slices.Reverse(r)
+	for i := range ranges {
+		if len(ranges[i]) > 1 {
+			slices.Reverse(ranges[i])
+		}
 	}
-	return ranges
 }

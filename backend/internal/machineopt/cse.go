@@ -15,12 +15,15 @@ type cse struct {
 	rules      Rules
 	written    live.Set
 	dominators *flow.Dominators
-	seen       map[uint64][]*mir.Instr
+	// seen lists the instructions so far. newest gives the place of the last with a hash, and an instruction's Mark
+	// that of the one before it, both plus one.
+	seen   []*mir.Instr
+	newest map[uint64]int32
 }
 
 // EliminateCommon lets the readers of an instruction read an equal one that dominates it.
 func EliminateCommon(f *mir.Function, rules Rules) {
-	c := &cse{f: f, rules: rules, written: writtenRegisters(f), seen: map[uint64][]*mir.Instr{}}
+	c := &cse{f: f, rules: rules, written: writtenRegisters(f), newest: map[uint64]int32{}}
 	if len(f.Blocks) > 1 {
 		graph, _ := f.Graph()
 		c.dominators = graph.Dominators()
@@ -47,7 +50,8 @@ func hash(mi *mir.Instr) uint64 {
 }
 
 func (c *cse) find(mi *mir.Instr) *mir.Instr {
-	for _, other := range slices.Backward(c.seen[hash(mi)]) {
+	for at := c.newest[hash(mi)]; at != 0; at = c.seen[at-1].Mark {
+		other := c.seen[at-1]
 		same := other.Op == mi.Op && other.Len() == mi.Len()
 		for i := 0; same && i < mi.Len(); i++ {
 			same = isVirtualDef(mi.Operand(i)) && isVirtualDef(other.Operand(i)) || mi.Operand(i).Equal(other.Operand(i))
@@ -71,7 +75,8 @@ func (c *cse) visit(mi *mir.Instr) {
 	}
 	if other == nil || !c.mayReuse(other, mi) {
 		h := hash(mi)
-		c.seen[h] = append(c.seen[h], mi)
+		c.seen, mi.Mark = append(c.seen, mi), c.newest[h]
+		c.newest[h] = int32(len(c.seen))
 		return
 	}
 	mi.Erase()

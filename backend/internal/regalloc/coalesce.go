@@ -16,6 +16,8 @@ type coalescer struct {
 	x       *live.Index
 	isCheap func(*mir.Instr) bool
 	cache   []live.Interval
+	// repeats lists, once for each lane, the writes that the join in hand would make needless.
+	repeats []*mir.Instr
 }
 
 // Coalesce gives the two sides of a copy one register wherever they never hold different values at once. Where they
@@ -213,7 +215,7 @@ func (c *coalescer) origin(l lane) lane {
 
 // clobbers reports whether writing lane a destroys a value that lane b still needs. It lists the writes that only
 // repeat what b holds.
-func (c *coalescer) clobbers(a, b lane, repeats map[*mir.Instr]int) bool {
+func (c *coalescer) clobbers(a, b lane) bool {
 	others := c.interval(b.reg)[b.index]
 	for _, s := range c.interval(a.reg)[a.index] {
 		mi := c.x.Instr(s.Start)
@@ -225,33 +227,21 @@ func (c *coalescer) clobbers(a, b lane, repeats map[*mir.Instr]int) bool {
 			continue
 		}
 		a.value = s.Value
-		from := c.origin(a)
-		// A register that is written in a loop may have moved on since the other side was copied from it.
-		if mi.Op != op.IMPLICIT_DEF && (mi.Op != op.COPY || from != c.origin(b) || !c.copiesDirectly(mi, a, b) && !c.isStable(from, b)) {
+		if mi.Op != op.IMPLICIT_DEF && (mi.Op != op.COPY || c.origin(a) != c.origin(b)) {
 			return true
 		}
-		repeats[mi]++
+		c.repeats = append(c.repeats, mi)
 	}
 	return false
 }
 
-func (c *coalescer) copiesDirectly(mi *mir.Instr, a, b lane) bool {
-	return mi.Reg(1) == b.reg && a.index-firstLane(mi.Operand(0)) == b.index-firstLane(mi.Operand(1))
-}
-
-// isStable reports whether b's value cannot stem from an earlier round than from's. One that came round a loop
-// would have met another at the loop's head, and origin stops there; so it is enough that both are instructions'.
-func (c *coalescer) isStable(from, b lane) bool {
-	return c.x.Instr(from.value) != nil || c.x.Instr(b.value) != nil
-}
-
 // join makes inner the lanes of outer from offset on.
 func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClass) bool {
-	repeats := map[*mir.Instr]int{}
+	c.repeats = c.repeats[:0]
 	n, total := live.NumLanes(c.f, inner), live.NumLanes(c.f, outer)
 	for i := range n {
 		a, b := lane{reg: outer, index: offset + i}, lane{reg: inner, index: i}
-		if c.clobbers(a, b, repeats) || c.clobbers(b, a, repeats) {
+		if c.clobbers(a, b) || c.clobbers(b, a) {
 			return false
 		}
 	}
@@ -269,9 +259,14 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 		if !o.IsDef() {
 			break
 		}
-		mi := o.Parent()
-		if mi.Op == op.COPY && mi.Reg(1) == outer && mi.Operand(1).Sub == o.Sub || repeats[mi] == laneCount(c.f, o) ||
-			repeats[mi] > 0 && mi.Op == op.IMPLICIT_DEF {
+		mi, repeated := o.Parent(), 0
+		for _, other := range c.repeats {
+			if other == mi {
+				repeated++
+			}
+		}
+		if mi.Op == op.COPY && mi.Reg(1) == outer && mi.Operand(1).Sub == o.Sub || repeated == laneCount(c.f, o) ||
+			repeated > 0 && mi.Op == op.IMPLICIT_DEF {
 			needless = append(needless, mi)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"cmp"
 	"container/heap"
 	"slices"
+	"sync"
 
 	"github.com/litrun/litrun/backend/internal/live"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -48,11 +49,29 @@ type allocator struct {
 	f      *mir.Function
 	m      live.Machine
 	x      *live.Index
-	fixed  *[live.MaxSlots]live.Range
-	taken  [live.MaxSlots][]tenancy
 	all    []*candidate
 	queue  queue
 	rounds int
+	*slots
+}
+
+// slots says, for each slot, when instructions demand it and when it has been given to a candidate.
+type slots struct {
+	fixed [live.MaxSlots]live.Range
+	taken [live.MaxSlots][]tenancy
+}
+
+// spareSlots saves a small function from paying for the whole register file.
+var spareSlots = sync.Pool{New: func() any { return new(slots) }}
+
+func (s *slots) release() {
+	for i := range s.fixed {
+		if len(s.fixed[i])+len(s.taken[i]) > 0 {
+			clear(s.taken[i])
+			s.fixed[i], s.taken[i] = s.fixed[i][:0], s.taken[i][:0]
+		}
+	}
+	spareSlots.Put(s)
 }
 
 type queue []*candidate
@@ -73,7 +92,9 @@ func (q *queue) Pop() any {
 // Allocate replaces virtual registers with physical ones, and deletes the copies that this makes needless.
 func Allocate(f *mir.Function, order Order) {
 	a := &allocator{f: f, m: live.MachineOf(f), x: live.Number(f), all: make([]*candidate, f.NumRegs())}
-	a.fixed = a.x.Physical()
+	a.slots = spareSlots.Get().(*slots)
+	defer a.release()
+	a.x.Physical(&a.fixed)
 	depths := loopDepths(f)
 	for i := range a.all {
 		r := target.Virtual(i)
@@ -98,7 +119,7 @@ func Allocate(f *mir.Function, order Order) {
 // hints lists the registers that r is copied to and from: the physical ones first, then the most often copied.
 func (a *allocator) hints(r mir.Reg, depths []int) []mir.Reg {
 	var hints []mir.Reg
-	var weights map[mir.Reg]int
+	var weights []int
 	for o := range a.f.Mentions(r) {
 		mi := o.Parent()
 		if mi.Op != op.COPY {
@@ -117,21 +138,21 @@ func (a *allocator) hints(r mir.Reg, depths []int) []mir.Reg {
 		} else if other.Sub != o.Sub || hint == r {
 			continue
 		}
-		if weights == nil {
-			weights = map[mir.Reg]int{}
+		if !slices.Contains(hints, hint) {
+			hints, weights = append(hints, hint), append(weights, 0)
 		}
-		if weights[hint] == 0 {
-			hints = append(hints, hint)
-		}
-		weights[hint] += 1 << min(3*depths[mi.Block().Number], 24)
+		weights[slices.Index(hints, hint)] += 1 << min(3*depths[mi.Block().Number], 24)
 	}
 	if hint := a.f.Hint(r); hints == nil && hint != target.NoReg {
 		return []mir.Reg{hint}
 	}
-	slices.SortFunc(hints, func(p, q mir.Reg) int {
-		return cmp.Or(cmp.Compare(p>>31, q>>31), weights[q]-weights[p], cmp.Compare(p, q))
+	if len(hints) < 2 {
+		return hints
+	}
+	weight := func(hint mir.Reg) int { return weights[slices.Index(hints, hint)] }
+	return slices.SortedFunc(slices.Values(hints), func(p, q mir.Reg) int {
+		return cmp.Or(cmp.Compare(p>>31, q>>31), weight(q)-weight(p), cmp.Compare(p, q))
 	})
-	return hints
 }
 
 // resolve gives the physical register that a hint stands for so far, or NoReg.

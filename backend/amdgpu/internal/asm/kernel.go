@@ -141,7 +141,9 @@ func (p *printer) descriptor(name string, u *usage, version int) {
 	p.put("\t.end_amdhsa_kernel\n\t.text\n")
 }
 
-func (p *printer) summary(u *usage) {
+func (p *printer) summary(name string, u *usage) {
+	stem := strings.TrimSuffix(name, `"`)
+	quote := name[len(stem):]
 	for _, symbol := range [...]struct {
 		name  string
 		value int
@@ -150,9 +152,7 @@ func (p *printer) summary(u *usage) {
 		{"uses_vcc", bit(u.vcc)}, {"uses_flat_scratch", bit(u.flatScratch)},
 		{"has_dyn_sized_stack", 0}, {"has_recursion", 0}, {"has_indirect_call", 0},
 	} {
-		derived := p.IR.Symbol
-		derived.Name += "." + symbol.name
-		p.put("\t.set ", symbolName(&derived), ", ", itoa(symbol.value), "\n")
+		p.put("\t.set ", stem, ".", symbol.name, quote, ", ", itoa(symbol.value), "\n")
 	}
 	p.out = fmt.Appendf(p.out, "\t.section\t.AMDGPU.csdata,\"\",@progbits\n; %s info:\n; codeLenInByte = %d\n; TotalNumSgprs: %d\n; NumVgprs: %d\n; ScratchSize: %d\n",
 		[...]string{"Function", "Kernel"}[bit(p.FI.Entry)], u.bytes, u.totalSGPRs, u.vgprs, p.Frame.StackSize)

@@ -88,12 +88,12 @@ type mnemonicKey struct {
 var mnemonics sync.Map // mnemonicKey to string
 
 func mnemonic(m *isa.Machine, info *isa.Info) string {
-	key := mnemonicKey{m.Subtarget, info.Code}
-	name, ok := mnemonics.Load(key)
-	if !ok {
-		name, _ = mnemonics.LoadOrStore(key, spell(m, info))
+	if name, ok := mnemonics.Load(mnemonicKey{m.Subtarget, info.Code}); ok {
+		return name.(string)
 	}
-	return name.(string)
+	name := spell(m, info)
+	mnemonics.Store(mnemonicKey{m.Subtarget, info.Code}, name)
+	return name
 }
 
 func spell(m *isa.Machine, info *isa.Info) string {

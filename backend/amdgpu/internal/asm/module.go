@@ -20,6 +20,8 @@ type Module struct {
 	st *subtarget.Subtarget
 	// printer has no function between calls of Add.
 	printer
+	// defined lists the functions with bodies, which labels are numbered by.
+	defined []*ir.Function
 	kernels []string
 	// most is the greatest use of registers among the callable functions.
 	most usage
@@ -30,7 +32,8 @@ func NewModule(m *ir.Module, st *subtarget.Subtarget) (*Module, error) {
 	if len(m.Asm) > 0 {
 		return nil, &mir.Unsupported{What: "module-level assembly"}
 	}
-	out := &Module{ir: m, st: st}
+	out := &Module{ir: m, st: st, defined: slices.DeleteFunc(slices.Clone(m.Functions), (*ir.Function).IsDeclaration)}
+	out.out = make([]byte, 0, (len(out.defined)+1)*2<<10)
 	if st.OS == subtarget.HSA || st.OS == subtarget.PAL {
 		out.put("\t.amdgcn_target \"", out.targetID(), "\"\n")
 	}
@@ -71,7 +74,9 @@ func symbolName(s *ir.Symbol) string {
 	if s.Linkage == ir.Private {
 		name = ".L" + name
 	}
-	if strings.ContainsFunc(name, func(r rune) bool { return r > 'z' || r < '.' && r != '$' || strings.ContainsRune("/:;<=>?[\\]^`", r) }) {
+	if strings.ContainsFunc(name, func(r rune) bool {
+		return (r|' ' < 'a' || r|' ' > 'z') && (r < '0' || r > '9') && r != '_' && r != '.' && r != '$'
+	}) {
 		return fmt.Sprintf("%q", name)
 	}
 	return name
@@ -94,7 +99,7 @@ func binding(s *ir.Symbol) (lines []string) {
 func (m *Module) Add(f *mir.Function) error {
 	p := m.printer
 	p.Func = gcn.Of(f)
-	p.number = slices.IndexFunc(slices.DeleteFunc(slices.Clone(m.ir.Functions), (*ir.Function).IsDeclaration), func(fn *ir.Function) bool { return fn == f.IR })
+	p.number = slices.Index(m.defined, f.IR)
 	name, kernel, align := symbolName(&f.IR.Symbol), funcinfo.IsKernel(f.IR.CallConv), 4
 	if p.FI.Entry {
 		align = 256
@@ -114,7 +119,7 @@ func (m *Module) Add(f *mir.Function) error {
 	end := ".Lfunc_end" + itoa(p.number)
 	p.put(end, ":\n\t.size\t", name, ", ", end, "-", name, "\n")
 	p.comment("-- End function")
-	p.summary(&used)
+	p.summary(name, &used)
 	if m.out = p.out; !p.FI.Entry {
 		m.most.vgprs, m.most.sgprs = max(m.most.vgprs, used.vgprs), max(m.most.sgprs, used.sgprs)
 	}

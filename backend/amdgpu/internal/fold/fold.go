@@ -38,13 +38,12 @@ func Operands(f *gcn.Func) {
 					m0 = nil
 				}
 			case f.IsMove(mi):
-				// Folding may replace the next instruction, so it is found again from one that stays.
-				marker := f.Emit(mi, op.KILL)
 				foldMove(f, mi)
-				if next = marker.Next(); next == mi {
-					next = mi.Next()
+				next = mi.Next() // folding may have replaced it
+				for mi != nil && f.IsMove(mi) && mi.Reg(0).IsVirtual() && !f.HasUses(mi.Reg(0)) {
+					mi.Erase()
+					mi = f.Def(mi.Reg(1))
 				}
-				marker.Erase()
 			case mi.Writes(isa.M0):
 				m0 = nil
 			case !outputScale(f, mi):
@@ -70,10 +69,6 @@ func foldMove(f *gcn.Func, mi *mir.Instr) {
 		if value.IsImm() && user.Block() != nil {
 			evaluate(f, user)
 		}
-	}
-	for mi != nil && f.IsMove(mi) && mi.Reg(0).IsVirtual() && !f.HasUses(mi.Reg(0)) {
-		mi.Erase()
-		mi = f.Def(mi.Reg(1))
 	}
 }
 

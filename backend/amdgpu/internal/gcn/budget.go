@@ -70,6 +70,9 @@ func (f *Func) Occupancy(sgprs, vgprs int) int {
 
 func (f *Func) pairAttribute(name string, low, high int) (int, int) {
 	first, second, _ := strings.Cut(f.IR.Attrs.Value(name), ",")
+	if first == "" {
+		return low, high
+	}
 	if n, err := strconv.Atoi(first); err == nil && n > 0 {
 		low = n
 	}
@@ -81,12 +84,7 @@ func (f *Func) pairAttribute(name string, low, high int) (int, int) {
 
 // MaxGroupSize is the most work-items in a work-group.
 func (f *Func) MaxGroupSize() int {
-	size := 1024
-	if funcinfo.IsShader(f.IR.CallConv) && !f.IsCompute() {
-		size = f.M.WaveSize()
-	}
-	_, size = f.pairAttribute("amdgpu-flat-work-group-size", 1, size)
-	return size
+	return funcinfo.MaxWorkGroupSize(f.Function)
 }
 
 // WavesPerEU gives the fewest and the most waves that the function must suit. A whole work-group has to fit.

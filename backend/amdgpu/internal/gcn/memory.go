@@ -6,16 +6,9 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/target"
 )
-
-// IsCompute reports whether the function is anything but a stage of a graphics pipeline.
-func (f *Func) IsCompute() bool {
-	cc := f.IR.CallConv
-	return cc < ir.CallAMDGPUVS || cc == ir.CallAMDGPUCS || cc == ir.CallAMDGPUKernel || cc > ir.CallAMDGPUGfx
-}
 
 // Address is where an instruction accesses memory: some operands plus a constant.
 type Address struct {

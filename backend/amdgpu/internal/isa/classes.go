@@ -2,6 +2,7 @@ package isa
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
 
 	"github.com/litrun/litrun/backend/internal/target"
@@ -53,7 +54,7 @@ type classTable struct {
 	n       int
 	classes [maxClasses]target.RegClass
 	members [maxClasses]members
-	// byWidth lists the classes of each width in units of 16 bits, lane mask classes under 0.
+	// byWidth lists the classes of each width in units of 16 bits, the largest first; lane mask classes under 0.
 	byWidth [65][]*target.RegClass
 }
 
@@ -72,7 +73,12 @@ func newClass(name string, width int, m members, allocatable bool) *target.RegCl
 		c.Bank = SGPRBank
 	}
 	t.members[t.n] = m
-	t.byWidth[width/16] = append(t.byWidth[width/16], c)
+	list, size := &t.byWidth[width/16], bits.OnesCount32(uint32(m))
+	at := 0
+	for at < len(*list) && bits.OnesCount32(uint32(t.members[(*list)[at].ID])) >= size {
+		at++
+	}
+	*list = slices.Insert(*list, at, c)
 	t.n++
 	return c
 }
@@ -159,15 +165,12 @@ func largestWithin(width int, m members, allocatable bool) *target.RegClass {
 	if width > 1024 || width%16 != 0 {
 		return nil
 	}
-	var best *target.RegClass
-	size := 0
 	for _, c := range classes.byWidth[width/16] {
-		n := bits.OnesCount32(uint32(membersOf(c)))
-		if membersOf(c)&^m == 0 && n > size && (c.Allocatable || !allocatable) {
-			best, size = c, n
+		if membersOf(c)&^m == 0 && c != VReg1 && (c.Allocatable || !allocatable) {
+			return c
 		}
 	}
-	return best
+	return nil
 }
 
 // Class finds a class by its name in MIR, or gives nil.
@@ -365,14 +368,13 @@ func (m *Machine) SubClassWithSubReg(c *target.RegClass, sub target.SubReg) *tar
 
 // MatchingSuperClass gives the largest class within super whose part sub is always in class part, or nil.
 func (m *Machine) MatchingSuperClass(super, part *target.RegClass, sub target.SubReg) *target.RegClass {
-	var best *target.RegClass
 	for _, c := range classes.byWidth[super.Bits/16] {
-		if !IsSubclass(c, super) || best != nil && !IsSubclass(best, c) {
+		if !IsSubclass(c, super) {
 			continue
 		}
 		if p := m.SubRegClass(c, sub); p != nil && IsSubclass(p, part) {
-			best = c
+			return c
 		}
 	}
-	return best
+	return nil
 }

@@ -22,8 +22,7 @@ type overshoot struct{ file, by int }
 // scheduler works on one region from both ends.
 type scheduler struct {
 	*graph
-	zones    [2]zone
-	pressure pressure
+	zones [2]zone
 	// slots is the number of issue slots that the whole region takes, and path its longest latency.
 	slots, path int
 	// Above critical, fewer waves would run; above excess, the function would not fit.
@@ -32,7 +31,8 @@ type scheduler struct {
 
 // BeforeAllocation schedules for latency, as far as that does not cost the function any of its waves.
 func BeforeAllocation(f *gcn.Func) {
-	g, lives := &graph{Func: f}, newLives(f)
+	g, lives := newGraph(f), newLives(f)
+	defer spareGraphs.Put(g)
 	_, goal := f.WavesPerEU()
 	waves, all := goal, regions(f)
 	run := func(goal int) {
@@ -65,7 +65,7 @@ func BeforeAllocation(f *gcn.Func) {
 func newScheduler(g *graph, waves int) *scheduler {
 	const margin = 3
 	s := &scheduler{graph: g, path: g.exit.distance[top]}
-	s.zones[bottom].end = bottom
+	s.zones[bottom].end, s.zones[top].placed = bottom, make([]*node, 0, len(g.nodes))
 	sgprs, vgprs := g.MaxRegisters()
 	s.excess = [noFile]int{sgprs - margin, vgprs - margin}
 	s.critical = [noFile]int{min(g.SGPRsFor(waves), sgprs) - margin, min(g.VGPRsFor(waves), vgprs) - margin}

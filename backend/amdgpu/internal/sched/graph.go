@@ -3,6 +3,7 @@ package sched
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
@@ -76,6 +77,25 @@ type graph struct {
 	exit             *node
 	clusters, visits int
 	units            unitTable
+	// The nodes and their lists are kept from region to region, and from function to function.
+	store    []node
+	instrs   []*mir.Instr
+	pressure pressure
+}
+
+var spareGraphs = sync.Pool{New: func() any { return new(graph) }}
+
+func newGraph(f *gcn.Func) *graph {
+	g := spareGraphs.Get().(*graph)
+	g.Func = f
+	return g
+}
+
+// newNode gives the next node of the store, with the room that its lists had.
+func (g *graph) newNode(instrs []*mir.Instr, slots int) *node {
+	n := &g.store[len(g.nodes)]
+	*n = node{instrs: instrs, number: len(g.nodes), slots: slots, preds: n.preds[:0], succs: n.succs[:0], effects: n.effects[:0]}
+	return n
 }
 
 func link(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
@@ -83,11 +103,12 @@ func link(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
 		return
 	}
 	same := func(e edge, other *node) bool { return e.to == other && e.kind == kind && e.reg == reg }
-	for i, e := range slices.Backward(to.preds) {
-		if same(e, from) {
+	// The graph is built a node at a time, so the edges of from are the shorter list.
+	for i := range from.succs {
+		if e := from.succs[i]; same(e, to) {
 			if latency > e.latency {
-				to.preds[i].latency = latency
-				from.succs[slices.IndexFunc(from.succs, func(e edge) bool { return same(e, to) })].latency = latency
+				from.succs[i].latency = latency
+				to.preds[slices.IndexFunc(to.preds, func(e edge) bool { return same(e, from) })].latency = latency
 			}
 			return
 		}
@@ -141,7 +162,10 @@ func (g *graph) eachUnit(o *mir.Operand, visit func(*unit)) {
 	t, r := &g.units, o.Reg()
 	claim := func(index *int32, n int) int {
 		if *index == 0 {
-			*index, t.units = int32(len(t.units)+1), append(t.units, make([]unit, n)...)
+			*index, t.units = int32(len(t.units)+1), slices.Grow(t.units, n)[:len(t.units)+n]
+			for i := len(t.units) - n; i < len(t.units); i++ {
+				t.units[i] = unit{t.units[i].uses[:0], t.units[i].defs[:0]}
+			}
 		}
 		return int(*index - 1)
 	}
@@ -164,22 +188,24 @@ func (g *graph) eachUnit(o *mir.Operand, visit func(*unit)) {
 func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
 	g.units.units, g.units.physical, g.clusters = g.units.units[:0], [isa.NumSlots]int32{}, 0
 	g.units.first = append(g.units.first[:0], make([]int32, g.NumRegs())...)
-	var instrs []*mir.Instr
+	g.instrs, g.nodes = g.instrs[:0], g.nodes[:0]
 	for mi := first; mi != end; mi = mi.Next() {
-		instrs = append(instrs, mi)
+		g.instrs = append(g.instrs, mi)
 	}
-	store := make([]node, 0, len(instrs))
-	g.nodes = g.nodes[:0]
-	for i, mi := range instrs {
-		if last := len(store) - 1; mi.Has(mir.Bundled) {
-			store[last].instrs, store[last].slots = store[last].instrs[:len(store[last].instrs)+1], 1
+	if missing := len(g.instrs) + 1 - len(g.store); missing > 0 {
+		g.store = append(g.store, make([]node, missing)...)
+	}
+	for i, mi := range g.instrs {
+		if mi.Has(mir.Bundled) {
+			bundle := g.nodes[len(g.nodes)-1]
+			bundle.instrs, bundle.slots = bundle.instrs[:len(bundle.instrs)+1], 1
 			continue
 		}
 		one, two := g.Work(mi)
-		store = append(store, node{instrs: instrs[i : i+1], number: len(store), slots: count(one != isa.CostNone) + count(two != isa.CostNone)})
-		g.nodes = append(g.nodes, &store[len(store)-1])
+		g.nodes = append(g.nodes, g.newNode(g.instrs[i:i+1], count(one != isa.CostNone)+count(two != isa.CostNone)))
 	}
-	g.exit = &node{number: len(g.nodes), placed: true}
+	g.exit = g.newNode(nil, 0)
+	g.exit.placed = true
 	for i := 0; end != nil && i < end.Len(); i++ {
 		if o := end.Operand(i); o.IsUse() {
 			g.use(mention{g.exit, o})
@@ -201,7 +227,8 @@ func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
 
 func (g *graph) registers(n *node) {
 	writesVirtual := false
-	for _, mi := range slices.Backward(n.instrs) {
+	for k := len(n.instrs) - 1; k >= 0; k-- {
+		mi := n.instrs[k]
 		for i := range mi.Len() {
 			if o := mi.Operand(i); o.IsDef() {
 				g.def(mention{n, o}, i)
@@ -209,7 +236,8 @@ func (g *graph) registers(n *node) {
 			}
 		}
 		for i := range mi.Len() {
-			if o := mi.Operand(i); o.IsUse() && (o.Reg().IsPhysical() || !o.Is(mir.Undef)) {
+			// No region writes exec, so reading it orders nothing.
+			if o := mi.Operand(i); o.IsUse() && o.Reg() != isa.EXEC && (o.Reg().IsPhysical() || !o.Is(mir.Undef)) {
 				g.use(mention{n, o})
 			}
 		}

@@ -36,6 +36,7 @@ func (l *lives) lanesAt(r mir.Reg, p live.Point) uint32 {
 
 // tracked is a register that the region names.
 type tracked struct {
+	reg         mir.Reg
 	file, width int
 	liveOut     uint32
 	// below has the lanes that are live above what is placed at the bottom.
@@ -53,7 +54,9 @@ type effect struct {
 
 // pressure counts the live registers at the inner edge of both zones. A tuple counts whole while any lane is live.
 type pressure struct {
-	regs    []*tracked
+	regs []tracked
+	// index gives, for each virtual register, one more than its place in regs.
+	index   []int32
 	current [2][noFile]int
 }
 
@@ -62,7 +65,12 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 	if r.end != nil {
 		end = live.Before(r.end)
 	}
-	byReg := make(map[mir.Reg]*tracked, len(g.nodes))
+	operands := 0
+	for _, mi := range g.instrs {
+		operands += mi.Len()
+	}
+	// Effects point into regs, so it must not move.
+	*p = pressure{regs: slices.Grow(p.regs[:0], operands), index: append(p.index[:0], make([]int32, g.NumRegs())...)}
 	for _, n := range g.nodes {
 		mi := n.first()
 		for i := range mi.Len() {
@@ -71,15 +79,14 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 			if !o.IsReg() || o.IsUse() && o.Is(mir.Undef) || reg.IsPhysical() && (g.M.Reserved(reg) || reg == isa.SCC || o.Is(mir.Dead)) {
 				continue
 			}
-			t := byReg[reg]
-			if t == nil {
-				t = &tracked{file: count(!g.IsSGPR(reg)), width: g.Bits(reg) / 32}
+			t, known := p.find(reg)
+			if !known {
+				t.file, t.width = count(!g.IsSGPR(reg)), g.ClassOf(reg).Bits/32
 				if reg.IsVirtual() {
 					t.liveOut = l.lanesAt(reg, end)
 				} else if r.end != nil && r.end.Reads(reg) {
 					t.liveOut = live.Lanes(0, t.width)
 				}
-				byReg[reg], p.regs, t.below = t, append(p.regs, t), t.liveOut
 			}
 			at := slices.IndexFunc(n.effects, func(e effect) bool { return e.tracked == t })
 			if at < 0 {
@@ -94,7 +101,8 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 		}
 	}
 	p.peak(g.nodes)
-	for _, t := range p.regs {
+	for i := range p.regs {
+		t := &p.regs[i]
 		t.above = t.below != 0
 		p.current[top][t.file] += t.width * count(t.above)
 		p.current[bottom][t.file] += t.width * count(t.liveOut != 0)
@@ -102,10 +110,27 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 	}
 }
 
+func (p *pressure) find(r mir.Reg) (t *tracked, known bool) {
+	at := len(p.regs)
+	if r.IsVirtual() {
+		if p.index[r.Index()] == 0 {
+			p.index[r.Index()] = int32(at + 1)
+		}
+		at = int(p.index[r.Index()] - 1)
+	} else if i := slices.IndexFunc(p.regs, func(t tracked) bool { return t.reg == r }); i >= 0 {
+		at = i
+	}
+	if known = at < len(p.regs); !known {
+		p.regs = append(p.regs, tracked{reg: r})
+	}
+	return &p.regs[at], known
+}
+
 // peak gives the most lanes that are live at once in an order, and leaves in below those that are live at its top.
 func (p *pressure) peak(order []*node) (most [noFile]int) {
 	var now [noFile]int
-	for _, t := range p.regs {
+	for i := range p.regs {
+		t := &p.regs[i]
 		t.below = t.liveOut
 		now[t.file] += bits.OnesCount32(t.below)
 	}

@@ -137,7 +137,8 @@ func regions(f *gcn.Func) (list []region) {
 
 // AfterAllocation schedules for latency alone, and around hazards.
 func AfterAllocation(f *gcn.Func) {
-	g := graph{Func: f}
+	g := newGraph(f)
+	defer spareGraphs.Put(g)
 	for _, r := range regions(f) {
 		g.build(r.block, r.first(), r.end)
 		if g.clusterAccesses(); hazard.HasDualIssue(f) {

@@ -65,6 +65,9 @@ func (b *board) clone() *board {
 
 func (b *board) grow(slots int) {
 	if n := slots - len(b.last); n > 0 {
+		if b.last == nil {
+			b.last = make([][numCounters]int32, 0, slots+16)
+		}
 		b.last, b.writers = append(b.last, make([][numCounters]int32, n)...), append(b.writers, make([]uint8, n)...)
 	}
 }
