@@ -37,6 +37,7 @@ type Update struct {
 	Literal bool
 	Notes   []Finding // on lines of the old text
 	Changes []Change
+	Kept    []string // the functions whose checks are as they were
 }
 
 // A Change counts what is different under one prefix.
@@ -70,7 +71,7 @@ func (s *Source) Update(ctx context.Context, runs []Run, opts UpdateOptions) (*U
 			return nil, fmt.Errorf("RUN line %d would fail on the new checks: %w", r.Line, err)
 		}
 	}
-	u := &Update{Text: result.Text, Handwritten: result.Converted, Literal: result.OnlyLiteral}
+	u := &Update{Text: result.Text, Handwritten: result.Converted, Literal: result.OnlyLiteral, Kept: result.Kept}
 	for _, n := range result.Notes {
 		u.Notes = append(u.Notes, Finding{Line: n.Line, Column: 1, Message: n.Text})
 	}

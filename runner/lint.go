@@ -13,14 +13,11 @@ import (
 // returns how many it found. It runs no command. A path that is in no suite is taken with the default settings.
 func Lint(ctx context.Context, opts Options) (findings int, err error) {
 	opts = opts.withDefaults()
-	s, err := opts.open(ctx, func(e *engine.Options) { e.Loose = true })
+	s, err := opts.openLoose(ctx, "")
 	if err != nil {
 		return 0, err
 	}
 	defer s.Close()
-	if err := s.errIfEmpty(); err != nil {
-		return 0, err
-	}
 	inOrder(ctx, opts.Workers, engine.Files(s.discovered, s.selected), func(_ context.Context, f engine.File) []checks.Finding {
 		return lint.Test(s.PlanFile(f))
 	}, func(f engine.File, found []checks.Finding) {

@@ -40,6 +40,7 @@ type RunOptions struct {
 
 	Strict      bool // fail a test for which Lint has a finding
 	UpdateTests bool // update the checks and golden files of a test that fails, and run it again; its code is then "UPDATED"
+	NoVerify    bool // with UpdateTests, record outputs without asking the Judge
 
 	Display Display
 	Reports Reports
@@ -134,7 +135,11 @@ func (o RunOptions) run(ctx context.Context, s *session, keys *cache.Keys) (Summ
 		execute = results.Wrap(execute)
 	}
 	if o.UpdateTests {
-		execute = (&update.Updater{Engine: s.Engine, Policy: update.ReplaceLiteral}).Wrap(s.discovered, execute)
+		u := &update.Updater{Engine: s.Engine, Policy: update.ReplaceLiteral}
+		if !o.NoVerify {
+			u.Judge = o.Judge.internal()
+		}
+		execute = u.Wrap(s.discovered, execute)
 	}
 	if o.Strict {
 		execute = lint.Strict(s.Engine, s.discovered, execute)

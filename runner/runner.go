@@ -51,6 +51,9 @@ type Options struct {
 	// called through a link of that name. Without it, tests that run in bash cannot reach those tools.
 	Executable string
 
+	// Judge is needed by Verify. If it is set, no update records an output for which it has a counterexample.
+	Judge Judge
+
 	Lit LitOptions
 
 	Stdout, Stderr io.Writer // nil discards

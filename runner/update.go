@@ -15,6 +15,7 @@ import (
 	"github.com/litrun/litrun/runner/internal/engine"
 	"github.com/litrun/litrun/runner/internal/script"
 	"github.com/litrun/litrun/runner/internal/update"
+	"github.com/litrun/litrun/runner/internal/verify"
 )
 
 // UpdateOptions are the settings of Update. A path that is in no suite is taken with the default settings.
@@ -25,9 +26,7 @@ type UpdateOptions struct {
 	Check         bool     // write nothing, and print what would change
 	Force         bool     // replace handwritten checks
 	SplitPrefixes bool     // add prefixes to RUN lines that conflict
-	NoVerify      bool     // record outputs without having them judged
-
-	veto update.Veto
+	NoVerify      bool     // record outputs without asking the Judge
 }
 
 // An UpdateSummary counts test files.
@@ -42,20 +41,17 @@ type UpdateSummary struct {
 // updated is counted in the summary; an error means that the job itself went wrong.
 func Update(ctx context.Context, opts UpdateOptions) (UpdateSummary, error) {
 	opts.Options = opts.withDefaults()
-	s, err := opts.open(ctx, func(e *engine.Options) { e.Loose = true })
+	s, err := opts.openLoose(ctx, "")
 	if err != nil {
 		return UpdateSummary{}, err
 	}
 	defer s.Close()
-	if err := s.errIfEmpty(); err != nil {
-		return UpdateSummary{}, err
-	}
 	u := &update.Updater{Engine: s.Engine, Args: opts.Args, SplitPrefixes: opts.SplitPrefixes, DryRun: opts.Check}
 	if opts.Force {
 		u.Policy = update.ReplaceAll
 	}
 	if !opts.NoVerify {
-		u.Veto = opts.veto
+		u.Judge = opts.Judge.internal()
 	}
 	named := map[string]bool{}
 	for _, path := range opts.Paths {
@@ -74,8 +70,9 @@ func Update(ctx context.Context, opts UpdateOptions) (UpdateSummary, error) {
 
 type updateTally struct {
 	UpdateSummary
-	opts    UpdateOptions
-	changes map[string]checks.Change
+	opts     UpdateOptions
+	changes  map[string]checks.Change
+	verified verify.Counts
 }
 
 func (t *updateTally) add(name string, named bool, out update.Outcome) {
@@ -84,6 +81,7 @@ func (t *updateTally) add(name string, named bool, out update.Outcome) {
 			fmt.Fprintf(t.opts.Stdout, "%s:%d: note: %s\n", name, n.Line, n.Message)
 		}
 	}
+	t.verified.Merge(out.Verified)
 	switch {
 	case out.Err != nil:
 		t.Failed++
@@ -118,6 +116,9 @@ func (t *updateTally) print() {
 	w := t.opts.Stdout
 	if len(t.changes) > 0 {
 		printChanges(w, t.changes)
+	}
+	if t.verified != (verify.Counts{}) {
+		fmt.Fprintln(w, "verified:", t.verified)
 	}
 	verb := "updated"
 	if t.opts.Check {

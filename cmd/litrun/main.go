@@ -55,6 +55,8 @@ func dispatch(ctx context.Context, argv []string) int {
 			initCommand(),
 			updateCommand(),
 			lintCommand(),
+			verifyCommand(),
+			compareCommand(),
 			llcCommand(),
 			fileCheckCommand(),
 		)

@@ -131,6 +131,7 @@ func (run *runInvocation) addExecutionFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&run.ignoreFail, "ignore-fail", false, "exit with 0 even if tests fail")
 	flags.BoolVar(&o.Strict, "strict", false, "fail a test for which lint has a finding")
 	flags.BoolVar(&o.UpdateTests, "update-tests", false, "update the checks and golden files of failing tests, and run them again")
+	flags.BoolVar(&o.NoVerify, "no-verify", false, "with --update-tests, record the output without executing it against the input")
 	flags.BoolVar(&o.NoExecute, "no-execute", false, "run no commands, and take each test as passed")
 	flags.BoolVar(&o.PerTestCoverage, "per-test-coverage", false, "give each RUN line its own LLVM_PROFILE_FILE")
 	flags.BoolVar(&o.NoTimings, "skip-test-time-recording", false, "do not record how long tests take")

@@ -18,7 +18,8 @@ func updateCommand() *cobra.Command {
 		Short: "Rewrite CHECK lines and golden files from what the RUN lines print",
 		Long: `Update runs the RUN lines of tests and writes their checks anew, as LLVM's update_mir_test_checks.py,
 update_llc_test_checks.py and update_test_checks.py do; any other output is checked line by line.
-A file is written only if it passes afterwards. It exits with 1 if a file cannot be updated or, under --check, is stale.`,
+A file is written only if it passes afterwards, and if litrun verify finds no miscompile in the functions
+whose checks change. It exits with 1 if a file cannot be updated or, under --check, is stale.`,
 		Example: `  litrun update suites/add.mir             write or refresh the checks of one test
   litrun update --tool llc=build/bin/llc   refresh all generated tests with your own llc
   litrun update --check                    in CI: fail if anything is stale`,

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/litrun/litrun/internal/listing"
 )
 
 // asmGenerator checks assembly, in an LLVM IR test.
@@ -37,19 +39,8 @@ func (g *asmGenerator) functions(r *Run) (all []*function, _ error) {
 		return nil, fmt.Errorf("assembly for %s is not implemented", triple)
 	}
 	target := targets[i]
-	announced := map[string]bool{}
-	for lines := outputLines(r); len(lines) > 0; lines = lines[1:] {
-		if name := announcedFunction(lines[0]); name != "" {
-			announced[name] = true
-		}
-		label, _, isLabel := strings.Cut(lines[0], ":")
-		if label = strings.Trim(label, `"`); !announced[label] {
-			label = strings.TrimPrefix(strings.TrimPrefix(label, "_"), ".L")
-		}
-		if !isLabel || !announced[label] && !announced[".L"+label] {
-			continue
-		}
-		body := g.options.filter(target.body(label, lines[1:]))
+	for _, printed := range listing.Assembly(r.Output, listing.Bounds{Preamble: target.preamble, End: target.end}) {
+		label, body := printed.Name, g.options.filter(printed.Body)
 		f := &function{name: label, body: g.scrub(target, body, false)}
 		if g.options.extraScrub {
 			f.loose = &function{name: label, body: g.scrub(target, body, true)}
@@ -57,47 +48,6 @@ func (g *asmGenerator) functions(r *Run) (all []*function, _ error) {
 		all = append(all, f)
 	}
 	return all, nil
-}
-
-// announcedFunction returns the function that a line declares ahead of its label, or "".
-func announcedFunction(text string) string {
-	if _, name, ok := strings.Cut(text, "-- Begin function "); ok {
-		return strings.TrimSpace(name)
-	}
-	if rest, ok := strings.CutPrefix(strings.TrimSpace(text), ".type"); ok && strings.HasSuffix(rest, "function") {
-		if name, _, _ := strings.Cut(rest, ","); !strings.HasSuffix(name, "$local") {
-			return strings.Trim(name, " \t\"")
-		}
-	}
-	return ""
-}
-
-// body returns the lines after a function's label that are to be checked.
-func (t asmTarget) body(name string, lines []string) []string {
-	hasPrefix := func(text, list string) bool {
-		text = strings.TrimSpace(text)
-		return slices.ContainsFunc(strings.Split(list, "|"), func(p string) bool {
-			return p != "" && strings.HasPrefix(text, strings.Replace(p, "NAME", name, 1))
-		})
-	}
-	for len(lines) > 0 && hasPrefix(lines[0], t.preamble) {
-		lines = lines[1:]
-	}
-	for i, text := range lines {
-		if strings.Contains(text, "-- End function") || hasPrefix(text, t.end) {
-			lines = lines[:i]
-			break
-		}
-		if hasPrefix(text, ".size\tNAME,") { // the label before it marks the end
-			lines = lines[:max(0, i-1)]
-			break
-		}
-	}
-	// Mach-O has no label at the end, so there the unwind directive closes the function.
-	for n := len(lines); n > 0 && (strings.TrimSpace(lines[n-1]) == "" || hasPrefix(lines[n-1], ".cfi_endproc")); n-- {
-		lines = lines[:n-1]
-	}
-	return lines
 }
 
 func (g *asmGenerator) scrub(t asmTarget, body []string, extra bool) []string {

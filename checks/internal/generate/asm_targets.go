@@ -5,9 +5,7 @@ import (
 	"sync"
 )
 
-// An asmTarget says where the checked part of a function lies in a target's assembly. On every target a function
-// ends at its .size or its "End function" comment. The lists hold beginnings of lines, parted by "|",
-// in which NAME stands for the function.
+// An asmTarget says where the checked part of a function lies in a target's assembly, as listing.Bounds does.
 type asmTarget struct {
 	arches   string // beginnings of triples, parted by blanks
 	preamble string // lines after the label that are not checked

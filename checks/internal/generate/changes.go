@@ -60,6 +60,20 @@ func (b *labelled) instructions() (n int) {
 	return n
 }
 
+// kept returns the functions whose checks are as they were, under every prefix.
+func (u *updater) kept() (names []string) {
+	same := map[string]bool{}
+	for _, prefix := range u.prefixesInOrder() {
+		before := checksByLabel(u.lines, prefix)
+		for label, b := range checksByLabel(u.out, prefix) {
+			name := strings.TrimSuffix(strings.TrimPrefix(label, "name: "), ":")
+			sofar, seen := same[name]
+			same[name] = (sofar || !seen) && before[label] != nil && slices.Equal(before[label].patterns, b.patterns)
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(same)), func(name string) bool { return !same[name] || name == "" })
+}
+
 // changes compares the old checks with the new, and notes the functions that have lost theirs.
 func (u *updater) changes() (changes []Change) {
 	checked, had := map[string]bool{}, map[string]int{}

@@ -61,6 +61,7 @@ type Result struct {
 	OnlyLiteral bool   // all that it lost were plain lines of text, which it has again in their new form
 	Notes       []Note // by line of the old text
 	Changes     []Change
+	Kept        []string
 }
 
 // A Note is a remark on a line of the test.
@@ -146,7 +147,7 @@ func Update(name, text string, runs []Run, req Request) (*Result, error) {
 			u.notes = append(u.notes, Note{l.number, "removes the handwritten check " + strings.TrimLeft(l.text, commentBytes)})
 		}
 	}
-	r.Changes = u.changes()
+	r.Changes, r.Kept = u.changes(), u.kept()
 	r.Notes = slices.SortedStableFunc(slices.Values(u.notes), func(a, b Note) int { return a.Line - b.Line })
 	return r, nil
 }

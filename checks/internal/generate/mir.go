@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/litrun/litrun/checks/internal/regex"
+	"github.com/litrun/litrun/internal/listing"
 )
 
 // mirGenerator checks machine functions, in .mir and .ll tests. A function's head is its fixed stack objects.
@@ -19,55 +20,20 @@ func yamlField(text, key string) (string, bool) {
 	return strings.TrimSpace(value), ok
 }
 
-func unquoteName(name string) string {
-	if strings.HasPrefix(name, "'") || strings.HasPrefix(name, `"`) {
-		return strings.Trim(name, `'"`)
-	}
-	name, _, _ = strings.Cut(name, " ")
-	return name
-}
-
 func (g *mirGenerator) functions(r *Run) (all []*function, _ error) {
-	var f *function
-	var section *[]string
-	for _, text := range outputLines(r) {
-		key, value, _ := strings.Cut(text, ":")
-		switch {
-		case text == "...":
-			if f != nil && len(f.body) > 0 {
-				all = append(all, f)
-			}
-			f, section = nil, nil
-		case text == "" || text[0] == ' ':
-			if section != nil {
-				*section = append(*section, text)
-			}
-		case key == "name":
-			f, section = &function{name: unquoteName(strings.TrimSpace(value))}, nil
-		case f != nil && key == "body":
-			section = &f.body
-		case f != nil && key == "fixedStack":
-			section = &f.head
-		default:
-			section = nil
-		}
-	}
-	for _, f := range all {
-		for len(f.body) > 1 && f.body[len(f.body)-1] == "" {
-			f.body = f.body[:len(f.body)-1]
-		}
+	for _, printed := range listing.MIR(r.Output) {
 		// The first block's label is kept whatever the filters say, as its place in the test decides on it.
-		if f.body = append(f.body[:1:1], g.options.filter(f.body[1:])...); !g.options.fixedStack {
-			f.head = nil
+		f := &function{name: printed.Name, body: append(printed.Body[:1:1], g.options.filter(printed.Body[1:])...)}
+		if g.options.fixedStack {
+			f.head = printed.FixedStack
 		}
 		nameRegisters(f.body)
+		all = append(all, f)
 	}
 	return all, nil
 }
 
-func outputLines(r *Run) []string {
-	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(r.Output, "\r\n", "\n"), "\n"), "\n")
-}
+func outputLines(r *Run) []string { return listing.Lines(r.Output) }
 
 // virtualDef matches one result of an instruction.
 var virtualDef = sync.OnceValue(func() *regexp.Regexp {
@@ -227,7 +193,7 @@ func (g *mirGenerator) write() {
 		case l.disabled:
 			g.keep(l)
 		case inYAML && named:
-			n = g.writeMachineFunction(unquoteName(name), lines)
+			n = g.writeMachineFunction(listing.MIRName(name), lines)
 			inYAML = false
 		case !inYAML && definedFunction(l.text) != "":
 			n = g.writeIRFunction(lines)

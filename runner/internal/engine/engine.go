@@ -56,10 +56,10 @@ func New(opts Options) (*Engine, error) {
 	e := &Engine{opts: opts, configs: map[string]*config.Config{}}
 	e.scratch.init()
 	var err error
-	if e.opts.Tools, err = e.resolveChoices("--tool", opts.Tools); err != nil {
+	if e.opts.Tools, err = e.ResolveChoices("--tool", opts.Tools); err != nil {
 		return nil, err
 	}
-	if e.opts.Fallback, err = e.resolveChoices("--fallback", opts.Fallback); err != nil {
+	if e.opts.Fallback, err = e.ResolveChoices("--fallback", opts.Fallback); err != nil {
 		return nil, err
 	}
 	return e, nil

@@ -28,8 +28,8 @@ func (e *Engine) canEmbed(name string) bool {
 	return e.opts.Embedded[name] != nil || slices.Contains(config.BuiltinTools, name)
 }
 
-// resolveChoices gives each program its full path, since tests run in other folders and with another PATH.
-func (e *Engine) resolveChoices(flag string, choices map[string]string) (map[string]string, error) {
+// ResolveChoices gives each program its full path, since tests run in other folders and with another PATH.
+func (e *Engine) ResolveChoices(flag string, choices map[string]string) (map[string]string, error) {
 	resolved := map[string]string{}
 	for name, choice := range choices {
 		if choice == config.Embedded && !e.canEmbed(name) {

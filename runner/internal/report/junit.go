@@ -73,6 +73,8 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		case t.didNotRun():
 			c.Skipped = &junitMessage{Message: t.headline()}
 			suite.Skipped++
+		case t.Code == engine.Updated:
+			c.Output = "updated: the test failed, and passes now that it is rewritten"
 		case t.Cached:
 			c.Output = "cached: the test passed before with the same inputs"
 		default:

@@ -2,7 +2,9 @@ package shell
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -146,6 +148,29 @@ func (s *State) execute(ctx context.Context, st *stage, in io.Reader, out io.Wri
 	if st.status, st.err = st.run(ctx, call); st.embedded && st.status == StatusRefused {
 		st.err = errorf(Refused, "the embedded %s does not support this input", st.args[0])
 	}
+}
+
+// Invoke carries out a call with a tool, in this process or not, for one that stands in for it.
+// A status above 128 stands for a signal, and StatusNotFound for a program that cannot be started.
+func (s *State) Invoke(ctx context.Context, tool Tool, call *Call) int {
+	if tool.Run != nil {
+		return tool.Run(ctx, call)
+	}
+	name := cmp.Or(tool.Program, tool.Name)
+	path, _ := LookupEnv(call.Env, "PATH")
+	st := &stage{program: LookPath(name, call.Dir, path), args: append([]string{name}, call.Args...), dir: call.Dir, env: call.Env}
+	status, err := 0, errorf(Rejected, "'%s': command not found", name)
+	if st.program != "" {
+		status, err = s.spawn(st, call.Stdin, call.Stdout, call.Stderr)
+	}
+	switch {
+	case err != nil:
+		fmt.Fprintln(call.Stderr, err)
+		return StatusNotFound
+	case status < 0:
+		return 128 - status
+	}
+	return status
 }
 
 func (s *State) spawn(st *stage, stdin io.Reader, stdout, stderr io.Writer) (int, *Error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +23,19 @@ type Call struct {
 	Negated        bool // it stands after `not`, so failing is what the test wants
 }
 
+// Path returns the full path of a file that an argument names.
+func (c *Call) Path(arg string) string { return filepath.Clean(resolve(c.Dir, arg)) }
+
+// Read returns the text of a file that an argument names, or of standard input for "-".
+func (c *Call) Read(arg string) (string, error) {
+	if arg == "-" {
+		data, err := io.ReadAll(c.Stdin)
+		return string(data), err
+	}
+	data, err := os.ReadFile(c.Path(arg))
+	return string(data), err
+}
+
 // A Tool is what the first word of a command means. With neither Run nor Program, Name is a builtin or a program on PATH.
 type Tool struct {
 	Name     string
@@ -32,6 +46,9 @@ type Tool struct {
 
 // StatusRefused is the exit status with which an embedded tool declines its input.
 const StatusRefused = 3
+
+// StatusNotFound is the exit status of a command that could not be started.
+const StatusNotFound = 127
 
 // A State is the shell of one test. Nothing in it is global, so that many tests can share the process.
 type State struct {
@@ -84,7 +101,7 @@ func errorf(kind ErrorKind, format string, args ...any) *Error {
 	return &Error{kind, fmt.Sprintf(format, args...)}
 }
 
-func failed(err *Error) Outcome { return Outcome{Status: 127, Err: err} }
+func failed(err *Error) Outcome { return Outcome{Status: StatusNotFound, Err: err} }
 
 // Run runs the pipelines of list.
 func (s *State) Run(ctx context.Context, list List) Outcome {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/litrun/litrun/runner/internal/engine"
+	"github.com/litrun/litrun/runner/internal/verify"
 )
 
 // A failingFile is updated at most once, and not while one of its tests runs, as those use the same temporary files.
@@ -51,6 +52,9 @@ func (u *Updater) Wrap(tests []*engine.Test, execute engine.Executor) engine.Exe
 				names = append(names, filepath.Base(e.Path))
 			}
 			r.Notes = append(r.Notes, "updated "+strings.Join(names, ", "))
+			if out.Verified != (verify.Counts{}) {
+				r.Notes = append(r.Notes, "verified: "+out.Verified.String())
+			}
 			for _, n := range out.Notes {
 				r.Notes = append(r.Notes, n.Message)
 			}

@@ -20,7 +20,7 @@ func usesDiff(p *engine.Plan) bool {
 		for _, item := range line.List {
 			for _, command := range item.Pipeline {
 				name, args := p.Program(command)
-				if filepath.Base(name) == "diff" && !engine.IsNegated(command) && goldenOperand(p, p.Dir, args) >= 0 {
+				if filepath.Base(name) == "diff" && !engine.IsNegated(command) && goldenOperand(p, &shell.Call{Args: args, Dir: p.Dir}) >= 0 {
 					return true
 				}
 			}
@@ -31,14 +31,15 @@ func usesDiff(p *engine.Plan) bool {
 
 // goldenOperand returns the index of the golden file in the arguments of diff, or -1. It is the one of the last two that
 // lies among the sources, if the other does not. A test is never its own golden file.
-func goldenOperand(p *engine.Plan, dir string, args []string) int {
+func goldenOperand(p *engine.Plan, call *shell.Call) int {
+	args := call.Args
 	n := len(args)
 	if n < 2 || slices.ContainsFunc(args[:n-2], func(arg string) bool { return arg == "-r" || arg == "-ur" || arg == "-ru" }) {
 		return -1
 	}
 	within := func(folder, path string) bool { return strings.HasPrefix(path, folder+string(filepath.Separator)) }
 	isSource := func(arg string) bool {
-		path := inDir(dir, arg)
+		path := call.Path(arg)
 		// A name without a folder is in the folder where commands run, which for lit may also hold the sources.
 		return filepath.IsAbs(arg) && within(p.Test.Config.Suite.SourceRoot, path) && !within(filepath.Dir(p.TempBase), path)
 	}
@@ -46,7 +47,7 @@ func goldenOperand(p *engine.Plan, dir string, args []string) int {
 	if isSource(args[n-1]) {
 		i++
 	}
-	if isSource(args[n-2]) == isSource(args[n-1]) || inDir(dir, args[i]) == p.Test.File() {
+	if isSource(args[n-2]) == isSource(args[n-1]) || call.Path(args[i]) == p.Test.File() {
 		return -1
 	}
 	return i
@@ -54,7 +55,7 @@ func goldenOperand(p *engine.Plan, dir string, args []string) int {
 
 // diff runs the shell's diff, and where that finds a golden file out of date notes its new text.
 func (r *recording) diff(ctx context.Context, call *shell.Call) int {
-	i := goldenOperand(r.plan, call.Dir, call.Args)
+	i := goldenOperand(r.plan, call)
 	args := slices.Clone(call.Args)
 	if j := slices.Index(args, "-"); j >= 0 {
 		// The text is needed twice.
@@ -84,14 +85,14 @@ func (r *recording) diff(ctx context.Context, call *shell.Call) int {
 }
 
 func (r *recording) noteGolden(golden, actual string, same bool, call *shell.Call) error {
-	e := Edit{Path: inDir(call.Dir, golden)}
+	e := Edit{Path: call.Path(golden)}
 	var err error
-	e.Old, err = readOperand(golden, call)
+	e.Old, err = call.Read(golden)
 	if e.Creates = errors.Is(err, fs.ErrNotExist); err != nil && !e.Creates {
 		return err
 	}
 	if e.New = e.Old; !same {
-		if e.New, err = readOperand(actual, call); err != nil {
+		if e.New, err = call.Read(actual); err != nil {
 			return err
 		}
 		if strings.Contains(e.Old, "\r\n") && !strings.Contains(e.New, "\r") && slices.Contains(call.Args, "--strip-trailing-cr") {

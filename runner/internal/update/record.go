@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,13 +11,16 @@ import (
 
 	"github.com/litrun/litrun/checks"
 	"github.com/litrun/litrun/internal/filecheck"
+	"github.com/litrun/litrun/runner/internal/compiles"
 	"github.com/litrun/litrun/runner/internal/engine"
 	"github.com/litrun/litrun/runner/internal/shell"
 )
 
 // A recording runs a test as the runner would, but FileCheck and diff note what they are given, and succeed.
 type recording struct {
-	generates bool // if not, FileCheck checks as usual
+	generates bool                // if not, FileCheck checks as usual
+	watches   bool                // note what llc reads and prints
+	compiled  []*compiles.Command // of all plans so far
 
 	mu      sync.Mutex
 	goldens map[string]Edit
@@ -33,11 +34,8 @@ type recording struct {
 
 // record runs p, and returns what its FileCheck commands were given.
 func (r *recording) record(ctx context.Context, e *engine.Engine, p *engine.Plan) ([]checks.Run, error) {
-	if limit := e.TimeLimit(p); limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("reached the timeout of %v", limit))
-		defer cancel()
-	}
+	ctx, cancel := compiles.Within(ctx, e.TimeLimit(p))
+	defer cancel()
 	sh, err := e.Shell(p, nil)
 	if err != nil {
 		return nil, err
@@ -56,6 +54,10 @@ func (r *recording) record(ctx context.Context, e *engine.Engine, p *engine.Plan
 		}
 		return tool
 	}
+	watch := &compiles.Watch{}
+	if r.watches {
+		watch.Attach(sh, p)
+	}
 	r.plan, r.runs = p, nil
 	checkers := p.Checkers()
 	for _, line := range p.Lines {
@@ -63,12 +65,13 @@ func (r *recording) record(ctx context.Context, e *engine.Engine, p *engine.Plan
 			return nil, fmt.Errorf("RUN line %d needs bash, and cannot be updated", line.Line)
 		}
 		r.pending = slices.DeleteFunc(slices.Clone(checkers), func(c engine.Checker) bool { return c.Line.Line != line.Line || !p.ChecksTest(c) })
-		if run := sh.RunLine(ctx, line); ctx.Err() != nil {
+		if run := watch.RunLine(ctx, sh, line); ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		} else if run.Failed() {
 			return nil, fmt.Errorf("RUN line %d fails: %s", line.Line, cause(run.Outcome))
 		}
 	}
+	r.compiled = append(r.compiled, watch.Commands()...)
 	return r.runs, nil
 }
 
@@ -116,7 +119,7 @@ func (r *recording) fileCheck(ctx context.Context, call *shell.Call) int {
 	if !ours || err != nil {
 		return filecheck.Tool{}.Run(ctx, call.Args, call.Dir, call.Env, call.Stdin, call.Stdout, call.Stderr)
 	}
-	output, err := readOperand(cmd.InputFile, call)
+	output, err := call.Read(cmd.InputFile)
 	if err == nil && output == "" && !cmd.AllowEmpty {
 		err = errors.New("the output is empty")
 	}
@@ -142,20 +145,4 @@ func (r *recording) fileCheck(ctx context.Context, call *shell.Call) int {
 	// Diagnostics may hold line numbers.
 	r.runs, r.uncertain = append(r.runs, run), r.uncertain || !compiled || c.Stderr
 	return 0
-}
-
-func readOperand(path string, call *shell.Call) (string, error) {
-	if path == "-" {
-		data, err := io.ReadAll(call.Stdin)
-		return string(data), err
-	}
-	data, err := os.ReadFile(inDir(call.Dir, path))
-	return string(data), err
-}
-
-func inDir(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }

@@ -11,13 +11,11 @@ import (
 	"strings"
 
 	"github.com/litrun/litrun/checks"
+	"github.com/litrun/litrun/runner/internal/compiles"
 	"github.com/litrun/litrun/runner/internal/engine"
 	"github.com/litrun/litrun/runner/internal/lint"
+	"github.com/litrun/litrun/runner/internal/verify"
 )
-
-// A Veto judges the outputs of a test on one subtarget before they are recorded in its checks.
-// An error, such as a counterexample that shows a miscompile, leaves the file as it is.
-type Veto func(ctx context.Context, plan *engine.Plan, runs []checks.Run) error
 
 // A Policy says which handwritten checks may be replaced.
 type Policy int
@@ -36,16 +34,19 @@ type Updater struct {
 	Policy        Policy
 	SplitPrefixes bool
 	DryRun        bool
-	Veto          Veto // may be nil
+	Judge         verify.Judge // if set, a counterexample leaves the file as it is
 }
 
 // An Outcome is what came of a file.
 type Outcome struct {
-	Edits   []Edit // none if it is up to date; made, unless Err is set or the run is dry
-	Changes []checks.Change
-	Notes   []checks.Finding
-	Skipped string // why it was passed over
-	Err     error
+	Edits    []Edit // none if it is up to date; made, unless Err is set or the run is dry
+	Changes  []checks.Change
+	Notes    []checks.Finding
+	Verified verify.Counts // of the functions whose checks change
+	Skipped  string        // why it was passed over
+	Err      error
+
+	kept []string // functions whose checks do not change
 }
 
 var errHandwritten = errors.New("its checks are handwritten; --force replaces them")
@@ -75,7 +76,7 @@ func (u *Updater) Update(ctx context.Context, f engine.File, named bool) (out Ou
 		return Outcome{Skipped: skipped}
 	}
 
-	rec := &recording{generates: generates, goldens: map[string]Edit{}}
+	rec := &recording{generates: generates, watches: u.Judge != nil && !u.DryRun, goldens: map[string]Edit{}}
 	runs := make([][]checks.Run, len(plans))
 	for i, p := range plans {
 		if runs[i], err = rec.record(ctx, u.Engine, p); err != nil {
@@ -93,15 +94,31 @@ func (u *Updater) Update(ctx context.Context, f engine.File, named bool) (out Ou
 	if out.Err != nil || out.Edits == nil || u.DryRun {
 		return out
 	}
-	for i, p := range plans {
-		if u.Veto != nil && out.Err == nil {
-			out.Err = onSubtarget(p, u.Veto(ctx, p, runs[i]))
-		}
-	}
-	if out.Err == nil {
+	if out.Err = u.verify(ctx, plans[0], rec.compiled, &out); out.Err == nil {
 		out.Err = u.commit(ctx, plans, out.Edits, rec.uncertain)
 	}
 	return out
+}
+
+// verify executes the functions whose checks change, and gives an error if any of them is miscompiled.
+func (u *Updater) verify(ctx context.Context, p *engine.Plan, compiled []*compiles.Command, out *Outcome) error {
+	const maxShown = 3
+	var shown []string
+	for _, f := range u.Judge.Commands(ctx, compiled, u.Engine.TimeLimit(p)) {
+		if slices.Contains(out.kept, f.Function) {
+			continue
+		}
+		if out.Verified.Add(f.Outcome); f.Outcome == verify.Differs && len(shown) < maxShown {
+			shown = append(shown, fmt.Sprintf("RUN line %d: %s", f.Line, f.Describe()))
+		}
+	}
+	if more := out.Verified.Differs - len(shown); more > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more, which litrun verify shows", more))
+	}
+	if shown == nil {
+		return nil
+	}
+	return fmt.Errorf("the checks would record a miscompile; --no-verify writes them all the same\n%s", strings.Join(shown, "\n"))
 }
 
 func onSubtarget(p *engine.Plan, err error) error {
@@ -157,6 +174,9 @@ func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*
 		return
 	}
 	out.Changes, out.Notes = updated.Changes, updated.Notes
+	if out.Edits == nil { // a golden file may hold any function
+		out.kept = updated.Kept
+	}
 	if old := string(p.Source); updated.Text == old || !tidy && slices.Equal(meaningfulLines(old), meaningfulLines(updated.Text)) {
 		return
 	}
