@@ -6,6 +6,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
@@ -28,6 +30,11 @@ func Translate(_ context.Context, f *mir.Function) error {
 	info := funcinfo.Of(f)
 	if info.Chain || f.IR.Sig.VarArg {
 		mir.Refusef("a chained or variadic function")
+	}
+	for _, in := range f.IR.Instrs() {
+		if slices.ContainsFunc(append(slices.Clip(in.Args), in), isFatPointer) {
+			mir.Refusef("a buffer fat pointer")
+		}
 	}
 	translate.Run(f, &lowering{f: f, st: info.Subtarget, info: info})
 	return nil
@@ -53,3 +60,8 @@ func (l *lowering) Finish() {
 }
 
 func isGraphics(cc ir.CallConv) bool { return funcinfo.IsShader(cc) || cc == ir.CallAMDGPUGfx }
+
+func isFatPointer(v ir.Value) bool {
+	t := v.Type().Scalar()
+	return t.IsPointer() && (t.AddrSpace == addrspace.BufferFat || t.AddrSpace == addrspace.BufferStrided)
+}

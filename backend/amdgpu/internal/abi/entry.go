@@ -38,6 +38,7 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 		return
 	}
 	var values []*value
+	var skipped []mir.Reg
 	if l.returnsInMemory(fn.CallConv, fn.Sig.Elem) {
 		l.resultSlot = l.f.NewReg(private)
 		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{l.resultSlot}, nil)
@@ -50,9 +51,7 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 			if pixelInput++; len(uses[param]) > 0 {
 				l.info.PSInputAddr, l.info.PSInputEnable = l.info.PSInputAddr|bit, l.info.PSInputEnable|bit
 			} else if l.info.PSInputAddr&bit == 0 {
-				for _, r := range params[i] {
-					b.Undef(mir.Into(r))
-				}
+				skipped = append(skipped, params[i]...)
 				continue
 			}
 		}
@@ -72,6 +71,9 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 		mir.Refusef("a shader with more arguments than registers")
 	}
 	receive(b, values, b.Block.AddLiveIn)
+	for _, r := range skipped {
+		b.Undef(mir.Into(r))
+	}
 	if l.info.Entry {
 		l.scratchOffset(p)
 	}

@@ -88,8 +88,10 @@ func (s *selector) wordIndices(index mir.Reg) (low, high mir.Reg) {
 
 func (s *selector) insertElement(mi *mir.Instr) {
 	vector, index, t, home := mi.Reg(1), mi.Reg(3), mi.Type(1), s.home(mi)
-	value, halved := []mir.Reg{mi.Reg(2)}, t.ElemBits() == 64 && !s.scalar(mi.Reg(2))
-	if halved {
+	value, halved := []mir.Reg{mi.Reg(2)}, t.ElemBits() == 64 && home == isa.VGPRBank
+	if halved && s.scalar(value[0]) {
+		value = s.b.Unmerge(bank.SGPR(mir.S32), value[0])
+	} else if halved {
 		value = s.halves[2]
 	}
 	words := mir.InBank(home, mir.Vector(2*t.Lanes(), mir.S32))
@@ -114,10 +116,7 @@ func (s *selector) insertElement(mi *mir.Instr) {
 		}
 	case !s.scalar(index):
 		mir.Refuse(mi)
-	case t.ElemBits() == 64 && home == isa.VGPRBank:
-		if !halved {
-			value = s.b.Unmerge(bank.SGPR(mir.S32), value[0])
-		}
+	case halved:
 		cast := s.b.Op(op.G_BITCAST, words, vector)
 		low, high := s.wordIndices(index)
 		s.b.Op(op.G_BITCAST, result(mi), s.b.Op(mi.Op, words, s.b.Op(mi.Op, words, cast, value[0], low), value[1], high))

@@ -101,9 +101,6 @@ func (s *selector) scalarBufferLoad(mi *mir.Instr) {
 		if loads == 1 {
 			dst = result(mi)
 		}
-		if i > 0 {
-			m = m.Part(at.known+int64(16*i), m.Type)
-		}
 		load := s.b.Build(vectorBufferLoads[mi.Op], []mir.Dst{dst}, mir.Use(descriptor), mir.Use(index), mir.Use(at.vector),
 			mir.Use(at.scalar), mir.Imm(at.immediate+int64(16*i)), mir.Imm(0), mir.Imm(0))
 		load.Mem, parts[i] = []*mir.MemOperand{m}, load.Reg(0)

@@ -26,6 +26,7 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	// These choose among optimisations that this backend lacks, so the code is the same and right with any value.
 	fs.String("amdgpu-atomic-optimizer-strategy", "", "accepted; atomics are not combined across lanes")
 	fs.Bool("amdgpu-codegenprepare-widen-16-bit-ops", false, "accepted; 16-bit operations are widened with the choice of banks")
+	fs.Bool("amdgpu-bypass-slow-div", false, "accepted; wide divisions have no short cut for small values")
 	fs.Bool("amdgpu-dpp-combine", false, "accepted; DPP moves are not folded")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
 	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")

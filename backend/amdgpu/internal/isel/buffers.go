@@ -50,7 +50,7 @@ func (s *selector) bufferOperation(mi *mir.Instr, name string) string {
 	case strings.HasSuffix(name, "_D16") && s.m.Has(subtarget.UnpackedD16VMEM):
 		name += components[words] + "_gfx80"
 	case strings.HasSuffix(name, "_D16"):
-		name += components[min(t.Bits()/16, 4)]
+		name += components[min(mi.Mem[0].Type.Bits()/16, 4)]
 	case strings.HasSuffix(name, "_FORMAT"):
 		name += components[words]
 	case strings.HasSuffix(name, "_LOAD"), strings.HasSuffix(name, "_STORE"):
@@ -78,6 +78,7 @@ func (s *selector) buffer(mi *mir.Instr) bool {
 			scalarOffset = isa.Null
 		}
 	}
+	mode, address := s.bufferMode(mi.Reg(at+1), mi.Reg(at+2), mi.Imm(last) != 0)
 	var dst mir.Reg
 	var fields []field
 	switch {
@@ -90,8 +91,6 @@ func (s *selector) buffer(mi *mir.Instr) bool {
 	default:
 		dst = mi.Reg(0)
 	}
-
-	mode, address := s.bufferMode(mi.Reg(at+1), mi.Reg(at+2), mi.Imm(last) != 0)
 	switch {
 	case atomic && s.f.HasUses(mi.Reg(0)):
 		dst, mode, policy = mi.Reg(0), mode+"_RTN", policy|isa.CPolGLC

@@ -88,7 +88,7 @@ func modeCopy(code op.Code) rule {
 		if mi.Type(0) == mir.S1 || c != s.classOf(mi.Reg(2)) {
 			return false
 		}
-		s.b.Op(code, result(mi), mi.Reg(2))
+		s.b.Instr(code, mir.Def(mi.Reg(0)), use(mi.Reg(2))).Operand(0).Flags &^= mir.EarlyClobber
 		return s.constrain(c, mi.Reg(0), mi.Reg(2))
 	}
 }
@@ -194,4 +194,20 @@ func (s *selector) returnAddress(mi *mir.Instr) bool {
 	}
 	s.b.Copy(result(mi), saved)
 	return true
+}
+
+// interpolate selects an interpolation from registers, which can negate its sources and need not wait for exports.
+func interpolate(code op.Code) rule {
+	return func(s *selector, mi *mir.Instr) bool {
+		const noWait = 7
+		s.replace(mi, code, anyType|noAbs, mir.Uses(mi.Regs(2, 5)...), imm(isa.WaitExp, noWait))
+		return s.m.Available(code)
+	}
+}
+
+// subtractClamped is an atomic that has no generic instruction, and that before GFX12 always returns.
+func (s *selector) subtractClamped(mi *mir.Instr) bool {
+	mi.RemoveOperand(1)
+	returns := s.f.HasUses(mi.Reg(0)) || !s.m.Has(subtarget.AtomicCsubNoRtnInsts)
+	return s.m.Has(subtarget.AtomicCSub) && s.accessVector(mi, "ATOMIC_CSUB", returns)
 }

@@ -154,7 +154,7 @@ func (s *selector) accessVector(mi *mir.Instr, operation string, returns bool) b
 	}
 	dst, fields := s.data(mi)
 	if returns {
-		mode, fields = mode+"_RTN", append(fields, imm(isa.CPol, isa.CPolGLC))
+		dst, mode, fields = mi.Reg(0), mode+"_RTN", append(fields, imm(isa.CPol, isa.CPolGLC))
 	}
 	code := named(family + operation + mode + half)
 	if family != "BUFFER_" && !s.m.Available(code) {

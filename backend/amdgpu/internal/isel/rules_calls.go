@@ -10,8 +10,11 @@ import (
 )
 
 func intrinsicRules(id target.Intrinsic) ([]rule, bool) {
-	rules, listed := allRules().intrinsics[id]
-	return rules, listed
+	rules := allRules().intrinsics[id]
+	if rules == nil {
+		rules = matrixRules(id)
+	}
+	return rules, rules != nil
 }
 
 func (t *tables) floatCall(id target.Intrinsic, inputs []*pattern, forms byType) {
@@ -133,6 +136,10 @@ func (t *tables) laneCalls() {
 	t.codeForCall(direct(of(isa.SI_KILL_I1_PSEUDO), isa.Src0), in.Kill)
 	t.codeForCall(direct(of(isa.SI_DEMOTE_I1), isa.Src0), in.WQMDemote)
 
+	t.codeForCall(interpolate(isa.V_INTERP_P10_F32_inreg), in.InterpInregP10)
+	t.codeForCall(interpolate(isa.V_INTERP_P2_F32_inreg), in.InterpInregP2)
+	t.codeForCall(direct(of(isa.DS_PARAM_LOAD, isa.LDS_PARAM_LOAD), isa.AttrChan, isa.Attr, m0), in.LDSParamLoad)
+	t.codeForCall(direct(of(isa.DS_DIRECT_LOAD, isa.LDS_DIRECT_LOAD), m0), in.LDSDirectLoad)
 	t.codeForCall((*selector).export, in.Exp, in.ExpCompr)
 	t.codeForCall(direct(of(isa.V_INTERP_MOV_F32), isa.Imm, isa.AttrChan, isa.Attr, m0), in.InterpMov)
 	t.codeForCall(direct(of(isa.V_INTERP_P2_F32), isa.Old, isa.Src0, isa.AttrChan, isa.Attr, m0), in.InterpP2)
@@ -167,6 +174,7 @@ func (t *tables) stateCalls() {
 	t.codeForCall(direct(of(isa.S_TTRACEDATA), m0), in.STtracedata)
 	t.codeForCall(direct(of(isa.S_SLEEP_VAR), isa.Src0), in.SSleepVar)
 	t.codeForCall(direct(of(isa.SCHED_GROUP_BARRIER), isa.Imm, isa.NoRole, isa.NoRole), in.SchedGroupBarrier)
+	t.codeForCall((*selector).subtractClamped, in.GlobalAtomicCsub)
 	t.codeForCall((*selector).setRegister, in.SSetreg)
 	t.codeForCall((*selector).barrier, in.SBarrier)
 	t.codeForCall((*selector).groupStaticSize, in.Groupstaticsize)

@@ -18,7 +18,7 @@ const segmentAlign = 16
 // neighbouring loads can merge.
 func LowerKernelArguments(f *mir.Function) {
 	fn, info, m := f.IR, funcinfo.Of(f), f.Module
-	if !funcinfo.IsKernel(fn.CallConv) || !info.Switches.LowerKernelArguments {
+	if !funcinfo.IsKernel(fn.CallConv) || len(fn.Params) == 0 || !info.Switches.LowerKernelArguments {
 		return
 	}
 	offsets, size := funcinfo.KernArgLayout(f), funcinfo.KernArgOffset(info.Subtarget)+info.KernArgSize
@@ -28,7 +28,9 @@ func LowerKernelArguments(f *mir.Function) {
 	if size == 0 {
 		return
 	}
-	first := slices.IndexFunc(fn.Blocks[0].Instrs, func(in *ir.Instr) bool { return in.Op != ir.OpAlloca })
+	first := slices.IndexFunc(fn.Blocks[0].Instrs, func(in *ir.Instr) bool {
+		return in.Op != ir.OpAlloca || !isConstant(in.Args[0])
+	})
 	b, uses, loaded := ir.Before(fn.Blocks[0].Instrs[first]), fn.Uses(), map[ir.Value]ir.Value{}
 	segment := b.Call("llvm.amdgcn.kernarg.segment.ptr", m.PointerType(addrspace.Constant))
 	segment.Name = fn.Name + ".kernarg.segment"
@@ -149,4 +151,9 @@ func joinLoads(loads []*ir.Instr, bits int, replaced map[ir.Value]ir.Value) {
 		}
 		replaced[load] = b.Cast(ir.OpBitCast, load.Ty, part)
 	}
+}
+
+func isConstant(v ir.Value) bool {
+	_, ok := v.(*ir.Const)
+	return ok
 }
