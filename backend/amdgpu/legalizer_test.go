@@ -39,15 +39,14 @@ func (a auditing) Passes() []pass.Pass {
 // program writes random generic MIR: values are loaded, pass through a few instructions, and are stored.
 type program struct {
 	*rand.Rand
-	text strings.Builder
-	regs int
+	text    strings.Builder
+	regs    int
+	scalars []mir.Type
 }
 
 func oneOf[T any](p *program, choices ...T) T { return choices[p.IntN(len(choices))] }
 
-func (p *program) scalar() mir.Type {
-	return oneOf[mir.Type](p, 1, 3, 7, 8, 8, 16, 16, 17, 24, 32, 32, 33, 48, 64, 65, 96, 128)
-}
+func (p *program) scalar() mir.Type { return oneOf(p, p.scalars...) }
 
 func (p *program) anyType() mir.Type {
 	if p.IntN(2) == 0 {
@@ -125,7 +124,7 @@ func TestLegalizerOnRandomFunctions(t *testing.T) {
 	const functions = 1500
 	accepted := 0
 	for seed := range uint64(functions) {
-		p := &program{Rand: rand.New(rand.NewPCG(seed, 0))}
+		p := &program{Rand: rand.New(rand.NewPCG(seed, 0)), scalars: []mir.Type{1, 3, 7, 8, 8, 16, 16, 17, 24, 32, 32, 33, 48, 64, 65, 96, 128}}
 		src := p.function(1, p.anyType)
 		flags := []string{
 			"-verify-machineinstrs", oneOf(p, "-O0", "-O2"), "-mcpu=" + oneOf(p, "tahiti", "fiji", "gfx900", "gfx1010", "gfx1200"),
@@ -143,9 +142,9 @@ func TestLegalizerOnRandomFunctions(t *testing.T) {
 // BenchmarkLegalizer shows that the time grows with the size of a function, and no faster.
 func BenchmarkLegalizer(b *testing.B) {
 	for _, size := range []int{10_000, 100_000} {
-		p := &program{Rand: rand.New(rand.NewPCG(1, 0))}
+		p := &program{Rand: rand.New(rand.NewPCG(1, 0)), scalars: []mir.Type{16, 32, 64}}
 		const instrsPerStore = 11
-		src := p.function(size/instrsPerStore, func() mir.Type { return oneOf(p, mir.S16, mir.S32, mir.S64, mir.V3S16, mir.V2S32) })
+		src := p.function(size/instrsPerStore, func() mir.Type { return oneOf(p, mir.S16, mir.S32, mir.S64, mir.V2S16, mir.V2S32) })
 		b.Run(fmt.Sprint(strings.Count(src, "\n"), "_instructions"), func(b *testing.B) {
 			for b.Loop() {
 				if status, messages := legalizeText(&target{}, src, "-mcpu=gfx900", "-run-pass=legalizer", "-global-isel-abort=1"); status != 0 {

@@ -8,21 +8,26 @@ import (
 // narrowAccess narrows the register of a load or store, and splits the access unless it is that narrow already.
 func (h *Helper) narrowAccess(mi *mir.Instr, t mir.Type) Result {
 	mem, address := mi.Mem[0], mi.Reg(1)
+	bits := mem.Type.Bits()
+	register := Pick(IsPow2(bits), mir.Scalar(max(bits, t.Bits())), t)
 	switch {
 	case mi.Op == op.G_SEXTLOAD || mi.Op == op.G_ZEXTLOAD:
-		if mem.Type.Bits() > t.Bits() {
+		if bits > t.Bits() {
 			return Failed
 		}
-		loaded := h.Load(Pick(mem.Type.Bits() == t.Bits(), op.G_LOAD, mi.Op), t, address, mem)
+		loaded := h.Load(Pick(bits == t.Bits(), op.G_LOAD, mi.Op), t, address, mem)
 		h.Op(Pick(mi.Op == op.G_SEXTLOAD, op.G_SEXT, op.G_ZEXT), Out(mi), loaded)
 	case 8*mem.Type.Bytes() == mi.Type(0).Bits():
 		return h.SplitAccess(mi, t)
-	case mem.Type.Bits() > t.Bits(): // llc would drop the high bits of such an odd size
-		return Pick(mi.Op == op.G_LOAD, h.lowerLoad, h.lowerStore)(mi)
+	case bits > t.Bits() && !IsPow2(bits) && mi.Op == op.G_LOAD: // llc would drop the high bits of such a size
+		return h.lowerLoad(mi)
+	case bits > t.Bits() && !IsPow2(bits) && (bits%8 != 0 || bits > 2*t.Bits()):
+		// For the other odd sizes, the truncation below cancels against the extension that lowering starts with.
+		return h.lowerStore(mi)
 	case mi.Op == op.G_LOAD:
-		h.Op(op.G_ANYEXT, Out(mi), h.Load(op.G_LOAD, t, address, mem))
+		h.Op(op.G_ANYEXT, Out(mi), h.Load(op.G_LOAD, register, address, mem))
 	default:
-		h.Store(h.Op(op.G_TRUNC, t, mi.Reg(0)), address, mem)
+		h.Store(h.Op(op.G_TRUNC, register, mi.Reg(0)), address, mem)
 	}
 	return Replaced
 }
@@ -84,9 +89,15 @@ func (h *Helper) lowerLoad(mi *mir.Instr) Result {
 		return h.SplitAccess(mi, t.Elem())
 	}
 	wide := mir.Scalar(CeilPow2(t.Bits()))
-	low := h.Load(op.G_ZEXTLOAD, wide, address, mem.Part(0, mir.Scalar(split)))
-	high := h.Load(mi.Op, wide, h.Offset(address, split/8), mem.Part(int64(split/8), mir.Scalar(width-split)))
-	high = h.OpImm(op.G_SHL, wide, high, int64(split))
+	part := func(code op.Code, offset, bits int) mir.Reg {
+		piece, at := mem.Part(int64(offset/8), mir.Scalar(bits)), h.Offset(address, offset/8)
+		if bits > 32 || wide.Bits() > 32 && !IsPow2(bits) { // no load extends from such a value
+			return h.Op(Pick(code == op.G_SEXTLOAD, op.G_SEXT, op.G_ZEXT), wide, h.Load(op.G_LOAD, piece.Type, at, piece))
+		}
+		return h.Load(code, wide, at, piece)
+	}
+	low := part(op.G_ZEXTLOAD, 0, split)
+	high := h.OpImm(op.G_SHL, wide, part(mi.Op, split, width-split), int64(split))
 	switch {
 	case wide == t:
 		h.Op(op.G_OR, Out(mi), high, low)

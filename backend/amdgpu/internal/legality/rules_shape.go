@@ -11,7 +11,7 @@ import (
 func (g gcn) shapeRules(code op.Code) rules {
 	switch code {
 	case op.G_IMPLICIT_DEF, op.G_FREEZE:
-		return rules{}.LegalIf(on(0, g.isClassType)).LegalFor(s1, s16).MaxLanes(0, s32, 32).Then(padOdd(0)).
+		return rules{}.LegalIf(on(0, g.isClassType)).LegalFor(s1, s16).ClampLanes(0, mir.Vector(16, s32), mir.Vector(32, s32)).Then(padOdd(0)).
 			ClampElem(0, s32, widest).WidenToPow2(0, 32).MaxLanes(0, s32, 16)
 	case op.G_PHI:
 		return rules{}.LegalFor(s1, s16, s32, s64, s128, s256, v2s16, v4s16).
