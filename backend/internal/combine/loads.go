@@ -150,7 +150,7 @@ func loadOneLane(c *Combiner, mi *mir.Instr) bool {
 	return c.Done(mi)
 }
 
-// Neighbouring narrow loads that are shifted into place and joined by ors are one wide load.
+// Neighbouring byte loads that are shifted into place and joined by ors are one wide load.
 func joinLoads(c *Combiner, mi *mir.Instr) bool {
 	t := mi.Type(0)
 	if !t.IsScalar() || t.Bits() < 16 || t.Bits()%8 != 0 {
@@ -170,10 +170,10 @@ func joinLoads(c *Combiner, mi *mir.Instr) bool {
 			}
 		}
 	}
-	if len(leaves)%2 != 0 || t.Bytes()%len(leaves) != 0 {
+	if len(leaves)%2 != 0 || len(leaves) != t.Bytes() {
 		return false
 	}
-	loads := c.piecesOfLoad(leaves, t.Bits()/len(leaves))
+	loads := c.bytesOfLoad(leaves)
 	if loads == nil {
 		return false
 	}
@@ -187,8 +187,9 @@ func joinLoads(c *Combiner, mi *mir.Instr) bool {
 	return c.Done(mi)
 }
 
-// piecesOfLoad gives the loads behind the leaves, lowest first, if they are the consecutive pieces at one address.
-func (c *Combiner) piecesOfLoad(leaves []mir.Reg, bits int) []*mir.Instr {
+// bytesOfLoad gives the loads behind the leaves, lowest first, if they are the consecutive bytes at one address.
+func (c *Combiner) bytesOfLoad(leaves []mir.Reg) []*mir.Instr {
+	const bits = 8
 	loads := make([]*mir.Instr, len(leaves))
 	var base mir.Reg
 	var block *mir.Block
