@@ -111,7 +111,7 @@ func foldIntoSelect(c *Combiner, mi *mir.Instr) bool {
 	if choice == nil || !c.isLiteral(choice.Reg(2)) || !c.isLiteral(choice.Reg(3)) {
 		return false
 	}
-	trivial := func(r mir.Reg) bool { return c.equals(r, 0) || c.equals(r, -1) }
+	trivial := func(r mir.Reg) bool { return c.equals(r, 0) || c.equals(r, -1) || IsFloat(c.F.Def(r), 0) }
 	if !c.isLiteral(mi.Reg(3-at)) && (mi.Op != op.G_AND && mi.Op != op.G_OR || !trivial(choice.Reg(2)) || !trivial(choice.Reg(3))) {
 		return false
 	}

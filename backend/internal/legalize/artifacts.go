@@ -342,7 +342,6 @@ func (d *driver) combineMerge(mi *mir.Instr) Result {
 	case t.IsVector() != whole.IsVector(), t.IsVector() && t.Elem() != whole.Elem():
 	case index%len(ins) == 0 && whole.Bits()%t.Bits() == 0:
 		if s.consecutive(ins, first, index, false) {
-			d.SetBefore(mi)
 			return d.forward(mi.Reg(0), d.Unmerge(t, source)[index/len(ins)])
 		}
 	case t.Bits()%whole.Bits() == 0:
@@ -354,7 +353,6 @@ func (d *driver) combineMerge(mi *mir.Instr) Result {
 			}
 			sources = append(sources, lastInput(unmerge))
 		}
-		d.SetBefore(mi)
 		if len(sources) == 1 {
 			d.Cast(Out(mi), sources[0])
 		} else {

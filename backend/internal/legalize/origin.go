@@ -81,6 +81,7 @@ func (s *search) inBuildVector(mi *mir.Instr, start, size int) mir.Reg {
 	case n == mi.Len()-1:
 		return mi.Reg(0)
 	case s.legal(op.G_BUILD_VECTOR, mir.Vector(n, elem), elem):
+		defer s.SetBefore(s.Before)
 		s.SetBefore(mi)
 		return s.Op(op.G_BUILD_VECTOR, mir.Vector(n, elem), mi.Regs(first, first+n)...)
 	}
