@@ -55,7 +55,7 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	if cc != ir.CallAMDGPUGfx {
 		inputs = l.inputsFor(b, attrs)
 	}
-	p := l.argumentPlaces(cc)
+	p := l.argumentPlaces(cc, attrs)
 	p.assign(values, inReg)
 	operands = append(operands, send(b, values, l.outgoingSlots(b))...)
 	if !l.st.Has(subtarget.FlatScratchEnabled) {

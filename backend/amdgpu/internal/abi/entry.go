@@ -43,7 +43,7 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 		l.resultSlot = l.f.NewReg(private)
 		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{l.resultSlot}, nil)
 	}
-	p, uses, pixelInput := l.argumentPlaces(fn.CallConv), fn.Uses(), 0
+	p, uses, pixelInput := l.argumentPlaces(fn.CallConv, fn.Attrs), fn.Uses(), 0
 	for i, param := range fn.Params {
 		if fn.CallConv == ir.CallAMDGPUPS && !param.Attrs.Has("inreg") && pixelInput < 16 {
 			// The hardware computes only the inputs that are asked for, and packs them.

@@ -3,6 +3,8 @@ package abi
 import (
 	"slices"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
 	"github.com/litrun/litrun/backend/amdgpu/internal/intrinsic"
@@ -17,11 +19,13 @@ type places struct {
 	// The next free register of each file, and the end of those that the convention uses.
 	sgpr, sgprEnd, vgpr, vgprEnd int
 	stack                        int
+	// spare lists the scalar registers below the next free one that no input takes.
+	spare []int
 	// maskWords is the size of a lane mask if booleans travel as such, and otherwise zero.
 	maskWords int
 }
 
-func (l *lowering) argumentPlaces(cc ir.CallConv) *places {
+func (l *lowering) argumentPlaces(cc ir.CallConv, callee ir.Attrs) *places {
 	switch {
 	case funcinfo.IsShader(cc):
 		return &places{sgprEnd: 44, vgprEnd: 136}
@@ -29,7 +33,16 @@ func (l *lowering) argumentPlaces(cc ir.CallConv) *places {
 		return &places{sgpr: 4, sgprEnd: 30, vgprEnd: 32}
 	}
 	// The inputs that every call passes on come first, and the work-item ids last.
-	return &places{sgpr: 16, sgprEnd: 30, vgprEnd: 31, maskWords: l.maskWords()}
+	p, fixed := &places{sgpr: 16, sgprEnd: 30, vgprEnd: 31, maskWords: l.maskWords()}, funcinfo.CallableInputs()
+	for n := range p.sgpr {
+		taken := func(input funcinfo.Input) bool {
+			return isa.Overlap(fixed[input].Reg, isa.SGPR(n, 1)) && !callee.Has(absent[input])
+		}
+		if !slices.ContainsFunc(passedOn[:], taken) && (n >= 4 || l.st.Has(subtarget.FlatScratchEnabled)) {
+			p.spare = append(p.spare, n)
+		}
+	}
+	return p
 }
 
 func (l *lowering) resultPlaces(cc ir.CallConv) *places {
@@ -60,6 +73,8 @@ func (p *places) assign(values []*value, scalar func(*value) bool) {
 			case v.part == mir.S1 && p.maskWords > 0 && mask+p.maskWords <= p.sgprEnd:
 				v.places[i], p.sgpr = isa.SGPR(mask, p.maskWords), mask+p.maskWords
 				v.isMask = true
+			case scalar(v) && len(p.spare) > 0:
+				v.places[i], p.spare = isa.SGPR(p.spare[0], 1), p.spare[1:]
 			case scalar(v) && p.sgpr < p.sgprEnd:
 				v.places[i], p.sgpr = isa.SGPR(p.sgpr, 1), p.sgpr+1
 			case p.vgpr < p.vgprEnd:

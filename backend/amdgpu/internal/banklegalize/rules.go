@@ -159,7 +159,7 @@ func (t *tables) memory() {
 		on(uni(b256, b512), readBack, vgpr).then(split),
 		on(div(b32, b64, b96, b128), vgpr),
 		on(div(b256, b512), vgpr).then(split))
-	t.add(ops(op.G_ZEXTLOAD, op.G_SEXTLOAD), append([]rule{on(subWords, sgpr)}, vectorOnly(is(0, s32))...)...)
+	t.add(ops(op.G_ZEXTLOAD, op.G_SEXTLOAD), vectorOnly(is(0, s32))...)
 	t.add(ops(op.G_STORE), on(is(0, b32, b64, b96, b128), vgpr))
 
 	// The descriptor and the scalar offset have to be uniform already.

@@ -59,7 +59,7 @@ func (s *selector) multiply(mi *mir.Instr) {
 		s.narrowArithmetic(mi)
 		return
 	}
-	word, x, y := bank.VGPR(mir.S32), s.halves[1], s.halves[2]
+	word, x, y := bank.VGPR(mir.S32), s.halvesOf(mi, 1), s.halvesOf(mi, 2)
 	high := s.b.Op(op.G_ADD, word, s.b.Op(op.G_UMULH, word, x[0], y[0]), s.b.Op(op.G_MUL, word, x[0], y[1]))
 	s.b.Op(op.G_ADD, mir.Into(s.halves[0][1]), high, s.b.Op(op.G_MUL, word, x[1], y[0]))
 	s.b.Op(op.G_MUL, mir.Into(s.halves[0][0]), x[0], y[0])

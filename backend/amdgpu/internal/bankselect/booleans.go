@@ -105,8 +105,9 @@ func (s *selector) bitwise(mi *mir.Instr) {
 	case t == mir.S1 && home != isa.VCCBank:
 		s.widen(mi, op.G_ANYEXT, op.G_ANYEXT)
 	case t.Bits() == 64 && home == isa.VGPRBank:
+		x, y := s.halvesOf(mi, 1), s.halvesOf(mi, 2)
 		for i, half := range s.halves[0] {
-			s.b.With(mi.Flags).Op(mi.Op, mir.Into(half), s.halves[1][i], s.halves[2][i])
+			s.b.With(mi.Flags).Op(mi.Op, mir.Into(half), x[i], y[i])
 		}
 		mi.Erase()
 	}

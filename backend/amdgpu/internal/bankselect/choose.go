@@ -122,10 +122,15 @@ func phi(s *selector, mi *mir.Instr) mapping {
 	return pick(result == 0, "v", mapping(result)) + "-"
 }
 
+// inHalves splits a 64-bit operation for the vector bank. A scalar input stays where it is; see selector.halvesOf.
+func (s *selector) inHalves(mi *mir.Instr) mapping {
+	return "h" + pick(s.scalar(mi.Reg(1)), "-", "h") + pick(s.scalar(mi.Reg(2)), "-", "h")
+}
+
 func bitwise(s *selector, mi *mir.Instr) mapping {
 	switch bits := mi.Type(0).Bits(); {
 	case bits == 64:
-		return pick(s.allScalar(mi), "s", "h")
+		return pick(s.allScalar(mi), "s", s.inHalves(mi))
 	case bits != 1:
 		return either(s, mi)
 	}
@@ -145,7 +150,7 @@ func bitwise(s *selector, mi *mir.Instr) mapping {
 
 func multiply(s *selector, mi *mir.Instr) mapping {
 	if mi.Type(0) == mir.S64 && !s.allScalar(mi) {
-		return "h"
+		return s.inHalves(mi)
 	}
 	return either(s, mi)
 }

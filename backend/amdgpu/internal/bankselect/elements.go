@@ -89,10 +89,8 @@ func (s *selector) wordIndices(index mir.Reg) (low, high mir.Reg) {
 func (s *selector) insertElement(mi *mir.Instr) {
 	vector, index, t, home := mi.Reg(1), mi.Reg(3), mi.Type(1), s.home(mi)
 	value, halved := []mir.Reg{mi.Reg(2)}, t.ElemBits() == 64 && home == isa.VGPRBank
-	if halved && s.scalar(value[0]) {
-		value = s.b.Unmerge(bank.SGPR(mir.S32), value[0])
-	} else if halved {
-		value = s.halves[2]
+	if halved {
+		value = s.halvesOf(mi, 2)
 	}
 	words := mir.InBank(home, mir.Vector(2*t.Lanes(), mir.S32))
 	switch {

@@ -213,10 +213,8 @@ func (s *selector) repair(mi *mir.Instr, i int, letter byte) {
 }
 
 func (s *selector) halve(o *mir.Operand, i int) {
-	mi, t := o.Parent(), mir.S32
-	if whole := s.f.Type(o.Reg()); whole.IsVector() && mi.Op != op.G_INSERT_VECTOR_ELT {
-		t = whole.WithLanes(whole.Lanes() / 2)
-	}
+	mi := o.Parent()
+	t := halfOf(mi, mi.Type(i))
 	if !o.IsDef() {
 		s.halves[i] = mir.Before(mi).Unmerge(bank.VGPR(t), o.Reg())
 		return
@@ -224,4 +222,19 @@ func (s *selector) halve(o *mir.Operand, i int) {
 	s.halves[i] = []mir.Reg{s.f.NewRegWith(bank.VGPR(t)), s.f.NewRegWith(bank.VGPR(t))}
 	mir.After(mi).Merge(mir.Into(o.Reg()), s.halves[i]...)
 	s.f.SetBank(o.Reg(), isa.VGPRBank)
+}
+
+// halvesOf gives the halves of a 64-bit input: those of its repair, or for a scalar one new scalar registers.
+func (s *selector) halvesOf(mi *mir.Instr, i int) []mir.Reg {
+	if !s.scalar(mi.Reg(i)) {
+		return s.halves[i]
+	}
+	return s.b.Unmerge(bank.SGPR(halfOf(mi, mi.Type(i))), mi.Reg(i))
+}
+
+func halfOf(mi *mir.Instr, whole mir.Type) mir.Type {
+	if whole.IsVector() && mi.Op != op.G_INSERT_VECTOR_ELT {
+		return whole.WithLanes(whole.Lanes() / 2)
+	}
+	return mir.S32
 }

@@ -31,7 +31,7 @@ func uniformityOf(mi *mir.Instr) target.Flags {
 		return mi.Desc.Flags & stated
 	case mi.Op == op.COPY && mi.Reg(1).IsPhysical():
 		// A lane mask arrives in scalar registers, yet each lane has a bit of its own.
-		if isa.IsVector(mi.Reg(1)) || bank.Of(f, mi.Reg(0)) == isa.VCCBank && mi.Reg(1) != isa.SCC {
+		if isa.IsVector(mi.Reg(1)) || mi.Type(0) == mir.S1 && mi.Reg(1) != isa.SCC {
 			return target.NeverUniform
 		}
 		return target.AlwaysUniform

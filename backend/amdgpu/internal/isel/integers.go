@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
 	"github.com/litrun/litrun/backend/internal/apint"
@@ -106,7 +108,7 @@ func (s *selector) scalarBitwise(mi *mir.Instr) bool {
 func (s *selector) insertField(m *match, code op.Code) {
 	word := func(dst mir.Reg, sub target.SubReg) mir.Reg {
 		var sources [3]mir.Operand
-		for i := range sources {
+		for i := range slices.Backward(sources[:]) {
 			s.settle(m.reg(i))
 			sources[i] = use(s.part(isa.VGPR32, m.reg(i), sub))
 		}
