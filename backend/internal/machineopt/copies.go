@@ -131,7 +131,7 @@ func (c *copyPropagation) backward(b *mir.Block) {
 				continue
 			}
 			move := c.valid[at]
-			if to := move.Reg(0); c.mayRename(mi, i, to) && !mi.Writes(to) && !(mi.Operand(i).Is(mir.EarlyClobber) && mi.Reads(to)) {
+			if to := move.Reg(0); c.mayRename(mi, i, to) && !mi.Writes(to) && (!mi.Operand(i).Is(mir.EarlyClobber) || !mi.Reads(to)) {
 				c.valid = slices.Delete(c.valid, at, at+1)
 				mi.Operand(i).SetReg(to)
 				move.Erase()

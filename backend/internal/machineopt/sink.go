@@ -32,16 +32,22 @@ func Sink(f *mir.Function, rules Rules) {
 				mi.Op == op.INSERT_SUBREG || isBound(mi, rules, &written) {
 				continue
 			}
-			for _, n := range dominators.Children[b.Number] {
-				to := blocks[n]
-				if cycles.Of(n) != cycles.Of(b.Number) || after.Dominates(n, b.Number) || !dominatesUses(mi, to, dominators) ||
-					len(to.Preds) > 1 && !isMovable(mi, rules) || len(to.LiveIns) > 0 {
-					continue
-				}
-				if at := to.FirstNonPhi(); !slices.ContainsFunc(slices.Collect(to.Instrs()), rules.IsBlockProlog) {
-					mi.MoveTo(to, at)
-				}
-				break
+			n := commonUser(mi, dominators)
+			for n >= 0 && n != b.Number && cycles.Of(n) != cycles.Of(b.Number) {
+				n = dominators.Parent[n]
+			}
+			if n < 0 || after.Dominates(n, b.Number) || len(blocks[n].LiveIns) > 0 ||
+				!isMovable(mi, rules) && !slices.Equal(blocks[n].Preds, []*mir.Block{b}) {
+				continue
+			}
+			at := blocks[n].FirstNonPhi()
+			for at != nil && rules.IsBlockProlog(at) && !at.Reads(mi.Reg(0)) {
+				at = at.Next()
+			}
+			if !slices.ContainsFunc(slices.Collect(blocks[n].Instrs()), func(other *mir.Instr) bool {
+				return at != nil && !other.Precedes(at) && rules.IsBlockProlog(other)
+			}) {
+				mi.MoveTo(blocks[n], at)
 			}
 		}
 	}
@@ -58,19 +64,23 @@ func mergeCopy(f *mir.Function, mi *mir.Instr) bool {
 	return true
 }
 
-func dominatesUses(mi *mir.Instr, b *mir.Block, dominators *flow.Dominators) bool {
+// commonUser gives the last block that is passed on the way to every reader of mi, or -1.
+func commonUser(mi *mir.Instr, dominators *flow.Dominators) int {
+	common := -1
 	for i := range mi.NumDefs() {
 		for o := range mi.Func().Uses(mi.Reg(i)) {
 			at := o.Parent().Block()
 			if o.Parent().Op == op.PHI {
 				at = o.Parent().Operand(o.Index() + 1).Block()
 			}
-			if !dominators.Dominates(b.Number, at.Number) {
-				return false
+			if common < 0 {
+				common = at.Number
+			} else if common = dominators.Common(common, at.Number); common < 0 {
+				return -1
 			}
 		}
 	}
-	return true
+	return common
 }
 
 // Hoist moves what a loop computes anew each round, from values that do not change in it, to the block before it.

@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/internal/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
@@ -62,7 +64,8 @@ type Untier interface {
 // TwoAddress gives tied operands one register, and builds tuples with copies.
 func TwoAddress(f *mir.Function, t Untier) {
 	for _, b := range f.Blocks {
-		for mi, next := b.First(), (*mir.Instr)(nil); mi != nil; mi = next {
+		var next *mir.Instr
+		for mi := b.First(); mi != nil; mi = next {
 			next = mi.Next()
 			if mi.Op == op.REG_SEQUENCE {
 				expandSequence(mi)
@@ -128,16 +131,31 @@ func closeTie(mi *mir.Instr, use *mir.Operand) {
 	use.Sub = 0
 }
 
-// lastUse gives the last instruction that reads r, if all that do are in block b with its definition.
+// lastUse gives the last operand of block b that reads r, if its value is not needed behind the block.
 func lastUse(f *mir.Function, r mir.Reg, b *mir.Block) *mir.Operand {
 	var last *mir.Operand
+	var writers, readers []*mir.Block
 	for o := range f.Mentions(r) {
-		if o.Parent().Block() != b {
-			return nil
+		switch at := o.Parent().Block(); {
+		case len(b.Succs) > 0 && o.IsDef():
+			writers = append(writers, at)
+		case len(b.Succs) > 0:
+			readers = append(readers, at)
 		}
-		if o.IsUse() && (last == nil || !o.Parent().Precedes(last.Parent())) {
+		if o.IsUse() && o.Parent().Block() == b && (last == nil || !o.Parent().Precedes(last.Parent())) {
 			last = o
 		}
+	}
+	var reaches func(from *mir.Block) bool
+	reaches = func(from *mir.Block) bool {
+		if slices.Contains(writers, from) {
+			return false
+		}
+		writers = append(writers, from) // visited
+		return slices.Contains(readers, from) || slices.ContainsFunc(from.Succs, reaches)
+	}
+	if slices.ContainsFunc(b.Succs, reaches) {
+		return nil
 	}
 	return last
 }

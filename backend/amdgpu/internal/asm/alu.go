@@ -21,21 +21,20 @@ func (p *printer) vector() {
 	for i := info.Defs; i < len(info.Operands); i++ {
 		switch desc := &info.Operands[i]; desc.Role {
 		case isa.Src0, isa.Src1, isa.Src2:
-			if !desc.Tied || info.Has(isa.Matrix) && !strings.HasPrefix(info.Name, "V_SMFMAC") || p.mi.Op == isa.V_SWAP_B32 {
+			if !desc.Tied || info.Has(isa.Matrix) {
 				p.source(i, desc.Role)
-			} else if info.HasOperand(isa.IndexKey) {
-				continue
-			}
-		case isa.IndexKey:
-			if desc.Class != nil {
-				p.operands(isa.IndexKey)
 			}
 		case isa.Imm:
-			if info.Encoding == isa.VINTRP {
+			switch info.Encoding {
+			case isa.VINTRP:
 				p.next([...]string{"p10", "p20", "p0"}[p.imm(isa.Imm)%3])
-			} else if info.Encoding == isa.VOP3 {
-				p.named("bitop3", p.imm(isa.Imm))
-			} else {
+			case isa.VOP3: // v_bitop3's table follows the sources
+				if v := p.imm(isa.Imm) & 0xff; v > 10 {
+					p.put(" bitop3:", hex(uint64(v)))
+				} else {
+					p.named("bitop3", v)
+				}
+			default:
 				p.operands(isa.Imm)
 			}
 		case isa.Attr:

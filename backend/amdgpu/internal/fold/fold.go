@@ -27,7 +27,8 @@ type folder struct {
 func Operands(f *gcn.Func) {
 	for _, b := range f.ReversePostOrder() {
 		var m0 *mir.Operand // what m0 is known to hold
-		for mi, next := b.First(), (*mir.Instr)(nil); mi != nil; mi = next {
+		var next *mir.Instr
+		for mi := b.First(); mi != nil; mi = next {
 			next = mi.Next()
 			switch selectOfEquals(f, mi); {
 			case needlessMask(f, mi):
@@ -202,7 +203,7 @@ func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 }
 
 func (d *folder) set(mi *mir.Instr, i int, v mir.Operand) bool {
-	if !(v.IsImm() && packedConstant(d.Func, mi, i, v.Imm)) {
+	if !v.IsImm() || !packedConstant(d.Func, mi, i, v.Imm) {
 		if !d.IsLegal(mi, i, &v) {
 			return false
 		}

@@ -17,6 +17,7 @@ import (
 
 // Peephole shortens chains of copies, folds constants that have one reader, and drops scalar compares of a single bit.
 func Peephole(f *gcn.Func) {
+	made := map[*mir.Instr]bool{} // moves that were copies; folding those further is left to Operands
 	machineopt.Peephole(f.Function, func(mi *mir.Instr) {
 		if f.I(mi).Encoding == isa.SOPC && bitTest(f, mi) {
 			return
@@ -26,11 +27,11 @@ func Peephole(f *gcn.Func) {
 			o := mi.Operand(i)
 			def := f.Def(o.Reg())
 			k, known := f.ConstantIn(o)
-			if def == nil || !known || def.Block() != mi.Block() || !f.HasOneUse(o.Reg()) {
+			if def == nil || !known || made[def] || def.Block() != mi.Block() || !f.HasOneUse(o.Reg()) {
 				continue
 			}
 			if isMultiplyAdd && constantTerm(f, mi, forms, i, k) || !isMultiplyAdd && constantCopy(f, mi, k) {
-				if isMultiplyAdd {
+				if made[mi] = true; isMultiplyAdd {
 					def.Erase()
 				}
 				return

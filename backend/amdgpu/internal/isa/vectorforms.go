@@ -231,17 +231,21 @@ func expandCompare(f form, emit func(form)) {
 		f.name = "V_CMP_" + condition + kind
 		f.base = f.name
 		expandVector(f, emit)
-		if !strings.HasSuffix(kind, "16") {
-			expandCompareToExec(f, emit)
+		expandCompareToExec(f, "", emit)
+		if strings.HasSuffix(kind, "16") {
+			expandCompareToExec(f, "_fake16", emit)
 		}
 	}
 }
 
 // expandCompareToExec emits the forms of a comparison that, from GFX10, write nothing but the exec mask.
-func expandCompareToExec(f form, emit func(form)) {
+func expandCompareToExec(f form, half string, emit func(form)) {
 	p := parseProfile(f.shape)
 	f.base = strings.Replace(f.name, "CMP", "CMPX", 1)
-	f.name, f.stem, f.when, f.traits = f.base+"_nosdst", f.base+"_nosdst", gfx10up, f.traits|HasShortForm
+	f.name, f.stem, f.when, f.traits = f.base+half+"_nosdst", f.base+half+"_nosdst", gfx10up, f.traits|HasShortForm
+	if p.half = half; half != "" {
+		f.traits |= Fake16
+	}
 	short := f.with("_e32", strings.Replace(p.e32(), "|vcc|", "|exec|", 1))
 	short.traits &^= raises
 	emit(short)

@@ -47,12 +47,18 @@ func ControlFlow(f *gcn.Func) {
 		}
 		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
 	}
+	var needless []*mir.Instr
+	for mi := range f.Instrs() {
+		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && endsWithOuterIf(f, mi) {
+			needless = append(needless, mi)
+		}
+	}
 	for mi := range f.Instrs() {
 		switch mi.Op {
 		case isa.SI_IF:
 			// Without an else, the end of the branch may as well restore all lanes.
 			saved, taken := mi.Reg(0), temporary()
-			if use := f.OnlyUse(saved); use == nil || use.Parent().Op != isa.SI_END_CF {
+			if f.HasUses(saved) && (!f.HasOneUse(saved) || f.OnlyUse(saved).Parent().Op != isa.SI_END_CF) {
 				saved = temporary()
 			}
 			f.Emit(mi, ops.mov, mir.Def(saved), exec).Add(setExec.With(mir.Implicit))
@@ -85,7 +91,9 @@ func ControlFlow(f *gcn.Func) {
 			f.Emit(mi, ops.andn2Term, setExec, exec, gcn.Source(mi.Operand(0)))
 			jump(mi, isa.S_CBRANCH_EXECNZ)
 		case isa.SI_END_CF:
-			f.Emit(entryPoint(mi, mi.Reg(0)), ops.or, setExec, exec, gcn.Source(mi.Operand(0)))
+			if !slices.Contains(needless, mi) {
+				f.Emit(entryPoint(mi, mi.Reg(0)), ops.or, setExec, exec, gcn.Source(mi.Operand(0)))
+			}
 		case isa.SI_WATERFALL_LOOP:
 			jump(mi, isa.S_CBRANCH_EXECNZ)
 		default:
@@ -93,6 +101,23 @@ func ControlFlow(f *gcn.Func) {
 		}
 		mi.Erase()
 	}
+}
+
+// endsWithOuterIf reports whether nothing but jumps lies between the end of a branch and that of an "if" without
+// an else around it, which restores all lanes anyway.
+func endsWithOuterIf(f *gcn.Func, end *mir.Instr) bool {
+	b, mi := end.Block(), end.Next()
+	if end.Prev() != nil {
+		return false
+	}
+	for range f.Blocks {
+		if mi != nil && mi.Op != isa.S_BRANCH || len(b.Succs) != 1 {
+			break
+		}
+		b = b.Succs[0]
+		mi = b.First()
+	}
+	return mi != nil && mi.Op == isa.SI_END_CF && f.HasOneUse(mi.Reg(0)) && f.DefBy(isa.SI_IF, mi.Reg(0)) != nil
 }
 
 // entryPoint gives the earliest place in mi's block at which the mask r can be restored.
@@ -177,7 +202,7 @@ func compareToExec(f *gcn.Func, ops *maskOps, narrow *mir.Instr) {
 			return
 		}
 	}
-	if code := isa.Lookup(strings.Replace(f.I(compare).Base, "CMP", "CMPX", 1) + "_nosdst_e64"); code != op.Invalid {
+	if code := isa.Lookup(strings.NewReplacer("CMP", "CMPX", "_e64", "_nosdst_e64").Replace(compare.Desc.Name)); code != op.Invalid {
 		next := f.Replace(narrow, ops.mov, mir.Def(saved), mir.Use(ops.exec)).Next()
 		compare.MoveTo(compare.Block(), next)
 		f.Convert(compare, code)

@@ -46,7 +46,7 @@ func Bundle(f *gcn.Func) {
 				continue
 			}
 			if len(run) > 0 && memoryUnit(f, mi) == memoryUnit(f, run[0]) && (mi.Desc.Flags^run[0].Desc.Flags)&access == 0 &&
-				!(mi.Is(target.MayLoad) && (dependsOn(mi, run) || rewrites(mi, run))) {
+				(!mi.Is(target.MayLoad) || !dependsOn(mi, run) && !rewrites(mi, run)) {
 				mi.Flags, run = mi.Flags|mir.Bundled, append(run, mi)
 			} else if run = run[:0]; memoryUnit(f, mi) != isa.Pseudo {
 				run = append(run, mi)

@@ -314,10 +314,9 @@ type memoryOrder struct {
 }
 
 func (m *memoryOrder) add(g *graph, n *node) {
-	invariant := len(n.instrs) == 1 && gcn.IsInvariantLoad(n.first())
+	invariant := !slices.ContainsFunc(n.instrs, func(mi *mir.Instr) bool { return !gcn.IsInvariantLoad(mi) })
 	stores := count(n.is(target.MayStore))
-	// A bundle has no memory operands of its own, which makes it a barrier.
-	if n.is(target.SideEffects|target.Call) || n.first().HasOrderedMemory() || len(n.instrs) > 1 && n.is(target.MayLoad|target.MayStore) {
+	if n.is(target.SideEffects|target.Call) || slices.ContainsFunc(n.instrs, (*mir.Instr).HasOrderedMemory) {
 		for _, later := range slices.Concat([]*node{m.barrier}, m.accesses, m.mayTrap) {
 			if later != nil {
 				link(n, later, order, stores, 0)
@@ -333,7 +332,7 @@ func (m *memoryOrder) add(g *graph, n *node) {
 		return
 	default:
 		for _, later := range m.accesses {
-			if g.MayAlias(n.first(), later.first()) {
+			if g.mayAlias(n, later) {
 				link(n, later, order, count(stores == 1 && !later.is(target.MayStore)), 0)
 			}
 		}
@@ -342,6 +341,15 @@ func (m *memoryOrder) add(g *graph, n *node) {
 	if m.barrier != nil {
 		link(n, m.barrier, order, stores, 0)
 	}
+}
+
+func (g *graph) mayAlias(a, b *node) bool {
+	for _, x := range a.instrs {
+		if slices.ContainsFunc(b.instrs, func(y *mir.Instr) bool { return g.MayAlias(x, y) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // measure counts each node's edges and finds its distances from both ends.

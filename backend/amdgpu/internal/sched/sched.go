@@ -120,7 +120,7 @@ func regions(f *gcn.Func) (list []region) {
 	for _, b := range f.Blocks {
 		r, length := region{block: b}, 0
 		for mi := b.Last(); ; mi = mi.Prev() {
-			if mi != nil && !isBoundary(mi) && !(mi.Op == isa.S_NOP && mi.Has(mir.Bundled)) {
+			if mi != nil && !isBoundary(mi) {
 				length++
 				continue
 			}

@@ -166,7 +166,8 @@ func vector(f *gcn.Func, mi *mir.Instr, allocated bool) {
 	if _, ok := f.ShortForm(mi); !ok || !f.CanShrink(mi) && (!f.Commute(mi) || !f.CanShrink(mi)) {
 		return
 	}
-	info, ready := f.I(mi), true
+	// llc takes the first source of a v_cmpx for its result, and so leaves it long unless that is a constant.
+	info, ready := f.I(mi), mi.NumDefs() > 0 || !mi.Operand(0).IsReg()
 	for _, role := range [...]target.Role{isa.SDst, isa.Src2} {
 		if mask := f.Arg(mi, role); mask != nil && (role == isa.SDst || !info.Has(isa.Accumulates)) && mask.Reg() != f.M.VCC() {
 			if ready = false; mask.Reg().IsVirtual() {
