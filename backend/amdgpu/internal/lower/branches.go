@@ -5,7 +5,6 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/internal/flow"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
 	"github.com/litrun/litrun/backend/internal/target"
@@ -55,53 +54,6 @@ func FoldBranches(f *gcn.Func) {
 		fallThrough(b)
 	}
 	f.RenumberBlocks()
-}
-
-// place lays the blocks out so that each is followed by its likeliest successor that waits for no other block.
-func place(f *gcn.Func) {
-	graph, _ := f.Graph()
-	cycles, rest := graph.Cycles(), slices.Clone(f.Blocks[1:])
-	order := f.Blocks[:1]
-	ready := func(b *mir.Block) bool {
-		loop := cycles.Of(b.Number)
-		return slices.Contains(rest, b) && !slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool {
-			return slices.Contains(rest, pred) && (loop == nil || loop.Header != b.Number || !loop.Contains(pred.Number))
-		})
-	}
-	for len(rest) > 0 {
-		last := order[len(order)-1]
-		// A loop stays in one piece.
-		loop := cycles.Of(last.Number)
-		for loop != nil && !slices.ContainsFunc(rest, func(b *mir.Block) bool { return loop.Contains(b.Number) }) {
-			loop = loop.Parent
-		}
-		fits := func(b *mir.Block) bool { return ready(b) && (loop == nil || loop.Contains(b.Number)) }
-		next, best := max(slices.IndexFunc(rest, fits), 0), mir.Probability(0)
-		for i, succ := range last.Succs {
-			if p := min(last.SuccProb(i), mir.Certain) + 1; p > best && fits(succ) {
-				next, best = slices.Index(rest, succ), p
-			}
-		}
-		order, rest = append(order, rest[next]), slices.Delete(rest, next, next+1)
-	}
-	f.Blocks = order
-	for _, b := range slices.Clone(order) {
-		rotate(f, cycles.Of(b.Number), b)
-	}
-}
-
-// rotate moves the last block of a loop before its head, if several blocks lead to it: it then falls
-// into the head, and a round takes one branch fewer.
-func rotate(f *gcn.Func, loop *flow.Cycle, head *mir.Block) {
-	if loop == nil || loop.Header != head.Number || len(loop.Blocks) < 2 || loop.Irreducible {
-		return
-	}
-	first := slices.Index(f.Blocks, head)
-	last := min(first+len(loop.Blocks), len(f.Blocks)) - 1
-	for latch := f.Blocks[last]; first > 0 && latch != head && slices.Contains(latch.Succs, f.Blocks[first]) && len(latch.Preds) > 1; latch = f.Blocks[last] {
-		copy(f.Blocks[first+1:last+1], f.Blocks[first:last])
-		f.Blocks[first] = latch
-	}
 }
 
 func fallThrough(b *mir.Block) {

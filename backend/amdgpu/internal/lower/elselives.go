@@ -34,7 +34,7 @@ func ShortenElseLives(f *gcn.Func) {
 		within := func(b, from, to *mir.Block) bool {
 			return b != from && dominators.Dominates(from.Number, b.Number) && !dominators.Dominates(to.Number, b.Number)
 		}
-		for i := range f.NumRegs() {
+		for i := f.NumRegs() - 1; i >= 0; i-- {
 			r := target.Virtual(i)
 			def := f.Def(r)
 			if def == nil || !f.IsVGPR(r) || !dominators.Dominates(def.Block().Number, head.Number) || cycles.Of(def.Block().Number) != cycles.Of(head.Number) {
