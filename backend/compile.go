@@ -63,7 +63,7 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 }
 
 func (c *compilation) read(src []byte) (*ir.Module, []unit, error) {
-	if bytes.HasPrefix(src, []byte("\xff\xfe")) || bytes.HasPrefix(src, []byte("\xfe\xff")) {
+	if isUTF16(src) {
 		return nil, nil, fmt.Errorf("%s:1:1: the file is in UTF-16; save it as UTF-8", c.name)
 	}
 	if bytes.HasPrefix(src, []byte("BC\xc0\xde")) {
@@ -93,6 +93,22 @@ func (c *compilation) read(src []byte) (*ir.Module, []unit, error) {
 		}
 	}
 	return module, units, nil
+}
+
+// isUTF16 looks for a byte-order mark, or for the zero bytes beside the first two letters.
+func isUTF16(src []byte) bool {
+	return bytes.HasPrefix(src, []byte("\xff\xfe")) || bytes.HasPrefix(src, []byte("\xfe\xff")) ||
+		len(src) >= 4 && (src[0] == 0 && src[2] == 0) != (src[1] == 0 && src[3] == 0)
+}
+
+// nameHiddenCause adds to an error what cannot be seen on its line.
+func nameHiddenCause(err error, src []byte) error {
+	if at, ok := errors.AsType[*ir.Error](err); ok {
+		if lines := bytes.Split(src, []byte("\n")); at.Line >= 1 && at.Line <= len(lines) && bytes.ContainsRune(lines[at.Line-1], '\u00a0') {
+			return fmt.Errorf("%w (the line has a non-breaking space)", err)
+		}
+	}
+	return err
 }
 
 // selectMachine settles the triple, and hands the command line's choices to the functions that make none.

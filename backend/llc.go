@@ -96,7 +96,7 @@ func (c *compilation) files(dir string, stdin io.Reader, stdout io.Writer) error
 	out, err := c.compile(src)
 	switch {
 	case err != nil || c.fileType == "null":
-		return err
+		return nameHiddenCause(err, src)
 	case c.output == "-" || c.output == "" && c.input == "-":
 		_, err = stdout.Write(out)
 		return err

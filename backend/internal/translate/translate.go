@@ -148,6 +148,7 @@ func (tr *translator) regs(v ir.Value) []mir.Reg {
 	if known {
 		return regs
 	}
+	pieces := Pieces(tr.layout, v.Type()) // it refuses what is too large, also for a constant
 	if c, ok := v.(*ir.Const); ok && c.Ty.IsAggregate() {
 		for i := range c.Ty.NumElems() {
 			regs = append(regs, tr.regs(tr.f.Module.Elem(c, i))...)
@@ -155,7 +156,7 @@ func (tr *translator) regs(v ir.Value) []mir.Reg {
 		tr.values[v] = regs
 		return regs
 	}
-	for _, p := range Pieces(tr.layout, v.Type()) {
+	for _, p := range pieces {
 		regs = append(regs, tr.f.NewReg(p.Type))
 	}
 	tr.values[v] = regs

@@ -89,6 +89,7 @@ func alike(mi *mir.Instr, from, to, step int) bool {
 var (
 	sameLanes  = types("must keep the number of elements", func(d, s mir.Type) bool { return d.Lanes() == s.Lanes() })
 	noPointers = types("cannot operate on pointers", func(d, s mir.Type) bool { return !d.HasPointers() && !s.HasPointers() })
+	isPointer  = types("must give a pointer", func(d, _ mir.Type) bool { return d.IsPointer() })
 	widens     = []rule{sameLanes, noPointers, types("must widen", func(d, s mir.Type) bool { return d.Bits() > s.Bits() })}
 	narrows    = []rule{sameLanes, noPointers, types("must narrow", func(d, s mir.Type) bool { return d.Bits() < s.Bits() })}
 
@@ -121,8 +122,10 @@ var typeRules = [op.FirstTarget][]rule{
 	op.G_INTRINSIC: calls, op.G_INTRINSIC_W_SIDE_EFFECTS: calls,
 	op.G_INTRINSIC_CONVERGENT: calls, op.G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS: calls,
 
-	op.G_BR:     {kind(0, mir.KindBlock, "needs a block")},
-	op.G_BRCOND: {kind(1, mir.KindBlock, "needs a block")},
+	op.G_BR:           {kind(0, mir.KindBlock, "needs a block")},
+	op.G_GLOBAL_VALUE: {kind(1, mir.KindGlobal, "needs a global"), isPointer},
+	op.G_FRAME_INDEX:  {kind(1, mir.KindFrameIndex, "needs a stack object"), isPointer},
+	op.G_BRCOND:       {kind(1, mir.KindBlock, "needs a block")},
 	op.G_CONSTANT: {kind(1, mir.KindInt, "needs an integer with a width"), {"needs a constant of its result's size", func(mi *mir.Instr) bool {
 		return !mi.Type(0).IsVector() && mi.Operand(1).IntBits() == mi.Type(0).Bits()
 	}}},
