@@ -20,6 +20,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/sdwa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/shrink"
 	"github.com/litrun/litrun/backend/amdgpu/internal/waitcnt"
+	"github.com/litrun/litrun/backend/internal/localize"
 	"github.com/litrun/litrun/backend/internal/machineopt"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
@@ -45,6 +46,7 @@ var passes = []pass.Pass{
 	// From IR to legal generic instructions.
 	{Name: "irtranslator", Run: abi.Translate},
 	{Name: "amdgpu-prelegalizer-combiner", Run: combiners.PreLegalizer},
+	{Name: "localizer", Run: localize.Run},
 	{Name: "legalizer", Run: legality.Run, Sets: mir.Legalized},
 	{Name: "amdgpu-postlegalizer-combiner", Run: combiners.PostLegalizer},
 

@@ -75,10 +75,10 @@ func (h *Helper) LowerBlockAccess(mi *mir.Instr) Result {
 	if mi.Op == op.G_MEMSET {
 		widest := h.repeatByte(mi.Reg(1), chunks[0].t)
 		for _, c := range chunks {
-			switch {
-			case c.t == chunks[0].t:
+			switch c.t {
+			case chunks[0].t:
 				store(c, widest)
-			case c.t == mir.S32: // taking half of a pair costs nothing
+			case mir.S32: // taking half of a pair costs nothing
 				store(c, h.Op(op.G_TRUNC, c.t, widest))
 			default:
 				store(c, h.repeatByte(mi.Reg(1), c.t))

@@ -21,8 +21,8 @@ func (h *Helper) narrowAccess(mi *mir.Instr, t mir.Type) Result {
 		return h.SplitAccess(mi, t)
 	case bits > t.Bits() && !IsPow2(bits) && mi.Op == op.G_LOAD: // llc would drop the high bits of such a size
 		return h.lowerLoad(mi)
-	case bits > t.Bits() && !IsPow2(bits) && (bits%8 != 0 || bits > 2*t.Bits()):
-		// For the other odd sizes, the truncation below cancels against the extension that lowering starts with.
+	case bits > 2*t.Bits() && !IsPow2(bits):
+		// For a smaller odd size, the truncation below cancels against the extension that lowering starts with.
 		return h.lowerStore(mi)
 	case mi.Op == op.G_LOAD:
 		h.Op(op.G_ANYEXT, Out(mi), h.Load(op.G_LOAD, register, address, mem))

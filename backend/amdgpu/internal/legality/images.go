@@ -29,8 +29,8 @@ func (g gcn) image(h *helper, mi *mir.Instr) result {
 	c := imageCall{helper: h, Image: intrinsic.ImageOf(mi.Intrinsic()), g: g, mi: mi, args: mi.NumDefs() + 1}
 	withStatus, gradients := mi.NumDefs() == 2, c.NumGradients > 0
 	var data mir.Type
-	if c.Image.Store || !c.NoReturn {
-		data = mi.Type(pick(c.Image.Store, 1, 0))
+	if c.Store || !c.NoReturn {
+		data = mi.Type(pick(c.Store, 1, 0))
 	}
 	d16 := data.Elem() == s16 && !c.Atomic
 	c.a16 = mi.Type(c.args+c.CoordStart) == s16
@@ -41,13 +41,13 @@ func (g gcn) image(h *helper, mi *mir.Instr) result {
 		if mask.Imm == 0 && withStatus { // a status needs at least one component
 			mask.Imm = 1
 		}
-		if lanes = pick(c.Gather4, 4, bits.OnesCount64(uint64(mask.Imm))); lanes == 0 && !c.NoReturn && !c.Image.Store {
+		if lanes = pick(c.Gather4, 4, bits.OnesCount64(uint64(mask.Imm))); lanes == 0 && !c.NoReturn && !c.Store {
 			h.Undef(out(mi))
 			return replaced
 		}
 	}
 	switch {
-	case c.Image.Store:
+	case c.Store:
 		mi.SetOp(pick(d16, isa.G_AMDGPU_INTRIN_IMAGE_STORE_D16, isa.G_AMDGPU_INTRIN_IMAGE_STORE))
 	case c.NoReturn:
 		mi.SetOp(isa.G_AMDGPU_INTRIN_IMAGE_LOAD_NORET)
@@ -64,9 +64,9 @@ func (g gcn) image(h *helper, mi *mir.Instr) result {
 	c.packAddress()
 	mi.Add(mir.Imm(pick(c.a16, 1, 0) | pick(c.g16, 2, 0)))
 	switch {
-	case c.Image.Store && d16 && data.IsVector():
+	case c.Store && d16 && data.IsVector():
 		c.arg(0).SetReg(g.d16Data(h, c.arg(0).Reg(), true))
-	case c.Image.Store || c.NoReturn || c.Atomic:
+	case c.Store || c.NoReturn || c.Atomic:
 	case lanes > data.Lanes() || data.Lanes() > 4:
 		return failed
 	default:
