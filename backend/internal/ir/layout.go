@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Layout is a data layout: the sizes and alignments of types. Alignments are in bytes.
@@ -20,6 +21,14 @@ type Layout struct {
 	ints, floats, vector map[int]alignments
 	aggregate            alignments
 	nonIntegral          []int
+
+	// structs remembers each struct's structLayout: named ones can nest so that walking them takes exponential time.
+	structs sync.Map
+}
+
+type structLayout struct {
+	offsets     []int
+	size, align int
 }
 
 type alignments struct{ abi, preferred int }
@@ -142,7 +151,7 @@ func (l *Layout) Bits(t *Type) int {
 	case ArrayKind:
 		return t.Len * l.AllocSize(t.Elem) * 8
 	case StructKind:
-		return alignUp(l.Offset(t, len(t.Fields)), l.fieldAlign(t)) * 8
+		return l.structLayout(t).size * 8
 	}
 	return t.Bits
 }
@@ -158,17 +167,7 @@ func (l *Layout) Offset(t *Type, i int) int {
 	if t.Kind != StructKind {
 		return i * l.AllocSize(t.Elem)
 	}
-	offset := 0
-	for j, field := range t.Fields {
-		if !t.Packed {
-			offset = alignUp(offset, l.Align(field))
-		}
-		if j == i {
-			break
-		}
-		offset += l.AllocSize(field)
-	}
-	return offset
+	return l.structLayout(t).offsets[i]
 }
 
 // Align is the alignment that the ABI requires of t.
@@ -177,14 +176,22 @@ func (l *Layout) Align(t *Type) int { return l.alignments(t).abi }
 // PreferredAlign is the alignment given to a variable of type t that asks for none.
 func (l *Layout) PreferredAlign(t *Type) int { return l.alignments(t).preferred }
 
-func (l *Layout) fieldAlign(t *Type) int {
-	align := 1
-	if !t.Packed {
-		for _, field := range t.Fields {
-			align = max(align, l.Align(field))
-		}
+func (l *Layout) structLayout(t *Type) *structLayout {
+	if known, ok := l.structs.Load(t); ok {
+		return known.(*structLayout)
 	}
-	return align
+	s := &structLayout{align: 1}
+	for _, field := range t.Fields {
+		if align := l.Align(field); !t.Packed {
+			s.size, s.align = alignUp(s.size, align), max(s.align, align)
+		}
+		s.offsets, s.size = append(s.offsets, s.size), s.size+l.AllocSize(field)
+	}
+	s.offsets, s.size = append(s.offsets, s.size), alignUp(s.size, s.align)
+	if !t.Opaque {
+		l.structs.Store(t, s)
+	}
+	return s
 }
 
 func (l *Layout) alignments(t *Type) alignments {
@@ -200,7 +207,7 @@ func (l *Layout) alignments(t *Type) alignments {
 		if t.Packed {
 			return alignments{1, l.aggregate.preferred}
 		}
-		a := l.fieldAlign(t)
+		a := l.structLayout(t).align
 		return alignments{max(a, l.aggregate.abi), max(a, l.aggregate.preferred)}
 	case VectorKind:
 		listed = l.vector

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -166,4 +167,18 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("error without a position: %v", err)
 		}
 	})
+}
+
+func TestLayoutOfDeeplySharedStructs(t *testing.T) {
+	src := "%s0 = type { i8, i16 }\n"
+	for i := range 50 {
+		src += fmt.Sprintf("%%s%d = type { %%s%d, %%s%[2]d }\n", i+1, i)
+	}
+	m, err := Parse("deep.ll", []byte(src+"@g = external global %s50"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if size := m.Layout.AllocSize(m.Globals[0].ValueType); size != 4<<50 {
+		t.Errorf("the size is %d", size)
+	}
 }
