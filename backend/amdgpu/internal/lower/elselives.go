@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/internal/flow"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
 	"github.com/litrun/litrun/backend/internal/target"
@@ -21,6 +22,7 @@ func ShortenElseLives(f *gcn.Func) {
 	graph, _ := f.Graph()
 	dominators, cycles := graph.Dominators(), graph.Cycles()
 	for _, head := range f.Blocks {
+		shortenWaterfallLives(f, head, dominators, cycles)
 		branch := head.FirstTerminator()
 		if branch == nil || branch.Op != isa.SI_IF {
 			continue
@@ -75,6 +77,46 @@ func passAround(f *gcn.Func, r mir.Reg, uses []*mir.Operand, head, middle *mir.B
 			phi.Add(mir.Use(r), mir.Label(pred))
 		} else {
 			phi.Add(mir.Use(f.NewRegIn(f.Class(r))).With(mir.Undef), mir.Label(pred))
+		}
+	}
+}
+
+// shortenWaterfallLives does the same for the inputs of a loop that serves some lanes each round, if end closes one:
+// what a round writes does not touch the lanes that still wait.
+func shortenWaterfallLives(f *gcn.Func, end *mir.Block, dominators *flow.Dominators, cycles *flow.Cycles) {
+	loop := cycles.Of(end.Number)
+	back := end.FirstTerminator()
+	for back != nil && back.Op != isa.SI_WATERFALL_LOOP {
+		back = back.Next()
+	}
+	if back == nil || loop == nil || len(back.Operand(0).Block().Preds) != 2 {
+		return
+	}
+	head := back.Operand(0).Block()
+	before := head.Preds[0]
+	if before == end {
+		before = head.Preds[1]
+	}
+	for i := f.NumRegs() - 1; i >= 0; i-- {
+		r := target.Virtual(i)
+		def := f.Def(r)
+		if def == nil || !f.IsVGPR(r) || cycles.Of(def.Block().Number) != loop.Parent {
+			continue
+		}
+		var inside []*mir.Operand
+		dies := true
+		for o := range f.Uses(r) {
+			switch at := o.Parent().Block(); {
+			case o.Parent().Op == op.PHI:
+				dies = false
+			case loop.Contains(at.Number):
+				inside = append(inside, o)
+			case !dominators.Dominates(at.Number, before.Number):
+				dies = false
+			}
+		}
+		if dies && inside != nil {
+			passAround(f, r, inside, before, head)
 		}
 	}
 }

@@ -81,6 +81,8 @@ type graph struct {
 	store    []node
 	instrs   []*mir.Instr
 	pressure pressure
+	// closure has a row of bits for each node: those that it leads to. It is empty until it is asked for.
+	closure []uint64
 }
 
 var spareGraphs = sync.Pool{New: func() any { return new(graph) }}
@@ -114,28 +116,6 @@ func link(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
 		}
 	}
 	to.preds, from.succs = append(to.preds, edge{from, kind, latency, reg}), append(from.succs, edge{to, kind, latency, reg})
-}
-
-func (g *graph) reaches(from, to *node) bool {
-	g.visits++
-	var search func(n *node) bool
-	search = func(n *node) bool {
-		if n.visit == g.visits {
-			return false
-		}
-		n.visit = g.visits
-		return n == to || slices.ContainsFunc(n.succs, func(e edge) bool { return search(e.to) })
-	}
-	return search(from)
-}
-
-// constrain adds an edge unless that would close a cycle.
-func (g *graph) constrain(from, to *node, kind edgeKind) bool {
-	if g.reaches(to, from) {
-		return false
-	}
-	link(from, to, kind, 0, 0)
-	return true
 }
 
 // A mention is an operand of a node.
@@ -188,7 +168,7 @@ func (g *graph) eachUnit(o *mir.Operand, visit func(*unit)) {
 func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
 	g.units.units, g.units.physical, g.clusters = g.units.units[:0], [isa.NumSlots]int32{}, 0
 	g.units.first = append(g.units.first[:0], make([]int32, g.NumRegs())...)
-	g.instrs, g.nodes = g.instrs[:0], g.nodes[:0]
+	g.instrs, g.nodes, g.closure = g.instrs[:0], g.nodes[:0], g.closure[:0]
 	for mi := first; mi != end; mi = mi.Next() {
 		g.instrs = append(g.instrs, mi)
 	}
