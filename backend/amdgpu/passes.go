@@ -105,7 +105,7 @@ var passes = []pass.Pass{
 	{Name: "si-memory-legalizer", Run: gcn.Pass(waitcnt.Legalize)},
 	{Name: "si-insert-waitcnts", Run: gcn.Pass(waitcnt.Insert)},
 	optimization("si-insert-hard-clauses", hazard.InsertClauses),
-	optimization("si-pre-emit-peephole", lower.DropSkips),
+	optimization("si-pre-emit-peephole", lower.LastPeephole),
 	{Name: "post-RA-hazard-rec", Run: gcn.Pass(hazard.Resolve)},
 	{Name: "amdgpu-wait-sgpr-hazards", Run: gcn.Pass(hazard.WaitForSGPRs)},
 	optimization("amdgpu-insert-delay-alu", hazard.InsertDelays),

@@ -94,8 +94,26 @@ func LateBranches(f *gcn.Func) {
 	}
 }
 
-// DropSkips removes the jumps over code that is harmless without active lanes and quicker than the jump.
-func DropSkips(f *gcn.Func) {
+// LastPeephole removes what has turned out to do nothing, now that the code is in its final order.
+func LastPeephole(f *gcn.Func) {
+	dropSkips(f)
+	var on *mir.Instr // the last instruction that switched indexing on, if its index is unchanged
+	for mi := range f.Instrs() {
+		switch off := mi.Prev(); {
+		case off == nil && mi.Op != isa.S_SET_GPR_IDX_ON, on != nil && mi.Op != isa.S_SET_GPR_IDX_ON && (mi.Writes(isa.M0) || mi.Writes(on.Reg(0))):
+			on = nil
+		case mi.Op != isa.S_SET_GPR_IDX_ON:
+		case on != nil && off != nil && off.Op == isa.S_SET_GPR_IDX_OFF && on.Operand(0).Equal(mi.Operand(0)) && on.Imm(1) == mi.Imm(1):
+			off.Erase()
+			mi.Erase()
+		default:
+			on = mi
+		}
+	}
+}
+
+// dropSkips removes the jumps over code that is harmless without active lanes and quicker than the jump.
+func dropSkips(f *gcn.Func) {
 	for i, b := range f.Blocks {
 		skip := b.Last()
 		if skip == nil || skip.Op != isa.S_CBRANCH_EXECZ {

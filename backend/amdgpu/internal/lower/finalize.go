@@ -37,6 +37,11 @@ func Finalize(f *gcn.Func) {
 		if f.ImmArg(mi, isa.TFE) != 0 || f.ImmArg(mi, isa.LWE) != 0 || info.Encoding == isa.MUBUF && strings.Contains(info.Name, "_TFE") {
 			clearResult(f, mi)
 		}
+		if info.Image != nil {
+			alignAlone(f, mi, isa.VAddr)
+		} else if strings.HasPrefix(info.Name, "DS_GWS") {
+			alignAlone(f, mi, isa.VData)
+		}
 		switch mi.Op {
 		case isa.S_ADD_U64_PSEUDO, isa.S_SUB_U64_PSEUDO, isa.V_ADD_U64_PSEUDO, isa.V_SUB_U64_PSEUDO:
 			wideSum(f, mi)
@@ -157,4 +162,16 @@ func wideSum(f *gcn.Func, mi *mir.Instr) {
 		f.Emit(mi, pick(adds, isa.V_ADDC_U32_e64, isa.V_SUBB_U32_e64), mir.Def(high), mir.Def(unused), a1, b1, mir.Use(carry), mir.Imm(0))
 	}
 	f.Replace(mi, op.REG_SEQUENCE, *mi.Operand(0), mir.Use(low), mir.SubRegIndex(isa.Sub0), mir.Use(high), mir.SubRegIndex(isa.Sub1))
+}
+
+// alignAlone puts a 32-bit input that must be in an even register into the low half of a pair.
+func alignAlone(f *gcn.Func, mi *mir.Instr, role target.Role) {
+	o := f.Arg(mi, role)
+	if o == nil || !f.M.Has(subtarget.AlignedVGPRs) || !o.Reg().IsVirtual() || f.Class(o.Reg()).Bits > 32 {
+		return
+	}
+	pair := f.NewRegIn(f.M.VGPRClass(64))
+	f.Emit(mi, op.REG_SEQUENCE, mir.Def(pair), gcn.Source(o), mir.SubRegIndex(isa.Sub0))
+	o.Set(mir.UsePart(pair, isa.Sub0))
+	mi.Add(mir.Use(pair).With(mir.Implicit))
 }
