@@ -134,7 +134,12 @@ func (s *selector) unmerge(mi *mir.Instr) bool {
 		return false
 	}
 	for i := range n {
-		s.b.Value(op.COPY, mir.Into(mi.Reg(i)), mir.UsePart(src, target.SubRegAt(i*bits, bits)))
+		part := target.SubRegAt(i*bits, bits)
+		s.b.Value(op.COPY, mir.Into(mi.Reg(i)), mir.UsePart(src, part))
+		// Scalar tuples are aligned, so a class may lack the part.
+		if s.m.SubRegClass(s.sized(src, s.bankOf(src)), part) == nil {
+			return false
+		}
 		s.settle(mi.Reg(i))
 	}
 	return true

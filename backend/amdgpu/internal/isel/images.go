@@ -24,7 +24,8 @@ func (s *selector) image(mi *mir.Instr) bool {
 		mir.Refuse(mi)
 	}
 
-	form, mask := isa.ImageForm{Base: about.Base}, int64(0)
+	form := isa.ImageForm{Base: about.Base}
+	var mask int64
 	var fields []field
 	var dst mir.Reg
 	if about.Atomic {

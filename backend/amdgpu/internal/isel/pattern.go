@@ -105,7 +105,6 @@ type row struct {
 	codes         []op.Code
 	conditions    []func(*selector, *match) bool
 	throughCopies bool
-	modifiers     modifierKinds
 	extra         []field
 	// emit replaces the usual instruction; code is the one chosen from codes.
 	emit func(s *selector, m *match, code op.Code)
@@ -117,7 +116,6 @@ func (r *row) when(condition func(*selector, *match) bool) *row {
 }
 
 func (r *row) with(extra ...field) *row                      { r.extra = extra; return r }
-func (r *row) folding(kinds modifierKinds) *row              { r.modifiers = kinds; return r }
 func (r *row) ignoringCopies() *row                          { r.throughCopies = true; return r }
 func (r *row) by(emit func(*selector, *match, op.Code)) *row { r.emit = emit; return r }
 
@@ -167,7 +165,7 @@ func (r *row) try(s *selector, mi *mir.Instr) bool {
 	if r.emit != nil {
 		r.emit(s, m, code)
 	} else {
-		s.replace(mi, code, r.modifiers, m.slots[:min(m.count, len(sourceRoles))], r.extra...)
+		s.replace(mi, code, 0, m.slots[:min(m.count, len(sourceRoles))], r.extra...)
 	}
 	return true
 }

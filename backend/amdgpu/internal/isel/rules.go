@@ -85,8 +85,6 @@ func fitsBus(s *selector, m *match) bool {
 	return scalars <= s.m.ConstantBusLimit(isa.V_ADD3_U32_e64)
 }
 
-func inScalar(s *selector, r mir.Reg) bool { return s.scalar(r) }
-
 func (t *tables) values() {
 	t.code((*selector).copy, op.COPY, op.G_BITCAST, op.G_INTTOPTR, op.G_PTRTOINT, op.G_FREEZE)
 	t.code((*selector).hint, op.G_ASSERT_SEXT, op.G_ASSERT_ZEXT, op.G_ASSERT_ALIGN, op.G_CONSTANT_FOLD_BARRIER)
