@@ -154,3 +154,6 @@ func blockedMFMA(name string, info *isa.Info) string {
 	}
 	return name + "_" + parts[3]
 }
+
+// Mnemonic spells an instruction's name for a machine.
+func Mnemonic(m *isa.Machine, info *isa.Info) string { return spell(m, info) }

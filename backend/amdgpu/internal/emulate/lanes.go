@@ -1,0 +1,111 @@
+package emulate
+
+import (
+	"github.com/litrun/litrun/backend/internal/interp"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+)
+
+func maskValue(width int, set, open uint64) interp.Value {
+	return interp.Value{Bits: interp.Word(width, set).Bits, Undef: interp.Word(width, open).Bits}
+}
+
+// broadcast gives the running lanes one result.
+func broadcast(o *interp.Op, f func(*interp.Wave) interp.Value) interp.Step {
+	return func(w *interp.Wave) {
+		v := f(w)
+		for i := range w.Active() {
+			o.Out[0][i] = v
+		}
+	}
+}
+
+func firstOf(w *interp.Wave, r *interp.Reg) interp.Value {
+	for i := range w.Active() {
+		return r[i]
+	}
+	return r[0]
+}
+
+// acrossLanes gives the step of an intrinsic that looks at other lanes, or nil.
+func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
+	ballot := func(of *interp.Reg) interp.Step {
+		return broadcast(o, func(w *interp.Wave) interp.Value {
+			set, open := w.Ballot(of)
+			return maskValue(o.Dst[0].Size(), set, open).Unless(o.Dst[0].Size() < m.waveSize)
+		})
+	}
+	switch name {
+	case "readfirstlane", "G_AMDGPU_READANYLANE":
+		return broadcast(o, func(w *interp.Wave) interp.Value { return firstOf(w, o.In[0]) })
+	case "readlane":
+		return broadcast(o, func(w *interp.Wave) interp.Value {
+			chosen := w.Uniform(o.In[1])
+			for i, lane := range w.Active() {
+				if uint64(lane) == chosen.Uint()%uint64(m.waveSize) {
+					return o.In[0][i].Unless(!chosen.Defined() || chosen.Uint() != uint64(lane))
+				}
+			}
+			return interp.Junk(o.Dst[0].Size())
+		})
+	case "writelane":
+		return func(w *interp.Wave) {
+			v, chosen := w.Uniform(o.In[0]), w.Uniform(o.In[1])
+			for i, lane := range w.Active() {
+				if o.Out[0][i] = o.In[2][i]; uint64(lane) == chosen.Uint()%uint64(m.waveSize) {
+					o.Out[0][i] = v
+				}
+				o.Out[0][i] = o.Out[0][i].Unless(!chosen.Defined() || chosen.Uint() >= uint64(m.waveSize))
+			}
+		}
+	case "ballot":
+		return ballot(o.In[0])
+	case "G_AMDGPU_COPY_SCC_VCC":
+		return broadcast(o, func(w *interp.Wave) interp.Value { return w.Uniform(o.In[0]).Extend(o.Dst[0].Size(), false) })
+	case "icmp", "fcmp":
+		test := &interp.Op{Code: op.G_FCMP, Mode: o.Mode, Pred: mir.Predicate(o.Imm(2)), In: o.In[:2], Src: o.Src[:2],
+			Out: []*interp.Reg{new(interp.Reg)}, Dst: []interp.Type{interp.Scalar(1)}}
+		if name == "icmp" {
+			test.Code = op.G_ICMP
+		}
+		if test.Pred.IsInt() != (name == "icmp") || test.Pred > mir.IntSLE || !test.Pred.IsInt() && test.Pred > mir.FloatTrue {
+			return nil
+		}
+		compare, collect := interp.RuleFor(test.Code).Apply(test), ballot(test.Out[0])
+		return func(w *interp.Wave) { compare(w); collect(w) }
+	}
+	if m.lanewise {
+		return lanewiseControl(o, name)
+	}
+	switch name {
+	case "if.break":
+		return broadcast(o, func(w *interp.Wave) interp.Value {
+			set, open := w.Ballot(o.In[0])
+			before := firstOf(w, o.In[1])
+			return maskValue(o.Dst[0].Size(), set|before.Uint(), open|before.Undef.Uint64())
+		})
+	case "end.cf":
+		return func(w *interp.Wave) { w.Exec |= firstOf(w, o.In[0]).Uint() & w.Launched() }
+	}
+	return nil
+}
+
+// lanewiseControl reads the intrinsics of structured control flow while branches are plain: each lane keeps only
+// its own bit of a mask.
+func lanewiseControl(o *interp.Op, name string) interp.Step {
+	own := func(v interp.Value) interp.Value { return v.Slice(0, 1) }
+	switch name {
+	case "if", "else", "loop":
+		return interp.Rule(func(e *interp.Element) interp.Value {
+			e.Second = interp.Bool(e.A.Uint()&1 == 0).Unless(!own(e.A).Defined())
+			return own(e.A)
+		}).Apply(o)
+	case "if.break":
+		return interp.Rule(func(e *interp.Element) interp.Value {
+			return interp.Word(e.Width, (e.A.Uint()|e.B.Uint())&1).Unless(!own(e.A).Defined() || !own(e.B).Defined())
+		}).Apply(o)
+	case "end.cf":
+		return func(*interp.Wave) {}
+	}
+	return nil
+}

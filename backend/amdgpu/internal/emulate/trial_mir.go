@@ -1,0 +1,129 @@
+package emulate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/internal/interp"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+)
+
+// watcher pairs up the results of two machine functions: the implicit operands of returns and of S_NOP, in order.
+type watcher struct {
+	// widths are those of the results before the compilation; a boolean per lane has the width zero.
+	widths []int
+	after  *mir.Function
+	next   int
+}
+
+func (v *watcher) watch(p *mirProgram, f *interp.MIRFunction, mi *mir.Instr) interp.Step {
+	var steps []interp.Step
+	for i := mi.NumExplicit(); i < mi.Len(); i++ {
+		o := mi.Operand(i)
+		if !o.IsUse() || !o.Reg().IsVirtual() && !o.Reg().IsPhysical() {
+			continue
+		}
+		h := f.Home(o)
+		if p.f != v.after {
+			v.widths = append(v.widths, h.Width()*int(bit(!p.isMask(o.Reg()))))
+		} else if v.next++; v.next <= len(v.widths) && v.widths[v.next-1] == 0 {
+			h = asMask(h)
+		}
+		steps = append(steps, observe(p.name(o.Reg()), h))
+	}
+	return func(w *interp.Wave) {
+		for _, step := range steps {
+			step(w)
+		}
+	}
+}
+
+// asMask reads a selected register, which has lost its type, as a boolean per lane.
+func asMask(h interp.Home) interp.Home {
+	if slots, ok := h.(home); ok && h.Shared() && h.Width() > 1 {
+		slots.width, slots.mask = 1, true
+		return slots
+	}
+	return h
+}
+
+func observe(name string, h interp.Home) interp.Step {
+	value := new(interp.Reg)
+	return func(w *interp.Wave) {
+		h.Read(w, value)
+		w.Observe(name, value)
+	}
+}
+
+func (p *mirProgram) name(r mir.Reg) string {
+	if r.IsPhysical() {
+		return "$" + p.f.Target.RegName(r)
+	}
+	return fmt.Sprintf("%%%d", r.Index())
+}
+
+// fromMIR compares two machine functions. The inputs are the physical registers. The results are memory, implicit
+// operands, the physical registers that the first function copies to, and the virtual ones that it defines and
+// never uses, if the pass has kept them.
+func (t *trial) fromMIR(f, g *mir.Function) {
+	v := &watcher{after: g}
+	before, after := compileMIR(t.before, f, v.watch), compileMIR(t.after, g, v.watch)
+	if v.next != len(v.widths) {
+		interp.Halt(interp.Unsupported, "the pass changes the operands of a return")
+	}
+	var inputs []input
+	var sources, sinks []mir.Reg
+	var endBefore, endAfter []interp.Step
+	for mi := range f.Instrs() {
+		if mi.Op == op.COPY && isInput(mi.Reg(1)) && !slices.Contains(sources, mi.Reg(1)) {
+			from, t := mi.Reg(1), interp.Scalar(isa.Bits(mi.Reg(1)))
+			if to := mi.Reg(0); to.IsVirtual() && f.Type(to).Bits() == t.Bits {
+				t = interp.TypeOfMIR(f.Type(to))
+			}
+			sources, inputs = append(sources, from), append(inputs, input{name: before.name(from), t: t})
+		}
+		if to := mi.Reg; mi.Op == op.COPY && isInput(to(0)) && !slices.Contains(sinks, to(0)) {
+			sinks = append(sinks, to(0))
+			endBefore = append(endBefore, observe(before.name(to(0)), before.MIRFunction.Home(mi.Operand(0))))
+			kept := before.MIRFunction.Home(mi.Operand(0)).(home)
+			kept.m = t.after
+			endAfter = append(endAfter, observe(before.name(to(0)), kept))
+		}
+		for i := range mi.NumDefs() {
+			if r := mi.Reg(i); r.IsVirtual() && !f.HasUses(r) && r.Index() < g.NumRegs() && g.HasOneDef(r) && f.Type(r) == g.Type(r) && f.Type(r).IsValid() {
+				endBefore = append(endBefore, observe(before.name(r), before.MIRFunction.Home(mi.Operand(i))))
+				endAfter = append(endAfter, observe(before.name(r), after.MIRFunction.Home(g.DefOperand(r))))
+			}
+		}
+	}
+	t.draw = func(in *interp.Inputs) []input {
+		for _, m := range [...]*machine{t.before, t.after} {
+			m.preset(physical(isa.SCC), interp.Word(32, in.Seed&1))
+			m.preset(physical(isa.SGPR(32, 1)), interp.Word(32, t.stackRegister()))
+		}
+		for i, r := range sources {
+			inputs[i].values = in.DrawReg(inputs[i].t, !isa.IsVector(r))
+			t.before.presetLanes(physical(r), inputs[i].values)
+			t.after.presetLanes(physical(r), inputs[i].values)
+		}
+		return inputs
+	}
+	t.runBefore, t.runAfter = before.runner(endBefore), after.runner(endAfter)
+}
+
+// isInput reports whether a register may carry a value into or out of a function.
+func isInput(r mir.Reg) bool {
+	file, _ := isa.Locate(r)
+	return r.IsPhysical() && (file != isa.FileSpecial || isa.Overlap(r, isa.VCC))
+}
+
+func (p *mirProgram) runner(end []interp.Step) func(limit int) {
+	return func(limit int) {
+		p.w.Run(&p.Program, limit)
+		for _, step := range end {
+			step(p.w)
+		}
+	}
+}

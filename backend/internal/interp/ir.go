@@ -1,0 +1,270 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/apint"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+)
+
+// IRTarget is a Target that can place a module's variables.
+type IRTarget interface {
+	Target
+	// Variable gives the address of a global variable, or false if the compiler is free to choose it.
+	Variable(*ir.Global) (uint64, bool)
+	// Allocate gives an address in the frame.
+	Allocate(size int) uint64
+}
+
+// IRFunction is a function of LLVM IR that is ready to run. An aggregate is its members' bits, without padding.
+type IRFunction struct {
+	Program
+	// Params are to be set before each run, and Result, which is nil for void, read after it.
+	Params []*Reg
+	Result *Reg
+}
+
+type irBuilder struct {
+	*IRFunction
+	fn      *ir.Function
+	layout  *ir.Layout
+	target  IRTarget
+	mode    Mode
+	regs    map[ir.Value]*Reg
+	blocks  map[*ir.Block]*Block
+	current *Block
+	uses    ir.Uses
+}
+
+// Leaves lists the scalars and vectors in a type, with their offsets in memory.
+func Leaves(l *ir.Layout, t *ir.Type) (types []Type, offsets []int) {
+	if !t.IsAggregate() {
+		return []Type{TypeOf(l, t)}, []int{0}
+	}
+	if l.AllocSize(t) > maxTransfer {
+		Halt(Unsupported, "the type %s", t)
+	}
+	for i := range t.NumElems() {
+		inner, at := Leaves(l, t.ElemAt(i))
+		for k := range inner {
+			types, offsets = append(types, inner[k]), append(offsets, at[k]+l.Offset(t, i))
+		}
+	}
+	return types, offsets
+}
+
+// TypeOf converts a type of IR.
+func TypeOf(l *ir.Layout, t *ir.Type) Type {
+	switch {
+	case t.IsVector() && !t.Scalable:
+		element := TypeOf(l, t.Elem)
+		element.Count = t.Len
+		return element
+	case t.IsInt():
+		return Type{Kind: Integer, Count: 1, Bits: t.Bits}
+	case t.Kind == ir.BFloatKind:
+		return Type{Kind: BFloat, Count: 1, Bits: 16}
+	case t.IsFloat():
+		return Type{Kind: Float, Count: 1, Bits: t.Bits}
+	case t.IsPointer():
+		return Type{Kind: Pointer, Count: 1, Bits: l.PointerBits(t.AddrSpace), Space: t.AddrSpace}
+	}
+	size := 0
+	if t.IsAggregate() {
+		leaves, _ := Leaves(l, t)
+		for _, leaf := range leaves {
+			size += leaf.Size()
+		}
+	}
+	if size == 0 {
+		Halt(Unsupported, "the type %s", t)
+	}
+	return Scalar(size)
+}
+
+// CompileIR prepares a function. It halts at an instruction that it cannot execute.
+func CompileIR(fn *ir.Function, mode Mode, target IRTarget) *IRFunction {
+	b := &irBuilder{
+		IRFunction: &IRFunction{}, fn: fn, layout: fn.Module.Layout, target: target, mode: mode,
+		regs: map[ir.Value]*Reg{}, blocks: map[*ir.Block]*Block{}, uses: fn.Uses(),
+	}
+	for _, p := range fn.Params {
+		b.regs[p] = new(Reg)
+		b.Params = append(b.Params, b.regs[p])
+	}
+	if fn.Sig.Elem.Kind != ir.VoidKind {
+		b.Result = b.NewReg(b.typeOf(fn.Sig.Elem).Size())
+	}
+	order := meetingOrder(fn.Blocks[0], (*ir.Block).Succs)
+	for i, block := range order {
+		b.blocks[block] = &Block{Order: i}
+	}
+	for _, block := range order {
+		b.current = b.blocks[block]
+		for _, in := range block.Instrs {
+			b.instruction(in)
+		}
+	}
+	b.Entry = b.blocks[fn.Blocks[0]]
+	return b.IRFunction
+}
+
+// meetingOrder sorts the reachable blocks so that each follows its predecessors, and a loop's exits follow the loop.
+// Lanes that run the earliest block first then meet again as soon as they can.
+func meetingOrder[B comparable](entry B, succs func(B) []B) []B {
+	var reaches func(from, to B, seen map[B]bool) bool
+	reaches = func(from, to B, seen map[B]bool) bool {
+		if from == to || seen[from] {
+			return from == to
+		}
+		seen[from] = true
+		return slices.ContainsFunc(succs(from), func(next B) bool { return reaches(next, to, seen) })
+	}
+	var order []B
+	visited := map[B]bool{}
+	var visit func(B)
+	visit = func(b B) {
+		visited[b] = true
+		for _, exits := range [...]bool{true, false} {
+			for _, next := range succs(b) {
+				if !visited[next] && (!exits || !reaches(next, b, map[B]bool{})) {
+					visit(next)
+				}
+			}
+		}
+		order = append(order, b)
+	}
+	visit(entry)
+	slices.Reverse(order)
+	return order
+}
+
+func (b *irBuilder) typeOf(t *ir.Type) Type { return TypeOf(b.layout, t) }
+
+func (b *irBuilder) add(s Step) { b.current.Steps = append(b.current.Steps, s) }
+
+func (b *irBuilder) reg(v ir.Value) *Reg {
+	if c, ok := v.(*ir.Const); ok && c.Kind == ir.ConstExpr {
+		b.instruction(c.Expr)
+		return b.reg(c.Expr)
+	}
+	if b.regs[v] == nil {
+		if _, ok := v.(*ir.Instr); ok {
+			b.regs[v] = b.NewReg(b.typeOf(v.Type()).Size())
+		} else {
+			b.regs[v] = new(Reg).Fill(b.constant(v))
+		}
+	}
+	return b.regs[v]
+}
+
+func (b *irBuilder) constant(v ir.Value) Value {
+	width := b.typeOf(v.Type()).Size()
+	if g, ok := v.(*ir.Global); ok {
+		if at, ok := b.target.Variable(g); ok {
+			return Word(width, at)
+		}
+	}
+	if c, ok := v.(*ir.Const); ok {
+		switch c.Kind {
+		case ir.ConstInt, ir.ConstFloat:
+			return Known(apint.FromBig(width, c.Big()))
+		case ir.ConstNull, ir.ConstZero:
+			return Word(width, 0)
+		case ir.ConstUndef, ir.ConstPoison:
+			return Junk(width).PoisonIf(true)
+		case ir.ConstAggregate, ir.ConstBytes:
+			parts := make([]Value, c.Ty.NumElems())
+			for i := range parts {
+				parts[i] = b.constant(b.fn.Module.Elem(c, i))
+			}
+			return Concat(parts...)
+		}
+	}
+	Halt(Unsupported, "the address %v", v)
+	return Value{}
+}
+
+func (b *irBuilder) emit(o *Op, in *ir.Instr) {
+	step := compile(o, b.target)
+	if step == nil {
+		b.refuse(in)
+	}
+	b.add(step)
+}
+
+func (b *irBuilder) refuse(in *ir.Instr) {
+	if callee := in.CalledFunction(); callee != nil {
+		Halt(Unsupported, "call %s", callee)
+	}
+	Halt(Unsupported, "%s", in.Op)
+}
+
+// helper emits a step of an instruction that takes several, and gives its result.
+func (b *irBuilder) helper(code op.Code, t Type, operands []*Reg, types ...Type) *Reg {
+	o := &Op{Code: code, In: operands, Src: types}
+	o.output(b.NewReg(t.Size()), t)
+	b.add(compile(o, b.target))
+	return o.Out[0]
+}
+
+func move(to, from *Reg) Step {
+	return func(w *Wave) {
+		for i := range w.Active() {
+			to[i] = from[i]
+		}
+	}
+}
+
+// incoming keys the register in which a phi's predecessors leave its value.
+type incoming struct{ *ir.Instr }
+
+func (b *irBuilder) incoming(phi *ir.Instr) *Reg {
+	key := incoming{phi}
+	if b.regs[key] == nil {
+		b.regs[key] = b.NewReg(b.typeOf(phi.Ty).Size())
+	}
+	return b.regs[key]
+}
+
+func (b *irBuilder) terminator(in *ir.Instr) {
+	for _, succ := range in.Blocks {
+		for _, phi := range succ.Instrs {
+			if phi.Op == ir.OpPhi {
+				b.add(move(b.incoming(phi), b.reg(phi.Incoming(in.Block))))
+			}
+		}
+	}
+	switch {
+	case in.Op == ir.OpRet && len(in.Args) > 0:
+		b.add(move(b.Result, b.reg(in.Args[0])))
+	case in.Op == ir.OpRet:
+	case in.Op == ir.OpUnreachable:
+		b.add(func(*Wave) { Halt(Undefined, "unreachable") })
+	case in.Op == ir.OpBr:
+		if b.current.Next = b.blocks[in.Blocks[len(in.Blocks)-1]]; len(in.Args) > 0 {
+			b.add(branchIf(b.reg(in.Args[0]), b.blocks[in.Blocks[0]]))
+		}
+	case in.Op == ir.OpSwitch:
+		b.current.Next = b.blocks[in.Blocks[0]]
+		t := b.typeOf(in.Args[0].Type())
+		for i := 1; i < len(in.Args); i++ {
+			equal := &Op{Code: op.G_ICMP, Pred: mir.IntEQ, In: []*Reg{b.reg(in.Args[0]), b.reg(in.Args[i])}, Src: []Type{t, t}}
+			equal.output(b.NewReg(1), Scalar(1))
+			b.emit(equal, in)
+			b.add(branchIf(equal.Out[0], b.blocks[in.Blocks[i]]))
+		}
+	default:
+		b.refuse(in)
+	}
+}
+
+func branchIf(condition *Reg, to *Block) Step {
+	return func(w *Wave) {
+		taken, open := w.Ballot(condition)
+		w.Require(open == 0, "a branch on an undefined value")
+		w.Branch(taken, to)
+	}
+}

@@ -1,0 +1,146 @@
+package interp
+
+import (
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/op"
+)
+
+// Target is what the interpreter needs to know about a machine.
+type Target interface {
+	// Operation gives the step for an intrinsic or an instruction whose meaning is the target's, or nil.
+	Operation(*Op) Step
+	// Resolve gives the byte that a pointer into an address space means for a lane.
+	Resolve(space int, pointer uint64, lane int) Address
+	// Pointer draws a pointer that is well aligned and far from the others.
+	Pointer(*Inputs, Type) Value
+	// IsStack reports whether the address is in a function's own frame, which starts undefined and is no result.
+	IsStack(Address) bool
+	// Spell names an address in a report.
+	Spell(Address) string
+}
+
+// Mode is what a function's attributes allow of its floating-point operations.
+type Mode struct {
+	// Flags hold for every operation.
+	Flags mir.Flags
+	// FlushSingle and FlushOthers say that denormals of those formats may be taken for zero.
+	FlushSingle, FlushOthers bool
+}
+
+// Op is an instruction of IR or of generic MIR, reduced to what decides its results.
+type Op struct {
+	Code op.Code
+	// Name is set for an intrinsic, without "llvm." and types, and for a target's generic instruction.
+	Name string
+	Mode
+	Pred mir.Predicate
+	// Mask is a shuffle's.
+	Mask []int
+	// Ulps is the error that !fpmath permits.
+	Ulps int
+	// In and Out are the operands, and Src and Dst their types. Immediates are among the inputs, 64 bits wide.
+	In, Out  []*Reg
+	Src, Dst []Type
+	// Accessed is the type in memory, and Align its promised alignment in bytes.
+	Accessed Type
+	Align    int
+	// Ranges, if any, are pairs of bounds within one of which the loaded value lies.
+	Ranges []Value
+}
+
+// Imm is the value of input i, which must be a constant.
+func (o *Op) Imm(i int) int { return int(o.In[i][0].Bits.Int64()) }
+
+// Has reports whether the operation has any of the flags.
+func (o *Op) Has(flags mir.Flags) bool { return o.Flags&flags != 0 }
+
+func (o *Op) input(r *Reg, t Type) { o.In, o.Src = append(o.In, r), append(o.Src, t) }
+
+func (o *Op) output(r *Reg, t Type) { o.Out, o.Dst = append(o.Out, r), append(o.Dst, t) }
+
+func (o *Op) immediate(v int64) { o.input(new(Reg).Fill(Word(64, uint64(v))), Scalar(64)) }
+
+// Element is the operands of an operation on one element of one lane.
+type Element struct {
+	*Op
+	A, B, C Value
+	// Width is that of the result.
+	Width int
+	// Lane is the lane's number.
+	Lane int
+	// Second is where a rule puts the second result.
+	Second Value
+}
+
+// Defined reports whether no operand has an undefined bit.
+func (e *Element) Defined() bool { return e.A.Defined() && e.B.Defined() && e.C.Defined() }
+
+// Rule computes an element.
+type Rule func(*Element) Value
+
+// Apply is the rule on whole operands: on each element of a vector, with scalar operands repeated.
+func (rule Rule) Apply(o *Op) Step {
+	e := &Element{Op: o, Width: o.Dst[0].Bits, A: Bool(false), B: Bool(false), C: Bool(false)}
+	count, operands := o.Dst[0].Count, [...]*Value{&e.A, &e.B, &e.C}
+	first, second := make([]Value, count), make([]Value, count)
+	spreads := o.Code != op.G_SELECT && o.Code != op.G_FREEZE
+	return func(w *Wave) {
+		for i, lane := range w.Active() {
+			e.Lane = lane
+			for k := range count {
+				poison := false
+				for n, r := range o.In[:min(len(o.In), len(operands))] {
+					if *operands[n] = r[i]; count > 1 && o.Src[n].Count == count {
+						*operands[n] = r[i].Slice(k*o.Src[n].Bits, o.Src[n].Bits)
+					}
+					poison = poison || spreads && operands[n].Poison
+				}
+				if first[k] = rule(e).PoisonIf(poison); len(o.Out) > 1 {
+					second[k] = e.Second.Extend(o.Dst[1].Bits, false).PoisonIf(poison)
+				}
+			}
+			if o.Out[0][i] = Concat(first...); len(o.Out) > 1 {
+				o.Out[1][i] = Concat(second...)
+			}
+		}
+	}
+}
+
+// RuleFor gives the rule of a generic instruction that works element by element, or nil.
+func RuleFor(code op.Code) Rule {
+	if rule := integerRules[code]; rule != nil {
+		return rule
+	}
+	return floatRules[code]
+}
+
+// compile gives the step for an operation, or nil.
+func compile(o *Op, target Target) Step {
+	if o.Name != "" || o.Code == op.G_ADDRSPACE_CAST {
+		return target.Operation(o)
+	}
+	if rule := RuleFor(o.Code); rule != nil {
+		return rule.Apply(o)
+	}
+	if shape := shapeRules[o.Code]; shape != nil {
+		in := make([]Value, len(o.In))
+		return func(w *Wave) {
+			for i := range w.Active() {
+				for n, r := range o.In {
+					in[n] = r[i]
+				}
+				if o.Code == op.G_EXTRACT_VECTOR_ELT || o.Code == op.G_INSERT_VECTOR_ELT {
+					_, ok := elementAt(o.Src[0], in[len(in)-1])
+					w.OutOfRange = w.OutOfRange || !ok
+				}
+				// Several results are the pieces of one value.
+				whole, at := shape(o, in), 0
+				for n, r := range o.Out {
+					r[i] = whole.Slice(at, o.Dst[n].Size())
+					at += o.Dst[n].Size()
+				}
+			}
+		}
+	}
+	return access(o, target)
+}
