@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -141,16 +142,19 @@ func (c *compilation) selectMachine(module *ir.Module) error {
 
 // mirOutput collects functions as MIR. The module is printed last, as passes may change it, and put first.
 type mirOutput struct {
-	name      string
-	writer    *mirtext.Writer
-	functions []byte
+	name   string
+	writer *mirtext.Writer
+	// Each function is printed into scratch and kept at its exact size: one growing buffer would be copied many times.
+	scratch   []byte
+	functions [][]byte
 }
 
 func (o *mirOutput) Add(f *mir.Function) error {
-	o.functions = o.writer.AppendFunction(o.functions, f)
+	o.scratch = o.writer.AppendFunction(o.scratch[:0], f)
+	o.functions = append(o.functions, bytes.Clone(o.scratch))
 	return nil
 }
 
 func (o *mirOutput) Finish() []byte {
-	return append(o.writer.AppendModule(nil, o.name), o.functions...)
+	return bytes.Join(slices.Insert(o.functions, 0, o.writer.AppendModule(o.scratch[:0], o.name)), nil)
 }

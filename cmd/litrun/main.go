@@ -41,7 +41,7 @@ func dispatch(ctx context.Context, argv []string) int {
 		return runTool(ctx, tool, argv[1:])
 	}
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // compiling leaves mostly garbage, so fewer collections cost little memory
+		debug.SetGCPercent(400) // compiling leaves mostly garbage, so fewer collections cost little memory
 	}
 	if name != "lit" && name != "llvm-lit" && len(argv) > 1 && argv[1] == "filecheck" {
 		return runTool(ctx, fileCheck, argv[2:]) // a run is too short to build the other commands first

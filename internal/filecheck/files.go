@@ -68,10 +68,13 @@ func read(path, dir string, stdin io.Reader) (name, text string, err error) {
 		return name, "", nil
 	}
 	var buf bytes.Buffer
-	if f, ok := from.(*os.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+	switch from := from.(type) {
+	case *os.File:
+		if info, err := from.Stat(); err == nil && info.Mode().IsRegular() {
 			buf.Grow(int(info.Size()) + bytes.MinRead)
 		}
+	case interface{ Len() int }:
+		buf.Grow(from.Len() + bytes.MinRead)
 	}
 	_, err = io.Copy(&buf, struct{ io.Reader }{from})
 	// Nothing else holds the bytes, and an input can be hundreds of megabytes.

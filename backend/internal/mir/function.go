@@ -132,10 +132,10 @@ type Field struct {
 	Value FieldValue
 	// Default is the text of the value that -simplify-mir leaves out.
 	Default string
-	// Inline prints a nested mapping on one line.
-	Inline bool
 	// Present, if set, says whether an optional field is there; reading the field sets it.
 	Present *bool
+	// Inline prints a nested mapping on one line.
+	Inline bool
 	// Quiet leaves the field out whenever it has its default.
 	Quiet bool
 }
