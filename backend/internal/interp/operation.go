@@ -119,6 +119,9 @@ func compile(o *Op, target Target) Step {
 	if o.Name != "" || o.Code == op.G_ADDRSPACE_CAST {
 		return target.Operation(o)
 	}
+	if o.Code == op.G_ICMP && !o.Pred.IsInt() {
+		return nil
+	}
 	if rule := RuleFor(o.Code); rule != nil {
 		return rule.Apply(o)
 	}

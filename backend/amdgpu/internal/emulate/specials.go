@@ -101,9 +101,10 @@ func (m *machine) firstLane() int { return bits.TrailingZeros64(m.w.Exec) % 64 }
 // displaced is the register n places after o; one beyond its file reads or writes o itself.
 func (m *machine) displaced(o operand, n uint64) operand {
 	m.indexed = true
-	if end := o.slot + int(min(n, isa.NumVGPRs)) + o.dwords(); o.kind == register && end <= len(m.slots) &&
-		m.slots[end-1].vector == m.isVector(o) && (m.isVector(o) || end <= isa.NumSGPRs || o.slot >= isa.NumSlots) {
-		o.slot += int(min(n, isa.NumVGPRs))
+	first := o.slot + int(int32(n))
+	if end := first + o.dwords(); o.kind == register && first >= 0 && end <= len(m.slots) && m.slots[first].vector == m.isVector(o) &&
+		m.slots[end-1].vector == m.isVector(o) && (m.isVector(o) || end <= isa.NumSGPRs || first >= isa.NumSlots) {
+		o.slot = first
 	}
 	return o
 }
@@ -242,7 +243,7 @@ var specials = sync.OnceValue(func() map[string]special {
 		"S_SET_GPR_IDX_ON": func(m *machine, in *instr) func() {
 			const source, result = 1, 8
 			return func() {
-				n, which := int(m.read(in.sources[0], 0)&0xff), in.sources[1].imm
+				n, which := int(int8(m.read(in.sources[0], 0))), in.sources[1].imm
 				m.index.source, m.index.result = n*int(bit(which&source != 0)), n*int(bit(which&result != 0))
 			}
 		},
