@@ -46,8 +46,8 @@ func prologue(f *gcn.Func) {
 	for _, in := range f.LiveIns {
 		note(in.Phys)
 	}
-	if e.used.Any(isa.Slots(f.FI.StackPointer)) && f.FI.StackPointer != f.FI.Inputs[funcinfo.PrivateSegmentWaveByteOffset].Reg && e.preloaded <= 32 {
-		mir.Refusef("the stack pointer in an entry point")
+	for _, in := range f.Blocks[0].LiveIns {
+		note(in.Reg)
 	}
 	needsBase := e.used.Any(isa.Slots(isa.FlatScr)) || len(f.Frame.Objects) > 0 && f.M.Has(subtarget.FlatScratchEnabled)
 	if needsBase && f.FI.Inputs[funcinfo.FlatScratchInit].Present {
@@ -66,7 +66,7 @@ func (e *entry) addWaveOffset(to, from mir.Reg, whole ...mir.Operand) {
 }
 
 func (e *entry) flatScratch() {
-	const setLow, setHigh = 31<<11 | 20, 31<<11 | 21
+	const setLow, setHigh = -1<<11 | 20, -1<<11 | 21 // all 32 bits of the hardware registers 20 and 21
 	base := e.input(funcinfo.FlatScratchInit)
 	if e.M.OS == subtarget.PAL {
 		base = freeSGPRs(e.Func, live.Set{}, e.preloaded, 2)

@@ -74,7 +74,7 @@ func Legalize(f *gcn.Func) {
 			a.fence()
 		case strings.HasPrefix(info.Name, "DS_GWS"):
 			f.EmitAt(mi.Block(), mi.Next(), isa.S_WAITCNT, mir.Imm(0))
-		case mi.Is(target.MayLoad|target.MayStore) && len(mi.Mem) > 0 && (info.IsVMEM() || info.Encoding == isa.DS || info.Encoding == isa.SMEM):
+		case mi.Is(target.MayLoad|target.MayStore) && len(mi.Mem) > 0 && (info.IsVMEM() || info.Encoding == isa.DS):
 			a.gather()
 			if a.ordering >= ir.Monotonic {
 				a.atomic()
