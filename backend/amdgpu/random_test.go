@@ -1,0 +1,141 @@
+package amdgpu_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/litrun/litrun/backend/amdgpu"
+)
+
+var (
+	randomCount = flag.Uint64("random", 100, "how many random functions to compile and judge on each subtarget")
+	firstSeed   = flag.Uint64("seed", 0, "the seed of the first random function")
+)
+
+var processors = []string{"gfx900", "gfx1010", "gfx1200"}
+
+func argsFor(cpu, input string) []string {
+	triple := "amdgcn-amd-amdhsa"
+	if strings.Contains(input, "amdgpu_ps") || strings.Contains(input, "amdgpu_cs") {
+		triple = "amdgcn"
+	}
+	return []string{"-global-isel", "-mtriple=" + triple, "-mcpu=" + cpu, "-verify-machineinstrs"}
+}
+
+// Outcomes beside the judge's.
+const (
+	refused amdgpu.Outcome = "refused"
+	broken  amdgpu.Outcome = "broken" // an internal error, or a complaint of the verifier
+	invalid amdgpu.Outcome = "invalid"
+)
+
+func judgeOne(ctx context.Context, cpu, input, output string) amdgpu.Verdict {
+	verdicts, err := amdgpu.Judge(ctx, argsFor(cpu, input), []byte(input), []byte(output))
+	if err != nil || len(verdicts) != 1 {
+		return amdgpu.Verdict{Outcome: amdgpu.NotChecked, Reason: fmt.Sprintf("%d verdicts: %v", len(verdicts), err)}
+	}
+	return verdicts[0]
+}
+
+func compileAndJudge(ctx context.Context, cpu, input string) (amdgpu.Verdict, string) {
+	r := compile(ctx, argsFor(cpu, input), input)
+	v := amdgpu.Verdict{Outcome: invalid, Reason: strings.TrimSpace(r.stderr)}
+	switch {
+	case r.status == 0:
+		v = judgeOne(ctx, cpu, input, r.stdout)
+	case strings.Contains(r.stderr, "internal error") || strings.Contains(r.stderr, "Bad machine code"):
+		v.Outcome = broken
+	case r.status == 3 || strings.Contains(r.stderr, "(in function: "):
+		v.Outcome = refused
+	}
+	return v, r.stdout
+}
+
+// reduce drops instructions, or turns their results into arguments, for as long as the input fails.
+func reduce(input string, fails func(string) bool) string {
+	lines := strings.Split(input, "\n")
+	for before := 0; before != len(lines); {
+		before = len(lines)
+		for i := len(lines) - 3; i > 1; i-- {
+			shorter := slices.Delete(slices.Clone(lines), i, i+1)
+			if !strings.HasPrefix(lines[i], "  ") {
+				continue
+			}
+			if fails(strings.Join(shorter, "\n")) {
+				lines = shorter
+			} else if _, t, ok := strings.Cut(lines[i], " ; "); ok {
+				end := strings.LastIndex(shorter[0], ") ")
+				shorter[0] = shorter[0][:end] + ", " + t + " " + strings.Fields(lines[i])[0] + shorter[0][end:]
+				if fails(strings.Join(shorter, "\n")) {
+					lines = shorter
+				}
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// instructions returns the indices of the lines of @f that hold one.
+func instructions(lines []string) (indices []int) {
+	for i := slices.IndexFunc(lines, func(l string) bool { return strings.HasPrefix(l, "f:") }) + 1; i < len(lines) && !strings.HasPrefix(lines[i], ".Lfunc_end"); i++ {
+		if l := lines[i]; len(l) > 1 && l[0] == '\t' && l[1] >= 'a' && l[1] <= 'z' {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+func code(output string) string {
+	_, body, _ := strings.Cut(output, "\nf:")
+	body, _, _ = strings.Cut(body, ".Lfunc_end")
+	return body
+}
+
+// A tally counts by kind.
+type tally map[string]int
+
+func (c tally) String() (text string) {
+	for _, kind := range slices.Sorted(maps.Keys(c)) {
+		text += fmt.Sprintf("\n%6d %s", c[kind], kind)
+	}
+	return text
+}
+
+var particulars = regexp.MustCompile(`%[\w.]+|\b[sv]\[?\d[\d:]*\]?`)
+
+func TestRandomFunctions(t *testing.T) {
+	for _, cpu := range processors {
+		t.Run(cpu, func(t *testing.T) {
+			t.Parallel()
+			outcomes, reasons := tally{}, tally{}
+			for seed := *firstSeed; seed < *firstSeed+*randomCount; seed++ {
+				input := randomFunction(seed)
+				v, _ := compileAndJudge(t.Context(), cpu, input)
+				switch outcomes[string(v.Outcome)]++; v.Outcome {
+				case amdgpu.Agrees:
+				case refused, amdgpu.NotChecked:
+					reasons[particulars.ReplaceAllString(v.Reason, "_")]++
+				case invalid:
+					t.Errorf("seed %d: %s\n%s", seed, v.Reason, input)
+				default:
+					input = reduce(input, func(shorter string) bool {
+						again, _ := compileAndJudge(t.Context(), cpu, shorter)
+						return again.Outcome == v.Outcome
+					})
+					v, output := compileAndJudge(t.Context(), cpu, input)
+					t.Errorf("seed %d: %s %s\n%s%s\ninputs: %s\nbefore: %s\nafter:  %s", seed, v.Outcome, v.Reason, input, code(output), v.Inputs, v.Before, v.After)
+				}
+			}
+			t.Log(outcomes, "\n", reasons)
+			if agree := outcomes[string(amdgpu.Agrees)]; uint64(agree) < *randomCount*8/10 {
+				t.Errorf("only %d of %d functions are compiled and checked", agree, *randomCount)
+			}
+		})
+	}
+}
