@@ -204,10 +204,13 @@ func not(v Value) Value { return Value{Bits: v.Bits.Not(), Undef: v.Undef} }
 
 func zeroExtend(e *Element) Value { return e.A.Extend(e.Width, false) }
 
-// asserted is for a promise that the operand is the extension of its low bits.
+// asserted is for a promise that the operand is the extension of its low bits. Undefined bits keep the promise.
 func asserted(signed bool) Rule {
 	return func(e *Element) Value {
-		return e.A.PoisonIf(!e.A.Slice(0, e.Imm(1)).Extend(e.Width, signed).Bits.Eq(e.A.Bits))
+		if v := e.A.Slice(0, e.Imm(1)).Extend(e.Width, signed); e.A.Allows(v) {
+			return Value{Bits: v.Bits, Undef: e.A.Undef}
+		}
+		return e.A.PoisonIf(true)
 	}
 }
 

@@ -88,7 +88,7 @@ func (t operations) addFloats() {
 	t.floats("V_MINIMUMMAXIMUM_F#", three, func(x *args) float64 { return max(min(x.x, x.y), x.z) }, 16, 32)
 	t.floats("V_MAXIMUMMINIMUM_F#", three, func(x *args) float64 { return min(max(x.x, x.y), x.z) }, 16, 32)
 	t.ints("V_MIN_LEGACY_F32", "u32=f32,f32", func(x *args) uint64 { return x.b ^ (x.a^x.b)*bit(x.x < x.y) })
-	t.ints("V_MAX_LEGACY_F32", "u32=f32,f32", func(x *args) uint64 { return x.b ^ (x.a^x.b)*bit(x.x >= x.y) })
+	t.ints("V_MAX_LEGACY_F32", "u32=f32,f32", func(x *args) uint64 { return x.b ^ (x.a^x.b)*bit(x.x > x.y) })
 
 	for name, f := range map[string]func(float64) float64{"CEIL": math.Ceil, "FLOOR": math.Floor, "TRUNC": math.Trunc, "RNDNE": math.RoundToEven} {
 		t.floats("V_"+name+"_F# S_"+name+"_F#", one, func(x *args) float64 { return f(x.x) }, anyFloat...)

@@ -130,6 +130,9 @@ func (l *launch) convention() *convention {
 		if l.st.OS == subtarget.Mesa {
 			arguments.scalars = arguments.scalars[2:] // a pointer to Mesa's own buffer comes first
 		}
+		if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) && l.st.OS != subtarget.PAL {
+			arguments.scalars = arguments.scalars[2:] // and so does the base of the stack
+		}
 	case fn.CallConv == ir.CallAMDGPUGfx:
 		arguments, results.end = pool{scalars: span(4, 30), end: 32}, 136
 	case fn.CallConv != ir.CallC && fn.CallConv != ir.CallFast && fn.CallConv != ir.CallCold:

@@ -11,6 +11,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+"github.com/litrun/litrun/backend/internal/op"
 )
 
 // Where things are in a run.
@@ -68,10 +69,22 @@ func newLaunch(f *mir.Function) *launch {
 			l.liberties.Flags |= flags
 		}
 	}
-	if f.Options.FuseFP {
+	// Where v_mad_mix_f32 can be used, LLVM contracts through an extension without a flag.
+	if f.Options.FuseFP || l.liberties.FlushSingle && l.st.Has(subtarget.MadMixInsts) && extendsFloats(f) {
 		l.liberties.Flags |= mir.Contract
 	}
 	return l
+}
+
+func extendsFloats(f *mir.Function) bool {
+	for mi := range f.Instrs() {
+		if mi.Op == op.G_FPEXT {
+			return true
+		}
+	}
+	return slices.ContainsFunc(f.IR.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Instrs, func(in *ir.Instr) bool { return in.Op == ir.OpFPExt })
+	})
 }
 
 func (l *launch) isKernel() bool {

@@ -32,6 +32,9 @@ func compileMIR(m *machine, f *mir.Function, watch func(*mirProgram, *interp.MIR
 	}
 	p := &mirProgram{machine: m, f: f, virtual: map[mir.Reg]operand{}, watch: watch}
 	for mi := range f.Instrs() {
+		if mi.Op == op.COPY && p.isAmbiguous(mi.Reg(0), mi.Reg(1)) {
+			interp.Halt(interp.Unsupported, "%s", mirtext.Instr(f, mi))
+		}
 		if id := mi.Intrinsic(); isGeneric(mi) && id != 0 {
 			name := f.Target.IntrinsicDesc(id).Name
 			m.lanewise = m.lanewise || name == "llvm.amdgcn.if" || name == "llvm.amdgcn.else" || name == "llvm.amdgcn.loop"
@@ -39,6 +42,18 @@ func compileMIR(m *machine, f *mir.Function, watch func(*mirProgram, *interp.MIR
 	}
 	p.MIRFunction = interp.CompileMIR(f, m.liberties, p)
 	return p
+}
+
+// isAmbiguous reports whether a copy has no agreed meaning, as one side may or may not be a lane mask.
+func (p *mirProgram) isAmbiguous(to, from mir.Reg) bool {
+	if !to.IsVirtual() || p.f.Type(to) != mir.S1 {
+		return false
+	}
+	if from.IsPhysical() {
+		return !isa.IsVector(from) && from != isa.SCC && p.isPlainBoolean(to) && isa.Bits(from) != p.waveSize
+	}
+	c := p.f.Class(to)
+	return p.f.Bank(from) == isa.VCCBank && (p.f.Bank(to) == isa.VGPRBank || p.f.Bank(to) == isa.SGPRBank || c != nil && c.Bits > 1 && c.Bits != p.waveSize)
 }
 
 // FrameObject places a stack object.
@@ -63,6 +78,11 @@ func (p *mirProgram) isScalar(r mir.Reg) bool {
 // isMask reports whether a virtual register is a boolean with a bit per lane.
 func (p *mirProgram) isMask(r mir.Reg) bool {
 	return r.IsVirtual() && p.f.Type(r) == mir.S1 && p.f.Bank(r) != isa.SGPRBank && (p.isScalar(r) || p.f.Bank(r) == nil && p.needsSlots(r))
+}
+
+// isPlainBoolean reports whether a register is a boolean without a bank, which scalar registers hold as a mask.
+func (p *mirProgram) isPlainBoolean(r mir.Reg) bool {
+	return r.IsVirtual() && p.f.RegInfo(r) == mir.RegInfo{Type: mir.S1} && !p.needsSlots(r)
 }
 
 func (p *mirProgram) needsSlots(r mir.Reg) bool {
@@ -162,7 +182,7 @@ func (p *mirProgram) Home(o *mir.Operand) interp.Home {
 	switch {
 	case p.isMask(r) && !(moves && p.allMasks(mi)):
 		h.width, h.mask = 1, true
-	case r.IsPhysical() && mi.Op == op.COPY && isa.Overlap(r, isa.VCC) && p.f.Type(mi.Reg(1-o.Index())) == mir.S1 && !p.allMasks(mi):
+	case r.IsPhysical() && mi.Op == op.COPY && !isa.IsVector(r) && r != isa.SCC && p.isPlainBoolean(mi.Reg(1-o.Index())):
 		h.width, h.mask = 1, true
 	case r.IsVirtual() && p.f.Type(r).IsValid() && !p.isMask(r) && o.Sub == 0:
 		h.width = p.f.Type(r).Bits()
@@ -219,6 +239,11 @@ func (p *mirProgram) Instruction(mi *mir.Instr, f *interp.MIRFunction) interp.St
 			in.sources = append(in.sources, o)
 		}
 		in.named[desc.Role] = o
+	}
+	for i := mi.NumExplicit(); i < mi.Len(); i++ {
+		if _, tied := mi.Operand(i).TiedTo(); tied && mi.Operand(i).IsUse() {
+			in.named[isa.Old] = p.register(mi.Operand(i))
+		}
 	}
 	both := strings.Contains(info.Name, "BOTHEN")
 	in.byOffset, in.byIndex = both || strings.Contains(info.Name, "OFFEN"), both || strings.Contains(info.Name, "IDXEN")

@@ -1,13 +1,15 @@
 package emulate
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
+"github.com/litrun/litrun/backend/internal/target"
 )
 
 // watcher pairs up the results of two machine functions: the implicit operands of returns and of S_NOP, in order.
@@ -61,7 +63,7 @@ func (p *mirProgram) name(r mir.Reg) string {
 	if r.IsPhysical() {
 		return "$" + p.f.Target.RegName(r)
 	}
-	return fmt.Sprintf("%%%d", r.Index())
+	return "%" + cmp.Or(p.f.RegName(r), strconv.Itoa(r.Index()))
 }
 
 // fromMIR compares two machine functions. The inputs are the physical registers. The results are memory, implicit
@@ -73,6 +75,7 @@ func (t *trial) fromMIR(f, g *mir.Function) {
 	if v.next != len(v.widths) {
 		interp.Halt(interp.Unsupported, "the pass changes the operands of a return")
 	}
+	counterparts := pairRegisters(f, g)
 	var inputs []input
 	var sources, sinks []mir.Reg
 	var endBefore, endAfter []interp.Step
@@ -92,9 +95,13 @@ func (t *trial) fromMIR(f, g *mir.Function) {
 			endAfter = append(endAfter, observe(before.name(to(0)), kept))
 		}
 		for i := range mi.NumDefs() {
-			if r := mi.Reg(i); r.IsVirtual() && !f.HasUses(r) && r.Index() < g.NumRegs() && g.HasOneDef(r) && f.Type(r) == g.Type(r) && f.Type(r).IsValid() {
+			r := mi.Reg(i)
+			if !r.IsVirtual() || f.HasUses(r) || !f.Type(r).IsValid() || before.lanewise != after.lanewise {
+				continue
+			}
+			if kept, ok := counterparts[r]; ok && g.HasOneDef(kept) && f.Type(r) == g.Type(kept) {
 				endBefore = append(endBefore, observe(before.name(r), before.MIRFunction.Home(mi.Operand(i))))
-				endAfter = append(endAfter, observe(before.name(r), after.MIRFunction.Home(g.DefOperand(r))))
+				endAfter = append(endAfter, observe(before.name(r), after.MIRFunction.Home(g.DefOperand(kept))))
 			}
 		}
 	}
@@ -111,6 +118,22 @@ func (t *trial) fromMIR(f, g *mir.Function) {
 		return inputs
 	}
 	t.runBefore, t.runAfter = before.runner(endBefore), after.runner(endAfter)
+}
+
+// pairRegisters finds the virtual registers of f in g. A pass keeps the names, and the order of those without one.
+func pairRegisters(f, g *mir.Function) map[mir.Reg]mir.Reg {
+	byName, pairs := map[string][]mir.Reg{}, map[mir.Reg]mir.Reg{}
+	for i := range g.NumRegs() {
+		r := target.Virtual(i)
+		byName[g.RegName(r)] = append(byName[g.RegName(r)], r)
+	}
+	for i := range f.NumRegs() {
+		r := target.Virtual(i)
+		if left := byName[f.RegName(r)]; len(left) > 0 {
+			pairs[r], byName[f.RegName(r)] = left[0], left[1:]
+		}
+	}
+	return pairs
 }
 
 // isInput reports whether a register may carry a value into or out of a function.
