@@ -31,7 +31,7 @@ func TestUpdate(t *testing.T) {
 	}{
 		"MIR": {
 			"t.mir", mirTest, "", []checks.Run{run("llc", "", mirOutput(
-				"    liveins: $v0\n  \n    %1:_(s32), %10:_(s32) = G_UNMERGE_VALUES $v0\n    %2:r = nsw V_ADD_U32 %10, %1\n    RET %2, %7\n"))},
+				"    liveins: $v0\n  \n    %1:_(s32), %10:_(s32) = G_UNMERGE_VALUES $v0\n    %2:r = nsw V_ADD_U32 %10, %1\n    %3:r = V_MOV_B64_PSEUDO 0\n    RET %2, %7\n"))},
 			"# " + note + `utils/update_mir_test_checks.py UTC_ARGS: --version 5
 ---
 name: f
@@ -43,6 +43,7 @@ body: |
     ; CHECK-NEXT: {{  $}}
     ; CHECK-NEXT: [[UV:%[0-9]+]]:_(s32), [[UV1:%[0-9]+]]:_(s32) = G_UNMERGE_VALUES $v0
     ; CHECK-NEXT: [[V_ADD_U32_:%[0-9]+]]:r = nsw V_ADD_U32 [[UV1]], [[UV]]
+    ; CHECK-NEXT: [[V_MOV_B:%[0-9]+]]:r = V_MOV_B64_PSEUDO 0
     ; CHECK-NEXT: RET [[V_ADD_U32_]], %7
     NOP
 ...

@@ -217,8 +217,10 @@ func (x Int) Compare(p mir.Predicate, y Int) bool {
 		return x.SLess(y)
 	case mir.IntSGT:
 		return y.SLess(x)
+	case mir.IntNE, mir.IntULE, mir.IntUGE, mir.IntSLE, mir.IntSGE:
+		return !x.Compare(p.Inverse(), y)
 	}
-	return !x.Compare(p.Inverse(), y)
+	panic("integers compared with a floating-point predicate")
 }
 
 func (x Int) binary(y Int, low uint64, wide func(z, x, y *big.Int) *big.Int) Int {

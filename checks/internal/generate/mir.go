@@ -75,7 +75,10 @@ func definitions(text string) (registers []string, opcode string) {
 
 // captureStem returns what the results of an opcode are called.
 func captureStem(opcode string) string {
-	stem := strings.TrimSuffix(strings.TrimPrefix(opcode, "G_"), "_PSEUDO")
+	stem := strings.TrimPrefix(opcode, "G_")
+	if strings.HasSuffix(stem, "_PSEUDO") {
+		stem = stem[:7] // LLVM's tests keep seven letters of these: V_MOV_B for V_MOV_B64_PSEUDO
+	}
 	switch stem {
 	case "IMPLICIT_DEF":
 		return "DEF"
