@@ -51,6 +51,8 @@ func Finalize(f *gcn.Func) {
 			if mi.Operand(1).IsReg() {
 				mi.SetOp(op.COPY)
 			}
+		case isa.S_MOVRELS_B64:
+			countDwords(f, mi)
 		case isa.S_SETREG_B32:
 			setMode(f, mi)
 		case op.LIFETIME_START, op.LIFETIME_END:
@@ -58,10 +60,28 @@ func Finalize(f *gcn.Func) {
 		default:
 			if mi.Op.IsDebug() {
 				mi.Erase()
+			} else if strings.HasPrefix(info.Name, "S_INDIRECT_REG_WRITE_MOVREL_B64") {
+				countDwords(f, mi)
 			}
 		}
 	}
 	live.MarkDead(f.Function)
+}
+
+// countDwords doubles the index of a 64-bit element. Selection, like llc's, leaves the element's number in m0, but
+// the hardware adds m0 to the number of a 32-bit register.
+func countDwords(f *gcn.Func, mi *mir.Instr) {
+	set := mi.Prev()
+	for set != nil && !set.Writes(isa.M0) {
+		set = set.Prev()
+	}
+	if set == nil || set.Op != op.COPY {
+		mir.Refuse(mi)
+	}
+	doubled := f.NewRegIn(isa.SGPRClass(32))
+	f.Emit(mi, isa.S_MUL_I32, mir.Def(doubled), mir.UsePart(set.Reg(1), set.Operand(1).Sub), mir.Imm(2))
+	f.Emit(mi, op.COPY, mir.Def(isa.M0), mir.Use(doubled))
+	set.Erase()
 }
 
 // settle replaces a placeholder register, narrows vcc to the wave, and aligns a tuple if the subtarget needs that.
