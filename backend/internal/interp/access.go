@@ -106,6 +106,9 @@ func (o *Op) Store(at Locator) Step {
 		for i, lane := range w.Active() {
 			a, ok := at(i, lane)
 			w.Require(ok, "a store to an undefined or misaligned address")
+			if written := (cursor{pages: w.Memory.written}); o.Volatile && written.at(a, false) == nil {
+				w.Memory.volatile[a] = true
+			}
 			v := o.In[0][i]
 			if t.Count > 1 && to.Count == t.Count && to.Bits < t.Bits {
 				parts := make([]Value, t.Count)

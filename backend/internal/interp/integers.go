@@ -152,7 +152,7 @@ func field(signed bool) Rule {
 	return func(e *Element) Value {
 		offset, width := e.B.Bits.Limited(e.Width), e.C.Bits.Limited(e.Width+1)
 		if width == 0 || offset+width > e.Width {
-			return Word(e.Width, 0).Unless(signed || offset+width >= e.Width || !e.Defined())
+			return Word(e.Width, 0).PoisonIf(true)
 		}
 		return e.A.Slice(offset, width).Extend(e.Width, signed).Unless(!e.B.Defined() || !e.C.Defined())
 	}

@@ -196,7 +196,7 @@ func (b *irBuilder) access(in *ir.Instr) {
 			o.Align, address = 1, b.helper(op.G_PTR_ADD, pointerType, []*Reg{base, constant(offsets[i])}, pointerType, Scalar(64))
 		}
 		if in.Op == ir.OpStore {
-			o.Code = op.G_STORE
+			o.Code, o.Volatile = op.G_STORE, in.Flags.Has(ir.Volatile) && in.Ordering == ir.NotAtomic
 			o.input(b.helper(op.G_EXTRACT, leaf, []*Reg{b.reg(in.Args[0]), constant(at)}), leaf)
 		} else {
 			parts[i] = b.NewReg(leaf.Size())

@@ -65,6 +65,8 @@ type Memory struct {
 	initial, written pages
 	// leads marks the run that defines the allowed results. What it loads first is drawn to suit the load's type.
 	leads bool
+	// volatile holds the addresses whose first store in the leading run was a volatile one that starts there.
+	volatile map[Address]bool
 	// Drawn describes those values.
 	Drawn []Drawn
 }
@@ -78,8 +80,14 @@ type Drawn struct {
 
 // NewMemories gives equal memories for the program that defines the results, which must run first, and for the other.
 func NewMemories(in *Inputs) (before, after *Memory) {
-	initial := pages{}
-	return &Memory{inputs: in, initial: initial, written: pages{}, leads: true}, &Memory{inputs: in, initial: initial, written: pages{}}
+	before = &Memory{inputs: in, initial: pages{}, written: pages{}, volatile: map[Address]bool{}, leads: true}
+	return before, &Memory{inputs: in, initial: before.initial, written: pages{}, volatile: before.volatile}
+}
+
+// IsVolatile reports whether a store to a that comes now is one that the leading run has made as a volatile one.
+func (m *Memory) IsVolatile(a Address) bool {
+	written := cursor{pages: m.written}
+	return m.volatile[a] && written.at(a, false) == nil
 }
 
 // Preset sets what both memories start with.

@@ -44,6 +44,8 @@ type Op struct {
 	// Accessed is the type in memory, and Align its promised alignment in bytes.
 	Accessed Type
 	Align    int
+	// Volatile is set for the volatile stores of IR that are not atomic.
+	Volatile bool
 	// Ranges, if any, are pairs of bounds within one of which the loaded value lies.
 	Ranges []Value
 }

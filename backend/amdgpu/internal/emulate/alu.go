@@ -229,6 +229,15 @@ func selection(sel int64) (offset, width int) {
 // source gives the reader of source i with its modifiers.
 func (m *machine) source(in *instr, i int, k kind) func(lane int) uint64 {
 	o := encoded(in.sources[i], k)
+	if in.info.Encoding == isa.VOP3P && strings.HasPrefix(in.name, "V_DOT2") && i < 2 {
+		if strings.HasSuffix(in.name, "F16") {
+			o = encoded(in.sources[i], kind{'f', 16})
+		}
+		return func(lane int) uint64 {
+			v := m.read(o, lane)
+			return o.half(v, 0, 16) | o.half(v, 1, 16)<<16
+		}
+	}
 	offset, width, extends := 0, 64, false
 	if sel := [...]operand{in.named[isa.Src0Sel], in.named[isa.Src1Sel], {}}[i]; sel.kind != absent {
 		offset, width = selection(sel.imm)
@@ -291,9 +300,6 @@ func (m *machine) arithmetic(in *instr) func() {
 	}
 	o := alu()[in.name]
 	if o == nil || len(in.sources) < len(o.sources) {
-		return nil
-	}
-	if in.info.Encoding == isa.VOP3P && in.info.Has(isa.Dot) && !plainDot(in) {
 		return nil
 	}
 	if in.info.Encoding == isa.SOPK {
@@ -364,14 +370,12 @@ func (m *machine) lanewiseWithCarry(in *instr, x *args, one func(lane int)) func
 	}
 }
 
-// plainDot reports whether a dot product takes its sources as they are.
-func plainDot(in *instr) bool {
-	for _, o := range in.sources {
-		if o.mods&^isa.ModOpSel1 != 0 || o.kind != register && strings.Contains(in.name, "DOT2") {
-			return false
-		}
+// half gives what the low or the high half of a packed operation reads of a source with the value v.
+func (o operand) half(v uint64, half, width int) uint64 {
+	if o.mods&(isa.ModOpSel0<<half) != 0 {
+		v >>= width
 	}
-	return true
+	return withSign(v&(1<<width-1), width, false, o.mods&(isa.ModNeg<<half) != 0)
 }
 
 // packed compiles an instruction that applies an operation to both halves of its sources.
@@ -389,12 +393,7 @@ func (m *machine) packed(in *instr, o *operation) func() {
 			var result uint64
 			for half := range 2 {
 				for i := range o.sources {
-					from := in.sources[i]
-					v := m.read(from, lane)
-					if from.mods&(isa.ModOpSel0<<half) != 0 {
-						v >>= width
-					}
-					x.set(i, withSign(v, width, false, from.mods&(isa.ModNeg<<half) != 0))
+					x.set(i, in.sources[i].half(m.read(in.sources[i], lane), half, width))
 				}
 				result |= x.compute(0) << (half * width)
 			}

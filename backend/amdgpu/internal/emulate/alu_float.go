@@ -70,6 +70,10 @@ func (t operations) addFloats() {
 	})
 	t.floats("V_MAD_F# V_MAC_F# V_MADAK_F# V_MADMK_F#", three+" d", func(x *args) float64 { return x.mad(x.x * x.y) }, 16, 32)
 	t.floats("V_MAD_LEGACY_F# V_MAC_LEGACY_F#", three+" d", func(x *args) float64 { return x.mad(legacyProduct(x.x, x.y)) })
+	t.floats("V_DOT2_F32_F16 V_DOT2C_F32_F16", "f32=u32,u32,f32 d", func(x *args) float64 {
+		half := func(v uint64) float64 { return mir.Half.Decode(v & 0xffff) }
+		return half(x.a)*half(x.b) + half(x.a>>16)*half(x.b>>16) + x.z
+	})
 	t.floats("V_LDEXP_F#", "f#=f#,i32", func(x *args) float64 { return interp.Ldexp(x.x, float64(int64(x.b))) }, 32, 64)
 	t.floats("V_LDEXP_F16", "f16=f16,i16", func(x *args) float64 { return interp.Ldexp(x.x, float64(int64(x.b))) })
 

@@ -9,6 +9,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/asm"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/internal/interp"
+	"github.com/litrun/litrun/backend/internal/ir"
 )
 
 // Listing is the assembly of one function.
@@ -17,13 +18,18 @@ type Listing struct {
 	lines []string
 	// settings are the fields of a kernel's descriptor.
 	settings map[string]int
+	// pixelInputs has a bit for each input that a pixel shader asks the hardware for; zero if the text does not say.
+	pixelInputs int
 }
+
+// pixelInputRegister is the number of SPI_PS_INPUT_ADDR.
+const pixelInputRegister = "165584"
 
 // ReadAssembly cuts the text of a module into its functions.
 func ReadAssembly(text string) map[string]*Listing {
 	listings, functions := map[string]*Listing{}, map[string]bool{}
 	var last *Listing
-	inside := false
+	inside, previous, pixelInputs := false, "", 0
 	for line := range strings.Lines(text) {
 		line, comment, _ := strings.Cut(line, ";")
 		line = strings.TrimSpace(line)
@@ -31,9 +37,19 @@ func ReadAssembly(text string) map[string]*Listing {
 		if declared, ok := strings.CutSuffix(line, ",@function"); ok {
 			functions[strings.TrimSpace(strings.TrimPrefix(declared, ".type"))] = true
 		}
+		// Pairs of words before a function set its registers. PAL's metadata at the end is for the whole module.
+		if fields := strings.Fields(line); len(fields) > 1 {
+			n, _ := parseInt(fields[len(fields)-1])
+			if previous == pixelInputRegister && fields[0] == ".long" {
+				pixelInputs = int(n)
+			} else if strings.Contains(line, "SPI_PS_INPUT_ADDR") && len(listings) == 1 {
+				last.pixelInputs = int(n)
+			}
+			previous = fields[1]
+		}
 		switch {
 		case isLabel && functions[name]:
-			last, inside = &Listing{settings: map[string]int{}}, true
+			last, inside, pixelInputs = &Listing{settings: map[string]int{}, pixelInputs: pixelInputs}, true, 0
 			listings[strings.TrimPrefix(strings.Trim(name, `"`), ".L")] = last
 		case last == nil:
 		case isLabel && strings.HasPrefix(name, ".Lfunc_end"):
@@ -100,7 +116,8 @@ func (m *machine) assemble(l *Listing) *interp.Program {
 		}
 		block.Steps = append(block.Steps, step)
 	}
-	if m.isCallable() {
+	// Only a shader that returns values runs into the epilogue that is appended to it.
+	if !m.isShader() || m.fn.Sig.Elem.Kind == ir.VoidKind {
 		block.Steps = append(block.Steps, func(*interp.Wave) { interp.Halt(interp.Fault, "the code runs past its end") })
 	}
 	return &interp.Program{Entry: entry}

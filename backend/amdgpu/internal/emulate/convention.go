@@ -20,6 +20,7 @@ type piece struct {
 	at      operand
 	mask    bool
 	address uint64
+	// isFloat is false for the halves of a double.
 	isFloat bool
 }
 
@@ -55,7 +56,7 @@ func (l *launch) split(t *ir.Type, attrs ir.Attrs) (pieces []piece) {
 		}
 	}
 	for _, leaf := range leaves {
-		isFloat, unit := leaf.Kind == interp.Float || leaf.Kind == interp.BFloat, leaf.Bits
+		isFloat, unit := leaf.Kind == interp.Float && leaf.Bits <= 32 || leaf.Kind == interp.BFloat, leaf.Bits
 		switch {
 		case leaf.Bits == 16 && l.st.Has(subtarget.Insts16Bit):
 			unit = leaf.Size()
@@ -111,7 +112,8 @@ func (p *pool) take(l *launch, piece *piece, scalar bool) {
 	}
 }
 
-func (l *launch) convention() *convention {
+// convention places the arguments and results. pixelInputs is the output's SPI_PS_INPUT_ADDR, or zero if unknown.
+func (l *launch) convention(pixelInputs int) *convention {
 	fn, c := l.fn, &convention{}
 	for _, p := range fn.Params {
 		if p.Attrs.Has("byval") || p.Attrs.Has("byref") || l.isKernel() && p.Attrs.Has("inreg") {
@@ -140,7 +142,7 @@ func (l *launch) convention() *convention {
 	case l.st.Has(subtarget.FlatScratchEnabled):
 		arguments.scalars = append(span(0, 4), arguments.scalars...)
 	}
-	skipped := l.skippedInputs(&arguments)
+	skipped := l.skippedInputs(&arguments, pixelInputs)
 	for i, p := range fn.Params {
 		if !skipped[p] {
 			c.params[i].pieces = l.split(p.Ty, p.Attrs)
@@ -163,7 +165,7 @@ func (l *launch) convention() *convention {
 
 // skippedInputs gives the inputs of a pixel shader that the hardware leaves out, as nothing reads them.
 // The hardware needs one of the interpolation inputs, and is given the first if no other is on.
-func (l *launch) skippedInputs(arguments *pool) map[*ir.Param]bool {
+func (l *launch) skippedInputs(arguments *pool, declared int) map[*ir.Param]bool {
 	if l.fn.CallConv != ir.CallAMDGPUPS {
 		return nil
 	}
@@ -172,7 +174,7 @@ func (l *launch) skippedInputs(arguments *pool) map[*ir.Param]bool {
 		if p.Attrs.Has("inreg") || n > 15 {
 			continue
 		}
-		enabled |= int(bit(used[p])) << n
+		enabled |= int(bit(used[p] && (declared == 0 || declared>>n&1 != 0))) << n
 		skipped[p] = enabled>>n&1 == 0
 		n++
 	}

@@ -38,6 +38,9 @@ func (l *launch) kernelPlaces(settings map[string]int) (p places) {
 	next := 0
 	for _, in := range kernelInputs {
 		present := in.attribute != "" && !l.fn.Attrs.Has("amdgpu-no-"+in.attribute) || in.input == funcinfo.KernargSegmentPtr && len(l.fn.Params) > 0
+		if in.input == funcinfo.PrivateSegmentBuffer {
+			present = l.st.OS == subtarget.Mesa && !l.st.Has(subtarget.FlatScratchEnabled)
+		}
 		if hsa || mesa {
 			present = settings[".amdhsa_"+in.hsa]+settings["enable_sgpr_"+in.mesa] != 0
 		}
@@ -130,7 +133,7 @@ func (l *launch) stackRegister() uint64 {
 // not waited for.
 func (m *machine) leaveInFlight(c *convention) {
 	var tickets [numCounters]int
-	for i := range tickets {
+	for i := range vectorStores {
 		tickets[i] = 1
 	}
 	m.issued, m.slot(30).due[scalarLoads] = tickets, 1
@@ -155,6 +158,8 @@ func (l *launch) isPreserved(index int) bool {
 
 // returnTo ends a callable function, and checks what its caller relies on.
 func (m *machine) returnTo(address uint64) {
+	m.finished(&m.volatile, "a volatile store")
+	m.finished(&m.lastAccess, "the accesses in flight, which its caller does not know of")
 	var broken []string
 	if address != returnAddress {
 		broken = append(broken, "the return address")

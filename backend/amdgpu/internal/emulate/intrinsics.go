@@ -20,6 +20,7 @@ var instructionFor = map[string]string{
 	"mul.u24": "V_MUL_U32_U24", "mul.i24": "V_MUL_I32_I24", "mulhi.u24": "V_MUL_HI_U32_U24", "mulhi.i24": "V_MUL_HI_I32_I24",
 	"mbcnt.lo": "V_MBCNT_LO_U32_B32", "mbcnt.hi": "V_MBCNT_HI_U32_B32", "class": "V_CMP_CLASS_F#",
 	"udot2": "V_DOT2_U32_U16", "sdot2": "V_DOT2_I32_I16", "udot4": "V_DOT4_U32_U8", "sdot4": "V_DOT4_I32_I8",
+	"fdot2": "V_DOT2_F32_F16",
 	"udot8": "V_DOT8_U32_U4", "sdot8": "V_DOT8_I32_I4", "cvt.pk.i16": "V_CVT_PK_I16_I32", "cvt.pk.u16": "V_CVT_PK_U16_U32",
 	"cvt.pkrtz": "V_CVT_PKRTZ_F16_F32", "fract": "V_FRACT_F#", "frexp.mant": "V_FREXP_MANT_F#", "frexp.exp": "V_FREXP_EXP_I32_F#",
 	"div.fmas": "V_DIV_FMAS_F#", "div.fixup": "V_DIV_FIXUP_F#", "div.scale": "V_DIV_SCALE_F#",
@@ -31,7 +32,6 @@ var instructionFor = map[string]string{
 	"G_AMDGPU_CVT_PK_I16_I32": "V_CVT_PK_I16_I32", "G_AMDGPU_FMIN_LEGACY": "V_MIN_LEGACY_F#", "G_AMDGPU_FMAX_LEGACY": "V_MAX_LEGACY_F#",
 	"G_AMDGPU_SMED3": "V_MED3_I#", "G_AMDGPU_UMED3": "V_MED3_U#", "G_AMDGPU_FMED3": "V_MED3_F#",
 	"G_AMDGPU_MAD_U64_U32": "V_MAD_U64_U32", "G_AMDGPU_MAD_I64_I32": "V_MAD_I64_I32",
-	"G_AMDGPU_S_MUL_U64_U32": "S_MUL_U64_U32_PSEUDO", "G_AMDGPU_S_MUL_I64_I32": "S_MUL_I64_I32_PSEUDO",
 }
 
 // viaInstruction applies an operation. An operand after its sources is its carry or its clamp.
@@ -44,6 +44,8 @@ func (m *machine) viaInstruction(o *interp.Op, name string) interp.Step {
 	if name == "V_DIV_SCALE_F#" {
 		// The intrinsic has the numerator, the denominator, and which of them to scale.
 		in = []*interp.Reg{o.In[bit(o.Imm(2) == 0)], o.In[1], o.In[0]}
+	} else if last := len(operation.sources) - 1; o.Src[last].Size() < operation.sources[last].width {
+		return nil
 	}
 	x := &args{operation: operation}
 	return func(w *interp.Wave) {
@@ -120,6 +122,14 @@ func (m *machine) rule(o *interp.Op, name string) interp.Rule {
 		}, Ulps: func(_ *interp.Element, a, _, _ float64) int { return 1 - 2*int(bit(!(a > 0))) }}.Rule()
 	case "G_AMDGPU_CLAMP":
 		return interp.FloatRule{F: func(_ mir.FloatFormat, a, _, _ float64) float64 { return m.mode.clampFloat(a) }, Operands: 1, Monotone: true}.Rule()
+	case "G_AMDGPU_S_MUL_U64_U32", "G_AMDGPU_S_MUL_I64_I32":
+		// The operands are promised to be extensions.
+		return func(e *interp.Element) interp.Value {
+			fits := func(v interp.Value) bool {
+				return v.Slice(0, 32).Extend(64, strings.HasSuffix(name, "I32")).Uint() == v.Uint()
+			}
+			return interp.RuleFor(op.G_MUL)(e).PoisonIf(!fits(e.A) || !fits(e.B))
+		}
 	case "G_AMDGPU_COPY_VCC_SCC":
 		return func(e *interp.Element) interp.Value { return e.A.Slice(0, 1) }
 	case "G_AMDGPU_WAVE_ADDRESS":

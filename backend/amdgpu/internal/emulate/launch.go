@@ -2,7 +2,7 @@ package emulate
 
 import (
 	"fmt"
-"slices"
+	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
@@ -11,7 +11,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/op"
 )
 
 // Where things are in a run.
@@ -22,7 +22,7 @@ const (
 	stackPointer, frameObjects, stackEnd = 0x1_0000, 0x4_0000, 0x10_0000
 
 	kernelArguments, dispatchPacket, queue, implicitArguments = 0x7a_0000_0000, 0x7b_0000_0000, 0x7c_0000_0000, 0x7d_0000_0000
-	dispatchID, returnAddress                                 = 0x1234_5678_9abc, 0x7e_0000_1000
+	dispatchID, returnAddress, codeAddress                    = 0x1234_5678_9abc, 0x7e_0000_1000, 0x7f_0000_1000
 )
 
 // launch is what the two programs of a judgement share: the machine, and the circumstances of the current round.
@@ -37,7 +37,7 @@ type launch struct {
 
 	seed uint64
 	// pointers counts those drawn in the round.
-	pointers uint64
+	pointers    uint64
 	drewPrivate bool
 	// firstItem is the work-item in lane 0, and group the work-group.
 	firstItem, group [3]uint64
@@ -139,7 +139,7 @@ func (l *launch) Resolve(space int, pointer uint64, lane int) interp.Address {
 // Pointer draws a pointer.
 func (l *launch) Pointer(in *interp.Inputs, t interp.Type) interp.Value {
 	l.pointers++
-	at := (1+in.Uint64N(1<<14))<<32 | in.Uint64N(1<<26)<<6
+	at := (0x100+in.Uint64N(1<<14))<<32 | in.Uint64N(1<<26)<<6
 	switch {
 	case t.Space == addrspace.Local || t.Space == addrspace.Region:
 		at = 0x4000 + l.pointers*0x440%0xb000

@@ -135,18 +135,19 @@ func (m *machine) locate(in *instr) func(lane int) interp.Address {
 
 // counters lists what an access counts on.
 func (m *machine) counters(in *instr) []counter {
-	counts := in.has(isa.VDst) || m.st.Gen < subtarget.GFX10
-	switch {
-	case in.info.Encoding == isa.SMEM:
-		return []counter{scalarLoads}
-	case in.info.Encoding == isa.DS || in.info.Encoding == isa.Flat && !counts:
-		return []counter{localAccesses}
-	case in.info.Encoding == isa.Flat:
-		return []counter{vectorLoads, localAccesses}
-	case counts:
-		return []counter{vectorLoads}
+	vector := vectorStores
+	if in.has(isa.VDst) || m.st.Gen < subtarget.GFX10 {
+		vector = vectorLoads
 	}
-	return nil
+	switch in.info.Encoding {
+	case isa.SMEM:
+		return []counter{scalarLoads}
+	case isa.DS:
+		return []counter{localAccesses}
+	case isa.Flat:
+		return []counter{vector, localAccesses}
+	}
+	return []counter{vector}
 }
 
 // access compiles a memory instruction.
@@ -159,7 +160,8 @@ func (m *machine) access(in *instr) func() {
 		return nil
 	}
 	var one func(lane int)
-	if t, ok := parseTransfer(in.name); ok {
+	t, ok := parseTransfer(in.name)
+	if ok {
 		one = m.transfer(in, t, at)
 	} else if code, t := parseAtomic(in.name); code != op.Invalid {
 		one = m.atomic(in, code, t, at)
@@ -168,14 +170,25 @@ func (m *machine) access(in *instr) func() {
 	}
 	counters, result := m.counters(in), in.destination()
 	return func() {
+		volatile := false
 		if in.info.Encoding == isa.SMEM {
 			one(0)
 		} else {
+			m.finished(&m.volatile, "a volatile store")
 			for lane := range m.running() {
+				if t.stores && in.info.IsVMEM() && lane == m.firstLane() {
+					volatile = !m.IsStack(at(lane)) && m.w.Memory.IsVolatile(at(lane))
+				}
 				one(lane)
 			}
 		}
 		m.issue(result, counters...)
+		for _, c := range counters {
+			m.lastAccess[c] = m.issued[c] * int(bit(c != vectorStores))
+		}
+		if volatile {
+			m.volatile[counters[0]] = m.issued[counters[0]]
+		}
 	}
 }
 
@@ -199,6 +212,8 @@ func (m *machine) transfer(in *instr, t transfer, at func(int) interp.Address) f
 		for i, place := range places {
 			if t.stores {
 				m.w.Memory.Store(lane, a.Plus(place), m.value(data[i], lane).Slice(shift, t.bits))
+			} else if a.At>>32 == codeAddress>>32 && t.bits%32 == 0 {
+				parts[i] = interp.Known(interp.Word(32, swizzledBit).Bits.Repeat(t.bits)) // PAL keeps the stack's descriptor there
 			} else {
 				parts[i] = m.w.Memory.Load(lane, a.Plus(place), interp.Scalar(t.bits))
 			}

@@ -233,6 +233,8 @@ func (in *instr) roles(count int) (roles []target.Role) {
 		return roles[1:]
 	case count > len(roles) && slices.Contains(info.ImplicitUses, isa.VCC):
 		return append(roles, isa.Src2)
+	case strings.HasPrefix(in.name, "S_SETREG"):
+		slices.Reverse(roles)
 	case in.name == "S_ENDPGM":
 		return nil
 	}

@@ -40,12 +40,11 @@ func waiting(counters ...counter) special {
 }
 
 // waitingForTwo is for GFX12's combined waits, which have the count of local accesses in their low byte.
-func waitingForTwo(loads bool) special {
+func waitingForTwo(other counter) special {
 	return func(m *machine, in *instr) func() {
 		return func() {
-			if m.await(localAccesses, int(in.sources[0].imm&63)); loads {
-				m.await(vectorLoads, int(in.sources[0].imm>>8&63))
-			}
+			m.await(localAccesses, int(in.sources[0].imm&63))
+			m.await(other, int(in.sources[0].imm>>8&63))
 		}
 	}
 }
@@ -186,8 +185,11 @@ var specials = sync.OnceValue(func() map[string]special {
 		"S_CBRANCH_VCCNZ":  branch(func(m *machine) bool { return vcc(m) != 0 }),
 		"S_CBRANCH_EXECZ":  branch(func(m *machine) bool { return m.w.Exec == 0 }),
 		"S_CBRANCH_EXECNZ": branch(func(m *machine) bool { return m.w.Exec != 0 }),
-		"S_ENDPGM":         func(m *machine, _ *instr) func() { return func() { m.w.Jump(nil) } },
-		"S_SETPC_B64":      func(m *machine, in *instr) func() { return func() { m.returnTo(m.read(in.sources[0], 0)) } },
+		"S_ENDPGM": func(m *machine, _ *instr) func() {
+			return func() { m.finished(&m.volatile, "a volatile store"); m.w.Jump(nil) }
+		},
+		"S_GETPC_B64": func(m *machine, in *instr) func() { return func() { m.write(in.destination(), 0, codeAddress) } },
+		"S_SETPC_B64": func(m *machine, in *instr) func() { return func() { m.returnTo(m.read(in.sources[0], 0)) } },
 
 		"SI_WATERFALL_LOOP": branch(func(m *machine) bool { return m.w.Exec != 0 }),
 		"SI_IF":             structured(func(exec, mask uint64) (uint64, uint64) { return exec & mask, exec &^ mask }),
@@ -198,10 +200,11 @@ var specials = sync.OnceValue(func() map[string]special {
 			return func() { m.write(in.destination(), 0, m.readMask(in.sources[0])&m.w.Exec|m.readMask(in.sources[1])) }
 		},
 
+		"S_WAITCNT_VSCNT": waiting(vectorStores), "S_WAIT_STORECNT": waiting(vectorStores),
 		"S_WAITCNT": waitCount, "S_WAITCNT_VMCNT": waiting(vectorLoads), "S_WAITCNT_LGKMCNT": waiting(localAccesses, scalarLoads),
 		"S_WAIT_LOADCNT": waiting(vectorLoads), "S_WAIT_DSCNT": waiting(localAccesses), "S_WAIT_KMCNT": waiting(scalarLoads),
 		"S_WAIT_SAMPLECNT": waiting(samples), "S_WAIT_BVHCNT": waiting(rays), "S_WAIT_EXPCNT": waiting(exports),
-		"S_WAIT_LOADCNT_DSCNT": waitingForTwo(true), "S_WAIT_STORECNT_DSCNT": waitingForTwo(false),
+		"S_WAIT_LOADCNT_DSCNT": waitingForTwo(vectorLoads), "S_WAIT_STORECNT_DSCNT": waitingForTwo(vectorStores),
 
 		"V_READFIRSTLANE_B32": func(m *machine, in *instr) func() {
 			return func() { m.write(in.destination(), 0, m.read(in.sources[0], m.firstLane())) }
@@ -265,6 +268,6 @@ var specials = sync.OnceValue(func() map[string]special {
 })
 
 // inert lists the instructions that only affect timing, caches, or other waves.
-const inert = "S_NOP V_NOP S_CLAUSE S_DELAY_ALU S_WAITCNT_DEPCTR S_WAITCNT_VSCNT S_WAITCNT_EXPCNT S_WAIT_STORECNT S_INST_PREFETCH " +
+const inert = "S_NOP V_NOP S_CLAUSE S_DELAY_ALU S_WAITCNT_DEPCTR S_WAITCNT_EXPCNT S_INST_PREFETCH " +
 	"S_SLEEP S_SETPRIO S_BARRIER S_BARRIER_WAIT S_BARRIER_SIGNAL_IMM S_DCACHE_INV S_DCACHE_WB S_ICACHE_INV " +
 	"ATOMIC_FENCE WAVE_BARRIER SCHED_BARRIER"

@@ -8,7 +8,12 @@ import (
 // fromIR compares a function of IR with its MIR or assembly, through the calling convention.
 func (t *trial) fromIR(s Subject) {
 	t.launched = !t.isShader()
-	c := t.convention()
+	var c *convention
+	if s.After != nil {
+		c = t.convention(funcinfo.Of(s.After).PSInputAddr)
+	} else {
+		c = t.convention(s.Assembly.pixelInputs)
+	}
 	source := interp.CompileIR(t.fn, t.liberties, &source{machine: t.before})
 	var program *interp.Program
 	var at places

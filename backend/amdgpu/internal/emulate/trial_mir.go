@@ -9,7 +9,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
-"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/target"
 )
 
 // watcher pairs up the results of two machine functions: the implicit operands of returns and of S_NOP, in order.
@@ -49,6 +49,14 @@ func asMask(h interp.Home) interp.Home {
 		return slots
 	}
 	return h
+}
+
+// result gives the register that an operand defines, as its users would see it.
+func (p *mirProgram) result(o *mir.Operand) interp.Home {
+	if p.isMask(o.Reg()) {
+		return asMask(p.MIRFunction.Home(o))
+	}
+	return p.MIRFunction.Home(o)
 }
 
 func observe(name string, h interp.Home) interp.Step {
@@ -100,8 +108,8 @@ func (t *trial) fromMIR(f, g *mir.Function) {
 				continue
 			}
 			if kept, ok := counterparts[r]; ok && g.HasOneDef(kept) && f.Type(r) == g.Type(kept) {
-				endBefore = append(endBefore, observe(before.name(r), before.MIRFunction.Home(mi.Operand(i))))
-				endAfter = append(endAfter, observe(before.name(r), after.MIRFunction.Home(g.DefOperand(kept))))
+				endBefore = append(endBefore, observe(before.name(r), before.result(mi.Operand(i))))
+				endAfter = append(endAfter, observe(before.name(r), after.result(g.DefOperand(kept))))
 			}
 		}
 	}

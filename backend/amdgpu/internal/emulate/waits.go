@@ -18,6 +18,8 @@ const (
 	samples
 	rays
 	exports
+	// vectorStores count among vectorLoads before GFX10.
+	vectorStores
 	numCounters
 )
 
@@ -27,6 +29,9 @@ type waits struct {
 	enforced bool
 	// Operations take tickets in turn; those up to done are known to have finished.
 	issued, done [numCounters]int
+	// lastAccess is the ticket of the last operation that is more than cache control, and volatile that of the last
+	// volatile store, which must finish before anything else goes to memory.
+	lastAccess, volatile [numCounters]int
 }
 
 // issue starts an operation that will write a register, which may be absent.
@@ -54,6 +59,15 @@ func (m *machine) issue(result operand, counters ...counter) {
 func (m *machine) await(c counter, n int) {
 	if c != scalarLoads || n == 0 {
 		m.done[c] = max(m.done[c], m.issued[c]-n)
+	}
+}
+
+// finished faults if one of the tickets is still in flight.
+func (m *machine) finished(tickets *[numCounters]int, what string) {
+	for c, ticket := range tickets {
+		if ticket > m.done[c] {
+			interp.Halt(interp.Fault, "%s does not wait for %s", m.current.text(), what)
+		}
 	}
 }
 
