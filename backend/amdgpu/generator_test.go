@@ -77,6 +77,7 @@ type generator struct {
 	params     []string
 	body       []string
 	scope      []*value // those that dominate the next instruction
+	previous   string   // the last operand; an instruction that had it twice would mostly be folded
 	block      string
 	names      int
 	stored     int // bytes of %out
@@ -88,7 +89,8 @@ func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choic
 func (g *generator) word(choices string) string { return pick(g, strings.Fields(choices)...) }
 func (g *generator) oneIn(n int) bool           { return g.IntN(n) == 0 }
 
-// randomFunction returns the function @f for a seed. Each definition ends in a comment with its type.
+// randomFunction returns the function @f for a seed. Each definition ends in a comment with its type,
+// and the file in one with flags for llc.
 func randomFunction(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), block: "entry"}
 	g.convention, g.uniform = pick(g, "", "", "", "amdgpu_ps ", "amdgpu_cs ", "amdgpu_kernel "), pick(g, 0, 0, 1, 2, 4)
@@ -105,7 +107,9 @@ func randomFunction(seed uint64) string {
 		g.steps(1 + g.IntN(3))
 		pick(g, g.branch, g.loop)()
 	}
-	g.steps(1 + g.IntN(8))
+	if g.steps(1 + g.IntN(8)); g.oneIn(40) { // for arguments on the stack, and many live registers
+		g.steps(40)
+	}
 
 	returns, ret := "void", "ret void"
 	if last := g.scope[len(g.scope)-1]; g.convention == "" || g.convention != "amdgpu_kernel " && last.t == f32 {
@@ -116,7 +120,8 @@ func randomFunction(seed uint64) string {
 	if g.convention == "amdgpu_ps " { // or the places of its arguments depend on which of them stay in use
 		attributes += `"InitialPSInputAddr"="16777215" `
 	}
-	return fmt.Sprintf("define %s%s @f(%s) %s{\n%s\n  %s\n}\n", g.convention, returns, strings.Join(g.params, ", "), attributes, strings.Join(g.body, "\n"), ret)
+	return fmt.Sprintf("define %s%s @f(%s) %s{\n%s\n  %s\n}\n; flags: %s\n", g.convention, returns, strings.Join(g.params, ", "), attributes,
+		strings.Join(g.body, "\n"), ret, pick(g, "", "", "", "", "", "", "-mattr=+wavefrontsize64", "-O0"))
 }
 
 func (g *generator) line(format string, args ...any) {
@@ -173,8 +178,9 @@ func (g *generator) argument(t string) string {
 }
 
 // variable returns a value of type t, for choice one that has no use yet.
-func (g *generator) variable(t irType) string {
-	fitting := slices.DeleteFunc(slices.Clone(g.scope), func(v *value) bool { return v.t != t })
+func (g *generator) variable(t irType) (name string) {
+	defer func() { g.previous = name }()
+	fitting := slices.DeleteFunc(slices.Clone(g.scope), func(v *value) bool { return v.t != t || v.name == g.previous })
 	if i := slices.IndexFunc(fitting, func(v *value) bool { return !v.used }); i >= 0 {
 		fitting[i].used = true
 		return fitting[i].name

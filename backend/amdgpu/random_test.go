@@ -25,7 +25,8 @@ func argsFor(cpu, input string) []string {
 	if strings.Contains(input, "amdgpu_ps") || strings.Contains(input, "amdgpu_cs") {
 		triple = "amdgcn"
 	}
-	return []string{"-global-isel", "-mtriple=" + triple, "-mcpu=" + cpu, "-verify-machineinstrs"}
+	_, flags, _ := strings.Cut(input, "; flags:")
+	return append(strings.Fields(flags), "-global-isel", "-mtriple="+triple, "-mcpu="+cpu, "-verify-machineinstrs")
 }
 
 // Outcomes beside the judge's.
@@ -137,5 +138,21 @@ func TestRandomFunctions(t *testing.T) {
 				t.Errorf("only %d of %d functions are compiled and checked", agree, *randomCount)
 			}
 		})
+	}
+}
+
+func TestMendedMiscompiles(t *testing.T) {
+	input := testdata(t, "miscompiled.ll")
+	for _, cpu := range processors {
+		r := compile(t.Context(), argsFor(cpu, input), input)
+		verdicts, err := amdgpu.Judge(t.Context(), argsFor(cpu, input), []byte(input), []byte(r.stdout))
+		if r.status != 0 || err != nil || len(verdicts) != strings.Count(input, "\ndefine ") {
+			t.Fatalf("%s: %d verdicts, %v: %s", cpu, len(verdicts), err, r.stderr)
+		}
+		for _, v := range verdicts {
+			if v.Outcome != amdgpu.Agrees {
+				t.Errorf("%s: %+v", cpu, v)
+			}
+		}
 	}
 }

@@ -1,5 +1,7 @@
 package ir
 
+import "math/big"
+
 // fold simplifies a constant expression in the ways that LLVM does on reading one, or returns nil.
 func (m *Module) fold(in *Instr) Value {
 	first, _ := in.Args[0].(*Const)
@@ -44,11 +46,16 @@ func (m *Module) undefLike(c *Const, t *Type) *Const {
 
 func (m *Module) foldCast(in *Instr, c *Const) Value {
 	switch {
+	case c.Kind == ConstUndef && (in.Op == OpZExt || in.Op == OpSExt || in.Op == OpUIToFP || in.Op == OpSIToFP):
+		return m.Zero(in.Ty) // not every value can come of these
 	case c.IsUndef():
 		return m.undefLike(c, in.Ty)
 	case c.IsZero() && in.Op != OpAddrSpaceCast:
 		return m.Zero(in.Ty)
-	case c.Kind <= ConstFloat && (in.Ty.IsInt() || in.Ty.IsFloat()):
+	case c.Kind > ConstFloat || !in.Ty.IsInt() && !in.Ty.IsFloat():
+	case in.Op == OpSExt && c.Ty.Bits <= 64:
+		return m.FromBig(in.Ty, big.NewInt(c.Int64()))
+	case in.Op == OpTrunc || in.Op == OpZExt || in.Op == OpBitCast:
 		return m.FromBig(in.Ty, c.Big())
 	}
 	return nil

@@ -56,6 +56,15 @@ func PackField(b *mir.Builder, offset, width mir.Reg) mir.Reg {
 	return b.Op(op.G_OR, word, b.Op(op.G_AND, word, offset, b.Constant(word, 63)), b.Op(op.G_SHL, word, width, b.Constant(word, 16)))
 }
 
+// LowField extends the low bits of a vector register with G_UBFX or G_SBFX, given zero and the constant width.
+// V_BFE reads a width of 32 as 0, which llc 21 overlooks.
+func LowField(b *mir.Builder, extract op.Code, word, zero, width mir.Reg, bits int64) mir.Reg {
+	if bits == 32 {
+		return word
+	}
+	return b.Op(extract, VGPR(mir.S32), word, zero, width)
+}
+
 // ScalarExtract gives the S_BFE for a type.
 func ScalarExtract(signed bool, t mir.Type) op.Code {
 	codes := [...]op.Code{isa.S_BFE_U32, isa.S_BFE_U64}

@@ -139,8 +139,8 @@ func (l *legalizer) wideField(mi *mir.Instr) {
 	if width, constant := l.f.ConstantOf(mi.Reg(3)); constant {
 		halves, zero := l.b.Unmerge(word, shifted), l.b.Constant(word, 0)
 		if width > 32 {
-			halves[1] = l.b.Op(mi.Op, word, halves[1], zero, l.b.Constant(word, width-32))
-		} else if halves[0], halves[1] = l.b.Op(mi.Op, word, halves[0], zero, mi.Reg(3)), zero; mi.Op == op.G_SBFX {
+			halves[1] = bank.LowField(l.b, mi.Op, halves[1], zero, l.b.Constant(word, width-32), width-32)
+		} else if halves[0], halves[1] = bank.LowField(l.b, mi.Op, halves[0], zero, mi.Reg(3), width), zero; mi.Op == op.G_SBFX {
 			halves[1] = bank.HighHalf(l.b, op.G_SEXT, word, halves[0])
 		}
 		l.b.Merge(result(mi), halves...)

@@ -203,8 +203,8 @@ func (s *selector) wideBitfield(dst mir.Dst, signed bool, src, offset, width mir
 		return
 	}
 	if zero := s.b.Constant(word, 0); bits > 32 {
-		halves[1] = s.b.Op(extract, word, halves[1], zero, s.b.Constant(word, bits-32))
-	} else if halves[0], halves[1] = s.b.Op(extract, word, halves[0], zero, width), zero; signed {
+		halves[1] = bank.LowField(s.b, extract, halves[1], zero, s.b.Constant(word, bits-32), bits-32)
+	} else if halves[0], halves[1] = bank.LowField(s.b, extract, halves[0], zero, width, bits), zero; signed {
 		halves[1] = bank.HighHalf(s.b, op.G_SEXT, word, halves[0])
 	}
 	s.b.Merge(dst, halves...)

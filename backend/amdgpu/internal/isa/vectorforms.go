@@ -202,6 +202,7 @@ func (p *profile) emitForms(f form, emit func(form)) {
 	if p.has('x') || p.half != "" || !narrow {
 		return
 	}
+	f.traits &^= MoveImm // these forms do more than move, and their first source is not the value
 	sdwa := f.with("_sdwa", p.sdwa())
 	sdwa.encoding, sdwa.when = SDWA, f.when|gfx8up|toGFX10
 	if p.has('t') {
