@@ -9,15 +9,16 @@ import (
 )
 
 type copyPropagation struct {
-	m live.Machine
+	m     live.Machine
+	rules Rules
 	// valid lists the copies whose two sides are still equal.
 	valid []*mir.Instr
 }
 
 // PropagateCopies, after allocation, lets instructions read the source of a copy or write its destination, and
 // deletes the copies that are then needless.
-func PropagateCopies(f *mir.Function) {
-	c := copyPropagation{m: live.MachineOf(f)}
+func PropagateCopies(f *mir.Function, rules Rules) {
+	c := copyPropagation{m: live.MachineOf(f), rules: rules}
 	for _, b := range f.Blocks {
 		c.backward(b)
 		c.forward(b)
@@ -42,6 +43,13 @@ func (c *copyPropagation) invalidate(r mir.Reg) {
 	c.valid = slices.DeleteFunc(c.valid, func(mi *mir.Instr) bool { return c.m.Overlap(mi.Reg(0), r) || c.m.Overlap(mi.Reg(1), r) })
 }
 
+// forgetAtLaneChange drops all copies where other lanes start to run: a copy only holds for the lanes that made it.
+func (c *copyPropagation) forgetAtLaneChange(mi *mir.Instr) {
+	if len(c.valid) > 0 && c.rules.ChangesLanes(mi) {
+		c.valid = c.valid[:0]
+	}
+}
+
 // origin gives the register of which r is still a copy.
 func (c *copyPropagation) origin(r mir.Reg) (mir.Reg, bool) {
 	for _, mi := range c.valid {
@@ -62,6 +70,7 @@ func (c *copyPropagation) equal(a, b mir.Reg) bool {
 func (c *copyPropagation) forward(b *mir.Block) {
 	c.valid = c.valid[:0]
 	for mi := range b.Instrs() {
+		c.forgetAtLaneChange(mi)
 		if mi.Op == op.COPY && (c.equal(mi.Reg(0), mi.Reg(1)) || c.equal(mi.Reg(1), mi.Reg(0))) {
 			mi.Erase()
 			continue
@@ -117,6 +126,7 @@ func (c *copyPropagation) backward(b *mir.Block) {
 	c.valid = c.valid[:0]
 	needed := live.Out(b)
 	for mi := range b.Backward() {
+		c.forgetAtLaneChange(mi)
 		if mi.Op == op.COPY && mi.Operand(0).Is(mir.Renamable) && mi.Operand(1).Is(mir.Renamable) && !c.m.Overlap(mi.Reg(0), mi.Reg(1)) &&
 			!needed.Any(c.m.Slots(mi.Reg(1))) {
 			c.invalidate(mi.Reg(0))

@@ -15,6 +15,8 @@ type Rules interface {
 	IsCheap(*mir.Instr) bool
 	IsInvariantLoad(*mir.Instr) bool
 	IsBlockProlog(*mir.Instr) bool
+	// ChangesLanes reports whether other lanes run behind an instruction than before it.
+	ChangesLanes(*mir.Instr) bool
 	// Commute swaps two sources, if it can; doing it again undoes it.
 	Commute(*mir.Instr) bool
 }

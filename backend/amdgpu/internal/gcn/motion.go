@@ -74,3 +74,6 @@ func (f *Func) IsCheap(mi *mir.Instr) bool {
 
 // IsInvariantLoad reports whether mi only reads memory that nothing writes.
 func (*Func) IsInvariantLoad(mi *mir.Instr) bool { return IsInvariantLoad(mi) }
+
+// ChangesLanes reports whether mi writes the exec mask.
+func (*Func) ChangesLanes(mi *mir.Instr) bool { return mi.Writes(isa.EXEC) }

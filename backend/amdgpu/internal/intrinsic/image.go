@@ -69,12 +69,6 @@ func ImageOf(id target.Intrinsic) *Image {
 	return &images().list[id-firstImage]
 }
 
-// FindImage gives the intrinsic for an operation, as in Image.Op, on a shape.
-func FindImage(op string, dim *Dim) (target.Intrinsic, bool) {
-	id, ok := images().byName[imagePrefix+op+"."+dim.Name]
-	return id, ok
-}
-
 type imageTable struct {
 	list   []Image
 	byName map[string]target.Intrinsic

@@ -301,9 +301,6 @@ func (m *Machine) VGPRClass(width int) *target.RegClass {
 // AGPRClass gives the class of accumulator registers of a width, or nil.
 func (m *Machine) AGPRClass(width int) *target.RegClass { return m.vectorClass(width, agprs, true) }
 
-// AVClass gives the class of both vector files, or nil.
-func (m *Machine) AVClass(width int) *target.RegClass { return m.vectorClass(width, vgprs|agprs, true) }
-
 // SGPRClass gives the class of scalar registers of a width, or nil.
 func SGPRClass(width int) *target.RegClass {
 	if width == 16 {

@@ -111,18 +111,6 @@ func (m *Machine) Available(code op.Code) bool {
 // RealTrue16 reports whether 16-bit values live in register halves.
 func (m *Machine) RealTrue16() bool { return m.Has(subtarget.UseRealTrue16) }
 
-// Form16 gives the form of a 16-bit vector instruction that the subtarget uses: true16, fake16 or code itself.
-func (m *Machine) Form16(code op.Code) op.Code {
-	info := m.Info(code)
-	switch {
-	case !m.Has(subtarget.True16) || info.Fake16 == op.Invalid:
-		return code
-	case m.RealTrue16():
-		return info.True16
-	}
-	return info.Fake16
-}
-
 // Exec is the register that holds the active lanes.
 func (m *Machine) Exec() target.Reg { return EXECLo + m.maskHalves() }
 

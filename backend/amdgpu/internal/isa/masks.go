@@ -4,9 +4,6 @@ import (
 	"github.com/litrun/litrun/backend/internal/target"
 )
 
-// CalleeSaved reports whether an ordinary callable function must preserve all of r.
-func CalleeSaved(r target.Reg) bool { return masks[0].Preserves(r) }
-
 func eachSlot(keeps func(file File, number int) bool) func(target.Reg) bool {
 	return func(r target.Reg) bool {
 		file, first := Locate(r)

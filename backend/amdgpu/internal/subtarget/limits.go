@@ -8,17 +8,6 @@ func (st *Subtarget) WaveSize() int {
 	return 32
 }
 
-// MaxPrivateElementSize is the widest buffer access to the stack, in bytes.
-func (st *Subtarget) MaxPrivateElementSize() int {
-	switch {
-	case st.Has(FlatScratchEnabled) || st.Has(MaxPrivateElementSize16):
-		return 16
-	case st.Has(MaxPrivateElementSize8):
-		return 8
-	}
-	return 4
-}
-
 // LDSBytes is how much local memory a work-group can address.
 func (st *Subtarget) LDSBytes() int {
 	switch {
