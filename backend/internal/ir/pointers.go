@@ -101,8 +101,11 @@ func (l *Layout) Extent(pointer Value) (bytes, align int) {
 			}
 		}
 	}
-	bytes, align = int(attrs.Int("dereferenceable")), int(attrs.Int("align"))
+	align = int(attrs.Int("align"))
 	for _, a := range attrs {
+		if a.Name == "dereferenceable" || a.Name == "dereferenceable_or_null" && attrs.Has("nonnull") {
+			bytes = max(bytes, int(a.Int))
+		}
 		if a.Name == "byval" || a.Name == "byref" || a.Name == "sret" {
 			if bytes = max(bytes, l.StoreSize(a.Type)); a.Name == "sret" && align == 0 {
 				align = l.Align(a.Type)

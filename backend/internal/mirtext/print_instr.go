@@ -74,6 +74,9 @@ func (p *printer) instr(mi *mir.Instr) {
 	if mi.Notes != nil {
 		for _, key := range noteKeys {
 			if node := *noteSlot(mi.Notes, key); node != nil {
+				if key == "debug-location" && separator != " " {
+					separator += " " // as llc does
+				}
 				p.str(separator, key, " ", p.ir.Node(node))
 				separator = ", "
 			}

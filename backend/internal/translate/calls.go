@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -70,13 +71,15 @@ func (tr *translator) call(in *ir.Instr) {
 			args[i] = tr.regs(arg)
 		}
 		_, align := tr.layout.Extent(in)
-		if !in.Ty.IsPointer() || align == 1 {
-			tr.target.Call(tr.b, in, func() mir.Reg { return tr.reg(in.Callee()) }, args, results)
-			return
+		returned, aligned := results, in.Ty.IsPointer() && align > 1
+		if aligned {
+			returned = []mir.Reg{tr.f.NewReg(tr.f.Type(results[0]))}
 		}
-		returned := tr.f.NewReg(tr.f.Type(results[0]))
-		tr.target.Call(tr.b, in, func() mir.Reg { return tr.reg(in.Callee()) }, args, []mir.Reg{returned})
-		tr.b.Value(op.G_ASSERT_ALIGN, mir.Into(results[0]), mir.Use(returned), mir.Imm(align))
+		if tr.target.Call(tr.b, in, func() mir.Reg { return tr.reg(in.Callee()) }, args, returned) {
+			tr.jumpedFrom = in.Block
+		} else if aligned {
+			tr.b.Value(op.G_ASSERT_ALIGN, mir.Into(results[0]), mir.Use(returned[0]), mir.Imm(align))
+		}
 		return
 	}
 	code, found := lookup(strings.TrimPrefix(callee.Name, "llvm."))
@@ -131,7 +134,7 @@ func (tr *translator) targetIntrinsic(in *ir.Instr, name string) {
 		c, _ := arg.(*ir.Const)
 		switch md, isMetadata := arg.(*ir.MetadataValue); {
 		case isMetadata:
-			args = append(args, mir.Meta(md.Metadata.(*ir.MDNode)))
+			args = append(args, mir.Meta(asNode(md.Metadata)))
 		case desc.ImmArgs>>i&1 != 0 && c != nil && c.Kind == ir.ConstInt:
 			args = append(args, mir.Imm(c.Int64()))
 		case desc.ImmArgs>>i&1 != 0 || arg.Type().IsAggregate():
@@ -150,4 +153,25 @@ func (tr *translator) targetIntrinsic(in *ir.Instr, name string) {
 func IsPure(call *ir.Instr) bool {
 	code, _ := lookup(call.IntrinsicName())
 	return code != op.Invalid && !target.Shared(code).Is(target.MayLoad|target.MayStore|target.SideEffects)
+}
+
+// asNode wraps a lone value or string, as an operand can only be a node.
+func asNode(md ir.Metadata) *ir.MDNode {
+	if node, ok := md.(*ir.MDNode); ok {
+		return node
+	}
+	return &ir.MDNode{ID: -1, Ops: []ir.Metadata{md}}
+}
+
+// InTailPosition reports whether a call is marked as a tail call, and the function does nothing after it but return
+// its result.
+func InTailPosition(fn *ir.Function, call *ir.Instr) bool {
+	instrs := call.Block.Instrs
+	last := instrs[len(instrs)-1]
+	if !call.Flags.Has(ir.Tail) || last.Op != ir.OpRet || instrs[len(instrs)-2] != call || fn.Attrs.Value("disable-tail-calls") == "true" {
+		return false
+	}
+	return len(last.Args) == 0 || last.Args[0] == call && !slices.ContainsFunc([]string{"signext", "zeroext", "inreg"}, func(name string) bool {
+		return fn.ResultAttrs.Has(name) != call.Call.ResultAttrs.Has(name)
+	})
 }

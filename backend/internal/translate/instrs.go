@@ -93,6 +93,9 @@ func (tr *translator) instr(b *mir.Builder, in *ir.Instr, result ir.Value) {
 	case ir.OpBr:
 		tr.branch(in)
 	case ir.OpRet:
+		if in.Block == tr.jumpedFrom {
+			return
+		}
 		var value []mir.Reg
 		if len(in.Args) > 0 {
 			value = tr.regs(in.Args[0])

@@ -19,7 +19,8 @@ type Target interface {
 	// Arguments defines the registers of the parameters.
 	Arguments(b *mir.Builder, params [][]mir.Reg)
 	Return(b *mir.Builder, value []mir.Reg)
-	Call(b *mir.Builder, call *ir.Instr, callee func() mir.Reg, args [][]mir.Reg, results []mir.Reg)
+	// Call reports whether it made a tail call, which stands for the return too.
+	Call(b *mir.Builder, call *ir.Instr, callee func() mir.Reg, args [][]mir.Reg, results []mir.Reg) bool
 	// IntrinsicMemory describes what an intrinsic accesses, or gives nil.
 	IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.MemOperand
 	// MemFlags gives the flags of an access that only the target can tell.
@@ -31,6 +32,9 @@ type Target interface {
 }
 
 type translator struct {
+	// jumpedFrom is the last block that ended in a tail call.
+	jumpedFrom *ir.Block
+
 	f      *mir.Function
 	layout *ir.Layout
 	target Target

@@ -15,7 +15,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/translate"
 )
 
-func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, args [][]mir.Reg, results []mir.Reg) {
+func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, args [][]mir.Reg, results []mir.Reg) bool {
 	cc, callee, layout := call.Call.CallConv, call.CalledFunction(), l.f.Module.Layout
 	if call.Call.Sig.VarArg || call.Flags.Has(ir.MustTail) || funcinfo.IsShader(cc) || funcinfo.IsKernel(cc) {
 		mir.Refusef("a variadic or musttail call, or one to an entry point")
@@ -46,7 +46,12 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	if callee == nil {
 		operands[1] = mir.Use(pointer())
 	}
-	b.Instr(isa.ADJCALLSTACKUP, mir.Imm(0), mir.Imm(0))
+	p := l.argumentPlaces(cc, attrs)
+	p.assign(values, inReg)
+	jumps := callee != nil && !inMemory && p.stack == 0 && l.mayJump(call)
+	if !jumps {
+		b.Instr(isa.ADJCALLSTACKUP, mir.Imm(0), mir.Imm(0))
+	}
 	if callee != nil {
 		operands[2] = mir.Global(callee, 0, 0)
 		operands[1] = mir.Use(b.Value(op.G_GLOBAL_VALUE, translate.TypeOf(layout, callee.Ty), operands[2]))
@@ -55,8 +60,6 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	if cc != ir.CallAMDGPUGfx {
 		inputs = l.inputsFor(b, attrs)
 	}
-	p := l.argumentPlaces(cc, attrs)
-	p.assign(values, inReg)
 	operands = append(operands, send(b, values, l.outgoingSlots(b))...)
 	if !l.st.Has(subtarget.FlatScratchEnabled) {
 		inputs = slices.Insert(inputs, 0, mir.Argument{Phys: isa.SGPR(0, 4), Virtual: b.Copy(mir.V4S32, l.info.ScratchRSrc)})
@@ -64,6 +67,12 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	for _, in := range inputs {
 		b.Copy(mir.Into(in.Phys), in.Virtual)
 		operands = append(operands, mir.Use(in.Phys).With(mir.Implicit))
+	}
+	if jumps {
+		l.f.SetClass(operands[1].Reg(), isa.CCRSGPR64)
+		b.Instr(isa.SI_TCRETURN, slices.Concat(operands[1:3], []mir.Operand{mir.Imm(0)}, operands[3:])...)
+		l.f.Frame.HasTailCall = true
+		return true
 	}
 	mi := b.Instr(isa.G_SI_CALL, operands...)
 	if !attrs.Has("convergent") {
@@ -80,6 +89,14 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 		l.eachResultPiece(b, call.Ty, slot, at, mir.MemLoad,
 			func(i int, address mir.Reg, m *mir.MemOperand) { b.Load(op.G_LOAD, mir.Into(results[i]), address, m) })
 	}
+	return false
+}
+
+// mayJump reports whether a callee can return straight to this function's caller.
+func (l *lowering) mayJump(call *ir.Instr) bool {
+	plain := func(cc ir.CallConv) bool { return cc == ir.CallC || cc == ir.CallFast }
+	return plain(l.f.IR.CallConv) && plain(call.Call.CallConv) && translate.InTailPosition(l.f.IR, call) &&
+		!slices.ContainsFunc(l.f.IR.Params, func(p *ir.Param) bool { return p.Attrs.Has("byval") || p.Attrs.Has("inreg") })
 }
 
 func (l *lowering) preserved(cc ir.CallConv) *target.RegMask {

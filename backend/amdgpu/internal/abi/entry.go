@@ -195,6 +195,9 @@ func (l *lowering) kernelArguments(b *mir.Builder, params [][]mir.Reg) {
 		default:
 			for j, piece := range translate.Pieces(layout, param.Ty) {
 				offset := offsets[i] + piece.Offset
+				if param.Ty.IsAggregate() {
+					piece.Type = asIntegers(piece.Type)
+				}
 				b.Load(op.G_LOAD, mir.Into(params[i][j]), address(constant, offset), &mir.MemOperand{
 					Place: mir.Place{AddrSpace: addrspace.Constant}, Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant,
 					Type: piece.Type, BaseAlign: mir.CommonAlign(mir.CommonAlign(16, int64(offsets[i])), int64(piece.Offset)),

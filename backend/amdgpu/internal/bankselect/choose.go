@@ -245,7 +245,8 @@ func rayTracing(_ *selector, mi *mir.Instr) mapping {
 
 // matrix maps a matrix instruction, whose sources may be in either vector file.
 func matrix(s *selector, mi *mir.Instr) mapping {
-	sum := pick(s.m.Has(subtarget.GFX90AInsts) && s.f.IR.Attrs.Value("amdgpu-agpr-alloc") == "0", "v", "a")
+	declined := s.m.Has(subtarget.GFX90AInsts) && s.f.IR.Attrs.Value("amdgpu-agpr-alloc") == "0"
+	sum := pick(s.m.Has(subtarget.MAIInsts) && !declined, "a", "v")
 	source := func(i int) mapping { return pick(bank.Of(s.f, mi.Reg(i)) == isa.AGPRBank, "a", "v") }
 	if mi.Operand(5).IsReg() { // a sparse one, with an index
 		return "a-" + source(2) + source(3) + "a" + source(5)

@@ -104,6 +104,10 @@ func (s *selector) scalarBufferLoad(mi *mir.Instr) {
 		load := s.b.Build(vectorBufferLoads[mi.Op], []mir.Dst{dst}, mir.Use(descriptor), mir.Use(index), mir.Use(at.vector),
 			mir.Use(at.scalar), mir.Imm(at.immediate+int64(16*i)), mir.Imm(0), mir.Imm(0))
 		load.Mem, parts[i] = []*mir.MemOperand{m}, load.Reg(0)
+		// The offsets that llc prints lag by one load. Nothing relies on them, as the address is unknown.
+		if i > 0 {
+			m = m.Part(at.known+int64(16*i), m.Type)
+		}
 	}
 	dst, last := result(mi), mi.Prev()
 	s.b.SetAfter(mi)
