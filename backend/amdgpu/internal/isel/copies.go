@@ -13,11 +13,11 @@ import (
 // The instructions that only name, move, join or split values.
 
 func (s *selector) copy(mi *mir.Instr) bool {
-	dst, src := mi.Reg(0), mi.Reg(1)
+	dst, src, toMask := mi.Reg(0), mi.Reg(1), s.isMask(mi.Reg(0))
 	mi.SetOp(op.COPY)
 	// A physical scalar register is a lane mask already, or $scc; any other boolean has to be spread over the lanes.
 	arrives := src.IsPhysical() && !isa.IsVector(src)
-	if !s.isMask(dst) {
+	if !toMask {
 		s.settle(dst, src)
 		return true
 	} else if s.isMask(src) || arrives {

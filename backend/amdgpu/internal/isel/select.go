@@ -133,6 +133,9 @@ func (s *selector) isMask(r mir.Reg) bool {
 	if info.Class == nil {
 		return info.Bank == isa.VCCBank
 	}
+	if freeze := s.f.DefBy(op.G_FREEZE, r); freeze != nil {
+		return s.isMask(freeze.Reg(1))
+	}
 	// A truncated scalar has the type and the class of a wave32 mask, but is none.
 	return info.Type == mir.S1 && isa.IsSubclass(info.Class, s.m.BoolClass()) && s.f.DefBy(op.G_TRUNC, r) == nil
 }

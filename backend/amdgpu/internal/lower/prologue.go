@@ -47,7 +47,9 @@ func prologue(f *gcn.Func) {
 		note(in.Phys)
 	}
 	for _, in := range f.Blocks[0].LiveIns {
-		note(in.Reg)
+		if !f.M.Overlap(in.Reg, f.FI.ScratchRSrc) { // that is live because nothing has written it yet
+			note(in.Reg)
+		}
 	}
 	needsBase := e.used.Any(isa.Slots(isa.FlatScr)) || len(f.Frame.Objects) > 0 && f.M.Has(subtarget.FlatScratchEnabled)
 	if needsBase && f.FI.Inputs[funcinfo.FlatScratchInit].Present {
