@@ -84,21 +84,26 @@ func (e *entry) flatScratch() {
 	e.emit(isa.S_SETREG_B32, mir.Use(isa.Dword(base, 1)), mir.Imm(setHigh))
 }
 
+// tableAddress holds the low half of the address of PAL's global table.
+func (e *entry) tableAddress() mir.Reg {
+	if cc := e.IR.CallConv; cc == ir.CallAMDGPUHS || cc == ir.CallAMDGPUGS {
+		return isa.SGPR(8, 1)
+	}
+	return isa.SGPR(0, 1)
+}
+
 // loadDescriptor reads the stack's descriptor from PAL's global table.
 func (e *entry) loadDescriptor(load op.Code, r mir.Reg) {
-	table, low, offset := isa.Part(r, isa.Sub(0, 2)), isa.SGPR(0, 1), 0
+	table, offset := isa.Part(r, isa.Sub(0, 2)), 0
 	if high, err := strconv.ParseUint(e.IR.Attrs.Value("amdgpu-git-ptr-high"), 0, 32); err == nil {
 		e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, 1)), mir.Imm(high))
 	} else {
 		e.emit(isa.S_GETPC_B64_pseudo, mir.Def(table))
 	}
-	switch e.IR.CallConv {
-	case ir.CallAMDGPUHS, ir.CallAMDGPUGS:
-		low = isa.SGPR(8, 1)
-	case ir.CallAMDGPUCS:
+	if e.IR.CallConv == ir.CallAMDGPUCS {
 		offset = 16
 	}
-	e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, 0)), mir.Use(low))
+	e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, 0)), mir.Use(e.tableAddress()))
 	e.emit(load, mir.Def(r), mir.Use(table), mir.Imm(offset), mir.Imm(0)).Mem = []*mir.MemOperand{{
 		Flags: mir.MemLoad | mir.MemInvariant | mir.MemDereferenceable, Type: mir.Scalar(isa.Bits(r)), BaseAlign: 4,
 	}}
@@ -109,9 +114,21 @@ func (e *entry) resource() {
 	if r != given.Reg {
 		// It was set aside at the top of the file; now the lowest free place is known.
 		e.used.Remove(isa.Slots(r))
-		e.used.Add(0, 1)
+		if e.M.OS == subtarget.PAL {
+			e.used.Add(isa.Slots(e.tableAddress()))
+		}
+		first := 0
+		if funcinfo.IsKernel(e.IR.CallConv) || given.Present {
+			first = e.preloaded
+		}
 		e.FI.ScratchRSrc = isa.PrivateRsrcReg
-		low := freeSGPRs(e.Func, e.used, e.preloaded, 4)
+		low := freeSGPRs(e.Func, e.used, first, 4)
+		if offset := &e.FI.Inputs[funcinfo.PrivateSegmentWaveByteOffset]; offset.Present && isa.Overlap(low, offset.Reg) {
+			e.used.Add(isa.Slots(low))
+			aside := freeSGPRs(e.Func, e.used, first, 1)
+			e.emit(op.COPY, mir.Def(aside), mir.Use(offset.Reg))
+			offset.Reg = aside
+		}
 		for mi := range e.Instrs() {
 			if o := e.Arg(mi, isa.SRsrc); o != nil && o.Reg() == r {
 				o.SetReg(low)
