@@ -2,8 +2,6 @@
 package dead
 
 import (
-	"slices"
-
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/target"
 )
@@ -39,15 +37,6 @@ func EraseOne(mi *mir.Instr) {
 					o.SetReg(target.NoReg)
 				}
 			}
-		}
-	}
-}
-
-// Sweep erases every dead instruction of f.
-func Sweep(f *mir.Function) {
-	for _, mi := range slices.Collect(f.Instrs()) {
-		if mi.Block() != nil && mi.IsDead() {
-			Erase(mi)
 		}
 	}
 }
