@@ -13,8 +13,8 @@ const (
 	// stepLimit bounds a run of the program before the compilation. The one after gets expansion times as many steps
 	// as that took, and as many again as stepLimit.
 	stepLimit, expansion = 5000, 500
-	// maxRounds bounds the search for inputs with defined results; wantedInputs ends it early.
-	maxRounds, wantedInputs = 2 * interp.Rounds, 16
+	// A function gets further rounds, up to maxRounds, while it has few inputs with defined results or is cheap to run.
+	maxRounds, wantedInputs, cheapSteps = 2 * interp.Rounds, 16, 600
 	// maxDrawnShown bounds the memory contents that a counterexample lists.
 	maxDrawnShown = 8
 )
@@ -75,8 +75,8 @@ func Judge(ctx context.Context, s Subject) (found Finding) {
 }
 
 func (t *trial) run(ctx context.Context) (found Finding) {
-	reason := "no result is defined"
-	for round := 0; round < maxRounds && (round < interp.Rounds || found.Tried < wantedInputs) && ctx.Err() == nil; round++ {
+	reason, steps := "no result is defined", 0
+	for round := 0; round < maxRounds && (round < interp.Rounds || found.Tried < wantedInputs || steps < cheapSteps) && ctx.Err() == nil; round++ {
 		in := interp.NewInputs(t.before, round)
 		lanes := t.begin(in)
 		before, after := &interp.Wave{Lanes: lanes}, &interp.Wave{Lanes: lanes}
@@ -92,6 +92,7 @@ func (t *trial) run(ctx context.Context) (found Finding) {
 			continue
 		}
 		stop := interp.Catch(func() { t.runAfter(before.Steps*expansion + stepLimit) })
+		steps += before.Steps + after.Steps
 		fixed, d := interp.Compare(before, after)
 		switch {
 		case stop != nil && stop.Cause == interp.Unsupported:
