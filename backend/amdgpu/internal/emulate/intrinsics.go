@@ -57,7 +57,8 @@ func (m *machine) viaInstruction(o *interp.Op, name string) interp.Step {
 				if n >= len(x.sources) {
 					x.carry, x.clamp = r[i].Uint()&1 != 0, r[i].Uint()&1 != 0 && !x.carryIn
 				} else if x.set(n, r[i].Uint()); x.sources[n].isFloat() && x.result.width > 0 {
-					loose = loose || m.unsure(o, x.sources[n], r[i].Uint())
+					// The median of a NaN depends on the generation.
+					loose = loose || m.unsure(o, x.sources[n], r[i].Uint()) || name == "V_MED3_F#" && x.layout().IsNaN(r[i].Uint())
 				}
 			}
 			v, last := x.compute(0), len(o.Out)-1

@@ -93,16 +93,24 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 // lanewiseControl reads the intrinsics of structured control flow while branches are plain: each lane keeps only
 // its own bit of a mask.
 func lanewiseControl(o *interp.Op, name string) interp.Step {
-	own := func(v interp.Value) interp.Value { return v.Slice(0, 1) }
+	own := func(e *interp.Element, mask interp.Value) interp.Value { return mask.Extend(64, false).Slice(e.Lane, 1) }
+	placed := func(e *interp.Element, set, sure bool) interp.Value {
+		return maskValue(64, bit(set)<<e.Lane, bit(!sure)<<e.Lane)
+	}
 	switch name {
 	case "if", "else", "loop":
 		return interp.Rule(func(e *interp.Element) interp.Value {
-			e.Second = interp.Bool(e.A.Uint()&1 == 0).Unless(!own(e.A).Defined())
-			return own(e.A)
+			taken := e.A
+			if name != "if" {
+				taken = own(e, e.A)
+			}
+			e.Second = placed(e, taken.Uint() == 0, taken.Defined())
+			return taken
 		}).Apply(o)
 	case "if.break":
 		return interp.Rule(func(e *interp.Element) interp.Value {
-			return interp.Word(e.Width, (e.A.Uint()|e.B.Uint())&1).Unless(!own(e.A).Defined() || !own(e.B).Defined())
+			before := own(e, e.B)
+			return placed(e, e.A.Uint()|before.Uint() != 0, e.A.Defined() && before.Defined()).Slice(0, e.Width)
 		}).Apply(o)
 	case "end.cf":
 		return func(*interp.Wave) {}

@@ -157,7 +157,7 @@ func (m *machine) parse(text string, labels map[string]*interp.Block) *instr {
 	case text == "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)":
 		in.name = "S_NOP"
 		return in
-	case slices.Contains(strings.Fields(inert), in.name):
+	case slices.Contains(inert, in.name):
 		return in
 	case in.name == "S_WAITCNT" && strings.Contains(text, "("):
 		return m.parseCounts(in, all[1:])

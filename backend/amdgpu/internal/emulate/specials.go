@@ -261,13 +261,13 @@ var specials = sync.OnceValue(func() map[string]special {
 	for name, f := range logic {
 		t["S_"+name+"_SAVEEXEC_B32"], t["S_"+name+"_SAVEEXEC_B64"] = saveExec(f), saveExec(f)
 	}
-	for name := range strings.FieldsSeq(inert) {
+	for _, name := range inert {
 		t[name] = nothing
 	}
 	return t
 })
 
 // inert lists the instructions that only affect timing, caches, or other waves.
-const inert = "S_NOP V_NOP S_CLAUSE S_DELAY_ALU S_WAITCNT_DEPCTR S_WAITCNT_EXPCNT S_INST_PREFETCH " +
+var inert = strings.Fields("S_NOP V_NOP S_CLAUSE S_DELAY_ALU S_WAITCNT_DEPCTR S_WAITCNT_EXPCNT S_INST_PREFETCH " +
 	"S_SLEEP S_SETPRIO S_BARRIER S_BARRIER_WAIT S_BARRIER_SIGNAL_IMM S_DCACHE_INV S_DCACHE_WB S_ICACHE_INV " +
-	"ATOMIC_FENCE WAVE_BARRIER SCHED_BARRIER"
+	"ATOMIC_FENCE WAVE_BARRIER SCHED_BARRIER")
