@@ -356,19 +356,19 @@ func (g *generator) rearrange() {
 		t = pick(g, i16.times(2), i16.times(4), f16.times(2), f16.times(4), i32.times(2), f32.times(2), i64.times(2))
 	}
 	element, index := t.times(0), fmt.Sprint(g.IntN(t.lanes))
-	switch kind := g.IntN(3); {
-	case kind == 0:
+	kind := g.IntN(3)
+	if kind == 0 {
 		g.define(t, "shufflevector %s %s, %[1]s %[3]s, %s %s", t, g.variable(t), g.operand(t), i32.times(t.lanes),
 			i32.times(t.lanes).fill(func() string { return fmt.Sprint(g.IntN(2 * t.lanes)) }))
-	default:
-		if g.oneIn(4) {
-			index = g.temp(i32, "and i32 %s, %d", g.variable(i32), t.lanes/2*2-1)
-		}
-		if kind == 1 {
-			g.define(element, "extractelement %s %s, i32 %s", t, g.variable(t), index)
-		} else {
-			g.define(t, "insertelement %s %s, %s %s, i32 %s", t, g.variable(t), element, g.operand(element), index)
-		}
+		return
+	}
+	if g.oneIn(4) {
+		index = g.temp(i32, "and i32 %s, %d", g.variable(i32), t.lanes/2*2-1)
+	}
+	if kind == 1 {
+		g.define(element, "extractelement %s %s, i32 %s", t, g.variable(t), index)
+	} else {
+		g.define(t, "insertelement %s %s, %s %s, i32 %s", t, g.variable(t), element, g.operand(element), index)
 	}
 }
 
