@@ -52,7 +52,7 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 		}
 	}
 	for _, u := range units {
-		f := &mir.Function{Name: u.ir.Name, IR: u.ir, Module: module, Options: &c.options}
+		f := &mir.Function{Name: u.ir.Name, IR: u.ir, Module: module, FromIR: u.text == nil, Options: &c.options}
 		err := c.function(f, u.text, plan, out)
 		if gap := (*mir.Unsupported)(nil); errors.As(err, &gap) {
 			c.report(err)

@@ -34,6 +34,8 @@ type Function struct {
 	IR     *ir.Function
 	Module *ir.Module
 	Target target.Machine
+	// FromIR is false for a function read as MIR, which may have skipped any of the earlier passes.
+	FromIR bool
 	// Options are those of the whole compilation.
 	Options *Options
 	FPMath  FPMath

@@ -124,7 +124,11 @@ func evidence(line *engine.LineRun) string {
 	var b strings.Builder
 	for _, stage := range line.Outcome.Stages {
 		if (stage.Status != 0 || line.Outcome.Err != nil) && (programName(stage) != engine.FileCheck || !hasDiff(line)) {
-			b.WriteString(excerpt(stage.Stdout) + excerpt(stage.Stderr))
+			// What a tool did compile says nothing of why it refused the rest.
+			if err := line.Outcome.Err; err == nil || err.Kind != shell.Refused {
+				b.WriteString(excerpt(stage.Stdout))
+			}
+			b.WriteString(excerpt(stage.Stderr))
 		}
 	}
 	return b.String()

@@ -61,8 +61,8 @@ func (s *selector) hint(mi *mir.Instr) bool {
 
 func (s *selector) phi(mi *mir.Instr) bool {
 	c := s.classOf(mi.Reg(0))
-	// Boolean phis are lowered to lane mask operations before this pass.
-	if c == nil || mi.Op == op.G_PHI && mi.Type(0) == mir.S1 {
+	// A divergent boolean phi has to merge lanes. Once those are lowered, one that is left picks a whole mask.
+	if c == nil || mi.Op == op.G_PHI && mi.Type(0) == mir.S1 && (!s.f.FromIR || s.bankOf(mi.Reg(0)) != isa.VCCBank) {
 		return false
 	}
 	for i := 1; i < mi.Len(); i += 2 {
