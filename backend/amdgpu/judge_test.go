@@ -99,7 +99,9 @@ func TestJudgeMIR(t *testing.T) {
 				"%2:sreg_64 = S_MOVRELS_B64 %0.sub0_sub1, implicit $m0, implicit %0; S_ENDPGM 0, implicit %2",
 			[]string{"S_MUL_I32 %1, 2 -> COPY %1"}},
 	} {
-		t.Run(c.name, func(t *testing.T) { judgePair(t, "gfx900", machineFunction(c.before), c.after, machineFunction, c.edits) })
+		t.Run(c.name, func(t *testing.T) {
+			judgePair(t, "gfx900", machineFunction(c.before), c.after, machineFunction, c.edits)
+		})
 	}
 }
 

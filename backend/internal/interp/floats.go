@@ -71,7 +71,7 @@ func power(scaled bool) Rule {
 
 // approximate gives the error of a division or a square root: none, unless flags or !fpmath permit one.
 func approximate(e *Element, operands ...float64) int {
-	if e.Op.Ulps == 0 && !e.Has(mir.AllowReciprocal|mir.ApproxFunc|mir.Contract|mir.Reassoc) {
+	if e.Ulps == 0 && !e.Has(mir.AllowReciprocal|mir.ApproxFunc|mir.Contract|mir.Reassoc) {
 		return 0
 	}
 	for _, x := range operands {
@@ -82,10 +82,10 @@ func approximate(e *Element, operands ...float64) int {
 	if e.Width == 64 {
 		return 1 << 30 // the hardware's estimate has single precision
 	}
-	return max(e.Op.Ulps, 3)
+	return max(e.Ulps, 3)
 }
 
-// MinNum and MaxNum give the number if one operand is a NaN, and order the zeros by their signs.
+// MinNum gives the number if one operand is a NaN, and orders the zeros by their signs.
 func MinNum(a, b float64) float64 { return preferNumber(a, b, min(a, b)) }
 
 // MaxNum is the counterpart of MinNum.
@@ -141,7 +141,6 @@ func mulAdd(e *Element) Value {
 func signed(f func(e *Element, sign Value) Value) Rule {
 	return func(e *Element) Value {
 		v := e.A.Insert(e.Width-1, f(e, e.A.Slice(e.Width-1, 1)))
-		// The sign of a NaN is kept only by code that never touches the number as a float, and nsz frees a zero's.
 		if l := layouts[e.Dst[0].Format()]; e.Has(mir.NoSignedZeros) && e.A.Uint()&^l.Sign == 0 {
 			v.Undef = v.Undef.Or(apint.Unsigned(e.Width, l.Sign))
 		}
@@ -153,7 +152,7 @@ func signed(f func(e *Element, sign Value) Value) Rule {
 func (e *Element) FloatOperand(i int) (x float64, sure bool) {
 	v, f := [...]Value{e.A, e.B, e.C}[i], e.Src[i].Format()
 	l, fixed := layouts[f], v.Uint()&^v.Undef.Uint64()
-	sure = (v.Defined() || l.IsNaN(fixed)) && !(l.IsDenormal(fixed) && e.flushes(f)) && !e.breaksPromise(v, e.Src[i])
+	sure = (v.Defined() || l.IsNaN(fixed)) && (!l.IsDenormal(fixed) || !e.flushes(f)) && !e.breaksPromise(v, e.Src[i])
 	return f.Decode(v.Uint()), sure
 }
 

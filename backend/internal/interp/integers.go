@@ -236,7 +236,7 @@ var integerRules = map[op.Code]Rule{
 	op.G_AND:     func(e *Element) Value { return and(e.A, e.B) },
 	op.G_PTRMASK: func(e *Element) Value { return and(e.A, e.B.Extend(e.Width, false)).Unless(e.B.Width() != e.Width) },
 	op.G_OR: func(e *Element) Value {
-		return not(and(not(e.A), not(e.B))).PoisonIf(e.Has(mir.Disjoint) && !(e.Defined() && e.A.Bits.And(e.B.Bits).IsZero()))
+		return not(and(not(e.A), not(e.B))).PoisonIf(e.Has(mir.Disjoint) && (!e.Defined() || !e.A.Bits.And(e.B.Bits).IsZero()))
 	},
 	op.G_XOR: func(e *Element) Value { return Value{Bits: e.A.Bits.Xor(e.B.Bits), Undef: e.A.Undef.Or(e.B.Undef)} },
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/asm"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
@@ -97,7 +98,9 @@ func mnemonics(m *isa.Machine) map[string]*isa.Info {
 
 // assemble prepares a listing to run. It halts at an instruction that it cannot execute.
 func (m *machine) assemble(l *Listing) *interp.Program {
-	m.enforced = true
+	if m.enforced = true; m.st.Gen < subtarget.GFX9 {
+		interp.Halt(interp.Unsupported, "assembly for a processor before GFX9")
+	}
 	entry, labels := &interp.Block{}, map[string]*interp.Block{}
 	for _, line := range l.lines {
 		if name, ok := strings.CutSuffix(line, ":"); ok {

@@ -93,7 +93,9 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 // lanewiseControl reads the intrinsics of structured control flow while branches are plain: each lane keeps only
 // its own bit of a mask.
 func lanewiseControl(o *interp.Op, name string) interp.Step {
-	own := func(e *interp.Element, mask interp.Value) interp.Value { return mask.Extend(64, false).Slice(e.Lane, 1) }
+	own := func(e *interp.Element, mask interp.Value) interp.Value {
+		return mask.Extend(64, false).Slice(e.Lane, 1)
+	}
 	placed := func(e *interp.Element, set, sure bool) interp.Value {
 		return maskValue(64, bit(set)<<e.Lane, bit(!sure)<<e.Lane)
 	}

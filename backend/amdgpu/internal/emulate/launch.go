@@ -102,6 +102,10 @@ func (l *launch) begin(in *interp.Inputs) []int {
 		l.firstItem = [3]uint64{64 * in.Uint64N(2), in.Uint64N(3), in.Uint64N(2)}
 	}
 	if l.isKernel() {
+		// The hardware is asked only for the IDs that the kernel reads.
+		if l.fn.Attrs.Has("amdgpu-no-workitem-id-z") {
+			l.firstItem[1], l.firstItem[2] = l.firstItem[1]*bit(!l.fn.Attrs.Has("amdgpu-no-workitem-id-y")), 0
+		}
 		return []int{0, 1, 2, 3}[:1+min(in.IntN(6), 3)]
 	}
 	quarter := l.waveSize / interp.MaxLanes

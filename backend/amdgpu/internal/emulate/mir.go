@@ -37,7 +37,10 @@ func compileMIR(m *machine, f *mir.Function, watch func(*mirProgram, *interp.MIR
 		}
 		if id := mi.Intrinsic(); isGeneric(mi) && id != 0 {
 			name := f.Target.IntrinsicDesc(id).Name
-			m.lanewise = m.lanewise || name == "llvm.amdgcn.if" || name == "llvm.amdgcn.else" || name == "llvm.amdgcn.loop"
+			parts := name == "llvm.amdgcn.if" || name == "llvm.amdgcn.else"
+			if m.lanewise = m.lanewise || parts || name == "llvm.amdgcn.loop"; parts && !f.HasUses(mi.Reg(1)) {
+				interp.Halt(interp.Unsupported, "lanes that part and never meet again")
+			}
 		}
 	}
 	p.MIRFunction = interp.CompileMIR(f, m.liberties, p)
@@ -180,7 +183,7 @@ func (p *mirProgram) Home(o *mir.Operand) interp.Home {
 	h := home{m: p.machine, at: at, width: at.width}
 	moves := mi.Op == op.COPY || mi.Op == op.PHI || mi.Op == op.G_PHI
 	switch {
-	case p.isMask(r) && !(moves && p.allMasks(mi)):
+	case p.isMask(r) && (!moves || !p.allMasks(mi)):
 		h.width, h.mask = 1, true
 	case r.IsPhysical() && mi.Op == op.COPY && !isa.IsVector(r) && r != isa.SCC && p.isPlainBoolean(mi.Reg(1-o.Index())):
 		h.width, h.mask = 1, true

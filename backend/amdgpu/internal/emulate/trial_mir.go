@@ -104,7 +104,7 @@ func (t *trial) fromMIR(f, g *mir.Function) {
 		}
 		for i := range mi.NumDefs() {
 			r := mi.Reg(i)
-			if !r.IsVirtual() || f.HasUses(r) || !f.Type(r).IsValid() || before.lanewise != after.lanewise {
+			if !r.IsVirtual() || f.HasUses(r) || !f.Type(r).IsValid() {
 				continue
 			}
 			if kept, ok := counterparts[r]; ok && g.HasOneDef(kept) && f.Type(r) == g.Type(kept) {
