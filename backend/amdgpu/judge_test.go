@@ -136,3 +136,26 @@ func TestIndexingOfWideScalarElements(t *testing.T) {
 		t.Errorf("%+v for\n%s", v, out.String())
 	}
 }
+
+func TestJudgeScalarArguments(t *testing.T) {
+	const source = `define {i1, i32, i1} @f(i1 %x, i32 inreg %s, i1 inreg %y, i32 inreg %t, i32 inreg %u) "amdgpu-no-workgroup-id-y" {
+  %sum = sub i32 %t, %u
+  %chosen = select i1 %x, i32 %s, i32 %sum
+  %a = insertvalue {i1, i32, i1} poison, i1 %y, 0
+  %b = insertvalue {i1, i32, i1} %a, i32 %chosen, 1
+  %c = insertvalue {i1, i32, i1} %b, i1 %x, 2
+  ret {i1, i32, i1} %c
+}`
+	for _, cpu := range []string{"gfx900", "gfx1010", "gfx1200"} {
+		for _, masks := range []string{"true", "false"} {
+			args := []string{"-global-isel", "-mtriple=amdgcn", "-mcpu=" + cpu, "-amdgpu-i1-in-sgpr=" + masks}
+			var out, errs strings.Builder
+			if status := LLC(t.Context(), args, ".", strings.NewReader(source), &out, &errs); status != 0 {
+				t.Fatal(errs.String())
+			}
+			if v, err := Judge(t.Context(), args, []byte(source), []byte(out.String())); err != nil || v[0].Outcome != Agrees {
+				t.Errorf("%v: %+v, %v for\n%s", args, v, err, out.String())
+			}
+		}
+	}
+}

@@ -69,7 +69,7 @@ func (l *launch) split(t *ir.Type, attrs ir.Attrs) (pieces []piece) {
 				if leaf.Count == 1 && leaf.Bits < 32 {
 					p.extension = extension
 				}
-				p.mask = leaf.Size() == 1 && l.info.Switches.I1InSGPR && l.isCallable() && !attrs.Has("inreg")
+				p.mask = leaf.Size() == 1 && l.info.Switches.I1InSGPR && l.isCallable() && l.fn.CallConv != ir.CallAMDGPUGfx
 				pieces = append(pieces, p)
 			}
 		}
@@ -80,7 +80,9 @@ func (l *launch) split(t *ir.Type, attrs ir.Attrs) (pieces []piece) {
 
 // pool hands out the registers of a convention in order.
 type pool struct {
-	scalars     []int
+	scalars []int
+	// masksFrom is the first scalar register that may hold a lane mask.
+	masksFrom   int
 	vector, end int
 	stack       uint64
 }
@@ -95,10 +97,12 @@ func span(from, to int) (numbers []int) {
 // take places a piece in a scalar register if it is to and one is left, else in a vector register or on the stack.
 func (p *pool) take(l *launch, piece *piece, scalar bool) {
 	n := l.waveSize / 32
-	first := slices.IndexFunc(p.scalars, func(s int) bool { return s >= 4 && s%n == 0 && slices.Contains(p.scalars, s+n-1) })
+	first := slices.IndexFunc(p.scalars, func(s int) bool { return s >= p.masksFrom && s%n == 0 && slices.Contains(p.scalars, s+n-1) })
 	switch {
 	case piece.mask && first >= 0:
-		piece.at, p.scalars = physical(isa.SGPR(p.scalars[first], n)), slices.Delete(p.scalars, first, first+n)
+		// A register that alignment skips stays unused.
+		piece.at = physical(isa.SGPR(p.scalars[first], n))
+		p.scalars = slices.DeleteFunc(p.scalars, func(s int) bool { return s >= p.masksFrom && s < piece.at.slot+n })
 	case piece.mask:
 		interp.Halt(interp.Unsupported, "more lane masks than registers")
 	case scalar && len(p.scalars) > 0:
@@ -122,7 +126,7 @@ func (l *launch) convention(pixelInputs int) *convention {
 		leaves, _ := interp.Leaves(fn.Module.Layout, p.Ty)
 		c.params = append(c.params, parameter{name: p.String(), leaves: leaves, uniform: l.isKernel() || p.Attrs.Has("inreg"), attrs: p.Attrs})
 	}
-	arguments, results := pool{scalars: span(16, 30), end: 31}, pool{scalars: span(4, 30), end: 32}
+	arguments, results := pool{scalars: append(l.spareScalars(), span(16, 30)...), masksFrom: 16, end: 31}, pool{scalars: span(4, 30), end: 32}
 	switch {
 	case l.isKernel():
 		l.placeKernelArguments(c)
@@ -139,8 +143,6 @@ func (l *launch) convention(pixelInputs int) *convention {
 		arguments, results.end = pool{scalars: span(4, 30), end: 32}, 136
 	case fn.CallConv != ir.CallC && fn.CallConv != ir.CallFast && fn.CallConv != ir.CallCold:
 		interp.Halt(interp.Unsupported, "the calling convention %d", fn.CallConv)
-	case l.st.Has(subtarget.FlatScratchEnabled):
-		arguments.scalars = append(span(0, 4), arguments.scalars...)
 	}
 	skipped := l.skippedInputs(&arguments, pixelInputs)
 	for i, p := range fn.Params {
@@ -161,6 +163,22 @@ func (l *launch) convention(pixelInputs int) *convention {
 		}
 	}
 	return c
+}
+
+// spareScalars lists the registers below s16 whose inputs a callable function does without.
+func (l *launch) spareScalars() (spare []int) {
+	if l.st.Has(subtarget.FlatScratchEnabled) {
+		spare = span(0, 4)
+	}
+	for i, input := range [...]string{
+		"dispatch-ptr", "dispatch-ptr", "queue-ptr", "queue-ptr", "implicitarg-ptr", "implicitarg-ptr", "dispatch-id", "dispatch-id",
+		"workgroup-id-x", "workgroup-id-y", "workgroup-id-z", "lds-kernel-id",
+	} {
+		if l.fn.Attrs.Has("amdgpu-no-" + input) {
+			spare = append(spare, 4+i)
+		}
+	}
+	return spare
 }
 
 // skippedInputs gives the inputs of a pixel shader that the hardware leaves out, as nothing reads them.
