@@ -33,9 +33,31 @@ func Peephole(f *mir.Function, rewrite func(*mir.Instr)) {
 					continue
 				}
 			}
+			if restoresUnchanged(f, mi) {
+				mi.Erase()
+				continue
+			}
 			rewrite(mi)
 		}
 	}
+}
+
+// restoresUnchanged reports whether mi copies a value back to the flag or reserved register that it was taken from,
+// which nothing has written since.
+func restoresUnchanged(f *mir.Function, mi *mir.Instr) bool {
+	if mi.Op != op.COPY || !mi.Reg(0).IsPhysical() {
+		return false
+	}
+	phys, save := mi.Reg(0), f.DefBy(op.COPY, mi.Reg(1))
+	if save == nil || save.Reg(1) != phys || save.Block() != mi.Block() || !f.Target.Reserved(phys) && f.Target.PhysClass(phys).Allocatable {
+		return false
+	}
+	for between := save.Next(); between != mi; between = between.Next() {
+		if between.Writes(phys) {
+			return false
+		}
+	}
+	return true
 }
 
 // shorten points the inputs of mi at the nearest earlier home of their values in the result's own register file.

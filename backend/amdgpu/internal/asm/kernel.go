@@ -136,7 +136,7 @@ func (p *printer) descriptor(name string, u *usage, version int) {
 	for trap := range strings.FieldsSeq("fp_ieee_invalid_op fp_denorm_src fp_ieee_div_zero fp_ieee_overflow fp_ieee_underflow fp_ieee_inexact int_div_zero") {
 		p.put("\t\t.amdhsa_exception_", trap, " 0\n")
 	}
-	p.put("\t.end_amdhsa_kernel\n\t.text\n")
+	p.put("\t.end_amdhsa_kernel\n", p.section())
 }
 
 func (p *printer) summary(name string, u *usage) {

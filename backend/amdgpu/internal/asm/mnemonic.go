@@ -128,7 +128,7 @@ func spell(m *isa.Machine, info *isa.Info) string {
 		return name + "_sdwa"
 	case info.Encoding == isa.DPP:
 		return name + "_dpp"
-	case !info.Has(isa.HasShortForm), name == "v_mul_legacy_f32" && m.Has(subtarget.GFX90AInsts):
+	case !info.Has(isa.HasShortForm):
 		return name
 	case info.Encoding != isa.VOP3:
 		if m.Gen >= subtarget.GFX10 && info.Has(isa.Dot) {

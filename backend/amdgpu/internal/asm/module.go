@@ -94,6 +94,14 @@ func binding(s *ir.Symbol) (lines []string) {
 	return lines
 }
 
+// section gives the directive that leads to the function's code.
+func (p *printer) section() string {
+	if p.IR.Section == "" {
+		return "\t.text\n"
+	}
+	return fmt.Sprintf("\t.section\t%q,\"ax\",@progbits\n", p.IR.Section)
+}
+
 // Add prints a function. It works on a copy of the printer, so a refusal leaves the text as it was.
 func (m *Module) Add(f *mir.Function) error {
 	p := m.printer
@@ -103,7 +111,7 @@ func (m *Module) Add(f *mir.Function) error {
 	if p.FI.Entry {
 		align = 256
 	}
-	p.put("\t.text\n")
+	p.put(p.section())
 	head := append(binding(&f.IR.Symbol), "\t.p2align\t"+itoa(bits.Len(uint(max(align, f.IR.Align)))-1), "\t.type\t"+name+",@function")
 	p.put(head[0])
 	p.comment("-- Begin function " + f.Name)

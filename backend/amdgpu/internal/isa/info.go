@@ -194,6 +194,8 @@ const (
 	toGFX10              = 0x7f &^ gfx11up
 	toGFX11              = 0x7f &^ gfx12up
 
+	notGFX8or9 = gfx10up &^ gfx8up
+
 	shortShift   = 8
 	featureShift = 16
 	// needs times a feature asks for that feature.

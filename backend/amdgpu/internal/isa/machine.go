@@ -105,6 +105,12 @@ func (*Machine) Opcode(name string) (op.Code, bool) {
 
 // Available reports whether the subtarget has the instruction.
 func (m *Machine) Available(code op.Code) bool {
+	// gfx90a has given this operation's short encodings to v_fmac_f64.
+	if code == V_MUL_LEGACY_F32_e32 || code == V_MUL_LEGACY_F32_sdwa || code == V_MUL_LEGACY_F32_dpp {
+		if m.Has(subtarget.GFX90AInsts) {
+			return false
+		}
+	}
 	return code != op.Invalid && m.Info(code).when.on(m.Subtarget)
 }
 

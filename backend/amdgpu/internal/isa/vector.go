@@ -68,10 +68,10 @@ var vop2 = vectorFamily(VOP2, []row{
 	{"CVT_PKNORM_I16_F32 CVT_PKNORM_U16_F32", "v2i16=f32,f32 mcx", remat, shortToGFX7},
 
 	{"MAC_F32", "f32=f32,f32,f32 mcot", mode | comm, madMac},
-	{"MAC_LEGACY_F32", "f32=f32,f32,f32 mcotx", mode | comm, madMac | shortNot8or9},
+	{"MAC_LEGACY_F32", "f32=f32,f32,f32 mcotx", mode | comm, madMac | notGFX8or9},
 	{"MAC_F16", "f16=f16,f16,f16 mcot", fp | comm, gfx8up | toGFX9},
 	{"FMAC_F32", "f32=f32,f32,f32 mcot", fp | comm, dlInsts},
-	{"FMAC_LEGACY_F32", "f32=f32,f32,f32 mcotx", fp | comm, gfx103},
+	{"FMAC_LEGACY_F32", "f32=f32,f32,f32 mcotx", fp | comm, gfx103 | toGFX11},
 	{"FMAC_F16", "f16=f16,f16,f16 mcotT", fp | comm, gfx10up},
 	{"FMAC_F64", "f64=f64,f64,f64 mcot", fp | comm | doubleAdd, needs * availability(subtarget.FmacF64Inst)},
 	{"DOT2C_F32_F16", "f32=v2f16,v2f16,f32 mcotx", fp | comm | Dot, needs * availability(subtarget.Dot5Insts)},
@@ -272,8 +272,8 @@ var ldsDirects = family{encoding: LDSDIR, traits: load, cost: CostLDS, expand: s
 const exported = "= target src0:v32 src1:v32 src2:v32 src3:v32 vm compr en || exec"
 
 var exports = family{encoding: Export, traits: store | Exact, cost: CostExport, expand: single, rows: []row{
-	{"EXP", exported, 0, all},
-	{"EXP_DONE", exported, load, all},
+	{"EXP", exported, 0, needs * availability(subtarget.ExportInsts)},
+	{"EXP_DONE", exported, load, needs * availability(subtarget.ExportInsts)},
 	{"EXP_ROW", exported + " m0", 0, gfx11up},
 	{"EXP_ROW_DONE", exported + " m0", load, gfx11up},
 }}

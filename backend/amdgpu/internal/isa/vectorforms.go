@@ -271,6 +271,6 @@ const (
 	// The generations on which an operation has a 32-bit form, if not all that have it.
 	shortToGFX7  = toGFX7 << shortShift
 	shortToGFX9  = toGFX9 << shortShift
-	shortNot8or9 = (gfx10up &^ gfx8up) << shortShift
+	shortNot8or9 = notGFX8or9 << shortShift
 	shortNever   = 0x7f << shortShift
 )

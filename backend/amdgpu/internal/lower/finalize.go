@@ -26,7 +26,7 @@ func Finalize(f *gcn.Func) {
 		info := f.I(mi)
 		mfma := info.Has(isa.Matrix) && mi.Is(target.Convergent)
 		if mi.Is(target.Call|target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP || info.HasOperand(isa.High) ||
-			mi.Op == op.INLINEASM && (mi.Len() > 2 || mi.Operand(0).Symbol() != "") || !f.M.Available(mi.Op) {
+			mi.Op == op.INLINEASM && (mi.Len() > 2 || mi.Operand(0).Symbol() != "") || !f.M.Available(mi.Op) || lacksEncoding(f, info) {
 			mir.Refuse(mi)
 		}
 		for i := range mi.Len() {
@@ -101,4 +101,11 @@ func settle(f *gcn.Func, o *mir.Operand) {
 	case f.IsVGPR(r) && f.M.Has(subtarget.AlignedVGPRs):
 		f.Constrain(r, f.M.VGPRClass(f.Class(r).Bits))
 	}
+}
+
+// lacksEncoding reports whether an instruction that selection offers, as llc's does, is not in the hardware.
+func lacksEncoding(f *gcn.Func, info *isa.Info) bool {
+	condition, _, _ := strings.Cut(strings.TrimPrefix(info.Base, "V_CMP_"), "_")
+	constant := condition == "F" || condition == "T" || condition == "TRU"
+	return constant && f.M.Gen >= subtarget.GFX12 || info.Encoding == isa.VINTRP && f.M.Has(subtarget.GFX90AInsts)
 }

@@ -18,6 +18,11 @@ const stackAlign = 16
 // reserveStackRegisters sets aside the registers through which a kernel or a shader reaches its stack.
 func reserveStackRegisters(f *gcn.Func) {
 	in := f.FI
+	for _, o := range f.Frame.Objects {
+		if o.Kind == mir.StackVariable || o.Align > stackAlign && !in.Entry {
+			mir.Refusef("a stack object of variable size or with more than the stack's alignment")
+		}
+	}
 	if in.StackPointer == isa.SPReg {
 		in.StackPointer = isa.SGPR(32, 1)
 	}
@@ -55,9 +60,6 @@ func layOut(f *gcn.Func) {
 		size = max(size, o.Offset+o.Size)
 	}
 	for _, o := range frame.Objects {
-		if o.Kind == mir.StackVariable || o.Align > stackAlign && !f.FI.Entry {
-			mir.Refusef("a stack object of variable size or with more than the stack's alignment")
-		}
 		total += o.Size
 	}
 	// llc keeps a word for emergency spills: first, if the end of the frame is out of an instruction's reach.
