@@ -82,6 +82,7 @@ func (s *selector) fitsFlat(offset int64, kind isa.Encoding) bool {
 		return false
 	case offset >= 0:
 	case kind == isa.Flat && s.m.Gen < subtarget.GFX12,
+		kind == isa.Scratch && s.m.Has(subtarget.NegativeScratchOffsetBug),
 		kind == isa.Scratch && offset%4 != 0 && s.m.Has(subtarget.NegativeUnalignedScratchOffsetBug):
 		return false
 	}
