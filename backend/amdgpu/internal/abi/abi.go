@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"

@@ -3,8 +3,6 @@ package abi
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/target"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
@@ -12,6 +10,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/target"
 	"github.com/litrun/litrun/backend/internal/translate"
 )
 

@@ -3,12 +3,11 @@ package abi
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
 	"github.com/litrun/litrun/backend/amdgpu/internal/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"

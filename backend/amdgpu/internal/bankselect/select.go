@@ -13,9 +13,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/divergence"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/bank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/divergence"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/op"
