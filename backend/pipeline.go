@@ -93,7 +93,7 @@ func (c *compilation) function(f *mir.Function, text *mirtext.Source, p plan, ou
 	f.FPMath, f.Alignment = c.options.FPMath.For(f.IR), 1
 	f.Props, f.Frame = mir.IsSSA|mir.TracksRegLiveness, mir.Frame{MaxAlignment: 1, MaxCallFrameSize: mir.UnknownCallFrameSize}
 	err := c.step(f, "mir-parser", func() error {
-		if err := c.target.Prepare(f, text != nil); err != nil || text == nil {
+		if err := c.target.Prepare(f); err != nil || text == nil {
 			return err
 		}
 		if err := text.Parse(f); err != nil {

@@ -187,7 +187,8 @@ func (c *command) prepare(p parsed) *mir.Function {
 	}
 	fn.Attrs = fn.Attrs.With(ir.Attr{Name: "target-features", Value: strings.Trim(fn.Attrs.Value("target-features")+","+c.Features, ",")})
 	f := &mir.Function{Name: fn.Name, IR: fn, Module: fn.Module, Options: &c.options, FPMath: c.options.FPMath.For(fn)}
-	err := c.Prepare(f, p.text != nil)
+	f.FromIR = p.text == nil
+	err := c.Prepare(f)
 	if err == nil && p.text != nil {
 		err = p.text.Parse(f)
 	}

@@ -61,7 +61,7 @@ func newSubtarget(m pass.Machine) (*subtarget.Subtarget, error) {
 	return st, nil
 }
 
-func (t *target) Prepare(f *mir.Function, fromMIR bool) (err error) {
+func (t *target) Prepare(f *mir.Function) (err error) {
 	st := t.subtarget
 	own := pass.Machine{Triple: t.machine.Triple, CPU: f.IR.Attrs.Value("target-cpu"), Features: f.IR.Attrs.Value("target-features")}
 	if own != t.machine {
@@ -70,7 +70,7 @@ func (t *target) Prepare(f *mir.Function, fromMIR bool) (err error) {
 		}
 	}
 	info := funcinfo.New(f.IR, st, &t.switches)
-	if fromMIR {
+	if !f.FromIR {
 		info.ForMIR()
 	}
 	f.Target, f.Info = isa.For(st), info

@@ -37,8 +37,8 @@ type Target interface {
 	// Select checks the machine. It gives warnings to print, or a *mir.Unsupported.
 	Select(Machine) (warnings []string, err error)
 	DataLayout() string
-	// Prepare sets f.Target and f.Info from f.IR. If the body will be read from MIR, Info gets that format's defaults.
-	Prepare(f *mir.Function, fromMIR bool) error
+	// Prepare sets f.Target and f.Info from f.IR. Unless f.FromIR, Info gets the defaults of the MIR format.
+	Prepare(f *mir.Function) error
 	Passes() []Pass
 	// Verify gives what is wrong with an instruction by the target's own rules, or "".
 	Verify(*mir.Instr) string
