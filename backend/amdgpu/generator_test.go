@@ -93,7 +93,7 @@ func (g *generator) oneIn(n int) bool           { return g.IntN(n) == 0 }
 // and the file in one with flags for llc.
 func randomFunction(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), block: "entry"}
-	g.convention, g.uniform = pick(g, "", "", "", "amdgpu_ps ", "amdgpu_cs ", "amdgpu_kernel "), pick(g, 0, 0, 1, 2, 4)
+	g.convention, g.uniform = pick(g, "", "", "", "amdgpu_ps ", "amdgpu_cs ", "amdgpu_kernel ", "amdgpu_kernel "), pick(g, 0, 0, 1, 2, 4)
 	g.body = []string{"entry:"}
 	if g.convention == "amdgpu_kernel " {
 		g.params = []string{"ptr addrspace(1) noalias %base"}
@@ -103,9 +103,13 @@ func randomFunction(seed uint64) string {
 	} else {
 		g.params = []string{"ptr addrspace(1) noalias %out"}
 	}
-	if g.oneIn(4) {
+	switch g.IntN(4) {
+	case 0:
 		g.steps(1 + g.IntN(3))
 		pick(g, g.branch, g.loop)()
+	case 1, 2:
+		g.steps(g.IntN(3))
+		g.tangle()
 	}
 	if g.steps(1 + g.IntN(8)); g.oneIn(40) { // for arguments on the stack, and many live registers
 		g.steps(40)
@@ -116,6 +120,11 @@ func randomFunction(seed uint64) string {
 		last.used, returns, ret = true, last.t.String(), fmt.Sprint("ret ", last.t, " ", last.name)
 	}
 	g.leave(0)
+	for i, line := range g.body {
+		if line == earlyReturn {
+			g.body[i] = "  ret " + strings.Replace(returns+" zeroinitializer", "void zeroinitializer", "void", 1)
+		}
+	}
 	attributes := pick(g, "", "", "", `"denormal-fp-math-f32"="preserve-sign,preserve-sign" `)
 	if g.convention == "amdgpu_ps " { // or the places of its arguments depend on which of them stay in use
 		attributes += `"InitialPSInputAddr"="16777215" `

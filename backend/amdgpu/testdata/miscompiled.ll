@@ -41,3 +41,94 @@ define amdgpu_cs float @stack_in_a_shader(float %a) {
   %r = load volatile float, ptr addrspace(5) %slot
   ret float %r
 }
+
+; A case falls through into another.
+define void @falls_through(ptr addrspace(1) %p, i32 %x) {
+entry:
+  switch i32 %x, label %exit [ i32 0, label %a
+                               i32 1, label %b
+                               i32 2, label %c ]
+a:
+  store volatile i32 0, ptr addrspace(1) %p
+  br label %exit
+b:
+  store volatile i32 1, ptr addrspace(1) %p
+  br label %c
+c:
+  store volatile i32 2, ptr addrspace(1) %p
+  br label %exit
+exit:
+  ret void
+}
+
+; One exit is unreachable.
+define void @two_exits(ptr addrspace(1) %out, i32 %x, i32 inreg %u) {
+b0:
+  store volatile i32 0, ptr addrspace(1) %out
+  %c0 = icmp ult i32 %x, 37
+  br i1 %c0, label %b1, label %b4
+b1:
+  store volatile i32 1, ptr addrspace(1) %out
+  %c1 = icmp ult i32 %u, 36
+  br i1 %c1, label %b2, label %b3
+b2:
+  store volatile i32 2, ptr addrspace(1) %out
+  unreachable
+b3:
+  store volatile i32 3, ptr addrspace(1) %out
+  %c3 = icmp ult i32 %u, 48
+  br i1 %c3, label %b5, label %b4
+b4:
+  store volatile i32 4, ptr addrspace(1) %out
+  br label %b5
+b5:
+  store volatile i32 5, ptr addrspace(1) %out
+  ret void
+}
+
+; The outer branch stands behind its join.
+define void @branch_behind_join(ptr addrspace(1) %p, i32 %a, i32 %b) {
+entry:
+  br label %outer
+inner:
+  %c2 = icmp sgt i32 %b, 0
+  br i1 %c2, label %then, label %join
+then:
+  store volatile i32 1, ptr addrspace(1) %p
+  br label %join
+join:
+  %q = getelementptr i32, ptr addrspace(1) %p, i64 1
+  store volatile i32 2, ptr addrspace(1) %q
+  ret void
+outer:
+  %c1 = icmp sgt i32 %a, 0
+  br i1 %c1, label %inner, label %join
+}
+
+; A scalar must survive the other side of a divergent branch.
+define amdgpu_kernel void @uniform_phi(ptr addrspace(1) %out, ptr addrspace(4) %in, i32 %u, i32 %w) {
+entry:
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %p = getelementptr [2 x i32], ptr addrspace(1) %out, i32 %t
+  %skip = icmp ult i32 %u, %w
+  br i1 %skip, label %merge, label %split
+split:
+  %first = icmp eq i32 %t, 0
+  br i1 %first, label %early, label %late
+early:
+  %x = load i32, ptr addrspace(4) %in
+  %p1 = getelementptr i32, ptr addrspace(1) %p, i32 1
+  store i32 %x, ptr addrspace(1) %p1
+  br label %exit
+late:
+  %c = icmp eq i32 %u, 7
+  br label %merge
+merge:
+  %m = phi i1 [ %c, %late ], [ false, %entry ]
+  br label %exit
+exit:
+  %r = phi i1 [ %m, %merge ], [ false, %early ]
+  %z = zext i1 %r to i32
+  store i32 %z, ptr addrspace(1) %p
+  ret void
+}

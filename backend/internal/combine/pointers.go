@@ -45,7 +45,15 @@ func offsetChain(c *Combiner, mi *mir.Instr) bool {
 			break
 		}
 	}
+	keepBounds(mi, c.F.Def(mi.Reg(1)))
 	return c.Edit(mi, mi.Op, base, mir.Before(mi).Literal(mir.InBank(c.F.Bank(first), mi.Type(2)), k1.Add(k2).Operand()))
+}
+
+// keepBounds leaves the sum of two offsets in bounds only if both were.
+func keepBounds(outer, inner *mir.Instr) {
+	if !inner.Has(mir.InBounds) {
+		outer.Flags &^= mir.InBounds
+	}
 }
 
 // Constants move outwards in a chain of offsets, where they meet and where an access can fold them.
@@ -55,17 +63,24 @@ func reassociateOffsets(c *Combiner, mi *mir.Instr) bool {
 		k2, ok := c.Direct(mi.Reg(2))
 		only := c.F.HasOneUse(mi.Reg(1))
 		if isConstant && ok && k1.Bits() == k2.Bits() && (only || !c.anyUnfolds(mi, k2.Int64(), k1.Add(k2).Int64())) {
+			keepBounds(mi, inner)
 			return c.Edit(mi, mi.Op, inner.Reg(1), c.Int(mi.Type(2), k1.Add(k2)))
 		}
 		if k1, ok := c.Scalar(inner.Reg(2)); ok && only && !c.isConstant(mi.Reg(2)) {
 			inner.MoveTo(mi.Block(), mi)
+			mi.Flags &^= mir.InBounds
+			inner.Flags &^= mir.InBounds
 			variable := mi.Reg(2)
 			c.Edit(mi, mi.Op, 0, c.Int(mi.Type(2), k1.SExt(mi.Type(2).Bits())))
 			return c.Edit(inner, inner.Op, 0, variable)
 		}
 	}
 	x, k := c.terms(mi.Reg(2), op.G_ADD)
-	return c.By(k, op.G_CONSTANT) != nil && c.Edit(mi, mi.Op, c.Op(op.G_PTR_ADD, mi.Type(0), mi.Reg(1), x), k)
+	if c.By(k, op.G_CONSTANT) == nil {
+		return false
+	}
+	mi.Flags &^= mir.InBounds
+	return c.Edit(mi, mi.Op, c.Op(op.G_PTR_ADD, mi.Type(0), mi.Reg(1), x), k)
 }
 
 func (c *Combiner) anyUnfolds(address *mir.Instr, old, changed int64) bool {

@@ -118,6 +118,27 @@ func (in *Instr) AddIncoming(v Value, from *Block) {
 	in.Args, in.Blocks = append(in.Args, v), append(in.Blocks, from)
 }
 
+// SoleInput gives the one value that a phi takes wherever it takes neither itself nor an undefined one, or nil.
+func (in *Instr) SoleInput() Value {
+	var sole Value
+	for _, v := range in.Args {
+		if v == in || IsUndef(v) {
+			continue
+		}
+		if sole != nil && v != sole {
+			return nil
+		}
+		sole = v
+	}
+	return sole
+}
+
+// IsUndef reports whether v is undef or poison.
+func IsUndef(v Value) bool {
+	c, ok := v.(*Const)
+	return ok && c.IsUndef()
+}
+
 // RemoveIncoming takes from a phi its inputs from a block.
 func (in *Instr) RemoveIncoming(from *Block) {
 	for i := slices.Index(in.Blocks, from); i >= 0; i = slices.Index(in.Blocks, from) {
@@ -132,9 +153,9 @@ func (in *Instr) Remove() {
 
 // NewBlock adds an empty block before another, or at the end for nil. A number makes its name unique.
 func (f *Function) NewBlock(name string, before *Block) *Block {
-	b, at := &Block{Local: Local{Name: f.FreshName(name)}, Func: f}, slices.Index(f.Blocks, before)
-	if at < 0 {
-		at = len(f.Blocks)
+	b, at := &Block{Local: Local{Name: f.FreshName(name)}, Func: f}, len(f.Blocks)
+	if before != nil {
+		at = slices.Index(f.Blocks, before)
 	}
 	f.Blocks, f.locals[b.Name] = slices.Insert(f.Blocks, at, b), b
 	return b

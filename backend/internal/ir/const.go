@@ -111,6 +111,14 @@ func (m *Module) Int(t *Type, v int64) *Const {
 	return m.FromBits(t, uint64(v))
 }
 
+// Bool gives true or false.
+func (m *Module) Bool(v bool) *Const {
+	if v {
+		return m.Int(I1, 1)
+	}
+	return m.Int(I1, 0)
+}
+
 func scalarKind(t *Type) ConstKind {
 	if t.IsFloat() {
 		return ConstFloat

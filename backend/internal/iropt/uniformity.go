@@ -45,7 +45,7 @@ func Divergent(f *ir.Function, kind func(ir.Value) target.Flags) map[ir.Value]bo
 		effects := branches.Of(numbers[branch.Block])
 		for _, join := range effects.Joins {
 			for _, phi := range f.Blocks[join].Phis() {
-				if slices.ContainsFunc(phi.Args, func(v ir.Value) bool { return v != phi.Args[0] }) {
+				if phi.SoleInput() == nil {
 					mark(phi)
 				}
 			}

@@ -69,7 +69,7 @@ func (h *Helper) LowerBlockAccess(mi *mir.Instr) Result {
 		if t := mir.Scalar(mi.Type(i).Bits()); i == 1 || mi.Op == op.G_MEMMOVE || mi.Op == op.G_MEMSET || h.F.Type(offset) != t {
 			offset = h.Constant(t, int64(c.offset))
 		}
-		return h.Op(op.G_PTR_ADD, mi.Type(i), mi.Reg(i), offset)
+		return h.With(h.WithinObject(mi.Type(i))).Op(op.G_PTR_ADD, mi.Type(i), mi.Reg(i), offset)
 	}
 	store := func(c chunk, value mir.Reg) { h.Store(value, address(0, c), to.Part(int64(c.offset), c.t)) }
 	if mi.Op == op.G_MEMSET {

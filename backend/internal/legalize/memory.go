@@ -160,7 +160,8 @@ func (h *Helper) lowerStore(mi *mir.Instr) Result {
 	wide := mir.Scalar(CeilPow2(width))
 	value = h.Resize(op.G_ANYEXT, wide, value)
 	high := h.OpImm(op.G_LSHR, wide, value, int64(split))
-	highAddress := h.Op(op.G_PTR_ADD, mi.Type(1), address, h.Constant(mir.Scalar(mi.Type(1).Bits()), int64(split/8)))
+	offset := h.Constant(mir.Scalar(mi.Type(1).Bits()), int64(split/8))
+	highAddress := h.With(h.WithinObject(mi.Type(1))).Op(op.G_PTR_ADD, mi.Type(1), address, offset)
 	h.Store(value, address, mem.Part(0, mir.Scalar(split)))
 	h.Store(high, highAddress, mem.Part(int64(split/8), mir.Scalar(width-split)))
 	return Replaced

@@ -264,3 +264,12 @@ func (b *Builder) Store(value, address Reg, mem *MemOperand) *Instr {
 func (b *Builder) Call(id target.Intrinsic, dsts []Dst, args ...Operand) *Instr {
 	return b.Emit(b.F.Target.IntrinsicDesc(id).Opcode(), dsts, append([]Operand{Intrinsic(id)}, args...))
 }
+
+// WithinObject gives the flags of a G_PTR_ADD that stays within its object. That is recorded only for generic pointers,
+// whose address tells which memory is meant.
+func (b *Builder) WithinObject(pointer Type) Flags {
+	if b.F.FromIR && pointer.AddrSpace() == 0 {
+		return InBounds
+	}
+	return 0
+}

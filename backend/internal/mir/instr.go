@@ -35,6 +35,8 @@ const (
 	SameSign
 	// Bundled marks an instruction that belongs to the bundle of the one before it.
 	Bundled
+	// InBounds marks a G_PTR_ADD whose base and result lie in one object. MIR has no word for it.
+	InBounds
 
 	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | Contract | ApproxFunc | Reassoc
 	// PoisonFlags are the promises whose breach makes the result poison.

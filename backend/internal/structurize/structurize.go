@@ -6,15 +6,19 @@
 //	                         which nothing else leads to
 //	br %c, %exit, %header    the only way out of a loop, and the only way back; nothing else leads to %exit
 //
-// The one tool is the hub: a set of edges is led to a new block, where boolean phis remember which way each was going.
-// A hub gathers the exits and back edges of each loop, and then the edges that leave the first side of each branch,
-// from the entry down. An if-else thus becomes two ifs:
+// The blocks are put in one order, in which every edge but a back edge leads forward and each loop stands together.
+// One sweep then strings them on a line. Each new edge carries routes: for every block that a lane on it may be heading
+// for, the condition under which it is, and the values for that block's phis. A block that all lanes are heading for
+// simply comes next. Any other gets a branch round it, and round the blocks behind it that only it leads to. Where
+// edges meet, a Flow block merges their routes with phis. An if-else thus becomes two ifs:
 //
 //	br %c, A, B      br !%c, B, Flow
 //	A: br J          B: br Flow
 //	B: br J          Flow: %a = phi [true, entry], [false, B]; br %a, A, J
 //
-// The graph must be reducible, without unreachable blocks or switches.
+// Each block is placed once, so the sweep ends, in time proportional to the routes that it merges.
+//
+// The function must have no unreachable blocks, and no terminators but br, ret and unreachable.
 package structurize
 
 import (
@@ -22,165 +26,162 @@ import (
 
 	"github.com/litrun/litrun/backend/internal/flow"
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/mir"
 )
 
-// graph is a snapshot of the control flow.
-type graph struct {
-	f          *ir.Function
-	numbers    map[*ir.Block]int
-	order      []*ir.Block
-	edges      *flow.Graph
-	dominators *flow.Dominators
-}
-
-func snapshot(f *ir.Function) *graph {
-	g := &graph{f: f, numbers: f.BlockNumbers(), edges: f.Graph()}
-	g.dominators = g.edges.Dominators()
-	for _, n := range g.edges.ReversePostOrder() {
-		g.order = append(g.order, f.Blocks[n])
-	}
-	return g
-}
-
-func (g *graph) dominates(a, b *ir.Block) bool {
-	return g.dominators.Dominates(g.numbers[a], g.numbers[b])
-}
-
-// forwardPreds counts the edges into b that are no back edges, and tells whether there are others.
-func (g *graph) forwardPreds(b *ir.Block) (n int, isHeader bool) {
-	for _, pred := range g.edges.Preds[g.numbers[b]] {
-		if g.dominators.Dominates(g.numbers[b], pred) {
-			isHeader = true
-		} else {
-			n++
-		}
-	}
-	return n, isHeader
-}
-
-// Possible reports whether Run can handle f: it has only natural loops, each with a way out, and only plain branches.
+// Possible reports whether f has only terminators that Run knows.
 func Possible(f *ir.Function) bool {
-	cycles := f.Graph().Cycles()
-	for n, b := range f.Blocks {
-		if c := cycles.Of(n); c != nil && c.Header == n && (c.Irreducible || len(c.Exits()) == 0) {
-			return false
-		}
-		if op := b.Terminator().Op; op != ir.OpBr && op != ir.OpRet && op != ir.OpUnreachable {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
+		op := b.Terminator().Op
+		return op != ir.OpBr && op != ir.OpRet && op != ir.OpUnreachable
+	})
 }
 
 // Run reshapes f.
 func Run(f *ir.Function) {
-	for _, b := range f.Blocks {
-		if t := b.Terminator(); len(t.Blocks) == 2 && t.Blocks[0] == t.Blocks[1] {
-			t.Args, t.Blocks = nil, t.Blocks[:1]
-		}
+	dropNeedlessConditions(f)
+	for giveLoopsOneEntry(f) {
 	}
+	giveLoopsAnExit(f)
 	unifyReturns(f)
-	done := map[*ir.Block]bool{}
-	for shapeLoop(snapshot(f), done) {
-	}
-	for shapeBranch(snapshot(f), done) {
-	}
-	repairDominance(snapshot(f))
+
+	s := newSweep(f)
+	s.line(&s.body, []edge{{}}, false)
+	s.finish()
+	repairDominance(f)
 }
 
-func unifyReturns(f *ir.Function) {
-	ends := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *ir.Block) bool { return len(b.Succs()) > 0 })
-	if len(ends) < 2 {
-		return
+// item is a block, or the loop that it heads.
+type item struct {
+	block *ir.Block
+	loop  *queue
+}
+
+// queue holds the items of the function, or of one loop, that are not placed yet.
+type queue []item
+
+type sweep struct {
+	*router
+	body queue
+	// forward counts the edges into each block, but for back edges.
+	forward map[*ir.Block]int
+	// unplaced holds the Flow blocks that will stand before the next block to be placed.
+	unplaced []*ir.Block
+	flows    map[*ir.Block][]*ir.Block
+	original []*ir.Block
+}
+
+func newSweep(f *ir.Function) *sweep {
+	s := &sweep{
+		forward:  map[*ir.Block]int{},
+		flows:    map[*ir.Block][]*ir.Block{},
+		original: slices.Clone(f.Blocks),
 	}
-	exit, t := f.NewBlock("UnifiedReturnBlock", nil), f.Sig.Elem
-	ret := ir.AtEnd(exit).Op(ir.OpRet, ir.Void)
-	if t != ir.Void {
-		ret.Args = []ir.Value{exit.NewPhi(t)}
-	}
-	for _, b := range ends {
-		last := b.Terminator()
-		if t != ir.Void {
-			exit.Instrs[0].AddIncoming(append(last.Args, f.Module.Poison(t))[0], b)
+	graph := f.Graph()
+	cycles := graph.Cycles()
+	queues := map[*flow.Cycle]*queue{nil: &s.body}
+	for _, n := range graph.ReversePostOrder() {
+		b, cycle := f.Blocks[n], cycles.Of(n)
+		heads := cycle != nil && cycle.Header == n
+		if heads {
+			queues[cycle] = &queue{}
+			*queues[cycle.Parent] = append(*queues[cycle.Parent], item{block: b, loop: queues[cycle]})
 		}
-		last.Op, last.Args, last.Blocks = ir.OpBr, nil, []*ir.Block{exit}
+		*queues[cycle] = append(*queues[cycle], item{block: b})
+		for _, pred := range graph.Preds[n] {
+			if !heads || !cycle.Contains(pred) {
+				s.forward[b]++
+			}
+		}
+	}
+	s.router = newRouter(f, f.Blocks)
+	return s
+}
+
+// line places the next item, which the edges all lead to, and then those that follow. Within a branch it stops at the
+// first that can be reached from outside the branch. It gives the one open edge that is left.
+func (s *sweep) line(items *queue, in []edge, inBranch bool) edge {
+	for {
+		in = s.place(items, in)
+		for !s.allReach(in, items) {
+			at := s.gather(in)
+			if len(*items) == 0 || inBranch && !s.holdsAllWays([]edge{at}, (*items)[0].block) {
+				return at
+			}
+			taken, skipped := s.split(at, (*items)[0].block)
+			in = []edge{s.line(items, []edge{taken}, true), skipped}
+		}
 	}
 }
 
-// shapeLoop gives the innermost loop that lacks one its single latch, which it marks done, or reports false.
-func shapeLoop(g *graph, done map[*ir.Block]bool) bool {
-	cycles := g.edges.Cycles()
-	for _, header := range slices.Backward(g.order) {
-		c := cycles.Of(g.numbers[header])
-		if c == nil || c.Header != g.numbers[header] {
-			continue
-		}
-		inside := func(b *ir.Block) bool { return c.Contains(g.numbers[b]) }
-		edges := g.edgesFrom(inside, func(to *ir.Block) bool { return to == header || !inside(to) })
-		latch := edges[0].from
-		if len(edges) != 2 || edges[1].from != latch {
-			latch = g.hub(edges, header)
-		} else if done[latch] {
-			continue
-		}
-		if done[latch] = true; latch.Terminator().Blocks[0] == header {
-			invert(latch)
-		}
-		g = snapshot(g.f)
-		exit := latch.Terminator().Blocks[0]
-		if n, isHeader := g.forwardPreds(exit); n > 1 || isHeader {
-			g.hub([]edge{{latch, exit}}, nil)
-		}
-		return true
-	}
-	return false
-}
-
-// shapeBranch gives the first branch that is not done its region and join, or reports false.
-func shapeBranch(g *graph, done map[*ir.Block]bool) bool {
-	i := slices.IndexFunc(g.order, func(b *ir.Block) bool { return len(b.Succs()) == 2 && !done[b] })
-	if i < 0 {
+// allReach reports whether the edges lead to the next item alone, and nothing else does.
+func (s *sweep) allReach(in []edge, items *queue) bool {
+	if len(*items) == 0 {
 		return false
 	}
-	b := g.order[i]
-	done[b] = true
-	// The side that comes first in the order is entered by this branch alone.
-	if succs := b.Succs(); slices.Index(g.order, succs[1]) < slices.Index(g.order, succs[0]) {
-		invert(b)
-	}
-	then, other := b.Succs()[0], b.Succs()[1]
-	inside := func(block *ir.Block) bool { return g.dominates(then, block) }
-	edges := append([]edge{{b, other}}, g.edgesFrom(inside, func(to *ir.Block) bool { return !inside(to) })...)
-	if n, isHeader := g.forwardPreds(other); isHeader || n != len(edges) || slices.ContainsFunc(edges, func(e edge) bool { return e.to != other }) {
-		g.hub(edges, nil)
-	}
-	return true
+	next := (*items)[0].block
+	elsewhere := func(e edge) bool { return len(e.routes) != 1 || e.routes[0].to != next }
+	return !slices.ContainsFunc(in, elsewhere) && s.holdsAllWays(in, next)
 }
 
-// invert swaps the sides of a branch.
-func invert(b *ir.Block) {
-	branch := b.Terminator()
-	slices.Reverse(branch.Blocks)
-	branch.Args[0] = negation(branch, len(b.Func.Uses()[branch.Args[0]]) == 1)
-}
-
-// negation gives the opposite of a branch's condition. If the branch is its only user, the condition may be changed.
-func negation(branch *ir.Instr, only bool) ir.Value {
-	b := ir.Before(branch)
-	isFlag := func(v ir.Value) bool { return v == b.Int(ir.I1, 0) || v == b.Int(ir.I1, 1) }
-	switch c, _ := branch.Args[0].(*ir.Instr); {
-	case c == nil:
-	case c.Op == ir.OpXor && c.Args[1] == b.Int(ir.I1, 1):
-		return c.Args[0]
-	case only && (c.Op == ir.OpICmp || c.Op == ir.OpFCmp):
-		c.Pred = ir.Predicate(mir.Predicate(c.Pred).Inverse())
-		return c
-	case only && c.Op == ir.OpPhi && !slices.ContainsFunc(c.Args, func(v ir.Value) bool { return !isFlag(v) }):
-		for i, v := range c.Args {
-			c.Args[i] = b.Int(ir.I1, int64(v.(*ir.Const).Bits^1))
+// holdsAllWays reports whether the edges stand for all the forward edges that b had.
+func (s *sweep) holdsAllWays(in []edge, b *ir.Block) bool {
+	ways := 0
+	for _, e := range in {
+		if r := e.routeTo(b); r != nil {
+			ways += r.ways
 		}
-		return c
 	}
-	return b.Binary(ir.OpXor, branch.Args[0], b.Int(ir.I1, 1))
+	return ways == s.forward[b]
+}
+
+// gather gives one edge, from a block without a branch of its own yet, that carries the routes of all.
+func (s *sweep) gather(in []edge) edge {
+	if len(in) == 1 && in[0].side == whole {
+		return in[0]
+	}
+	return s.flow(in)
+}
+
+func (s *sweep) flow(in []edge) edge {
+	out := s.merge("Flow", in)
+	s.unplaced = append(s.unplaced, out.from)
+	return out
+}
+
+// place leads the edges to the next item, and gives the edges that leave it.
+func (s *sweep) place(items *queue, in []edge) []edge {
+	next := (*items)[0]
+	*items = (*items)[1:]
+	if next.loop != nil {
+		return s.placeLoop(next, in)
+	}
+	if len(s.unplaced) > 0 {
+		s.flows[next.block] = s.unplaced
+		s.unplaced = nil
+	}
+	for _, e := range in {
+		s.connect(e, next.block)
+	}
+	return []edge{s.leave(next.block)}
+}
+
+func (s *sweep) placeLoop(loop item, in []edge) []edge {
+	// The exec mask is restored at a join, which must not happen in every round.
+	if len(in) > 1 || in[0].side == onFalse || in[0].leavesLoop {
+		in = []edge{s.flow(in)}
+	}
+	latch := s.line(loop.loop, in, false)
+	again, exit := s.splitLatch(latch, loop.block)
+	s.connect(again, loop.block)
+	return []edge{exit}
+}
+
+// finish puts each Flow block before the block that was placed after it.
+func (s *sweep) finish() {
+	s.f.Blocks = nil
+	for _, b := range s.original {
+		s.f.Blocks = append(s.f.Blocks, s.flows[b]...)
+		s.f.Blocks = append(s.f.Blocks, b)
+	}
+	s.tidy()
 }

@@ -40,6 +40,9 @@ func (tr *translator) elementPointer(b *mir.Builder, in *ir.Instr, result ir.Val
 	if offset > 0 && in.Flags.Has(ir.InBounds) {
 		flags |= mir.NoUnsignedWrap
 	}
+	if in.Flags.Has(ir.InBounds) {
+		flags |= b.WithinObject(pointer)
+	}
 	bytes := b.Constant(offsets, offset)
 	b.With(flags).Op(op.G_PTR_ADD, tr.into(result), base, bytes)
 }

@@ -143,19 +143,32 @@ func (a *analysis) spreadBranch(b *mir.Block) {
 	}
 }
 
-// hasOneValue reports whether a phi gives the same register on every path. A G_PHI may also give itself or undef.
+// hasOneValue reports whether a phi gives the same register on every path. A G_PHI may also give itself or undef, but
+// not undef on a path that the wave takes after other lanes have chosen the value: one register would lose it there.
 func (a *analysis) hasOneValue(phi *mir.Instr) bool {
 	value := target.NoReg
+	var defined, undefined []int
 	for i := 1; i < phi.Len(); i += 2 {
 		r := phi.Reg(i)
 		undef := a.f.DefBy(op.G_IMPLICIT_DEF, r) != nil || a.f.DefBy(op.IMPLICIT_DEF, r) != nil
-		if phi.Op == op.G_PHI && (r == phi.Reg(0) || undef) {
+		from := phi.Operand(i + 1).Block().Number
+		if phi.Op == op.G_PHI && r == phi.Reg(0) {
 			continue
 		}
+		if phi.Op == op.G_PHI && undef {
+			undefined = append(undefined, from)
+			continue
+		}
+		defined = append(defined, from)
 		if value != target.NoReg && value != r {
 			return false
 		}
 		value = r
+	}
+	for _, early := range defined {
+		if slices.ContainsFunc(undefined, func(late int) bool { return a.dominators.Dominates(early, late) }) {
+			return false
+		}
 	}
 	return true
 }

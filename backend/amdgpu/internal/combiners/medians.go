@@ -77,8 +77,15 @@ func floatMedian(c *combiner, mi *mir.Instr) bool {
 	// A literal that only this uses is free in a minimum, but would take a move for the median.
 	cheap := func(k *mir.Instr) bool { return !c.F.HasOneUse(k.Reg(0)) || isInline(c, k) }
 	return least.Operand(1).FloatValue() <= greatest.Operand(1).FloatValue() && cheap(least) && cheap(greatest) &&
-		(mode(c).IEEE && mi.Op == op.G_FMINNUM_IEEE || known.NeverNaN(c.F, mi.Reg(0))) &&
+		(mode(c).IEEE && mi.Op == op.G_FMINNUM_IEEE || seesNoNaN(c, mi, x)) &&
 		becomeMedian(c, mi, isa.G_AMDGPU_FMED3, x, low, high)
+}
+
+// seesNoNaN reports whether the value that a minimum and a maximum bound is no NaN. That their result is none says
+// nothing, as they give a bound in its place.
+func seesNoNaN(c *combiner, outer *mir.Instr, x mir.Reg) bool {
+	promises := func(r mir.Reg) bool { return c.F.Def(r).Reads(x) && c.F.Def(r).Has(mir.NoNaNs) }
+	return known.NeverNaN(c.F, x) || promises(outer.Reg(1)) || promises(outer.Reg(2))
 }
 
 // clampsNaN reports whether the clamp turns a quiet NaN into zero.
@@ -87,7 +94,7 @@ func clampsNaN(c *combiner) bool { return mode(c).IEEE && mode(c).DX10Clamp }
 func minMaxToClamp(c *combiner, mi *mir.Instr) bool {
 	x, low, high := clamped(c, mi, func(r mir.Reg) bool { return c.UniformFloat(r) != nil })
 	return x != 0 && combine.IsFloat(c.UniformFloat(low), 0) && combine.IsFloat(c.UniformFloat(high), 1) &&
-		(clampsNaN(c) && mi.Op == op.G_FMINNUM_IEEE && known.NeverSignalling(c.F, x) || known.NeverNaN(c.F, mi.Reg(0))) &&
+		(clampsNaN(c) && mi.Op == op.G_FMINNUM_IEEE && known.NeverSignalling(c.F, x) || seesNoNaN(c, mi, x)) &&
 		c.BecomeFlagged(mi, isa.G_AMDGPU_CLAMP, x)
 }
 

@@ -95,6 +95,10 @@ func (s *selector) flatOffset(pointer mir.Reg, kind isa.Encoding) (mir.Reg, int6
 	if offset == 0 || !s.fitsFlat(offset, kind) || kind == isa.Scratch && !s.scratchTermsValid(pointer, base) {
 		return pointer, 0
 	}
+	// The base alone selects the aperture, so it must lie in the same object. llc 21 does not ask, and its MIR cannot tell.
+	if kind == isa.Flat && s.f.FromIR && !s.f.SourceBy(op.G_PTR_ADD, pointer).Has(mir.InBounds) {
+		return pointer, 0
+	}
 	return base, offset
 }
 

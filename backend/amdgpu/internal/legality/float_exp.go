@@ -169,13 +169,37 @@ func approximateExp(f floats, dst mir.Dst, x mir.Reg, decimal bool) mir.Reg {
 	return f.flagged().Op(op.G_SELECT, dst, scaled, f.mul(power, f.number(pick(decimal, 1e-32, 0x1.969d48p-93))), power)
 }
 
-// pow multiplies with the legacy instruction, for which zero times anything is zero.
+// pow is llc's, which gives a NaN for every negative base, where that may be. Elsewhere it takes the power of the
+// magnitude and mends the sign.
 func pow(h *helper, mi *mir.Instr) result {
-	f := floatsOf(h, mi)
-	log, single := f.do(op.G_FLOG2, mi.Reg(1)), f.as(s32)
-	if f.t == s32 {
-		return f.finish(mi, op.G_FEXP2, f.call(intrinsic.FmulLegacy, log, mi.Reg(2)))
+	f, x, y := floatsOf(h, mi), mi.Reg(1), mi.Reg(2)
+	if !h.F.FromIR || f.approximates() || neverNegative(h.F, x) {
+		powOfPositive(f, out(mi), x, y)
+		return replaced
 	}
-	exponent := single.call(intrinsic.FmulLegacy, single.do(op.G_FPEXT, log), single.do(op.G_FPEXT, mi.Reg(2)))
-	return f.finish(mi, op.G_FEXP2, h.Op(op.G_FPTRUNC, s16, exponent))
+	f = f.plain()
+	magnitude := powOfPositive(f, f.t, f.do(op.G_FABS, x), y)
+	half := f.mul(y, f.number(0.5))
+	whole := f.test(mir.FloatOEQ, f.do(op.G_INTRINSIC_TRUNC, y), y)
+	odd := h.Op(op.G_AND, s1, whole, f.test(mir.FloatONE, f.do(op.G_INTRINSIC_TRUNC, half), half))
+	signed := f.choose(odd, f.do(op.G_FCOPYSIGN, magnitude, x), magnitude)
+	negative := f.test(mir.FloatOLT, x, f.number(0))
+	finite := f.test(mir.FloatOGT, x, f.number(math.Inf(-1)))
+	root := f.choose(h.Op(op.G_AND, s1, negative, finite), f.number(math.NaN()), magnitude)
+	return f.finish(mi, op.G_SELECT, whole, signed, root)
+}
+
+func neverNegative(f *mir.Function, r mir.Reg) bool {
+	def := f.SourceDef(r)
+	return def.Op == op.G_FABS || def.Op == op.G_FCONSTANT && !math.Signbit(def.Operand(1).FloatValue())
+}
+
+// powOfPositive multiplies with the legacy instruction, for which zero times anything is zero.
+func powOfPositive(f floats, dst mir.Dst, x, y mir.Reg) mir.Reg {
+	log, single := f.do(op.G_FLOG2, x), f.as(s32)
+	if f.t == s32 {
+		return f.flagged().Op(op.G_FEXP2, dst, f.call(intrinsic.FmulLegacy, log, y))
+	}
+	exponent := single.call(intrinsic.FmulLegacy, single.do(op.G_FPEXT, log), single.do(op.G_FPEXT, y))
+	return f.flagged().Op(op.G_FEXP2, dst, f.Op(op.G_FPTRUNC, s16, exponent))
 }

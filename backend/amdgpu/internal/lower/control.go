@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -44,10 +42,14 @@ func ControlFlow(f *gcn.Func) {
 		}
 		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
 	}
-	var needless []*mir.Instr
+	// Both are found first, since a branch may stand behind its end in the layout.
+	needless, hasElse := map[*mir.Instr]bool{}, map[*mir.Instr]bool{}
 	for mi := range f.Instrs() {
 		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && endsWithOuterIf(f, mi) {
-			needless = append(needless, mi)
+			needless[mi] = true
+		}
+		if mi.Op == isa.SI_IF && f.HasUses(mi.Reg(0)) {
+			hasElse[mi] = !f.HasOneUse(mi.Reg(0)) || f.OnlyUse(mi.Reg(0)).Parent().Op != isa.SI_END_CF
 		}
 	}
 	for mi := range f.Instrs() {
@@ -55,7 +57,7 @@ func ControlFlow(f *gcn.Func) {
 		case isa.SI_IF:
 			// Without an else, the end of the branch may as well restore all lanes.
 			saved, taken := mi.Reg(0), temporary()
-			if f.HasUses(saved) && (!f.HasOneUse(saved) || f.OnlyUse(saved).Parent().Op != isa.SI_END_CF) {
+			if hasElse[mi] {
 				saved = temporary()
 			}
 			f.Emit(mi, ops.mov, mir.Def(saved), exec).Add(setExec.With(mir.Implicit))
@@ -88,7 +90,7 @@ func ControlFlow(f *gcn.Func) {
 			f.Emit(mi, ops.andn2Term, setExec, exec, gcn.Source(mi.Operand(0)))
 			jump(mi, isa.S_CBRANCH_EXECNZ)
 		case isa.SI_END_CF:
-			if !slices.Contains(needless, mi) {
+			if !needless[mi] {
 				f.Emit(entryPoint(mi, mi.Reg(0)), ops.or, setExec, exec, gcn.Source(mi.Operand(0)))
 			}
 		case isa.SI_WATERFALL_LOOP:

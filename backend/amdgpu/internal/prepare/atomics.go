@@ -41,6 +41,9 @@ func hasInstruction(f *mir.Function, rmw *ir.Instr, returns bool) bool {
 	switch rmw.RMW {
 	case ir.RMWNand, ir.RMWFSub, ir.RMWFMaximum, ir.RMWFMinimum, ir.RMWUSubCond, ir.RMWUSubSat:
 		return false
+	case ir.RMWMin, ir.RMWMax, ir.RMWUMin, ir.RMWUMax:
+		// The bus to the host's memory has no minimum or maximum.
+		return !addrspace.IsFlatGlobal(space) || !hasSystemScope(rmw)
 	case ir.RMWFAdd, ir.RMWFMin, ir.RMWFMax:
 	default:
 		return true
@@ -78,6 +81,8 @@ func hasInstruction(f *mir.Function, rmw *ir.Instr, returns bool) bool {
 	return st.Has(needs[1])
 }
 
+func hasSystemScope(in *ir.Instr) bool { return in.SyncScope == "" || in.SyncScope == "one-as" }
+
 // floatAtomicIsSafe reports whether the memory unit's floating-point atomics, which fail on some kinds of host memory
 // and may flush denormals, do what rmw asks.
 func floatAtomicIsSafe(f *mir.Function, rmw *ir.Instr) bool {
@@ -87,7 +92,6 @@ func floatAtomicIsSafe(f *mir.Function, rmw *ir.Instr) bool {
 		!promised("ignore.denormal.mode") && !info.Mode.FlushesF32() {
 		return false
 	}
-	system := rmw.SyncScope == "" || rmw.SyncScope == "one-as"
 	return promised("no.fine.grained.memory") ||
-		info.Subtarget.Has(subtarget.AgentScopeFineGrainedRemoteMemoryAtomics) && (!system || promised("no.remote.memory"))
+		info.Subtarget.Has(subtarget.AgentScopeFineGrainedRemoteMemoryAtomics) && (!hasSystemScope(rmw) || promised("no.remote.memory"))
 }

@@ -38,12 +38,32 @@ func Structurize(f *mir.Function) {
 	case len(f.IR.Blocks) == 1:
 	case structurize.Possible(f.IR) && (needed || exits == 1):
 		structurize.Run(f.IR)
+		keepUniformValues(f)
 		if f.Options.OptLevel > 0 {
 			iropt.RemoveDead(f.IR, isPure)
 		}
 	case needed:
-		mir.Refusef("divergent control flow with an irreducible or endless loop")
+		mir.Refusef("divergent control flow with indirectbr, callbr or invoke")
 	}
+}
+
+// keepUniformValues replaces a phi of a uniform value and poison by the value. The wave has one register for it, which
+// must survive the side of the branch on which other lanes have no use for it.
+func keepUniformValues(f *mir.Function) {
+	varies, numbers, dominators := divergent(f), f.IR.BlockNumbers(), f.IR.Graph().Dominators()
+	replaced := map[ir.Value]ir.Value{}
+	for _, n := range f.IR.Graph().ReversePostOrder() {
+		for _, phi := range f.IR.Blocks[n].Phis() {
+			v := phi.SoleInput()
+			if v == nil || varies[phi] || len(phi.Args) == 1 {
+				continue
+			}
+			if def, ok := v.(*ir.Instr); !ok || def.Block != phi.Block && dominators.Dominates(numbers[def.Block], n) {
+				replaced[phi] = v
+			}
+		}
+	}
+	f.IR.Replace(replaced)
 }
 
 // AnnotateControlFlow is the pass si-annotate-control-flow. It puts the intrinsics around each divergent branch that

@@ -134,7 +134,7 @@ func (in *inserter) demand(mi *mir.Instr, w *wait) {
 	case mi.Op == isa.SI_RETURN_TO_EPILOG || mi.Op == isa.S_SETPC_B64_return:
 		*w = in.everything()
 		return
-	case mi.Op == isa.S_BARRIER && !in.M.Has(subtarget.BackOffBarrier) && !in.M.Has(subtarget.AutoWaitcntBeforeBarrier):
+	case startsBarrier(mi) && !in.M.Has(subtarget.BackOffBarrier) && !in.M.Has(subtarget.AutoWaitcntBeforeBarrier):
 		*w = wait{}
 	case strings.HasPrefix(info.Name, "BUFFER_WBINVL1") || mi.Op == isa.BUFFER_GL0_INV || mi.Op == isa.BUFFER_GL1_INV,
 		(mi.Op == isa.S_SENDMSG || mi.Op == isa.S_SENDMSGHALT) && mi.Imm(0)&15 == geometryDone && in.M.Gen < subtarget.GFX11:
@@ -172,6 +172,14 @@ func (in *inserter) demand(mi *mir.Instr, w *wait) {
 			}
 		}
 	}
+}
+
+func startsBarrier(mi *mir.Instr) bool {
+	switch mi.Op {
+	case isa.S_BARRIER, isa.S_BARRIER_SIGNAL_IMM, isa.S_BARRIER_SIGNAL_M0, isa.S_BARRIER_SIGNAL_ISFIRST_IMM:
+		return true
+	}
+	return false
 }
 
 func vectorKind(info *isa.Info) counter {

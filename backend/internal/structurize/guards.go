@@ -1,0 +1,84 @@
+package structurize
+
+import (
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+)
+
+// guard is the condition of a route. Few are ever branched on, so their instructions are built on demand.
+// It is the condition of an original branch, the opposite of another guard, or a choice by predecessor.
+type guard struct {
+	block     *ir.Block
+	condition ir.Value
+	opposite  *guard
+	preds     []*ir.Block
+	inputs    []*guard
+
+	plain, negated ir.Value
+}
+
+// always and never are only compared with, and never written.
+var always, never = &guard{}, &guard{}
+
+// build gives the value of a guard, or of its negation.
+func (r *router) build(g *guard, negate bool) ir.Value {
+	switch {
+	case g == always || g == never:
+		return r.f.Module.Bool((g == always) != negate)
+	case g.opposite != nil:
+		return r.build(g.opposite, !negate)
+	}
+	built := &g.plain
+	if negate {
+		built = &g.negated
+	}
+	switch {
+	case *built != nil:
+	case g.condition == nil:
+		values := make([]ir.Value, len(g.inputs))
+		for i, input := range g.inputs {
+			values[i] = r.build(input, negate)
+		}
+		*built = choose(g.block, g.preds, values)
+	case negate:
+		*built = r.not(g.condition, g.block)
+	default:
+		*built = g.condition
+	}
+	return *built
+}
+
+// not negates a condition at the end of a block.
+func (r *router) not(condition ir.Value, at *ir.Block) ir.Value {
+	yes, no := r.f.Module.Bool(true), r.f.Module.Bool(false)
+	in, _ := condition.(*ir.Instr)
+	switch {
+	case condition == yes:
+		return no
+	case condition == no:
+		return yes
+	case in != nil && in.Op == ir.OpXor && in.Args[1] == yes:
+		return in.Args[0]
+	}
+	negation := ir.Before(at.Terminator()).Op(ir.OpXor, ir.I1, condition, yes)
+	r.negations = append(r.negations, negation)
+	return negation
+}
+
+// tidy inverts the compares that are only used negated, and removes the phis that are left without a choice.
+func (r *router) tidy() {
+	uses, replaced := r.f.Uses(), map[ir.Value]ir.Value{}
+	for _, negation := range r.negations {
+		compare, _ := negation.Args[0].(*ir.Instr)
+		if compare != nil && (compare.Op == ir.OpICmp || compare.Op == ir.OpFCmp) && len(uses[compare]) == 1 {
+			compare.Pred = ir.Predicate(mir.Predicate(compare.Pred).Inverse())
+			replaced[negation] = compare
+		}
+	}
+	for _, phi := range r.merging {
+		if len(phi.Args) == 1 {
+			replaced[phi] = phi.Args[0]
+		}
+	}
+	r.f.Replace(replaced)
+}
