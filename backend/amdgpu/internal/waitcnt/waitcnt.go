@@ -135,7 +135,10 @@ func (in *inserter) demand(mi *mir.Instr, w *wait) {
 		*w = in.everything()
 		return
 	case startsBarrier(mi) && !in.M.Has(subtarget.BackOffBarrier) && !in.M.Has(subtarget.AutoWaitcntBeforeBarrier):
-		*w = wait{}
+		*w = in.everything()
+		if in.M.Has(subtarget.Vscnt) {
+			w[stores] = 0
+		}
 	case strings.HasPrefix(info.Name, "BUFFER_WBINVL1") || mi.Op == isa.BUFFER_GL0_INV || mi.Op == isa.BUFFER_GL1_INV,
 		(mi.Op == isa.S_SENDMSG || mi.Op == isa.S_SENDMSGHALT) && mi.Imm(0)&15 == geometryDone && in.M.Gen < subtarget.GFX11:
 		w[loads] = 0
