@@ -12,9 +12,9 @@ import (
 
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mirtext"
+	"github.com/litrun/litrun/backend/internal/mir/mirtext"
+	"github.com/litrun/litrun/backend/internal/mir/verifier"
 	"github.com/litrun/litrun/backend/internal/pass"
-	"github.com/litrun/litrun/backend/internal/verifier"
 )
 
 // plan is what happens to each function.
@@ -123,12 +123,9 @@ func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
 			return err
 		}
 	}
-	if err := c.ctx.Err(); err != nil {
-		return err
-	}
-	if err := p.Run(c.ctx, f); err != nil {
-		return err
-	}
+	f.Context = c.ctx
+	f.StopIfCancelled()
+	p.Run(f)
 	if f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil; p.OnIR {
 		f.IR.Renumber()
 	}
@@ -149,6 +146,8 @@ func (c *compilation) step(f *mir.Function, name string, do func() error) (err e
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
+		case mir.Stopped:
+			err = cause.Err
 		case *mir.Unsupported:
 			err = cause
 		case *mir.Failure:

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/litrun/litrun/backend/internal/flow"
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
 )
 
 // earlyReturn stands for a return until the function's type is known.

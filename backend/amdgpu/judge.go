@@ -12,7 +12,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mirtext"
+	"github.com/litrun/litrun/backend/internal/mir/mirtext"
 	"github.com/litrun/litrun/backend/internal/pass"
 )
 

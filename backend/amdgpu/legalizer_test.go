@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/litrun/litrun/backend"
-	"github.com/litrun/litrun/backend/amdgpu/internal/legality"
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/legalizer"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
 )
@@ -22,17 +22,16 @@ type auditing struct {
 }
 
 func (a auditing) Passes() []pass.Pass {
-	return append(slices.Clip(a.target.Passes()), pass.Pass{Name: "audit", Run: func(_ context.Context, f *mir.Function) error {
+	return append(slices.Clip(a.target.Passes()), pass.Pass{Name: "audit", Run: func(f *mir.Function) {
 		if f.Is(mir.FailedISel) {
-			return nil
+			return
 		}
 		for mi := range f.Instrs() {
-			if !legality.For(f).Accepts(mi) {
+			if !legalizer.For(f).Accepts(mi) {
 				mir.Refuse(mi)
 			}
 		}
 		*a.accepted++
-		return nil
 	}})
 }
 

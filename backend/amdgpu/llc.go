@@ -10,10 +10,9 @@ import (
 
 	"github.com/litrun/litrun/backend"
 	"github.com/litrun/litrun/backend/amdgpu/internal/asm"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
@@ -27,7 +26,7 @@ func LLC(ctx context.Context, args []string, dir string, stdin io.Reader, stdout
 
 // target is AMDGPU for one compilation.
 type target struct {
-	switches funcinfo.Switches
+	switches fn.Switches
 	machine  pass.Machine
 	// subtarget is the command line's, which most functions share.
 	subtarget *subtarget.Subtarget
@@ -69,7 +68,7 @@ func (t *target) Prepare(f *mir.Function) (err error) {
 			return err
 		}
 	}
-	info := funcinfo.New(f.IR, st, &t.switches)
+	info := fn.NewInfo(f.IR, st, &t.switches)
 	if !f.FromIR {
 		info.ForMIR()
 	}
@@ -79,7 +78,7 @@ func (t *target) Prepare(f *mir.Function) (err error) {
 
 func (t *target) Passes() []pass.Pass { return passes }
 
-func (t *target) Verify(mi *mir.Instr) string { return gcn.Verify(mi) }
+func (t *target) Verify(mi *mir.Instr) string { return fn.Verify(mi) }
 
 func (t *target) NewAssembly(m *ir.Module) (pass.Assembly, error) {
 	return asm.NewModule(m, t.subtarget)

@@ -2,7 +2,7 @@ package interp
 
 import (
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // maxTransfer bounds the bytes of a memcpy or memset; a longer one is an input that takes too long.

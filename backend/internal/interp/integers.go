@@ -3,7 +3,7 @@ package interp
 import (
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 type number = apint.Int

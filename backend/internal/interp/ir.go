@@ -6,7 +6,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // IRTarget is a Target that can place a module's variables.

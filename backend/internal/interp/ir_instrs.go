@@ -8,7 +8,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // irCodes gives the generic instruction that means the same as one of IR, with the same operands.

@@ -2,7 +2,7 @@ package interp
 
 import (
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // Target is what the interpreter needs to know about a machine.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 func evaluate(code op.Code, mode Mode, operands ...Value) Value {

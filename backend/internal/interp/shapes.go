@@ -1,6 +1,6 @@
 package interp
 
-import "github.com/litrun/litrun/backend/internal/op"
+import "github.com/litrun/litrun/backend/internal/mir/op"
 
 func first(_ *Op, in []Value) Value { return in[0] }
 

@@ -1,6 +1,6 @@
 package ir
 
-import "github.com/litrun/litrun/backend/internal/flow"
+import "github.com/litrun/litrun/backend/internal/analysis/flow"
 
 // Graph gives the control flow, with each block numbered by its place in Blocks.
 func (f *Function) Graph() *flow.Graph {

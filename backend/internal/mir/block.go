@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/op"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Block is a basic block.

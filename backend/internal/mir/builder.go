@@ -1,8 +1,8 @@
 package mir
 
 import (
-	"github.com/litrun/litrun/backend/internal/op"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Dst says where a result goes: a Type or a RegInfo asks for a new register, and Into names an existing one.

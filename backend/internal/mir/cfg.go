@@ -3,8 +3,8 @@ package mir
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/flow"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Probability is the chance of an edge, as a share of Certain.

@@ -28,3 +28,20 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.Message }
+
+// Stopped carries the error with which [StopOn] ends a pass.
+type Stopped struct{ Err error }
+
+// StopOn ends the running pass, from any depth, if err is not nil.
+func StopOn(err error) {
+	if err != nil {
+		panic(Stopped{err})
+	}
+}
+
+// StopIfCancelled ends the running pass if nobody waits for the compilation any more.
+func (f *Function) StopIfCancelled() {
+	if f.Context != nil {
+		StopOn(f.Context.Err())
+	}
+}

@@ -3,10 +3,11 @@
 package mir
 
 import (
+	"context"
 	"iter"
 
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Properties tell how far a function has come.
@@ -30,6 +31,9 @@ const (
 
 // Function is a function in machine instructions.
 type Function struct {
+	// Context is that of the compilation. A pass that can take long heeds it with [Function.StopIfCancelled].
+	Context context.Context
+
 	Name   string
 	IR     *ir.Function
 	Module *ir.Module

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/op"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Flags are the promises and marks on one instruction.

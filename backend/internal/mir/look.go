@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // Source follows r back through copies and hints between typed registers. It gives the register where that ends,

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/litrun/litrun/backend/internal/op"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // shared is a machine with only the instructions that every target has.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Reg is a physical or a virtual register.

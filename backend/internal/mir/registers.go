@@ -3,7 +3,7 @@ package mir
 import (
 	"iter"
 
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // RegInfo is what is known about a virtual register. It has a class, a bank or neither; a type until it is selected.

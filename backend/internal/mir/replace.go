@@ -1,6 +1,6 @@
 package mir
 
-import "github.com/litrun/litrun/backend/internal/op"
+import "github.com/litrun/litrun/backend/internal/mir/op"
 
 // CanReplace reports whether the readers of old may read with instead: both are virtual, of one type, and old asks
 // for no class or bank that with lacks.

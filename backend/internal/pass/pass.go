@@ -2,7 +2,6 @@
 package pass
 
 import (
-	"context"
 	"flag"
 
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -13,8 +12,8 @@ import (
 type Pass struct {
 	// Name is llc's name for it, as in -run-pass and -stop-after. A pass that runs twice has two rows.
 	Name string
-	// Run changes the function. It may return, or panic with, a *mir.Unsupported or a *mir.Failure.
-	Run func(context.Context, *mir.Function) error
+	// Run changes the function. It can end early only by mir.Refuse and mir.StopOn.
+	Run func(*mir.Function)
 	// When tells whether the full pipeline runs the pass on a function; nil means always. -run-pass does not ask.
 	When func(*mir.Function) bool
 	// Requires, if set, is what the verifier checks of each instruction on entry to the pass, with or without its flag.

@@ -3,30 +3,29 @@ package abi
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/translate"
 )
 
 // lowering is the translate.Target for one function.
 type lowering struct {
 	f    *mir.Function
 	st   *subtarget.Subtarget
-	info *funcinfo.Info
+	info *fn.Info
 	// resultSlot is where the result goes if it is too large for registers.
 	resultSlot mir.Reg
 }
 
 // Translate is the pass irtranslator.
-func Translate(_ context.Context, f *mir.Function) error {
-	info := funcinfo.Of(f)
+func Translate(f *fn.Func) {
+	info := f.FI
 	if info.Chain || f.IR.Sig.VarArg {
 		mir.Refusef("a chained or variadic function")
 	}
@@ -35,8 +34,7 @@ func Translate(_ context.Context, f *mir.Function) error {
 			mir.Refusef("a buffer fat pointer")
 		}
 	}
-	translate.Run(f, &lowering{f: f, st: info.Subtarget, info: info})
-	return nil
+	translate.Run(f.Function, &lowering{f: f.Function, st: info.Subtarget, info: info})
 }
 
 func (l *lowering) FusesWell(t mir.Type) bool {
@@ -58,7 +56,7 @@ func (l *lowering) Finish() {
 	})
 }
 
-func isGraphics(cc ir.CallConv) bool { return funcinfo.IsShader(cc) || cc == ir.CallAMDGPUGfx }
+func isGraphics(cc ir.CallConv) bool { return fn.IsShader(cc) || cc == ir.CallAMDGPUGfx }
 
 func isFatPointer(v ir.Value) bool {
 	t := v.Type().Scalar()

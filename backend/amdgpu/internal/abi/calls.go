@@ -3,20 +3,20 @@ package abi
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
-	"github.com/litrun/litrun/backend/internal/target"
-	"github.com/litrun/litrun/backend/internal/translate"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, args [][]mir.Reg, results []mir.Reg) bool {
 	cc, callee, layout := call.Call.CallConv, call.CalledFunction(), l.f.Module.Layout
-	if call.Call.Sig.VarArg || call.Flags.Has(ir.MustTail) || funcinfo.IsShader(cc) || funcinfo.IsKernel(cc) {
+	if call.Call.Sig.VarArg || call.Flags.Has(ir.MustTail) || fn.IsShader(cc) || fn.IsKernel(cc) {
 		mir.Refusef("a variadic or musttail call, or one to an entry point")
 	}
 	attrs, resultAttrs := call.Call.Attrs, call.Call.ResultAttrs
@@ -129,27 +129,27 @@ func (l *lowering) outgoingSlots(b *mir.Builder) func(int) mir.Reg {
 // inputsFor reads the inputs that a callee with the attributes may need, each with the register that it expects it in.
 func (l *lowering) inputsFor(b *mir.Builder, attrs ir.Attrs) []mir.Argument {
 	var inputs []mir.Argument
-	fixed := funcinfo.CallableInputs()
+	fixed := fn.CallableInputs()
 	for _, input := range passedOn {
 		if attrs.Has(absent[input]) {
 			continue
 		}
 		t := mir.Scalar(isa.Bits(fixed[input].Reg))
-		if t == mir.S64 && input != funcinfo.DispatchID {
+		if t == mir.S64 && input != fn.DispatchID {
 			t = constant
 		}
 		r := l.f.NewReg(t)
-		if input == funcinfo.ImplicitArgPtr && funcinfo.IsKernel(l.f.IR.CallConv) {
+		if input == fn.ImplicitArgPtr && fn.IsKernel(l.f.IR.CallConv) {
 			segment := l.f.NewReg(t)
-			funcinfo.ReadInput(b, segment, funcinfo.KernargSegmentPtr)
-			b.Op(op.G_PTR_ADD, mir.Into(r), segment, b.Constant(mir.S64, int64(funcinfo.ImplicitArgOffset(l.f))))
+			fn.ReadInput(b, segment, fn.KernargSegmentPtr)
+			b.Op(op.G_PTR_ADD, mir.Into(r), segment, b.Constant(mir.S64, int64(fn.ImplicitArgOffset(l.f))))
 		} else {
-			funcinfo.ReadInput(b, r, input)
+			fn.ReadInput(b, r, input)
 		}
 		inputs = append(inputs, mir.Argument{Phys: fixed[input].Reg, Virtual: r})
 	}
 	if ids := l.packedIDs(b, attrs); ids != 0 {
-		inputs = append(inputs, mir.Argument{Phys: fixed[funcinfo.WorkItemIDX].Reg, Virtual: ids})
+		inputs = append(inputs, mir.Argument{Phys: fixed[fn.WorkItemIDX].Reg, Virtual: ids})
 	}
 	return inputs
 }
@@ -158,8 +158,8 @@ func (l *lowering) inputsFor(b *mir.Builder, attrs ir.Attrs) []mir.Argument {
 func (l *lowering) packedIDs(b *mir.Builder, attrs ir.Attrs) (packed mir.Reg) {
 	needed := false
 	for dimension := range 3 {
-		input := funcinfo.WorkItemIDX + funcinfo.Input(dimension)
-		at, single := l.info.Inputs[input], funcinfo.MaxWorkItemID(l.f, dimension) == 0
+		input := fn.WorkItemIDX + fn.Input(dimension)
+		at, single := l.info.Inputs[input], fn.MaxWorkItemID(l.f, dimension) == 0
 		if attrs.Has(absent[input]) {
 			continue
 		}
@@ -169,7 +169,7 @@ func (l *lowering) packedIDs(b *mir.Builder, attrs ir.Attrs) (packed mir.Reg) {
 		var id mir.Reg
 		if single {
 			id = b.Constant(mir.S32, 0)
-		} else if id = b.Copy(mir.S32, funcinfo.LiveIn(l.f, at.Reg, mir.S32)); dimension > 0 {
+		} else if id = b.Copy(mir.S32, fn.LiveIn(l.f, at.Reg, mir.S32)); dimension > 0 {
 			id = b.Op(op.G_SHL, mir.S32, id, b.Constant(mir.S32, int64(10*dimension)))
 		}
 		if packed != 0 {
@@ -177,12 +177,12 @@ func (l *lowering) packedIDs(b *mir.Builder, attrs ir.Attrs) (packed mir.Reg) {
 		}
 		packed = id
 	}
-	switch at := l.info.Inputs[funcinfo.WorkItemIDX]; {
+	switch at := l.info.Inputs[fn.WorkItemIDX]; {
 	case packed != 0 || !needed:
 		return packed
 	case !at.Present:
 		return b.Undef(mir.S32)
 	default:
-		return b.Copy(mir.S32, funcinfo.LiveIn(l.f, at.Reg, mir.S32))
+		return b.Copy(mir.S32, fn.LiveIn(l.f, at.Reg, mir.S32))
 	}
 }

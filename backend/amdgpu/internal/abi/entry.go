@@ -3,49 +3,49 @@ package abi
 import (
 	"math/bits"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
-	"github.com/litrun/litrun/backend/internal/translate"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // absent gives the attribute that promises that a function does without an input.
-var absent = map[funcinfo.Input]string{
-	funcinfo.DispatchPtr: "amdgpu-no-dispatch-ptr", funcinfo.QueuePtr: "amdgpu-no-queue-ptr",
-	funcinfo.ImplicitArgPtr: "amdgpu-no-implicitarg-ptr", funcinfo.DispatchID: "amdgpu-no-dispatch-id",
-	funcinfo.WorkGroupIDX: "amdgpu-no-workgroup-id-x", funcinfo.WorkGroupIDY: "amdgpu-no-workgroup-id-y",
-	funcinfo.WorkGroupIDZ: "amdgpu-no-workgroup-id-z", funcinfo.LDSKernelID: "amdgpu-no-lds-kernel-id",
-	funcinfo.WorkItemIDX: "amdgpu-no-workitem-id-x", funcinfo.WorkItemIDY: "amdgpu-no-workitem-id-y",
-	funcinfo.WorkItemIDZ: "amdgpu-no-workitem-id-z", funcinfo.FlatScratchInit: "amdgpu-no-flat-scratch-init",
+var absent = map[fn.Input]string{
+	fn.DispatchPtr: "amdgpu-no-dispatch-ptr", fn.QueuePtr: "amdgpu-no-queue-ptr",
+	fn.ImplicitArgPtr: "amdgpu-no-implicitarg-ptr", fn.DispatchID: "amdgpu-no-dispatch-id",
+	fn.WorkGroupIDX: "amdgpu-no-workgroup-id-x", fn.WorkGroupIDY: "amdgpu-no-workgroup-id-y",
+	fn.WorkGroupIDZ: "amdgpu-no-workgroup-id-z", fn.LDSKernelID: "amdgpu-no-lds-kernel-id",
+	fn.WorkItemIDX: "amdgpu-no-workitem-id-x", fn.WorkItemIDY: "amdgpu-no-workitem-id-y",
+	fn.WorkItemIDZ: "amdgpu-no-workitem-id-z", fn.FlatScratchInit: "amdgpu-no-flat-scratch-init",
 }
 
 // passedOn are the scalar inputs that a call hands to its callee.
-var passedOn = [...]funcinfo.Input{
-	funcinfo.DispatchPtr, funcinfo.QueuePtr, funcinfo.ImplicitArgPtr, funcinfo.DispatchID,
-	funcinfo.WorkGroupIDX, funcinfo.WorkGroupIDY, funcinfo.WorkGroupIDZ, funcinfo.LDSKernelID,
+var passedOn = [...]fn.Input{
+	fn.DispatchPtr, fn.QueuePtr, fn.ImplicitArgPtr, fn.DispatchID,
+	fn.WorkGroupIDX, fn.WorkGroupIDY, fn.WorkGroupIDZ, fn.LDSKernelID,
 }
 
-func (l *lowering) wants(input funcinfo.Input) bool { return !l.f.IR.Attrs.Has(absent[input]) }
+func (l *lowering) wants(input fn.Input) bool { return !l.f.IR.Attrs.Has(absent[input]) }
 
 func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
-	fn := l.f.IR
-	if funcinfo.IsKernel(fn.CallConv) {
+	source := l.f.IR
+	if fn.IsKernel(source.CallConv) {
 		l.kernelArguments(b, params)
 		return
 	}
 	var values []*value
 	var skipped []mir.Reg
-	if l.returnsInMemory(fn.CallConv, fn.Sig.Elem) {
+	if l.returnsInMemory(source.CallConv, source.Sig.Elem) {
 		l.resultSlot = l.f.NewReg(private)
 		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{l.resultSlot}, nil)
 	}
-	p, uses, pixelInput := l.argumentPlaces(fn.CallConv, fn.Attrs), fn.Uses(), 0
-	for i, param := range fn.Params {
-		if fn.CallConv == ir.CallAMDGPUPS && !param.Attrs.Has("inreg") && pixelInput < 16 {
+	p, uses, pixelInput := l.argumentPlaces(source.CallConv, source.Attrs), source.Uses(), 0
+	for i, param := range source.Params {
+		if source.CallConv == ir.CallAMDGPUPS && !param.Attrs.Has("inreg") && pixelInput < 16 {
 			// The hardware computes only the inputs that are asked for, and packs them.
 			bit := 1 << pixelInput
 			if pixelInput++; len(uses[param]) > 0 {
@@ -59,10 +59,10 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 	}
 	if l.info.Entry {
 		l.shaderInputs(p)
-	} else if !isGraphics(fn.CallConv) {
+	} else if !isGraphics(source.CallConv) {
 		for _, input := range passedOn {
 			if l.wants(input) {
-				funcinfo.Receive(l.f, l.info.Inputs[input].Reg, 0)
+				fn.Receive(l.f, l.info.Inputs[input].Reg, 0)
 			}
 		}
 	}
@@ -80,9 +80,9 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 }
 
 // provide gives the next scalar registers to an input that the hardware sets up.
-func (l *lowering) provide(p *places, input funcinfo.Input, words int) {
-	l.info.Inputs[input], p.sgpr = funcinfo.InRegister(isa.SGPR(p.sgpr, words)), p.sgpr+words
-	funcinfo.Receive(l.f, l.info.Inputs[input].Reg, 0)
+func (l *lowering) provide(p *places, input fn.Input, words int) {
+	l.info.Inputs[input], p.sgpr = fn.InRegister(isa.SGPR(p.sgpr, words)), p.sgpr+words
+	fn.Receive(l.f, l.info.Inputs[input].Reg, 0)
 }
 
 func (l *lowering) shaderInputs(p *places) {
@@ -97,10 +97,10 @@ func (l *lowering) shaderInputs(p *places) {
 		in.PSInputEnable |= 1 << bits.TrailingZeros(uint(in.PSInputAddr))
 	}
 	if l.st.OS == subtarget.Mesa {
-		l.provide(p, funcinfo.ImplicitBufferPtr, 2)
+		l.provide(p, fn.ImplicitBufferPtr, 2)
 	}
 	if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) && l.st.OS != subtarget.PAL {
-		l.provide(p, funcinfo.FlatScratchInit, 2)
+		l.provide(p, fn.FlatScratchInit, 2)
 	}
 }
 
@@ -109,7 +109,7 @@ func (l *lowering) scratchOffset(p *places) {
 		p.sgpr = 5
 	}
 	if !l.st.Has(subtarget.ArchitectedFlatScratch) {
-		l.provide(p, funcinfo.PrivateSegmentWaveByteOffset, 1)
+		l.provide(p, fn.PrivateSegmentWaveByteOffset, 1)
 	}
 }
 
@@ -118,23 +118,23 @@ func (l *lowering) kernelInputs(b *mir.Builder) *places {
 	st, p := l.st, &places{}
 	runtime, flatScratch := st.OS == subtarget.HSA || st.OS == subtarget.Mesa, st.Has(subtarget.FlatScratchEnabled)
 	for _, user := range [...]struct {
-		input funcinfo.Input
+		input fn.Input
 		words int
 		used  bool
 	}{
-		{funcinfo.PrivateSegmentBuffer, 4, runtime && !flatScratch},
-		{funcinfo.DispatchPtr, 2, l.wants(funcinfo.DispatchPtr)},
-		{funcinfo.QueuePtr, 2, l.wants(funcinfo.QueuePtr)},
-		{funcinfo.KernargSegmentPtr, 2, len(l.f.IR.Params) > 0 || funcinfo.ImplicitArgBytes(l.f) > 0},
-		{funcinfo.DispatchID, 2, l.wants(funcinfo.DispatchID)},
-		{funcinfo.FlatScratchInit, 2, st.Has(subtarget.FlatAddressSpace) && !st.Has(subtarget.ArchitectedFlatScratch) &&
-			(flatScratch || runtime && l.wants(funcinfo.FlatScratchInit))},
+		{fn.PrivateSegmentBuffer, 4, runtime && !flatScratch},
+		{fn.DispatchPtr, 2, l.wants(fn.DispatchPtr)},
+		{fn.QueuePtr, 2, l.wants(fn.QueuePtr)},
+		{fn.KernargSegmentPtr, 2, len(l.f.IR.Params) > 0 || fn.ImplicitArgBytes(l.f) > 0},
+		{fn.DispatchID, 2, l.wants(fn.DispatchID)},
+		{fn.FlatScratchInit, 2, st.Has(subtarget.FlatAddressSpace) && !st.Has(subtarget.ArchitectedFlatScratch) &&
+			(flatScratch || runtime && l.wants(fn.FlatScratchInit))},
 	} {
 		if user.used {
 			l.provide(p, user.input, user.words)
 		}
 	}
-	if at := l.info.Inputs[funcinfo.KernargSegmentPtr]; at.Present {
+	if at := l.info.Inputs[fn.KernargSegmentPtr]; at.Present {
 		l.f.SetRegInfo(l.f.LiveInCopy(at.Reg), mir.RegInfo{Type: constant})
 		b.Block.AddLiveIn(at.Reg)
 		b.Copy(mir.Into(l.f.LiveInCopy(at.Reg)), at.Reg)
@@ -146,22 +146,22 @@ func (l *lowering) kernelInputs(b *mir.Builder) *places {
 func (l *lowering) systemInputs(p *places) {
 	last := 0
 	for dimension := 1; dimension < 3; dimension++ {
-		if l.wants(funcinfo.WorkItemIDX+funcinfo.Input(dimension)) && funcinfo.MaxWorkItemID(l.f, dimension) != 0 {
+		if l.wants(fn.WorkItemIDX+fn.Input(dimension)) && fn.MaxWorkItemID(l.f, dimension) != 0 {
 			last = dimension
 		}
 	}
 	for dimension := range last + 1 {
-		at := funcinfo.InRegister(isa.VGPR(dimension, 1))
+		at := fn.InRegister(isa.VGPR(dimension, 1))
 		if l.st.Has(subtarget.PackedTID) && last > 0 {
-			at = funcinfo.Location{Present: true, Reg: isa.VGPR(0, 1), Mask: 0x3ff << (10 * dimension)}
+			at = fn.Location{Present: true, Reg: isa.VGPR(0, 1), Mask: 0x3ff << (10 * dimension)}
 		}
-		if l.info.Inputs[funcinfo.WorkItemIDX+funcinfo.Input(dimension)] = at; l.f.LiveInCopy(at.Reg) == 0 {
-			funcinfo.Receive(l.f, at.Reg, mir.S32)
+		if l.info.Inputs[fn.WorkItemIDX+fn.Input(dimension)] = at; l.f.LiveInCopy(at.Reg) == 0 {
+			fn.Receive(l.f, at.Reg, mir.S32)
 		}
 	}
-	var groupIDs []funcinfo.Input
-	for input := funcinfo.WorkGroupIDX; input <= funcinfo.WorkGroupIDZ && !l.st.Has(subtarget.ArchitectedSGPRs); input++ {
-		if input == funcinfo.WorkGroupIDX || l.wants(input) {
+	var groupIDs []fn.Input
+	for input := fn.WorkGroupIDX; input <= fn.WorkGroupIDZ && !l.st.Has(subtarget.ArchitectedSGPRs); input++ {
+		if input == fn.WorkGroupIDX || l.wants(input) {
 			groupIDs = append(groupIDs, input)
 		}
 	}
@@ -180,9 +180,9 @@ var constant = mir.Pointer(addrspace.Constant, 64)
 func (l *lowering) kernelArguments(b *mir.Builder, params [][]mir.Reg) {
 	p := l.kernelInputs(b)
 	layout, uses := l.f.Module.Layout, l.f.IR.Uses()
-	offsets := funcinfo.KernArgLayout(l.f)
+	offsets := fn.KernArgLayout(l.f)
 	address := func(dst mir.Dst, offset int) mir.Reg {
-		segment := l.f.LiveInCopy(l.info.Inputs[funcinfo.KernargSegmentPtr].Reg)
+		segment := l.f.LiveInCopy(l.info.Inputs[fn.KernargSegmentPtr].Reg)
 		return b.Op(op.G_PTR_ADD, dst, segment, b.Constant(mir.S64, int64(offset)))
 	}
 	for i, param := range l.f.IR.Params {

@@ -4,22 +4,22 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/bank"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/intrinsic"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
+	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/target"
-	"github.com/litrun/litrun/backend/internal/translate"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 func (l *lowering) MemFlags(access *ir.Instr, pointer ir.Value) (flags mir.MemFlags) {
 	if access.Metadata.Get("amdgpu.noclobber") != nil {
-		flags |= bank.NoClobber
+		flags |= regbank.NoClobber
 	}
 	if access.Metadata.Get("amdgpu.last.use") != nil {
-		flags |= bank.NoClobber << 1
+		flags |= regbank.NoClobber << 1
 	}
 	if reads := access.Op == ir.OpLoad || access.Op == ir.OpCall; reads && l.f.Options.OptLevel > 0 && l.isConstantMemory(pointer) {
 		flags |= mir.MemInvariant
@@ -34,7 +34,7 @@ func (l *lowering) isConstantMemory(pointer ir.Value) bool {
 			return true
 		}
 	case *ir.Param:
-		if funcinfo.IsKernel(l.f.IR.CallConv) && object.Attrs.Has("noalias") && object.Attrs.Has("readonly") {
+		if fn.IsKernel(l.f.IR.CallConv) && object.Attrs.Has("noalias") && object.Attrs.Has("readonly") {
 			return true
 		}
 	}

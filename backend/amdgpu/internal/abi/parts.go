@@ -3,11 +3,11 @@ package abi
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
-	"github.com/litrun/litrun/backend/internal/translate"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // value is a scalar or vector that crosses a call. It travels as count parts of one type, a register or stack word each.

@@ -3,14 +3,14 @@ package abi
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/intrinsic"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // places hands out registers and stack space in order.
@@ -26,15 +26,15 @@ type places struct {
 
 func (l *lowering) argumentPlaces(cc ir.CallConv, callee ir.Attrs) *places {
 	switch {
-	case funcinfo.IsShader(cc):
+	case fn.IsShader(cc):
 		return &places{sgprEnd: 44, vgprEnd: 136}
 	case cc == ir.CallAMDGPUGfx:
 		return &places{sgpr: 4, sgprEnd: 30, vgprEnd: 32}
 	}
 	// The inputs that every call passes on come first, and the work-item ids last.
-	p, fixed := &places{sgpr: 16, sgprEnd: 30, vgprEnd: 31, maskWords: l.maskWords()}, funcinfo.CallableInputs()
+	p, fixed := &places{sgpr: 16, sgprEnd: 30, vgprEnd: 31, maskWords: l.maskWords()}, fn.CallableInputs()
 	for n := range p.sgpr {
-		taken := func(input funcinfo.Input) bool {
+		taken := func(input fn.Input) bool {
 			return isa.Overlap(fixed[input].Reg, isa.SGPR(n, 1)) && !callee.Has(absent[input])
 		}
 		if !slices.ContainsFunc(passedOn[:], taken) && (n >= 4 || l.st.Has(subtarget.FlatScratchEnabled)) {

@@ -1,12 +1,12 @@
 package abi
 
 import (
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/translate"
 )
 
 // placeResults reports whether the values fit the registers. A shader returns integers in scalar ones.
@@ -14,13 +14,13 @@ func (l *lowering) placeResults(cc ir.CallConv, values []*value) bool {
 	p := l.resultPlaces(cc)
 	p.assign(values, func(v *value) bool {
 		t := v.ir.Scalar()
-		return funcinfo.IsShader(cc) && (!t.IsFloat() || t == ir.Double || t == ir.BFloat && v.ir.IsVector())
+		return fn.IsShader(cc) && (!t.IsFloat() || t == ir.Double || t == ir.BFloat && v.ir.IsVector())
 	})
 	return p.stack == 0
 }
 
 func (l *lowering) returnsInMemory(cc ir.CallConv, t *ir.Type) bool {
-	return !funcinfo.IsShader(cc) && !l.placeResults(cc, l.values(t, nil, nil))
+	return !fn.IsShader(cc) && !l.placeResults(cc, l.values(t, nil, nil))
 }
 
 // eachResultPiece visits the pieces of a result that is returned in memory at slot.
@@ -33,7 +33,7 @@ func (l *lowering) eachResultPiece(b *mir.Builder, t *ir.Type, slot mir.Reg, at 
 }
 
 func (l *lowering) Return(b *mir.Builder, regs []mir.Reg) {
-	fn := l.f.IR
+	source := l.f.IR
 	l.info.ReturnsVoid = len(regs) == 0
 	code := isa.SI_RETURN
 	switch {
@@ -43,19 +43,19 @@ func (l *lowering) Return(b *mir.Builder, regs []mir.Reg) {
 	case l.info.Entry:
 		code = isa.SI_RETURN_TO_EPILOG
 	case l.resultSlot != 0:
-		l.eachResultPiece(b, fn.Sig.Elem, l.resultSlot, mir.Place{AddrSpace: addrspace.Private}, mir.MemStore,
+		l.eachResultPiece(b, source.Sig.Elem, l.resultSlot, mir.Place{AddrSpace: addrspace.Private}, mir.MemStore,
 			func(i int, address mir.Reg, m *mir.MemOperand) { b.Store(regs[i], address, m) })
 		b.Instr(code)
 		return
 	}
-	values := l.values(fn.Sig.Elem, regs, fn.ResultAttrs)
+	values := l.values(source.Sig.Elem, regs, source.ResultAttrs)
 	for _, v := range values {
 		// An integer is returned in whole words.
-		if words := (v.ir.Bits + 31) / 32; v.ir.IsInt() && v.ir.Bits%32 != 0 && (v.part != mir.S1 || l.resultPlaces(fn.CallConv).maskWords == 0) {
+		if words := (v.ir.Bits + 31) / 32; v.ir.IsInt() && v.ir.Bits%32 != 0 && (v.part != mir.S1 || l.resultPlaces(source.CallConv).maskWords == 0) {
 			v.reg, v.part, v.count = b.Op(v.extension(), mir.Scalar(32*words), v.reg), mir.S32, words
 		}
 	}
-	if !l.placeResults(fn.CallConv, values) {
+	if !l.placeResults(source.CallConv, values) {
 		mir.Refusef("a shader with more results than registers")
 	}
 	b.Instr(code, send(b, values, nil)...)

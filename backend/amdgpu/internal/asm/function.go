@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/internal/flow"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 const commentColumn = 40
@@ -131,7 +131,7 @@ func (p *printer) instruction(mi *mir.Instr) {
 	case p.info.Encoding == isa.Pseudo || !p.M.Available(mi.Op):
 		mir.Refuse(mi)
 	}
-	name, opensPair := mnemonic(p.M, p.info), len(gcn.Issued(mi)) > 1
+	name, opensPair := mnemonic(p.M, p.info), len(fn.Issued(mi)) > 1
 	if opensPair || mi.Has(mir.Bundled) {
 		name = "v_dual" + strings.TrimSuffix(name[1:], "_e32")
 	}

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 )
 
 // usage is what a function takes of the machine.
@@ -27,7 +27,7 @@ func (p *printer) measure() (u usage) {
 			u.vgprs = slot - isa.FirstVGPRSlot + 1
 		}
 	}
-	u.vcc, u.flatScratch = named.Any(isa.Slots(isa.VCC)), named.Any(isa.Slots(isa.FlatScr)) || p.FI.Inputs[funcinfo.FlatScratchInit].Present
+	u.vcc, u.flatScratch = named.Any(isa.Slots(isa.VCC)), named.Any(isa.Slots(isa.FlatScr)) || p.FI.Inputs[fn.FlatScratchInit].Present
 	switch u.totalSGPRs = u.sgprs; {
 	case p.M.Gen < subtarget.GFX10 && (u.flatScratch || p.M.Has(subtarget.ArchitectedFlatScratch)):
 		u.totalSGPRs += 6
@@ -74,9 +74,9 @@ func (p *printer) floatMode() (single, others int) {
 }
 
 func (p *printer) descriptor(name string, u *usage, version int) {
-	has := func(in funcinfo.Input) int { return bit(p.FI.Inputs[in].Present) }
+	has := func(in fn.Input) int { return bit(p.FI.Inputs[in].Present) }
 	user := 0
-	for in := funcinfo.PrivateSegmentBuffer; in <= funcinfo.PrivateSegmentSize; in++ {
+	for in := fn.PrivateSegmentBuffer; in <= fn.PrivateSegmentSize; in++ {
 		user += has(in) * isa.Bits(p.FI.Inputs[in].Reg) / 32
 	}
 	gen, fixedScratch, gfx90a := p.M.Gen, p.M.Has(subtarget.ArchitectedFlatScratch), p.M.Has(subtarget.GFX90AInsts)
@@ -90,16 +90,16 @@ func (p *printer) descriptor(name string, u *usage, version int) {
 		{true, "group_segment_fixed_size", p.FI.LDSSize},
 		{true, "private_segment_fixed_size", int(p.Frame.StackSize)},
 		{true, "kernarg_size", p.kernargBytes(version)},
-		{true, "user_sgpr_count", user + has(funcinfo.LDSKernelID)},
-		{!fixedScratch, "user_sgpr_private_segment_buffer", has(funcinfo.PrivateSegmentBuffer)},
-		{true, "user_sgpr_dispatch_ptr", has(funcinfo.DispatchPtr)},
-		{true, "user_sgpr_queue_ptr", has(funcinfo.QueuePtr)},
-		{true, "user_sgpr_kernarg_segment_ptr", has(funcinfo.KernargSegmentPtr)},
-		{true, "user_sgpr_dispatch_id", has(funcinfo.DispatchID)},
-		{!fixedScratch, "user_sgpr_flat_scratch_init", has(funcinfo.FlatScratchInit)},
+		{true, "user_sgpr_count", user + has(fn.LDSKernelID)},
+		{!fixedScratch, "user_sgpr_private_segment_buffer", has(fn.PrivateSegmentBuffer)},
+		{true, "user_sgpr_dispatch_ptr", has(fn.DispatchPtr)},
+		{true, "user_sgpr_queue_ptr", has(fn.QueuePtr)},
+		{true, "user_sgpr_kernarg_segment_ptr", has(fn.KernargSegmentPtr)},
+		{true, "user_sgpr_dispatch_id", has(fn.DispatchID)},
+		{!fixedScratch, "user_sgpr_flat_scratch_init", has(fn.FlatScratchInit)},
 		{gfx90a, "user_sgpr_kernarg_preload_length", 0},
 		{gfx90a, "user_sgpr_kernarg_preload_offset", 0},
-		{true, "user_sgpr_private_segment_size", has(funcinfo.PrivateSegmentSize)},
+		{true, "user_sgpr_private_segment_size", has(fn.PrivateSegmentSize)},
 		{gen >= subtarget.GFX10, "wavefront_size32", bit(p.M.WaveSize() == 32)},
 		{version >= 5, "uses_dynamic_stack", 0},
 		{!fixedScratch, "system_sgpr_private_segment_wavefront_offset", bit(p.Frame.StackSize > 0)},
@@ -107,8 +107,8 @@ func (p *printer) descriptor(name string, u *usage, version int) {
 		{true, "system_sgpr_workgroup_id_x", 1},
 		{true, "system_sgpr_workgroup_id_y", bit(!p.IR.Attrs.Has("amdgpu-no-workgroup-id-y"))},
 		{true, "system_sgpr_workgroup_id_z", bit(!p.IR.Attrs.Has("amdgpu-no-workgroup-id-z"))},
-		{true, "system_sgpr_workgroup_info", has(funcinfo.WorkGroupInfo)},
-		{true, "system_vgpr_workitem_id", max(has(funcinfo.WorkItemIDY), 2*has(funcinfo.WorkItemIDZ))},
+		{true, "system_sgpr_workgroup_info", has(fn.WorkGroupInfo)},
+		{true, "system_vgpr_workitem_id", max(has(fn.WorkItemIDY), 2*has(fn.WorkItemIDZ))},
 		{true, "next_free_vgpr", max(u.vgprs, 1)},
 		{true, "next_free_sgpr", max(u.sgprs, 1)},
 		{gfx90a, "accum_offset", (max(u.vgprs, 1) + 3) &^ 3},

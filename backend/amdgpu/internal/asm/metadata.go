@@ -3,7 +3,7 @@ package asm
 import (
 	"fmt"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 

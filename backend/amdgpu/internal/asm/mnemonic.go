@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // A renaming changes part of a mnemonic, from one generation on. Later rows see the result of earlier ones.

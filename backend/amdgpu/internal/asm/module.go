@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
@@ -105,9 +104,9 @@ func (p *printer) section() string {
 // Add prints a function. It works on a copy of the printer, so a refusal leaves the text as it was.
 func (m *Module) Add(f *mir.Function) error {
 	p := m.printer
-	p.Func = gcn.Of(f)
+	p.Func = fn.Of(f)
 	p.number = slices.Index(m.defined, f.IR)
-	name, kernel, align := symbolName(&f.IR.Symbol), funcinfo.IsKernel(f.IR.CallConv), 4
+	name, kernel, align := symbolName(&f.IR.Symbol), fn.IsKernel(f.IR.CallConv), 4
 	if p.FI.Entry {
 		align = 256
 	}

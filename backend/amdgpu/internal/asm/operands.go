@@ -3,15 +3,15 @@ package asm
 import (
 	"strconv"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/gcn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // printer writes one function.
 type printer struct {
-	*gcn.Func
+	*fn.Func
 	out []byte
 	// number counts the function in its module, for its labels.
 	number int

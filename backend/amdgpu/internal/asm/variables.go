@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 

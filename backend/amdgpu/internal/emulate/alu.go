@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
 )

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
 )
 

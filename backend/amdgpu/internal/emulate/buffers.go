@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/litrun/litrun/backend/internal/interp"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 var bufferName = sync.OnceValue(func() *regexp.Regexp {

@@ -3,9 +3,9 @@ package emulate
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 )

@@ -3,33 +3,33 @@ package emulate
 import (
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
 // places says in which registers the values that come beside the arguments are.
-type places [funcinfo.NumInputs]operand
+type places [fn.NumInputs]operand
 
 // kernelInputs lists what the hardware may put in a kernel's scalar registers, in its order. A descriptor has a field
 // for each, under one name for HSA and another for Mesa; without one, attributes say what is left out.
 var kernelInputs = [...]struct {
-	input                funcinfo.Input
+	input                fn.Input
 	dwords               int
 	hsa, mesa, attribute string
 }{
-	{funcinfo.PrivateSegmentBuffer, 4, "user_sgpr_private_segment_buffer", "private_segment_buffer", ""},
-	{funcinfo.DispatchPtr, 2, "user_sgpr_dispatch_ptr", "dispatch_ptr", "dispatch-ptr"},
-	{funcinfo.QueuePtr, 2, "user_sgpr_queue_ptr", "queue_ptr", "queue-ptr"},
-	{funcinfo.KernargSegmentPtr, 2, "user_sgpr_kernarg_segment_ptr", "kernarg_segment_ptr", "implicitarg-ptr"},
-	{funcinfo.DispatchID, 2, "user_sgpr_dispatch_id", "dispatch_id", "dispatch-id"},
-	{funcinfo.FlatScratchInit, 2, "user_sgpr_flat_scratch_init", "flat_scratch_init", ""},
-	{funcinfo.PrivateSegmentSize, 1, "user_sgpr_private_segment_size", "private_segment_size", ""},
-	{funcinfo.WorkGroupIDX, 1, "system_sgpr_workgroup_id_x", "workgroup_id_x", "never"},
-	{funcinfo.WorkGroupIDY, 1, "system_sgpr_workgroup_id_y", "workgroup_id_y", "workgroup-id-y"},
-	{funcinfo.WorkGroupIDZ, 1, "system_sgpr_workgroup_id_z", "workgroup_id_z", "workgroup-id-z"},
+	{fn.PrivateSegmentBuffer, 4, "user_sgpr_private_segment_buffer", "private_segment_buffer", ""},
+	{fn.DispatchPtr, 2, "user_sgpr_dispatch_ptr", "dispatch_ptr", "dispatch-ptr"},
+	{fn.QueuePtr, 2, "user_sgpr_queue_ptr", "queue_ptr", "queue-ptr"},
+	{fn.KernargSegmentPtr, 2, "user_sgpr_kernarg_segment_ptr", "kernarg_segment_ptr", "implicitarg-ptr"},
+	{fn.DispatchID, 2, "user_sgpr_dispatch_id", "dispatch_id", "dispatch-id"},
+	{fn.FlatScratchInit, 2, "user_sgpr_flat_scratch_init", "flat_scratch_init", ""},
+	{fn.PrivateSegmentSize, 1, "user_sgpr_private_segment_size", "private_segment_size", ""},
+	{fn.WorkGroupIDX, 1, "system_sgpr_workgroup_id_x", "workgroup_id_x", "never"},
+	{fn.WorkGroupIDY, 1, "system_sgpr_workgroup_id_y", "workgroup_id_y", "workgroup-id-y"},
+	{fn.WorkGroupIDZ, 1, "system_sgpr_workgroup_id_z", "workgroup_id_z", "workgroup-id-z"},
 }
 
 func (l *launch) kernelPlaces(settings map[string]int) (p places) {
@@ -37,14 +37,14 @@ func (l *launch) kernelPlaces(settings map[string]int) (p places) {
 	_, mesa := settings["enable_sgpr_kernarg_segment_ptr"]
 	next := 0
 	for _, in := range kernelInputs {
-		present := in.attribute != "" && !l.fn.Attrs.Has("amdgpu-no-"+in.attribute) || in.input == funcinfo.KernargSegmentPtr && len(l.fn.Params) > 0
-		if in.input == funcinfo.PrivateSegmentBuffer {
+		present := in.attribute != "" && !l.fn.Attrs.Has("amdgpu-no-"+in.attribute) || in.input == fn.KernargSegmentPtr && len(l.fn.Params) > 0
+		if in.input == fn.PrivateSegmentBuffer {
 			present = l.st.OS == subtarget.Mesa && !l.st.Has(subtarget.FlatScratchEnabled)
 		}
 		if hsa || mesa {
 			present = settings[".amdhsa_"+in.hsa]+settings["enable_sgpr_"+in.mesa] != 0
 		}
-		if in.input == funcinfo.WorkGroupIDX {
+		if in.input == fn.WorkGroupIDX {
 			next = max(next, settings["COMPUTE_PGM_RSRC2:USER_SGPR"], settings[".amdhsa_user_sgpr_count"])
 		}
 		if present && next+in.dwords <= isa.NumSGPRs {
@@ -56,8 +56,8 @@ func (l *launch) kernelPlaces(settings map[string]int) (p places) {
 }
 
 // declaredPlaces reads a kernel's inputs from what its MIR declares.
-func declaredPlaces(info *funcinfo.Info) (p places) {
-	for input, at := range info.Inputs[:funcinfo.WorkItemIDX] {
+func declaredPlaces(info *fn.Info) (p places) {
+	for input, at := range info.Inputs[:fn.WorkItemIDX] {
 		if at.Present && at.Reg.IsPhysical() {
 			p[input] = physical(at.Reg)
 		}
@@ -67,33 +67,33 @@ func declaredPlaces(info *funcinfo.Info) (p places) {
 
 func (l *launch) callablePlaces() (p places) {
 	if !l.st.Has(subtarget.FlatScratchEnabled) {
-		p[funcinfo.PrivateSegmentBuffer] = physical(isa.SGPR(0, 4))
+		p[fn.PrivateSegmentBuffer] = physical(isa.SGPR(0, 4))
 	}
 	if l.fn.CallConv == ir.CallAMDGPUGfx {
 		return p
 	}
-	for i, input := range [...]funcinfo.Input{funcinfo.DispatchPtr, funcinfo.QueuePtr, funcinfo.ImplicitArgPtr, funcinfo.DispatchID} {
+	for i, input := range [...]fn.Input{fn.DispatchPtr, fn.QueuePtr, fn.ImplicitArgPtr, fn.DispatchID} {
 		p[input] = physical(isa.SGPR(4+2*i, 2))
 	}
 	for axis := range 3 {
-		p[funcinfo.WorkGroupIDX+funcinfo.Input(axis)] = physical(isa.SGPR(12+axis, 1))
+		p[fn.WorkGroupIDX+fn.Input(axis)] = physical(isa.SGPR(12+axis, 1))
 	}
 	return p
 }
 
 // enter sets what a function finds in its registers beside its arguments.
 func (m *machine) enter(p *places) {
-	values := [funcinfo.NumInputs]uint64{
-		funcinfo.DispatchPtr: dispatchPacket, funcinfo.QueuePtr: queue, funcinfo.KernargSegmentPtr: kernelArguments,
-		funcinfo.DispatchID: dispatchID, funcinfo.ImplicitArgPtr: implicitArguments,
-		funcinfo.WorkGroupIDX: m.group[0], funcinfo.WorkGroupIDY: m.group[1], funcinfo.WorkGroupIDZ: m.group[2],
+	values := [fn.NumInputs]uint64{
+		fn.DispatchPtr: dispatchPacket, fn.QueuePtr: queue, fn.KernargSegmentPtr: kernelArguments,
+		fn.DispatchID: dispatchID, fn.ImplicitArgPtr: implicitArguments,
+		fn.WorkGroupIDX: m.group[0], fn.WorkGroupIDY: m.group[1], fn.WorkGroupIDZ: m.group[2],
 	}
 	for input, at := range p {
 		if at.kind == register {
 			m.preset(at, interp.Word(at.width, values[input]))
 		}
 	}
-	if at := p[funcinfo.PrivateSegmentBuffer]; at.kind == register {
+	if at := p[fn.PrivateSegmentBuffer]; at.kind == register {
 		m.preset(at.part(3, 1), interp.Word(32, swizzledBit))
 	}
 	if m.st.Has(subtarget.ArchitectedSGPRs) {

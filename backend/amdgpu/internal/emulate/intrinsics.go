@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // instructionFor lists the intrinsics and generic instructions that are defined as what an instruction computes.

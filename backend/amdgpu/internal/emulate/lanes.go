@@ -3,7 +3,7 @@ package emulate
 import (
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 func maskValue(width int, set, open uint64) interp.Value {

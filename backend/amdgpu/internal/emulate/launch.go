@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/op"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // Where things are in a run.
@@ -30,7 +30,7 @@ type launch struct {
 	fn          *ir.Function
 	st          *subtarget.Subtarget
 	isa         *isa.Machine
-	info        *funcinfo.Info
+	info        *fn.Info
 	waveSize    int
 	initialMode floatMode
 	liberties   interp.Mode
@@ -51,7 +51,7 @@ type launch struct {
 }
 
 func newLaunch(f *mir.Function) *launch {
-	info := funcinfo.Of(f)
+	info := fn.InfoOf(f)
 	l := &launch{fn: f.IR, st: info.Subtarget, isa: isa.For(info.Subtarget), info: info, waveSize: info.Subtarget.WaveSize(), frameTop: frameObjects}
 	mode := info.Mode
 	l.initialMode = floatMode{

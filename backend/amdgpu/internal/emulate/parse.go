@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/target"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // words cuts a line at the commas and spaces outside brackets.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 )
 
 // special compiles an instruction that is more than a function of its lane's operands; it may give nil.

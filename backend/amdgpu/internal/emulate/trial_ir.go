@@ -1,7 +1,7 @@
 package emulate
 
 import (
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/internal/interp"
 )
 
@@ -10,7 +10,7 @@ func (t *trial) fromIR(s Subject) {
 	t.launched = !t.isShader()
 	var c *convention
 	if s.After != nil {
-		c = t.convention(funcinfo.Of(s.After).PSInputAddr)
+		c = t.convention(fn.InfoOf(s.After).PSInputAddr)
 	} else {
 		c = t.convention(s.Assembly.pixelInputs)
 	}
@@ -18,7 +18,7 @@ func (t *trial) fromIR(s Subject) {
 	var program *interp.Program
 	var at places
 	if s.After != nil {
-		program, at = &compileMIR(t.after, s.After, nil).Program, declaredPlaces(funcinfo.Of(s.After))
+		program, at = &compileMIR(t.after, s.After, nil).Program, declaredPlaces(fn.InfoOf(s.After))
 	} else {
 		program, at = t.after.assemble(s.Assembly), t.kernelPlaces(s.Assembly.settings)
 	}

@@ -3,7 +3,7 @@ package emulate
 import (
 	"fmt"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/interp"
 )
 

@@ -1,17 +1,17 @@
 package prepare
 
 import (
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/iropt"
+	"github.com/litrun/litrun/backend/internal/ir/iropt"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
 
 // ExpandAtomics is the pass atomic-expand. An atomicrmw for which no instruction serves becomes a compare-and-exchange
 // loop, and one on the stack, which no other lane sees, a load and a store.
-func ExpandAtomics(f *mir.Function) {
+func ExpandAtomics(f *fn.Func) {
 	replaced := map[ir.Value]ir.Value{}
 	var uses ir.Uses
 	for _, in := range f.IR.Instrs() {
@@ -29,7 +29,7 @@ func ExpandAtomics(f *mir.Function) {
 			replaced[in] = old
 		case space == addrspace.Private, bits != 32 && bits != 64, in.Align < bits/8:
 			mir.Refusef("an %s of %d bits, aligned to %d, in address space %d", in.Op, bits, in.Align, space)
-		case in.Op == ir.OpAtomicRMW && !hasInstruction(f, in, len(uses[in]) > 0):
+		case in.Op == ir.OpAtomicRMW && !hasInstruction(f.Function, in, len(uses[in]) > 0):
 			replaced[in] = iropt.ToExchangeLoop(in)
 		}
 	}
@@ -37,7 +37,7 @@ func ExpandAtomics(f *mir.Function) {
 }
 
 func hasInstruction(f *mir.Function, rmw *ir.Instr, returns bool) bool {
-	st, t, space := funcinfo.Of(f).Subtarget, rmw.Ty, rmw.Args[0].Type().AddrSpace
+	st, t, space := fn.InfoOf(f).Subtarget, rmw.Ty, rmw.Args[0].Type().AddrSpace
 	switch rmw.RMW {
 	case ir.RMWNand, ir.RMWFSub, ir.RMWFMaximum, ir.RMWFMinimum, ir.RMWUSubCond, ir.RMWUSubSat:
 		return false
@@ -86,7 +86,7 @@ func hasSystemScope(in *ir.Instr) bool { return in.SyncScope == "" || in.SyncSco
 // floatAtomicIsSafe reports whether the memory unit's floating-point atomics, which fail on some kinds of host memory
 // and may flush denormals, do what rmw asks.
 func floatAtomicIsSafe(f *mir.Function, rmw *ir.Instr) bool {
-	info := funcinfo.Of(f)
+	info := fn.InfoOf(f)
 	promised := func(kind string) bool { return rmw.Metadata.Get("amdgpu."+kind) != nil }
 	if rmw.RMW == ir.RMWFAdd && rmw.Ty == ir.Float && !info.Subtarget.Has(subtarget.MemoryAtomicFaddF32DenormalSupport) &&
 		!promised("ignore.denormal.mode") && !info.Mode.FlushesF32() {

@@ -3,11 +3,11 @@ package prepare
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/iropt"
+	"github.com/litrun/litrun/backend/internal/ir/iropt"
+	"github.com/litrun/litrun/backend/internal/ir/structurize"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/structurize"
 )
 
 // divergentBranches lists the two-way branches on which lanes may disagree, each after those that dominate it.
@@ -27,18 +27,18 @@ func divergentBranches(f *mir.Function) []*ir.Instr {
 
 // Structurize is the pass structurizecfg. Control flow on which all lanes agree needs no reshaping, but gets it where
 // llc would, which is when there is one way out.
-func Structurize(f *mir.Function) {
+func Structurize(f *fn.Func) {
 	exits := 0
 	for _, b := range f.IR.Blocks {
 		if len(b.Succs()) == 0 {
 			exits++
 		}
 	}
-	switch needed := len(divergentBranches(f)) > 0; {
+	switch needed := len(divergentBranches(f.Function)) > 0; {
 	case len(f.IR.Blocks) == 1:
 	case structurize.Possible(f.IR) && (needed || exits == 1):
 		structurize.Run(f.IR)
-		keepUniformValues(f)
+		keepUniformValues(f.Function)
 		if f.Options.OptLevel > 0 {
 			iropt.RemoveDead(f.IR, isPure)
 		}
@@ -68,12 +68,12 @@ func keepUniformValues(f *mir.Function) {
 
 // AnnotateControlFlow is the pass si-annotate-control-flow. It puts the intrinsics around each divergent branch that
 // become the updates of the exec mask.
-func AnnotateControlFlow(f *mir.Function) {
-	branches, m := divergentBranches(f), f.Module
+func AnnotateControlFlow(f *fn.Func) {
+	branches, m := divergentBranches(f.Function), f.Module
 	if len(branches) == 0 {
 		return
 	}
-	mask := m.IntType(funcinfo.Of(f).Subtarget.WaveSize())
+	mask := m.IntType(f.FI.Subtarget.WaveSize())
 	suffix, pair := "."+mask.Mangled(), m.StructType(false, ir.I1, mask)
 	dominators, numbers, preds, uses := f.IR.Graph().Dominators(), f.IR.BlockNumbers(), f.IR.Preds(), f.IR.Uses()
 	// closing holds, for each join, the call that restores exec there and the block whose branch it closes.

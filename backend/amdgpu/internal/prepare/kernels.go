@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
@@ -16,26 +16,26 @@ const segmentAlign = 16
 
 // LowerKernelArguments is the pass amdgpu-lower-kernel-arguments. It loads a kernel's parameters in the IR, where
 // neighbouring loads can merge.
-func LowerKernelArguments(f *mir.Function) {
-	fn, info, m := f.IR, funcinfo.Of(f), f.Module
-	if !funcinfo.IsKernel(fn.CallConv) || len(fn.Params) == 0 || !info.Switches.LowerKernelArguments {
+func LowerKernelArguments(f *fn.Func) {
+	source, info, m := f.IR, f.FI, f.Module
+	if !fn.IsKernel(source.CallConv) || len(source.Params) == 0 || !info.Switches.LowerKernelArguments {
 		return
 	}
-	offsets, size := funcinfo.KernArgLayout(f), funcinfo.KernArgOffset(info.Subtarget)+info.KernArgSize
-	if implicit := funcinfo.ImplicitArgBytes(f); implicit > 0 {
-		size = funcinfo.ImplicitArgOffset(f) + implicit
+	offsets, size := fn.KernArgLayout(f.Function), fn.KernArgOffset(info.Subtarget)+info.KernArgSize
+	if implicit := fn.ImplicitArgBytes(f.Function); implicit > 0 {
+		size = fn.ImplicitArgOffset(f.Function) + implicit
 	}
 	if size == 0 {
 		return
 	}
-	first := slices.IndexFunc(fn.Blocks[0].Instrs, func(in *ir.Instr) bool {
+	first := slices.IndexFunc(source.Blocks[0].Instrs, func(in *ir.Instr) bool {
 		return in.Op != ir.OpAlloca || !isConstant(in.Args[0])
 	})
-	b, uses, loaded := ir.Before(fn.Blocks[0].Instrs[first]), fn.Uses(), map[ir.Value]ir.Value{}
+	b, uses, loaded := ir.Before(source.Blocks[0].Instrs[first]), source.Uses(), map[ir.Value]ir.Value{}
 	segment := b.Call("llvm.amdgcn.kernarg.segment.ptr", m.PointerType(addrspace.Constant))
-	segment.Name = fn.Name + ".kernarg.segment"
+	segment.Name = source.Name + ".kernarg.segment"
 	segment.Call.ResultAttrs = ir.Attrs{{Name: "align", Int: uint64(max(segmentAlign, info.KernArgAlign))}, {Name: "dereferenceable", Int: uint64(size+3) &^ 3}}
-	for i, p := range fn.Params {
+	for i, p := range source.Params {
 		space := -1
 		if p.Ty.IsPointer() {
 			space = p.Ty.AddrSpace
@@ -46,7 +46,7 @@ func LowerKernelArguments(f *mir.Function) {
 			loaded[p] = loadArgument(b, segment, p, offsets[i])
 		}
 	}
-	fn.Replace(loaded)
+	source.Replace(loaded)
 }
 
 func loadArgument(b *ir.Builder, segment ir.Value, p *ir.Param, offset int) ir.Value {
@@ -85,7 +85,7 @@ func loadArgument(b *ir.Builder, segment ir.Value, p *ir.Param, offset int) ir.V
 }
 
 // DropZeroOffsets is what the pass codegenprepare does to the arguments' addresses: an offset of zero becomes a cast.
-func DropZeroOffsets(f *mir.Function) {
+func DropZeroOffsets(f *fn.Func) {
 	for _, in := range f.IR.Instrs() {
 		if in.Op == ir.OpGetElementPtr && f.Module.Fold(in) == in.Args[0] {
 			in.Op, in.Args, in.Elem, in.Flags, in.Name = ir.OpBitCast, in.Args[:1], nil, 0, f.IR.FreshName(in.Name)
@@ -95,7 +95,7 @@ func DropZeroOffsets(f *mir.Function) {
 
 // VectorizeArguments is the pass load-store-vectorizer, for a kernel's arguments: it joins the loads of neighbours
 // whose elements have one size.
-func VectorizeArguments(f *mir.Function) {
+func VectorizeArguments(f *fn.Func) {
 	layout, replaced := f.Module.Layout, map[ir.Value]ir.Value{}
 	chains, end := map[int][]*ir.Instr{}, map[int]int64{}
 	flush := func(bits int) {

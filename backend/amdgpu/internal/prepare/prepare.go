@@ -2,27 +2,18 @@
 package prepare
 
 import (
-	"context"
 	"slices"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/funcinfo"
-	"github.com/litrun/litrun/backend/amdgpu/internal/intrinsic"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
+	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/iropt"
+	"github.com/litrun/litrun/backend/internal/ir/iropt"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/target"
-	"github.com/litrun/litrun/backend/internal/translate"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
-
-// Pass adapts a pass that cannot fail but by refusing.
-func Pass(run func(*mir.Function)) func(context.Context, *mir.Function) error {
-	return func(_ context.Context, f *mir.Function) error {
-		run(f)
-		return nil
-	}
-}
 
 // describe gives the AMDGPU intrinsic that in calls, or nil.
 func describe(in *ir.Instr) *target.IntrinsicDesc {
@@ -42,13 +33,13 @@ func isPure(call *ir.Instr) bool {
 }
 
 // RemoveUnreachable is the pass unreachableblockelim.
-func RemoveUnreachable(f *mir.Function) { iropt.RemoveUnreachable(f.IR) }
+func RemoveUnreachable(f *fn.Func) { iropt.RemoveUnreachable(f.IR) }
 
 // EliminateCommon is the pass early-cse.
-func EliminateCommon(f *mir.Function) { iropt.EliminateCommon(f.IR, isPure) }
+func EliminateCommon(f *fn.Func) { iropt.EliminateCommon(f.IR, isPure) }
 
 // LowerSwitches is the pass lowerswitch.
-func LowerSwitches(f *mir.Function) { iropt.LowerSwitches(f.IR) }
+func LowerSwitches(f *fn.Func) { iropt.LowerSwitches(f.IR) }
 
 // divergent finds the values and branches that may differ between lanes.
 func divergent(f *mir.Function) map[ir.Value]bool {
@@ -56,7 +47,7 @@ func divergent(f *mir.Function) map[ir.Value]bool {
 		in, _ := v.(*ir.Instr)
 		switch {
 		case in == nil:
-			if v.(*ir.Param).Attrs.Has("inreg") || funcinfo.IsKernel(f.IR.CallConv) {
+			if v.(*ir.Param).Attrs.Has("inreg") || fn.IsKernel(f.IR.CallConv) {
 				return 0
 			}
 		case in.Op == ir.OpLoad:
@@ -81,14 +72,14 @@ func mark(in *ir.Instr, kind string) {
 
 // AnnotateUniform is the pass amdgpu-annotate-uniform. It marks what lets a load be scalar: a uniform address, and in
 // an entry point global memory that the function cannot have written yet.
-func AnnotateUniform(f *mir.Function) {
+func AnnotateUniform(f *fn.Func) {
 	var varies map[ir.Value]bool
 	for _, in := range f.IR.Instrs() {
 		if in.Op != ir.OpLoad {
 			continue
 		}
 		if varies == nil {
-			varies = divergent(f)
+			varies = divergent(f.Function)
 		}
 		if varies[in.Args[0]] {
 			continue
@@ -96,7 +87,7 @@ func AnnotateUniform(f *mir.Function) {
 		if address, ok := in.Args[0].(*ir.Instr); ok {
 			mark(address, "amdgpu.uniform")
 		}
-		if funcinfo.Of(f).Entry && in.Args[0].Type().AddrSpace == addrspace.Global && !clobbered(in) {
+		if f.FI.Entry && in.Args[0].Type().AddrSpace == addrspace.Global && !clobbered(in) {
 			mark(in, "amdgpu.noclobber")
 		}
 	}

@@ -1,0 +1,162 @@
+package frame
+
+import (
+	"strconv"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+)
+
+// entry builds the code with which a kernel or a shader starts.
+type entry struct {
+	*fn.Func
+	first *mir.Instr
+	// used holds the registers that the body names, and preloaded counts those that the hardware fills.
+	used      live.Set
+	preloaded int
+}
+
+func (e *entry) emit(code op.Code, operands ...mir.Operand) *mir.Instr {
+	return e.EmitAt(e.Blocks[0], e.first, code, operands...)
+}
+
+func (e *entry) input(which fn.Input) mir.Reg {
+	if !e.FI.Inputs[which].Present {
+		mir.Refusef("stack access without the registers that locate the stack")
+	}
+	return e.FI.Inputs[which].Reg
+}
+
+func prologue(f *fn.Func) {
+	e := &entry{Func: f, first: f.Blocks[0].First(), used: f.NamedRegisters()}
+	note := func(r mir.Reg) {
+		if first, n := isa.Slots(r); f.IsSGPR(r) && first < isa.NumSGPRs {
+			e.preloaded = max(e.preloaded, first+n)
+		}
+	}
+	for _, in := range f.FI.Inputs {
+		note(in.Reg)
+	}
+	for _, in := range f.LiveIns {
+		note(in.Phys)
+	}
+	for _, in := range f.Blocks[0].LiveIns {
+		if !f.M.Overlap(in.Reg, f.FI.ScratchRSrc) { // that is live because nothing has written it yet
+			note(in.Reg)
+		}
+	}
+	needsBase := e.used.Any(isa.Slots(isa.FlatScr)) || len(f.Frame.Objects) > 0 && f.M.Has(subtarget.FlatScratchEnabled)
+	if needsBase && f.FI.Inputs[fn.FlatScratchInit].Present {
+		e.flatScratch()
+	}
+	if !f.M.Has(subtarget.FlatScratchEnabled) && (e.used.Any(isa.Slots(f.FI.ScratchRSrc)) || len(f.Frame.Objects) > 0) {
+		e.resource()
+	}
+}
+
+// addWaveOffset adds this wave's offset to the 64-bit base in from.
+func (e *entry) addWaveOffset(to, from mir.Reg, whole ...mir.Operand) {
+	offset := e.input(fn.PrivateSegmentWaveByteOffset)
+	e.emit(isa.S_ADD_U32, mir.Def(isa.Dword(to, 0)), mir.Use(isa.Dword(from, 0)), mir.Use(offset)).Add(whole...)
+	e.emit(isa.S_ADDC_U32, mir.Def(isa.Dword(to, 1)), mir.Use(isa.Dword(from, 1)), mir.Imm(0)).Add(whole...)
+}
+
+func (e *entry) flatScratch() {
+	const setLow, setHigh = -1<<11 | 20, -1<<11 | 21 // all 32 bits of the hardware registers 20 and 21
+	base := e.input(fn.FlatScratchInit)
+	if e.M.OS == subtarget.PAL {
+		base = freeSGPRs(e.Func, live.Set{}, e.preloaded, 2)
+		e.loadDescriptor(isa.S_LOAD_DWORDX2_IMM, base)
+		e.emit(isa.S_AND_B32, mir.Def(isa.Dword(base, 1)), mir.Use(isa.Dword(base, 1)), mir.Imm(0xffff))
+	}
+	if e.M.Gen < subtarget.GFX10 {
+		e.addWaveOffset(isa.FlatScr, base)
+		return
+	}
+	e.addWaveOffset(base, base)
+	e.emit(isa.S_SETREG_B32, mir.Use(isa.Dword(base, 0)), mir.Imm(setLow))
+	e.emit(isa.S_SETREG_B32, mir.Use(isa.Dword(base, 1)), mir.Imm(setHigh))
+}
+
+// tableAddress holds the low half of the address of PAL's global table.
+func (e *entry) tableAddress() mir.Reg {
+	if cc := e.IR.CallConv; cc == ir.CallAMDGPUHS || cc == ir.CallAMDGPUGS {
+		return isa.SGPR(8, 1)
+	}
+	return isa.SGPR(0, 1)
+}
+
+// loadDescriptor reads the stack's descriptor from PAL's global table.
+func (e *entry) loadDescriptor(load op.Code, r mir.Reg) {
+	table, offset := isa.Part(r, isa.Sub(0, 2)), 0
+	if high, err := strconv.ParseUint(e.IR.Attrs.Value("amdgpu-git-ptr-high"), 0, 32); err == nil {
+		e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, 1)), mir.Imm(high))
+	} else {
+		e.emit(isa.S_GETPC_B64_pseudo, mir.Def(table))
+	}
+	if e.IR.CallConv == ir.CallAMDGPUCS {
+		offset = 16
+	}
+	e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, 0)), mir.Use(e.tableAddress()))
+	e.emit(load, mir.Def(r), mir.Use(table), mir.Imm(offset), mir.Imm(0)).Mem = []*mir.MemOperand{{
+		Flags: mir.MemLoad | mir.MemInvariant | mir.MemDereferenceable, Type: mir.Scalar(isa.Bits(r)), BaseAlign: 4,
+	}}
+}
+
+func (e *entry) resource() {
+	r, given := e.FI.ScratchRSrc, e.FI.Inputs[fn.PrivateSegmentBuffer]
+	if r != given.Reg {
+		// It was set aside at the top of the file; now the lowest free place is known.
+		e.used.Remove(isa.Slots(r))
+		if e.M.OS == subtarget.PAL {
+			e.used.Add(isa.Slots(e.tableAddress()))
+		}
+		first := 0
+		if fn.IsKernel(e.IR.CallConv) || given.Present {
+			first = e.preloaded
+		}
+		e.FI.ScratchRSrc = isa.PrivateRsrcReg
+		low := freeSGPRs(e.Func, e.used, first, 4)
+		if offset := &e.FI.Inputs[fn.PrivateSegmentWaveByteOffset]; offset.Present && isa.Overlap(low, offset.Reg) {
+			e.used.Add(isa.Slots(low))
+			aside := freeSGPRs(e.Func, e.used, first, 1)
+			e.emit(op.COPY, mir.Def(aside), mir.Use(offset.Reg))
+			offset.Reg = aside
+		}
+		for mi := range e.Instrs() {
+			if o := e.Arg(mi, isa.SRsrc); o != nil && o.Reg() == r {
+				o.SetReg(low)
+			}
+		}
+		r, e.FI.ScratchRSrc = low, low
+	}
+	whole := mir.Def(r).With(mir.Implicit)
+	set := func(i int, v mir.Operand) { e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, i)), v).Add(whole) }
+	switch {
+	case e.M.OS == subtarget.PAL:
+		e.loadDescriptor(isa.S_LOAD_DWORDX4_IMM, r)
+		// The driver describes a stride of 64 lanes.
+		if last := isa.Dword(r, 3); e.M.WaveSize() == 32 {
+			e.emit(isa.S_BITSET0_B32, mir.Def(last), mir.Imm(21), mir.Use(last))
+		}
+	case given.Present && r != given.Reg:
+		e.emit(op.COPY, mir.Def(r), mir.Use(given.Reg))
+	case e.FI.Inputs[fn.ImplicitBufferPtr].Present:
+		mir.Refusef("a stack that is reached through the implicit buffer")
+	case !given.Present:
+		format := 0xe00000
+		if e.M.Gen >= subtarget.GFX10 {
+			format = 0x31816000 | (2+e.M.WaveSize()/64)<<21
+		}
+		set(0, mir.Symbol("SCRATCH_RSRC_DWORD0"))
+		set(1, mir.Symbol("SCRATCH_RSRC_DWORD1"))
+		set(2, mir.Imm(-1))
+		set(3, mir.Imm(format))
+	}
+	e.addWaveOffset(r, r, whole)
+}

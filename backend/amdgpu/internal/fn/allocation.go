@@ -1,0 +1,92 @@
+package fn
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// SetAside lists the scalar registers that hold the stack's addresses, and the return address.
+func (f *Func) SetAside() []mir.Reg {
+	regs := []mir.Reg{f.FI.ScratchRSrc, f.FI.StackPointer, f.FI.FrameOffset}
+	if !f.FI.Entry {
+		regs = append(regs, isa.SGPR(30, 2))
+	}
+	return regs
+}
+
+// MustPreserve reports whether the function's caller expects any part of r to be unchanged.
+func (f *Func) MustPreserve(r mir.Reg) bool {
+	if f.FI.Entry {
+		return false
+	}
+	name := "csr_amdgpu_gfx90ainsts"
+	if f.IR.CallConv == ir.CallAMDGPUGfx {
+		name = "csr_amdgpu_si_gfx_gfx90ainsts"
+	}
+	mask := f.M.RegMask(name)
+	first, n := isa.Slots(r)
+	for slot := first; slot < first+n; slot++ {
+		if mask.Preserves(isa.AtSlot(slot, 1)) {
+			return true
+		}
+	}
+	return false
+}
+
+// NamedRegisters gives the physical registers that the instructions name.
+func (f *Func) NamedRegisters() (named live.Set) {
+	for mi := range f.Instrs() {
+		for i := range mi.Len() {
+			if r := mi.Reg(i); r.IsPhysical() {
+				named.Add(isa.Slots(r))
+			}
+		}
+	}
+	return named
+}
+
+type orderKey struct {
+	m                  *isa.Machine
+	class              *target.RegClass
+	cc                 ir.CallConv
+	limit              int
+	rsrc, stack, frame mir.Reg
+}
+
+var orders sync.Map // orderKey to []mir.Reg
+
+// Order lists the registers of a class that the function may allocate, best first. Those that it would have to save
+// are left out.
+func (f *Func) Order(class *target.RegClass) []mir.Reg {
+	sgprs, limit := f.MaxRegisters()
+	at := isa.VGPR
+	if class.Bank == isa.SGPRBank {
+		at, limit = isa.SGPR, sgprs
+	} else if !isa.HasVGPRs(class) {
+		mir.Refusef("accumulator registers")
+	}
+	key := orderKey{f.M, class, f.IR.CallConv, limit, f.FI.ScratchRSrc, f.FI.StackPointer, f.FI.FrameOffset}
+	if order, ok := orders.Load(key); ok {
+		return order.([]mir.Reg)
+	}
+	n, aside := class.Bits/32, f.SetAside()
+	order := []mir.Reg{}
+	for i := 0; i+n <= limit; i++ {
+		r := at(i, n)
+		aligned := class.Bank != isa.SGPRBank || i%isa.ScalarAlignment(n) == 0
+		if aligned && f.M.InClass(class, r) && !f.MustPreserve(r) && !slices.ContainsFunc(aside, func(a mir.Reg) bool { return isa.Overlap(a, r) }) {
+			order = append(order, r)
+		}
+	}
+	if vcc := f.M.VCC(); f.M.InClass(class, vcc) {
+		order = append(order, vcc)
+	}
+	orders.Store(key, order)
+	return order
+}

@@ -1,0 +1,120 @@
+package fn
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+)
+
+// vgprPool gives the vector registers that the waves of an execution unit share, and the step in which they get them.
+func (f *Func) vgprPool() (total, granule int) {
+	switch m := f.M; {
+	case m.Has(subtarget.GFX90AInsts):
+		return 512, 8
+	case m.Gen < subtarget.GFX10:
+		return 256, 4
+	case m.Has(subtarget.ExtraVGPRs):
+		total, granule = 768, 12
+	case m.Has(subtarget.GFX103Insts):
+		total, granule = 512, 8
+	default:
+		total, granule = 512, 4
+	}
+	scale := 64 / f.M.WaveSize()
+	return total * scale, granule * scale
+}
+
+// VGPRsFor is how many vector registers a wave may have if that many waves are to run.
+func (f *Func) VGPRsFor(waves int) int {
+	total, granule := f.vgprPool()
+	if f.M.Has(subtarget.GFX90AInsts) {
+		return total / waves / granule * granule
+	}
+	return min(total/waves/granule*granule, isa.NumVGPRs)
+}
+
+// SGPRsFor is VGPRsFor for scalar registers.
+func (f *Func) SGPRsFor(waves int) int {
+	if f.M.Gen >= subtarget.GFX10 {
+		return f.M.AddressableSGPRs()
+	}
+	n := 800 / waves
+	if f.M.Has(subtarget.TrapHandler) {
+		n -= 16
+	}
+	return min(n&^15, f.M.AddressableSGPRs())
+}
+
+// Occupancy is how many waves run with so many registers each.
+func (f *Func) Occupancy(sgprs, vgprs int) int {
+	total, granule := f.vgprPool()
+	waves := min(f.M.MaxWavesPerEU(), max(total/max((vgprs+granule-1)/granule*granule, granule), 1))
+	if f.M.Gen < subtarget.GFX10 {
+		for i, limit := range [...]int{80, 88, 100} {
+			if sgprs > limit {
+				waves = min(waves, 9-i)
+			}
+		}
+	}
+	return waves
+}
+
+func (f *Func) pairAttribute(name string, low, high int) (int, int) {
+	first, second, _ := strings.Cut(f.IR.Attrs.Value(name), ",")
+	if first == "" {
+		return low, high
+	}
+	if n, err := strconv.Atoi(first); err == nil && n > 0 {
+		low = n
+	}
+	if n, err := strconv.Atoi(second); err == nil && n > 0 {
+		high = n
+	}
+	return low, high
+}
+
+// MaxGroupSize is the most work-items in a work-group.
+func (f *Func) MaxGroupSize() int {
+	return MaxWorkGroupSize(f.Function)
+}
+
+// WavesPerEU gives the fewest and the most waves that the function must suit. A whole work-group has to fit.
+func (f *Func) WavesPerEU() (fewest, most int) {
+	units := 4
+	if f.M.Gen >= subtarget.GFX10 && f.M.Has(subtarget.CUMode) {
+		units = 2
+	}
+	group := ((f.MaxGroupSize()+f.M.WaveSize()-1)/f.M.WaveSize() + units - 1) / units
+	fewest, most = f.pairAttribute("amdgpu-waves-per-eu", group, f.M.MaxWavesPerEU())
+	if fewest < group || fewest > most || most > f.M.MaxWavesPerEU() {
+		return group, f.M.MaxWavesPerEU()
+	}
+	return fewest, most
+}
+
+// MaxRegisters gives how many numbered scalar and vector registers the function may use.
+func (f *Func) MaxRegisters() (sgprs, vgprs int) {
+	waves, _ := f.WavesPerEU()
+	sgprs, vgprs = f.SGPRsFor(waves), f.VGPRsFor(waves)
+	if f.M.Gen < subtarget.GFX10 && waves > 6 {
+		sgprs -= 6 // vcc, the replay mask and the scratch base
+	}
+	if f.M.Has(subtarget.GFX90AInsts) && f.IR.Attrs.Value("amdgpu-agpr-alloc") != "0" {
+		vgprs /= 2
+	}
+	return sgprs, min(vgprs, isa.NumVGPRs)
+}
+
+// FrameBound is above the offset of every stack object.
+func (f *Func) FrameBound() int64 {
+	bound := int64(4)
+	for _, o := range f.Frame.Fixed {
+		bound = max(bound, o.Offset+o.Size+4)
+	}
+	for _, o := range f.Frame.Objects {
+		bound += o.Size + int64(o.Align)
+	}
+	return bound
+}

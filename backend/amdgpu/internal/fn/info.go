@@ -1,0 +1,140 @@
+package fn
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+)
+
+// Info is MIR's machineFunctionInfo, with the subtarget and the target's flags.
+type Info struct {
+	Subtarget *subtarget.Subtarget
+	Switches  *Switches
+
+	// Entry marks a kernel or a shader, which the hardware starts; Chain marks an amdgpu_cs_chain function.
+	Entry, Chain bool
+	Mode         Mode
+	// Inputs say where the values that the hardware or the caller provides arrive.
+	Inputs [NumInputs]Location
+
+	ScratchRSrc, FrameOffset, StackPointer mir.Reg
+
+	KernArgSize, KernArgAlign      int
+	LDSSize, GDSSize, DynLDSAlign  int
+	StackArgBytes                  int
+	PSInputAddr, PSInputEnable     int
+	HighAddressBits                uint32
+	Occupancy, MemoryClusterDWords int
+	ReturnsVoid                    bool
+	HasInitWholeWave               bool
+
+	VGPRForAGPRCopy, SGPRForExecCopy, LongBranchReg mir.Reg
+
+	ldsOffsets map[*ir.Global]int
+	ldsPadding int // the part of LDSSize that only aligns dynamic local memory
+}
+
+// Mode is the floating-point mode. A denormal field is true unless denormals are flushed to zero.
+type Mode struct {
+	IEEE, DX10Clamp                             bool
+	F32InputDenormals, F32OutputDenormals       bool
+	F64F16InputDenormals, F64F16OutputDenormals bool
+	// F32Dynamic and F64F16Dynamic say that the denormal mode is not known until the code runs.
+	F32Dynamic, F64F16Dynamic bool
+}
+
+// FlushesF32 reports whether 32-bit denormals are flushed, both going in and coming out.
+func (m Mode) FlushesF32() bool { return !m.F32InputDenormals && !m.F32OutputDenormals }
+
+// FlushesF64F16 reports whether 64-bit and 16-bit denormals are flushed, both going in and coming out.
+func (m Mode) FlushesF64F16() bool { return !m.F64F16InputDenormals && !m.F64F16OutputDenormals }
+
+// InfoOf gives the record of an AMDGPU function.
+func InfoOf(f *mir.Function) *Info { return f.Info.(*Info) }
+
+// Reserves reports whether r is part of the registers that reach the stack.
+func (in *Info) Reserves(r mir.Reg) bool {
+	return isa.Overlap(r, in.ScratchRSrc) || isa.Overlap(r, in.FrameOffset) || isa.Overlap(r, in.StackPointer)
+}
+
+// IsKernel reports whether functions of the convention are launched as compute kernels.
+func IsKernel(cc ir.CallConv) bool { return cc == ir.CallAMDGPUKernel || cc == ir.CallSPIRKernel }
+
+// IsChain reports whether the convention is one of the amdgpu_cs_chain pair.
+func IsChain(cc ir.CallConv) bool {
+	return cc == ir.CallAMDGPUCSChain || cc == ir.CallAMDGPUCSChainPreserve
+}
+
+// IsShader reports whether the convention is that of a graphics pipeline's stage, or chained from one.
+func IsShader(cc ir.CallConv) bool {
+	return cc >= ir.CallAMDGPUVS && cc <= ir.CallAMDGPUES && !IsKernel(cc) || IsChain(cc)
+}
+
+// NewInfo gives the record that a function starts with.
+func NewInfo(source *ir.Function, st *subtarget.Subtarget, switches *Switches) *Info {
+	cc := source.CallConv
+	in := &Info{
+		Subtarget: st, Switches: switches,
+		Entry: IsKernel(cc) || IsShader(cc) && !IsChain(cc), Chain: IsChain(cc), Mode: modeOf(source, st),
+		ScratchRSrc: isa.PrivateRsrcReg, FrameOffset: isa.FPReg, StackPointer: isa.SPReg,
+		KernArgAlign: 1, DynLDSAlign: 1, Occupancy: st.MaxWavesPerEU(), MemoryClusterDWords: 8, ReturnsVoid: true,
+	}
+	if bits, err := strconv.ParseUint(source.Attrs.Value("amdgpu-32bit-address-high-bits"), 0, 32); err == nil {
+		in.HighAddressBits = uint32(bits)
+	}
+	if cc == ir.CallAMDGPUPS {
+		in.PSInputAddr, _ = strconv.Atoi(source.Attrs.Value("InitialPSInputAddr"))
+	}
+	if st.Has(subtarget.MAIInsts) && !st.Has(subtarget.GFX90AInsts) {
+		// Copies between accumulators pass through the last VGPR that a full work-group leaves to a wave.
+		in.VGPRForAGPRCopy = isa.VGPR(63, 1)
+	}
+	switch {
+	case in.Chain:
+		in.StackPointer = isa.SGPR(32, 1)
+	case !in.Entry:
+		in.FrameOffset, in.StackPointer = isa.SGPR(33, 1), isa.SGPR(32, 1)
+		if cc != ir.CallAMDGPUGfx {
+			in.Inputs = CallableInputs()
+		}
+		if !st.Has(subtarget.FlatScratchEnabled) {
+			in.ScratchRSrc = isa.SGPR(0, 4)
+			in.Inputs[PrivateSegmentBuffer] = InRegister(in.ScratchRSrc)
+		}
+	}
+	return in
+}
+
+// ForMIR resets what a MIR file states itself: there an absent field has the format's default, whatever the IR says.
+func (in *Info) ForMIR() {
+	mode := Mode{true, true, true, true, true, true, false, false}
+	if in.Subtarget.Gen >= subtarget.GFX12 {
+		mode.IEEE, mode.DX10Clamp = in.Mode.IEEE, in.Mode.DX10Clamp
+	}
+	in.Entry, in.Mode, in.HighAddressBits, in.PSInputAddr = false, mode, 0, 0
+	in.ScratchRSrc, in.FrameOffset, in.StackPointer = isa.PrivateRsrcReg, isa.FPReg, isa.SPReg
+}
+
+func modeOf(source *ir.Function, st *subtarget.Subtarget) Mode {
+	m := Mode{IEEE: !IsShader(source.CallConv), DX10Clamp: true}
+	if st.Gen < subtarget.GFX12 {
+		if v := source.Attrs.Value("amdgpu-ieee"); v != "" {
+			m.IEEE = v == "true"
+		}
+		m.DX10Clamp = source.Attrs.Value("amdgpu-dx10-clamp") != "false"
+	}
+	all := source.Attrs.Value("denormal-fp-math")
+	m.F64F16OutputDenormals, m.F64F16InputDenormals, m.F64F16Dynamic = denormals(all)
+	m.F32OutputDenormals, m.F32InputDenormals, m.F32Dynamic = denormals(cmp.Or(source.Attrs.Value("denormal-fp-math-f32"), all))
+	return m
+}
+
+func denormals(attribute string) (output, input, dynamic bool) {
+	out, in, _ := strings.Cut(attribute, ",")
+	return out != "preserve-sign", cmp.Or(in, out) != "preserve-sign", strings.Contains(attribute, "dynamic")
+}

@@ -1,0 +1,118 @@
+package fn
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// latencies gives the cycles of each kind of work on GFX9, GFX9 with fast doubles, GFX10 and GFX12.
+var latencies = [...][4]int{
+	isa.CostSALU:          {1, 1, 2, 2},
+	isa.CostScalarFloat:   {1, 1, 4, 4},
+	isa.CostBranch:        {8, 8, 32, 32},
+	isa.CostBarrier:       {500, 500, 2000, 2000},
+	isa.CostVALU:          {1, 1, 5, 5},
+	isa.CostVALU64:        {2, 1, 6, 6},
+	isa.CostConvert:       {4, 4, 5, 5},
+	isa.CostTrans:         {4, 4, 10, 10},
+	isa.CostScalarTrans:   {4, 4, 7, 7},
+	isa.CostQuarter:       {4, 4, 8, 8},
+	isa.CostIntMul:        {4, 1, 8, 8},
+	isa.CostSlowFMA:       {16, 1, 5, 5},
+	isa.CostDouble:        {16, 1, 22, 38},
+	isa.CostDoubleAdd:     {8, 1, 22, 38},
+	isa.CostDoubleConvert: {4, 1, 22, 38},
+	isa.CostDoubleTrans:   {16, 4, 24, 40},
+	isa.CostLDS:           {5, 5, 20, 20},
+	isa.CostSMEM:          {5, 5, 20, 20},
+	isa.CostVMEM:          {80, 80, 320, 320},
+	isa.CostExport:        {4, 4, 16, 16},
+}
+
+// Work gives what an instruction does for its first result and, if it takes two issue slots, for its second.
+func (f *Func) Work(mi *mir.Instr) (first, second isa.Cost) {
+	switch info := f.I(mi); {
+	case mi.Op == op.COPY && f.IsSGPR(mi.Reg(0)):
+		return isa.CostSALU, isa.CostNone
+	case mi.Op == op.COPY && f.OperandClass(mi.Operand(0)).Bits > 256:
+		return isa.CostVALU64, isa.CostNone
+	case mi.Op == op.COPY:
+		return isa.CostVALU, isa.CostNone
+	case mi.Op == isa.S_MOV_B64_IMM_PSEUDO:
+		return isa.CostSALU, isa.CostVALU64
+	case mi.Is(target.Meta):
+		return isa.CostNone, isa.CostNone
+	case info.Has(isa.VALU) && info.HasOperand(isa.VDst) && (info.HasOperand(isa.SDst) || len(info.ImplicitDefs) > 0 && info.Encoding != isa.Pseudo):
+		return info.Cost, isa.CostSALU
+	default:
+		return info.Cost, isa.CostNone
+	}
+}
+
+// Cycles is the latency of a kind of work.
+func (f *Func) Cycles(cost isa.Cost) int {
+	switch {
+	case f.M.Gen >= subtarget.GFX12:
+		return latencies[cost][3]
+	case f.M.Gen >= subtarget.GFX10:
+		return latencies[cost][2]
+	case f.M.Has(subtarget.FullRate64Ops):
+		return latencies[cost][1]
+	}
+	return latencies[cost][0]
+}
+
+// Latency is the number of cycles until all results of an instruction are there.
+func (f *Func) Latency(mi *mir.Instr) int {
+	first, second := f.Work(mi)
+	return max(f.Cycles(first), f.Cycles(second))
+}
+
+// DefLatency is Latency for the result that is operand i.
+func (f *Func) DefLatency(mi *mir.Instr, i int) int {
+	earlier := 0
+	for j := range i {
+		if mi.Operand(j).IsDef() {
+			earlier++
+		}
+	}
+	switch first, second := f.Work(mi); {
+	case earlier == 0:
+		return f.Cycles(first)
+	case earlier == 1 && second != isa.CostNone:
+		return f.Cycles(second)
+	case mi.Op < op.FirstTarget:
+		return 0
+	case mi.Is(target.MayLoad):
+		return 4
+	}
+	return 1
+}
+
+// IsTrans reports whether an instruction runs on the unit for transcendental functions.
+func (f *Func) IsTrans(mi *mir.Instr) bool {
+	cost := f.I(mi).Cost
+	return cost == isa.CostTrans || cost == isa.CostDoubleTrans || cost == isa.CostScalarTrans
+}
+
+// WaitStates is the number of issue cycles that an instruction takes.
+func WaitStates(mi *mir.Instr) int {
+	switch {
+	case mi.Op == isa.S_NOP:
+		return int(mi.Imm(0)) + 1
+	case mi.Is(target.Meta) || mi.Has(mir.Bundled) || mi.Op == op.INLINEASM:
+		return 0
+	}
+	return 1
+}
+
+// Issued gives mi and, if it is the first half of a dual issue, the second.
+func Issued(mi *mir.Instr) []*mir.Instr {
+	if next := mi.Next(); next != nil && next.Has(mir.Bundled) {
+		return []*mir.Instr{mi, next}
+	}
+	return []*mir.Instr{mi}
+}

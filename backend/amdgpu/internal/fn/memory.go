@@ -1,0 +1,155 @@
+package fn
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// Address is where an instruction accesses memory: some operands plus a constant.
+type Address struct {
+	Base          []*mir.Operand
+	Offset, Bytes int64
+}
+
+// SameBase reports whether two addresses differ only in their offsets.
+func (a *Address) SameBase(b *Address) bool {
+	return slices.EqualFunc(a.Base, b.Base, (*mir.Operand).Equal)
+}
+
+var baseRoles = map[isa.Encoding][]target.Role{
+	isa.DS: {isa.VAddr}, isa.SMEM: {isa.SBase},
+	isa.MUBUF: {isa.SRsrc, isa.VAddr, isa.SOffset}, isa.MTBUF: {isa.SRsrc, isa.VAddr, isa.SOffset}, isa.MIMG: {isa.SRsrc},
+	isa.Flat: {isa.VAddr}, isa.Global: {isa.VAddr, isa.SAddr}, isa.Scratch: {isa.VAddr, isa.SAddr},
+}
+
+// AddressOf takes the address of a load or a store apart.
+func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) {
+	info := f.I(mi)
+	data := max(info.At(isa.VData), info.At(isa.SDst))
+	if info.HasOperand(isa.VDst) {
+		data = 0
+	}
+	if !mi.Is(target.MayLoad|target.MayStore) || data < 0 || info.Operands[data].Class == nil {
+		return a, false
+	}
+	a.Offset, a.Bytes = f.ImmArg(mi, isa.Offset), int64(info.Operands[data].Class.Bits/8)
+	for _, role := range baseRoles[info.Encoding] {
+		switch o := f.Arg(mi, role); {
+		case o == nil:
+		case o.IsImm():
+			a.Offset += o.Imm
+		case o.IsReg() || info.Encoding != isa.MUBUF:
+			a.Base = append(a.Base, o)
+		default:
+			return a, false
+		}
+	}
+	for i := info.At(isa.VAddr); info.Encoding == isa.MIMG && i < info.At(isa.SRsrc); i++ {
+		a.Base = append(a.Base, mi.Operand(i))
+	}
+	if info.HasOperand(isa.Offset1) {
+		if data != 0 {
+			a.Bytes *= 2
+		}
+		if f.ImmArg(mi, isa.Offset1) != a.Offset+1 || strings.Contains(info.Name, "ST64") {
+			return a, false
+		}
+		a.Offset *= a.Bytes / 2
+	}
+	return a, len(a.Base) > 0 || info.Encoding == isa.Scratch
+}
+
+// IsInvariantLoad reports whether mi only reads memory that nothing writes.
+func IsInvariantLoad(mi *mir.Instr) bool {
+	if !mi.Is(target.MayLoad) || len(mi.Mem) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(mi.Mem, func(m *mir.MemOperand) bool {
+		constant := m.Is(mir.MemInvariant) && m.Is(mir.MemDereferenceable) || m.Area == mir.AreaGOT || m.Area == mir.AreaConstantPool
+		return !m.IsUnordered() || m.Is(mir.MemStore) || !constant
+	})
+}
+
+func memoryBytes(m *mir.MemOperand) int64 { return int64(m.Type.Bits()+7) / 8 }
+
+func (f *Func) plainlyDisjoint(a, b *mir.Instr) bool {
+	if a.Is(target.SideEffects) || b.Is(target.SideEffects) || a.HasOrderedMemory() || b.HasOrderedMemory() {
+		return false
+	}
+	unit := func(mi *mir.Instr) isa.Encoding {
+		if e := f.I(mi).Encoding; e != isa.MTBUF {
+			return e
+		}
+		return isa.MUBUF
+	}
+	x, y := min(unit(a), unit(b)), max(unit(a), unit(b))
+	switch {
+	case x == isa.DS && y != isa.DS:
+		return y != isa.Flat
+	case x == isa.Global && y == isa.Scratch:
+		return true
+	case x == isa.MUBUF && y >= isa.Flat && y <= isa.Scratch:
+		return y == isa.Scratch
+	case x != y && x < isa.Flat:
+		return x == isa.SMEM && y == isa.DS
+	}
+	p, ok1 := f.AddressOf(a)
+	q, ok2 := f.AddressOf(b)
+	if !ok1 || !ok2 || x == isa.MIMG || !p.SameBase(&q) || len(a.Mem) != 1 || len(b.Mem) != 1 || a.Mem[0].Type == 0 || b.Mem[0].Type == 0 {
+		return false
+	}
+	return p.Offset+memoryBytes(a.Mem[0]) <= q.Offset || q.Offset+memoryBytes(b.Mem[0]) <= p.Offset
+}
+
+// MayAlias reports whether two memory instructions may touch one byte, with one of them writing it.
+func (f *Func) MayAlias(a, b *mir.Instr) bool {
+	if !a.Is(target.MayStore) && !b.Is(target.MayStore) || f.plainlyDisjoint(a, b) {
+		return false
+	}
+	for _, m := range a.Mem {
+		if slices.ContainsFunc(b.Mem, func(n *mir.MemOperand) bool { return f.placesOverlap(m, n) }) {
+			return true
+		}
+	}
+	return len(a.Mem) == 0 || len(b.Mem) == 0
+}
+
+const lastSpace = 9
+
+// SpacesOverlap reports whether a write through one address space can be seen through the other.
+func SpacesOverlap(a, b int) bool {
+	global := func(space int) bool {
+		return space != addrspace.Region && space != addrspace.Local && space != addrspace.Private
+	}
+	switch {
+	case a > lastSpace || b > lastSpace:
+		return true
+	case a == addrspace.Flat || b == addrspace.Flat:
+		return a != addrspace.Region && b != addrspace.Region
+	}
+	return a == b || global(a) && global(b)
+}
+
+func (f *Func) placesOverlap(m, n *mir.MemOperand) bool {
+	sized := m.Type != 0 && n.Type != 0
+	apart := func(x, y int64) bool { return sized && (x+memoryBytes(m) <= y || y+memoryBytes(n) <= x) }
+	switch {
+	case m.Area == mir.AreaFrame && n.Area == mir.AreaFrame && m.Index == n.Index:
+		return !apart(m.Offset, n.Offset)
+	case m.Value == nil || n.Value == nil:
+		return true
+	case !SpacesOverlap(m.AddrSpace, n.AddrSpace):
+		return false
+	}
+	x, xOffset, xExact := Underlying(f.Module.Layout, m.Value)
+	y, yOffset, yExact := Underlying(f.Module.Layout, n.Value)
+	if x == y {
+		return !xExact || !yExact || !apart(xOffset+m.Offset, yOffset+n.Offset)
+	}
+	return !isDistinctObject(x) || !isDistinctObject(y)
+}

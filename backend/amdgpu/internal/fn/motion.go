@@ -1,0 +1,79 @@
+package fn
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// IsBlockProlog reports whether mi restores the exec mask on entry to a block, so that nothing may go before it.
+func (f *Func) IsBlockProlog(mi *mir.Instr) bool {
+	return !mi.Is(target.Terminator) && mi.Op != op.COPY && mi.Writes(isa.EXEC)
+}
+
+// ExecMayChange reports whether the exec mask may differ between an instruction and a later one.
+func (f *Func) ExecMayChange(from, to *mir.Instr) bool {
+	const maxScan = 20
+	if from.Block() != to.Block() {
+		return true
+	}
+	mi := from.Next()
+	for n := 0; mi != to; n++ {
+		if mi == nil || n >= maxScan || mi.Writes(isa.EXEC) {
+			return true
+		}
+		mi = mi.Next()
+	}
+	return false
+}
+
+// LiveAfter reports whether the value of a physical register behind mi may still be read.
+func LiveAfter(mi *mir.Instr, r mir.Reg) bool {
+	for next := mi.Next(); next != nil; next = next.Next() {
+		if next.Reads(r) {
+			return true
+		}
+		if def := next.DefOf(r); def != nil && isa.Contains(def.Reg(), r) {
+			return false
+		}
+	}
+	for _, succ := range mi.Block().Succs {
+		for _, in := range succ.LiveIns {
+			if isa.Overlap(in.Reg, r) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Ignorable reports whether an input is the exec mask of a vector instruction whose result does not depend on it.
+func (f *Func) Ignorable(o *mir.Operand) bool {
+	mi := o.Parent()
+	info := f.I(mi)
+	return o.Reg() == isa.EXEC && o.Is(mir.Implicit) && info.Has(isa.VALU) && mi.Op != isa.V_READFIRSTLANE_B32 &&
+		(!info.Has(isa.Compare) || f.maskedByExec(mi.Reg(0)))
+}
+
+func (f *Func) maskedByExec(r mir.Reg) bool {
+	for o := range f.Uses(r) {
+		code := o.Parent().Op
+		saves := code == isa.S_AND_SAVEEXEC_B32 || code == isa.S_AND_SAVEEXEC_B64
+		if !saves && (code != isa.S_AND_B32 && code != isa.S_AND_B64 || !o.Parent().Reads(isa.EXEC)) {
+			return false
+		}
+	}
+	return r.IsVirtual()
+}
+
+// IsCheap reports whether mi moves a constant, which costs no more than a copy.
+func (f *Func) IsCheap(mi *mir.Instr) bool {
+	return f.I(mi).Has(isa.MoveImm) && mi.Is(target.Rematerializable) && !mi.Operand(1).IsReg()
+}
+
+// IsInvariantLoad reports whether mi only reads memory that nothing writes.
+func (*Func) IsInvariantLoad(mi *mir.Instr) bool { return IsInvariantLoad(mi) }
+
+// ChangesLanes reports whether mi writes the exec mask.
+func (*Func) ChangesLanes(mi *mir.Instr) bool { return mi.Writes(isa.EXEC) }

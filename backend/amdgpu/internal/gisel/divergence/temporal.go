@@ -1,0 +1,122 @@
+package divergence
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/analysis/uniformity"
+	"github.com/litrun/litrun/backend/internal/codegen/ssa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+)
+
+type lowering struct {
+	f    *mir.Function
+	info *uniformity.Info
+	wave regbank.Wave
+	// mask describes a new lane mask register.
+	mask mir.RegInfo
+
+	blocks                     []*mir.Block
+	dominators, postDominators *flow.Dominators
+	cycles                     *flow.Cycles
+}
+
+// Lower is the pass.
+func Lower(f *fn.Func) {
+	if len(f.Blocks) == 1 && len(f.Blocks[0].Succs) == 0 {
+		return
+	}
+	m := f.M
+	l := &lowering{f: f.Function, info: Analyze(f.Function), wave: regbank.WaveOf(m), mask: mir.RegInfo{Class: m.BoolClass(), Type: mir.S1}}
+	var graph *flow.Graph
+	graph, l.blocks = f.Graph()
+	l.dominators, l.postDominators, l.cycles = graph.Dominators(), graph.Reverse().Dominators(), graph.Cycles()
+	l.keepValues()
+	l.keepBooleans()
+	l.lowerPhis()
+}
+
+// keepValues copies a uniform value that leaves a loop into a vector register, where each lane keeps its last one.
+// The copy reads exec, which stops later passes from sinking it out of the loop.
+func (l *lowering) keepValues() {
+	masks, copies := ControlMasks(l.f), map[mir.Reg]mir.Reg{}
+	for _, use := range l.info.Temporal {
+		t := l.f.Type(use.Reg)
+		if t == mir.S1 || l.info.Divergent(use.Reg) || masks[use.Reg] {
+			continue
+		}
+		if copies[use.Reg] == 0 {
+			copies[use.Reg] = mir.AfterDef(l.f, use.Reg).Value(op.COPY, t, mir.Use(use.Reg), mir.Use(l.wave.Exec).With(mir.Implicit))
+		}
+		use.User.ReplaceReg(use.Reg, copies[use.Reg])
+	}
+}
+
+// keepBooleans merges, in every iteration, a boolean that leaves a loop into a mask where finished lanes keep their bit.
+func (l *lowering) keepBooleans() {
+	var regs []mir.Reg
+	outermost := map[mir.Reg]*flow.Cycle{}
+	for _, use := range l.info.Temporal {
+		if known := outermost[use.Reg]; l.f.Type(use.Reg) == mir.S1 && (known == nil || use.Cycle.Contains(known.Header)) {
+			if outermost[use.Reg] = use.Cycle; known == nil {
+				regs = append(regs, use.Reg)
+			}
+		}
+	}
+	sortAsHashed(regs)
+	for _, r := range regs {
+		merged, values := l.f.NewRegWith(l.mask), ssa.NewUpdater(l.f, l.mask)
+		home := l.f.Def(r).Block()
+		values.Define(home, merged)
+		l.undefineOnEntry(outermost[r], values)
+		l.merge(home, home.FirstTerminator(), merged, values.AtStart(home), r)
+		for _, use := range l.info.Temporal {
+			if use.Reg == r {
+				use.User.ReplaceReg(r, merged)
+			}
+		}
+	}
+}
+
+// sortAsHashed puts registers in the order of llc's hash table of them, which decides the order of the merges.
+func sortAsHashed(regs []mir.Reg) {
+	buckets := 4
+	for len(regs)*4 >= buckets*3 {
+		buckets = max(2*buckets, 64)
+	}
+	table := make([]mir.Reg, buckets)
+	for _, r := range regs {
+		at := r.Index() * 37 % buckets
+		for step := 1; table[at] != 0; step++ {
+			at = (at + step) % buckets
+		}
+		table[at] = r
+	}
+	copy(regs, slices.DeleteFunc(table, func(r mir.Reg) bool { return r == 0 }))
+}
+
+func (l *lowering) undefineOnEntry(cycle *flow.Cycle, values *ssa.Updater) {
+	for _, n := range cycle.Blocks {
+		for _, pred := range l.blocks[n].Preds {
+			if !cycle.Contains(pred.Number) {
+				l.undefine(pred, values)
+			}
+		}
+	}
+}
+
+func (l *lowering) undefine(b *mir.Block, values *ssa.Updater) {
+	values.Define(b, mir.At(b, b.FirstTerminator()).Value(op.IMPLICIT_DEF, l.mask))
+}
+
+// merge builds dst = (old & ~exec) | (exec & current): the active lanes take their new bits, and the others keep theirs.
+func (l *lowering) merge(b *mir.Block, before *mir.Instr, dst, old, current mir.Reg) {
+	old = mir.AfterDef(l.f, old).Copy(l.mask, old)
+	current = mir.AfterDef(l.f, current).Copy(l.mask, current)
+	at := mir.At(b, before)
+	kept := at.Op(l.wave.AndN2, l.mask, old, l.wave.Exec)
+	at.Op(l.wave.Or, mir.Into(dst), kept, at.Op(l.wave.And, l.mask, l.wave.Exec, current))
+}

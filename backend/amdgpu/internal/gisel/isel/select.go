@@ -1,0 +1,138 @@
+// Package isel is the pass instruction-select: it replaces generic instructions by the target's own.
+//
+// Blocks are taken in post-order and instructions from the last, so that an instruction is seen before those that
+// feed it, and may absorb them; what then has no user is dropped. For each opcode a list of rules is tried in order.
+// Most rules are a pattern and a list of opcodes, from which the instruction table decides the rest: the bank of the
+// result, whether the subtarget has the instruction, and which modifiers its sources take. The others are code.
+package isel
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/analysis/known"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/dead"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+type selector struct {
+	f     *mir.Function
+	m     *isa.Machine
+	info  *fn.Info
+	known *known.Analysis
+	wave  regbank.Wave
+	// b inserts before the instruction that is being selected.
+	b     *mir.Builder
+	match match
+}
+
+// A rule selects an instruction, or reports false. Unless it has changed the instruction in place into a selected
+// one, the instruction is then erased.
+type rule func(*selector, *mir.Instr) bool
+
+func failure(message string, mi *mir.Instr) error {
+	return &mir.Failure{Remark: "gisel-select", Message: message, Instr: mi}
+}
+
+// Run is the pass.
+func Run(f *fn.Func) {
+	m := f.M
+	s := &selector{f: f.Function, m: m, info: f.FI, known: fn.NewKnownBits(f.Function), wave: regbank.WaveOf(m), b: &mir.Builder{F: f.Function}}
+	reached := make([]bool, f.BlockLimit())
+	for _, block := range f.PostOrder() {
+		reached[block.Number] = true
+		for mi := block.Last(); mi != nil; {
+			prev := mi.Prev()
+			if !s.instr(mi) {
+				mir.StopOn(failure("cannot select", mi))
+			}
+			mi = prev
+		}
+	}
+	for _, block := range f.Blocks {
+		for mi := range block.Backward() {
+			if !reached[block.Number] {
+				mi.Erase()
+			} else if mi.Op == op.COPY && mi.Reg(0).IsVirtual() && mi.Reg(1).IsVirtual() && mi.Operand(1).Sub == 0 &&
+				f.Class(mi.Reg(0)) == f.Class(mi.Reg(1)) {
+				f.ReplaceReg(mi.Reg(0), mi.Reg(1))
+				mi.Erase()
+			}
+		}
+	}
+	mir.StopOn(s.finish())
+}
+
+func (s *selector) instr(mi *mir.Instr) bool {
+	if mi.IsDead() {
+		dead.EraseOne(mi)
+		return true
+	}
+	rules, listed := allRules().opcodes[mi.Op]
+	if mi.Op.IsIntrinsic() {
+		rules, listed = intrinsicRules(mi.Intrinsic())
+	}
+	if !listed && mi.Is(target.Generic) {
+		mir.Refuse(mi)
+	}
+	s.b.SetBefore(mi)
+	for _, try := range rules {
+		if try(s, mi) {
+			if mi.Block() != nil && mi.Is(target.Generic) {
+				mi.Erase()
+			}
+			return true
+		}
+	}
+	return !listed
+}
+
+// finish drops the types, and settles what depends on the subtarget and not on any one instruction.
+func (s *selector) finish() error {
+	for i := range s.f.NumRegs() {
+		for o := range s.f.Mentions(target.Virtual(i)) {
+			switch info := s.f.RegInfo(o.Reg()); {
+			case o.Parent().Op.IsDebug():
+				continue
+			case info.Class == nil:
+				return failure("VReg has no regclass after selection", o.Parent())
+			case info.Type.Bits() > max(info.Class.Bits, 1):
+				return failure("VReg's low-level type and register class have different sizes", o.Parent())
+			}
+			break
+		}
+	}
+	for i := range s.f.NumRegs() {
+		s.f.SetType(target.Virtual(i), 0)
+	}
+	for mi := range s.f.Instrs() {
+		s.f.Frame.HasCalls = s.f.Frame.HasCalls || mi.Is(target.Call) && !mi.Is(target.Return)
+		for i := mi.NumExplicit(); i < mi.Len() && s.m.WaveSize() == 32 && mi.Op != op.INLINEASM; i++ {
+			if mi.Reg(i) == isa.VCC {
+				mi.Operand(i).SetReg(isa.VCCLo)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *selector) bankOf(r mir.Reg) *target.Bank { return regbank.Of(s.f, r) }
+
+func (s *selector) scalar(r mir.Reg) bool { return s.bankOf(r) == isa.SGPRBank }
+
+func (s *selector) vector(r mir.Reg) bool { return s.bankOf(r) == isa.VGPRBank }
+
+// isMask reports whether the virtual register r holds a boolean as a lane mask.
+func (s *selector) isMask(r mir.Reg) bool {
+	info := s.f.RegInfo(r)
+	if info.Class == nil {
+		return info.Bank == isa.VCCBank
+	}
+	if freeze := s.f.DefBy(op.G_FREEZE, r); freeze != nil {
+		return s.isMask(freeze.Reg(1))
+	}
+	// A truncated scalar has the type and the class of a wave32 mask, but is none.
+	return info.Type == mir.S1 && isa.IsSubclass(info.Class, s.m.BoolClass()) && s.f.DefBy(op.G_TRUNC, r) == nil
+}

@@ -1,0 +1,142 @@
+package isel
+
+import (
+	"strconv"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+func (s *selector) buildVector(mi *mir.Instr) bool {
+	if mi.Op == op.G_BUILD_VECTOR && mi.Type(1).Bits() >= 32 {
+		return s.merge(mi)
+	}
+	dst, low, high := mi.Reg(0), mi.Reg(1), mi.Reg(2)
+	if mi.Type(0) != v2s16 || mi.Type(1).Bits() > 32 || s.bankOf(dst) == isa.AGPRBank {
+		return false
+	}
+	lowBits, lowKnown := s.f.ConstantThrough(low, mir.ThroughAnyExt|mir.ThroughFloat)
+	highBits, highKnown := s.f.ConstantThrough(high, mir.ThroughAnyExt|mir.ThroughFloat)
+	switch {
+	case lowKnown && highKnown:
+		code := [...]op.Code{isa.S_MOV_B32, isa.V_MOV_B32_e32}[bitIf(s.vector(dst), 1)]
+		s.emit(code, dst, mir.Imm(lowBits.Imm&0xffff|highBits.Imm&0xffff<<16))
+	case s.f.SourceBy(op.G_IMPLICIT_DEF, high) != nil && s.classOf(low) != isa.VGPR16:
+		s.b.Copy(result(mi), low)
+		return s.constrain(s.classOf(dst), dst, low)
+	case s.scalar(dst):
+		s.packScalar(mi, highKnown && highBits.Imm == 0)
+	case s.m.RealTrue16() && mi.Op == op.G_BUILD_VECTOR:
+		s.sequence(result(mi), 16, low, high)
+		s.settle(dst, low, high)
+	default:
+		s.packVector(mi)
+	}
+	return true
+}
+
+func (s *selector) packVector(mi *mir.Instr) {
+	dst, low, high := mi.Reg(0), use(mi.Reg(1)), use(mi.Reg(2))
+	switch {
+	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(low.Reg(), 0):
+		s.emit(isa.V_LSHLREV_B32_e64, dst, mir.Imm(16), high)
+	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(high.Reg(), 0):
+		s.emit(isa.V_AND_B32_e64, dst, use(s.scalarConstant(0xffff)), low)
+	default:
+		s.emit(isa.V_LSHL_OR_B32_e64, dst, high, mir.Imm(16), use(s.value(isa.V_AND_B32_e32, isa.VGPR32, mir.Imm(0xffff), low)))
+	}
+}
+
+// packScalar picks the S_PACK that takes a half straight from the top of a register, where it would be shifted down.
+func (s *selector) packScalar(mi *mir.Instr, highIsZero bool) {
+	shifted := func(r mir.Reg) (mir.Reg, bool) {
+		if trunc := s.f.DefBy(op.G_TRUNC, r); trunc != nil && mi.Op == op.G_BUILD_VECTOR {
+			r = trunc.Reg(1)
+		}
+		if shift := s.f.DefBy(op.G_LSHR, r); shift != nil && shift.Type(0) == s32 && s.f.HasOneUse(r) && s.isConstant(shift.Reg(2), 16) {
+			return shift.Reg(1), true
+		}
+		return 0, false
+	}
+	dst, low, high := mi.Reg(0), mi.Reg(1), mi.Reg(2)
+	lowTop, fromLowTop := shifted(low)
+	switch highTop, fromHighTop := shifted(high); {
+	case fromLowTop && fromHighTop:
+		s.emit(isa.S_PACK_HH_B32_B16, dst, use(lowTop), use(highTop))
+	case fromHighTop:
+		s.emit(isa.S_PACK_LH_B32_B16, dst, use(low), use(highTop))
+	case fromLowTop && highIsZero:
+		quiet(s.emit(isa.S_LSHR_B32, dst, use(lowTop), mir.Imm(16)))
+	case fromLowTop && s.m.Has(subtarget.SPackHL):
+		s.emit(isa.S_PACK_HL_B32_B16, dst, use(lowTop), use(high))
+	default:
+		s.emit(isa.S_PACK_LL_B32_B16, dst, use(low), use(high))
+	}
+}
+
+// indexed splits an index into a register and the element that a constant term selects, if that is within the vector.
+func (s *selector) indexed(index mir.Reg, vector mir.Type) (mir.Reg, target.SubReg) {
+	base, offset := regbank.BaseAndOffset(s.f, index)
+	if base == target.NoReg || offset < 0 || offset >= int64(vector.Lanes()) {
+		base, offset = index, 0
+	}
+	return base, target.SubRegAt(int(offset)*vector.ElemBits(), vector.ElemBits())
+}
+
+func (s *selector) usesIndexMode() bool {
+	return s.m.Has(subtarget.UseVGPRIndexMode) || s.info.Switches.VGPRIndexMode && s.m.Has(subtarget.VGPRIndexMode)
+}
+
+// indirect names the pseudo instruction for a vector of a length; there are none for 6, 7 or 13 to 15 elements.
+func indirect(prefix string, vector mir.Type) op.Code {
+	for lanes := vector.Lanes(); ; lanes++ {
+		if name := prefix + strconv.Itoa(vector.ElemBits()) + "_V" + strconv.Itoa(lanes); isa.Lookup(name) != op.Invalid || lanes >= 32 {
+			return named(name)
+		}
+	}
+}
+
+func (s *selector) canIndex(vector, index mir.Reg) bool {
+	bits := s.f.Type(vector).ElemBits()
+	return s.scalar(index) && (bits == 32 || bits == 64 && s.scalar(vector)) && s.classOf(vector) != nil
+}
+
+func (s *selector) extractElement(mi *mir.Instr) bool {
+	vector, t := mi.Reg(1), mi.Type(1)
+	if !s.canIndex(vector, mi.Reg(2)) {
+		return false
+	}
+	s.settle(mi.Reg(0), vector, mi.Reg(2))
+	index, sub := s.indexed(mi.Reg(2), t)
+	code := isa.V_MOVRELS_B32_e32
+	if s.scalar(vector) {
+		code = [...]op.Code{isa.S_MOVRELS_B32, isa.S_MOVRELS_B64}[t.ElemBits()/64]
+	} else if s.usesIndexMode() {
+		s.b.Value(indirect("V_INDIRECT_REG_READ_GPR_IDX_B", t), result(mi), use(vector), use(index), mir.Imm(isa.SubRegNumber(sub)))
+		return true
+	}
+	s.setM0(index)
+	s.b.Value(code, result(mi), mir.UsePart(vector, sub), use(vector).With(mir.Implicit))
+	return true
+}
+
+func (s *selector) insertElement(mi *mir.Instr) bool {
+	vector, value, t := mi.Reg(1), mi.Reg(2), mi.Type(1)
+	if !s.canIndex(vector, mi.Reg(3)) {
+		return false
+	}
+	s.settle(mi.Reg(0), vector, value, mi.Reg(3))
+	index, sub := s.indexed(mi.Reg(3), t)
+	if s.vector(vector) && s.usesIndexMode() {
+		s.b.Value(indirect("V_INDIRECT_REG_WRITE_GPR_IDX_B", t), result(mi), use(vector), use(value), use(index), mir.Imm(isa.SubRegNumber(sub)))
+		return true
+	}
+	s.setM0(index)
+	prefix := [...]string{"S_INDIRECT_REG_WRITE_MOVREL_B", "V_INDIRECT_REG_WRITE_MOVREL_B"}[bitIf(s.vector(vector), 1)]
+	s.b.Value(indirect(prefix, t), result(mi), use(vector), use(value), mir.Imm(isa.SubRegNumber(sub)))
+	return true
+}

@@ -1,0 +1,255 @@
+package byinput
+
+import (
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+)
+
+// The ways to choose a mapping. None has an effect.
+
+type chooser = func(*selector, *mir.Instr) mapping
+
+func fixed(m mapping) chooser { return func(*selector, *mir.Instr) mapping { return m } }
+
+func pick(condition bool, yes, no mapping) mapping {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// allScalar reports whether every operand that has a bank is in the scalar one.
+func (s *selector) allScalar(mi *mir.Instr) bool {
+	for i := range mi.Len() {
+		if s.letter(mi.Reg(i), 's') != 's' {
+			return false
+		}
+	}
+	return true
+}
+
+// vector puts everything in the vector bank, and booleans in lane masks.
+func vector(_ *selector, mi *mir.Instr) mapping {
+	m := make([]byte, mi.Len())
+	for i := range m {
+		if m[i] = 'v'; mi.Type(i) == mir.S1 {
+			m[i] = 'c'
+		}
+	}
+	return mapping(m)
+}
+
+// scalarIf uses the scalar ALU when all inputs are scalar and it has the operation.
+func scalarIf(exists func(*selector, *mir.Instr) bool) chooser {
+	return func(s *selector, mi *mir.Instr) mapping {
+		if s.allScalar(mi) && exists(s, mi) {
+			return "s"
+		}
+		return vector(s, mi)
+	}
+}
+
+var either = scalarIf(func(*selector, *mir.Instr) bool { return true })
+
+func withFeature(feature subtarget.Feature) chooser {
+	return scalarIf(func(s *selector, _ *mir.Instr) bool { return s.m.Has(feature) })
+}
+
+// floatWith is for operations that the scalar ALU has, given a feature, on 16 and 32 bits.
+func floatWith(feature subtarget.Feature) chooser {
+	return scalarIf(func(s *selector, mi *mir.Instr) bool {
+		return s.m.Has(feature) && (mi.Type(0) == mir.S32 || mi.Type(0) == mir.S16) && s.f.Bits(mi.Reg(mi.NumExplicit()-1)) != 64
+	})
+}
+
+// union is for instructions that only move bits: scalar or accumulator if all their registers are, and else vector.
+func union(s *selector, mi *mir.Instr) mapping {
+	var letter byte
+	for i := range mi.Len() {
+		if next := s.letter(mi.Reg(i), letter); letter == 0 {
+			letter = next
+		} else if next != letter {
+			return "v"
+		}
+	}
+	return pick(letter == 0, "s", mapping(letter))
+}
+
+func likeSource(s *selector, mi *mir.Instr) mapping { return mapping(s.letter(mi.Reg(1), 'v')) }
+
+func copied(s *selector, mi *mir.Instr) mapping {
+	dst, src := mi.Reg(0), mi.Reg(1)
+	from := s.letter(src, 'v')
+	to := s.letter(dst, from)
+	// A physical register has no type, so a boolean on the other side tells that it holds a lane mask.
+	if src.IsPhysical() && mi.Type(0) == mir.S1 && regbank.Of(s.f, dst) == nil || dst.IsPhysical() && mi.Type(1) == mir.S1 {
+		to = 'c'
+	}
+	switch {
+	case mi.Op == op.G_FREEZE:
+		return mapping(to)
+	case to == 's' && (from == 'v' || from == 'a' || from == 'c' && s.f.Bits(dst) == 1):
+		return ""
+	}
+	return mapping(to) + "-"
+}
+
+func sequence(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s-", "v-") }
+
+// phi takes an input that has no bank yet, from a back edge, as a vector one.
+func phi(s *selector, mi *mir.Instr) mapping {
+	result := s.letter(mi.Reg(0), 0)
+	if mi.Op == op.PHI {
+		return pick(result == 0, mapping(s.letter(mi.Reg(1), 'v'))+"-", "-")
+	}
+	for i := 1; i < mi.Len(); i += 2 {
+		switch next := s.letter(mi.Reg(i), 'v'); {
+		case next == 'v':
+			return "v-"
+		case result == 0, next == 'c':
+			result = next
+		case result != next && result != 'c':
+			result = 'v'
+		}
+	}
+	return pick(result == 0, "v", mapping(result)) + "-"
+}
+
+// inHalves splits a 64-bit operation for the vector bank. A scalar input stays where it is; see selector.halvesOf.
+func (s *selector) inHalves(mi *mir.Instr) mapping {
+	return "h" + pick(s.scalar(mi.Reg(1)), "-", "h") + pick(s.scalar(mi.Reg(2)), "-", "h")
+}
+
+func bitwise(s *selector, mi *mir.Instr) mapping {
+	switch bits := mi.Type(0).Bits(); {
+	case bits == 64:
+		return pick(s.allScalar(mi), "s", s.inHalves(mi))
+	case bits != 1:
+		return either(s, mi)
+	}
+	dst, x, y := s.letter(mi.Reg(0), 0), s.letter(mi.Reg(1), 0), s.letter(mi.Reg(2), 0)
+	switch {
+	case dst == 'c':
+		return "c"
+	case dst != 0:
+		return mapping([]byte{dst, s.letter(mi.Reg(1), 's'), s.letter(mi.Reg(2), 's')})
+	case x == 'v' || y == 'v':
+		return "v-"
+	case x == 's' && y == 's':
+		return "s"
+	}
+	return "c"
+}
+
+func multiply(s *selector, mi *mir.Instr) mapping {
+	if mi.Type(0) == mir.S64 && !s.allScalar(mi) {
+		return s.inHalves(mi)
+	}
+	return either(s, mi)
+}
+
+// multiplyAdd keeps a uniform product scalar when only the addend is not, unless the vector form is full rate.
+func multiplyAdd(s *selector, mi *mir.Instr) mapping {
+	if s.scalar(mi.Reg(2)) && s.scalar(mi.Reg(3)) && !s.allScalar(mi) && !s.m.Has(subtarget.FullRate64Ops) {
+		return "vcssv"
+	}
+	return either(s, mi)
+}
+
+func extend(s *selector, mi *mir.Instr) mapping {
+	if mi.Op == op.G_SEXT_INREG {
+		return pick(s.scalar(mi.Reg(1)), "s", "v-")
+	}
+	return pick(s.scalar(mi.Reg(1)), "s-", "v-")
+}
+
+func compare(s *selector, mi *mir.Instr) mapping {
+	bits := s.f.Bits(mi.Reg(2))
+	exists := bits == 32 || bits == 64 && mi.Operand(1).Predicate().IsEquality() && s.m.Has(subtarget.ScalarCompareEq64)
+	if mi.Op == op.G_FCMP {
+		exists = s.m.Has(subtarget.SALUFloat) && bits <= 32
+	}
+	return pick(exists && s.allScalar(mi), "s", "cv")
+}
+
+func selection(s *selector, mi *mir.Instr) mapping {
+	return pick(s.allScalar(mi), "s", pick(mi.Type(0).Bits() == 64, "hch", "vcv"))
+}
+
+func branch(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s", "c") }
+
+// pointer is the letter for the address of a vector memory instruction. The buffer forms take a scalar base.
+func (s *selector) pointer(r mir.Reg) mapping {
+	if s.m.Has(subtarget.FlatForGlobal) || !addrspace.IsFlatGlobal(s.f.Type(r).AddrSpace()) {
+		return "v"
+	}
+	return "-"
+}
+
+func (s *selector) mayLoadScalar(mi *mir.Instr) bool {
+	m := mi.Mem[0]
+	aligned := m.Align() >= 4 || s.m.Has(subtarget.ScalarSubwordLoads) && m.Type.Bytes() <= 2 && m.Align() >= m.Type.Bytes()
+	return aligned && regbank.Unchanging(m) && regbank.UniformAddress(m)
+}
+
+func load(s *selector, mi *mir.Instr) mapping {
+	switch space := mi.Type(1).AddrSpace(); {
+	case !s.scalar(mi.Reg(1)) || !addrspace.IsFlatGlobal(space) && space != addrspace.Constant32:
+		return "v"
+	case s.mayLoadScalar(mi):
+		return "s"
+	}
+	return pick(s.m.Has(subtarget.FlatForGlobal), "v", "vs")
+}
+
+// addressed is for a store or an atomic whose address is operand i.
+func addressed(i int) chooser {
+	return func(s *selector, mi *mir.Instr) mapping {
+		return mapping(strings.Repeat("v", i)) + s.pointer(mi.Reg(i)) + "v"
+	}
+}
+
+func extractElement(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s-", "v-") }
+
+func insertElement(s *selector, mi *mir.Instr) mapping {
+	if s.allScalar(mi) {
+		return "s"
+	}
+	return pick(mi.Type(2).Bits() == 64 && !s.scalar(mi.Reg(2)), "vvh-", "vv-")
+}
+
+func scalarBufferLoad(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s-", "v-") }
+
+// image maps an image instruction, whose descriptors must be scalar.
+func image(_ *selector, mi *mir.Instr) mapping {
+	about := intrinsic.ImageOf(mi.Intrinsic())
+	descriptors := pick(about.Sampler, "ww-", "w-")
+	return mapping(strings.Repeat("v", mi.NumDefs()+1+about.Rsrc)) + descriptors
+}
+
+// rayTracing maps the instructions whose last register is the descriptor of a tree of boxes.
+func rayTracing(_ *selector, mi *mir.Instr) mapping {
+	last := mi.NumExplicit() - 1
+	for !mi.Operand(last).IsReg() {
+		last--
+	}
+	return mapping(strings.Repeat("v", last)) + "w"
+}
+
+// matrix maps a matrix instruction, whose sources may be in either vector file.
+func matrix(s *selector, mi *mir.Instr) mapping {
+	declined := s.m.Has(subtarget.GFX90AInsts) && s.f.IR.Attrs.Value("amdgpu-agpr-alloc") == "0"
+	sum := pick(s.m.Has(subtarget.MAIInsts) && !declined, "a", "v")
+	source := func(i int) mapping { return pick(regbank.Of(s.f, mi.Reg(i)) == isa.AGPRBank, "a", "v") }
+	if mi.Operand(5).IsReg() { // a sparse one, with an index
+		return "a-" + source(2) + source(3) + "a" + source(5)
+	}
+	return sum + "-" + source(2) + source(3) + sum + "v"
+}

@@ -1,0 +1,115 @@
+package byinput
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+)
+
+// readFirstLane copies the first active lane of a vector value to scalar registers.
+func (s *selector) readFirstLane(r mir.Reg) mir.Reg {
+	t := s.f.Type(r)
+	if regbank.Of(s.f, r) != isa.VGPRBank {
+		r = s.b.Copy(regbank.VGPR(t), r)
+	}
+	read := func(word mir.Reg) mir.Reg {
+		s.f.Constrain(word, isa.VGPR32)
+		return s.b.Op(isa.V_READFIRSTLANE_B32, mir.RegInfo{Type: s.f.Type(word), Class: isa.SReg32XM0}, word)
+	}
+	if t.Bits() <= 32 {
+		return read(r)
+	}
+	words := s.b.Unmerge(regbank.VGPR(mir.S32), r)
+	for i, word := range words {
+		words[i] = read(word)
+	}
+	return s.b.Merge(regbank.SGPR(t), words...)
+}
+
+// waterfall runs the instructions from first to last once for each distinct value that the lanes hold in regs, which
+// they need in scalar registers:
+//
+//	        saved = exec
+//	head:   value = the first active lane's; pending = exec; exec &= (regs == value)
+//	body:   the instructions, reading value; exec ^= pending; repeat while any lane is left
+//	        exec = saved
+//
+// It leaves the builder at the start of what follows the loop.
+func (s *selector) waterfall(first, last *mir.Instr, regs []mir.Reg) {
+	f, wave, mask := s.f, regbank.WaveOf(s.m), mir.InClass(s.m.WaveMaskClass())
+	entry, saved := first.Block(), f.NewRegWith(mask)
+	undefined := mir.Before(first).Value(op.IMPLICIT_DEF, mask)
+	unused, pending := f.NewRegWith(mask), f.NewRegWith(mask)
+
+	f.Props &^= mir.NoPhis
+	head := f.NewBlock(entry)
+	body := f.NewBlock(head)
+	restore := f.NewBlock(body)
+	rest := f.NewBlock(restore)
+	rest.TakeSuccs(entry)
+	rest.TakeTail(last.Next())
+	body.TakeTail(first)
+	for _, edge := range [...][2]*mir.Block{{head, body}, {body, restore}, {body, head}, {entry, head}, {restore, rest}} {
+		edge[0].AddSucc(edge[1], mir.Unknown)
+	}
+
+	s.b.Block, s.b.Before = head, nil
+	s.b.Value(op.PHI, mir.Into(unused), mir.Use(undefined), mir.Label(entry), mir.Use(pending), mir.Label(body))
+	var match mir.Reg
+	values := map[mir.Reg]mir.Reg{}
+	for mi := range body.Instrs() {
+		for i := range mi.Len() {
+			o := mi.Operand(i)
+			if r := o.Reg(); o.IsUse() && slices.Contains(regs, r) {
+				if values[r] == 0 {
+					values[r], match = s.firstLaneAndMatch(entry, r, match)
+				}
+				o.SetReg(values[r])
+			}
+		}
+	}
+	ballot := mir.RegInfo{Type: mir.Scalar(s.m.WaveSize()), Class: mask.Class}
+	lanes := s.b.Call(intrinsic.Ballot, []mir.Dst{ballot}, mir.Use(match)).Reg(0)
+	s.b.Value(wave.AndSaveExec, mir.Into(pending), mir.Use(lanes).With(mir.Kill))
+	f.SetHint(pending, lanes)
+
+	mir.At(body, nil).Op(wave.XorTerm, mir.Into(wave.Exec), wave.Exec, pending)
+	mir.At(body, nil).Instr(isa.SI_WATERFALL_LOOP, mir.Label(head))
+	mir.At(entry, nil).Op(wave.Mov, mir.Into(saved), wave.Exec)
+	mir.At(restore, nil).Op(wave.MovTerm, mir.Into(wave.Exec), saved)
+	s.b.Block, s.b.Before = rest, rest.First()
+}
+
+// firstLaneAndMatch reads the first lane of r, and narrows match to the lanes that hold the same.
+func (s *selector) firstLaneAndMatch(entry *mir.Block, r, match mir.Reg) (value, narrowed mir.Reg) {
+	t, piece := s.f.Type(r), mir.S32
+	if regbank.Of(s.f, r) != isa.VGPRBank {
+		r = mir.At(entry, nil).Copy(regbank.VGPR(t), r)
+	}
+	if value = s.readFirstLane(r); t.Bits()%64 == 0 {
+		piece = mir.S64
+	}
+	own, firsts := []mir.Reg{r}, []mir.Reg{value}
+	if t.Bits() > piece.Bits() {
+		own, firsts = s.b.Unmerge(regbank.VGPR(piece), r), s.b.Unmerge(regbank.SGPR(piece), value)
+	}
+	for i := range own {
+		if equal := s.b.Compare(mir.IntEQ, regbank.VCC(), firsts[i], own[i]); match == 0 {
+			match = equal
+		} else {
+			match = s.b.Op(op.G_AND, regbank.VCC(), match, equal)
+		}
+	}
+	return value, match
+}
+
+// call accepts only a uniform target.
+func (s *selector) call(mi *mir.Instr) {
+	if !s.scalar(mi.Reg(1)) {
+		mir.Refusef("a call through a divergent pointer")
+	}
+}

@@ -1,0 +1,59 @@
+// Package alloc takes a function out of SSA form and gives it physical registers.
+package alloc
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/codegen/machineopt"
+	"github.com/litrun/litrun/backend/internal/codegen/regalloc"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// PropagateUndef is the pass processimpdefs.
+func PropagateUndef(f *fn.Func) { machineopt.PropagateUndef(f.Function) }
+
+// RemoveUnreachable is the pass unreachable-mbb-elimination.
+func RemoveUnreachable(f *fn.Func) { machineopt.RemoveUnreachable(f.Function) }
+
+// RenameIndependent is the pass rename-independent-subregs.
+func RenameIndependent(f *fn.Func) { regalloc.RenameIndependent(f.Function) }
+
+// NarrowPartial is the pass rewrite-partial-reg-uses.
+func NarrowPartial(f *fn.Func) { regalloc.NarrowPartial(f.Function) }
+
+// EliminatePhis replaces phis with copies.
+func EliminatePhis(f *fn.Func) {
+	live.MarkDead(f.Function)
+	regalloc.EliminatePhis(f.Function, regalloc.PhiRules{
+		IsProlog: f.IsBlockProlog, TerminatorCopy: f.M.ByWave(isa.S_MOV_B32_term, isa.S_MOV_B64_term),
+	})
+}
+
+// TwoAddress settles tied operands, turning an accumulating instruction into its free twin where that saves a copy.
+func TwoAddress(f *fn.Func) { regalloc.TwoAddress(f.Function, f) }
+
+// Coalesce removes copies.
+func Coalesce(f *fn.Func) { regalloc.Coalesce(f.Function, f.IsCheap) }
+
+// Allocate gives every virtual register a physical one.
+func Allocate(f *fn.Func) {
+	orders := map[*target.RegClass][]mir.Reg{}
+	regalloc.Allocate(f.Function, func(class *target.RegClass) []mir.Reg {
+		if orders[class] == nil {
+			orders[class] = f.Order(class)
+		}
+		return orders[class]
+	})
+	f.ClearRegs()
+	// What a vector instruction reads is bound by more than its class, so it is not renamed again.
+	for mi := range f.Instrs() {
+		for i := mi.NumDefs(); i < mi.Len() && f.I(mi).Has(isa.VALU); i++ {
+			mi.Operand(i).Flags &^= mir.Renamable
+		}
+	}
+	for i := range f.LiveIns {
+		f.LiveIns[i].Virtual = target.NoReg
+	}
+}

@@ -1,0 +1,129 @@
+// Package execmask turns divergent control flow and whole-quad mode into writes of the exec mask.
+package execmask
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+)
+
+// maskOps are the scalar instructions that work on a lane mask of the subtarget's width.
+type maskOps struct {
+	exec                                   mir.Reg
+	mov, and, or, xor, andn2, wqm          op.Code
+	movTerm, xorTerm, andn2Term            op.Code
+	andSaveExec, orSaveExec, andn2SaveExec op.Code
+}
+
+func masksOf(f *fn.Func) maskOps {
+	if f.M.WaveSize() == 32 {
+		return maskOps{
+			isa.EXECLo, isa.S_MOV_B32, isa.S_AND_B32, isa.S_OR_B32, isa.S_XOR_B32, isa.S_ANDN2_B32, isa.S_WQM_B32,
+			isa.S_MOV_B32_term, isa.S_XOR_B32_term, isa.S_ANDN2_B32_term,
+			isa.S_AND_SAVEEXEC_B32, isa.S_OR_SAVEEXEC_B32, isa.S_ANDN2_SAVEEXEC_B32,
+		}
+	}
+	return maskOps{
+		isa.EXEC, isa.S_MOV_B64, isa.S_AND_B64, isa.S_OR_B64, isa.S_XOR_B64, isa.S_ANDN2_B64, isa.S_WQM_B64,
+		isa.S_MOV_B64_term, isa.S_XOR_B64_term, isa.S_ANDN2_B64_term,
+		isa.S_AND_SAVEEXEC_B64, isa.S_OR_SAVEEXEC_B64, isa.S_ANDN2_SAVEEXEC_B64,
+	}
+}
+
+// ControlFlow turns divergent branches into changes of the exec mask, with a jump for when no lane is left.
+func ControlFlow(f *fn.Func) {
+	ops := masksOf(f)
+	exec, setExec := mir.Use(ops.exec), mir.Def(ops.exec)
+	temporary := func() mir.Reg { return f.NewRegIn(f.M.BoolClass()) }
+	jump := func(mi *mir.Instr, code op.Code) {
+		at := mi.Next()
+		for at != nil && at.Op != isa.S_BRANCH {
+			at = at.Next()
+		}
+		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
+	}
+	// Both are found first, since a branch may stand behind its end in the layout.
+	needless, hasElse := map[*mir.Instr]bool{}, map[*mir.Instr]bool{}
+	for mi := range f.Instrs() {
+		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && endsWithOuterIf(f, mi) {
+			needless[mi] = true
+		}
+		if mi.Op == isa.SI_IF && f.HasUses(mi.Reg(0)) {
+			hasElse[mi] = !f.HasOneUse(mi.Reg(0)) || f.OnlyUse(mi.Reg(0)).Parent().Op != isa.SI_END_CF
+		}
+	}
+	for mi := range f.Instrs() {
+		switch mi.Op {
+		case isa.SI_IF:
+			// Without an else, the end of the branch may as well restore all lanes.
+			saved, taken := mi.Reg(0), temporary()
+			if hasElse[mi] {
+				saved = temporary()
+			}
+			f.Emit(mi, ops.mov, mir.Def(saved), exec).Add(setExec.With(mir.Implicit))
+			f.Emit(mi, ops.and, mir.Def(taken), mir.Use(saved), fn.Source(mi.Operand(1)))
+			if saved != mi.Reg(0) {
+				f.Emit(mi, ops.xor, *mi.Operand(0), mir.Use(taken), mir.Use(saved))
+			}
+			f.Emit(mi, ops.movTerm, setExec, mir.Use(taken))
+			jump(mi, isa.S_CBRANCH_EXECZ)
+		case isa.SI_ELSE:
+			top, saved := entryPoint(mi, mi.Reg(1)), mi.Reg(0)
+			for between := top; between != mi; between = between.Next() {
+				if between.Writes(isa.EXEC) {
+					mir.Refuse(between)
+				}
+			}
+			f.Emit(top, ops.orSaveExec, mir.Def(saved), fn.Source(mi.Operand(1)))
+			f.Emit(mi, ops.xorTerm, setExec, exec, mir.Use(saved))
+			jump(mi, isa.S_CBRANCH_EXECZ)
+		case isa.SI_IF_BREAK:
+			leaving := fn.Source(mi.Operand(1))
+			// A vector compare has already cleared the bits of inactive lanes.
+			if def := f.Def(leaving.Reg()); !f.HasOneDef(leaving.Reg()) || def.Block() != mi.Block() || !f.I(def).Has(isa.VALU) {
+				active := temporary()
+				f.Emit(mi, ops.and, mir.Def(active), exec, leaving)
+				leaving = mir.Use(active)
+			}
+			f.Emit(mi, ops.or, *mi.Operand(0), leaving, fn.Source(mi.Operand(2)))
+		case isa.SI_LOOP:
+			f.Emit(mi, ops.andn2Term, setExec, exec, fn.Source(mi.Operand(0)))
+			jump(mi, isa.S_CBRANCH_EXECNZ)
+		case isa.SI_END_CF:
+			if !needless[mi] {
+				f.Emit(entryPoint(mi, mi.Reg(0)), ops.or, setExec, exec, fn.Source(mi.Operand(0)))
+			}
+		case isa.SI_WATERFALL_LOOP:
+			jump(mi, isa.S_CBRANCH_EXECNZ)
+		default:
+			continue
+		}
+		mi.Erase()
+	}
+}
+
+// endsWithOuterIf reports whether nothing but jumps lies between the end of a branch and that of an "if" without
+// an else around it, which restores all lanes anyway.
+func endsWithOuterIf(f *fn.Func, end *mir.Instr) bool {
+	b, mi := end.Block(), end.Next()
+	if end.Prev() != nil {
+		return false
+	}
+	for range f.Blocks {
+		if mi != nil && mi.Op != isa.S_BRANCH || len(b.Succs) != 1 {
+			break
+		}
+		b = b.Succs[0]
+		mi = b.First()
+	}
+	return mi != nil && mi.Op == isa.SI_END_CF && f.HasOneUse(mi.Reg(0)) && f.DefBy(isa.SI_IF, mi.Reg(0)) != nil
+}
+
+// entryPoint gives the earliest place in mi's block at which the mask r can be restored.
+func entryPoint(mi *mir.Instr, r mir.Reg) *mir.Instr {
+	for mi.Prev() != nil && !mi.Prev().Writes(r) && !mi.Prev().Writes(isa.EXEC) {
+		mi = mi.Prev()
+	}
+	return mi
+}

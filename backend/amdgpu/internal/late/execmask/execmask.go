@@ -1,0 +1,120 @@
+package execmask
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+var plainForms = map[op.Code]op.Code{
+	isa.S_MOV_B32_term: isa.S_MOV_B32, isa.S_MOV_B64_term: isa.S_MOV_B64,
+	isa.S_AND_B32_term: isa.S_AND_B32, isa.S_AND_B64_term: isa.S_AND_B64,
+	isa.S_OR_B32_term: isa.S_OR_B32, isa.S_OR_B64_term: isa.S_OR_B64,
+	isa.S_XOR_B32_term: isa.S_XOR_B32, isa.S_XOR_B64_term: isa.S_XOR_B64,
+	isa.S_ANDN2_B32_term: isa.S_ANDN2_B32, isa.S_ANDN2_B64_term: isa.S_ANDN2_B64,
+	isa.S_AND_SAVEEXEC_B32_term: isa.S_AND_SAVEEXEC_B32, isa.S_AND_SAVEEXEC_B64_term: isa.S_AND_SAVEEXEC_B64,
+}
+
+// Optimize, once registers are allocated, joins saving the exec mask and changing it into one instruction.
+func Optimize(f *fn.Func) {
+	ops := masksOf(f)
+	for mi := range f.Instrs() {
+		plain, ok := plainForms[mi.Op]
+		if !ok {
+			continue
+		}
+		mi.SetOp(plain)
+		prev := mi.Prev()
+		switch {
+		case plain == ops.mov && mi.Reg(0) == mi.Reg(1):
+			mi.Erase()
+		case mi.Reg(0) != ops.exec || prev == nil:
+		case plain == ops.mov:
+			joinSave(f, &ops, mi)
+		case plain == ops.xor && prev.Op == ops.orSaveExec && mi.Reg(1) == ops.exec && mi.Reg(2) == prev.Reg(0):
+			prev.SetOp(ops.andn2SaveExec)
+			mi.Erase()
+		}
+	}
+}
+
+func joinSave(f *fn.Func, ops *maskOps, set *mir.Instr) {
+	taken, and := set.Reg(1), set.Prev()
+	var xor *mir.Instr
+	if and.Op == ops.xor && and.Reg(1) == taken && and.Prev() != nil {
+		xor, and = and, and.Prev()
+	}
+	if and.Op != ops.and || and.Reg(0) != taken || fn.LiveAfter(set, taken) && (xor == nil || xor.Reg(0) != taken) {
+		return
+	}
+	saved, save := and.Reg(1), and.Prev()
+	for save != nil && !save.Reads(saved) && !save.Writes(saved) && !save.Writes(isa.EXEC) {
+		save = save.Prev()
+	}
+	if save == nil || save.Op != ops.mov || save.Reg(0) != saved || save.Reg(1) != ops.exec || saved == taken && xor != nil {
+		return
+	}
+	joined := f.Replace(and, ops.andSaveExec, mir.Def(saved), *and.Operand(2))
+	if xor != nil {
+		xor.Operand(1).Set(mir.Use(ops.exec))
+	}
+	save.Erase()
+	if set.Erase(); f.M.Has(subtarget.GFX103Insts) {
+		compareToExec(f, ops, joined)
+	}
+}
+
+// compareToExec lets the comparison whose result only narrows the exec mask write that itself.
+func compareToExec(f *fn.Func, ops *maskOps, narrow *mir.Instr) {
+	saved, mask := narrow.Reg(0), narrow.Reg(1)
+	compare := narrow.Prev()
+	for compare != nil && !compare.Writes(mask) && !compare.Reads(mask) && !compare.Writes(isa.EXEC) {
+		compare = compare.Prev()
+	}
+	if compare == nil || !f.I(compare).Has(isa.Compare) || f.I(compare).Encoding != isa.VOP3 || compare.Reg(0) != mask ||
+		compare.Reads(saved) || saved != mask && fn.LiveAfter(narrow, mask) || fn.LiveAfter(narrow, isa.SCC) {
+		return
+	}
+	for between := compare.Next(); between != narrow; between = between.Next() {
+		if slices.ContainsFunc(compare.Operands(), func(o mir.Operand) bool { return o.IsUse() && between.Writes(o.Reg()) }) {
+			return
+		}
+	}
+	if code := isa.Lookup(strings.NewReplacer("CMP", "CMPX", "_e64", "_nosdst_e64").Replace(compare.Desc.Name)); code != op.Invalid {
+		next := f.Replace(narrow, ops.mov, mir.Def(saved), mir.Use(ops.exec)).Next()
+		compare.MoveTo(compare.Block(), next)
+		f.Convert(compare, code)
+	}
+}
+
+// TrimEnd deletes the arithmetic, and the restoring of lanes, that only the end of the program follows.
+func TrimEnd(f *fn.Func) {
+	var trim func(b *mir.Block, from *mir.Instr)
+	trim = func(b *mir.Block, from *mir.Instr) {
+		for mi := from; mi != nil; mi = from {
+			if from = mi.Prev(); mi.Op == isa.S_BRANCH {
+				continue
+			}
+			if !mi.IsPure() && mi.Op != masksOf(f).movTerm || mi.Is(target.MayLoad) || !f.I(mi).Has(isa.SALU|isa.VALU) {
+				return
+			}
+			mi.Erase()
+		}
+		for _, pred := range b.Preds {
+			if len(pred.Succs) == 1 {
+				trim(pred, pred.Last())
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		if end := b.Last(); len(f.Blocks) > 1 && end != nil && end.Op == isa.S_ENDPGM && end.Len() == 1 {
+			trim(b, end.Prev())
+		}
+	}
+}

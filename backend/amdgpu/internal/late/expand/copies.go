@@ -1,0 +1,88 @@
+package expand
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+)
+
+func copyRegister(f *fn.Func, at *mir.Instr, to, from mir.Reg) {
+	wide := isa.Bits(to) == 64 || isa.Bits(from) == 64
+	switch {
+	case to == isa.SCC && f.IsSGPR(from):
+		f.Emit(at, pick(wide, isa.S_CMP_LG_U64, isa.S_CMP_LG_U32), mir.Use(from), mir.Imm(0))
+		return
+	case from == isa.SCC && f.IsSGPR(to):
+		f.Emit(at, pick(wide, isa.S_CSELECT_B64, isa.S_CSELECT_B32), mir.Def(to), mir.Imm(1), mir.Imm(0))
+		return
+	case isa.Bits(to) != isa.Bits(from) || from == isa.SCC || f.IsSGPR(to) && !f.IsSGPR(from) || f.IsAGPR(to) || f.IsAGPR(from):
+		mir.Refuse(at)
+	}
+	dst, n := isa.Slots(to)
+	src, _ := isa.Slots(from)
+	pairs := dst%2 == 0 && src%2 == 0 && (f.IsSGPR(to) || n%2 == 0 && f.M.Has(subtarget.PkMovB32))
+	var pieces [][2]int
+	for i := 0; i < n; i++ {
+		if pieces = append(pieces, [2]int{i, 1}); pairs && i+1 < n {
+			pieces[len(pieces)-1][1]++
+			i++
+		}
+	}
+	// The pieces go in the order in which none overwrites a later one's source.
+	_, toNumber := isa.Locate(to)
+	_, fromNumber := isa.Locate(from)
+	for i := range pieces {
+		piece := pieces[i]
+		if toNumber > fromNumber && (n > 2 || !f.IsSGPR(to) || isa.Overlap(to, from)) {
+			piece = pieces[len(pieces)-1-i]
+		}
+		move := movePiece(f, at, isa.AtSlot(dst+piece[0], piece[1]), isa.AtSlot(src+piece[0], piece[1]))
+		if len(pieces) > 1 && i == 0 {
+			move.Add(mir.Def(to).With(mir.Implicit))
+		}
+		if len(pieces) > 1 {
+			move.Add(mir.Use(from).With(mir.Implicit))
+		}
+	}
+}
+
+func movePiece(f *fn.Func, at *mir.Instr, to, from mir.Reg) *mir.Instr {
+	wide := isa.Bits(to) == 64
+	source := mir.Use(from).With(mir.Undef & at.Operand(1).Flags)
+	switch {
+	case f.IsSGPR(to):
+		return f.Emit(at, pick(wide, isa.S_MOV_B64, isa.S_MOV_B32), mir.Def(to), source)
+	case wide && !f.M.Has(subtarget.MovB64):
+		return packedMove(f, at, to, source, isa.ModOpSel0|isa.ModOpSel1)
+	}
+	return f.Emit(at, pick(wide, isa.V_MOV_B64_e32, isa.V_MOV_B32_e32), mir.Def(to), source)
+}
+
+func packedMove(f *fn.Func, at *mir.Instr, to mir.Reg, from mir.Operand, highMods int) *mir.Instr {
+	zero := mir.Imm(0)
+	return f.Emit(at, isa.V_PK_MOV_B32, mir.Def(to), mir.Imm(isa.ModOpSel1), from, mir.Imm(highMods), from, zero, zero, zero, zero, zero)
+}
+
+func move64(f *fn.Func, mi *mir.Instr) {
+	to, from := mi.Reg(0), *mi.Operand(1)
+	scalar := f.IsSGPR(to)
+	fits := f.M.IsInline(from.Imm, isa.I64) || from.Imm == int64(uint32(from.Imm))
+	low, high := fn.PartOfImm(from.Imm, isa.Sub0), fn.PartOfImm(from.Imm, isa.Sub1)
+	switch {
+	case !scalar && f.M.Has(subtarget.MovB64) && (from.IsReg() || fits):
+		f.Emit(mi, isa.V_MOV_B64_e32, mir.Def(to), from)
+	case from.IsReg() && f.M.Has(subtarget.PkMovB32):
+		packedMove(f, mi, to, from, isa.ModOpSel0|isa.ModOpSel1)
+	case from.IsReg():
+		copyRegister(f, mi, to, from.Reg())
+	case scalar && fits:
+		f.Emit(mi, isa.S_MOV_B64, mir.Def(to), from)
+	case !scalar && f.M.Has(subtarget.PkMovB32) && low == high && f.M.IsInline(low, isa.I32):
+		packedMove(f, mi, to, mir.Imm(low), isa.ModOpSel1)
+	default:
+		for half, v := range [...]int64{low, high} {
+			f.Emit(mi, pick(scalar, isa.S_MOV_B32, isa.V_MOV_B32_e32), mir.Def(isa.Dword(to, half)), mir.Imm(v)).Add(mir.Def(to).With(mir.Implicit))
+		}
+	}
+}

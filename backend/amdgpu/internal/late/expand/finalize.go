@@ -1,0 +1,112 @@
+// Package expand replaces pseudo instructions with real ones, after selection and again after allocation.
+package expand
+
+import (
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/abi/frame"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// Finalize refuses what the later passes cannot do, and expands the pseudo instructions that hide nothing from them.
+func Finalize(f *fn.Func) {
+	if f.M.Gen < subtarget.GFX9 || f.M.Gen == subtarget.GFX11 {
+		mir.Refusef("code generation after selection for %s", f.M.CPU)
+	}
+	if f.M.RealTrue16() || f.FI.Chain || f.M.Has(subtarget.DynamicVGPR) || f.M.Has(subtarget.PreciseMemory) || f.M.Has(subtarget.TgSplit) {
+		mir.Refusef("code generation for chain functions, or with real-true16, dynamic-vgpr, precise-memory or tgsplit")
+	}
+	frame.ReserveRegisters(f)
+	for mi := range f.Instrs() {
+		info := f.I(mi)
+		mfma := info.Has(isa.Matrix) && mi.Is(target.Convergent)
+		if mi.Is(target.Call|target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP || info.HasOperand(isa.High) ||
+			mi.Op == op.INLINEASM && (mi.Len() > 2 || mi.Operand(0).Symbol() != "") || !f.M.Available(mi.Op) || lacksEncoding(f, info) {
+			mir.Refuse(mi)
+		}
+		for i := range mi.Len() {
+			settle(f, mi.Operand(i))
+		}
+		if f.ImmArg(mi, isa.TFE) != 0 || f.ImmArg(mi, isa.LWE) != 0 || info.Encoding == isa.MUBUF && strings.Contains(info.Name, "_TFE") {
+			clearResult(f, mi)
+		}
+		if info.Image != nil {
+			alignAlone(f, mi, isa.VAddr)
+		} else if strings.HasPrefix(info.Name, "DS_GWS") {
+			alignAlone(f, mi, isa.VData)
+		}
+		switch mi.Op {
+		case isa.S_ADD_U64_PSEUDO, isa.S_SUB_U64_PSEUDO, isa.V_ADD_U64_PSEUDO, isa.V_SUB_U64_PSEUDO:
+			wideSum(f, mi)
+		case isa.GET_GROUPSTATICSIZE:
+			f.Replace(mi, isa.S_MOV_B32, *mi.Operand(0), mir.Imm(f.FI.LDSSize))
+		case isa.SI_INIT_M0:
+			f.Replace(mi, op.COPY, mir.Def(isa.M0), *mi.Operand(0))
+		case isa.S_INVERSE_BALLOT_U32, isa.S_INVERSE_BALLOT_U64:
+			if mi.Operand(1).IsReg() {
+				mi.SetOp(op.COPY)
+			}
+		case isa.S_MOVRELS_B64:
+			countDwords(f, mi)
+		case isa.S_SETREG_B32:
+			setMode(f, mi)
+		case op.LIFETIME_START, op.LIFETIME_END:
+			mi.Erase()
+		default:
+			if mi.Op.IsDebug() {
+				mi.Erase()
+			} else if strings.HasPrefix(info.Name, "S_INDIRECT_REG_WRITE_MOVREL_B64") {
+				countDwords(f, mi)
+			}
+		}
+	}
+	live.MarkDead(f.Function)
+}
+
+// countDwords doubles the index of a 64-bit element. Selection, like llc's, leaves the element's number in m0, but
+// the hardware adds m0 to the number of a 32-bit register.
+func countDwords(f *fn.Func, mi *mir.Instr) {
+	set := mi.Prev()
+	for set != nil && !set.Writes(isa.M0) {
+		set = set.Prev()
+	}
+	if set == nil || set.Op != op.COPY {
+		mir.Refuse(mi)
+	}
+	doubled := f.NewRegIn(isa.SGPRClass(32))
+	f.Emit(mi, isa.S_MUL_I32, mir.Def(doubled), mir.UsePart(set.Reg(1), set.Operand(1).Sub), mir.Imm(2))
+	f.Emit(mi, op.COPY, mir.Def(isa.M0), mir.Use(doubled))
+	set.Erase()
+}
+
+// settle replaces a placeholder register, narrows vcc to the wave, and aligns a tuple if the subtarget needs that.
+func settle(f *fn.Func, o *mir.Operand) {
+	switch r := o.Reg(); {
+	case r == isa.PrivateRsrcReg:
+		o.SetReg(f.FI.ScratchRSrc)
+	case r == isa.SPReg && f.FI.Entry, r == isa.FPReg:
+		mir.Refusef("the stack pointer in an entry point")
+	case r == isa.SPReg:
+		o.SetReg(f.FI.StackPointer)
+	case r == isa.VCC && o.Is(mir.Implicit):
+		o.SetReg(f.M.VCC())
+	case !r.IsVirtual():
+	case f.Class(r) == nil || f.Class(r).Bits < 32:
+		mir.Refuse(o.Parent())
+	case f.IsVGPR(r) && f.M.Has(subtarget.AlignedVGPRs):
+		f.Constrain(r, f.M.VGPRClass(f.Class(r).Bits))
+	}
+}
+
+// lacksEncoding reports whether an instruction that selection offers, as llc's does, is not in the hardware.
+func lacksEncoding(f *fn.Func, info *isa.Info) bool {
+	condition, _, _ := strings.Cut(strings.TrimPrefix(info.Base, "V_CMP_"), "_")
+	constant := condition == "F" || condition == "T" || condition == "TRU"
+	return constant && f.M.Gen >= subtarget.GFX12 || info.Encoding == isa.VINTRP && f.M.Has(subtarget.GFX90AInsts)
+}

@@ -1,0 +1,143 @@
+// Package layout orders blocks and simplifies the branches between them.
+package layout
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+var opposites = map[op.Code]op.Code{
+	isa.S_CBRANCH_SCC0: isa.S_CBRANCH_SCC1, isa.S_CBRANCH_SCC1: isa.S_CBRANCH_SCC0,
+	isa.S_CBRANCH_VCCZ: isa.S_CBRANCH_VCCNZ, isa.S_CBRANCH_VCCNZ: isa.S_CBRANCH_VCCZ,
+	isa.S_CBRANCH_EXECZ: isa.S_CBRANCH_EXECNZ, isa.S_CBRANCH_EXECNZ: isa.S_CBRANCH_EXECZ,
+}
+
+// FoldBranches drops empty blocks, joins those that always follow one another, and lets control fall through.
+func FoldBranches(f *fn.Func) {
+	for _, b := range f.Blocks {
+		if next, last := b.LayoutNext(), b.Last(); slices.Contains(b.Succs, next) && (last == nil || !last.Is(target.Barrier)) {
+			f.EmitAt(b, nil, isa.S_BRANCH, mir.Label(next))
+		}
+	}
+	for _, b := range slices.Clone(f.Blocks[1:]) {
+		first := b.First()
+		if len(b.Preds) == 1 && len(b.Preds[0].Succs) == 1 && b.Preds[0] != b {
+			pred := b.Preds[0]
+			for pred.Last() != nil && pred.Last().Is(target.Branch) {
+				pred.Last().Erase()
+			}
+			if pred.RemoveSucc(b); first != nil {
+				pred.TakeTail(first)
+			}
+			pred.TakeSuccs(b)
+			f.RemoveBlock(b)
+		} else if first != nil && first.Op == isa.S_BRANCH && b.Succs[0] != b {
+			for _, pred := range slices.Clone(b.Preds) {
+				for mi := pred.Last(); mi != nil && mi.Is(target.Branch); mi = mi.Prev() {
+					if mi.Operand(0).Block() == b {
+						mi.Operand(0).Set(mir.Label(b.Succs[0]))
+					}
+				}
+				pred.ReplaceSucc(b, b.Succs[0])
+			}
+			f.RemoveBlock(b)
+		}
+	}
+	if len(f.Blocks) > 1 && f.Options.OptLevel > 0 {
+		place(f)
+	}
+	for _, b := range f.Blocks {
+		fallThrough(b)
+	}
+	f.RenumberBlocks()
+}
+
+func fallThrough(b *mir.Block) {
+	jump := b.Last()
+	if jump == nil || jump.Op != isa.S_BRANCH {
+		return
+	}
+	if test := jump.Prev(); test != nil && opposites[test.Op] != op.Invalid {
+		taken, other := *test.Operand(0), *jump.Operand(0)
+		if taken.Block() == other.Block() {
+			test.Erase()
+		} else if taken.Block() == b.LayoutNext() {
+			test.SetOp(opposites[test.Op])
+			test.Operand(0).Set(other)
+			jump.Operand(0).Set(taken)
+		}
+	}
+	if jump.Operand(0).Block() == b.LayoutNext() {
+		jump.Erase()
+	}
+}
+
+// LateBranches sends each return of a shader part to the end of the code, where the next part follows.
+// It also opens the bundles, which only kept the scheduler from parting instructions.
+func LateBranches(f *fn.Func) {
+	for mi := range f.Instrs() {
+		mi.Flags &^= mir.Bundled
+	}
+	var end *mir.Block
+	for i, b := range slices.Clone(f.Blocks) {
+		if last := b.Last(); last != nil && last.Op == isa.SI_RETURN_TO_EPILOG && i < len(f.Blocks)-1 {
+			if end == nil {
+				end = f.NewBlock(nil)
+			}
+			b.AddSucc(end, mir.Certain)
+			f.Replace(last, isa.S_BRANCH, mir.Label(end))
+		}
+	}
+}
+
+// LastPeephole removes what has turned out to do nothing, now that the code is in its final order.
+func LastPeephole(f *fn.Func) {
+	dropSkips(f)
+	var on *mir.Instr // the last instruction that switched indexing on, if its index is unchanged
+	for mi := range f.Instrs() {
+		switch off := mi.Prev(); {
+		case off == nil && mi.Op != isa.S_SET_GPR_IDX_ON, on != nil && mi.Op != isa.S_SET_GPR_IDX_ON && (mi.Writes(isa.M0) || mi.Writes(on.Reg(0))):
+			on = nil
+		case mi.Op != isa.S_SET_GPR_IDX_ON:
+		case on != nil && off != nil && off.Op == isa.S_SET_GPR_IDX_OFF && on.Operand(0).Equal(mi.Operand(0)) && on.Imm(1) == mi.Imm(1):
+			off.Erase()
+			mi.Erase()
+		default:
+			on = mi
+		}
+	}
+}
+
+// dropSkips removes the jumps over code that is harmless without active lanes and quicker than the jump.
+func dropSkips(f *fn.Func) {
+	for i, b := range f.Blocks {
+		skip := b.Last()
+		if skip == nil || skip.Op != isa.S_CBRANCH_EXECZ {
+			continue
+		}
+		to := skip.Operand(0).Block()
+		if end := slices.Index(f.Blocks, to); end > i+1 && isQuick(f, f.Blocks[i+1:end], f.Latency(skip)+1) {
+			skip.Erase()
+			b.RemoveSucc(to)
+		}
+	}
+}
+
+func isQuick(f *fn.Func, blocks []*mir.Block, cycles int) bool {
+	for _, b := range blocks {
+		for mi := range b.Instrs() {
+			info := f.I(mi)
+			lanes := mi.Op == isa.V_READFIRSTLANE_B32 || mi.Op == isa.V_READLANE_B32 || mi.Op == isa.V_WRITELANE_B32
+			shared := mi.Is(target.SideEffects) && !mi.Writes(isa.EXEC) || info.Encoding == isa.Export || mi.Writes(isa.Mode)
+			if cycles -= f.Latency(mi); cycles < 0 || lanes || shared || mi.Is(target.Terminator) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,119 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// place lays the blocks out so that each is followed by its likeliest successor that waits for no other block.
+func place(f *fn.Func) {
+	shortcuts := straightenSkips(f)
+	graph, _ := f.Graph()
+	cycles, rest := graph.Cycles(), slices.Clone(f.Blocks[1:])
+	order := f.Blocks[:1]
+	ready := func(b *mir.Block) bool {
+		loop := cycles.Of(b.Number)
+		return slices.Contains(rest, b) && !slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool {
+			return slices.Contains(rest, pred) && (loop == nil || loop.Header != b.Number || !loop.Contains(pred.Number))
+		})
+	}
+	for len(rest) > 0 {
+		last := order[len(order)-1]
+		// A loop stays in one piece.
+		loop := cycles.Of(last.Number)
+		for loop != nil && !slices.ContainsFunc(rest, func(b *mir.Block) bool { return loop.Contains(b.Number) }) {
+			loop = loop.Parent
+		}
+		fits := func(b *mir.Block) bool { return ready(b) && (loop == nil || loop.Contains(b.Number)) }
+		next, best := max(slices.IndexFunc(rest, fits), 0), mir.Probability(0)
+		for i, succ := range last.Succs {
+			if p := min(last.SuccProb(i), mir.Certain) + 1; p > best && fits(succ) {
+				next, best = slices.Index(rest, succ), p
+			}
+		}
+		if i := slices.Index(rest, shortcuts[last]); i >= 0 {
+			next = i
+		}
+		order, rest = append(order, rest[next]), slices.Delete(rest, next, next+1)
+	}
+	f.Blocks = order
+	for _, b := range slices.Clone(order) {
+		rotate(f, cycles.Of(b.Number), b)
+	}
+}
+
+// rotate moves the last block of a loop before its head, if several blocks lead to it: it then falls
+// into the head, and a round takes one branch fewer.
+func rotate(f *fn.Func, loop *flow.Cycle, head *mir.Block) {
+	if loop == nil || loop.Header != head.Number || len(loop.Blocks) < 2 || loop.Irreducible {
+		return
+	}
+	first := slices.Index(f.Blocks, head)
+	last := min(first+len(loop.Blocks), len(f.Blocks)) - 1
+	for latch := f.Blocks[last]; first > 0 && latch != head && slices.Contains(latch.Succs, f.Blocks[first]) && len(latch.Preds) > 1; latch = f.Blocks[last] {
+		copy(f.Blocks[first+1:last+1], f.Blocks[first:last])
+		f.Blocks[first] = latch
+	}
+}
+
+// joinOf gives the tiny block that b either jumps to or reaches by a detour, or nil.
+func joinOf(b *mir.Block, after *flow.Dominators) *mir.Block {
+	const tiny = 2
+	for i, join := range b.Succs {
+		if len(b.Succs) != 2 || join == b || !after.Dominates(join.Number, b.Number) || b.SuccProb(i) < mir.Certain/2 || slices.Contains(join.Succs, join) {
+			continue
+		}
+		size := 0
+		for mi := range join.Instrs() {
+			if mi.Is(target.Convergent) || mi.Op == isa.SI_RETURN_TO_EPILOG {
+				return nil
+			} else if !mi.Is(target.Meta) && mi.Op != isa.S_BRANCH {
+				size++
+			}
+		}
+		if size <= tiny && !slices.ContainsFunc(join.Preds, func(pred *mir.Block) bool { return pred != b && len(pred.Succs) > 1 }) {
+			return join
+		}
+	}
+	return nil
+}
+
+// straightenSkips finds skips that follow one another, as those of an if and its else do, and gives each detour its
+// own copy of the block where it ends. It gives the blocks that are then to follow the skipping ones directly.
+func straightenSkips(f *fn.Func) map[*mir.Block]*mir.Block {
+	graph, _ := f.Graph()
+	after, cycles := graph.Reverse().Dominators(), graph.Cycles()
+	shortcuts := map[*mir.Block]*mir.Block{}
+	for _, b := range f.Blocks {
+		if join := joinOf(b, after); join != nil && cycles.Of(b.Number) == nil {
+			if second := joinOf(join, after); second != nil {
+				shortcuts[b], shortcuts[join] = join, second
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		join := shortcuts[b]
+		if join == nil {
+			continue
+		}
+		for _, detour := range slices.Clone(join.Preds) {
+			if detour == b || len(detour.Succs) > 1 {
+				continue
+			}
+			detour.Last().Erase()
+			detour.RemoveSucc(join)
+			for mi := range join.Instrs() {
+				detour.Insert(f.Clone(mi), nil)
+			}
+			for i, succ := range join.Succs {
+				detour.AddSucc(succ, join.SuccProb(i))
+			}
+		}
+	}
+	return shortcuts
+}

@@ -1,0 +1,100 @@
+package sched
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+func memoryUnit(f *fn.Func, mi *mir.Instr) isa.Encoding {
+	switch info := f.I(mi); {
+	case !mi.Is(target.MayLoad|target.MayStore) || !info.IsVMEM() && info.Encoding != isa.DS && info.Encoding != isa.SMEM:
+		return isa.Pseudo
+	case info.IsFlat():
+		return isa.Flat
+	default:
+		return info.Encoding
+	}
+}
+
+func dependsOn(mi *mir.Instr, earlier []*mir.Instr) bool {
+	return slices.ContainsFunc(earlier, func(load *mir.Instr) bool {
+		for i := mi.NumDefs(); load.NumDefs() > 0 && i < mi.Len(); i++ {
+			o, result := mi.Operand(i), load.Operand(0)
+			if o.Reg().IsPhysical() && load.Writes(o.Reg()) || o.Reg() == result.Reg() && live.Lanes(o.Sub, 32)&live.Lanes(result.Sub, 32) != 0 {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// Bundle ties each run of independent accesses of one kind together, so that the second scheduler leaves it whole.
+func Bundle(f *fn.Func) {
+	const access = target.MayLoad | target.MayStore
+	for _, b := range f.Blocks {
+		var run []*mir.Instr
+		for mi := range b.Instrs() {
+			if mi.Op == op.KILL {
+				mi.Erase()
+				continue
+			}
+			if len(run) > 0 && memoryUnit(f, mi) == memoryUnit(f, run[0]) && (mi.Desc.Flags^run[0].Desc.Flags)&access == 0 &&
+				(!mi.Is(target.MayLoad) || !dependsOn(mi, run) && !rewrites(mi, run)) {
+				mi.Flags, run = mi.Flags|mir.Bundled, append(run, mi)
+			} else if run = run[:0]; memoryUnit(f, mi) != isa.Pseudo {
+				run = append(run, mi)
+			}
+		}
+	}
+}
+
+func rewrites(mi *mir.Instr, earlier []*mir.Instr) bool {
+	return mi.NumDefs() > 0 && slices.ContainsFunc(earlier, func(load *mir.Instr) bool { return load.Writes(mi.Reg(0)) })
+}
+
+// ProtectClauses keeps the addresses of a run of loads alive to its end. Where loads may be replayed, one that
+// overwrote another's address would have to be parted from it by a no-op.
+func ProtectClauses(f *fn.Func) {
+	const longest = 15
+	if !f.M.Has(subtarget.XnackEnabled) {
+		return
+	}
+	kind := func(mi *mir.Instr) int {
+		if !mi.Is(target.MayLoad) || mi.Is(target.MayStore) || mi.NumDefs() == 0 || mi.Reads(mi.Reg(0)) {
+			return 0
+		}
+		return count(f.I(mi).IsVMEM()) + 2*count(f.I(mi).Encoding == isa.SMEM)
+	}
+	for _, b := range f.Blocks {
+		for mi := b.First(); mi != nil; mi = mi.Next() {
+			if kind(mi) == 0 {
+				continue
+			}
+			run := []*mir.Instr{mi}
+			for next := mi.Next(); next != nil && len(run) < longest && kind(next) == kind(mi) && !dependsOn(next, run); next = next.Next() {
+				if slices.ContainsFunc(run, func(load *mir.Instr) bool { return load.Reads(next.Reg(0)) }) {
+					break
+				}
+				run, mi = append(run, next), next
+			}
+			if len(run) == 1 {
+				continue
+			}
+			mi = f.EmitAt(b, mi.Next(), op.KILL)
+			for _, load := range run {
+				for i := range load.NumExplicit() {
+					if o := load.Operand(i); o.IsUse() && o.Reg().IsVirtual() {
+						mi.Add(fn.Source(o))
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package sched
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+func (g *graph) row(n *node) []uint64 {
+	words := len(g.nodes)/64 + 1
+	return g.closure[n.number*words:][:words]
+}
+
+// inherit records that from leads to all that to does.
+func (g *graph) inherit(from, to *node) {
+	row := g.row(from)
+	for i, word := range g.row(to) {
+		row[i] |= word
+	}
+}
+
+func (g *graph) reaches(from, to *node) bool {
+	if len(g.closure) == 0 {
+		g.closure = append(g.closure, make([]uint64, (len(g.nodes)+1)*(len(g.nodes)/64+1))...)
+		// So far all edges lead downwards.
+		for i := len(g.nodes); i >= 0; i-- {
+			n := &g.store[i]
+			g.row(n)[i/64] |= 1 << (i % 64)
+			for _, e := range n.succs {
+				g.inherit(n, e.to)
+			}
+		}
+	}
+	return g.row(from)[to.number/64]>>(to.number%64)&1 != 0
+}
+
+// constrain adds an edge unless that would close a cycle.
+func (g *graph) constrain(from, to *node, kind edgeKind) bool {
+	if g.reaches(to, from) {
+		return false
+	}
+	if link(from, to, kind, 0, 0); !g.reaches(from, to) {
+		for _, n := range g.nodes {
+			if g.reaches(n, from) {
+				g.inherit(n, to)
+			}
+		}
+	}
+	return true
+}
+
+func (g *graph) join(a, b *node) {
+	if g.clusters++; a.cluster == 0 {
+		a.cluster = g.clusters
+	}
+	for _, n := range g.nodes {
+		if n != b && b.cluster != 0 && n.cluster == b.cluster {
+			n.cluster = a.cluster
+		}
+	}
+	b.cluster = a.cluster
+}
+
+// clusterMemory asks for loads, or stores, of one object to be neighbours, up to a few registers' worth.
+func (g *graph) clusterMemory(kind target.Flags) {
+	type access struct {
+		*node
+		fn.Address
+		// length and bytes describe the cluster that the access ends; length is zero if it ends none.
+		length, bytes int64
+	}
+	var list []access
+	for _, n := range g.nodes {
+		if len(n.instrs) == 1 && n.is(kind) {
+			if address, ok := g.AddressOf(n.first()); ok {
+				list = append(list, access{node: n, Address: address})
+			}
+		}
+	}
+	slices.SortStableFunc(list, func(a, b access) int {
+		return cmp.Or(slices.CompareFunc(a.Base, b.Base, func(x, y *mir.Operand) int {
+			return cmp.Or(cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Reg(), y.Reg()), cmp.Compare(x.Imm, y.Imm))
+		}), cmp.Compare(a.Offset, b.Offset))
+	})
+	for i := range list {
+		a := &list[i]
+		j := slices.IndexFunc(list[i+1:], func(b access) bool { return b.length == 0 && !g.reaches(a.node, b.node) && !g.reaches(b.node, a.node) })
+		if j < 0 {
+			continue
+		}
+		b := &list[i+1+j]
+		length, bytes := max(a.length, 1)+1, cmp.Or(a.bytes, a.Bytes)+b.Bytes
+		if !g.SameObject(a.first(), b.first(), &a.Address, &b.Address) || (bytes/length+3)/4*length > int64(g.FI.MemoryClusterDWords) {
+			continue
+		}
+		b.length, b.bytes = length, bytes
+		early, late := a.node, b.node
+		if early.number > late.number {
+			early, late = late, early
+		}
+		g.constrain(early, late, weak)
+		g.join(early, late)
+		// Nothing that waits for one load, or that one store waits for, should come between the two.
+		if kind == target.MayLoad {
+			for _, e := range early.succs {
+				if e.to != late {
+					g.constrain(late, e.to, artificial)
+				}
+			}
+			continue
+		}
+		for _, e := range late.preds {
+			if e.to != early {
+				g.constrain(e.to, early, artificial)
+			}
+		}
+	}
+}
+
+// fuse makes two nodes neighbours, with no latency between them, unless either has a partner.
+func (g *graph) fuse(first, second *node) bool {
+	if first.cluster != 0 || second.cluster != 0 || !g.constrain(first, second, weak) {
+		return false
+	}
+	g.join(first, second)
+	for i, e := range first.succs {
+		if e.to == second {
+			first.succs[i].latency = 0
+		} else if e.kind != weak && e.kind != reuse && e.to != g.exit {
+			g.constrain(second, e.to, artificial)
+		}
+	}
+	for i, e := range second.preds {
+		if e.to == first {
+			second.preds[i].latency = 0
+		} else if e.kind != weak && e.kind != reuse {
+			g.constrain(e.to, first, artificial)
+		}
+	}
+	return true
+}
+
+// fuseConditions keeps a carry or a condition next to its reader, so that it can live in vcc.
+func (g *graph) fuseConditions() {
+	for _, n := range g.nodes {
+		switch mi := n.first(); mi.Op {
+		case isa.V_ADDC_U32_e64, isa.V_SUBB_U32_e64, isa.V_SUBBREV_U32_e64, isa.V_CNDMASK_B32_e64:
+			for _, e := range n.preds {
+				if e.kind != weak && e.kind != reuse && e.to.first().Writes(g.Arg(mi, isa.Src2).Reg()) && g.fuse(e.to, n) {
+					break
+				}
+			}
+		}
+	}
+}
+
+// fuseDualIssue gives each instruction the first later one with which it can issue.
+func (g *graph) fuseDualIssue() {
+	for i, a := range g.nodes {
+		if len(a.instrs) > 1 || !MayPair(a.first()) {
+			continue
+		}
+		for _, b := range g.nodes[i+1:] {
+			if a.cluster != 0 || len(b.instrs) == 1 && CanPair(g.Func, a.first(), b.first()) && g.fuse(a, b) {
+				break
+			}
+		}
+	}
+}
+
+func (g *graph) clusterAccesses() {
+	if g.clusterMemory(target.MayLoad); g.M.Gen >= subtarget.GFX11 {
+		g.clusterMemory(target.MayStore)
+	}
+}

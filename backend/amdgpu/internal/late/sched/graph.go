@@ -1,0 +1,320 @@
+package sched
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// A node is an instruction, or a bundle of them.
+type node struct {
+	instrs       []*mir.Instr
+	number       int
+	preds, succs []edge
+	// The fields with an index hold a value for each end from which a region is scheduled.
+	// waiting and weaklyWaiting count the edges to that end whose other node is not placed yet.
+	waiting, weaklyWaiting [2]int
+	// distance is the longest latency to that end, and ready the first cycle in which the node does not stall.
+	distance, ready [2]int
+	slots           int
+	// cluster is equal, and not zero, for nodes that should be neighbours.
+	cluster int
+	placed  bool
+	visit   int
+	// effects is what the node does to virtual registers.
+	effects []effect
+}
+
+// The ends of a region.
+const (
+	top = iota
+	bottom
+)
+
+type edgeKind uint8
+
+const (
+	data     edgeKind = iota // through a virtual register
+	physical                 // through a physical one
+	reuse                    // a register is overwritten
+	order
+	artificial
+	weak // a wish, not a constraint
+)
+
+type edge struct {
+	to      *node
+	kind    edgeKind
+	latency int
+	reg     mir.Reg
+}
+
+func (n *node) first() *mir.Instr { return n.instrs[0] }
+
+func (n *node) is(flags target.Flags) bool {
+	return slices.ContainsFunc(n.instrs, func(mi *mir.Instr) bool { return mi.Is(flags) })
+}
+
+// toward gives the edges of n that lead to an end.
+func (n *node) toward(end int) []edge {
+	if end == top {
+		return n.preds
+	}
+	return n.succs
+}
+
+// graph holds the dependences within a region.
+type graph struct {
+	*fn.Func
+	nodes []*node
+	// exit stands for whatever follows the region.
+	exit             *node
+	clusters, visits int
+	units            unitTable
+	// The nodes and their lists are kept from region to region, and from function to function.
+	store    []node
+	instrs   []*mir.Instr
+	pressure pressure
+	// closure has a row of bits for each node: those that it leads to. It is empty until it is asked for.
+	closure []uint64
+}
+
+var spareGraphs = sync.Pool{New: func() any { return new(graph) }}
+
+func newGraph(f *fn.Func) *graph {
+	g := spareGraphs.Get().(*graph)
+	g.Func = f
+	return g
+}
+
+// newNode gives the next node of the store, with the room that its lists had.
+func (g *graph) newNode(instrs []*mir.Instr, slots int) *node {
+	n := &g.store[len(g.nodes)]
+	*n = node{instrs: instrs, number: len(g.nodes), slots: slots, preds: n.preds[:0], succs: n.succs[:0], effects: n.effects[:0]}
+	return n
+}
+
+func link(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
+	if from == to {
+		return
+	}
+	same := func(e edge, other *node) bool { return e.to == other && e.kind == kind && e.reg == reg }
+	// The graph is built a node at a time, so the edges of from are the shorter list.
+	for i := range from.succs {
+		if e := from.succs[i]; same(e, to) {
+			if latency > e.latency {
+				from.succs[i].latency = latency
+				to.preds[slices.IndexFunc(to.preds, func(e edge) bool { return same(e, from) })].latency = latency
+			}
+			return
+		}
+	}
+	to.preds, from.succs = append(to.preds, edge{from, kind, latency, reg}), append(from.succs, edge{to, kind, latency, reg})
+}
+
+// A mention is an operand of a node.
+type mention struct {
+	*node
+	operand *mir.Operand
+}
+
+// A unit is 32 bits of a register. The graph is built from the bottom up, so these are the mentions that follow.
+type unit struct {
+	uses []mention
+	defs []mention
+}
+
+// unitTable finds the units of registers; it is reused from region to region.
+type unitTable struct {
+	units []unit
+	// first is, for each virtual register, one more than the index of its first unit.
+	first    []int32
+	physical [isa.NumSlots]int32
+}
+
+func (g *graph) eachUnit(o *mir.Operand, visit func(*unit)) {
+	t, r := &g.units, o.Reg()
+	claim := func(index *int32, n int) int {
+		if *index == 0 {
+			*index, t.units = int32(len(t.units)+1), slices.Grow(t.units, n)[:len(t.units)+n]
+			for i := len(t.units) - n; i < len(t.units); i++ {
+				t.units[i] = unit{t.units[i].uses[:0], t.units[i].defs[:0]}
+			}
+		}
+		return int(*index - 1)
+	}
+	if r.IsVirtual() {
+		n := live.NumLanes(g.Function, r)
+		base := claim(&t.first[r.Index()], n)
+		for lanes := live.Lanes(o.Sub, n); lanes != 0; lanes &= lanes - 1 {
+			visit(&t.units[base+bits.TrailingZeros32(lanes)])
+		}
+	} else if r != target.NoReg && !g.M.Constant(r) {
+		first, n := isa.Slots(r)
+		for slot := first; slot < first+n; slot++ {
+			at := claim(&t.physical[slot], 1)
+			visit(&t.units[at])
+		}
+	}
+}
+
+// build makes the graph of the instructions from first up to end, which may be nil.
+func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
+	g.units.units, g.units.physical, g.clusters = g.units.units[:0], [isa.NumSlots]int32{}, 0
+	g.units.first = append(g.units.first[:0], make([]int32, g.NumRegs())...)
+	g.instrs, g.nodes, g.closure = g.instrs[:0], g.nodes[:0], g.closure[:0]
+	for mi := first; mi != end; mi = mi.Next() {
+		g.instrs = append(g.instrs, mi)
+	}
+	if missing := len(g.instrs) + 1 - len(g.store); missing > 0 {
+		g.store = append(g.store, make([]node, missing)...)
+	}
+	for i, mi := range g.instrs {
+		if mi.Has(mir.Bundled) {
+			bundle := g.nodes[len(g.nodes)-1]
+			bundle.instrs, bundle.slots = bundle.instrs[:len(bundle.instrs)+1], 1
+			continue
+		}
+		one, two := g.Work(mi)
+		g.nodes = append(g.nodes, g.newNode(g.instrs[i:i+1], count(one != isa.CostNone)+count(two != isa.CostNone)))
+	}
+	g.exit = g.newNode(nil, 0)
+	g.exit.placed = true
+	for i := 0; end != nil && i < end.Len(); i++ {
+		if o := end.Operand(i); o.IsUse() {
+			g.use(mention{g.exit, o})
+		}
+	}
+	for _, succ := range b.Succs {
+		for _, in := range succ.LiveIns {
+			if o := mir.Use(in.Reg); end == nil || !end.Is(target.Barrier) {
+				g.use(mention{g.exit, &o})
+			}
+		}
+	}
+	var memory memoryOrder
+	for _, n := range slices.Backward(g.nodes) {
+		g.registers(n)
+		memory.add(g, n)
+	}
+}
+
+func (g *graph) registers(n *node) {
+	writesVirtual := false
+	for k := len(n.instrs) - 1; k >= 0; k-- {
+		mi := n.instrs[k]
+		for i := range mi.Len() {
+			if o := mi.Operand(i); o.IsDef() {
+				g.def(mention{n, o}, i)
+				writesVirtual = writesVirtual || o.Reg().IsVirtual()
+			}
+		}
+		for i := range mi.Len() {
+			// No region writes exec, so reading it orders nothing.
+			if o := mi.Operand(i); o.IsUse() && o.Reg() != isa.EXEC && (o.Reg().IsPhysical() || !o.Is(mir.Undef)) {
+				g.use(mention{n, o})
+			}
+		}
+	}
+	// What is read behind the region should be there when it ends.
+	latency := g.Latency(n.first())
+	if len(n.instrs) > 1 {
+		latency = 4
+	}
+	if latency > 1 && (writesVirtual || n.is(target.MayLoad)) && !slices.ContainsFunc(n.succs, func(e edge) bool { return e.kind <= physical }) {
+		link(n, g.exit, artificial, latency-1, 0)
+	}
+}
+
+func (g *graph) use(m mention) {
+	g.eachUnit(m.operand, func(u *unit) {
+		for _, def := range u.defs {
+			link(m.node, def.node, reuse, 0, def.operand.Reg())
+		}
+		u.uses = append(u.uses, m)
+	})
+}
+
+// isMarker reports whether an operand only says that a wider register is live.
+func isMarker(o *mir.Operand) bool {
+	mi := o.Parent()
+	if mi == nil || !o.Is(mir.Implicit) {
+		return false
+	}
+	return o.Index() >= len(mi.Desc.Operands)+len(mi.Desc.ImplicitDefs)+len(mi.Desc.ImplicitUses)
+}
+
+func (g *graph) def(m mention, index int) {
+	o := m.operand
+	dead := o.Reg().IsPhysical() && o.Is(mir.Dead)
+	g.eachUnit(o, func(u *unit) {
+		for _, later := range u.defs {
+			if !dead || !later.operand.Is(mir.Dead) {
+				link(m.node, later.node, reuse, 1, later.operand.Reg())
+			}
+		}
+		for _, use := range u.uses {
+			kind := data
+			if o.Reg().IsPhysical() {
+				kind = physical
+			}
+			link(m.node, use.node, kind, g.latency(m, index, use), use.operand.Reg())
+		}
+		// Results that nothing reads may pass one another.
+		if u.uses = u.uses[:0]; !dead {
+			u.defs = u.defs[:0]
+		}
+		u.defs = append(u.defs, m)
+	})
+}
+
+func (g *graph) latency(def mention, index int, use mention) int {
+	mi := def.operand.Parent()
+	switch {
+	case len(def.instrs) > 1:
+		return max(g.Latency(mi)-(len(def.instrs)-1-slices.Index(def.instrs, mi)), 0)
+	case len(use.instrs) > 1:
+		return max(g.Latency(mi)-slices.IndexFunc(use.instrs, func(other *mir.Instr) bool { return other.Reads(use.operand.Reg()) }), 0)
+	case isMarker(def.operand) || use.node != g.exit && isMarker(use.operand):
+		return 0
+	}
+	return g.DefLatency(mi, index)
+}
+
+// measure counts each node's edges and finds its distances from both ends.
+func (g *graph) measure() {
+	for end := range 2 {
+		g.visits++
+		var walk func(n *node) int
+		walk = func(n *node) int {
+			if n.visit != g.visits {
+				n.visit = g.visits
+				for _, e := range n.toward(end) {
+					if n.distance[end] = max(n.distance[end], walk(e.to)+e.latency); e.kind == weak {
+						n.weaklyWaiting[end]++
+					} else {
+						n.waiting[end]++
+					}
+				}
+			}
+			return n.distance[end]
+		}
+		for _, n := range g.nodes {
+			walk(n)
+		}
+		walk(g.exit)
+	}
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,54 @@
+package sched
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// memoryOrder holds the accesses since the last barrier, going upwards.
+type memoryOrder struct {
+	barrier           *node
+	accesses, mayTrap []*node
+}
+
+func (m *memoryOrder) add(g *graph, n *node) {
+	invariant := !slices.ContainsFunc(n.instrs, func(mi *mir.Instr) bool { return !fn.IsInvariantLoad(mi) })
+	stores := count(n.is(target.MayStore))
+	if n.is(target.SideEffects|target.Call) || slices.ContainsFunc(n.instrs, (*mir.Instr).HasOrderedMemory) {
+		for _, later := range slices.Concat([]*node{m.barrier}, m.accesses, m.mayTrap) {
+			if later != nil {
+				link(n, later, order, stores, 0)
+			}
+		}
+		*m = memoryOrder{barrier: n}
+		return
+	}
+	switch {
+	case n.is(target.MayRaiseFPException) && !n.first().Has(mir.NoFPExcept):
+		m.mayTrap = append(m.mayTrap, n)
+	case stores == 0 && (!n.is(target.MayLoad) || invariant):
+		return
+	default:
+		for _, later := range m.accesses {
+			if g.mayAlias(n, later) {
+				link(n, later, order, count(stores == 1 && !later.is(target.MayStore)), 0)
+			}
+		}
+		m.accesses = append(m.accesses, n)
+	}
+	if m.barrier != nil {
+		link(n, m.barrier, order, stores, 0)
+	}
+}
+
+func (g *graph) mayAlias(a, b *node) bool {
+	for _, x := range a.instrs {
+		if slices.ContainsFunc(b.instrs, func(y *mir.Instr) bool { return g.MayAlias(x, y) }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,186 @@
+// Package sched orders instructions, before allocation and after it.
+//
+// A block is cut into regions at the instructions that nothing may cross. A region is a graph of dependences, from
+// which a list scheduler takes one ready node at a time. It prefers, in this order: copies of physical registers next
+// to those registers; fewer live registers, once there are too many; no stall; the rest of a cluster; the critical
+// path, if that is what limits the region; and the order that the code had. Before allocation it works from both ends
+// towards the middle, and afterwards from the top. These are llc's preferences, so the result is mostly llc's too.
+package sched
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/late/hazard"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// A zone is one end of the region, and what has been placed there.
+type zone struct {
+	end       int
+	available []*node
+	placed    []*node
+	cycle     int
+	issued    int
+	// reached is the longest latency from this end to a placed node; ahead, what is left of that from one to the other end.
+	reached, ahead int
+	cluster        int
+	// best is the last choice, which is kept while the other end is worked on.
+	best choice
+}
+
+func (z *zone) advance(to int) {
+	z.ahead, z.cycle = max(z.ahead-(to-z.cycle), 0), to
+}
+
+// release makes the nodes that only waited for n available.
+func (z *zone) release(n *node) {
+	for _, e := range n.toward(1 - z.end) {
+		next := e.to
+		if e.kind == weak {
+			next.weaklyWaiting[z.end]--
+			continue
+		}
+		next.ready[z.end] = max(next.ready[z.end], n.ready[z.end]+e.latency)
+		if next.waiting[z.end]--; next.waiting[z.end] == 0 && !next.placed {
+			z.available = append(z.available, next)
+		}
+	}
+}
+
+// without removes a node from a list in constant time.
+func without(list []*node, n *node) []*node {
+	if i := slices.Index(list, n); i >= 0 {
+		list[i] = list[len(list)-1]
+		return list[:len(list)-1]
+	}
+	return list
+}
+
+func (z *zone) place(n *node) {
+	n.placed, n.ready[z.end] = true, max(n.ready[z.end], z.cycle)
+	z.placed, z.cluster, z.issued = append(z.placed, n), n.cluster, z.issued+n.slots
+	z.reached, z.ahead = max(z.reached, n.distance[z.end]), max(z.ahead, n.distance[1-z.end])
+	z.advance(n.ready[z.end] + n.slots)
+	z.release(n)
+}
+
+func (z *zone) stall(n *node) int {
+	if len(n.instrs) > 1 || n.slots == 0 {
+		return 0
+	}
+	return max(n.ready[z.end]-z.cycle, 0)
+}
+
+// byLatency is negative if a is better for the critical path than b, and positive if it is worse.
+func (z *zone) byLatency(a, b *node) int {
+	if x, y := a.distance[z.end], b.distance[z.end]; x != y && max(x, y) > max(z.reached, z.cycle) {
+		return x - y
+	}
+	return b.distance[1-z.end] - a.distance[1-z.end]
+}
+
+func (z *zone) continuesCluster(n *node) int { return count(n.cluster != 0 && n.cluster == z.cluster) }
+
+func isBoundary(mi *mir.Instr) bool {
+	switch mi.Op {
+	case isa.S_SETREG_B32, isa.S_SETREG_IMM32_B32, isa.S_SETPRIO, isa.S_SET_GPR_IDX_ON, isa.S_SET_GPR_IDX_OFF, isa.SCHED_BARRIER,
+		isa.V_MOV_B32_indirect_read, isa.V_MOV_B32_indirect_write:
+		return true
+	}
+	return mi.Is(target.Terminator|target.Call) || mi.Writes(isa.EXEC)
+}
+
+// A region lies between two instructions that stay where they are; nil is an end of the block.
+type region struct {
+	block      *mir.Block
+	after, end *mir.Instr
+}
+
+func (r region) first() *mir.Instr {
+	if r.after == nil {
+		return r.block.First()
+	}
+	return r.after.Next()
+}
+
+func (r region) arrange(nodes []*node) {
+	for _, n := range nodes {
+		for _, mi := range n.instrs {
+			mi.MoveTo(r.block, r.end)
+		}
+	}
+}
+
+// regions lists those with more than one instruction, each block's from the bottom up.
+func regions(f *fn.Func) (list []region) {
+	const longest = 800 // the work grows with the square of a region's length
+	for _, b := range f.Blocks {
+		r, length := region{block: b}, 0
+		for mi := b.Last(); ; mi = mi.Prev() {
+			if mi != nil && !isBoundary(mi) && (length < longest || mi.Has(mir.Bundled) || mi.Next().Has(mir.Bundled)) {
+				length++
+				continue
+			}
+			if r.after = mi; length > 1 {
+				list = append(list, r)
+			}
+			if r.end, length = mi, 0; mi == nil {
+				break
+			}
+		}
+	}
+	return list
+}
+
+// AfterAllocation schedules for latency alone, and around hazards.
+func AfterAllocation(f *fn.Func) {
+	g := newGraph(f)
+	defer spareGraphs.Put(g)
+	for _, r := range regions(f) {
+		g.build(r.block, r.first(), r.end)
+		if g.clusterAccesses(); HasDualIssue(f) {
+			g.fuseDualIssue()
+		}
+		g.measure()
+		r.arrange(g.topDown())
+	}
+}
+
+func (g *graph) topDown() []*node {
+	z := zone{end: top}
+	for _, n := range g.nodes {
+		if n.waiting[top] == 0 {
+			z.available = append(z.available, n)
+		}
+	}
+	var recent []*mir.Instr // the latest first
+	issue := func(mi *mir.Instr) { recent = slices.Insert(recent[:min(len(recent), hazard.Reach-1)], 0, mi) }
+	for len(z.placed) < len(g.nodes) {
+		var best *node
+		for _, n := range z.available {
+			better := best == nil || cmp.Or(z.stall(n)-z.stall(best), z.continuesCluster(best)-z.continuesCluster(n), z.byLatency(n, best), n.number-best.number) < 0
+			if better && (len(n.instrs) > 1 || hazard.Needed(g.Func, recent, n.first()) == 0) {
+				best = n
+			}
+		}
+		before := z.cycle
+		if best == nil {
+			z.advance(z.cycle + 1)
+		} else {
+			z.available = without(z.available, best)
+			z.place(best)
+			for _, mi := range best.instrs[:len(best.instrs)*min(best.slots, 1)] {
+				issue(mi)
+			}
+			before++
+		}
+		for range min(z.cycle-before, hazard.Reach) {
+			issue(nil)
+		}
+	}
+	return z.placed
+}

@@ -1,0 +1,132 @@
+package waitcnt
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+)
+
+// A counter counts the outstanding operations of some kinds. Before GFX12, loads also counts samples and ray queries,
+// and shared also counts scalar loads and messages; before GFX10, loads also counts stores.
+type counter uint8
+
+const (
+	loads counter = iota
+	shared
+	exports
+	stores
+	samples
+	rays
+	scalars
+	numCounters
+)
+
+// none is the count of a wait that waits for nothing.
+const none = 1 << 16
+
+// wait gives, for each counter, how many operations may stay outstanding.
+type wait [numCounters]int
+
+var noWait = wait{none, none, none, none, none, none, none}
+
+// events is a set of kinds of operation. Those of one kind finish in order, but for scalar loads.
+type events uint16
+
+const (
+	vectorAccess events = 1 << iota
+	localAccess
+	regionAccess
+	message
+	scalarAccess
+	colourExport
+	positionExport
+	parameterExport
+	regionData
+)
+
+// tally is the state of one counter. Operations are numbered as they start; all up to done have finished.
+type tally struct {
+	done, started int32
+	pending       events
+	// flat is the last operation that may have gone either to memory or to LDS.
+	flat int32
+}
+
+// board is what is outstanding at one point of the code.
+type board struct {
+	tallies [numCounters]tally
+	// last holds, for each register slot up to the last in use, the operation of each counter that it must wait for.
+	last [][numCounters]int32
+	// writers is the set of vector memory counters, as on GFX12, whose operations are still to write a slot.
+	writers []uint8
+}
+
+func (b *board) clone() *board {
+	return &board{b.tallies, append([][numCounters]int32(nil), b.last...), append([]uint8(nil), b.writers...)}
+}
+
+func (b *board) grow(slots int) {
+	if n := slots - len(b.last); n > 0 {
+		if b.last == nil {
+			b.last = make([][numCounters]int32, 0, slots+16)
+		}
+		b.last, b.writers = append(b.last, make([][numCounters]int32, n)...), append(b.writers, make([]uint8, n)...)
+	}
+}
+
+func (t *tally) outOfOrder() bool { return t.pending&scalarAccess != 0 || t.pending&(t.pending-1) != 0 }
+
+func (b *board) apply(w *wait) {
+	for c := range b.tallies {
+		switch t := &b.tallies[c]; {
+		case w[c] == 0:
+			t.done, t.pending = t.started, 0
+		case w[c] != none && !t.outOfOrder():
+			t.done = max(t.done, t.started-int32(w[c]))
+		}
+	}
+}
+
+// simplify drops the counts that are reached already.
+func (b *board) simplify(w *wait) {
+	for c, t := range &b.tallies {
+		if w[c] >= int(t.started-t.done) {
+			w[c] = none
+		}
+	}
+}
+
+// merge adds what is outstanding on another path, and reports whether that was anything new.
+func (b *board) merge(other *board) (changed bool) {
+	b.grow(len(other.last))
+	for c := range b.tallies {
+		mine, theirs := &b.tallies[c], &other.tallies[c]
+		started := mine.done + max(mine.started-mine.done, theirs.started-theirs.done)
+		// Both paths are renumbered to end at the same operation.
+		join := func(number *int32, their int32) {
+			if *number <= mine.done {
+				*number = 0
+			} else {
+				*number += started - mine.started
+			}
+			if shifted := their + started - theirs.started; their > theirs.done && shifted > *number {
+				*number, changed = shifted, true
+			}
+		}
+		join(&mine.flat, theirs.flat)
+		for slot := range b.last {
+			var their int32
+			if slot < len(other.last) {
+				their = other.last[slot][c]
+			}
+			join(&b.last[slot][c], their)
+		}
+		changed = changed || theirs.pending&^mine.pending != 0 || mine.started == mine.done && started > mine.done
+		mine.started, mine.pending = started, mine.pending|theirs.pending
+	}
+	for slot, kinds := range other.writers {
+		changed = changed || kinds&^b.writers[slot] != 0
+		b.writers[slot] |= kinds
+	}
+	return changed
+}
+
+func isVectorSlot(slot int) bool { return slot >= isa.FirstVGPRSlot }

@@ -1,0 +1,176 @@
+package live
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// Machine is a target whose physical registers are runs of 32-bit slots on one line, and whose classes have parts.
+type Machine interface {
+	target.Machine
+	Slots(mir.Reg) (first, n int)
+	AtSlot(first, n int) mir.Reg
+	SubRegClass(*target.RegClass, target.SubReg) *target.RegClass
+	MatchingSuperClass(super, part *target.RegClass, sub target.SubReg) *target.RegClass
+}
+
+// MachineOf gives the machine of a selected function.
+func MachineOf(f *mir.Function) Machine { return f.Target.(Machine) }
+
+// MaxSlots bounds the line of slots.
+const MaxSlots = 768
+
+// Set is a set of slots.
+type Set [MaxSlots / 64]uint64
+
+// Add puts a run of slots in.
+func (s *Set) Add(first, n int) {
+	for i := first; i < first+n; i++ {
+		s[i/64] |= 1 << (i % 64)
+	}
+}
+
+// Remove takes a run of slots out.
+func (s *Set) Remove(first, n int) {
+	for i := first; i < first+n; i++ {
+		s[i/64] &^= 1 << (i % 64)
+	}
+}
+
+// Any reports whether any slot of a run is in the set.
+func (s *Set) Any(first, n int) bool {
+	for i := first; i < first+n; i++ {
+		if s[i/64]>>(i%64)&1 != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// All visits the slots in order.
+func (s *Set) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range s {
+			for ; word != 0; word &= word - 1 {
+				if !yield(i*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Out gives the physical registers that are live at the end of a block.
+func Out(b *mir.Block) (s Set) {
+	m := MachineOf(b.Func())
+	for _, succ := range b.Succs {
+		for _, in := range succ.LiveIns {
+			s.Add(m.Slots(in.Reg))
+		}
+	}
+	return s
+}
+
+// StepBack turns the registers that are live behind mi into those live before it.
+func (s *Set) StepBack(m Machine, mi *mir.Instr) {
+	operands := mi.Operands()
+	for i := range operands {
+		if o := &operands[i]; o.IsDef() && o.Reg().IsPhysical() {
+			s.Remove(m.Slots(o.Reg()))
+		}
+	}
+	for i := range operands {
+		if o := &operands[i]; o.Reg().IsPhysical() && !o.Is(mir.Define|mir.Undef) {
+			s.Add(m.Slots(o.Reg()))
+		}
+	}
+}
+
+// UpdateLiveIns recomputes which physical registers are live into each block.
+func UpdateLiveIns(f *mir.Function) {
+	m := MachineOf(f)
+	for _, b := range f.Blocks {
+		b.LiveIns = nil
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, b := range slices.Backward(f.Blocks) {
+			s := Out(b)
+			for mi := range b.Backward() {
+				s.StepBack(m, mi)
+			}
+			before := len(b.LiveIns)
+			b.LiveIns = b.LiveIns[:0]
+			for slot := range s.All() {
+				if r := m.AtSlot(slot, 1); !m.Reserved(r) {
+					b.LiveIns = append(b.LiveIns, mir.LiveIn{Reg: r})
+				}
+			}
+			changed = changed || len(b.LiveIns) != before && len(b.Preds) > 0
+		}
+	}
+}
+
+// MarkDead flags the physical results that nothing reads, and drops the kill flags, which no later pass keeps true.
+func MarkDead(f *mir.Function) {
+	m := MachineOf(f)
+	for _, b := range f.Blocks {
+		s := Out(b)
+		for mi := range b.Backward() {
+			for i := range mi.Len() {
+				o := mi.Operand(i)
+				o.Flags &^= mir.Kill | mir.Dead
+				if r := o.Reg(); o.IsDef() && r.IsPhysical() && !s.Any(m.Slots(r)) && !m.Reserved(r) {
+					o.Flags |= mir.Dead
+				}
+			}
+			s.StepBack(m, mi)
+		}
+	}
+}
+
+// Physical appends to ranges, which are empty, the range of each slot that is not reserved.
+func (x *Index) Physical(ranges *[MaxSlots]Range) {
+	m := MachineOf(x.f)
+	var end [MaxSlots]Point // where the value that is live at the current point is last read
+	for _, b := range slices.Backward(x.f.Blocks) {
+		open := Out(b)
+		for slot := range open.All() {
+			end[slot] = x.End(b)
+		}
+		for mi := range b.Backward() {
+			for _, defs := range [...]bool{true, false} {
+				for i := range mi.Len() {
+					o := mi.Operand(i)
+					if !o.Reg().IsPhysical() || o.IsDef() != defs || !defs && o.Is(mir.Undef) || m.Reserved(o.Reg()) {
+						continue
+					}
+					first, n := m.Slots(o.Reg())
+					for slot := first; slot < first+n; slot++ {
+						if defs {
+							ranges[slot] = append(ranges[slot], Segment{DefPoint(o), max(end[slot], At(mi)+1), DefPoint(o)})
+							end[slot] = 0
+						} else if end[slot] == 0 {
+							end[slot] = At(mi)
+							open.Add(slot, 1)
+						}
+					}
+				}
+			}
+		}
+		for slot := range open.All() {
+			if end[slot] != 0 {
+				ranges[slot], end[slot] = append(ranges[slot], Segment{x.Start(b), end[slot], x.Start(b)}), 0
+			}
+		}
+	}
+	for i := range ranges {
+		if len(ranges[i]) > 1 {
+			slices.Reverse(ranges[i])
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package machineopt
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+)
+
+type copyPropagation struct {
+	m     live.Machine
+	rules Rules
+	// valid lists the copies whose two sides are still equal.
+	valid []*mir.Instr
+}
+
+// PropagateCopies, after allocation, lets instructions read the source of a copy or write its destination, and
+// deletes the copies that are then needless.
+func PropagateCopies(f *mir.Function, rules Rules) {
+	c := copyPropagation{m: live.MachineOf(f), rules: rules}
+	for _, b := range f.Blocks {
+		c.backward(b)
+		c.forward(b)
+		needed := live.Out(b)
+		for mi := range b.Backward() {
+			if mi.Op == op.COPY && !needed.Any(c.m.Slots(mi.Reg(0))) && !c.m.Reserved(mi.Reg(0)) {
+				mi.Erase()
+			} else {
+				needed.StepBack(c.m, mi)
+			}
+		}
+	}
+}
+
+func (c *copyPropagation) contains(outer, inner mir.Reg) (offset int, ok bool) {
+	first, n := c.m.Slots(outer)
+	at, k := c.m.Slots(inner)
+	return at - first, at >= first && at+k <= first+n
+}
+
+func (c *copyPropagation) invalidate(r mir.Reg) {
+	c.valid = slices.DeleteFunc(c.valid, func(mi *mir.Instr) bool { return c.m.Overlap(mi.Reg(0), r) || c.m.Overlap(mi.Reg(1), r) })
+}
+
+// forgetAtLaneChange drops all copies where other lanes start to run: a copy only holds for the lanes that made it.
+func (c *copyPropagation) forgetAtLaneChange(mi *mir.Instr) {
+	if len(c.valid) > 0 && c.rules.ChangesLanes(mi) {
+		c.valid = c.valid[:0]
+	}
+}
+
+// origin gives the register of which r is still a copy.
+func (c *copyPropagation) origin(r mir.Reg) (mir.Reg, bool) {
+	for _, mi := range c.valid {
+		if offset, ok := c.contains(mi.Reg(0), r); ok {
+			first, _ := c.m.Slots(mi.Reg(1))
+			_, n := c.m.Slots(r)
+			return c.m.AtSlot(first+offset, n), true
+		}
+	}
+	return 0, false
+}
+
+func (c *copyPropagation) equal(a, b mir.Reg) bool {
+	from, ok := c.origin(a)
+	return ok && from == b && !c.m.Reserved(a) && !c.m.Reserved(b)
+}
+
+func (c *copyPropagation) forward(b *mir.Block) {
+	c.valid = c.valid[:0]
+	for mi := range b.Instrs() {
+		c.forgetAtLaneChange(mi)
+		if mi.Op == op.COPY && (c.equal(mi.Reg(0), mi.Reg(1)) || c.equal(mi.Reg(1), mi.Reg(0))) {
+			mi.Erase()
+			continue
+		}
+		for i := 0; len(c.valid) > 0 && i < mi.Len(); i++ {
+			if mi.Operand(i).Is(mir.EarlyClobber) {
+				c.invalidate(mi.Reg(i))
+			}
+			if from, ok := c.origin(mi.Reg(i)); ok && mi.Operand(i).IsUse() && c.mayRename(mi, i, from) {
+				mi.Operand(i).SetReg(from)
+			}
+		}
+		if mi.Op == op.COPY && mi.Reg(0) == mi.Reg(1) {
+			mi.Erase()
+			continue
+		}
+		for i := 0; len(c.valid) > 0 && i < mi.Len(); i++ {
+			if mi.Operand(i).IsDef() {
+				c.invalidate(mi.Reg(i))
+			}
+		}
+		if mi.Op == op.COPY && !c.m.Overlap(mi.Reg(0), mi.Reg(1)) && c.m.RegBits(mi.Reg(0)) == c.m.RegBits(mi.Reg(1)) && !mi.Operand(1).Is(mir.Undef) {
+			c.valid = append(c.valid, mi)
+		}
+	}
+}
+
+// mayRename reports whether operand i of mi can be r instead. It stays in its register file, unless mi is a copy,
+// so that no limit on the files of an instruction's inputs is passed.
+func (c *copyPropagation) mayRename(mi *mir.Instr, i int, r mir.Reg) bool {
+	o := mi.Operand(i)
+	if _, tied := o.TiedTo(); tied || !o.Is(mir.Renamable) || o.Is(mir.Implicit|mir.Undef) || mi.Op == op.KILL || c.m.Reserved(r) && !c.m.Constant(r) {
+		return false
+	}
+	if slices.ContainsFunc(mi.Operands(), func(p mir.Operand) bool { return p.Is(mir.Implicit) && p.IsUse() && c.m.Overlap(p.Reg(), o.Reg()) }) {
+		return false
+	}
+	have, want := c.m.PhysClass(r), c.m.PhysClass(o.Reg())
+	if have == nil || want == nil || have.Bits != want.Bits {
+		return false
+	}
+	if mi.Op == op.COPY {
+		other := mi.Reg(1 - i)
+		class := c.m.PhysClass(other)
+		return class != nil && class.Bits == have.Bits && have.Bank == class.Bank && (other == r || !c.m.Overlap(other, r))
+	}
+	class := mi.Desc.Operands[i].Class
+	return class != nil && have.Bank == want.Bank && c.m.InClass(class, r)
+}
+
+// backward makes the instruction that writes the source of a copy write its destination, where the source dies there.
+func (c *copyPropagation) backward(b *mir.Block) {
+	c.valid = c.valid[:0]
+	needed := live.Out(b)
+	for mi := range b.Backward() {
+		c.forgetAtLaneChange(mi)
+		if mi.Op == op.COPY && mi.Operand(0).Is(mir.Renamable) && mi.Operand(1).Is(mir.Renamable) && !c.m.Overlap(mi.Reg(0), mi.Reg(1)) &&
+			!needed.Any(c.m.Slots(mi.Reg(1))) {
+			c.invalidate(mi.Reg(0))
+			c.invalidate(mi.Reg(1))
+			c.valid = append(c.valid, mi)
+			needed.StepBack(c.m, mi)
+			continue
+		}
+		for i := 0; len(c.valid) > 0 && i < mi.NumDefs(); i++ {
+			at := slices.IndexFunc(c.valid, func(move *mir.Instr) bool { return move.Reg(1) == mi.Reg(i) })
+			if at < 0 {
+				continue
+			}
+			move := c.valid[at]
+			if to := move.Reg(0); c.mayRename(mi, i, to) && !mi.Writes(to) && (!mi.Operand(i).Is(mir.EarlyClobber) || !mi.Reads(to)) {
+				c.valid = slices.Delete(c.valid, at, at+1)
+				mi.Operand(i).SetReg(to)
+				move.Erase()
+			}
+		}
+		for i := 0; len(c.valid) > 0 && i < mi.Len(); i++ {
+			if mi.Reg(i).IsPhysical() {
+				c.invalidate(mi.Reg(i))
+			}
+		}
+		needed.StepBack(c.m, mi)
+	}
+}

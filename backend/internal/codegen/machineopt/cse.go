@@ -1,0 +1,160 @@
+package machineopt
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+type cse struct {
+	f          *mir.Function
+	rules      Rules
+	written    live.Set
+	dominators *flow.Dominators
+	// seen lists the instructions so far. newest gives the place of the last with a hash, and an instruction's Mark
+	// that of the one before it, both plus one.
+	seen   []*mir.Instr
+	newest map[uint64]int32
+}
+
+// EliminateCommon lets the readers of an instruction read an equal one that dominates it.
+func EliminateCommon(f *mir.Function, rules Rules) {
+	c := &cse{f: f, rules: rules, written: writtenRegisters(f), newest: map[uint64]int32{}}
+	if len(f.Blocks) > 1 {
+		graph, _ := f.Graph()
+		c.dominators = graph.Dominators()
+	}
+	for _, b := range f.ReversePostOrder() {
+		for mi := range b.Instrs() {
+			if isMovable(mi, rules) && mi.Op != op.COPY && mi.Op != op.IMPLICIT_DEF && mi.NumDefs() > 0 {
+				c.visit(mi)
+			}
+		}
+	}
+}
+
+func isVirtualDef(o *mir.Operand) bool { return o.IsDef() && o.Reg().IsVirtual() }
+
+func hash(mi *mir.Instr) uint64 {
+	h := uint64(mi.Op)
+	for i := range mi.Len() {
+		if o := mi.Operand(i); !isVirtualDef(o) {
+			h = (h ^ uint64(o.Reg()) ^ uint64(o.Imm)<<7 ^ uint64(o.Sub)<<32) * 0x9e3779b97f4a7c15
+		}
+	}
+	return h
+}
+
+func (c *cse) find(mi *mir.Instr) *mir.Instr {
+	for at := c.newest[hash(mi)]; at != 0; at = c.seen[at-1].Mark {
+		other := c.seen[at-1]
+		same := other.Op == mi.Op && other.Len() == mi.Len()
+		for i := 0; same && i < mi.Len(); i++ {
+			same = isVirtualDef(mi.Operand(i)) && isVirtualDef(other.Operand(i)) || mi.Operand(i).Equal(other.Operand(i))
+		}
+		if same && (other.Block() == mi.Block() || c.dominators.Dominates(other.Block().Number, mi.Block().Number)) {
+			return other
+		}
+	}
+	return nil
+}
+
+func (c *cse) visit(mi *mir.Instr) {
+	other := c.find(mi)
+	if other == nil && c.bypassCopies(mi) {
+		other = c.find(mi)
+	}
+	if other == nil && mi.Is(target.Commutable) && c.rules.Commute(mi) {
+		if other = c.find(mi); other == nil {
+			c.rules.Commute(mi)
+		}
+	}
+	if other == nil || !c.mayReuse(other, mi) {
+		h := hash(mi)
+		c.seen, mi.Mark = append(c.seen, mi), c.newest[h]
+		c.newest[h] = int32(len(c.seen))
+		return
+	}
+	mi.Erase()
+	other.Flags &= mi.Flags
+	for i := range mi.Len() {
+		if o := mi.Operand(i); o.IsDef() {
+			other.Operand(i).Flags &^= mir.Dead &^ o.Flags
+			if o.Reg().IsVirtual() {
+				c.f.ReplaceReg(o.Reg(), other.Reg(i))
+			}
+		}
+	}
+}
+
+func (c *cse) bypassCopies(mi *mir.Instr) (changed bool) {
+	for i := mi.NumDefs(); i < mi.Len(); i++ {
+		r := mi.Reg(i)
+		def := c.f.DefBy(op.COPY, r)
+		if def == nil || !def.Reg(1).IsVirtual() || def.Operand(1).Sub != 0 || !c.f.Constrain(def.Reg(1), c.f.Class(r)) {
+			continue
+		}
+		mi.Operand(i).SetReg(def.Reg(1))
+		if changed = true; !c.f.HasUses(r) {
+			def.Erase()
+		}
+	}
+	return changed
+}
+
+func (c *cse) mayReuse(other, mi *mir.Instr) bool {
+	if mi.Is(target.Convergent) && other.Block() != mi.Block() || isBound(mi, c.rules, &c.written) && !physicalsReach(other, mi) {
+		return false
+	}
+	for i := range mi.NumDefs() {
+		if r := mi.Reg(i); r.IsVirtual() && (!c.pays(other, mi, i) || !c.f.Constrain(other.Reg(i), c.f.Class(r))) {
+			return false
+		}
+	}
+	return true
+}
+
+// physicalsReach reports whether no physical register of mi is written in the few instructions since other.
+func physicalsReach(other, mi *mir.Instr) bool {
+	const lookAhead = 5
+	between := other.Next()
+	for n := 0; between != mi; n++ {
+		if between == nil || n == lookAhead {
+			return false
+		}
+		for i := range mi.Len() {
+			if r := mi.Reg(i); r.IsPhysical() && between.Writes(r) {
+				return false
+			}
+		}
+		between = between.Next()
+	}
+	return true
+}
+
+// pays reports whether reusing result i is worth the longer life of its register.
+func (c *cse) pays(other, mi *mir.Instr, i int) bool {
+	onlyCopied, sharesUsers := true, true
+	for o := range c.f.Uses(mi.Reg(i)) {
+		onlyCopied = onlyCopied && o.Parent().Op == op.COPY
+		sharesUsers = sharesUsers && o.Parent().Reads(other.Reg(i))
+	}
+	hasInputs := slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool { return o.IsUse() && o.Reg().IsVirtual() })
+	switch {
+	case sharesUsers:
+		return true
+	case c.rules.IsCheap(mi) && other.Block() != mi.Block() && !slices.Contains(other.Block().Succs, mi.Block()), onlyCopied && !hasInputs:
+		return false
+	}
+	feedsPhi := false
+	for o := range c.f.Uses(other.Reg(i)) {
+		if feedsPhi = feedsPhi || o.Parent().Op == op.PHI; o.Parent().Block() == mi.Block() {
+			return true
+		}
+	}
+	return !feedsPhi
+}

@@ -1,0 +1,54 @@
+package machineopt
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// Hoist moves what a loop computes anew each round, from values that do not change in it, to the block before it.
+func Hoist(f *mir.Function, rules Rules) {
+	if len(f.Blocks) == 1 {
+		return
+	}
+	graph, blocks := f.Graph()
+	cycles, written := graph.Cycles(), writtenRegisters(f)
+	for _, b := range f.ReversePostOrder() {
+		var around []*flow.Cycle
+		for c := cycles.Of(b.Number); c != nil && !c.Irreducible; c = c.Parent {
+			around = append(around, c)
+		}
+		for mi := range b.Instrs() {
+			if around == nil || !isMovable(mi, rules) || mi.Is(target.Convergent|target.MayLoad) || isBound(mi, rules, &written) {
+				continue
+			}
+			for _, c := range slices.Backward(around) {
+				entries := slices.DeleteFunc(slices.Clone(blocks[c.Header].Preds), func(p *mir.Block) bool { return c.Contains(p.Number) })
+				if len(entries) == 1 && len(entries[0].Succs) == 1 && len(blocks[c.Header].LiveIns) == 0 && isInvariant(mi, c, rules) {
+					mi.MoveTo(entries[0], entries[0].FirstTerminator())
+					break
+				}
+			}
+		}
+	}
+}
+
+func isInvariant(mi *mir.Instr, c *flow.Cycle, rules Rules) bool {
+	f := mi.Func()
+	for i := range mi.Len() {
+		o := mi.Operand(i)
+		if def := f.Def(o.Reg()); o.IsUse() && def != nil && c.Contains(def.Block().Number) {
+			return false
+		}
+		// A cheap value that a phi of the loop takes would only come back as a copy.
+		for use := range f.Uses(o.Reg()) {
+			if o.IsDef() && use.Parent().Op == op.PHI && c.Contains(use.Parent().Block().Number) && (rules.IsCheap(mi) || mi.Op == op.COPY) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,52 @@
+package machineopt
+
+import (
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// Rules is what the optimisations ask of a target.
+type Rules interface {
+	// Ignorable reports whether a physical input, such as the mask of active lanes, does not bind its instruction to its place.
+	Ignorable(*mir.Operand) bool
+	// IsCheap reports whether an instruction costs no more than a copy.
+	IsCheap(*mir.Instr) bool
+	IsInvariantLoad(*mir.Instr) bool
+	IsBlockProlog(*mir.Instr) bool
+	// ChangesLanes reports whether other lanes run behind an instruction than before it.
+	ChangesLanes(*mir.Instr) bool
+	// Commute swaps two sources, if it can; doing it again undoes it.
+	Commute(*mir.Instr) bool
+}
+
+// writtenRegisters gives the physical registers that anything in the function writes.
+func writtenRegisters(f *mir.Function) (s live.Set) {
+	m := live.MachineOf(f)
+	for mi := range f.Instrs() {
+		for i := range mi.Len() {
+			if o := mi.Operand(i); o.IsDef() && o.Reg().IsPhysical() {
+				s.Add(m.Slots(o.Reg()))
+			}
+		}
+	}
+	return s
+}
+
+// isBound reports whether mi reads a physical register that changes, or writes one that is read.
+func isBound(mi *mir.Instr, rules Rules, written *live.Set) bool {
+	m := live.MachineOf(mi.Func())
+	for i := range mi.Len() {
+		switch o := mi.Operand(i); {
+		case !o.Reg().IsPhysical() || o.Is(mir.Dead):
+		case o.IsDef() || !rules.Ignorable(o) && (written.Any(m.Slots(o.Reg())) || !m.Reserved(o.Reg())):
+			return true
+		}
+	}
+	return false
+}
+
+func isMovable(mi *mir.Instr, rules Rules) bool {
+	return mi.IsPure() && mi.Op != op.PHI && mi.Op != op.INLINEASM && (!mi.Is(target.MayLoad) || rules.IsInvariantLoad(mi))
+}

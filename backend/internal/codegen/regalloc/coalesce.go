@@ -1,0 +1,357 @@
+package regalloc
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+type coalescer struct {
+	f       *mir.Function
+	m       live.Machine
+	x       *live.Index
+	isCheap func(*mir.Instr) bool
+	cache   []live.Interval
+	// repeats lists, once for each lane, the writes that the join in hand would make needless.
+	repeats []*mir.Instr
+}
+
+// Coalesce gives the two sides of a copy one register wherever they never hold different values at once. Where they
+// do, and the source comes from an instruction that isCheap, that instruction replaces the copy.
+func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
+	c := &coalescer{f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap, cache: make([]live.Interval, f.NumRegs())}
+	var local, failed []*mir.Instr
+	try := func(mi *mir.Instr) {
+		if !c.remove(mi) {
+			failed = append(failed, mi)
+		}
+	}
+	flush := func() {
+		for _, mi := range local {
+			try(mi)
+		}
+		local = nil
+	}
+	// Copies in loops, and between blocks, have the first pick.
+	depth := loopDepths(f)
+	blocks := slices.Clone(f.Blocks)
+	slices.SortStableFunc(blocks, func(a, b *mir.Block) int {
+		return cmp.Or(depth[b.Number]-depth[a.Number], len(b.Preds)+len(b.Succs)-len(a.Preds)-len(a.Succs))
+	})
+	for i, b := range blocks {
+		if i > 0 && depth[b.Number] < depth[blocks[i-1].Number] {
+			flush()
+		}
+		var global []*mir.Instr
+		for mi := range b.Instrs() {
+			switch {
+			case mi.Op != op.COPY:
+			case mi.Reg(0).IsVirtual() && mi.Reg(1).IsVirtual() && (len(blocks) == 1 || c.isLocal(mi.Reg(0)) || c.isLocal(mi.Reg(1))):
+				local = append(local, mi)
+			default:
+				global = append(global, mi)
+			}
+		}
+		for _, mi := range global {
+			try(mi)
+		}
+	}
+	for flush(); len(failed) > 0; {
+		before := len(failed)
+		local, failed = failed, nil
+		if flush(); len(failed) == before {
+			break
+		}
+	}
+	for mi := range f.Instrs() {
+		if mi.Op == op.IMPLICIT_DEF && mi.Reg(0).IsVirtual() && c.interval(mi.Reg(0)).LanesAt(live.At(mi)+1) == 0 {
+			c.erase(mi)
+		}
+	}
+	// A copy of nothing has gone too, and with it all that wrote its register.
+	for i := range f.NumRegs() {
+		if r := target.Virtual(i); f.Def(r) == nil {
+			for o := range f.Mentions(r) {
+				o.Flags |= mir.Undef
+			}
+		}
+	}
+}
+
+func loopDepths(f *mir.Function) []int {
+	depths := make([]int, f.BlockLimit())
+	if len(f.Blocks) > 1 {
+		graph, _ := f.Graph()
+		cycles := graph.Cycles()
+		for _, b := range f.Blocks {
+			depths[b.Number] = cycles.Of(b.Number).Depth()
+		}
+	}
+	return depths
+}
+
+func (c *coalescer) interval(r mir.Reg) live.Interval {
+	if c.cache[r.Index()] == nil {
+		c.cache[r.Index()] = c.x.Of(r)
+	}
+	return c.cache[r.Index()]
+}
+
+func (c *coalescer) isLocal(r mir.Reg) bool { return c.x.IsLocal(c.interval(r)) }
+
+func (c *coalescer) forget(mi *mir.Instr) {
+	for i := range mi.Len() {
+		if r := mi.Reg(i); r.IsVirtual() {
+			c.cache[r.Index()] = nil
+		}
+	}
+}
+
+func (c *coalescer) erase(mi *mir.Instr) {
+	c.forget(mi)
+	mi.Erase()
+}
+
+// eraseIfDead removes the instructions that write r, once nothing reads what they write.
+func (c *coalescer) eraseIfDead(r mir.Reg) {
+	if !r.IsVirtual() {
+		return
+	}
+	var dead []*mir.Instr
+	iv := c.interval(r)
+	for o := range c.f.Mentions(r) {
+		if mi := o.Parent(); o.IsDef() && iv.LanesAt(live.At(mi)+1)&live.Lanes(o.Sub, len(iv)) == 0 && mi.IsPure() && mi.NumDefs() == 1 && !writesLivePhysical(mi) {
+			dead = append(dead, mi)
+		}
+	}
+	for _, mi := range dead {
+		c.erase(mi)
+	}
+	for _, mi := range dead {
+		for i := 1; i < mi.Len(); i++ {
+			c.eraseIfDead(mi.Reg(i))
+		}
+	}
+}
+
+func writesLivePhysical(mi *mir.Instr) bool {
+	for i := range mi.Len() {
+		if o := mi.Operand(i); o.IsDef() && o.Reg().IsPhysical() && !o.Is(mir.Dead) {
+			return true
+		}
+	}
+	return false
+}
+
+// remove tries to get rid of a copy, and reports whether there is no point in trying again.
+func (c *coalescer) remove(mi *mir.Instr) bool {
+	if mi.Block() == nil {
+		return true
+	}
+	dst, src := mi.Operand(0), mi.Operand(1)
+	switch {
+	case dst.Reg() == src.Reg():
+		if dst.Sub == src.Sub && dst.Reg().IsVirtual() {
+			c.erase(mi)
+		}
+		return true
+	case src.Reg().IsPhysical():
+		return !dst.Reg().IsVirtual() || c.joinReserved(mi) || !c.m.Reserved(src.Reg())
+	case dst.Reg().IsPhysical():
+		return c.writeReserved(mi) || c.rematerialize(mi)
+	}
+	if from := c.interval(src.Reg()); from.LanesAt(live.Before(mi))&live.Lanes(src.Sub, len(from)) == 0 {
+		c.erase(mi)
+		return true
+	}
+	outer, inner := dst.Reg(), src.Reg()
+	offset := firstLane(dst) - firstLane(src)
+	outerLanes, innerLanes := live.NumLanes(c.f, outer), live.NumLanes(c.f, inner)
+	if offset < 0 || innerLanes > outerLanes {
+		outer, inner, offset, outerLanes, innerLanes = inner, outer, -offset, innerLanes, outerLanes
+	}
+	if offset < 0 || offset+innerLanes > outerLanes {
+		return true
+	}
+	class := c.m.CommonSubclass(c.f.Class(outer), c.f.Class(inner))
+	if innerLanes < outerLanes {
+		class = c.m.MatchingSuperClass(c.f.Class(outer), c.f.Class(inner), sub32(offset, innerLanes, outerLanes))
+	}
+	if class == nil {
+		return true
+	}
+	if !c.join(outer, inner, offset, class) {
+		return c.rematerialize(mi)
+	}
+	return true
+}
+
+// lane is one lane of a register, or with a value, what it holds.
+type lane struct {
+	reg   mir.Reg
+	index int
+	value live.Point
+}
+
+// origin follows a value back through copies.
+func (c *coalescer) origin(l lane) lane {
+	for {
+		mi := c.x.Instr(l.value)
+		if mi == nil || mi.Op != op.COPY || !mi.Reg(1).IsVirtual() {
+			return l
+		}
+		from := lane{reg: mi.Reg(1), index: l.index - firstLane(mi.Operand(0)) + firstLane(mi.Operand(1))}
+		var ok bool
+		if from.value, ok = c.interval(from.reg)[from.index].ValueAt(live.Before(mi)); !ok {
+			return l
+		}
+		l = from
+	}
+}
+
+// clobbers reports whether writing lane a destroys a value that lane b still needs. It lists the writes that only
+// repeat what b holds.
+func (c *coalescer) clobbers(a, b lane) bool {
+	others := c.interval(b.reg)[b.index]
+	for _, s := range c.interval(a.reg)[a.index] {
+		mi := c.x.Instr(s.Start)
+		var ok bool
+		if b.value, ok = others.ValueAt(s.Start); mi == nil || !ok {
+			continue
+		}
+		if other := c.x.Instr(b.value); other != nil && other.Op == op.IMPLICIT_DEF && other.Block() == mi.Block() {
+			continue
+		}
+		a.value = s.Value
+		if mi.Op != op.IMPLICIT_DEF && (mi.Op != op.COPY || c.origin(a) != c.origin(b)) {
+			return true
+		}
+		c.repeats = append(c.repeats, mi)
+	}
+	return false
+}
+
+// join makes inner the lanes of outer from offset on.
+func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClass) bool {
+	c.repeats = c.repeats[:0]
+	n, total := live.NumLanes(c.f, inner), live.NumLanes(c.f, outer)
+	for i := range n {
+		a, b := lane{reg: outer, index: offset + i}, lane{reg: inner, index: i}
+		if c.clobbers(a, b) || c.clobbers(b, a) {
+			return false
+		}
+	}
+	c.f.SetClass(outer, class)
+	if n == total && len(c.interval(inner)[0]) > len(c.interval(outer)[0]) {
+		c.f.SetHint(outer, c.f.Hint(inner))
+	}
+	for o := range c.f.Mentions(inner) {
+		o.Sub = sub32(offset+firstLane(o), laneCount(c.f, o), total)
+		o.SetReg(outer)
+	}
+	c.cache[outer.Index()] = nil
+	var needless []*mir.Instr
+	for o := range c.f.Mentions(outer) {
+		if !o.IsDef() {
+			break
+		}
+		mi, repeated := o.Parent(), 0
+		for _, other := range c.repeats {
+			if other == mi {
+				repeated++
+			}
+		}
+		if mi.Op == op.COPY && mi.Reg(1) == outer && mi.Operand(1).Sub == o.Sub || repeated == laneCount(c.f, o) ||
+			repeated > 0 && mi.Op == op.IMPLICIT_DEF {
+			needless = append(needless, mi)
+		}
+	}
+	for _, mi := range needless {
+		c.erase(mi)
+	}
+	for _, mi := range needless {
+		if mi.Op == op.COPY && mi.Reg(1) != outer {
+			c.eraseIfDead(mi.Reg(1))
+		}
+	}
+	return true
+}
+
+// joinReserved lets the readers of a copy of a reserved register read that, if it does not change meanwhile.
+func (c *coalescer) joinReserved(mi *mir.Instr) bool {
+	r, phys := mi.Reg(0), mi.Reg(1)
+	if !c.m.Reserved(phys) || !c.f.HasOneDef(r) || mi.Operand(0).Sub != 0 || !c.m.InClass(c.f.Class(r), phys) {
+		return false
+	}
+	for _, lane := range c.interval(r) {
+		for _, s := range lane {
+			for p := s.Start + live.Step; p < s.End; p += live.Step {
+				if other := c.x.Instr(p); other != nil && other.Block() != nil && other.Writes(phys) && live.At(other) < s.End {
+					return false
+				}
+			}
+		}
+	}
+	c.erase(mi)
+	for o := range c.f.Mentions(r) {
+		o.SetReg(c.m.PartOf(phys, o.Sub))
+		o.Sub = 0
+	}
+	return true
+}
+
+// writeReserved lets an instruction write the reserved register that its result is only copied to.
+func (c *coalescer) writeReserved(mi *mir.Instr) bool {
+	phys, r := mi.Reg(0), mi.Reg(1)
+	def := c.f.DefOperand(r)
+	if !c.m.Reserved(phys) || !c.f.HasOneDef(r) || !c.f.HasOneUse(r) || def.Sub != 0 || mi.Operand(1).Sub != 0 ||
+		def.Parent().Block() != mi.Block() || !def.Parent().Precedes(mi) || !c.m.InClass(c.f.Class(r), phys) {
+		return false
+	}
+	for between := def.Parent().Next(); between != mi; between = between.Next() {
+		if between.Reads(phys) || between.Writes(phys) {
+			return false
+		}
+	}
+	c.erase(mi)
+	def.SetReg(phys)
+	return true
+}
+
+func (c *coalescer) rematerialize(mi *mir.Instr) bool {
+	dst, src := mi.Operand(0), mi.Operand(1)
+	from := c.interval(src.Reg())
+	value, ok := from[firstLane(src)].ValueAt(live.Before(mi))
+	def := c.x.Instr(value)
+	if !ok || def == nil || !c.isCheap(def) || def.Operand(0).Sub != src.Sub {
+		return false
+	}
+	// The instruction must be all that the source holds, and all that the destination will.
+	if from.LanesAt(live.Before(def)) != 0 || from.LanesAt(live.Before(mi))&^live.Lanes(src.Sub, len(from)) != 0 && src.Sub != 0 {
+		return false
+	}
+	class := def.Desc.Operands[0].Class
+	switch {
+	case dst.Reg().IsPhysical():
+		if !c.m.InClass(c.m.SubRegClass(c.f.Class(src.Reg()), src.Sub), dst.Reg()) {
+			return false
+		}
+	case dst.Sub != 0:
+		if src.Sub != 0 || c.interval(dst.Reg()).LanesAt(live.Before(mi)) != 0 {
+			return false
+		}
+	case class != nil && !c.f.Constrain(dst.Reg(), class):
+		return false
+	}
+	clone := c.f.Clone(def)
+	mi.Block().Insert(clone, mi)
+	clone.Operand(0).Set(defPart(dst.Reg(), dst.Sub))
+	c.x.Replace(mi, clone)
+	c.erase(mi)
+	c.eraseIfDead(src.Reg())
+	return true
+}

@@ -1,0 +1,84 @@
+package translate
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+)
+
+// odds guesses how likely each side of a branch is, with llc's weights; the layout of blocks follows from that.
+type odds struct {
+	f      *mir.Function
+	cycles *flow.Cycles
+}
+
+func newOdds(f *mir.Function, graph *flow.Graph) *odds { return &odds{f, graph.Cycles()} }
+
+// connect adds the edges out of block n.
+func (o *odds) connect(n int, blocks map[*ir.Block]*mir.Block) {
+	from := o.f.IR.Blocks[n]
+	switch succs := slices.Compact(slices.Clone(from.Succs())); {
+	case len(succs) < 2 || o.f.Options.OptLevel == 0:
+		for _, to := range succs {
+			blocks[from].AddSucc(blocks[to], mir.Unknown)
+		}
+	default:
+		yes, no := o.weights(n, from.Terminator())
+		blocks[from].AddSucc(blocks[succs[0]], mir.Chance(yes, yes+no))
+		blocks[from].AddSucc(blocks[succs[1]], mir.Chance(no, yes+no))
+	}
+}
+
+func (o *odds) weights(n int, branch *ir.Instr) (yes, no uint64) {
+	if stated := branch.Metadata.Get("prof"); stated.Const(1) != nil && stated.Const(2) != nil && stated.Const(1).Bits+stated.Const(2).Bits > 0 {
+		return stated.Const(1).Bits, stated.Const(2).Bits
+	}
+	weight := func(to *ir.Block) uint64 {
+		switch cycle := o.cycles.Of(n); {
+		case to.Terminator().Op == ir.OpUnreachable:
+			return 0
+		case cycle != nil && !cycle.Contains(slices.Index(o.f.IR.Blocks, to)):
+			return 1
+		}
+		return 31 // the guessed number of iterations
+	}
+	if yes, no = weight(branch.Blocks[0]), weight(branch.Blocks[1]); yes != no {
+		return yes, no
+	}
+	if test, ok := branch.Args[0].(*ir.Instr); ok && (test.Op == ir.OpICmp || test.Op == ir.OpFCmp) {
+		if likely, known := usually(test); known && likely {
+			return 5, 3
+		} else if known {
+			return 3, 5
+		}
+	}
+	return 1, 1
+}
+
+// usually guesses that two values differ, and that an integer is positive.
+func usually(test *ir.Instr) (holds, known bool) {
+	p := test.Pred
+	if test.Op == ir.OpFCmp {
+		return p == ir.FCmpONE || p == ir.FCmpUNE, p == ir.FCmpOEQ || p == ir.FCmpUEQ || p == ir.FCmpONE || p == ir.FCmpUNE
+	}
+	equality := p == ir.ICmpEQ || p == ir.ICmpNE
+	c, _ := test.Args[1].(*ir.Const)
+	switch masked, _ := test.Args[0].(*ir.Instr); {
+	case test.Args[0].Type().IsPointer():
+		return p == ir.ICmpNE, equality
+	case c == nil || c.Kind != ir.ConstInt, masked != nil && masked.Op == ir.OpAnd && isSingleBit(masked.Args[1]):
+		return false, false
+	case c.Int64() == 0:
+		return p == ir.ICmpNE || p == ir.ICmpSGT, equality || p == ir.ICmpSGT || p == ir.ICmpSLT
+	case c.Int64() == -1:
+		return p != ir.ICmpEQ, equality || p == ir.ICmpSGT
+	}
+	return false, c.Int64() == 1 && p == ir.ICmpSLT
+}
+
+func isSingleBit(v ir.Value) bool {
+	c, ok := v.(*ir.Const)
+	return ok && c.Kind == ir.ConstInt && c.Bits != 0 && c.Bits&(c.Bits-1) == 0
+}

@@ -1,0 +1,224 @@
+// Package translate is the pass irtranslator: it turns a function of LLVM IR into generic machine instructions.
+//
+// A value becomes one register for each scalar or vector in it, so a struct has several. Blocks are taken in reverse
+// post-order. Arguments and constants are collected in a block of their own, which joins the entry block at the end.
+package translate
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/gisel/cse"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// Target is what the calling conventions and the instruction set add. One value serves one function.
+type Target interface {
+	// Arguments defines the registers of the parameters.
+	Arguments(b *mir.Builder, params [][]mir.Reg)
+	Return(b *mir.Builder, value []mir.Reg)
+	// Call reports whether it made a tail call, which stands for the return too.
+	Call(b *mir.Builder, call *ir.Instr, callee func() mir.Reg, args [][]mir.Reg, results []mir.Reg) bool
+	// IntrinsicMemory describes what an intrinsic accesses, or gives nil.
+	IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.MemOperand
+	// MemFlags gives the flags of an access that only the target can tell.
+	MemFlags(access *ir.Instr, pointer ir.Value) mir.MemFlags
+	// FusesWell reports whether a fused multiply-add is at least as fast as its two steps.
+	FusesWell(mir.Type) bool
+	// Finish sees the whole function.
+	Finish()
+}
+
+type translator struct {
+	// jumpedFrom is the last block that ended in a tail call.
+	jumpedFrom *ir.Block
+
+	f      *mir.Function
+	layout *ir.Layout
+	target Target
+	// b builds the body, and entry the arguments and constants.
+	b, entry *mir.Builder
+	values   map[ir.Value][]mir.Reg
+	blocks   map[*ir.Block]*mir.Block
+	phis     map[*ir.Instr][]*mir.Instr
+}
+
+// Run fills f from f.IR.
+func Run(f *mir.Function, t Target) {
+	f.IR.Renumber()
+	prologue := f.NewBlock(nil)
+	table := cse.New(f, cse.ScopeFor(f.Options.OptLevel))
+	entry := table.Builder
+	entry.Block, f.Observer = prologue, table
+	tr := &translator{f: f, layout: f.Module.Layout, target: t, b: &table.Builder, entry: &entry,
+		values: map[ir.Value][]mir.Reg{}, blocks: map[*ir.Block]*mir.Block{}, phis: map[*ir.Instr][]*mir.Instr{}}
+	for _, block := range f.IR.Blocks {
+		tr.blocks[block] = f.NewBlock(nil)
+		tr.blocks[block].IR = block
+	}
+	params := make([][]mir.Reg, len(f.IR.Params))
+	for i, p := range f.IR.Params {
+		params[i] = tr.regs(p)
+	}
+	t.Arguments(tr.entry, params)
+
+	graph := f.IR.Graph()
+	odds, order := newOdds(f, graph), graph.ReversePostOrder()
+	for _, n := range order {
+		block := f.IR.Blocks[n]
+		tr.b.Block = tr.blocks[block]
+		for _, in := range block.Instrs {
+			tr.instr(tr.b, in, in)
+		}
+		odds.connect(n, tr.blocks)
+	}
+	for _, n := range order {
+		for _, in := range f.IR.Blocks[n].Instrs {
+			tr.finishPhi(in)
+		}
+	}
+
+	first := f.Blocks[1]
+	for mi := range prologue.Backward() {
+		mi.MoveTo(first, first.First())
+	}
+	first.LiveIns = prologue.LiveIns
+	f.RemoveBlock(prologue)
+	t.Finish()
+}
+
+func (tr *translator) finishPhi(in *ir.Instr) {
+	var seen []*ir.Block
+	for i := 0; in.Op == ir.OpPhi && i < len(in.Args); i++ {
+		from := in.Blocks[i]
+		if slices.Contains(seen, from) || !slices.Contains(tr.blocks[in.Block].Preds, tr.blocks[from]) {
+			continue
+		}
+		seen = append(seen, from)
+		for j, r := range tr.regs(in.Args[i]) {
+			tr.phis[in][j].Add(mir.Use(r), mir.Label(tr.blocks[from]))
+		}
+	}
+}
+
+// Piece is one scalar or vector within a value.
+type Piece struct {
+	IR     *ir.Type
+	Type   mir.Type
+	Offset int
+}
+
+// Pieces lists the parts of a value of type t, each of which gets a register.
+func Pieces(layout *ir.Layout, t *ir.Type) []Piece {
+	const limit = 1 << 16
+	switch {
+	case t == ir.Void:
+		return nil
+	case !t.IsAggregate():
+		return []Piece{{IR: t, Type: TypeOf(layout, t)}}
+	}
+	var pieces []Piece
+	for i := range t.NumElems() {
+		for _, p := range Pieces(layout, t.ElemAt(i)) {
+			p.Offset += layout.Offset(t, i)
+			pieces = append(pieces, p)
+		}
+		if len(pieces) > limit || i > limit {
+			mir.Refusef("a value of more than %d members", limit)
+		}
+	}
+	return pieces
+}
+
+// TypeOf gives the low-level type of a scalar or vector.
+func TypeOf(layout *ir.Layout, t *ir.Type) mir.Type {
+	switch {
+	case t.IsVector() && !t.Scalable && t.Len <= mir.MaxLanes:
+		return mir.Vector(t.Len, TypeOf(layout, t.Elem))
+	case t.IsPointer():
+		return mir.Pointer(t.AddrSpace, layout.PointerBits(t.AddrSpace))
+	case t.IsInt() && t.Bits <= mir.MaxScalarBits, t.IsFloat() && t.Bits <= 64:
+		return mir.Scalar(t.Bits)
+	}
+	mir.Refusef("the type %s", t)
+	return 0
+}
+
+// regs gives the registers of a value, and defines them in the prologue if it is a constant.
+func (tr *translator) regs(v ir.Value) []mir.Reg {
+	regs, known := tr.values[v]
+	if known {
+		return regs
+	}
+	pieces := Pieces(tr.layout, v.Type()) // it refuses what is too large, also for a constant
+	if c, ok := v.(*ir.Const); ok && c.Ty.IsAggregate() {
+		for i := range c.Ty.NumElems() {
+			regs = append(regs, tr.regs(tr.f.Module.Elem(c, i))...)
+		}
+		tr.values[v] = regs
+		return regs
+	}
+	for _, p := range pieces {
+		regs = append(regs, tr.f.NewReg(p.Type))
+	}
+	tr.values[v] = regs
+	switch v := v.(type) {
+	case *ir.Const:
+		tr.constant(v, mir.Into(regs[0]))
+	case *ir.Global, *ir.Function:
+		tr.entry.Value(op.G_GLOBAL_VALUE, mir.Into(regs[0]), mir.Global(v, 0, 0))
+	}
+	return regs
+}
+
+func (tr *translator) reg(v ir.Value) mir.Reg { return tr.regs(v)[0] }
+
+func (tr *translator) into(v ir.Value) mir.Into { return mir.Into(tr.reg(v)) }
+
+func (tr *translator) all(values []ir.Value) []mir.Reg {
+	regs := make([]mir.Reg, len(values))
+	for i, v := range values {
+		regs[i] = tr.reg(v)
+	}
+	return regs
+}
+
+var floatFormats = map[*ir.Type]mir.FloatFormat{ir.Half: mir.Half, ir.BFloat: mir.BFloat, ir.Float: mir.Single, ir.Double: mir.Double}
+
+func (tr *translator) constant(c *ir.Const, dst mir.Into) {
+	switch b := tr.entry; {
+	case c.Kind == ir.ConstInt:
+		b.Literal(dst, mir.BigInt(c.Ty.Bits, c.Big()))
+	case c.Kind == ir.ConstFloat:
+		b.Literal(dst, mir.Float(floatFormats[c.Ty], c.Bits))
+	case c.IsUndef():
+		b.Undef(dst)
+	case c.Kind == ir.ConstNull:
+		b.Constant(dst, 0)
+	case c.Kind == ir.ConstExpr:
+		tr.instr(b, c.Expr, c)
+	case !c.Ty.IsVector():
+		mir.Refusef("the constant %s", c)
+	case c.Ty.Len == 1:
+		b.Copy(dst, tr.reg(tr.f.Module.Elem(c, 0)))
+	default:
+		lanes := make([]mir.Reg, c.Ty.Len)
+		for i := range lanes {
+			lanes[i] = tr.reg(tr.f.Module.Elem(c, i))
+		}
+		b.Op(op.G_BUILD_VECTOR, dst, lanes...)
+	}
+}
+
+// alias lets a value be the registers of another; one that has its own already, as a phi's input may, gets copies.
+func (tr *translator) alias(b *mir.Builder, v ir.Value, regs []mir.Reg) {
+	own, known := tr.values[v]
+	if !known {
+		tr.values[v] = regs
+	}
+	for i, r := range own {
+		b.Copy(mir.Into(r), regs[i])
+	}
+}
