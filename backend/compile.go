@@ -105,7 +105,8 @@ func isUTF16(src []byte) bool {
 // nameHiddenCause adds to an error what cannot be seen on its line.
 func nameHiddenCause(err error, src []byte) error {
 	if at, ok := errors.AsType[*ir.Error](err); ok {
-		if lines := bytes.Split(src, []byte("\n")); at.Line >= 1 && at.Line <= len(lines) && bytes.ContainsRune(lines[at.Line-1], '\u00a0') {
+		lines := bytes.Split(src, []byte("\n"))
+		if at.Line >= 1 && at.Line <= len(lines) && bytes.ContainsRune(lines[at.Line-1], '\u00a0') {
 			return fmt.Errorf("%w (the line has a non-breaking space)", err)
 		}
 	}
@@ -115,7 +116,8 @@ func nameHiddenCause(err error, src []byte) error {
 // selectMachine settles the triple, and hands the command line's choices to the functions that make none.
 func (c *compilation) selectMachine(module *ir.Module) error {
 	module.Triple = cmp.Or(c.machine.Triple, module.Triple)
-	if c.machine.Triple = module.Triple; c.arch != "" {
+	c.machine.Triple = module.Triple
+	if c.arch != "" {
 		_, rest, _ := strings.Cut(module.Triple, "-")
 		c.machine.Triple = c.arch + "-" + rest
 	}

@@ -70,13 +70,17 @@ func (c *compilation) flags() *flag.FlagSet {
 	fs.BoolVar(&s.simplify, "simplify-mir", false, "leave defaults out of MIR")
 
 	fs.BoolVar(&s.globalISel, "global-isel", false, "use GlobalISel, the only selector here; needed to compile IR")
-	fs.IntVar((*int)(&s.abort), "global-isel-abort", int(s.abort), "on a function that cannot be compiled: 1 stop; 0 or 2 mark it failedISel")
-	fs.Func("pass-remarks-missed", "explain the failures of the passes that match a `regex`", func(v string) (err error) {
-		s.remarks, err = regexp.Compile(v)
-		return err
-	})
-	fs.BoolVar(&s.options.SkipLegalityCheck, "disable-gisel-legality-check", false, "accept illegal instructions after the legalizer")
-	fs.BoolVar(&s.options.InsertIsArtifact, "allow-ginsert-as-artifact", true, "let the artifact combiner take G_INSERT")
+	fs.IntVar((*int)(&s.abort), "global-isel-abort", int(s.abort),
+		"on a function that cannot be compiled: 1 stop; 0 or 2 mark it failedISel")
+	fs.Func("pass-remarks-missed", "explain the failures of the passes that match a `regex`",
+		func(v string) (err error) {
+			s.remarks, err = regexp.Compile(v)
+			return err
+		})
+	fs.BoolVar(&s.options.SkipLegalityCheck, "disable-gisel-legality-check", false,
+		"accept illegal instructions after the legalizer")
+	fs.BoolVar(&s.options.InsertIsArtifact, "allow-ginsert-as-artifact", true,
+		"let the artifact combiner take G_INSERT")
 	fs.BoolVar(&s.options.GreedyBanks, "regbankselect-greedy", false, "choose the cheapest register bank mapping")
 	fs.BoolFunc("regbankselect-fast", "choose the default register bank mapping", func(string) error {
 		s.options.GreedyBanks = false
@@ -95,7 +99,8 @@ func (s *settings) floatFlags(fs *flag.FlagSet) {
 	for _, a := range mir.FPMathAttributes {
 		fs.BoolFunc("enable-"+a.Name, "as the function attribute", func(v string) error {
 			on, err := strconv.ParseBool(v)
-			if s.options.FPMath &^= a.Liberty; on {
+			s.options.FPMath &^= a.Liberty
+			if on {
 				s.options.FPMath |= a.Liberty
 			}
 			return err
@@ -140,7 +145,8 @@ func (s *settings) parseArgs(fs *flag.FlagSet, args []string) error {
 		if b, ok := f.Value.(interface{ IsBoolFlag() bool }); !hasValue && ok && b.IsBoolFlag() {
 			value = "true"
 		} else if !hasValue {
-			if i++; i == len(args) {
+			i++
+			if i == len(args) {
 				return fmt.Errorf("the flag -%s needs a value", name)
 			}
 			value = args[i]

@@ -27,7 +27,8 @@ const (
 
 // Run is the llc command for a target. Arguments exclude the program's name, and paths are relative to dir.
 // It gives the exit status, and may run concurrently with itself.
-func Run(ctx context.Context, target pass.Target, args []string, dir string, stdin io.Reader, stdout, stderr io.Writer) int {
+func Run(ctx context.Context, target pass.Target, args []string, dir string, stdin io.Reader,
+	stdout, stderr io.Writer) int {
 	c := &compilation{ctx: ctx, target: target, stderr: stderr}
 	flags := c.flags()
 	err := c.parseArgs(flags, args)
@@ -83,10 +84,14 @@ func (c *compilation) files(dir string, stdin io.Reader, stdout io.Writer) error
 	}
 	var src []byte
 	var err error
-	if c.name = c.input; c.input != "-" {
+	c.name = c.input
+	if c.input != "-" {
 		src, err = os.ReadFile(locate(c.input))
-	} else if c.name = "<stdin>"; stdin != nil {
-		src, err = io.ReadAll(stdin)
+	} else {
+		c.name = "<stdin>"
+		if stdin != nil {
+			src, err = io.ReadAll(stdin)
+		}
 	}
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		return fmt.Errorf("%s: could not open input file: %w", c.name, pathErr.Err)

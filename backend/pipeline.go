@@ -32,7 +32,8 @@ func (c *compilation) plan() (plan, error) {
 	if len(c.runPasses) > 0 {
 		var p plan
 		for _, name := range c.runPasses {
-			if c.verify = c.verify || name == verifierPass; name == "none" || name == verifierPass {
+			c.verify = c.verify || name == verifierPass
+			if name == "none" || name == verifierPass {
 				continue
 			}
 			i, err := findPass(all, name)
@@ -80,7 +81,8 @@ func findPass(all []pass.Pass, spec string) (int, error) {
 	skip, _ := strconv.Atoi(count)
 	for i := range all {
 		if all[i].Name == name {
-			if skip--; skip < 0 {
+			skip--
+			if skip < 0 {
 				return i, nil
 			}
 		}
@@ -91,7 +93,8 @@ func findPass(all []pass.Pass, spec string) (int, error) {
 // function takes one function from its source to the output.
 func (c *compilation) function(f *mir.Function, text *mirtext.Source, p plan, out pass.Assembly) error {
 	f.FPMath, f.Alignment = c.options.FPMath.For(f.IR), 1
-	f.Props, f.Frame = mir.IsSSA|mir.TracksRegLiveness, mir.Frame{MaxAlignment: 1, MaxCallFrameSize: mir.UnknownCallFrameSize}
+	f.Props, f.Frame = mir.IsSSA|mir.TracksRegLiveness,
+		mir.Frame{MaxAlignment: 1, MaxCallFrameSize: mir.UnknownCallFrameSize}
 	err := c.step(f, "mir-parser", func() error {
 		if err := c.target.Prepare(f); err != nil || text == nil {
 			return err
@@ -126,14 +129,16 @@ func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
 	f.Context = c.ctx
 	f.StopIfCancelled()
 	p.Run(f)
-	if f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil; p.OnIR {
+	f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil
+	if p.OnIR {
 		f.IR.Renumber()
 	}
 	switch {
 	case c.printAfterAll && p.OnIR:
 		fmt.Fprintf(c.stderr, "*** IR Dump After %s ***\n%s", p.Name, ir.NewPrinter(f.Module).Function(f.IR))
 	case c.printAfterAll:
-		fmt.Fprintf(c.stderr, "# *** IR Dump After %s ***:\n# Machine code for function %s:\n%s\n", p.Name, f.Name, mirtext.Body(f))
+		fmt.Fprintf(c.stderr, "# *** IR Dump After %s ***:\n# Machine code for function %s:\n%s\n", p.Name, f.Name,
+			mirtext.Body(f))
 	}
 	if c.verify && !p.OnIR {
 		return c.check(f, "after "+p.Name)
@@ -213,7 +218,8 @@ func (c *compilation) check(f *mir.Function, when string) error {
 
 func (c *compilation) complain(f *mir.Function, problems []verifier.Problem, when string) error {
 	for _, p := range problems {
-		fmt.Fprintf(c.stderr, "\n*** Bad machine code: %s ***\n- function:    %s\n- basic block: %%bb.%d\n", p.Message, f.Name, p.Block.Number)
+		fmt.Fprintf(c.stderr, "\n*** Bad machine code: %s ***\n- function:    %s\n- basic block: %%bb.%d\n", p.Message,
+			f.Name, p.Block.Number)
 		if p.Instr != nil {
 			fmt.Fprintf(c.stderr, "- instruction: %s\n", mirtext.Instr(f, p.Instr))
 		}

@@ -173,7 +173,9 @@ func (g *generator) condition() string {
 
 // deadEnd writes a branch that is never taken, to unreachable or to an endless loop, and gives the block behind it.
 func (g *generator) deadEnd() string {
-	x, dead, alive := g.variable(i32), g.name("dead"), g.name("alive")
+	x := g.variable(i32)
+	dead := g.name("dead")
+	alive := g.name("alive")
 	square := g.temp(i32, "mul i32 %s, %[1]s", x)
 	g.line("br i1 %s, label %%%s, label %%%s", g.temp(i1, "icmp eq i32 %s, 2", square), dead, alive)
 	g.label(dead)

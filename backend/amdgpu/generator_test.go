@@ -19,10 +19,14 @@ var (
 
 	// A type is listed as often as it is to be chosen.
 	integerTypes = []irType{
-		i32, i32, i32, i32, i32, i32, i16, i16, i16, i64, i64, i64, i1, {bits: 8}, {bits: 8}, {bits: 7}, {bits: 24}, {bits: 33}, {bits: 48}, {bits: 128},
-		i16.times(2), i16.times(2), i16.times(3), i16.times(4), i32.times(2), i32.times(3), i64.times(2), {bits: 8, lanes: 4},
+		i32, i32, i32, i32, i32, i32, i16, i16, i16, i64, i64, i64, i1, {bits: 8}, {bits: 8}, {bits: 7}, {bits: 24},
+		{bits: 33}, {bits: 48}, {bits: 128},
+		i16.times(2), i16.times(2), i16.times(3), i16.times(4), i32.times(2), i32.times(3), i64.times(2),
+		{bits: 8, lanes: 4},
 	}
-	floatTypes = []irType{f32, f32, f32, f32, f16, f16, f64, f64, f16.times(2), f16.times(2), f16.times(3), f16.times(4), f32.times(2)}
+	floatTypes = []irType{
+		f32, f32, f32, f32, f16, f16, f64, f64, f16.times(2), f16.times(2), f16.times(3), f16.times(4), f32.times(2),
+	}
 )
 
 func (t irType) times(lanes int) irType { return irType{t.bits, lanes, t.float} }
@@ -93,7 +97,8 @@ func (g *generator) oneIn(n int) bool           { return g.IntN(n) == 0 }
 // and the file in one with flags for llc.
 func randomFunction(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), block: "entry"}
-	g.convention, g.uniform = pick(g, "", "", "", "amdgpu_ps ", "amdgpu_cs ", "amdgpu_kernel ", "amdgpu_kernel "), pick(g, 0, 0, 1, 2, 4)
+	g.convention, g.uniform = pick(g, "", "", "", "amdgpu_ps ", "amdgpu_cs ", "amdgpu_kernel ", "amdgpu_kernel "),
+		pick(g, 0, 0, 1, 2, 4)
 	g.body = []string{"entry:"}
 	if g.convention == "amdgpu_kernel " {
 		g.params = []string{"ptr addrspace(1) noalias %base"}
@@ -111,7 +116,8 @@ func randomFunction(seed uint64) string {
 		g.steps(g.IntN(3))
 		g.tangle()
 	}
-	if g.steps(1 + g.IntN(8)); g.oneIn(40) { // for arguments on the stack, and many live registers
+	g.steps(1 + g.IntN(8))
+	if g.oneIn(40) { // for arguments on the stack, and many live registers
 		g.steps(40)
 	}
 
@@ -129,7 +135,8 @@ func randomFunction(seed uint64) string {
 	if g.convention == "amdgpu_ps " { // or the places of its arguments depend on which of them stay in use
 		attributes += `"InitialPSInputAddr"="16777215" `
 	}
-	return fmt.Sprintf("define %s%s @f(%s) %s{\n%s\n  %s\n}\n; flags: %s\n", g.convention, returns, strings.Join(g.params, ", "), attributes,
+	return fmt.Sprintf("define %s%s @f(%s) %s{\n%s\n  %s\n}\n; flags: %s\n", g.convention, returns,
+		strings.Join(g.params, ", "), attributes,
 		strings.Join(g.body, "\n"), ret, pick(g, "", "", "", "", "", "", "-mattr=+wavefrontsize64", "-O0"))
 }
 
@@ -240,7 +247,8 @@ func (g *generator) anyType() irType { return g.typeFrom(slices.Concat(integerTy
 
 func (g *generator) steps(n int) {
 	for range n {
-		pick(g, g.integer, g.integer, g.integer, g.shift, g.integerIntrinsic, g.integerIntrinsic, g.float, g.float, g.floatIntrinsic,
+		pick(g, g.integer, g.integer, g.integer, g.shift, g.integerIntrinsic, g.integerIntrinsic, g.float, g.float,
+			g.floatIntrinsic,
 			g.choose, g.convert, g.convert, g.rearrange, g.load, pick(g, g.divide, g.local, g.integer, g.float))()
 	}
 }
@@ -252,7 +260,9 @@ func (g *generator) integer() {
 
 func (g *generator) shift() {
 	t := g.typeFrom(integerTypes)
-	x, amount, mask := g.variable(t), t.splat(g.IntN(t.bits)), 1
+	x := g.variable(t)
+	amount := t.splat(g.IntN(t.bits))
+	mask := 1
 	for mask*2 <= t.bits {
 		mask *= 2
 	}
@@ -286,10 +296,12 @@ func (g *generator) intrinsic(t irType, names string) {
 
 func (g *generator) integerIntrinsic() {
 	t := g.typeFrom(integerTypes)
-	switch names := "smin/2 smax/2 umin/2 umax/2 abs/1 uadd.sat/2 usub.sat/2 sadd.sat/2 ssub.sat/2 ctpop/1 ctlz/1 cttz/1 bitreverse/1 fshl/3 fshr/3"; {
+	switch names := "smin/2 smax/2 umin/2 umax/2 abs/1 uadd.sat/2 usub.sat/2 sadd.sat/2 ssub.sat/2 ctpop/1 ctlz/1 " +
+		"cttz/1 bitreverse/1 fshl/3 fshr/3"; {
 	case t.lanes == 0 && t.bits > 1 && t.bits <= 64 && g.oneIn(6):
 		pair, both := g.name("%o"), fmt.Sprintf("{ %s, i1 }", t)
-		g.line("%s = call %s @llvm.%s.with.overflow.%s(%[4]s %s, %[4]s %[6]s)", pair, both, g.word("uadd usub sadd ssub umul smul"), t, g.variable(t), g.operand(t))
+		g.line("%s = call %s @llvm.%s.with.overflow.%s(%[4]s %s, %[4]s %[6]s)", pair, both,
+			g.word("uadd usub sadd ssub umul smul"), t, g.variable(t), g.operand(t))
 		g.define(i1, "extractvalue %s %s, 1", both, pair)
 		g.define(t, "extractvalue %s %s, 0", both, pair)
 	case t.bits%16 == 0:
@@ -304,11 +316,14 @@ func (g *generator) float() {
 	if g.oneIn(4) {
 		g.scope = append(g.scope, &value{name: g.temp(t, "fneg %s %s", t, g.variable(t)), t: t})
 	}
-	g.define(t, "%s%s %s %s, %s", g.word("fadd fadd fadd fsub fsub fmul fmul fmul fdiv"), pick(g, "", "", "", "", " contract", " nnan"), t, g.variable(t), g.operand(t))
+	g.define(t, "%s%s %s %s, %s", g.word("fadd fadd fadd fsub fsub fmul fmul fmul fdiv"),
+		pick(g, "", "", "", "", " contract", " nnan"), t, g.variable(t), g.operand(t))
 }
 
 func (g *generator) floatIntrinsic() {
-	g.intrinsic(g.typeFrom(floatTypes), "fabs/1 fabs/1 fma/3 fma/3 fmuladd/3 minnum/2 maxnum/2 copysign/2 floor/1 ceil/1 trunc/1 roundeven/1 canonicalize/1 sqrt/1")
+	g.intrinsic(g.typeFrom(floatTypes),
+		"fabs/1 fabs/1 fma/3 fma/3 fmuladd/3 minnum/2 maxnum/2 copysign/2 floor/1 ceil/1 trunc/1 roundeven/1 "+
+			"canonicalize/1 sqrt/1")
 }
 
 func (g *generator) compare(t irType) string {
@@ -336,7 +351,8 @@ func (g *generator) convert() {
 	to := pick(g, slices.Concat(integerTypes, floatTypes)...).times(from.lanes)
 	var operation string
 	switch {
-	case from == to || from.float != to.float && max(from.bits, to.bits) > 64 || to.lanes > 0 && to.bits%8 != 0 || to.lanes > 0 && to.bits&(to.bits-1) != 0 || to.size() > 256:
+	case from == to || from.float != to.float && max(from.bits, to.bits) > 64 || to.lanes > 0 && to.bits%8 != 0 ||
+		to.lanes > 0 && to.bits&(to.bits-1) != 0 || to.size() > 256:
 		g.convert()
 		return
 	case from.float && to.float:
@@ -355,7 +371,9 @@ func (g *generator) convert() {
 
 func (g *generator) rearrange() {
 	t := g.anyType()
-	alike := slices.DeleteFunc(slices.Concat(integerTypes, floatTypes), func(u irType) bool { return u == t || u.size() != t.size() })
+	alike := slices.DeleteFunc(slices.Concat(integerTypes, floatTypes), func(u irType) bool {
+		return u == t || u.size() != t.size()
+	})
 	if t.lanes == 0 || g.oneIn(4) {
 		if len(alike) > 0 && !g.oneIn(3) {
 			to := pick(g, alike...)
@@ -382,11 +400,14 @@ func (g *generator) rearrange() {
 }
 
 func (g *generator) storableType() irType {
-	return g.typeFrom(slices.DeleteFunc(slices.Concat(integerTypes, floatTypes), func(t irType) bool { return t.bits%8 != 0 }))
+	return g.typeFrom(slices.DeleteFunc(slices.Concat(integerTypes, floatTypes),
+		func(t irType) bool { return t.bits%8 != 0 }))
 }
 
 func (g *generator) load() {
-	t, space, align := g.storableType(), pick(g, 1, 1, 1, 4, 3, 0), pick(g, 1, 2, 4, 4, 4, 4)
+	t := g.storableType()
+	space := pick(g, 1, 1, 1, 4, 3, 0)
+	align := pick(g, 1, 2, 4, 4, 4, 4)
 	pointer := fmt.Sprintf("ptr addrspace(%d)", space)
 	base, offset := g.argument(pointer), fmt.Sprint(align*pick(g, 0, 0, 1, 3, 8, 15))
 	if g.oneIn(3) {
@@ -418,7 +439,8 @@ func (g *generator) label(name string) { g.body, g.block = append(g.body, name+"
 func (g *generator) region(t irType) (name, block string) {
 	n := len(g.scope)
 	g.steps(g.IntN(3))
-	if g.depth++; g.depth < 3 && g.oneIn(4) {
+	g.depth++
+	if g.depth < 3 && g.oneIn(4) {
 		pick(g, g.branch, g.loop)()
 	}
 	g.depth--
@@ -428,7 +450,10 @@ func (g *generator) region(t irType) (name, block string) {
 }
 
 func (g *generator) branch() {
-	t, then, otherwise, join := g.anyType(), g.name("then"), g.name("else"), g.name("join")
+	t := g.anyType()
+	then := g.name("then")
+	otherwise := g.name("else")
+	join := g.name("join")
 	second, from := g.operand(t), g.block
 	if g.oneIn(2) {
 		otherwise = join
@@ -436,7 +461,8 @@ func (g *generator) branch() {
 	g.line("br i1 %s, label %%%s, label %%%s", g.compare(g.anyType().times(0)), then, otherwise)
 	g.label(then)
 	first, end := g.region(t)
-	if g.line("br label %%%s", join); otherwise != join {
+	g.line("br label %%%s", join)
+	if otherwise != join {
 		g.label(otherwise)
 		second, from = g.region(t)
 		g.line("br label %%%s", join)
@@ -447,14 +473,21 @@ func (g *generator) branch() {
 
 // loop writes one that runs up to four times, and may have a second exit.
 func (g *generator) loop() {
-	t, head, latch, exit, counter := g.anyType(), g.name("loop"), g.name("latch"), g.name("exit"), g.name("%i")
-	initial, trips, from := g.operand(t), g.temp(i32, "and i32 %s, 3", g.variable(i32)), g.block
+	t := g.anyType()
+	head := g.name("loop")
+	latch := g.name("latch")
+	exit := g.name("exit")
+	counter := g.name("%i")
+	initial := g.operand(t)
+	trips := g.temp(i32, "and i32 %s, 3", g.variable(i32))
+	from := g.block
 	g.line("br label %%%s", head)
 	g.label(head)
 	g.line("%s = phi i32 [ 0, %%%s ], [ %[1]s.next, %%%[3]s ]", counter, from, latch)
 	g.define(t, "phi %s [ %s, %%%s ], [ %s.carried, %%%s ]", t, initial, from, counter, latch)
 	carried, early := g.scope[len(g.scope)-1].name, ""
-	if g.scope = append(g.scope, &value{counter, i32, true}); g.oneIn(3) {
+	g.scope = append(g.scope, &value{counter, i32, true})
+	if g.oneIn(3) {
 		body := g.name("body")
 		g.line("br i1 %s, label %%%s, label %%%s", g.compare(g.anyType().times(0)), exit, body)
 		g.label(body)

@@ -75,7 +75,8 @@ func TestChangedWordsAreOrderly(t *testing.T) {
 				changed = slices.Delete(changed, i, min(i+1+r.IntN(4), len(words)))
 			}
 			if got := compile(t.Context(), args, strings.Join(changed, "")); !got.orderly() {
-				t.Errorf("%s with %q: status %d: %s", name, strings.Join(changed[max(0, i-4):min(i+4, len(changed))], ""), got.status, got.stderr)
+				t.Errorf("%s with %q: status %d: %s", name,
+					strings.Join(changed[max(0, i-4):min(i+4, len(changed))], ""), got.status, got.stderr)
 			}
 		}
 	}
@@ -102,11 +103,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{name: "CR", change: replace("\n", "\r")},
 		{name: "no final newline", change: strings.TrimSpace},
 		{name: "Latin-1", change: replace("é", "\xe9")},
-		{name: "UTF-16", change: func(s string) string { return inUTF16("\ufeff" + s) }, message: ":1:1: the file is in UTF-16"},
+		{name: "UTF-16", change: func(s string) string {
+			return inUTF16("\ufeff" + s)
+		}, message: ":1:1: the file is in UTF-16"},
 		{name: "UTF-16 without a mark", change: inUTF16, message: ":1:1: the file is in UTF-16"},
 		{name: "non-breaking space", change: replace(" = ", " =\u00a0"), message: "non-breaking space"},
 		{name: "tab in IR", only: "sample.ll", change: replace("\n  ", "\n\t")},
-		{name: "tab in YAML", only: "sample.mir", change: replace("\n  mode:", "\n\tmode:"), message: ":16:1: error: found character that cannot start any token (YAML does not allow a tab"},
+		{
+			name: "tab in YAML", only: "sample.mir", change: replace("\n  mode:", "\n\tmode:"),
+			message: ":16:1: error: found character that cannot start any token (YAML does not allow a tab",
+		},
 	}
 	for name, args := range samples {
 		text := testdata(t, name)
@@ -119,7 +125,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 				continue
 			}
 			got := compile(t.Context(), args, form.change(text))
-			if form.message == "" && got != clean || form.message != "" && (got.status != 1 || !strings.Contains(got.stderr, form.message)) {
+			if form.message == "" && got != clean ||
+				form.message != "" && (got.status != 1 || !strings.Contains(got.stderr, form.message)) {
 				t.Errorf("%s with %s: status %d: %s", name, form.name, got.status, got.stderr)
 			}
 		}

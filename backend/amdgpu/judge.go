@@ -65,7 +65,7 @@ func Judge(ctx context.Context, args []string, input, output []byte) ([]Verdict,
 	verdicts := make([]Verdict, len(before))
 	for i, f := range before {
 		var found emulate.Finding
-		if stop := interp.Catch(func() {
+		stop := interp.Catch(func() {
 			s := emulate.Subject{Assembly: listings[f.ir.Name]}
 			if g, ok := after[f.ir.Name]; ok {
 				s.After = c.prepare(g)
@@ -74,7 +74,8 @@ func Judge(ctx context.Context, args []string, input, output []byte) ([]Verdict,
 			}
 			s.Before = c.prepare(f)
 			found = emulate.Judge(ctx, s)
-		}); stop != nil {
+		})
+		if stop != nil {
 			found.Reason = stop.What
 		}
 		verdicts[i] = Verdict{f.ir.Name, Agrees, found.Tried, found.Inputs, found.Before, found.After, found.Reason}
@@ -167,7 +168,8 @@ func (c *command) read(name string, text []byte) (functions []parsed, err error)
 			}
 		}
 	}
-	if c.Triple = cmp.Or(c.Triple, module.Triple); c.arch != "" {
+	c.Triple = cmp.Or(c.Triple, module.Triple)
+	if c.arch != "" {
 		_, rest, _ := strings.Cut(c.Triple, "-")
 		c.Triple = c.arch + "-" + rest
 	}
@@ -185,7 +187,9 @@ func (c *command) prepare(p parsed) *mir.Function {
 			fn.Attrs = fn.Attrs.With(a)
 		}
 	}
-	fn.Attrs = fn.Attrs.With(ir.Attr{Name: "target-features", Value: strings.Trim(fn.Attrs.Value("target-features")+","+c.Features, ",")})
+	fn.Attrs = fn.Attrs.With(ir.Attr{
+		Name: "target-features", Value: strings.Trim(fn.Attrs.Value("target-features")+","+c.Features, ","),
+	})
 	f := &mir.Function{Name: fn.Name, IR: fn, Module: fn.Module, Options: &c.options, FPMath: c.options.FPMath.For(fn)}
 	f.FromIR = p.text == nil
 	err := c.Prepare(f)

@@ -69,7 +69,8 @@ func (p *program) values(n int, t mir.Type, depth int) string {
 }
 
 func (p *program) value(t mir.Type, depth int) string {
-	if depth--; depth < 0 {
+	depth--
+	if depth < 0 {
 		if p.IntN(8) == 0 {
 			return p.define(t, "G_IMPLICIT_DEF")
 		}
@@ -97,13 +98,18 @@ func (p *program) value(t mir.Type, depth int) string {
 		if t.IsVector() {
 			return p.define(t, "G_BITCAST %s", p.value(mir.Scalar(t.Bits()), depth))
 		}
-		return p.define(t, "G_SELECT %s, %s", p.define(mir.S1, "G_ICMP intpred(%s), %s", oneOf(p, "eq", "slt"), p.values(2, other, 0)), p.values(2, t, depth))
+		return p.define(t, "G_SELECT %s, %s",
+			p.define(mir.S1, "G_ICMP intpred(%s), %s", oneOf(p, "eq", "slt"), p.values(2, other, 0)),
+			p.values(2, t, depth))
 	}
-	return p.define(t, "%s %s", oneOf(p, "G_ADD", "G_SUB", "G_MUL", "G_AND", "G_OR", "G_XOR", "G_SHL", "G_ASHR", "G_UMIN", "G_UADDSAT"), p.values(2, t, depth))
+	return p.define(t, "%s %s",
+		oneOf(p, "G_ADD", "G_SUB", "G_MUL", "G_AND", "G_OR", "G_XOR", "G_SHL", "G_ASHR", "G_UMIN", "G_UADDSAT"),
+		p.values(2, t, depth))
 }
 
 func (p *program) function(stores int, t func() mir.Type) string {
-	p.text.WriteString("---\nname: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $vgpr0_vgpr1\n    %0:_(p1) = COPY $vgpr0_vgpr1\n")
+	p.text.WriteString("---\nname: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $vgpr0_vgpr1\n" +
+		"    %0:_(p1) = COPY $vgpr0_vgpr1\n")
 	for range stores {
 		t := t()
 		fmt.Fprintf(&p.text, "    G_STORE %s, %%0 :: (store (%s), align 4, addrspace 1)\n", p.value(t, 3), t)
@@ -113,7 +119,8 @@ func (p *program) function(stores int, t func() mir.Type) string {
 
 func legalizeText(target pass.Target, src string, flags ...string) (status int, messages string) {
 	var stderr bytes.Buffer
-	args := append([]string{"-mtriple=amdgcn", "-x", "mir", "-global-isel-abort=0", "-filetype=null", "-o", "-"}, flags...)
+	args := append([]string{"-mtriple=amdgcn", "-x", "mir", "-global-isel-abort=0", "-filetype=null", "-o", "-"},
+		flags...)
 	status = backend.Run(context.Background(), target, args, ".", strings.NewReader(src), &bytes.Buffer{}, &stderr)
 	return status, stderr.String()
 }
@@ -123,11 +130,16 @@ func TestLegalizerOnRandomFunctions(t *testing.T) {
 	const functions = 1500
 	accepted := 0
 	for seed := range uint64(functions) {
-		p := &program{Rand: rand.New(rand.NewPCG(seed, 0)), scalars: []mir.Type{1, 3, 7, 8, 8, 16, 16, 17, 24, 32, 32, 33, 48, 64, 65, 96, 128}}
+		p := &program{
+			Rand:    rand.New(rand.NewPCG(seed, 0)),
+			scalars: []mir.Type{1, 3, 7, 8, 8, 16, 16, 17, 24, 32, 32, 33, 48, 64, 65, 96, 128},
+		}
 		src := p.function(1, p.anyType)
 		flags := []string{
-			"-verify-machineinstrs", oneOf(p, "-O0", "-O2"), "-mcpu=" + oneOf(p, "tahiti", "fiji", "gfx900", "gfx1010", "gfx1200"),
-			"-run-pass=" + oneOf(p, "legalizer,audit", "amdgpu-prelegalizer-combiner,legalizer,audit,amdgpu-postlegalizer-combiner"),
+			"-verify-machineinstrs", oneOf(p, "-O0", "-O2"),
+			"-mcpu=" + oneOf(p, "tahiti", "fiji", "gfx900", "gfx1010", "gfx1200"),
+			"-run-pass=" + oneOf(p, "legalizer,audit",
+				"amdgpu-prelegalizer-combiner,legalizer,audit,amdgpu-postlegalizer-combiner"),
 		}
 		if status, messages := legalizeText(auditing{&target{}, &accepted}, src, flags...); status != 0 {
 			t.Errorf("seed %d, %s: status %d\n%.600s\n%s", seed, flags, status, messages, src)
@@ -143,10 +155,14 @@ func BenchmarkLegalizer(b *testing.B) {
 	for _, size := range []int{10_000, 100_000} {
 		p := &program{Rand: rand.New(rand.NewPCG(1, 0)), scalars: []mir.Type{16, 32, 64}}
 		const instrsPerStore = 11
-		src := p.function(size/instrsPerStore, func() mir.Type { return oneOf(p, mir.S16, mir.S32, mir.S64, mir.V2S16, mir.V2S32) })
+		src := p.function(size/instrsPerStore, func() mir.Type {
+			return oneOf(p, mir.S16, mir.S32, mir.S64, mir.V2S16, mir.V2S32)
+		})
 		b.Run(fmt.Sprint(strings.Count(src, "\n"), "_instructions"), func(b *testing.B) {
 			for b.Loop() {
-				if status, messages := legalizeText(&target{}, src, "-mcpu=gfx900", "-run-pass=legalizer", "-global-isel-abort=1"); status != 0 {
+				status, messages := legalizeText(&target{}, src, "-mcpu=gfx900", "-run-pass=legalizer",
+					"-global-isel-abort=1")
+				if status != 0 {
 					b.Fatal(messages)
 				}
 			}

@@ -45,7 +45,8 @@ func (t *target) Select(m pass.Machine) (warnings []string, err error) {
 		return nil, &mir.Unsupported{What: fmt.Sprintf("the target '%s'; pass -mtriple=amdgcn", m.Triple)}
 	}
 	for _, name := range subtarget.UnknownFeatures(m.Features) {
-		warnings = append(warnings, fmt.Sprintf("'%s' is not a recognized feature for this target (ignoring feature)", name))
+		warnings = append(warnings,
+			fmt.Sprintf("'%s' is not a recognized feature for this target (ignoring feature)", name))
 	}
 	t.machine = m
 	t.subtarget, err = newSubtarget(m)
@@ -62,7 +63,9 @@ func newSubtarget(m pass.Machine) (*subtarget.Subtarget, error) {
 
 func (t *target) Prepare(f *mir.Function) (err error) {
 	st := t.subtarget
-	own := pass.Machine{Triple: t.machine.Triple, CPU: f.IR.Attrs.Value("target-cpu"), Features: f.IR.Attrs.Value("target-features")}
+	own := pass.Machine{
+		Triple: t.machine.Triple, CPU: f.IR.Attrs.Value("target-cpu"), Features: f.IR.Attrs.Value("target-features"),
+	}
 	if own != t.machine {
 		if st, err = newSubtarget(own); err != nil {
 			return err

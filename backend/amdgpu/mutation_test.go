@@ -33,7 +33,12 @@ var (
 	mutations = []mutation{
 		{"swapped register", register, otherRegister},
 		{"changed constant", regexp.MustCompile(`(?:, |offset\d?:)(-?(?:0x[0-9a-f]+|\d+(?:\.\d+)?))\b`), otherConstant},
-		{"dropped modifier", regexp.MustCompile(`( (?:clamp|(?:op_sel|op_sel_hi|neg_lo|neg_hi):\[[\d,]+\]|(?:mul|div|offset\d?):\d+)|\|\w[^|]*\||-[sv][\[\d]|sext\(\w+\))`), withoutModifier},
+		{
+			"dropped modifier",
+			regexp.MustCompile(
+				`( (?:clamp|(?:op_sel|op_sel_hi|neg_lo|neg_hi):\[[\d,]+\]|(?:mul|div|offset\d?):\d+)|\|\w[^|]*\||-[sv][\[\d]|sext\(\w+\))`),
+			withoutModifier,
+		},
 		{"dropped instruction", regexp.MustCompile(`^(\t[a-z].*)`), dropped},
 		{"dropped wait", wait, dropped},
 	}
@@ -60,7 +65,8 @@ func otherConstant(r *rand.Rand, place, _ string) string {
 	if err != nil {
 		return []string{"0.5", "1.0", "2.0", "-1.0"}[r.IntN(4)]
 	}
-	if n ^= 1 << r.IntN(4); strings.Contains(place, "x") {
+	n ^= 1 << r.IntN(4)
+	if strings.Contains(place, "x") {
 		return fmt.Sprintf("%#x", n)
 	}
 	return fmt.Sprint(n)
@@ -78,7 +84,8 @@ func (m mutation) apply(r *rand.Rand, output string) (changed, what string, ok b
 	lines := strings.Split(output, "\n")
 	var places [][3]int
 	for _, i := range instructions(lines) {
-		if text, _, _ := strings.Cut(lines[i], ";"); !hint.MatchString(text) && wait.MatchString(text) == (m.pattern == wait) {
+		text, _, _ := strings.Cut(lines[i], ";")
+		if !hint.MatchString(text) && wait.MatchString(text) == (m.pattern == wait) {
 			for _, match := range m.pattern.FindAllStringSubmatchIndex(text, -1) {
 				places = append(places, [3]int{i, match[len(match)-2], match[len(match)-1]})
 			}
@@ -101,7 +108,9 @@ func TestMutationsAreCaught(t *testing.T) {
 		if seed > 50*uint64(*mutationCount) {
 			t.Fatalf("only %d outputs agree and have a place to change", made)
 		}
-		cpu, m, input := processors[made%len(processors)], mutations[made%len(mutations)], randomFunction(seed)
+		cpu := processors[made%len(processors)]
+		m := mutations[made%len(mutations)]
+		input := randomFunction(seed)
 		output := compile(t.Context(), argsFor(cpu, input), input).stdout
 		changed, what, ok := m.apply(rand.New(rand.NewPCG(seed, 1)), output)
 		if !ok || judgeOne(t.Context(), cpu, input, output).Outcome != amdgpu.Agrees {
@@ -109,13 +118,15 @@ func TestMutationsAreCaught(t *testing.T) {
 		}
 		made++
 		v := judgeOne(t.Context(), cpu, input, changed)
-		if outcomes[m.name+": "+string(v.Outcome)]++; v.Outcome == amdgpu.Differs {
+		outcomes[m.name+": "+string(v.Outcome)]++
+		if v.Outcome == amdgpu.Differs {
 			caught++
 		} else {
 			t.Logf("missed on %s, seed %d: %s: %s %s", cpu, seed, m.name, what, v.Reason)
 		}
 	}
-	if t.Log(caught, " caught", outcomes); caught*100 < *mutationCount*85 {
+	t.Log(caught, " caught", outcomes)
+	if caught*100 < *mutationCount*85 {
 		t.Errorf("only %d of %d mutations are caught", caught, *mutationCount)
 	}
 }

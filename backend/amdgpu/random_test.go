@@ -84,7 +84,9 @@ func reduce(input string, fails func(string) bool) string {
 
 // instructions returns the indices of the lines of @f that hold one.
 func instructions(lines []string) (indices []int) {
-	for i := slices.IndexFunc(lines, func(l string) bool { return strings.HasPrefix(l, "f:") }) + 1; i < len(lines) && !strings.HasPrefix(lines[i], ".Lfunc_end"); i++ {
+	for i := slices.IndexFunc(lines, func(l string) bool {
+		return strings.HasPrefix(l, "f:")
+	}) + 1; i < len(lines) && !strings.HasPrefix(lines[i], ".Lfunc_end"); i++ {
 		if l := lines[i]; len(l) > 1 && l[0] == '\t' && l[1] >= 'a' && l[1] <= 'z' {
 			indices = append(indices, i)
 		}
@@ -118,7 +120,8 @@ func TestRandomFunctions(t *testing.T) {
 			for seed := *firstSeed; seed < *firstSeed+*randomCount; seed++ {
 				input := randomFunction(seed)
 				v, _ := compileAndJudge(t.Context(), cpu, input)
-				switch outcomes[string(v.Outcome)]++; v.Outcome {
+				outcomes[string(v.Outcome)]++
+				switch v.Outcome {
 				case amdgpu.Agrees:
 				case refused, amdgpu.NotChecked:
 					reasons[particulars.ReplaceAllString(v.Reason, "_")]++
@@ -130,7 +133,8 @@ func TestRandomFunctions(t *testing.T) {
 						return again.Outcome == v.Outcome
 					})
 					v, output := compileAndJudge(t.Context(), cpu, input)
-					t.Errorf("seed %d: %s %s\n%s%s\ninputs: %s\nbefore: %s\nafter:  %s", seed, v.Outcome, v.Reason, input, code(output), v.Inputs, v.Before, v.After)
+					t.Errorf("seed %d: %s %s\n%s%s\ninputs: %s\nbefore: %s\nafter:  %s", seed, v.Outcome, v.Reason,
+						input, code(output), v.Inputs, v.Before, v.After)
 				}
 			}
 			t.Log(outcomes, "\n", reasons)

@@ -56,7 +56,8 @@ type Locator func(place, lane int) (Address, bool)
 func (o *Op) Through(target Target, operand int) Locator {
 	return func(i, lane int) (Address, bool) {
 		p := o.In[operand][i]
-		return target.Resolve(o.Src[operand].Space, p.Uint(), lane), p.Defined() && p.Uint()%uint64(max(o.Align, 1)) == 0
+		return target.Resolve(o.Src[operand].Space, p.Uint(), lane),
+			p.Defined() && p.Uint()%uint64(max(o.Align, 1)) == 0
 	}
 }
 
@@ -72,9 +73,12 @@ func (o *Op) Load(at Locator) Step {
 			if o.Accessed.Count == t.Count && o.Accessed.Size() != t.Size() {
 				count = t.Count
 			}
-			parts, from, to := make([]Value, count), v.Width()/count, t.Size()/count
+			parts := make([]Value, count)
+			from := v.Width() / count
+			to := t.Size() / count
 			for k := range parts {
-				if parts[k] = v.Slice(k*from, from); o.Code == op.G_LOAD {
+				parts[k] = v.Slice(k*from, from)
+				if o.Code == op.G_LOAD {
 					parts[k] = parts[k].Resize(to)
 				} else {
 					parts[k] = parts[k].Extend(to, o.Code == op.G_SEXTLOAD)
@@ -153,7 +157,8 @@ func (o *Op) Atomic(code op.Code, at Locator, t Type, operands ...*Reg) Step {
 				o.Out[0][i] = old[i]
 			}
 			if len(o.Out) > 1 {
-				o.Out[1][i] = Bool(old[i].Bits.Eq(operands[0][i].Bits)).Unless(!old[i].Defined() || !operands[0][i].Defined())
+				o.Out[1][i] = Bool(old[i].Bits.Eq(operands[0][i].Bits)).
+					Unless(!old[i].Defined() || !operands[0][i].Defined())
 			}
 		}
 		w.Exec = exec
@@ -172,7 +177,8 @@ func transfer(o *Op, target Target) Step {
 			for k := range size.Uint() {
 				v := o.In[1][i]
 				if o.Code != op.G_MEMSET {
-					v = w.Memory.Load(lane, target.Resolve(o.Src[1].Space, v.Uint()+k, lane), Scalar(8)).Unless(!v.Defined())
+					v = w.Memory.Load(lane, target.Resolve(o.Src[1].Space, v.Uint()+k, lane), Scalar(8)).
+						Unless(!v.Defined())
 				}
 				data[i] = append(data[i], v.Resize(8))
 			}

@@ -65,7 +65,8 @@ func FMA(f mir.FloatFormat, a, b, c float64) float64 {
 	if f == mir.Double {
 		return math.FMA(a, b, c)
 	}
-	// The product is exact. An inexact sum is moved to its odd neighbour, which the second rounding cannot take for a tie.
+	// The product is exact. An inexact sum is moved to its odd neighbour, which the second rounding cannot take for a
+	// tie.
 	p := float64(a * b)
 	sum := p + c
 	t := sum - p
@@ -134,7 +135,8 @@ func (m Mode) flushes(f mir.FloatFormat) bool {
 
 // breaksPromise reports whether v may be a NaN or an infinity that the flags rule out.
 func (o *Op) breaksPromise(v Value, t Type) bool {
-	if !o.Has(mir.NoNaNs|mir.NoInfs) || t.Kind == Integer || t.Kind == Pointer || t.Bits != 16 && t.Bits != 32 && t.Bits != 64 {
+	if !o.Has(mir.NoNaNs|mir.NoInfs) || t.Kind == Integer || t.Kind == Pointer ||
+		t.Bits != 16 && t.Bits != 32 && t.Bits != 64 {
 		return false
 	}
 	l := layouts[t.Format()]
@@ -239,7 +241,8 @@ func (r FloatRule) latitude(e *Element, operands [3]Value, x [3]float64) (marks 
 		if ulps == Any || loose && !tame(f, exact) || underflows && (r.Flushes || e.flushes(f)) {
 			return 0, false
 		}
-		if h.add(l, result, uint64(ulps)); exact == 0 && (loose || ulps > 0 || e.Has(mir.NoSignedZeros)) {
+		h.add(l, result, uint64(ulps))
+		if exact == 0 && (loose || ulps > 0 || e.Has(mir.NoSignedZeros)) {
 			h.add(l, result^l.Sign, 0)
 		}
 	}

@@ -16,7 +16,9 @@ func rounding(f func(float64) float64) Rule {
 }
 
 func arithmetic(f func(a, b float64) float64) Rule {
-	return FloatRule{F: func(_ format, a, b, _ float64) float64 { return f(a, b) }, Operands: 2, Monotone: true, Fuses: true}.Rule()
+	return FloatRule{
+		F: func(_ format, a, b, _ float64) float64 { return f(a, b) }, Operands: 2, Monotone: true, Fuses: true,
+	}.Rule()
 }
 
 // Moderate reports whether x is far from zero and from the ends of its format's range, where approximations fail.
@@ -60,7 +62,8 @@ func power(scaled bool) Rule {
 	r := FloatRule{
 		F: func(_ format, a, b, _ float64) float64 { return math.Pow(a, b) }, Operands: 2, Scaled: scaled,
 		Ulps: func(e *Element, a, b, _ float64) int {
-			return generous(e, 256, a > 0 && Moderate(e.Dst[0], a) && math.Abs(b) <= 16 && Moderate(e.Dst[0], math.Pow(a, b)))
+			return generous(e, 256, a > 0 && Moderate(e.Dst[0], a) && math.Abs(b) <= 16 &&
+				Moderate(e.Dst[0], math.Pow(a, b)))
 		},
 	}
 	if scaled {
@@ -105,7 +108,8 @@ func extreme(f func(a, b float64) float64, ordersZeros bool) Rule {
 	rule := FloatRule{F: func(_ format, a, b, _ float64) float64 { return f(a, b) }, Operands: 2, Monotone: true}.Rule()
 	return func(e *Element) Value {
 		v, sign := rule(e), layouts[e.Dst[0].Format()].Sign
-		if low := e.A.Uint()&^e.A.Undef.Uint64() | e.B.Uint()&^e.B.Undef.Uint64(); !ordersZeros && low&^sign == 0 && (!e.Defined() || e.A.Uint() != e.B.Uint()) {
+		low := e.A.Uint()&^e.A.Undef.Uint64() | e.B.Uint()&^e.B.Undef.Uint64()
+		if !ordersZeros && low&^sign == 0 && (!e.Defined() || e.A.Uint() != e.B.Uint()) {
 			v.Undef = v.Undef.Or(apint.Unsigned(e.Width, sign))
 		}
 		return v
@@ -224,7 +228,9 @@ var floatRules = map[op.Code]Rule{
 			return Any
 		},
 	}.Rule(),
-	op.G_FLDEXP: FloatRule{F: func(_ format, a, n, _ float64) float64 { return Ldexp(a, n) }, Operands: 1, Scaled: true, Monotone: true}.Rule(),
+	op.G_FLDEXP: FloatRule{
+		F: func(_ format, a, n, _ float64) float64 { return Ldexp(a, n) }, Operands: 1, Scaled: true, Monotone: true,
+	}.Rule(),
 	op.G_FFREXP: func(e *Element) Value {
 		x, sure := e.FloatOperand(0)
 		fraction, exponent := math.Frexp(x)
@@ -232,10 +238,12 @@ var floatRules = map[op.Code]Rule{
 		return Word(e.Width, Round(e.Dst[0].Format(), fraction)).Unless(!sure || x != x)
 	},
 
-	op.G_FMINNUM: extreme(MinNum, false), op.G_FMINNUM_IEEE: extreme(MinNum, false), op.G_FMINIMUMNUM: extreme(MinNum, true),
-	op.G_FMAXNUM: extreme(MaxNum, false), op.G_FMAXNUM_IEEE: extreme(MaxNum, false), op.G_FMAXIMUMNUM: extreme(MaxNum, true),
-	op.G_FMINIMUM: extreme(func(a, b float64) float64 { return min(a, b) }, true),
-	op.G_FMAXIMUM: extreme(func(a, b float64) float64 { return max(a, b) }, true),
+	op.G_FMINNUM: extreme(MinNum, false), op.G_FMINNUM_IEEE: extreme(MinNum, false),
+	op.G_FMINIMUMNUM: extreme(MinNum, true),
+	op.G_FMAXNUM:     extreme(MaxNum, false), op.G_FMAXNUM_IEEE: extreme(MaxNum, false),
+	op.G_FMAXIMUMNUM: extreme(MaxNum, true),
+	op.G_FMINIMUM:    extreme(func(a, b float64) float64 { return min(a, b) }, true),
+	op.G_FMAXIMUM:    extreme(func(a, b float64) float64 { return max(a, b) }, true),
 
 	op.G_FCANONICALIZE: rounding(identity), op.G_FPEXT: rounding(identity), op.G_FPTRUNC: rounding(identity),
 	op.G_FCEIL: rounding(math.Ceil), op.G_FFLOOR: rounding(math.Floor), op.G_INTRINSIC_TRUNC: rounding(math.Trunc),
@@ -244,8 +252,9 @@ var floatRules = map[op.Code]Rule{
 
 	op.G_FEXP2: library(math.Exp2, 4, within(100)), op.G_FEXP: library(math.Exp, 64, within(16)),
 	op.G_FEXP10: library(func(x float64) float64 { return math.Pow(10, x) }, 64, within(8)),
-	op.G_FLOG2:  library(Log2, 4, isNormal), op.G_FLOG: library(math.Log, 8, isNormal), op.G_FLOG10: library(math.Log10, 8, isNormal),
-	op.G_FSIN: wave(math.Sin), op.G_FCOS: wave(math.Cos), op.G_FPOW: power(false), op.G_FPOWI: power(true),
+	op.G_FLOG2:  library(Log2, 4, isNormal), op.G_FLOG: library(math.Log, 8, isNormal),
+	op.G_FLOG10: library(math.Log10, 8, isNormal),
+	op.G_FSIN:   wave(math.Sin), op.G_FCOS: wave(math.Cos), op.G_FPOW: power(false), op.G_FPOWI: power(true),
 
 	op.G_FNEG:      signed(func(_ *Element, sign Value) Value { return not(sign) }),
 	op.G_FABS:      signed(func(*Element, Value) Value { return Bool(false) }),
@@ -264,8 +273,9 @@ var floatRules = map[op.Code]Rule{
 	op.G_FPTOSI: toInteger(true, false, math.Trunc), op.G_FPTOUI: toInteger(false, false, math.Trunc),
 	op.G_FPTOSI_SAT: toInteger(true, true, math.Trunc), op.G_FPTOUI_SAT: toInteger(false, true, math.Trunc),
 	op.G_LROUND: toInteger(true, false, math.Round), op.G_LLROUND: toInteger(true, false, math.Round),
-	op.G_INTRINSIC_LRINT: toInteger(true, false, math.RoundToEven), op.G_INTRINSIC_LLRINT: toInteger(true, false, math.RoundToEven),
-	op.G_SITOFP: fromInteger(true), op.G_UITOFP: fromInteger(false),
+	op.G_INTRINSIC_LRINT:  toInteger(true, false, math.RoundToEven),
+	op.G_INTRINSIC_LLRINT: toInteger(true, false, math.RoundToEven),
+	op.G_SITOFP:           fromInteger(true), op.G_UITOFP: fromInteger(false),
 }
 
 // Log2 stays accurate near one, which math.Log2 does not.

@@ -48,7 +48,9 @@ type Inputs struct {
 func NewInputs(target Target, round int) *Inputs {
 	r := rounds[round%Rounds]
 	seed := Hash(uint64(round), 1)
-	return &Inputs{Rand: rand.New(rand.NewPCG(seed, uint64(round))), Seed: seed, target: target, style: r.style, float: r.float}
+	return &Inputs{
+		Rand: rand.New(rand.NewPCG(seed, uint64(round))), Seed: seed, target: target, style: r.style, float: r.float,
+	}
 }
 
 // Hash mixes two numbers into one that looks random.
@@ -115,7 +117,9 @@ func (in *Inputs) integer(width int, s style) uint64 {
 	case in.IntN(8) == 0:
 	case s == edges:
 		top, bit := uint64(1)<<(width-1), uint64(1)<<in.IntN(width)
-		choices := [...]uint64{0, 1, math.MaxUint64, top, top - 1, math.MaxUint64 - 1, bit, bit - 1, -bit, uint64(width), 0xffffffff}
+		choices := [...]uint64{
+			0, 1, math.MaxUint64, top, top - 1, math.MaxUint64 - 1, bit, bit - 1, -bit, uint64(width), 0xffffffff,
+		}
 		in.recent = choices[in.IntN(len(choices))]
 	case in.IntN(3) == 0:
 		in.recent = uint64(int64(in.Uint64()) >> (64 - width + in.IntN(width)))
@@ -135,7 +139,10 @@ func (in *Inputs) floatBits(f mir.FloatFormat, s style) uint64 {
 		return sign | f.Encode(float64(1+in.IntN(9)))
 	case s == edges:
 		one := f.Encode(1)
-		choices := [...]uint64{0, 0, one, one - 1, f.Encode(0.5), f.Encode(2.5), l.Inf, l.Inf | l.Quiet, l.Inf - 1, 1, l.Quiet, 2 * l.Quiet}
+		choices := [...]uint64{
+			0, 0, one, one - 1, f.Encode(0.5), f.Encode(2.5), l.Inf, l.Inf | l.Quiet, l.Inf - 1, 1, l.Quiet,
+			2 * l.Quiet,
+		}
 		return sign | choices[in.IntN(len(choices))]
 	case in.IntN(4) == 0:
 		return sign | in.Uint64N(l.Inf)

@@ -32,7 +32,8 @@ func overflows(f func(a, b number) number, a, b number, signed bool) bool {
 }
 
 func (e *Element) wraps(f func(a, b number) number, b number) bool {
-	return e.Has(mir.NoUnsignedWrap) && overflows(f, e.A.Bits, b, false) || e.Has(mir.NoSignedWrap) && overflows(f, e.A.Bits, b, true)
+	return e.Has(mir.NoUnsignedWrap) && overflows(f, e.A.Bits, b, false) ||
+		e.Has(mir.NoSignedWrap) && overflows(f, e.A.Bits, b, true)
 }
 
 // carrying is for the operations in which an undefined bit only reaches those above it.
@@ -116,7 +117,8 @@ func shifting(f func(number, int) number, left bool) Rule {
 		n, ok := amount(e.B, e.Width)
 		v := Value{Bits: f(e.A.Bits, n), Undef: f(e.A.Undef, n)}
 		if left {
-			ok = ok && (!e.Has(mir.NoUnsignedWrap) || v.Bits.LShr(n).Eq(e.A.Bits)) && (!e.Has(mir.NoSignedWrap) || v.Bits.AShr(n).Eq(e.A.Bits))
+			ok = ok && (!e.Has(mir.NoUnsignedWrap) || v.Bits.LShr(n).Eq(e.A.Bits)) &&
+				(!e.Has(mir.NoSignedWrap) || v.Bits.AShr(n).Eq(e.A.Bits))
 		} else if e.Has(mir.Exact) {
 			ok = ok && v.Bits.Shl(n).Eq(e.A.Bits)
 		}
@@ -178,7 +180,8 @@ func counting(f func(number) int, zeroIsPoison bool) Rule {
 
 func threeWay(less mir.Predicate) Rule {
 	return func(e *Element) Value {
-		order := int64(Bool(e.B.Bits.Compare(less, e.A.Bits)).Uint()) - int64(Bool(e.A.Bits.Compare(less, e.B.Bits)).Uint())
+		order := int64(Bool(e.B.Bits.Compare(less, e.A.Bits)).Uint()) -
+			int64(Bool(e.A.Bits.Compare(less, e.B.Bits)).Uint())
 		return Known(apint.New(e.Width, order)).Unless(!e.Defined())
 	}
 }
@@ -229,26 +232,33 @@ var integerRules = map[op.Code]Rule{
 	op.G_USUBSAT: saturating(number.Sub, false), op.G_SSUBSAT: saturating(number.Sub, true),
 	op.G_USHLSAT: saturatingShift(number.LShr, false), op.G_SSHLSAT: saturatingShift(number.AShr, true),
 
-	op.G_UDIV: dividing(number.UDiv, number.URem, false, false), op.G_SDIV: dividing(number.SDiv, number.SRem, true, false),
-	op.G_UREM: dividing(number.UDiv, number.URem, false, true), op.G_SREM: dividing(number.SDiv, number.SRem, true, true),
-	op.G_UDIVREM: dividing(number.UDiv, number.URem, false, false), op.G_SDIVREM: dividing(number.SDiv, number.SRem, true, false),
+	op.G_UDIV:    dividing(number.UDiv, number.URem, false, false),
+	op.G_SDIV:    dividing(number.SDiv, number.SRem, true, false),
+	op.G_UREM:    dividing(number.UDiv, number.URem, false, true),
+	op.G_SREM:    dividing(number.SDiv, number.SRem, true, true),
+	op.G_UDIVREM: dividing(number.UDiv, number.URem, false, false),
+	op.G_SDIVREM: dividing(number.SDiv, number.SRem, true, false),
 
 	op.G_AND:     func(e *Element) Value { return and(e.A, e.B) },
 	op.G_PTRMASK: func(e *Element) Value { return and(e.A, e.B.Extend(e.Width, false)).Unless(e.B.Width() != e.Width) },
 	op.G_OR: func(e *Element) Value {
-		return not(and(not(e.A), not(e.B))).PoisonIf(e.Has(mir.Disjoint) && (!e.Defined() || !e.A.Bits.And(e.B.Bits).IsZero()))
+		return not(and(not(e.A), not(e.B))).
+			PoisonIf(e.Has(mir.Disjoint) && (!e.Defined() || !e.A.Bits.And(e.B.Bits).IsZero()))
 	},
 	op.G_XOR: func(e *Element) Value { return Value{Bits: e.A.Bits.Xor(e.B.Bits), Undef: e.A.Undef.Or(e.B.Undef)} },
 
-	op.G_SHL: shifting(number.Shl, true), op.G_LSHR: shifting(number.LShr, false), op.G_ASHR: shifting(number.AShr, false),
+	op.G_SHL: shifting(number.Shl, true), op.G_LSHR: shifting(number.LShr, false),
+	op.G_ASHR: shifting(number.AShr, false),
 	op.G_FSHL: func(e *Element) Value { return funnel(e.A, e.B, e.C, true) },
 	op.G_FSHR: func(e *Element) Value { return funnel(e.A, e.B, e.C, false) },
 	op.G_ROTL: func(e *Element) Value { return funnel(e.A, e.A, e.B, true) },
 	op.G_ROTR: func(e *Element) Value { return funnel(e.A, e.A, e.B, false) },
 	op.G_UBFX: field(false), op.G_SBFX: field(true),
 
-	op.G_SMIN: choosing(mir.IntSLT), op.G_SMAX: choosing(mir.IntSGT), op.G_UMIN: choosing(mir.IntULT), op.G_UMAX: choosing(mir.IntUGT),
-	op.G_SCMP: threeWay(mir.IntSLT), op.G_UCMP: threeWay(mir.IntULT), op.G_ABDS: distance(mir.IntSLT), op.G_ABDU: distance(mir.IntULT),
+	op.G_SMIN: choosing(mir.IntSLT), op.G_SMAX: choosing(mir.IntSGT), op.G_UMIN: choosing(mir.IntULT),
+	op.G_UMAX: choosing(mir.IntUGT),
+	op.G_SCMP: threeWay(mir.IntSLT), op.G_UCMP: threeWay(mir.IntULT), op.G_ABDS: distance(mir.IntSLT),
+	op.G_ABDU: distance(mir.IntULT),
 	op.G_ABS: func(e *Element) Value {
 		x := e.A.Bits.Abs()
 		return Known(x).Unless(!e.Defined()).PoisonIf(x.Negative() && !e.B.Bits.IsZero())

@@ -244,14 +244,17 @@ func (b *irBuilder) terminator(in *ir.Instr) {
 	case in.Op == ir.OpUnreachable:
 		b.add(func(*Wave) { Halt(Undefined, "unreachable") })
 	case in.Op == ir.OpBr:
-		if b.current.Next = b.blocks[in.Blocks[len(in.Blocks)-1]]; len(in.Args) > 0 {
+		b.current.Next = b.blocks[in.Blocks[len(in.Blocks)-1]]
+		if len(in.Args) > 0 {
 			b.add(branchIf(b.reg(in.Args[0]), b.blocks[in.Blocks[0]]))
 		}
 	case in.Op == ir.OpSwitch:
 		b.current.Next = b.blocks[in.Blocks[0]]
 		t := b.typeOf(in.Args[0].Type())
 		for i := 1; i < len(in.Args); i++ {
-			equal := &Op{Code: op.G_ICMP, Pred: mir.IntEQ, In: []*Reg{b.reg(in.Args[0]), b.reg(in.Args[i])}, Src: []Type{t, t}}
+			equal := &Op{
+				Code: op.G_ICMP, Pred: mir.IntEQ, In: []*Reg{b.reg(in.Args[0]), b.reg(in.Args[i])}, Src: []Type{t, t},
+			}
 			equal.output(b.NewReg(1), Scalar(1))
 			b.emit(equal, in)
 			b.add(branchIf(equal.Out[0], b.blocks[in.Blocks[i]]))

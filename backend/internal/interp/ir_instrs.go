@@ -17,47 +17,62 @@ var irCodes = map[ir.Opcode]op.Code{
 	ir.OpURem: op.G_UREM, ir.OpSRem: op.G_SREM, ir.OpShl: op.G_SHL, ir.OpLShr: op.G_LSHR, ir.OpAShr: op.G_ASHR,
 	ir.OpAnd: op.G_AND, ir.OpOr: op.G_OR, ir.OpXor: op.G_XOR, ir.OpFAdd: op.G_FADD, ir.OpFSub: op.G_FSUB,
 	ir.OpFMul: op.G_FMUL, ir.OpFDiv: op.G_FDIV, ir.OpFRem: op.G_FREM, ir.OpFNeg: op.G_FNEG, ir.OpFreeze: op.G_FREEZE,
-	ir.OpTrunc: op.G_TRUNC, ir.OpZExt: op.G_ZEXT, ir.OpSExt: op.G_SEXT, ir.OpFPTrunc: op.G_FPTRUNC, ir.OpFPExt: op.G_FPEXT,
+	ir.OpTrunc: op.G_TRUNC, ir.OpZExt: op.G_ZEXT, ir.OpSExt: op.G_SEXT, ir.OpFPTrunc: op.G_FPTRUNC,
+	ir.OpFPExt:  op.G_FPEXT,
 	ir.OpFPToUI: op.G_FPTOUI, ir.OpFPToSI: op.G_FPTOSI, ir.OpUIToFP: op.G_UITOFP, ir.OpSIToFP: op.G_SITOFP,
-	ir.OpPtrToInt: op.G_PTRTOINT, ir.OpIntToPtr: op.G_INTTOPTR, ir.OpBitCast: op.G_BITCAST, ir.OpAddrSpaceCast: op.G_ADDRSPACE_CAST,
-	ir.OpICmp: op.G_ICMP, ir.OpFCmp: op.G_FCMP, ir.OpSelect: op.G_SELECT, ir.OpFence: op.G_FENCE,
-	ir.OpExtractElement: op.G_EXTRACT_VECTOR_ELT, ir.OpInsertElement: op.G_INSERT_VECTOR_ELT, ir.OpShuffleVector: op.G_SHUFFLE_VECTOR,
-	ir.OpExtractValue: op.G_EXTRACT, ir.OpInsertValue: op.G_INSERT, ir.OpCmpXchg: op.G_ATOMIC_CMPXCHG_WITH_SUCCESS,
+	ir.OpPtrToInt: op.G_PTRTOINT, ir.OpIntToPtr: op.G_INTTOPTR, ir.OpBitCast: op.G_BITCAST,
+	ir.OpAddrSpaceCast: op.G_ADDRSPACE_CAST,
+	ir.OpICmp:          op.G_ICMP, ir.OpFCmp: op.G_FCMP, ir.OpSelect: op.G_SELECT, ir.OpFence: op.G_FENCE,
+	ir.OpExtractElement: op.G_EXTRACT_VECTOR_ELT, ir.OpInsertElement: op.G_INSERT_VECTOR_ELT,
+	ir.OpShuffleVector: op.G_SHUFFLE_VECTOR,
+	ir.OpExtractValue:  op.G_EXTRACT, ir.OpInsertValue: op.G_INSERT, ir.OpCmpXchg: op.G_ATOMIC_CMPXCHG_WITH_SUCCESS,
 }
 
 var rmwCodes = [...]op.Code{
-	ir.RMWXchg: op.G_ATOMICRMW_XCHG, ir.RMWAdd: op.G_ATOMICRMW_ADD, ir.RMWSub: op.G_ATOMICRMW_SUB, ir.RMWAnd: op.G_ATOMICRMW_AND,
-	ir.RMWNand: op.G_ATOMICRMW_NAND, ir.RMWOr: op.G_ATOMICRMW_OR, ir.RMWXor: op.G_ATOMICRMW_XOR, ir.RMWMax: op.G_ATOMICRMW_MAX,
+	ir.RMWXchg: op.G_ATOMICRMW_XCHG, ir.RMWAdd: op.G_ATOMICRMW_ADD, ir.RMWSub: op.G_ATOMICRMW_SUB,
+	ir.RMWAnd:  op.G_ATOMICRMW_AND,
+	ir.RMWNand: op.G_ATOMICRMW_NAND, ir.RMWOr: op.G_ATOMICRMW_OR, ir.RMWXor: op.G_ATOMICRMW_XOR,
+	ir.RMWMax: op.G_ATOMICRMW_MAX,
 	ir.RMWMin: op.G_ATOMICRMW_MIN, ir.RMWUMax: op.G_ATOMICRMW_UMAX, ir.RMWUMin: op.G_ATOMICRMW_UMIN,
-	ir.RMWFAdd: op.G_ATOMICRMW_FADD, ir.RMWFSub: op.G_ATOMICRMW_FSUB, ir.RMWFMax: op.G_ATOMICRMW_FMAX, ir.RMWFMin: op.G_ATOMICRMW_FMIN,
-	ir.RMWFMaximum: op.G_ATOMICRMW_FMAXIMUM, ir.RMWFMinimum: op.G_ATOMICRMW_FMINIMUM, ir.RMWUIncWrap: op.G_ATOMICRMW_UINC_WRAP,
-	ir.RMWUDecWrap: op.G_ATOMICRMW_UDEC_WRAP, ir.RMWUSubCond: op.G_ATOMICRMW_USUB_COND, ir.RMWUSubSat: op.G_ATOMICRMW_USUB_SAT,
+	ir.RMWFAdd: op.G_ATOMICRMW_FADD, ir.RMWFSub: op.G_ATOMICRMW_FSUB, ir.RMWFMax: op.G_ATOMICRMW_FMAX,
+	ir.RMWFMin:     op.G_ATOMICRMW_FMIN,
+	ir.RMWFMaximum: op.G_ATOMICRMW_FMAXIMUM, ir.RMWFMinimum: op.G_ATOMICRMW_FMINIMUM,
+	ir.RMWUIncWrap: op.G_ATOMICRMW_UINC_WRAP,
+	ir.RMWUDecWrap: op.G_ATOMICRMW_UDEC_WRAP, ir.RMWUSubCond: op.G_ATOMICRMW_USUB_COND,
+	ir.RMWUSubSat: op.G_ATOMICRMW_USUB_SAT,
 }
 
 var intrinsicCodes = map[string]op.Code{
-	"smin": op.G_SMIN, "smax": op.G_SMAX, "umin": op.G_UMIN, "umax": op.G_UMAX, "abs": op.G_ABS, "scmp": op.G_SCMP, "ucmp": op.G_UCMP,
+	"smin": op.G_SMIN, "smax": op.G_SMAX, "umin": op.G_UMIN, "umax": op.G_UMAX, "abs": op.G_ABS, "scmp": op.G_SCMP,
+	"ucmp": op.G_UCMP,
 	"fshl": op.G_FSHL, "fshr": op.G_FSHR, "bswap": op.G_BSWAP, "bitreverse": op.G_BITREVERSE, "ptrmask": op.G_PTRMASK,
 	"ctpop": op.G_CTPOP, "ctlz": op.G_CTLZ, "cttz": op.G_CTTZ,
 	"uadd.sat": op.G_UADDSAT, "sadd.sat": op.G_SADDSAT, "usub.sat": op.G_USUBSAT, "ssub.sat": op.G_SSUBSAT,
 	"ushl.sat": op.G_USHLSAT, "sshl.sat": op.G_SSHLSAT,
 	"uadd.with.overflow": op.G_UADDO, "sadd.with.overflow": op.G_SADDO, "usub.with.overflow": op.G_USUBO,
 	"ssub.with.overflow": op.G_SSUBO, "umul.with.overflow": op.G_UMULO, "smul.with.overflow": op.G_SMULO,
-	"fma": op.G_FMA, "fabs": op.G_FABS, "copysign": op.G_FCOPYSIGN, "canonicalize": op.G_FCANONICALIZE, "sqrt": op.G_FSQRT,
+	"fma": op.G_FMA, "fabs": op.G_FABS, "copysign": op.G_FCOPYSIGN, "canonicalize": op.G_FCANONICALIZE,
+	"sqrt":   op.G_FSQRT,
 	"minnum": op.G_FMINNUM, "maxnum": op.G_FMAXNUM, "minimum": op.G_FMINIMUM, "maximum": op.G_FMAXIMUM,
 	"minimumnum": op.G_FMINIMUMNUM, "maximumnum": op.G_FMAXIMUMNUM, "ldexp": op.G_FLDEXP, "frexp": op.G_FFREXP,
 	"floor": op.G_FFLOOR, "ceil": op.G_FCEIL, "trunc": op.G_INTRINSIC_TRUNC, "round": op.G_INTRINSIC_ROUND,
 	"roundeven": op.G_INTRINSIC_ROUNDEVEN, "rint": op.G_FRINT, "nearbyint": op.G_FNEARBYINT,
 	"lround": op.G_LROUND, "llround": op.G_LLROUND, "lrint": op.G_INTRINSIC_LRINT, "llrint": op.G_INTRINSIC_LLRINT,
-	"exp": op.G_FEXP, "exp2": op.G_FEXP2, "exp10": op.G_FEXP10, "log": op.G_FLOG, "log2": op.G_FLOG2, "log10": op.G_FLOG10,
-	"sin": op.G_FSIN, "cos": op.G_FCOS, "pow": op.G_FPOW, "powi": op.G_FPOWI, "is.fpclass": op.G_IS_FPCLASS,
-	"fptosi.sat": op.G_FPTOSI_SAT, "fptoui.sat": op.G_FPTOUI_SAT, "expect": op.G_BITCAST, "arithmetic.fence": op.G_BITCAST,
-	"memcpy": op.G_MEMCPY, "memcpy.inline": op.G_MEMCPY, "memmove": op.G_MEMMOVE, "memset": op.G_MEMSET, "memset.inline": op.G_MEMSET,
-	"prefetch": op.G_PREFETCH,
+	"exp": op.G_FEXP, "exp2": op.G_FEXP2, "exp10": op.G_FEXP10, "log": op.G_FLOG, "log2": op.G_FLOG2,
+	"log10": op.G_FLOG10,
+	"sin":   op.G_FSIN, "cos": op.G_FCOS, "pow": op.G_FPOW, "powi": op.G_FPOWI, "is.fpclass": op.G_IS_FPCLASS,
+	"fptosi.sat": op.G_FPTOSI_SAT, "fptoui.sat": op.G_FPTOUI_SAT, "expect": op.G_BITCAST,
+	"arithmetic.fence": op.G_BITCAST,
+	"memcpy":           op.G_MEMCPY, "memcpy.inline": op.G_MEMCPY, "memmove": op.G_MEMMOVE, "memset": op.G_MEMSET,
+	"memset.inline": op.G_MEMSET,
+	"prefetch":      op.G_PREFETCH,
 }
 
 var irFlags = map[ir.Flags]mir.Flags{
-	ir.NUW: mir.NoUnsignedWrap, ir.NSW: mir.NoSignedWrap, ir.Exact: mir.Exact, ir.Disjoint: mir.Disjoint, ir.NNeg: mir.NonNeg,
-	ir.SameSign: mir.SameSign, ir.Reassoc: mir.Reassoc, ir.NNaN: mir.NoNaNs, ir.NInf: mir.NoInfs, ir.NSZ: mir.NoSignedZeros,
+	ir.NUW: mir.NoUnsignedWrap, ir.NSW: mir.NoSignedWrap, ir.Exact: mir.Exact, ir.Disjoint: mir.Disjoint,
+	ir.NNeg:     mir.NonNeg,
+	ir.SameSign: mir.SameSign, ir.Reassoc: mir.Reassoc, ir.NNaN: mir.NoNaNs, ir.NInf: mir.NoInfs,
+	ir.NSZ:  mir.NoSignedZeros,
 	ir.ARcp: mir.AllowReciprocal, ir.Contract: mir.Contract, ir.AFn: mir.ApproxFunc,
 }
 
@@ -118,7 +133,8 @@ func (b *irBuilder) instruction(in *ir.Instr) {
 		o = b.operation(irCodes[in.Op], in, in.Args)
 	}
 	if o != nil {
-		if b.emit(o, in); len(o.Out) > 0 && o.Out[0] != b.reg(in) {
+		b.emit(o, in)
+		if len(o.Out) > 0 && o.Out[0] != b.reg(in) {
 			b.add(move(b.reg(in), b.helper(op.G_MERGE_VALUES, b.typeOf(in.Ty), o.Out, o.Dst...)))
 		}
 	}
@@ -191,9 +207,11 @@ func (b *irBuilder) access(in *ir.Instr) {
 	leaves, offsets := Leaves(b.layout, t)
 	parts, at := make([]*Reg, len(leaves)), 0
 	for i, leaf := range leaves {
-		o, address := &Op{Code: op.G_LOAD, Accessed: leaf, Align: in.Align, Ranges: rangesOf(in.Metadata.Get("range"))}, base
+		o, address := &Op{Code: op.G_LOAD, Accessed: leaf, Align: in.Align, Ranges: rangesOf(in.Metadata.Get("range"))},
+			base
 		if i > 0 {
-			o.Align, address = 1, b.helper(op.G_PTR_ADD, pointerType, []*Reg{base, constant(offsets[i])}, pointerType, Scalar(64))
+			o.Align, address = 1, b.helper(op.G_PTR_ADD, pointerType, []*Reg{base, constant(offsets[i])}, pointerType,
+				Scalar(64))
 		}
 		if in.Op == ir.OpStore {
 			o.Code, o.Volatile = op.G_STORE, in.Flags.Has(ir.Volatile) && in.Ordering == ir.NotAtomic

@@ -43,8 +43,11 @@ type cursor struct {
 
 func (c *cursor) at(a Address, create bool) *cell {
 	offset := a.At % pageSize
-	if a.At -= offset; !c.valid || a != c.base {
-		c.base, c.page, c.valid = a, c.pages[a], true
+	a.At -= offset
+	if !c.valid || a != c.base {
+		c.base = a
+		c.page = c.pages[a]
+		c.valid = true
 	}
 	if c.page == nil {
 		if !create {
@@ -104,7 +107,9 @@ func bytesOf(v Value) []cell {
 	for i := 0; i < len(cells); i += 8 {
 		part := v.Slice(8*i, min(64, v.Width()-8*i))
 		for j := range part.Width() / 8 {
-			cells[i+j] = cell{bits: uint8(part.Uint() >> (8 * j)), undef: uint8(part.Undef.Uint64() >> (8 * j)), present: true}
+			cells[i+j] = cell{
+				bits: uint8(part.Uint() >> (8 * j)), undef: uint8(part.Undef.Uint64() >> (8 * j)), present: true,
+			}
 		}
 	}
 	return cells
@@ -229,7 +234,8 @@ func Compare(before, after *Wave) (fixed bool, d *Difference) {
 		for k, r := range want {
 			width := min(r.Value.Width(), got[k].Value.Width())
 			w, g := r.Value.Slice(0, width), Known(got[k].Value.Slice(0, width).Bits)
-			if fixed = fixed || !w.Undef.IsOnes(); !w.Allows(g) {
+			fixed = fixed || !w.Undef.IsOnes()
+			if !w.Allows(g) {
 				return true, &Difference{i, r.Name + " = " + w.String(), got[k].Name + " = " + g.String()}
 			}
 		}

@@ -59,7 +59,8 @@ func CompileMIR(f *mir.Function, mode Mode, machine MIRTarget) *MIRFunction {
 		m.blocks[block].Order = i
 	}
 	for _, block := range f.Blocks {
-		if m.current = m.blocks[block]; len(block.Succs) > 0 {
+		m.current = m.blocks[block]
+		if len(block.Succs) > 0 {
 			m.current.Next = m.blocks[block.LayoutNext()]
 		}
 		leaving := block.FirstTerminator()
@@ -141,7 +142,8 @@ func (m *MIRFunction) operand(o *mir.Operand) (*Reg, Type, Step) {
 }
 
 func read(w *Wave, from Home, into *Reg, width int) {
-	if from.Read(w, into); from.Width() != width {
+	from.Read(w, into)
+	if from.Width() != width {
 		for i := range w.Lanes {
 			into[i] = into[i].Resize(width)
 		}
@@ -153,7 +155,9 @@ func (m *MIRFunction) feedPhis(block *mir.Block, late bool) {
 	for _, succ := range block.Succs {
 		for phi := range succ.Instrs() {
 			for i := 1; (phi.Op == op.PHI || phi.Op == op.G_PHI) && i+1 < phi.Len(); i += 2 {
-				if def := m.f.Def(phi.Reg(i)); phi.Operand(i+1).Block() == block && late == (def != nil && def.Block() == block && def.Is(target.Terminator)) {
+				def := m.f.Def(phi.Reg(i))
+				if phi.Operand(i+1).Block() == block &&
+					late == (def != nil && def.Block() == block && def.Is(target.Terminator)) {
 					m.feed(phi, m.Home(phi.Operand(i)))
 				}
 			}
@@ -162,7 +166,9 @@ func (m *MIRFunction) feedPhis(block *mir.Block, late bool) {
 }
 
 func (m *MIRFunction) feed(phi *mir.Instr, from Home) {
-	to, value, result := m.phiInput(phi), new(Reg), m.Home(phi.Operand(0))
+	to := m.phiInput(phi)
+	value := new(Reg)
+	result := m.Home(phi.Operand(0))
 	m.add(func(w *Wave) {
 		read(w, from, value, result.Width())
 		for i, lane := range w.Lanes {
@@ -185,7 +191,9 @@ func (m *MIRFunction) instruction(mi *mir.Instr) {
 	case op.PHI, op.G_PHI:
 		// Lanes that the target has switched off come back after the phi of a join, and need its value too.
 		to, from := m.Home(mi.Operand(0)), m.phiInput(mi)
-		joins := !to.Shared() && !slices.ContainsFunc(mi.Block().Preds, func(p *mir.Block) bool { return m.blocks[p].Order >= m.current.Order })
+		joins := !to.Shared() && !slices.ContainsFunc(mi.Block().Preds, func(p *mir.Block) bool {
+			return m.blocks[p].Order >= m.current.Order
+		})
 		m.add(func(w *Wave) {
 			exec := w.Exec
 			if joins && len(w.parked) == 0 {
@@ -195,7 +203,9 @@ func (m *MIRFunction) instruction(mi *mir.Instr) {
 			w.Exec = exec
 		})
 	case op.COPY:
-		to, from, value := m.Home(mi.Operand(0)), m.Home(mi.Operand(1)), new(Reg)
+		to := m.Home(mi.Operand(0))
+		from := m.Home(mi.Operand(1))
+		value := new(Reg)
 		m.add(func(w *Wave) {
 			read(w, from, value, to.Width())
 			to.Write(w, value)
@@ -249,7 +259,8 @@ func (m *MIRFunction) define(mi *mir.Instr, v Value) {
 
 func (m *MIRFunction) generic(mi *mir.Instr) {
 	o := &Op{Code: mi.Op, Mode: m.mode}
-	if o.Flags |= mi.Flags; mi.Op >= op.FirstTarget {
+	o.Flags |= mi.Flags
+	if mi.Op >= op.FirstTarget {
 		o.Name = mi.Desc.Name
 	}
 	var writes []Step
@@ -263,8 +274,11 @@ func (m *MIRFunction) generic(mi *mir.Instr) {
 			if operand.IsDef() {
 				o.output(r, t)
 				writes = append(writes, tie)
-			} else if o.input(r, t); tie != nil {
-				m.add(tie)
+			} else {
+				o.input(r, t)
+				if tie != nil {
+					m.add(tie)
+				}
 			}
 		case mir.KindImm, mir.KindInt:
 			o.immediate(operand.Imm)

@@ -92,16 +92,19 @@ func (rule Rule) Apply(o *Op) Step {
 			for k := range count {
 				poison := false
 				for n, r := range o.In[:min(len(o.In), len(operands))] {
-					if *operands[n] = r[i]; count > 1 && o.Src[n].Count == count {
+					*operands[n] = r[i]
+					if count > 1 && o.Src[n].Count == count {
 						*operands[n] = r[i].Slice(k*o.Src[n].Bits, o.Src[n].Bits)
 					}
 					poison = poison || spreads && operands[n].Poison
 				}
-				if first[k] = rule(e).PoisonIf(poison); len(o.Out) > 1 {
+				first[k] = rule(e).PoisonIf(poison)
+				if len(o.Out) > 1 {
 					second[k] = e.Second.Extend(o.Dst[1].Bits, false).PoisonIf(poison)
 				}
 			}
-			if o.Out[0][i] = Concat(first...); len(o.Out) > 1 {
+			o.Out[0][i] = Concat(first...)
+			if len(o.Out) > 1 {
 				o.Out[1][i] = Concat(second...)
 			}
 		}

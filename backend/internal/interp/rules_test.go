@@ -58,7 +58,10 @@ func TestResults(t *testing.T) {
 // Whatever state the marked bits of the operands take, the result must be one that the marks allow.
 func TestMarksCoverEveryChoice(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	codes := []op.Code{op.G_ADD, op.G_SUB, op.G_MUL, op.G_AND, op.G_OR, op.G_XOR, op.G_ROTL, op.G_SMAX, op.G_FADD, op.G_FMUL, op.G_FDIV, op.G_FMINNUM}
+	codes := []op.Code{
+		op.G_ADD, op.G_SUB, op.G_MUL, op.G_AND, op.G_OR, op.G_XOR, op.G_ROTL, op.G_SMAX, op.G_FADD, op.G_FMUL,
+		op.G_FDIV, op.G_FMINNUM,
+	}
 	fixed := 0
 	for range 20000 {
 		var open, chosen [2]Value

@@ -28,12 +28,15 @@ var shapeRules = map[op.Code]func(*Op, []Value) Value{
 		offset, ok := elementAt(o.Src[0], in[2])
 		return in[0].Insert(offset, in[1].Resize(o.Src[0].Bits)).PoisonIf(!ok)
 	},
-	op.G_EXTRACT_SUBVECTOR: func(o *Op, in []Value) Value { return in[0].Slice(o.Imm(1)*o.Src[0].Bits, o.Dst[0].Size()) },
-	op.G_INSERT_SUBVECTOR:  func(o *Op, in []Value) Value { return in[0].Insert(o.Imm(2)*o.Src[0].Bits, in[1]) },
+	op.G_EXTRACT_SUBVECTOR: func(o *Op, in []Value) Value {
+		return in[0].Slice(o.Imm(1)*o.Src[0].Bits, o.Dst[0].Size())
+	},
+	op.G_INSERT_SUBVECTOR: func(o *Op, in []Value) Value { return in[0].Insert(o.Imm(2)*o.Src[0].Bits, in[1]) },
 	op.G_SHUFFLE_VECTOR: func(o *Op, in []Value) Value {
 		t, parts := o.Src[0], make([]Value, len(o.Mask))
 		for i, from := range o.Mask {
-			if parts[i] = Junk(t.Bits); from >= 0 {
+			parts[i] = Junk(t.Bits)
+			if from >= 0 {
 				parts[i] = in[from/t.Count].Slice(from%t.Count*t.Bits, t.Bits)
 			}
 		}

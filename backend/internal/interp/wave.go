@@ -213,7 +213,8 @@ func (w *Wave) Run(p *Program, limit int) {
 	for b := p.Entry; b != nil; b = w.rejoin() {
 		w.next, w.leaving = b.Next, false
 		for _, step := range b.Steps {
-			if step(w); w.leaving {
+			step(w)
+			if w.leaving {
 				break
 			}
 		}

@@ -65,7 +65,8 @@ func (b *Builder) Cast(op Opcode, t *Type, v Value) Value {
 // Compare builds an icmp or an fcmp.
 func (b *Builder) Compare(p Predicate, x, y Value) Value {
 	in := b.Op(OpFCmp, b.WithScalar(x.Type(), I1), x, y)
-	if in.Pred = p; p >= ICmpEQ {
+	in.Pred = p
+	if p >= ICmpEQ {
 		in.Op = OpICmp
 	}
 	return in

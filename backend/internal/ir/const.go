@@ -182,7 +182,9 @@ func (m *Module) Splat(t *Type, elem Value) *Const {
 
 // Aggregate is the vector, array or struct of type t with the given constant members. It keeps the slice.
 func (m *Module) Aggregate(t *Type, elems []Value) *Const {
-	zero, undef, poison := true, true, true
+	zero := true
+	undef := true
+	poison := true
 	for _, v := range elems {
 		c, ok := v.(*Const)
 		zero = zero && ok && c.IsZero()

@@ -74,5 +74,6 @@ func (m *Module) foldBinary(op Opcode, a, b *Const) Value {
 	return nil
 }
 
-// Fold gives the constant or the operand that an instruction is equal to, by the rules for constant expressions, or nil.
+// Fold gives the constant or the operand that an instruction is equal to, by the rules for constant expressions, or
+// nil.
 func (m *Module) Fold(in *Instr) Value { return m.fold(in) }

@@ -50,7 +50,8 @@ type lexer struct {
 // failAt abandons the parse; catch turns the panic into the returned error.
 func (l *lexer) failAt(pos int, format string, args ...any) {
 	before := l.src[:pos]
-	panic(&Error{l.file, 1 + strings.Count(before, "\n"), pos - strings.LastIndexByte(before, '\n'), fmt.Sprintf(format, args...)})
+	panic(&Error{l.file, 1 + strings.Count(before, "\n"), pos - strings.LastIndexByte(before, '\n'),
+		fmt.Sprintf(format, args...)})
 }
 
 func (l *lexer) fail(format string, args ...any) { l.failAt(l.tok.pos, format, args...) }
@@ -292,7 +293,8 @@ func (l *lexer) parenthesized() string {
 		case l.at("("):
 			depth++
 		case l.at(")"):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return l.src[start:l.next().pos]
 			}
 		}

@@ -164,7 +164,8 @@ func (f *Function) Named(name string) Value { return f.locals[name] }
 // Numbered finds the unnamed parameter, block or instruction with the given slot, or returns nil.
 func (f *Function) Numbered(slot int) Value { return f.slots[slot] }
 
-// Renumber gives the unnamed values consecutive slots, as printing the function would, and refreshes Named and Numbered.
+// Renumber gives the unnamed values consecutive slots, as printing the function would, and refreshes Named and
+// Numbered.
 func (f *Function) Renumber() {
 	f.locals, f.slots = map[string]Value{}, map[int]Value{}
 	visit := func(l *Local, v Value) {

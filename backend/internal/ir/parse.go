@@ -86,7 +86,8 @@ func newParser(m *Module, name, src string) *parser {
 }
 
 func (p *parser) enter() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail("nesting is deeper than %d levels", maxDepth)
 	}
 }
@@ -112,10 +113,16 @@ func (p *parser) declareAhead() {
 		scan := lexer{file: p.file, src: p.src, off: off + n}
 		if p.src[scan.off] == ';' {
 			scan.skipSpace()
-		} else if scan.next(); scan.tok.kind == tokGlobal {
-			if scan.skipSpace(); scan.peekByte() == '=' {
-				p.m.symbols[scan.tok.text] = &Global{Symbol: Symbol{Name: scan.tok.text, Unnamed: scan.tok.numbered}}
-				p.pendingSymbols[scan.tok.text] = scan.tok.pos
+		} else {
+			scan.next()
+			if scan.tok.kind == tokGlobal {
+				scan.skipSpace()
+				if scan.peekByte() == '=' {
+					p.m.symbols[scan.tok.text] = &Global{
+						Symbol: Symbol{Name: scan.tok.text, Unnamed: scan.tok.numbered},
+					}
+					p.pendingSymbols[scan.tok.text] = scan.tok.pos
+				}
 			}
 		}
 		off = scan.off
@@ -175,7 +182,9 @@ func (p *parser) target() {
 func firstPending[K comparable](pending map[K]int) (key K, pos int, found bool) {
 	for k, at := range pending {
 		if !found || at < pos {
-			key, pos, found = k, at, true
+			key = k
+			pos = at
+			found = true
 		}
 	}
 	return key, pos, found
@@ -311,7 +320,8 @@ func (p *parser) global() {
 		if g.Constant = p.accept("constant"); !g.Constant && !p.accept("global") {
 			p.fail("expected 'global' or 'constant'")
 		}
-		if g.ValueType = p.memberType(); !declaration {
+		g.ValueType = p.memberType()
+		if !declaration {
 			g.Init = p.constant(g.ValueType)
 		}
 	}
@@ -356,7 +366,9 @@ func (p *parser) symbolProperty(s *Symbol) bool {
 	case p.accept("prefix") || p.accept("prologue") || p.accept("personality"):
 		p.constant(p.typ())
 	default:
-		return p.keyword([]string{"no_sanitize_address", "no_sanitize_hwaddress", "sanitize_address_dyninit", "sanitize_memtag"}) >= 0
+		return p.keyword([]string{
+			"no_sanitize_address", "no_sanitize_hwaddress", "sanitize_address_dyninit", "sanitize_memtag",
+		}) >= 0
 	}
 	return true
 }

@@ -7,7 +7,8 @@ func (p *parser) call(in *Instr) {
 	pos, t := p.pos(), p.typ()
 	callee := p.callee(calleeType)
 	types := p.callArgs(in)
-	if c.Sig = t; t.Kind != FuncKind {
+	c.Sig = t
+	if t.Kind != FuncKind {
 		c.Sig = p.m.FuncType(t, types, false)
 	}
 	if in.Ty = c.Sig.Elem; in.Ty != Void && !in.Ty.firstClass() {

@@ -112,7 +112,8 @@ func (p *parser) wordConst(t *Type) Value {
 		return p.m.Zero(t)
 	case "c":
 		text := p.stringLiteral()
-		return p.m.internConst(constKey{text: text}, Const{Kind: ConstBytes, Ty: p.m.ArrayType(len(text), I8), Bytes: text})
+		return p.m.internConst(constKey{text: text},
+			Const{Kind: ConstBytes, Ty: p.m.ArrayType(len(text), I8), Bytes: text})
 	case "splat":
 		p.expect("(")
 		elem := p.constant(p.typ())

@@ -26,7 +26,9 @@ func (p *parser) function() {
 		head.Metadata = append(head.Metadata, p.attachment())
 	}
 	p.linkage(&head)
-	cc, resultAttrs, result := p.callConv(), p.attrs(nil), p.typ()
+	cc := p.callConv()
+	resultAttrs := p.attrs(nil)
+	result := p.typ()
 	name := p.take(tokGlobal, "function name")
 	if !result.firstClass() && result != Void {
 		p.failAt(name.pos, "invalid function return type")
@@ -38,8 +40,13 @@ func (p *parser) function() {
 	if f == nil {
 		p.failAt(name.pos, "redefinition of global '@%s'", name.text)
 	}
-	head.Name, head.Unnamed, head.Ty, head.Line = f.Name, f.Unnamed, f.Ty, line
-	f.Symbol, f.CallConv, f.ResultAttrs = head, cc, resultAttrs
+	head.Name = f.Name
+	head.Unnamed = f.Unnamed
+	head.Ty = f.Ty
+	head.Line = line
+	f.Symbol = head
+	f.CallConv = cc
+	f.ResultAttrs = resultAttrs
 	f.locals, f.slots = map[string]Value{}, map[int]Value{}
 	p.body = body{fn: f}
 	f.Sig = p.params(result)

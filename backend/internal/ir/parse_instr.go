@@ -427,7 +427,8 @@ func (p *parser) alloca(in *Instr) {
 			p.fail("expected 'align' or 'addrspace'")
 		}
 	}
-	if in.Ty = p.m.PointerType(addrSpace); in.Args == nil {
+	in.Ty = p.m.PointerType(addrSpace)
+	if in.Args == nil {
 		in.Args = []Value{p.m.Int(I32, 1)}
 	}
 }

@@ -48,8 +48,9 @@ func TestParse(t *testing.T) {
 	f := m.Function("f")
 	instr := func(name string) *Instr { return f.Named(name).(*Instr) }
 	for name, ok := range map[string]bool{
-		"calling convention":   f.CallConv == CallAMDGPUPS,
-		"attribute group":      f.Attrs.Value("denormal-fp-math") == "ieee,ieee" && f.Attrs.Value("memory") == "argmem: read",
+		"calling convention": f.CallConv == CallAMDGPUPS,
+		"attribute group": f.Attrs.Value("denormal-fp-math") == "ieee,ieee" &&
+			f.Attrs.Value("memory") == "argmem: read",
 		"parameter attributes": f.Params[0].Attrs.Has("inreg") && f.Params[1].Attrs.Int("align") == 8,
 		"slots":                f.Numbered(0) == f.Params[1] && f.Numbered(1) == f.Blocks[0],
 		"forward value":        instr("i").Incoming(f.Blocks[1]) == instr("next") && instr("next").Flags == NUW,
@@ -61,10 +62,11 @@ func TestParse(t *testing.T) {
 		"specialized node":     m.Metadata[1].Field("flags") == MDWord("DIFlagA | DIFlagB"),
 		"shuffle":              instr("s").Ty.String() == "<3 x half>" && instr("s").Indices[1] == -1,
 		"implicit declaration": instr("r").CalledFunction().Sig.String() == "float (float)" && len(m.Functions) == 3,
-		"struct layout":        m.Layout.AllocSize(instr("p").Elem) == 11 && m.Layout.Offset(instr("p").Elem.Fields[1], 1) == 2,
-		"uses":                 len(f.Uses()[instr("next")]) == 2,
-		"quoted block":         f.Blocks[2].String() == `%"the end"` && f.Preds()[f.Blocks[2]][0] == f.Blocks[1],
-		"line":                 instr("next").Line == 11,
+		"struct layout": m.Layout.AllocSize(instr("p").Elem) == 11 &&
+			m.Layout.Offset(instr("p").Elem.Fields[1], 1) == 2,
+		"uses":         len(f.Uses()[instr("next")]) == 2,
+		"quoted block": f.Blocks[2].String() == `%"the end"` && f.Preds()[f.Blocks[2]][0] == f.Blocks[1],
+		"line":         instr("next").Line == 11,
 	} {
 		if !ok {
 			t.Errorf("%s is wrong", name)

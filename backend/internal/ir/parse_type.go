@@ -17,7 +17,8 @@ func (p *parser) addrSpace(otherwise int) int {
 	var n int
 	if l := p.m.Layout; p.tok.kind == tokString {
 		var known bool
-		if n, known = map[string]int{"A": l.AllocaAddrSpace, "G": l.GlobalAddrSpace, "P": l.ProgramAddrSpace}[p.tok.text]; !known {
+		n, known = map[string]int{"A": l.AllocaAddrSpace, "G": l.GlobalAddrSpace, "P": l.ProgramAddrSpace}[p.tok.text]
+		if !known {
 			p.fail("invalid symbolic addrspace '%s'", p.tok.text)
 		}
 		p.next()
@@ -179,7 +180,9 @@ func (p *parser) typeDefinition() {
 	case contains(body, t, map[*Type]bool{}):
 		p.failAt(name.pos, "identified structure type '%s' is recursive", name.text)
 	case body.Kind == StructKind && body.Name == "":
-		t.Fields, t.Packed, t.Opaque = body.Fields, body.Packed, false
+		t.Fields = body.Fields
+		t.Packed = body.Packed
+		t.Opaque = false
 	case used:
 		p.failAt(name.pos, "forward references to non-struct type")
 	default:

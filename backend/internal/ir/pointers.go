@@ -45,10 +45,12 @@ func Operation(v Value) *Instr {
 // Base writes a pointer as another plus a constant, through getelementptrs with constant indices.
 func (l *Layout) Base(pointer Value) (Value, int64) {
 	var offset int64
-	for gep := Operation(pointer); gep != nil && (gep.Op == OpGetElementPtr || gep.Op == OpBitCast); gep = Operation(pointer) {
+	for gep := Operation(pointer); gep != nil &&
+		(gep.Op == OpGetElementPtr || gep.Op == OpBitCast); gep = Operation(pointer) {
 		bytes := int64(0)
 		for _, step := range l.Steps(gep) {
-			if bytes += step.Bytes; step.Index != nil {
+			bytes += step.Bytes
+			if step.Index != nil {
 				return pointer, offset
 			}
 		}
@@ -96,7 +98,8 @@ func (l *Layout) Extent(pointer Value) (bytes, align int) {
 			}
 			return int(known.Bits), 1
 		} else if v.Call != nil {
-			if attrs = v.Call.ResultAttrs; v.CalledFunction() != nil {
+			attrs = v.Call.ResultAttrs
+			if v.CalledFunction() != nil {
 				attrs = slices.Concat(v.CalledFunction().ResultAttrs, attrs)
 			}
 		}
@@ -107,7 +110,8 @@ func (l *Layout) Extent(pointer Value) (bytes, align int) {
 			bytes = max(bytes, int(a.Int))
 		}
 		if a.Name == "byval" || a.Name == "byref" || a.Name == "sret" {
-			if bytes = max(bytes, l.StoreSize(a.Type)); a.Name == "sret" && align == 0 {
+			bytes = max(bytes, l.StoreSize(a.Type))
+			if a.Name == "sret" && align == 0 {
 				align = l.Align(a.Type)
 			}
 		}

@@ -46,7 +46,8 @@ func (p *Printer) flags(flags Flags, before, after string) {
 // instr spells an instruction; its debug records are left out.
 func (p *Printer) instr(in *Instr) {
 	const tails = Tail | MustTail | NoTail
-	if p.words("  "); in.Ty != Void {
+	p.words("  ")
+	if in.Ty != Void {
 		p.words(in.String(), " = ")
 	}
 	p.flags(in.Flags&tails, "", " ")
@@ -121,7 +122,8 @@ func (p *Printer) operands(in *Instr) {
 func (p *Printer) mask(indices []int) Value {
 	m, lanes := p.module, make([]Value, len(indices))
 	for i, index := range indices {
-		if lanes[i] = m.Poison(I32); index >= 0 {
+		lanes[i] = m.Poison(I32)
+		if index >= 0 {
 			lanes[i] = m.Int(I32, int64(index))
 		}
 	}

@@ -48,7 +48,8 @@ func (p *Printer) unique(n *MDNode, depth int) *MDNode {
 	if first, seen := p.first[n]; seen {
 		return first
 	}
-	if p.first[n] = n; n.Distinct || n.Kind != "" || depth > maxDepth {
+	p.first[n] = n
+	if n.Distinct || n.Kind != "" || depth > maxDepth {
 		return n
 	}
 	var contents strings.Builder
@@ -67,7 +68,9 @@ func (p *Printer) unique(n *MDNode, depth int) *MDNode {
 }
 
 // kindOrder is the order in which the well-known attachments print; others follow.
-var kindOrder = []string{"dbg", "tbaa", "prof", "fpmath", "range", "tbaa.struct", "invariant.load", "alias.scope", "noalias", "nontemporal"}
+var kindOrder = []string{
+	"dbg", "tbaa", "prof", "fpmath", "range", "tbaa.struct", "invariant.load", "alias.scope", "noalias", "nontemporal",
+}
 
 // normalized sorts attachments, and turns a !tbaa type of the old kind into an access tag.
 func (p *Printer) normalized(as Attachments) Attachments {

@@ -132,7 +132,8 @@ func (p *Printer) function(f *Function) {
 	p.words(f.String(), "(")
 	for i, t := range f.Sig.Fields {
 		p.when(i > 0, ", ")
-		if p.words(t.String()); i < len(f.Params) {
+		p.words(t.String())
+		if i < len(f.Params) {
 			p.words(attrsText(f.Params[i].Attrs))
 			p.when(!f.IsDeclaration(), " "+f.Params[i].String())
 		}

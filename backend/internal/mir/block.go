@@ -142,7 +142,9 @@ func (b *Block) attach(mi, before *Instr) {
 	} else {
 		b.first = mi
 	}
-	mi.block, mi.prev, mi.next = b, after, before
+	mi.block = b
+	mi.prev = after
+	mi.next = before
 	mi.number()
 }
 
@@ -157,7 +159,9 @@ func (mi *Instr) detach() {
 	} else {
 		mi.block.last = mi.prev
 	}
-	mi.block, mi.prev, mi.next = nil, nil, nil
+	mi.block = nil
+	mi.prev = nil
+	mi.next = nil
 }
 
 // number gives mi an order between its neighbours'. Where there is no room it spreads out the shortest following run

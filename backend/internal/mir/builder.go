@@ -55,7 +55,8 @@ func Before(mi *Instr) *Builder { return &Builder{F: mi.Func(), Block: mi.block,
 // After gives a builder that inserts behind mi.
 func After(mi *Instr) *Builder { return &Builder{F: mi.Func(), Block: mi.block, Before: mi.next} }
 
-// AfterDef gives a builder that inserts as early as the virtual register r can be read: behind its definition and any phis.
+// AfterDef gives a builder that inserts as early as the virtual register r can be read: behind its definition and any
+// phis.
 func AfterDef(f *Function, r Reg) *Builder {
 	def := f.Def(r)
 	if def.Op.IsPhi() {
@@ -216,7 +217,8 @@ func (b *Builder) Cast(dst Dst, src Reg) Reg {
 	return b.Op(code, dst, src)
 }
 
-// Merge joins pieces, lowest first, with the G_MERGE_VALUES, G_BUILD_VECTOR or G_CONCAT_VECTORS that the types call for.
+// Merge joins pieces, lowest first, with the G_MERGE_VALUES, G_BUILD_VECTOR or G_CONCAT_VECTORS that the types call
+// for.
 func (b *Builder) Merge(dst Dst, pieces ...Reg) Reg {
 	code := op.G_MERGE_VALUES
 	if b.F.DstInfo(dst).Type.IsVector() {

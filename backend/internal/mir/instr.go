@@ -40,7 +40,8 @@ const (
 
 	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | Contract | ApproxFunc | Reassoc
 	// PoisonFlags are the promises whose breach makes the result poison.
-	PoisonFlags = NoNaNs | NoInfs | NoUnsignedWrap | NoSignedWrap | NoUnsignedSignedWrap | Exact | NonNeg | Disjoint | SameSign
+	PoisonFlags = NoNaNs | NoInfs | NoUnsignedWrap | NoSignedWrap | NoUnsignedSignedWrap | Exact | NonNeg |
+		Disjoint | SameSign
 )
 
 // Instr is one machine instruction, generic or selected.
@@ -89,7 +90,9 @@ func (f *Function) newInstr(code op.Code, operands int) *Instr {
 		f.spareOperands = make([]Operand, max(room, 3*f.slab))
 	}
 	mi := &f.spareInstrs[0]
-	mi.Op, mi.Desc, mi.ops = code, desc, f.spareOperands[:0:room]
+	mi.Op = code
+	mi.Desc = desc
+	mi.ops = f.spareOperands[:0:room]
 	f.spareInstrs, f.spareOperands = f.spareInstrs[1:], f.spareOperands[room:]
 	return mi
 }
@@ -243,7 +246,10 @@ func (mi *Instr) push(o Operand) {
 		}
 		mi.ops = grown
 	}
-	o.parent, o.tied, o.prev, o.next = mi, 0, nil, nil
+	o.parent = mi
+	o.tied = 0
+	o.prev = nil
+	o.next = nil
 	mi.ops = append(mi.ops, o)
 	if mi.block != nil {
 		mi.block.fn.link(&mi.ops[len(mi.ops)-1])

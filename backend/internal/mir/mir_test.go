@@ -79,7 +79,8 @@ func TestConstantsAreFoundThroughCasts(t *testing.T) {
 
 func TestPredicates(t *testing.T) {
 	for _, c := range [][3]Predicate{
-		{IntEQ, IntNE, IntEQ}, {IntUGT, IntULE, IntULT}, {IntSLE, IntSGT, IntSGE}, {FloatOLT, FloatUGE, FloatOGT}, {FloatUNO, FloatORD, FloatUNO},
+		{IntEQ, IntNE, IntEQ}, {IntUGT, IntULE, IntULT}, {IntSLE, IntSGT, IntSGE}, {FloatOLT, FloatUGE, FloatOGT},
+		{FloatUNO, FloatORD, FloatUNO},
 	} {
 		if got := []Predicate{c[0], c[0].Inverse(), c[0].Swapped()}; !slices.Equal(got, c[:]) {
 			t.Errorf("itself, inverse and swapped: got %v, want %v", got, c)

@@ -278,7 +278,10 @@ func (o *Operand) Set(to Operand) {
 	if !to.IsReg() && o.tied != 0 {
 		o.parent.Untie(o.Index())
 	}
-	to.parent, to.tied, to.prev, to.next = o.parent, o.tied, nil, nil
+	to.parent = o.parent
+	to.tied = o.tied
+	to.prev = nil
+	to.next = nil
 	*o = to
 	f.link(o)
 }

@@ -49,7 +49,8 @@ func (f *Function) Allows(liberties FPMath) bool { return f.FPMath&liberties != 
 func (m FPMath) For(fn *ir.Function) FPMath {
 	for _, a := range FPMathAttributes {
 		if attr, ok := fn.Attrs.Get(a.Name); ok {
-			if m &^= a.Liberty; attr.Value == "true" {
+			m &^= a.Liberty
+			if attr.Value == "true" {
 				m |= a.Liberty
 			}
 		}

@@ -33,7 +33,9 @@ func (f *Function) NewRegWith(info RegInfo) Reg {
 		f.spareRegs = make([]vreg, min(len(f.vregs)+8, 256))
 	}
 	v := &f.spareRegs[0]
-	v.RegInfo, v.mentions.prev, v.mentions.next = info, &v.mentions, &v.mentions
+	v.RegInfo = info
+	v.mentions.prev = &v.mentions
+	v.mentions.next = &v.mentions
 	f.vregs, f.spareRegs = append(f.vregs, v), f.spareRegs[1:]
 	return target.Virtual(len(f.vregs) - 1)
 }
@@ -165,7 +167,8 @@ func moveOperand(to, from *Operand) {
 	}
 }
 
-// Mentions visits every operand that names the virtual register r, definitions first. The body may change the current one.
+// Mentions visits every operand that names the virtual register r, definitions first. The body may change the current
+// one.
 func (f *Function) Mentions(r Reg) iter.Seq[*Operand] {
 	return func(yield func(*Operand) bool) {
 		if !r.IsVirtual() {

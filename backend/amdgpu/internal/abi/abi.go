@@ -44,7 +44,8 @@ func (l *lowering) FusesWell(t mir.Type) bool {
 	case 32:
 		fast, dl := st.Has(subtarget.FastFMAF), st.Has(subtarget.DLInsts)
 		// Where v_mad_f32 serves, it gives the result of the two steps at full rate.
-		return !st.Has(subtarget.MadMacF32Insts) && fast || st.Has(subtarget.MadMacF32Insts) && (fast && dl || (fast || dl) && !mode.FlushesF32())
+		return !st.Has(subtarget.MadMacF32Insts) && fast ||
+			st.Has(subtarget.MadMacF32Insts) && (fast && dl || (fast || dl) && !mode.FlushesF32())
 	}
 	return true
 }

@@ -14,8 +14,11 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, args [][]mir.Reg, results []mir.Reg) bool {
-	cc, callee, layout := call.Call.CallConv, call.CalledFunction(), l.f.Module.Layout
+func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, args [][]mir.Reg,
+	results []mir.Reg) bool {
+	cc := call.Call.CallConv
+	callee := call.CalledFunction()
+	layout := l.f.Module.Layout
 	if call.Call.Sig.VarArg || call.Flags.Has(ir.MustTail) || fn.IsShader(cc) || fn.IsKernel(cc) {
 		mir.Refusef("a variadic or musttail call, or one to an entry point")
 	}
@@ -27,7 +30,9 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	var slot mir.Reg
 	at, inMemory := mir.Place{Area: mir.AreaFrame, AddrSpace: addrspace.Private}, l.returnsInMemory(cc, call.Ty)
 	if inMemory {
-		at.Index = l.f.Frame.Add(&mir.StackObject{Size: int64(layout.AllocSize(call.Ty)), Align: layout.PreferredAlign(call.Ty)})
+		at.Index = l.f.Frame.Add(&mir.StackObject{
+			Size: int64(layout.AllocSize(call.Ty)), Align: layout.PreferredAlign(call.Ty),
+		})
 		slot = b.Value(op.G_FRAME_INDEX, private, mir.FrameIndex(at.Index))
 		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{slot}, nil)
 	}
@@ -61,7 +66,8 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	}
 	operands = append(operands, send(b, values, l.outgoingSlots(b))...)
 	if !l.st.Has(subtarget.FlatScratchEnabled) {
-		inputs = slices.Insert(inputs, 0, mir.Argument{Phys: isa.SGPR(0, 4), Virtual: b.Copy(mir.V4S32, l.info.ScratchRSrc)})
+		inputs = slices.Insert(inputs, 0,
+			mir.Argument{Phys: isa.SGPR(0, 4), Virtual: b.Copy(mir.V4S32, l.info.ScratchRSrc)})
 	}
 	for _, in := range inputs {
 		b.Copy(mir.Into(in.Phys), in.Virtual)
@@ -95,7 +101,9 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 func (l *lowering) mayJump(call *ir.Instr) bool {
 	plain := func(cc ir.CallConv) bool { return cc == ir.CallC || cc == ir.CallFast }
 	return plain(l.f.IR.CallConv) && plain(call.Call.CallConv) && translate.InTailPosition(l.f.IR, call) &&
-		!slices.ContainsFunc(l.f.IR.Params, func(p *ir.Param) bool { return p.Attrs.Has("byval") || p.Attrs.Has("inreg") })
+		!slices.ContainsFunc(l.f.IR.Params, func(p *ir.Param) bool {
+			return p.Attrs.Has("byval") || p.Attrs.Has("inreg")
+		})
 }
 
 func (l *lowering) preserved(cc ir.CallConv) *target.RegMask {
@@ -163,14 +171,18 @@ func (l *lowering) packedIDs(b *mir.Builder, attrs ir.Attrs) (packed mir.Reg) {
 		if attrs.Has(absent[input]) {
 			continue
 		}
-		if needed = true; !at.Present || at.Mask != 0 || single && dimension > 0 {
+		needed = true
+		if !at.Present || at.Mask != 0 || single && dimension > 0 {
 			continue
 		}
 		var id mir.Reg
 		if single {
 			id = b.Constant(mir.S32, 0)
-		} else if id = b.Copy(mir.S32, fn.LiveIn(l.f, at.Reg, mir.S32)); dimension > 0 {
-			id = b.Op(op.G_SHL, mir.S32, id, b.Constant(mir.S32, int64(10*dimension)))
+		} else {
+			id = b.Copy(mir.S32, fn.LiveIn(l.f, at.Reg, mir.S32))
+			if dimension > 0 {
+				id = b.Op(op.G_SHL, mir.S32, id, b.Constant(mir.S32, int64(10*dimension)))
+			}
 		}
 		if packed != 0 {
 			id = b.Op(op.G_OR, mir.S32, packed, id)

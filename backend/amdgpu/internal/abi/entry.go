@@ -43,12 +43,15 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 		l.resultSlot = l.f.NewReg(private)
 		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{l.resultSlot}, nil)
 	}
-	p, uses, pixelInput := l.argumentPlaces(source.CallConv, source.Attrs), source.Uses(), 0
+	p := l.argumentPlaces(source.CallConv, source.Attrs)
+	uses := source.Uses()
+	pixelInput := 0
 	for i, param := range source.Params {
 		if source.CallConv == ir.CallAMDGPUPS && !param.Attrs.Has("inreg") && pixelInput < 16 {
 			// The hardware computes only the inputs that are asked for, and packs them.
 			bit := 1 << pixelInput
-			if pixelInput++; len(uses[param]) > 0 {
+			pixelInput++
+			if len(uses[param]) > 0 {
 				l.info.PSInputAddr, l.info.PSInputEnable = l.info.PSInputAddr|bit, l.info.PSInputEnable|bit
 			} else if l.info.PSInputAddr&bit == 0 {
 				skipped = append(skipped, params[i]...)
@@ -67,7 +70,8 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 		}
 	}
 	p.assign(values, inReg)
-	if l.info.StackArgBytes = p.stack; l.info.Entry && p.stack > 0 {
+	l.info.StackArgBytes = p.stack
+	if l.info.Entry && p.stack > 0 {
 		mir.Refusef("a shader with more arguments than registers")
 	}
 	receive(b, values, b.Block.AddLiveIn)
@@ -92,14 +96,18 @@ func (l *lowering) shaderInputs(p *places) {
 	}
 	// A pixel shader hangs the GPU unless it takes one.
 	if in := l.info; l.f.IR.CallConv == ir.CallAMDGPUPS && lacksInterpolant(in.PSInputAddr) {
-		p.vgpr, in.PSInputAddr, in.PSInputEnable = 2, in.PSInputAddr|1, in.PSInputEnable|1
-	} else if l.f.IR.CallConv == ir.CallAMDGPUPS && l.st.OS == subtarget.PAL && lacksInterpolant(in.PSInputAddr&in.PSInputEnable) {
+		p.vgpr = 2
+		in.PSInputAddr = in.PSInputAddr | 1
+		in.PSInputEnable = in.PSInputEnable | 1
+	} else if l.f.IR.CallConv == ir.CallAMDGPUPS && l.st.OS == subtarget.PAL &&
+		lacksInterpolant(in.PSInputAddr&in.PSInputEnable) {
 		in.PSInputEnable |= 1 << bits.TrailingZeros(uint(in.PSInputAddr))
 	}
 	if l.st.OS == subtarget.Mesa {
 		l.provide(p, fn.ImplicitBufferPtr, 2)
 	}
-	if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) && l.st.OS != subtarget.PAL {
+	if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) &&
+		l.st.OS != subtarget.PAL {
 		l.provide(p, fn.FlatScratchInit, 2)
 	}
 }
@@ -155,7 +163,8 @@ func (l *lowering) systemInputs(p *places) {
 		if l.st.Has(subtarget.PackedTID) && last > 0 {
 			at = fn.Location{Present: true, Reg: isa.VGPR(0, 1), Mask: 0x3ff << (10 * dimension)}
 		}
-		if l.info.Inputs[fn.WorkItemIDX+fn.Input(dimension)] = at; l.f.LiveInCopy(at.Reg) == 0 {
+		l.info.Inputs[fn.WorkItemIDX+fn.Input(dimension)] = at
+		if l.f.LiveInCopy(at.Reg) == 0 {
 			fn.Receive(l.f, at.Reg, mir.S32)
 		}
 	}
@@ -199,8 +208,10 @@ func (l *lowering) kernelArguments(b *mir.Builder, params [][]mir.Reg) {
 					piece.Type = asIntegers(piece.Type)
 				}
 				b.Load(op.G_LOAD, mir.Into(params[i][j]), address(constant, offset), &mir.MemOperand{
-					Place: mir.Place{AddrSpace: addrspace.Constant}, Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant,
-					Type: piece.Type, BaseAlign: mir.CommonAlign(mir.CommonAlign(16, int64(offsets[i])), int64(piece.Offset)),
+					Place: mir.Place{AddrSpace: addrspace.Constant},
+					Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant,
+					Type:  piece.Type, BaseAlign: mir.CommonAlign(mir.CommonAlign(16, int64(offsets[i])),
+						int64(piece.Offset)),
 				})
 			}
 		}

@@ -21,7 +21,8 @@ func (l *lowering) MemFlags(access *ir.Instr, pointer ir.Value) (flags mir.MemFl
 	if access.Metadata.Get("amdgpu.last.use") != nil {
 		flags |= regbank.NoClobber << 1
 	}
-	if reads := access.Op == ir.OpLoad || access.Op == ir.OpCall; reads && l.f.Options.OptLevel > 0 && l.isConstantMemory(pointer) {
+	reads := access.Op == ir.OpLoad || access.Op == ir.OpCall
+	if reads && l.f.Options.OptLevel > 0 && l.isConstantMemory(pointer) {
 		flags |= mir.MemInvariant
 	}
 	return flags
@@ -38,11 +39,14 @@ func (l *lowering) isConstantMemory(pointer ir.Value) bool {
 			return true
 		}
 	}
-	return addrspace.IsConstant(pointer.Type().AddrSpace) || addrspace.IsConstant(ir.Underlying(pointer).Type().AddrSpace)
+	return addrspace.IsConstant(pointer.Type().AddrSpace) ||
+		addrspace.IsConstant(ir.Underlying(pointer).Type().AddrSpace)
 }
 
 func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.MemOperand {
-	desc, image, args := intrinsic.Desc(id), intrinsic.ImageOf(id), call.CallArgs()
+	desc := intrinsic.Desc(id)
+	image := intrinsic.ImageOf(id)
+	args := call.CallArgs()
 	reads, writes := desc.Flags&target.MayLoad != 0, desc.Flags&target.MayStore != 0
 	switch {
 	case !reads && !writes:
@@ -51,7 +55,9 @@ func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.Mem
 		!strings.Contains(desc.Name, "buffer.atomic"):
 		return l.pointerAtomic(call)
 	}
-	m := &mir.MemOperand{Place: mir.Place{AddrSpace: addrspace.BufferResource}, Flags: mir.MemDereferenceable, BaseAlign: 1}
+	m := &mir.MemOperand{
+		Place: mir.Place{AddrSpace: addrspace.BufferResource}, Flags: mir.MemDereferenceable, BaseAlign: 1,
+	}
 	for _, arg := range args {
 		if t := arg.Type(); t.IsPointer() && t.AddrSpace == addrspace.BufferResource {
 			m.Value = arg
@@ -78,7 +84,8 @@ func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.Mem
 		lanes := min(max(bits.OnesCount64(args[image.DMask].(*ir.Const).Bits), 1), data.Len)
 		data = l.f.Module.VectorType(lanes, data.Elem)
 	}
-	if m.Type = asIntegers(translate.TypeOf(l.f.Module.Layout, data)); image != nil {
+	m.Type = asIntegers(translate.TypeOf(l.f.Module.Layout, data))
+	if image != nil {
 		m.BaseAlign = l.f.Module.Layout.Align(data)
 	}
 	return m

@@ -10,7 +10,8 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// value is a scalar or vector that crosses a call. It travels as count parts of one type, a register or stack word each.
+// value is a scalar or vector that crosses a call. It travels as count parts of one type, a register or stack word
+// each.
 type value struct {
 	reg   mir.Reg
 	ir    *ir.Type
@@ -31,7 +32,8 @@ func (l *lowering) values(t *ir.Type, regs []mir.Reg, attrs ir.Attrs) []*value {
 	var all []*value
 	for i, piece := range translate.Pieces(l.f.Module.Layout, t) {
 		v := &value{ir: piece.IR, attrs: attrs}
-		if v.part, v.count = l.parts(piece); regs != nil {
+		v.part, v.count = l.parts(piece)
+		if regs != nil {
 			v.reg = regs[i]
 		}
 		all = append(all, v)
@@ -92,7 +94,9 @@ func newParts(f *mir.Function, v *value, part mir.Type) []mir.Reg {
 
 // join puts a value together from the parts that it arrived in.
 func join(b *mir.Builder, v *value, parts []mir.Reg) {
-	dst, t, part := mir.Into(v.reg), b.F.Type(v.reg), b.F.Type(parts[0])
+	dst := mir.Into(v.reg)
+	t := b.F.Type(v.reg)
+	part := b.F.Type(parts[0])
 	switch {
 	case parts[0] == v.reg:
 	case len(parts) == 1 && part.Bits() == t.Bits():
@@ -113,7 +117,8 @@ func join(b *mir.Builder, v *value, parts []mir.Reg) {
 		joinVector(b, v, parts)
 	case len(parts) == 1:
 		word := parts[0]
-		if hint := map[op.Code]op.Code{op.G_SEXT: op.G_ASSERT_SEXT, op.G_ZEXT: op.G_ASSERT_ZEXT}[v.extension()]; hint != op.Invalid {
+		hint := map[op.Code]op.Code{op.G_SEXT: op.G_ASSERT_SEXT, op.G_ZEXT: op.G_ASSERT_ZEXT}[v.extension()]
+		if hint != op.Invalid {
 			word = b.Value(hint, part, mir.Use(word), mir.Imm(t.Bits()))
 		}
 		b.Op(op.G_TRUNC, dst, word)
@@ -130,7 +135,9 @@ func joinScalar(b *mir.Builder, dst mir.Dst, words []mir.Reg) mir.Reg {
 }
 
 func joinVector(b *mir.Builder, v *value, parts []mir.Reg) {
-	dst, t, part := mir.Into(v.reg), b.F.Type(v.reg), b.F.Type(parts[0])
+	dst := mir.Into(v.reg)
+	t := b.F.Type(v.reg)
+	part := b.F.Type(parts[0])
 	var lanes []mir.Reg
 	switch {
 	case t.ElemBits() == part.Bits():
@@ -157,7 +164,9 @@ func joinVector(b *mir.Builder, v *value, parts []mir.Reg) {
 
 // split takes a value apart for sending.
 func split(b *mir.Builder, v *value) []mir.Reg {
-	parts, src, t := newParts(b.F, v, v.part), v.reg, b.F.Type(v.reg)
+	parts := newParts(b.F, v, v.part)
+	src := v.reg
+	t := b.F.Type(v.reg)
 	switch total := v.part.Bits() * v.count; {
 	case parts[0] == src:
 	case v.count == 1 && total == t.Bits():

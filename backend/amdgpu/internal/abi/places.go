@@ -136,10 +136,13 @@ func receive(b *mir.Builder, values []*value, arrives func(mir.Reg)) {
 					Place: mir.Place{Area: mir.AreaFrame, Index: index, AddrSpace: addrspace.Private},
 					Flags: mir.MemLoad | mir.MemInvariant, Type: t, BaseAlign: b.F.Frame.Object(index).Align,
 				})
-			} else if arrives(v.places[i]); b.F.Bits(r) < 32 {
-				b.Op(op.G_TRUNC, mir.Into(r), b.Copy(mir.S32, v.places[i]))
 			} else {
-				b.Copy(mir.Into(r), v.places[i])
+				arrives(v.places[i])
+				if b.F.Bits(r) < 32 {
+					b.Op(op.G_TRUNC, mir.Into(r), b.Copy(mir.S32, v.places[i]))
+				} else {
+					b.Copy(mir.Into(r), v.places[i])
+				}
 			}
 		}
 		join(b, v, parts)
@@ -148,7 +151,8 @@ func receive(b *mir.Builder, values []*value, arrives func(mir.Reg)) {
 
 func incomingSlot(b *mir.Builder, size, offset int, immutable bool) (int, mir.Reg) {
 	index := b.F.Frame.AddFixed(&mir.StackObject{
-		Offset: int64(offset), Size: int64(size), Align: mir.CommonAlign(stackAlign, int64(offset)), Immutable: immutable,
+		Offset: int64(offset), Size: int64(size), Align: mir.CommonAlign(stackAlign, int64(offset)),
+		Immutable: immutable,
 	})
 	return index, b.Value(op.G_FRAME_INDEX, private, mir.FrameIndex(index))
 }
@@ -206,9 +210,15 @@ func sendOnStack(b *mir.Builder, v *value, r mir.Reg, offset int, address mir.Re
 		b.Store(r, address, m)
 		return
 	}
-	m.Flags, m.Type, m.BaseAlign = mir.MemStore|mir.MemDereferenceable, mir.Scalar(8*int(byValue.Int)), int(v.attrs.Int("align"))
-	source := &mir.MemOperand{Place: mir.Place{Value: v.source, AddrSpace: addrspace.Private}, Flags: mir.MemLoad | mir.MemDereferenceable, Type: m.Type}
+	m.Flags, m.Type, m.BaseAlign = mir.MemStore|mir.MemDereferenceable, mir.Scalar(8*int(byValue.Int)),
+		int(v.attrs.Int("align"))
+	source := &mir.MemOperand{
+		Place: mir.Place{Value: v.source, AddrSpace: addrspace.Private},
+		Flags: mir.MemLoad | mir.MemDereferenceable,
+		Type:  m.Type,
+	}
 	_, source.BaseAlign = b.F.Module.Layout.Extent(v.source)
 	source.BaseAlign = max(source.BaseAlign, m.BaseAlign)
-	b.Instr(op.G_MEMCPY, mir.Use(address), mir.Use(r), mir.Use(b.Constant(mir.S32, int64(byValue.Int))), mir.Imm(0)).Mem = []*mir.MemOperand{m, source}
+	b.Instr(op.G_MEMCPY, mir.Use(address), mir.Use(r), mir.Use(b.Constant(mir.S32, int64(byValue.Int))),
+		mir.Imm(0)).Mem = []*mir.MemOperand{m, source}
 }

@@ -24,11 +24,13 @@ func (l *lowering) returnsInMemory(cc ir.CallConv, t *ir.Type) bool {
 }
 
 // eachResultPiece visits the pieces of a result that is returned in memory at slot.
-func (l *lowering) eachResultPiece(b *mir.Builder, t *ir.Type, slot mir.Reg, at mir.Place, flags mir.MemFlags, visit func(int, mir.Reg, *mir.MemOperand)) {
+func (l *lowering) eachResultPiece(b *mir.Builder, t *ir.Type, slot mir.Reg, at mir.Place, flags mir.MemFlags,
+	visit func(int, mir.Reg, *mir.MemOperand)) {
 	layout := l.f.Module.Layout
 	for i, piece := range translate.Pieces(layout, t) {
 		align := mir.CommonAlign(layout.PreferredAlign(t), int64(piece.Offset))
-		visit(i, translate.Offset(b, slot, piece.Offset), &mir.MemOperand{Place: at, Flags: flags, Type: piece.Type, BaseAlign: align})
+		visit(i, translate.Offset(b, slot, piece.Offset),
+			&mir.MemOperand{Place: at, Flags: flags, Type: piece.Type, BaseAlign: align})
 	}
 }
 
@@ -51,8 +53,11 @@ func (l *lowering) Return(b *mir.Builder, regs []mir.Reg) {
 	values := l.values(source.Sig.Elem, regs, source.ResultAttrs)
 	for _, v := range values {
 		// An integer is returned in whole words.
-		if words := (v.ir.Bits + 31) / 32; v.ir.IsInt() && v.ir.Bits%32 != 0 && (v.part != mir.S1 || l.resultPlaces(source.CallConv).maskWords == 0) {
-			v.reg, v.part, v.count = b.Op(v.extension(), mir.Scalar(32*words), v.reg), mir.S32, words
+		words := (v.ir.Bits + 31) / 32
+		if v.ir.IsInt() && v.ir.Bits%32 != 0 && (v.part != mir.S1 || l.resultPlaces(source.CallConv).maskWords == 0) {
+			v.reg = b.Op(v.extension(), mir.Scalar(32*words), v.reg)
+			v.part = mir.S32
+			v.count = words
 		}
 	}
 	if !l.placeResults(source.CallConv, values) {

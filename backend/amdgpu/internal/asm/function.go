@@ -26,7 +26,8 @@ func (p *printer) comment(lines ...string) {
 		}
 		column := 0
 		for _, c := range p.out[start:] {
-			if column++; c == '\t' {
+			column++
+			if c == '\t' {
 				column += -column & 7
 			}
 		}
@@ -47,7 +48,8 @@ func (p *printer) body() (size int) {
 	for _, b := range p.Blocks {
 		p.blockHeader(b, cycles)
 		for mi := range b.Instrs() {
-			if size += p.Size(mi); mi.Has(mir.Bundled) && p.Size(mi) == p.Size(mi.Prev()) && p.Size(mi) > 4 {
+			size += p.Size(mi)
+			if mi.Has(mir.Bundled) && p.Size(mi) == p.Size(mi.Prev()) && p.Size(mi) > 4 {
 				size -= 4 // a dual issue shares its literal
 			}
 			p.instruction(mi)
@@ -93,19 +95,22 @@ func (p *printer) loopComments(b *mir.Block, cycles *flow.Cycles) (lines []strin
 		return []string{fmt.Sprintf("  in Loop: Header=BB%d_%d Depth=%d", p.number, loop.Header, loop.Depth())}
 	}
 	for c := loop.Parent; c != nil; c = c.Parent {
-		lines = slices.Insert(lines, 0, fmt.Sprintf("%*sParent Loop BB%d_%d Depth=%d", 2*c.Depth(), "", p.number, c.Header, c.Depth()))
+		lines = slices.Insert(lines, 0,
+			fmt.Sprintf("%*sParent Loop BB%d_%d Depth=%d", 2*c.Depth(), "", p.number, c.Header, c.Depth()))
 	}
 	var children []string
 	for _, other := range p.Blocks {
 		if c := cycles.Of(other.Number); c != nil && c != loop && c.Header == other.Number && loop.Contains(c.Header) {
-			children = append(children, fmt.Sprintf("%*sChild Loop BB%d_%d Depth %d", 2*c.Depth(), "", p.number, c.Header, c.Depth()))
+			children = append(children,
+				fmt.Sprintf("%*sChild Loop BB%d_%d Depth %d", 2*c.Depth(), "", p.number, c.Header, c.Depth()))
 		}
 	}
 	kind := "Inner "
 	if children != nil {
 		kind = ""
 	}
-	return append(append(lines, fmt.Sprintf("=>%*sThis %sLoop Header: Depth=%d", 2*loop.Depth()-2, "", kind, loop.Depth())), children...)
+	return append(append(lines,
+		fmt.Sprintf("=>%*sThis %sLoop Header: Depth=%d", 2*loop.Depth()-2, "", kind, loop.Depth())), children...)
 }
 
 var remarks = map[op.Code]string{

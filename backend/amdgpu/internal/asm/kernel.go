@@ -27,7 +27,8 @@ func (p *printer) measure() (u usage) {
 			u.vgprs = slot - isa.FirstVGPRSlot + 1
 		}
 	}
-	u.vcc, u.flatScratch = named.Any(isa.Slots(isa.VCC)), named.Any(isa.Slots(isa.FlatScr)) || p.FI.Inputs[fn.FlatScratchInit].Present
+	u.vcc, u.flatScratch = named.Any(isa.Slots(isa.VCC)),
+		named.Any(isa.Slots(isa.FlatScr)) || p.FI.Inputs[fn.FlatScratchInit].Present
 	switch u.totalSGPRs = u.sgprs; {
 	case p.M.Gen < subtarget.GFX10 && (u.flatScratch || p.M.Has(subtarget.ArchitectedFlatScratch)):
 		u.totalSGPRs += 6
@@ -70,7 +71,8 @@ func (p *printer) kernargBytes(version int) int {
 
 func (p *printer) floatMode() (single, others int) {
 	m := p.FI.Mode
-	return bit(m.F32InputDenormals) | bit(m.F32OutputDenormals)<<1, bit(m.F64F16InputDenormals) | bit(m.F64F16OutputDenormals)<<1
+	return bit(m.F32InputDenormals) | bit(m.F32OutputDenormals)<<1,
+		bit(m.F64F16InputDenormals) | bit(m.F64F16OutputDenormals)<<1
 }
 
 func (p *printer) descriptor(name string, u *usage, version int) {
@@ -79,7 +81,9 @@ func (p *printer) descriptor(name string, u *usage, version int) {
 	for in := fn.PrivateSegmentBuffer; in <= fn.PrivateSegmentSize; in++ {
 		user += has(in) * isa.Bits(p.FI.Inputs[in].Reg) / 32
 	}
-	gen, fixedScratch, gfx90a := p.M.Gen, p.M.Has(subtarget.ArchitectedFlatScratch), p.M.Has(subtarget.GFX90AInsts)
+	gen := p.M.Gen
+	fixedScratch := p.M.Has(subtarget.ArchitectedFlatScratch)
+	gfx90a := p.M.Has(subtarget.GFX90AInsts)
 	single, others := p.floatMode()
 	p.put("\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t6, 0x0\n\t.amdhsa_kernel ", name, "\n")
 	for _, field := range [...]struct {
@@ -133,7 +137,9 @@ func (p *printer) descriptor(name string, u *usage, version int) {
 			p.put("\t\t.amdhsa_", field.name, " ", itoa(field.value), "\n")
 		}
 	}
-	for trap := range strings.FieldsSeq("fp_ieee_invalid_op fp_denorm_src fp_ieee_div_zero fp_ieee_overflow fp_ieee_underflow fp_ieee_inexact int_div_zero") {
+	for trap := range strings.FieldsSeq(
+		"fp_ieee_invalid_op fp_denorm_src fp_ieee_div_zero fp_ieee_overflow fp_ieee_underflow fp_ieee_inexact " +
+			"int_div_zero") {
 		p.put("\t\t.amdhsa_exception_", trap, " 0\n")
 	}
 	p.put("\t.end_amdhsa_kernel\n", p.section())
@@ -146,16 +152,20 @@ func (p *printer) summary(name string, u *usage) {
 		name  string
 		value int
 	}{
-		{"num_vgpr", u.vgprs}, {"num_agpr", 0}, {"numbered_sgpr", u.sgprs}, {"private_seg_size", int(p.Frame.StackSize)},
+		{"num_vgpr", u.vgprs}, {"num_agpr", 0}, {"numbered_sgpr", u.sgprs},
+		{"private_seg_size", int(p.Frame.StackSize)},
 		{"uses_vcc", bit(u.vcc)}, {"uses_flat_scratch", bit(u.flatScratch)},
 		{"has_dyn_sized_stack", 0}, {"has_recursion", 0}, {"has_indirect_call", 0},
 	} {
 		p.put("\t.set ", stem, ".", symbol.name, quote, ", ", itoa(symbol.value), "\n")
 	}
-	p.out = fmt.Appendf(p.out, "\t.section\t.AMDGPU.csdata,\"\",@progbits\n; %s info:\n; codeLenInByte = %d\n; TotalNumSgprs: %d\n; NumVgprs: %d\n; ScratchSize: %d\n",
+	p.out = fmt.Appendf(p.out,
+		"\t.section\t.AMDGPU.csdata,\"\",@progbits\n; %s info:\n; codeLenInByte = %d\n; TotalNumSgprs: %d\n"+
+			"; NumVgprs: %d\n; ScratchSize: %d\n",
 		[...]string{"Function", "Kernel"}[bit(p.FI.Entry)], u.bytes, u.totalSGPRs, u.vgprs, p.Frame.StackSize)
 	if single, others := p.floatMode(); p.FI.Entry {
-		p.out = fmt.Appendf(p.out, "; FloatMode: %d\n; IeeeMode: %d\n; LDSByteSize: %d bytes/workgroup (compile time only)\n; Occupancy: %d\n",
+		p.out = fmt.Appendf(p.out,
+			"; FloatMode: %d\n; IeeeMode: %d\n; LDSByteSize: %d bytes/workgroup (compile time only)\n; Occupancy: %d\n",
 			single<<4|others<<6, bit(p.FI.Mode.IEEE), p.FI.LDSSize, p.Occupancy(u.totalSGPRs, u.vgprs))
 	}
 }

@@ -40,13 +40,16 @@ func (p *printer) local() {
 	default:
 		p.named("offset", offset)
 	}
-	if p.flag(isa.GDS); strings.HasPrefix(p.info.Name, "DS_GWS") || p.mi.Op == isa.DS_ORDERED_COUNT {
+	p.flag(isa.GDS)
+	if strings.HasPrefix(p.info.Name, "DS_GWS") || p.mi.Op == isa.DS_ORDERED_COUNT {
 		p.put(" gds")
 	}
 }
 
 func swizzle(v int64) string {
-	and, or, xor := v&31, v>>5&31, v>>10&31
+	and := v & 31
+	or := v >> 5 & 31
+	xor := v >> 10 & 31
 	switch group := 32 - and; {
 	case v&0xff00 == 0x8000:
 		return "swizzle(QUAD_PERM," + itoa(v&3) + "," + itoa(v>>2&3) + "," + itoa(v>>4&3) + "," + itoa(v>>6&3) + ")"
@@ -70,7 +73,8 @@ func (p *printer) flat() {
 	if p.info.HasOperand(isa.Offset) {
 		p.operands(isa.VDst)
 		p.orOff(isa.VAddr)
-		if p.operands(isa.VData); p.info.Encoding != isa.Flat {
+		p.operands(isa.VData)
+		if p.info.Encoding != isa.Flat {
 			p.orOff(isa.SAddr)
 		}
 		p.named("offset", p.imm(isa.Offset))
@@ -79,7 +83,8 @@ func (p *printer) flat() {
 }
 
 func (p *printer) data() {
-	if p.operands(isa.VDst); p.written == 0 {
+	p.operands(isa.VDst)
+	if p.written == 0 {
 		p.operands(isa.VData)
 	}
 }
@@ -99,14 +104,17 @@ func (p *printer) buffer() {
 		}
 	}
 	p.named("offset", p.imm(isa.Offset))
-	if p.cachePolicy(); strings.Contains(p.info.Name, "_TFE") {
+	p.cachePolicy()
+	if strings.Contains(p.info.Name, "_TFE") {
 		p.put(" tfe")
 	}
 }
 
 // bufferFormat names the formats of GFX9, which has a field for the layout and one for the kind of number.
 func (p *printer) bufferFormat(format int64) string {
-	layouts := strings.Fields("INVALID 8 16 8_8 32 16_16 10_11_11 11_11_10 10_10_10_2 2_10_10_10 8_8_8_8 32_32 16_16_16_16 32_32_32 32_32_32_32 RESERVED_15")
+	layouts := strings.Fields(
+		"INVALID 8 16 8_8 32 16_16 10_11_11 11_11_10 10_10_10_2 2_10_10_10 8_8_8_8 32_32 16_16_16_16 32_32_32 " +
+			"32_32_32_32 RESERVED_15")
 	numbers := strings.Fields("UNORM SNORM USCALED SSCALED UINT SINT RESERVED_6 FLOAT")
 	if p.M.Gen >= subtarget.GFX10 || format > 127 {
 		return itoa(format)
@@ -124,11 +132,13 @@ func (p *printer) bufferFormat(format int64) string {
 func (p *printer) image() {
 	p.data()
 	first, end := p.info.At(isa.VAddr), p.info.At(isa.SRsrc)
-	if p.next(); end-first > 1 {
+	p.next()
+	if end-first > 1 {
 		p.put("[")
 	}
 	for i := first; i < end; i++ {
-		if p.value(i); i < end-1 {
+		p.value(i)
+		if i < end-1 {
 			p.put(", ")
 		} else if i > first {
 			p.put("]")
@@ -139,10 +149,12 @@ func (p *printer) image() {
 		p.put(" dmask:", hex(uint64(mask)))
 	}
 	if p.info.HasOperand(isa.Dim) {
-		p.put(" dim:SQ_RSRC_IMG_", [...]string{"1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"}[p.imm(isa.Dim)&7])
+		p.put(" dim:SQ_RSRC_IMG_",
+			[...]string{"1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"}[p.imm(isa.Dim)&7])
 	}
 	p.flag(isa.Unorm)
-	if p.cachePolicy(); p.imm(isa.R128) != 0 && p.M.Has(subtarget.R128A16) {
+	p.cachePolicy()
+	if p.imm(isa.R128) != 0 && p.M.Has(subtarget.R128A16) {
 		p.put(" a16")
 	} else {
 		p.flag(isa.R128)
@@ -179,10 +191,15 @@ func (p *printer) temporalHint(policy int64) {
 	case p.info.Has(isa.AtomicReturn | isa.AtomicNoReturn):
 		kind, names = "ATOMIC_", [8]string{1: "RETURN", "NT", "NT_RETURN"}
 		if scope >= isa.CPolScopeDev {
-			names[4], names[5], names[6], names[7] = "CASCADE_RT", "CASCADE_RT", "CASCADE_NT", "CASCADE_NT"
+			names[4] = "CASCADE_RT"
+			names[5] = "CASCADE_RT"
+			names[6] = "CASCADE_NT"
+			names[7] = "CASCADE_NT"
 		}
 	case p.mi.Is(target.MayStore):
-		kind, names[3], names[7] = "STORE_", "WB", "NT_WB"
+		kind = "STORE_"
+		names[3] = "WB"
+		names[7] = "NT_WB"
 	}
 	if kind != "ATOMIC_" && scope == isa.CPolScopeSys {
 		names[3] = "BYPASS"
@@ -213,7 +230,8 @@ func (p *printer) export() {
 		if p.imm(isa.ExpCompr) != 0 {
 			source = i / 2
 		}
-		if p.next(); p.imm(isa.ExpEnable)>>i&1 == 0 {
+		p.next()
+		if p.imm(isa.ExpEnable)>>i&1 == 0 {
 			p.put("off")
 		} else {
 			p.value(1 + source)

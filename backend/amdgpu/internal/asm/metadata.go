@@ -25,20 +25,27 @@ func (p *printer) metadata(u *usage, version int) string {
 	var args []byte
 	offset, layout := 0, p.Module.Layout
 	for _, param := range p.IR.Params {
-		t, kind, space := param.Ty, "by_value", ""
+		t := param.Ty
+		kind := "by_value"
+		space := ""
 		if byRef, ok := param.Attrs.Get("byref"); ok {
 			t = byRef.Type
 		} else if t.Kind == ir.PointerKind && t.AddrSpace <= addrspace.Private {
 			kind = [...]string{"global_buffer", "dynamic_shared_pointer"}[bit(t.AddrSpace == addrspace.Local)]
-			space = ".address_space:  " + [...]string{"generic", "global", "region", "local", "constant", "private"}[t.AddrSpace] + "\n        "
+			space = ".address_space:  " +
+				[...]string{"generic", "global", "region", "local", "constant", "private"}[t.AddrSpace] + "\n        "
 		}
 		offset += -offset & (layout.Align(t) - 1)
-		args = fmt.Appendf(args, "\n      - %s.offset:         %d\n        .size:           %d\n        .value_kind:     %s", space, offset, layout.AllocSize(t), kind)
+		args = fmt.Appendf(args,
+			"\n      - %s.offset:         %d\n        .size:           %d\n        .value_kind:     %s", space, offset,
+			layout.AllocSize(t), kind)
 		offset += layout.AllocSize(t)
 	}
 	for _, h := range hiddenArguments {
 		if at := (offset+7)&^7 + h.offset; version >= 5 && at+h.size <= p.kernargBytes(version) {
-			args = fmt.Appendf(args, "\n      - .offset:         %d\n        .size:           %d\n        .value_kind:     hidden_%s", at, h.size, h.kind)
+			args = fmt.Appendf(args,
+				"\n      - .offset:         %d\n        .size:           %d\n        .value_kind:     hidden_%s", at,
+				h.size, h.kind)
 		}
 	}
 	if args == nil {
@@ -55,5 +62,6 @@ func (p *printer) metadata(u *usage, version int) string {
     .symbol:         %[6]s.kd
     .vgpr_count:     %[9]d
     .wavefront_size: %d
-`, args, p.FI.LDSSize, max(p.FI.KernArgAlign, 4), p.kernargBytes(version), p.MaxGroupSize(), p.Name, p.Frame.StackSize, u.totalSGPRs, u.vgprs, p.M.WaveSize())
+`, args, p.FI.LDSSize, max(p.FI.KernArgAlign, 4), p.kernargBytes(version), p.MaxGroupSize(), p.Name, p.Frame.StackSize,
+		u.totalSGPRs, u.vgprs, p.M.WaveSize())
 }

@@ -83,7 +83,8 @@ func symbolName(s *ir.Symbol) string {
 // binding gives the directives that say who can see a symbol.
 func binding(s *ir.Symbol) (lines []string) {
 	if s.Visibility != ir.DefaultVisibility && !s.IsLocal() {
-		lines = append(lines, [...]string{ir.Hidden: "\t.hidden\t", ir.Protected: "\t.protected\t"}[s.Visibility]+symbolName(s))
+		lines = append(lines, [...]string{ir.Hidden: "\t.hidden\t", ir.Protected: "\t.protected\t"}[s.Visibility]+
+			symbolName(s))
 	}
 	if s.Linkage == ir.External {
 		return append(lines, "\t.globl\t"+symbolName(s))
@@ -106,12 +107,15 @@ func (m *Module) Add(f *mir.Function) error {
 	p := m.printer
 	p.Func = fn.Of(f)
 	p.number = slices.Index(m.defined, f.IR)
-	name, kernel, align := symbolName(&f.IR.Symbol), fn.IsKernel(f.IR.CallConv), 4
+	name := symbolName(&f.IR.Symbol)
+	kernel := fn.IsKernel(f.IR.CallConv)
+	align := 4
 	if p.FI.Entry {
 		align = 256
 	}
 	p.put(p.section())
-	head := append(binding(&f.IR.Symbol), "\t.p2align\t"+itoa(bits.Len(uint(max(align, f.IR.Align)))-1), "\t.type\t"+name+",@function")
+	head := append(binding(&f.IR.Symbol), "\t.p2align\t"+itoa(bits.Len(uint(max(align, f.IR.Align)))-1),
+		"\t.type\t"+name+",@function")
 	p.put(head[0])
 	p.comment("-- Begin function " + f.Name)
 	p.put(strings.Join(head[1:], "\n"), "\n", name, ":")
@@ -126,7 +130,8 @@ func (m *Module) Add(f *mir.Function) error {
 	p.put(end, ":\n\t.size\t", name, ", ", end, "-", name, "\n")
 	p.comment("-- End function")
 	p.summary(name, &used)
-	if m.out = p.out; !p.FI.Entry {
+	m.out = p.out
+	if !p.FI.Entry {
 		m.most.vgprs, m.most.sgprs = max(m.most.vgprs, used.vgprs), max(m.most.sgprs, used.sgprs)
 	}
 	return nil
@@ -134,7 +139,8 @@ func (m *Module) Add(f *mir.Function) error {
 
 // Finish gives the whole text.
 func (m *Module) Finish() []byte {
-	if m.put("\t.text\n"); m.st.OS == subtarget.HSA || m.st.OS == subtarget.PAL {
+	m.put("\t.text\n")
+	if m.st.OS == subtarget.HSA || m.st.OS == subtarget.PAL {
 		m.padding()
 	}
 	for _, g := range m.ir.Globals {
@@ -142,7 +148,8 @@ func (m *Module) Finish() []byte {
 	}
 	m.out = fmt.Appendf(m.out, "\t.section\t.AMDGPU.gpr_maximums,\"\",@progbits\n\t.set amdgpu.max_num_vgpr, %d\n"+
 		"\t.set amdgpu.max_num_agpr, 0\n\t.set amdgpu.max_num_sgpr, %d\n\t.text\n", m.most.vgprs, m.most.sgprs)
-	if m.put("\t.section\t\".note.GNU-stack\",\"\",@progbits\n"); m.st.OS != subtarget.HSA {
+	m.put("\t.section\t\".note.GNU-stack\",\"\",@progbits\n")
+	if m.st.OS != subtarget.HSA {
 		m.put("\t.amd_amdgpu_isa \"", m.targetID(), "\"\n")
 		return m.out
 	}
@@ -150,7 +157,8 @@ func (m *Module) Finish() []byte {
 	if m.kernels == nil {
 		kernels = "  []\n"
 	}
-	m.put("\t.amdgpu_metadata\n---\namdhsa.kernels:", kernels, "amdhsa.target:   '", m.targetID(), "'\namdhsa.version:\n  - 1\n  - ",
+	m.put("\t.amdgpu_metadata\n---\namdhsa.kernels:", kernels, "amdhsa.target:   '", m.targetID(),
+		"'\namdhsa.version:\n  - 1\n  - ",
 		itoa(min(m.codeObjectVersion()-3, 2)), "\n...\n\n\t.end_amdgpu_metadata\n")
 	return m.out
 }
@@ -158,7 +166,9 @@ func (m *Module) Finish() []byte {
 // padding ends the code with harmless words, since instructions are fetched ahead.
 func (m *Module) padding() {
 	const nop, codeEnd = 0xbf800000, 0xbf9f0000
-	word, line, lines := int64(codeEnd), 6, 3
+	word := int64(codeEnd)
+	line := 6
+	lines := 3
 	switch {
 	case m.st.Has(subtarget.GFX90AInsts):
 		word, lines = nop, 16

@@ -33,7 +33,8 @@ func (p *printer) put(texts ...string) {
 
 // next starts an operand.
 func (p *printer) next(texts ...string) {
-	if p.written++; p.written > 1 {
+	p.written++
+	if p.written > 1 {
 		p.put(",")
 	}
 	p.put(" ")
@@ -67,7 +68,8 @@ func (p *printer) reg(r mir.Reg) {
 	file, first := isa.Locate(r)
 	_, n := isa.Slots(r)
 	switch {
-	case r.IsVirtual() || r == target.NoReg || isa.Bits(r) == 16 || file == isa.FileSpecial && r >= isa.SCC && r != isa.LDSDirect:
+	case r.IsVirtual() || r == target.NoReg || isa.Bits(r) == 16 ||
+		file == isa.FileSpecial && r >= isa.SCC && r != isa.LDSDirect:
 		mir.Refuse(p.mi)
 	case file == isa.FileSpecial && registerNames[r] != "":
 		p.put(registerNames[r])
@@ -94,7 +96,8 @@ func (p *printer) constant(v int64, t isa.Type) {
 	if isa.IsInlineInt(narrow) {
 		p.out = strconv.AppendInt(p.out, narrow, 10)
 	} else if text, ok := p.M.InlineFloat(v, t); ok {
-		if p.put(text); t.Bits() == 64 && len(text) > 4 {
+		p.put(text)
+		if t.Bits() == 64 && len(text) > 4 {
 			p.put("309189532")
 		}
 	} else if t.Value() == isa.F64 {
@@ -106,7 +109,9 @@ func (p *printer) constant(v int64, t isa.Type) {
 	}
 }
 
-var relocations = [...]string{"", "@gotpcrel", "@gotpcrel32@lo", "@gotpcrel32@hi", "@rel32@lo", "@rel32@hi", "@abs32@lo", "@abs32@hi"}
+var relocations = [...]string{
+	"", "@gotpcrel", "@gotpcrel32@lo", "@gotpcrel32@hi", "@rel32@lo", "@rel32@hi", "@abs32@lo", "@abs32@hi",
+}
 
 func (p *printer) value(i int) {
 	switch o := p.mi.Operand(i); o.Kind {
@@ -157,7 +162,8 @@ func (p *printer) operands(roles ...target.Role) {
 
 // orOff writes an operand, or "off" if the instruction lacks it.
 func (p *printer) orOff(role target.Role) {
-	if p.operands(role); !p.info.HasOperand(role) {
+	p.operands(role)
+	if !p.info.HasOperand(role) {
 		p.next("off")
 	}
 }

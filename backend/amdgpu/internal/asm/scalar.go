@@ -35,7 +35,8 @@ func (p *printer) scalar() {
 		}
 	case code == isa.S_FMAMK_F32:
 		p.operands(isa.SDst, isa.Src0, isa.Imm, isa.Src1)
-	case p.info.Encoding == isa.SOPK || code == isa.S_CLAUSE || code == isa.S_ROUND_MODE || code == isa.S_WAITCNT_DEPCTR || strings.HasPrefix(p.info.Name, "S_WAIT_"):
+	case p.info.Encoding == isa.SOPK || code == isa.S_CLAUSE || code == isa.S_ROUND_MODE ||
+		code == isa.S_WAITCNT_DEPCTR || strings.HasPrefix(p.info.Name, "S_WAIT_"):
 		p.operands(isa.SDst, isa.Src0)
 		p.next(hex(uint64(uint16(v))))
 	case p.info.Encoding == isa.SOPP && !isa.IsInlineInt(v):
@@ -81,11 +82,18 @@ func (p *printer) delay(v int64) {
 func (p *printer) message(v int64) string {
 	names := map[int64]string{1: "INTERRUPT", 9: "GS_ALLOC_REQ"}
 	if p.M.Gen >= subtarget.GFX11 {
-		names[3], names[128], names[129], names[130], names[131] = "DEALLOC_VGPRS", "RTN_GET_DOORBELL", "RTN_GET_DDID", "RTN_GET_TMA", "RTN_GET_REALTIME"
+		names[3] = "DEALLOC_VGPRS"
+		names[128] = "RTN_GET_DOORBELL"
+		names[129] = "RTN_GET_DDID"
+		names[130] = "RTN_GET_TMA"
+		names[131] = "RTN_GET_REALTIME"
 	} else if kind, action := v&15, v>>4&7; v < 0x400 && (kind == 2 || kind == 3) && action > 0 && action < 4 {
-		return fmt.Sprintf("sendmsg(MSG_%s, GS_OP_%s, %d)", [...]string{"GS", "GS_DONE"}[kind-2], [...]string{"CUT", "EMIT", "EMIT_CUT"}[action-1], v>>8)
+		return fmt.Sprintf("sendmsg(MSG_%s, GS_OP_%s, %d)", [...]string{"GS", "GS_DONE"}[kind-2],
+			[...]string{"CUT", "EMIT", "EMIT_CUT"}[action-1], v>>8)
 	} else {
-		names[3], names[4], names[10] = "GS_DONE, GS_OP_NOP", "SAVEWAVE", "GET_DOORBELL"
+		names[3] = "GS_DONE, GS_OP_NOP"
+		names[4] = "SAVEWAVE"
+		names[10] = "GET_DOORBELL"
 	}
 	if name, ok := names[v]; ok {
 		return "sendmsg(MSG_" + name + ")"

@@ -31,7 +31,8 @@ func (m *Module) variable(g *ir.Global) {
 	m.put("\t.type\t", name, ",@object")
 	m.comment("@" + ir.QuoteName(g.Name))
 	align := max(g.Align, m.ir.Layout.Align(g.ValueType))
-	m.put(section, strings.Join(append(binding(&g.Symbol), ""), "\n"), "\t.p2align\t", itoa(bits.Len(uint(align))-1), ", 0x0\n", name, ":\n")
+	m.put(section, strings.Join(append(binding(&g.Symbol), ""), "\n"), "\t.p2align\t", itoa(bits.Len(uint(align))-1),
+		", 0x0\n", name, ":\n")
 	m.data(&m.printer, g.Init)
 	m.put("\t.size\t", name, ", ", itoa(m.ir.Layout.AllocSize(g.ValueType)), "\n\n")
 }
@@ -55,7 +56,8 @@ func (m *Module) data(p *printer, v ir.Value) bool {
 	case (c.Kind == ir.ConstInt || c.Kind == ir.ConstFloat) && directive != "":
 		p.put(directive, hex(c.Bits), "\n")
 		return true
-	case t.Kind == ir.StructKind || t.Kind == ir.ArrayKind || t.Kind == ir.VectorKind && layout.Bits(t.Elem) == 8*layout.AllocSize(t.Elem):
+	case t.Kind == ir.StructKind || t.Kind == ir.ArrayKind ||
+		t.Kind == ir.VectorKind && layout.Bits(t.Elem) == 8*layout.AllocSize(t.Elem):
 		for i := range max(t.Len, len(t.Fields)) {
 			if t.Kind == ir.StructKind {
 				padTo(layout.Offset(t, i))

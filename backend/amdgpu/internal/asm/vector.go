@@ -166,7 +166,9 @@ func (p *printer) dpp() {
 		0x130: "wave_shl:1", 0x134: "wave_rol:1", 0x138: "wave_shr:1", 0x13c: "wave_ror:1",
 		0x140: "row_mirror", 0x141: "row_half_mirror", 0x142: "row_bcast:15", 0x143: "row_bcast:31",
 	}[control]
-	counted := map[int64]string{0x10: "row_shl:", 0x11: "row_shr:", 0x12: "row_ror:", 0x15: "row_share:", 0x16: "row_xmask:"}[control>>4]
+	counted := map[int64]string{
+		0x10: "row_shl:", 0x11: "row_shr:", 0x12: "row_ror:", 0x15: "row_share:", 0x16: "row_xmask:",
+	}[control>>4]
 	if control>>4 == 0x15 && p.M.Has(subtarget.GFX90AInsts) {
 		counted = "row_newbcast:"
 	}

@@ -41,7 +41,8 @@ type operation struct {
 	integer func(*args) uint64
 	// A float operation gives a value that rounds to its result.
 	float func(*args) float64
-	// The options: it reads the carry, it writes the carry, it sets SCC if the result is not zero, it never has denormals.
+	// The options: it reads the carry, it writes the carry, it sets SCC if the result is not zero, it never has
+	// denormals.
 	carryIn, carryOut, testsResult, flushes bool
 }
 
@@ -49,7 +50,8 @@ type operation struct {
 type operations map[string]*operation
 
 // define adds an operation under some names. The shape is "result=source,source options", and "#" in it and in the
-// names stands for each of the widths. The options are K and k for a carry in and out, z for testsResult and d for flushes.
+// names stands for each of the widths. The options are K and k for a carry in and out, z for testsResult and d for
+// flushes.
 func (t operations) define(names, shape string, o operation, widths ...int) {
 	if len(widths) == 0 {
 		widths = []int{32}

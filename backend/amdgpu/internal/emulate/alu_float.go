@@ -68,8 +68,12 @@ func (t operations) addFloats() {
 		}
 		return interp.FMA(mir.Single, x.x, x.y, x.z)
 	})
-	t.floats("V_MAD_F# V_MAC_F# V_MADAK_F# V_MADMK_F#", three+" d", func(x *args) float64 { return x.mad(x.x * x.y) }, 16, 32)
-	t.floats("V_MAD_LEGACY_F# V_MAC_LEGACY_F#", three+" d", func(x *args) float64 { return x.mad(legacyProduct(x.x, x.y)) })
+	t.floats("V_MAD_F# V_MAC_F# V_MADAK_F# V_MADMK_F#", three+" d", func(x *args) float64 {
+		return x.mad(x.x * x.y)
+	}, 16, 32)
+	t.floats("V_MAD_LEGACY_F# V_MAC_LEGACY_F#", three+" d", func(x *args) float64 {
+		return x.mad(legacyProduct(x.x, x.y))
+	})
 	t.floats("V_DOT2_F32_F16 V_DOT2C_F32_F16", "f32=u32,u32,f32 d", func(x *args) float64 {
 		half := func(v uint64) float64 { return mir.Half.Decode(v & 0xffff) }
 		return half(x.a)*half(x.b) + half(x.a>>16)*half(x.b>>16) + x.z
@@ -94,7 +98,9 @@ func (t operations) addFloats() {
 	t.ints("V_MIN_LEGACY_F32", "u32=f32,f32", func(x *args) uint64 { return x.b ^ (x.a^x.b)*bit(x.x < x.y) })
 	t.ints("V_MAX_LEGACY_F32", "u32=f32,f32", func(x *args) uint64 { return x.b ^ (x.a^x.b)*bit(x.x > x.y) })
 
-	for name, f := range map[string]func(float64) float64{"CEIL": math.Ceil, "FLOOR": math.Floor, "TRUNC": math.Trunc, "RNDNE": math.RoundToEven} {
+	for name, f := range map[string]func(float64) float64{
+		"CEIL": math.Ceil, "FLOOR": math.Floor, "TRUNC": math.Trunc, "RNDNE": math.RoundToEven,
+	} {
 		t.floats("V_"+name+"_F# S_"+name+"_F#", one, func(x *args) float64 { return f(x.x) }, anyFloat...)
 	}
 	for name, f := range transcendentals {
@@ -119,19 +125,25 @@ func (x *args) exponent(v uint64) int { return int(v & x.layout().Inf / (2 * x.l
 // divScale scales x, which is the denominator y or the numerator z, so that no step of a division meets a denormal.
 // The carry says that the quotient must be scaled back.
 func divScale(x *args) float64 {
-	scale, far, least := 64, 96, 23
+	scale := 64
+	far := 96
+	least := 23
 	if x.result.width == 64 {
-		scale, far, least = 128, 768, 53
+		scale = 128
+		far = 768
+		least = 53
 	}
 	normal := x.result.format().Decode(2 * x.layout().Quiet)
 	tiny := func(v float64) bool { return math.Abs(v) < normal }
 	only := func(chosen float64, by int) float64 {
-		if x.carry = true; x.x == chosen {
+		x.carry = true
+		if x.x == chosen {
 			return math.Ldexp(x.x, by)
 		}
 		return x.x
 	}
-	switch x.carry = false; {
+	x.carry = false
+	switch {
 	case x.y == 0 || x.z == 0:
 		return math.NaN()
 	case x.exponent(x.c)-x.exponent(x.b) >= far:
@@ -218,9 +230,15 @@ func (t operations) addConversions() {
 	t.floats("V_CVT_F16_I16", "f16=i16", fromInt)
 	t.floats("V_CVT_F16_U16", "f16=u16", fromInt)
 	for n := range 4 {
-		t.floats("V_CVT_F32_UBYTE"+strconv.Itoa(n), "f32=u32", func(x *args) float64 { return float64(x.a >> (8 * n) & 0xff) })
+		t.floats("V_CVT_F32_UBYTE"+strconv.Itoa(n), "f32=u32", func(x *args) float64 {
+			return float64(x.a >> (8 * n) & 0xff)
+		})
 	}
-	t.ints("V_CVT_PKRTZ_F16_F32 S_CVT_PK_RTZ_F16_F32", "u32=f32,f32", func(x *args) uint64 { return towardZeroHalf(x.x) | towardZeroHalf(x.y)<<16 })
-	t.ints("V_CVT_PK_F16_F32", "u32=f32,f32", func(x *args) uint64 { return interp.Round(mir.Half, x.x) | interp.Round(mir.Half, x.y)<<16 })
+	t.ints("V_CVT_PKRTZ_F16_F32 S_CVT_PK_RTZ_F16_F32", "u32=f32,f32", func(x *args) uint64 {
+		return towardZeroHalf(x.x) | towardZeroHalf(x.y)<<16
+	})
+	t.ints("V_CVT_PK_F16_F32", "u32=f32,f32", func(x *args) uint64 {
+		return interp.Round(mir.Half, x.x) | interp.Round(mir.Half, x.y)<<16
+	})
 	t.ints("V_PACK_B32_F16", "u32=f16,f16", func(x *args) uint64 { return x.a | x.b<<16 })
 }

@@ -26,7 +26,8 @@ func (x *args) max(a, b uint64) uint64 { return a ^ b ^ x.min(a, b) }
 
 // carrying notes whether an exact result overflows.
 func (x *args) carrying(v uint64) uint64 {
-	if x.carry = v>>32 != 0; x.result.letter == 'i' {
+	x.carry = v>>32 != 0
+	if x.result.letter == 'i' {
 		x.carry = v != signExtend(v, 32)
 	}
 	return v
@@ -107,7 +108,9 @@ func (t operations) addArithmetic() {
 		named("S_MAX_?32", "?32=?32,?32 k", func(x *args) uint64 { x.carry = x.less(x.b, x.a); return x.max(x.a, x.b) })
 		named("V_MIN3_?#", "?#=?#,?#,?#", func(x *args) uint64 { return x.min(x.min(x.a, x.b), x.c) }, 16, 32)
 		named("V_MAX3_?#", "?#=?#,?#,?#", func(x *args) uint64 { return x.max(x.max(x.a, x.b), x.c) }, 16, 32)
-		named("V_MED3_?#", "?#=?#,?#,?#", func(x *args) uint64 { return x.max(x.min(x.a, x.b), x.min(x.max(x.a, x.b), x.c)) }, 16, 32)
+		named("V_MED3_?#", "?#=?#,?#,?#", func(x *args) uint64 {
+			return x.max(x.min(x.a, x.b), x.min(x.max(x.a, x.b), x.c))
+		}, 16, 32)
 		named("V_MINMAX_?32", "?32=?32,?32,?32", func(x *args) uint64 { return x.max(x.min(x.a, x.b), x.c) })
 		named("V_MAXMIN_?32", "?32=?32,?32,?32", func(x *args) uint64 { return x.min(x.max(x.a, x.b), x.c) })
 		named("V_BFE_?32", "?32=?32,u32,u32", func(x *args) uint64 { return x.field(x.a, x.b, x.c&31) })
@@ -131,7 +134,9 @@ func (t operations) addArithmetic() {
 	t.ints("V_LSHL_ADD_U#", "u#=u#,u32,u#", func(x *args) uint64 { return x.a<<x.shift(x.b) + x.c }, 32, 64)
 	t.ints("V_SAD_U32", three, func(x *args) uint64 { return max(x.a, x.b) - min(x.a, x.b) + x.c })
 	for n := 1; n <= 4; n++ {
-		t.ints("S_LSHL"+strconv.Itoa(n)+"_ADD_U32", "u32=u32,u32 k", func(x *args) uint64 { return x.carrying(x.a<<n + x.b) })
+		t.ints("S_LSHL"+strconv.Itoa(n)+"_ADD_U32", "u32=u32,u32 k", func(x *args) uint64 {
+			return x.carrying(x.a<<n + x.b)
+		})
 	}
 	t.ints("V_CVT_PK_U16_U32", "u32=u32,u32", func(x *args) uint64 { return min(x.a, 0xffff) | min(x.b, 0xffff)<<16 })
 	t.ints("V_CVT_PK_I16_I32", "u32=i32,i32", func(x *args) uint64 {
@@ -189,7 +194,9 @@ func (t operations) addBitwise() {
 		"V_ACCVGPR_WRITE_B# V_ACCVGPR_MOV_B#", "u#=u#", same, 16, 32, 64)
 	t.ints("S_SEXT_I32_I# V_CVT_I32_I#", "i32=i#", same, 8, 16)
 	t.ints("V_CVT_U32_U16", "u32=u16", same)
-	t.ints("V_CNDMASK_B# V_CNDMASK_B#_PSEUDO", "u#=u#,u# K", func(x *args) uint64 { return x.a ^ (x.a^x.b)*bit(x.carry) }, 16, 32, 64)
+	t.ints("V_CNDMASK_B# V_CNDMASK_B#_PSEUDO", "u#=u#,u# K", func(x *args) uint64 {
+		return x.a ^ (x.a^x.b)*bit(x.carry)
+	}, 16, 32, 64)
 	t.ints("S_CSELECT_B#", "u#=u#,u# K", func(x *args) uint64 { return x.b ^ (x.a^x.b)*bit(x.carry) }, 32, 64)
 
 	for name, f := range logic {
@@ -206,7 +213,9 @@ func (t operations) addBitwise() {
 	t.ints("V_ALIGNBIT_B32", three, func(x *args) uint64 { return (x.a<<32 | x.b) >> (x.c & 31) })
 	t.ints("V_ALIGNBYTE_B32", three, func(x *args) uint64 { return (x.a<<32 | x.b) >> (x.c & 3 * 8) })
 	t.ints("V_PERM_B32", three, permute)
-	t.ints("V_BFM_B# S_BFM_B#", "u#=u32,u32", func(x *args) uint64 { return (1<<x.shift(x.a) - 1) << x.shift(x.b) }, 32, 64)
+	t.ints("V_BFM_B# S_BFM_B#", "u#=u32,u32", func(x *args) uint64 {
+		return (1<<x.shift(x.a) - 1) << x.shift(x.b)
+	}, 32, 64)
 	t.ints("S_BITSET0_B#", "u#=u32,u#", func(x *args) uint64 { return x.b &^ (1 << x.shift(x.a)) }, 32, 64)
 	t.ints("S_BITSET1_B#", "u#=u32,u#", func(x *args) uint64 { return x.b | 1<<x.shift(x.a) }, 32, 64)
 
@@ -223,13 +232,17 @@ func (t operations) addBitwise() {
 	t.ints("S_PACK_HH_B32_B16", "u32=u32,u32", func(x *args) uint64 { return x.a>>16 | x.b&^0xffff })
 
 	ones := func(v uint64) uint64 { return uint64(bits.OnesCount64(v)) }
-	t.ints("V_BFREV_B# S_BREV_B#", "u#=u#", func(x *args) uint64 { return bits.Reverse64(x.a) >> (64 - x.result.width) }, 32, 64)
+	t.ints("V_BFREV_B# S_BREV_B#", "u#=u#", func(x *args) uint64 {
+		return bits.Reverse64(x.a) >> (64 - x.result.width)
+	}, 32, 64)
 	t.ints("V_BCNT_U32_B32", "u32=u32,u32", func(x *args) uint64 { return ones(x.a) + x.b })
 	t.ints("S_BCNT1_I32_B#", "u32=u# z", func(x *args) uint64 { return ones(x.a) }, 32, 64)
 	t.ints("S_BCNT0_I32_B#", "u32=u# z", func(x *args) uint64 { return ones(x.a ^ x.sources[0].mask()) }, 32, 64)
 	t.ints("V_MBCNT_LO_U32_B32", "u32=u32,u32", func(x *args) uint64 { return ones(x.a&(1<<x.lane-1)) + x.b })
 	t.ints("V_MBCNT_HI_U32_B32", "u32=u32,u32", func(x *args) uint64 { return ones(x.a<<32&(1<<x.lane-1)) + x.b })
-	t.ints("V_FFBL_B# S_FF1_I32_B#", "u32=u#", func(x *args) uint64 { return position(bits.TrailingZeros64(x.a), x.a != 0) }, 32, 64)
+	t.ints("V_FFBL_B# S_FF1_I32_B#", "u32=u#", func(x *args) uint64 {
+		return position(bits.TrailingZeros64(x.a), x.a != 0)
+	}, 32, 64)
 	t.ints("V_FFBH_U# S_FLBIT_I32_B#", "u32=u#", func(x *args) uint64 {
 		return position(x.sources[0].width-bits.Len64(x.a), x.a != 0)
 	}, 32, 64)
@@ -256,10 +269,16 @@ func (t operations) addComparisons() {
 		test(replaceMark(names, "U"), "=u#,u#", holds, 16, 32, 64)
 		test(replaceMark(names, "I"), "=i#,i#", holds, 16, 32, 64)
 	}
-	for mask, name := range [...]string{"F", "EQ", "GT", "GE", "LT", "LE", "LG", "O", "U", "NLG", "NLE", "NLT", "NGE", "NGT", "NEQ", "TRU"} {
-		test("V_CMP_"+name+"_F# S_CMP_"+name+"_F#", "=f#,f#", func(x *args) bool { return interp.Ordered(mir.Predicate(mask), x.x, x.y) }, 16, 32, 64)
+	for mask, name := range [...]string{
+		"F", "EQ", "GT", "GE", "LT", "LE", "LG", "O", "U", "NLG", "NLE", "NLT", "NGE", "NGT", "NEQ", "TRU",
+	} {
+		test("V_CMP_"+name+"_F# S_CMP_"+name+"_F#", "=f#,f#", func(x *args) bool {
+			return interp.Ordered(mir.Predicate(mask), x.x, x.y)
+		}, 16, 32, 64)
 	}
-	test("V_CMP_CLASS_F#", "=f#,u32", func(x *args) bool { return interp.LayoutOf(x.sources[0].format()).Class(x.a)&x.b != 0 }, 16, 32, 64)
+	test("V_CMP_CLASS_F#", "=f#,u32", func(x *args) bool {
+		return interp.LayoutOf(x.sources[0].format()).Class(x.a)&x.b != 0
+	}, 16, 32, 64)
 	test("S_BITCMP0_B#", "=u#,u32", func(x *args) bool { return x.a>>(x.b%uint64(x.sources[0].width))&1 == 0 }, 32, 64)
 	test("S_BITCMP1_B#", "=u#,u32", func(x *args) bool { return x.a>>(x.b%uint64(x.sources[0].width))&1 != 0 }, 32, 64)
 }

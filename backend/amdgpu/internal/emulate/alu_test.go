@@ -30,7 +30,9 @@ func TestDivisionSteps(t *testing.T) {
 		q := step("V_MUL_F32", n, r)
 		q = step("V_FMA_F32", step("V_FMA_F32", d^sign, q, n), r, q)
 		q, _ = evaluate("V_DIV_FMAS_F32", scaled, step("V_FMA_F32", d^sign, q, n), r, q)
-		if got, want := step("V_DIV_FIXUP_F32", q, b, a), interp.Round(mir.Single, mir.Single.Decode(a)/mir.Single.Decode(b)); got != want {
+		got, want := step("V_DIV_FIXUP_F32", q, b, a),
+			interp.Round(mir.Single, mir.Single.Decode(a)/mir.Single.Decode(b))
+		if got != want {
 			t.Fatalf("%#x / %#x = %#x, want %#x", a, b, got, want)
 		}
 	}

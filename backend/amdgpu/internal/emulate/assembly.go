@@ -30,7 +30,9 @@ const pixelInputRegister = "165584"
 func ReadAssembly(text string) map[string]*Listing {
 	listings, functions := map[string]*Listing{}, map[string]bool{}
 	var last *Listing
-	inside, previous, pixelInputs := false, "", 0
+	inside := false
+	previous := ""
+	pixelInputs := 0
 	for line := range strings.Lines(text) {
 		line, comment, _ := strings.Cut(line, ";")
 		line = strings.TrimSpace(line)
@@ -50,7 +52,9 @@ func ReadAssembly(text string) map[string]*Listing {
 		}
 		switch {
 		case isLabel && functions[name]:
-			last, inside, pixelInputs = &Listing{settings: map[string]int{}, pixelInputs: pixelInputs}, true, 0
+			last = &Listing{settings: map[string]int{}, pixelInputs: pixelInputs}
+			inside = true
+			pixelInputs = 0
 			listings[strings.TrimPrefix(strings.Trim(name, `"`), ".L")] = last
 		case last == nil:
 		case isLabel && strings.HasPrefix(name, ".Lfunc_end"):
@@ -98,7 +102,8 @@ func mnemonics(m *isa.Machine) map[string]*isa.Info {
 
 // assemble prepares a listing to run. It halts at an instruction that it cannot execute.
 func (m *machine) assemble(l *Listing) *interp.Program {
-	if m.enforced = true; m.st.Gen < subtarget.GFX9 {
+	m.enforced = true
+	if m.st.Gen < subtarget.GFX9 {
 		interp.Halt(interp.Unsupported, "assembly for a processor before GFX9")
 	}
 	entry, labels := &interp.Block{}, map[string]*interp.Block{}
@@ -121,7 +126,9 @@ func (m *machine) assemble(l *Listing) *interp.Program {
 	}
 	// Only a shader that returns values runs into the epilogue that is appended to it.
 	if !m.isShader() || m.fn.Sig.Elem.Kind == ir.VoidKind {
-		block.Steps = append(block.Steps, func(*interp.Wave) { interp.Halt(interp.Fault, "the code runs past its end") })
+		block.Steps = append(block.Steps, func(*interp.Wave) {
+			interp.Halt(interp.Fault, "the code runs past its end")
+		})
 	}
 	return &interp.Program{Entry: entry}
 }

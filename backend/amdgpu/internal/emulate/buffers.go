@@ -10,7 +10,8 @@ import (
 )
 
 var bufferName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(RAW|STRUCT|S|G_AMDGPU|G_AMDGPU_S)(?:_PTR)?_BUFFER_(LOAD|STORE|ATOMIC)(?:_([US])?(BYTE|SHORT)|_(\w+))?$`)
+	return regexp.MustCompile(
+		`^(RAW|STRUCT|S|G_AMDGPU|G_AMDGPU_S)(?:_PTR)?_BUFFER_(LOAD|STORE|ATOMIC)(?:_([US])?(BYTE|SHORT)|_(\w+))?$`)
 })
 
 // buffer gives the step of an unformatted buffer access, as an intrinsic or as a generic instruction, or nil.
@@ -19,18 +20,23 @@ func (m *machine) buffer(o *interp.Op, name string) interp.Step {
 	if g == nil || len(o.Out) > 1 {
 		return nil
 	}
-	family, action, atomic := g[1], g[2], atomicCodes[g[5]]
+	family := g[1]
+	action := g[2]
+	atomic := atomicCodes[g[5]]
 	if (g[5] != "") != (action == "ATOMIC") {
 		return nil
 	}
 	// The operands are the data, the descriptor, perhaps an index, and offsets.
 	data := int(bit(action != "LOAD") + bit(atomic == op.G_ATOMIC_CMPXCHG))
-	resource, index, offsets := o.In[data], new(interp.Reg).Fill(interp.Word(32, 0)), o.In[data+1:len(o.In)-1]
+	resource := o.In[data]
+	index := new(interp.Reg).Fill(interp.Word(32, 0))
+	offsets := o.In[data+1 : len(o.In)-1]
 	switch family {
 	case "STRUCT":
 		index, offsets = offsets[0], offsets[1:]
 	case "G_AMDGPU":
-		if offsets = offsets[1:4]; o.Imm(len(o.In)-1) != 0 {
+		offsets = offsets[1:4]
+		if o.Imm(len(o.In)-1) != 0 {
 			index = o.In[data+1]
 		}
 	}
@@ -48,14 +54,16 @@ func (m *machine) buffer(o *interp.Op, name string) interp.Step {
 	if action == "LOAD" {
 		t = o.Dst[0]
 	}
-	if o.Accessed, o.Ranges = t, nil; g[4] != "" {
+	o.Accessed, o.Ranges = t, nil
+	if g[4] != "" {
 		o.Accessed = interp.Scalar(map[string]int{"BYTE": 8, "SHORT": 16}[g[4]])
 	}
 	switch {
 	case action == "STORE":
 		return o.Store(at)
 	case action == "LOAD":
-		if o.Code = op.G_ZEXTLOAD; g[3] == "S" {
+		o.Code = op.G_ZEXTLOAD
+		if g[3] == "S" {
 			o.Code = op.G_SEXTLOAD
 		}
 		return o.Load(at)

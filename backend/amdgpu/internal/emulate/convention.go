@@ -69,7 +69,8 @@ func (l *launch) split(t *ir.Type, attrs ir.Attrs) (pieces []piece) {
 				if leaf.Count == 1 && leaf.Bits < 32 {
 					p.extension = extension
 				}
-				p.mask = leaf.Size() == 1 && l.info.Switches.I1InSGPR && l.isCallable() && l.fn.CallConv != ir.CallAMDGPUGfx
+				p.mask = leaf.Size() == 1 && l.info.Switches.I1InSGPR && l.isCallable() &&
+					l.fn.CallConv != ir.CallAMDGPUGfx
 				pieces = append(pieces, p)
 			}
 		}
@@ -97,7 +98,9 @@ func span(from, to int) (numbers []int) {
 // take places a piece in a scalar register if it is to and one is left, else in a vector register or on the stack.
 func (p *pool) take(l *launch, piece *piece, scalar bool) {
 	n := l.waveSize / 32
-	first := slices.IndexFunc(p.scalars, func(s int) bool { return s >= p.masksFrom && s%n == 0 && slices.Contains(p.scalars, s+n-1) })
+	first := slices.IndexFunc(p.scalars, func(s int) bool {
+		return s >= p.masksFrom && s%n == 0 && slices.Contains(p.scalars, s+n-1)
+	})
 	switch {
 	case piece.mask && first >= 0:
 		// A register that alignment skips stays unused.
@@ -124,9 +127,11 @@ func (l *launch) convention(pixelInputs int) *convention {
 			interp.Halt(interp.Unsupported, "an argument that is passed by reference or preloaded")
 		}
 		leaves, _ := interp.Leaves(fn.Module.Layout, p.Ty)
-		c.params = append(c.params, parameter{name: p.String(), leaves: leaves, uniform: l.isKernel() || p.Attrs.Has("inreg"), attrs: p.Attrs})
+		c.params = append(c.params,
+			parameter{name: p.String(), leaves: leaves, uniform: l.isKernel() || p.Attrs.Has("inreg"), attrs: p.Attrs})
 	}
-	arguments, results := pool{scalars: append(l.spareScalars(), span(16, 30)...), masksFrom: 16, end: 31}, pool{scalars: span(4, 30), end: 32}
+	arguments, results := pool{scalars: append(l.spareScalars(), span(16, 30)...), masksFrom: 16, end: 31},
+		pool{scalars: span(4, 30), end: 32}
 	switch {
 	case l.isKernel():
 		l.placeKernelArguments(c)
@@ -136,7 +141,8 @@ func (l *launch) convention(pixelInputs int) *convention {
 		if l.st.OS == subtarget.Mesa {
 			arguments.scalars = arguments.scalars[2:] // a pointer to Mesa's own buffer comes first
 		}
-		if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) && l.st.OS != subtarget.PAL {
+		if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) &&
+			l.st.OS != subtarget.PAL {
 			arguments.scalars = arguments.scalars[2:] // and so does the base of the stack
 		}
 	case fn.CallConv == ir.CallAMDGPUGfx:
@@ -158,7 +164,8 @@ func (l *launch) convention(pixelInputs int) *convention {
 	}
 	for i := range c.results {
 		r := &c.results[i]
-		if results.take(l, r, l.isShader() && !r.isFloat); r.at.kind == absent {
+		results.take(l, r, l.isShader() && !r.isFloat)
+		if r.at.kind == absent {
 			interp.Halt(interp.Unsupported, "a result that is returned through memory")
 		}
 	}
@@ -171,7 +178,8 @@ func (l *launch) spareScalars() (spare []int) {
 		spare = span(0, 4)
 	}
 	for i, input := range [...]string{
-		"dispatch-ptr", "dispatch-ptr", "queue-ptr", "queue-ptr", "implicitarg-ptr", "implicitarg-ptr", "dispatch-id", "dispatch-id",
+		"dispatch-ptr", "dispatch-ptr", "queue-ptr", "queue-ptr", "implicitarg-ptr", "implicitarg-ptr", "dispatch-id",
+		"dispatch-id",
 		"workgroup-id-x", "workgroup-id-y", "workgroup-id-z", "lds-kernel-id",
 	} {
 		if l.fn.Attrs.Has("amdgpu-no-" + input) {
@@ -187,7 +195,10 @@ func (l *launch) skippedInputs(arguments *pool, declared int) map[*ir.Param]bool
 	if l.fn.CallConv != ir.CallAMDGPUPS {
 		return nil
 	}
-	used, skipped, enabled, n := usedValues(l.fn), map[*ir.Param]bool{}, l.info.PSInputAddr, 0
+	used := usedValues(l.fn)
+	skipped := map[*ir.Param]bool{}
+	enabled := l.info.PSInputAddr
+	n := 0
 	for _, p := range l.fn.Params {
 		if p.Attrs.Has("inreg") || n > 15 {
 			continue
@@ -209,7 +220,8 @@ func usedValues(fn *ir.Function) map[ir.Value]bool {
 	use = func(v ir.Value) {
 		in, ok := v.(*ir.Instr)
 		if seen := used[v]; !seen {
-			if used[v] = true; ok {
+			used[v] = true
+			if ok {
 				for _, arg := range in.Args {
 					use(arg)
 				}
@@ -218,7 +230,8 @@ func usedValues(fn *ir.Function) map[ir.Value]bool {
 	}
 	for _, b := range fn.Blocks {
 		for _, in := range b.Instrs {
-			if in.Ty.Kind == ir.VoidKind || in.Flags.Has(ir.Volatile) || in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg || in.Op == ir.OpCall {
+			if in.Ty.Kind == ir.VoidKind || in.Flags.Has(ir.Volatile) || in.Op == ir.OpAtomicRMW ||
+				in.Op == ir.OpCmpXchg || in.Op == ir.OpCall {
 				use(in)
 			}
 		}
@@ -227,7 +240,9 @@ func usedValues(fn *ir.Function) map[ir.Value]bool {
 }
 
 func (l *launch) placeKernelArguments(c *convention) {
-	layout, start, size := l.fn.Module.Layout, 0, 0
+	layout := l.fn.Module.Layout
+	start := 0
+	size := 0
 	if l.st.OS == subtarget.UnknownOS {
 		start = 36 // the sizes of the grid come first
 	}
@@ -236,7 +251,8 @@ func (l *launch) placeKernelArguments(c *convention) {
 		leaves, offsets := interp.Leaves(layout, p.Ty)
 		at := 0
 		for k, leaf := range leaves {
-			c.params[i].pieces = append(c.params[i].pieces, piece{offset: at, width: leaf.Size(), address: kernelArguments + uint64(start+size+offsets[k])})
+			c.params[i].pieces = append(c.params[i].pieces,
+				piece{offset: at, width: leaf.Size(), address: kernelArguments + uint64(start+size+offsets[k])})
 			at += leaf.Size()
 		}
 		size += layout.AllocSize(p.Ty)
@@ -249,7 +265,8 @@ func (l *launch) placeKernelArguments(c *convention) {
 func (p *parameter) draw(in *interp.Inputs) *interp.Reg {
 	r := new(interp.Reg)
 	for i := range r {
-		if r[i] = r[0]; i > 0 && p.uniform {
+		r[i] = r[0]
+		if i > 0 && p.uniform {
 			continue
 		}
 		parts := make([]interp.Value, len(p.leaves))
@@ -284,7 +301,8 @@ func finite(v interp.Value, t interp.Type) interp.Value {
 
 // of gives a piece of a value as it stands in its register.
 func (p *piece) of(v interp.Value) interp.Value {
-	if v = v.Slice(p.offset, p.width); p.extension != "" && !p.mask {
+	v = v.Slice(p.offset, p.width)
+	if p.extension != "" && !p.mask {
 		return v.Extend(32, p.extension == "signext")
 	}
 	return v
@@ -304,7 +322,8 @@ func (m *machine) pass(p *parameter, r *interp.Reg) {
 		case piece.at.kind == register:
 			m.presetLanes(piece.at, &part)
 		case m.isKernel():
-			m.w.Memory.Preset(m.Resolve(addrspace.Constant, piece.address, 0), part[0].Extend((piece.width+7)&^7, false))
+			m.w.Memory.Preset(m.Resolve(addrspace.Constant, piece.address, 0),
+				part[0].Extend((piece.width+7)&^7, false))
 		default:
 			for i, lane := range m.w.Lanes {
 				m.w.Memory.Preset(m.Resolve(addrspace.Private, piece.address, lane), part[i].Resize(32))

@@ -60,10 +60,13 @@ func (m *machine) source(in *instr, i int, k kind) func(lane int) uint64 {
 			return o.half(v, 0, 16) | o.half(v, 1, 16)<<16
 		}
 	}
-	offset, width, extends := 0, 64, false
+	offset := 0
+	width := 64
+	extends := false
 	if sel := [...]operand{in.named[isa.Src0Sel], in.named[isa.Src1Sel], {}}[i]; sel.kind != absent {
 		offset, width = selection(sel.imm)
-		if extends = o.mods&modSext != 0; !k.isFloat() && in.name != "V_CNDMASK_B32" {
+		extends = o.mods&modSext != 0
+		if !k.isFloat() && in.name != "V_CNDMASK_B32" {
 			extends, o.mods = extends || o.mods&isa.ModSext != 0, 0
 		}
 	} else if k.width == 16 && o.mods&isa.ModOpSel0 != 0 && o.width != 16 {
@@ -80,7 +83,9 @@ func (m *machine) source(in *instr, i int, k kind) func(lane int) uint64 {
 
 // sink gives the writer of a result, which knows what becomes of the rest of the register.
 func (m *machine) sink(in *instr, to operand, k kind) func(lane int, v uint64) {
-	offset, width, unused := 0, k.width, int64(isa.UnusedPad)
+	offset := 0
+	width := k.width
+	unused := int64(isa.UnusedPad)
 	switch {
 	case in.has(isa.DstSel):
 		offset, width = selection(in.flag(isa.DstSel))
@@ -96,7 +101,8 @@ func (m *machine) sink(in *instr, to operand, k kind) func(lane int, v uint64) {
 		old = in.named[isa.Old]
 	}
 	return func(lane int, v uint64) {
-		switch v &= 1<<width - 1; unused {
+		v &= 1<<width - 1
+		switch unused {
 		case isa.UnusedSext:
 			v = signExtend(v, width) << offset
 		case isa.UnusedPreserve:
@@ -126,7 +132,8 @@ func (m *machine) arithmetic(in *instr) func() {
 	}
 	if in.info.Encoding == isa.SOPK {
 		last := &in.sources[len(in.sources)-1]
-		if last.imm &= 0xffff; !strings.HasSuffix(in.name, "U32") {
+		last.imm &= 0xffff
+		if !strings.HasSuffix(in.name, "U32") {
 			last.imm = int64(int16(last.imm))
 		}
 	}
@@ -150,7 +157,8 @@ func (m *machine) arithmetic(in *instr) func() {
 		scc := physical(isa.SCC)
 		return func() {
 			x.carry = o.carryIn && m.read(scc, 0) != 0
-			if one(0); o.carryOut || o.testsResult {
+			one(0)
+			if o.carryOut || o.testsResult {
 				m.write(scc, 0, bit(x.carry))
 			}
 		}
@@ -205,7 +213,9 @@ func (m *machine) packed(in *instr, o *operation) func() {
 	if o == nil || len(in.sources) < len(o.sources) {
 		return nil
 	}
-	x, to, width := &args{operation: o, clamp: in.flag(isa.Clamp) != 0}, in.destination(), o.result.width
+	x := &args{operation: o, clamp: in.flag(isa.Clamp) != 0}
+	to := in.destination()
+	width := o.result.width
 	for i, k := range o.sources {
 		in.sources[i] = encoded(in.sources[i], k)
 	}
@@ -227,14 +237,17 @@ func (m *machine) packed(in *instr, o *operation) func() {
 // mixed compiles a multiply-add in single precision whose sources may be halves, as may its result.
 func mixed(operation string, resultShift int) special {
 	return func(m *machine, in *instr) func() {
-		x, to, half := &args{operation: alu()[operation]}, in.destination(), kind{'f', 16}
+		x := &args{operation: alu()[operation]}
+		to := in.destination()
+		half := kind{'f', 16}
 		return func() {
 			x.mode = m.mode
 			for lane := range m.running() {
 				for i, from := range in.sources[:3] {
 					v := m.read(encoded(from, kind{'f', 32}), lane)
 					if from.mods&isa.ModOpSel1 != 0 {
-						if v = m.read(encoded(from, half), lane); from.mods&isa.ModOpSel0 != 0 {
+						v = m.read(encoded(from, half), lane)
+						if from.mods&isa.ModOpSel0 != 0 {
 							v >>= 16
 						}
 						v = interp.Round(mir.Single, mir.Half.Decode(v&0xffff))
@@ -244,7 +257,8 @@ func mixed(operation string, resultShift int) special {
 				x.clamp = in.flag(isa.Clamp) != 0
 				v := x.compute(0)
 				if resultShift >= 0 {
-					v = interp.Round(mir.Half, mir.Single.Decode(v))<<resultShift | uint64(m.peek(in.sources[3].slot, lane).bits)&^(0xffff<<resultShift)
+					v = interp.Round(mir.Half, mir.Single.Decode(v))<<resultShift |
+						uint64(m.peek(in.sources[3].slot, lane).bits)&^(0xffff<<resultShift)
 				}
 				m.write(to, lane, v)
 			}

@@ -37,7 +37,8 @@ func (l *launch) kernelPlaces(settings map[string]int) (p places) {
 	_, mesa := settings["enable_sgpr_kernarg_segment_ptr"]
 	next := 0
 	for _, in := range kernelInputs {
-		present := in.attribute != "" && !l.fn.Attrs.Has("amdgpu-no-"+in.attribute) || in.input == fn.KernargSegmentPtr && len(l.fn.Params) > 0
+		present := in.attribute != "" && !l.fn.Attrs.Has("amdgpu-no-"+in.attribute) ||
+			in.input == fn.KernargSegmentPtr && len(l.fn.Params) > 0
 		if in.input == fn.PrivateSegmentBuffer {
 			present = l.st.OS == subtarget.Mesa && !l.st.Has(subtarget.FlatScratchEnabled)
 		}
@@ -102,7 +103,9 @@ func (m *machine) enter(p *places) {
 	}
 	var ids [4]interp.Reg // by axis, then all packed
 	for i, lane := range m.w.Lanes {
-		x, y, z := m.workItem(0, lane), m.workItem(1, lane), m.workItem(2, lane)
+		x := m.workItem(0, lane)
+		y := m.workItem(1, lane)
+		z := m.workItem(2, lane)
 		for k, id := range [...]uint64{x, y, z, x | y<<10 | z<<20} {
 			ids[k][i] = interp.Word(32, id)
 		}
@@ -153,7 +156,8 @@ func (l *launch) isPreserved(index int) bool {
 	if n := index - isa.FirstVGPRSlot; n >= 0 {
 		return n >= 40 && n < isa.NumVGPRs && n/8%2 == 1
 	}
-	return index >= 33 && index < 40 || index >= 48 && index < isa.NumSGPRs && index/8%2 == 0 && l.fn.CallConv != ir.CallAMDGPUGfx
+	return index >= 33 && index < 40 ||
+		index >= 48 && index < isa.NumSGPRs && index/8%2 == 0 && l.fn.CallConv != ir.CallAMDGPUGfx
 }
 
 // returnTo ends a callable function, and checks what its caller relies on.

@@ -17,20 +17,24 @@ import (
 // "#" is the width of the first operand.
 var instructionFor = map[string]string{
 	"ubfe": "V_BFE_U#", "sbfe": "V_BFE_I#", "perm": "V_PERM_B32", "alignbyte": "V_ALIGNBYTE_B32", "sffbh": "V_FFBH_I#",
-	"mul.u24": "V_MUL_U32_U24", "mul.i24": "V_MUL_I32_I24", "mulhi.u24": "V_MUL_HI_U32_U24", "mulhi.i24": "V_MUL_HI_I32_I24",
-	"mbcnt.lo": "V_MBCNT_LO_U32_B32", "mbcnt.hi": "V_MBCNT_HI_U32_B32", "class": "V_CMP_CLASS_F#",
+	"mul.u24": "V_MUL_U32_U24", "mul.i24": "V_MUL_I32_I24", "mulhi.u24": "V_MUL_HI_U32_U24",
+	"mulhi.i24": "V_MUL_HI_I32_I24",
+	"mbcnt.lo":  "V_MBCNT_LO_U32_B32", "mbcnt.hi": "V_MBCNT_HI_U32_B32", "class": "V_CMP_CLASS_F#",
 	"udot2": "V_DOT2_U32_U16", "sdot2": "V_DOT2_I32_I16", "udot4": "V_DOT4_U32_U8", "sdot4": "V_DOT4_I32_I8",
 	"fdot2": "V_DOT2_F32_F16",
-	"udot8": "V_DOT8_U32_U4", "sdot8": "V_DOT8_I32_I4", "cvt.pk.i16": "V_CVT_PK_I16_I32", "cvt.pk.u16": "V_CVT_PK_U16_U32",
-	"cvt.pkrtz": "V_CVT_PKRTZ_F16_F32", "fract": "V_FRACT_F#", "frexp.mant": "V_FREXP_MANT_F#", "frexp.exp": "V_FREXP_EXP_I32_F#",
-	"div.fmas": "V_DIV_FMAS_F#", "div.fixup": "V_DIV_FIXUP_F#", "div.scale": "V_DIV_SCALE_F#",
+	"udot8": "V_DOT8_U32_U4", "sdot8": "V_DOT8_I32_I4", "cvt.pk.i16": "V_CVT_PK_I16_I32",
+	"cvt.pk.u16": "V_CVT_PK_U16_U32",
+	"cvt.pkrtz":  "V_CVT_PKRTZ_F16_F32", "fract": "V_FRACT_F#", "frexp.mant": "V_FREXP_MANT_F#",
+	"frexp.exp": "V_FREXP_EXP_I32_F#",
+	"div.fmas":  "V_DIV_FMAS_F#", "div.fixup": "V_DIV_FIXUP_F#", "div.scale": "V_DIV_SCALE_F#",
 	"sin": "V_SIN_F#", "cos": "V_COS_F#", "exp2": "V_EXP_F#", "log": "V_LOG_F#", "fmed3": "V_MED3_F#",
 
 	"G_AMDGPU_FFBH_U32": "S_FLBIT_I32_B#", "G_AMDGPU_FFBL_B32": "S_FF1_I32_B#", "G_AMDGPU_RCP_IFLAG": "V_RCP_F#",
 	"G_AMDGPU_CVT_F32_UBYTE0": "V_CVT_F32_UBYTE0", "G_AMDGPU_CVT_F32_UBYTE1": "V_CVT_F32_UBYTE1",
 	"G_AMDGPU_CVT_F32_UBYTE2": "V_CVT_F32_UBYTE2", "G_AMDGPU_CVT_F32_UBYTE3": "V_CVT_F32_UBYTE3",
-	"G_AMDGPU_CVT_PK_I16_I32": "V_CVT_PK_I16_I32", "G_AMDGPU_FMIN_LEGACY": "V_MIN_LEGACY_F#", "G_AMDGPU_FMAX_LEGACY": "V_MAX_LEGACY_F#",
-	"G_AMDGPU_SMED3": "V_MED3_I#", "G_AMDGPU_UMED3": "V_MED3_U#", "G_AMDGPU_FMED3": "V_MED3_F#",
+	"G_AMDGPU_CVT_PK_I16_I32": "V_CVT_PK_I16_I32", "G_AMDGPU_FMIN_LEGACY": "V_MIN_LEGACY_F#",
+	"G_AMDGPU_FMAX_LEGACY": "V_MAX_LEGACY_F#",
+	"G_AMDGPU_SMED3":       "V_MED3_I#", "G_AMDGPU_UMED3": "V_MED3_U#", "G_AMDGPU_FMED3": "V_MED3_F#",
 	"G_AMDGPU_MAD_U64_U32": "V_MAD_U64_U32", "G_AMDGPU_MAD_I64_I32": "V_MAD_I64_I32",
 }
 
@@ -56,16 +60,21 @@ func (m *machine) viaInstruction(o *interp.Op, name string) interp.Step {
 				loose, poison = loose || !r[i].Defined(), poison || r[i].Poison
 				if n >= len(x.sources) {
 					x.carry, x.clamp = r[i].Uint()&1 != 0, r[i].Uint()&1 != 0 && !x.carryIn
-				} else if x.set(n, r[i].Uint()); x.sources[n].isFloat() && x.result.width > 0 {
-					// The median of a NaN depends on the generation.
-					loose = loose || m.unsure(o, x.sources[n], r[i].Uint()) || name == "V_MED3_F#" && x.layout().IsNaN(r[i].Uint())
+				} else {
+					x.set(n, r[i].Uint())
+					if x.sources[n].isFloat() && x.result.width > 0 {
+						// The median of a NaN depends on the generation.
+						loose = loose || m.unsure(o, x.sources[n], r[i].Uint()) ||
+							name == "V_MED3_F#" && x.layout().IsNaN(r[i].Uint())
+					}
 				}
 			}
 			v, last := x.compute(0), len(o.Out)-1
 			if k := x.result; k.isFloat() {
 				loose = loose || m.unsure(o, k, v) || interp.LayoutOf(k.format()).IsNaN(v)
 			}
-			if o.Out[0][i] = interp.Word(o.Dst[0].Size(), v).Unless(loose).PoisonIf(poison); x.carryOut {
+			o.Out[0][i] = interp.Word(o.Dst[0].Size(), v).Unless(loose).PoisonIf(poison)
+			if x.carryOut {
 				o.Out[last][i] = interp.Word(o.Dst[last].Size(), bit(x.carry)).Unless(loose).PoisonIf(poison)
 			}
 		}
@@ -115,14 +124,18 @@ func (m *machine) rule(o *interp.Op, name string) interp.Rule {
 	case "fmad.ftz":
 		return interp.RuleFor(op.G_FMAD)
 	case "fmul.legacy":
-		return interp.FloatRule{F: func(_ mir.FloatFormat, a, b, _ float64) float64 { return legacyProduct(a, b) }, Operands: 2, Fuses: true}.Rule()
+		return interp.FloatRule{F: func(_ mir.FloatFormat, a, b, _ float64) float64 {
+			return legacyProduct(a, b)
+		}, Operands: 2, Fuses: true}.Rule()
 	case "rsq.clamp":
 		return interp.FloatRule{Operands: 1, Flushes: true, F: func(f mir.FloatFormat, a, _, _ float64) float64 {
 			largest := f.Decode(interp.LayoutOf(f).Inf - 1)
 			return max(min(1/math.Sqrt(a), largest), -largest)
 		}, Ulps: func(_ *interp.Element, a, _, _ float64) int { return 1 - 2*int(bit(!(a > 0))) }}.Rule()
 	case "G_AMDGPU_CLAMP":
-		return interp.FloatRule{F: func(_ mir.FloatFormat, a, _, _ float64) float64 { return m.mode.clampFloat(a) }, Operands: 1, Monotone: true}.Rule()
+		return interp.FloatRule{F: func(_ mir.FloatFormat, a, _, _ float64) float64 {
+			return m.mode.clampFloat(a)
+		}, Operands: 1, Monotone: true}.Rule()
 	case "G_AMDGPU_S_MUL_U64_U32", "G_AMDGPU_S_MUL_I64_I32":
 		// The operands are promised to be extensions.
 		return func(e *interp.Element) interp.Value {
@@ -192,7 +205,9 @@ func (m *machine) cast(o *interp.Op) interp.Rule {
 }
 
 // withoutEffect lists the intrinsics that only affect timing or other waves.
-var withoutEffect = []string{"s.sleep", "s.barrier", "wave.barrier", "sched.barrier", "s.setprio", "s.nop", "s.barrier.signal", "s.barrier.wait"}
+var withoutEffect = []string{
+	"s.sleep", "s.barrier", "wave.barrier", "sched.barrier", "s.setprio", "s.nop", "s.barrier.signal", "s.barrier.wait",
+}
 
 // Operation gives the step of an intrinsic or of one of the target's generic instructions, or nil.
 func (m *machine) Operation(o *interp.Op) interp.Step {
@@ -226,7 +241,9 @@ func (m *machine) Operation(o *interp.Op) interp.Step {
 
 // packedExchange has the new value and the expected one in a vector.
 func (m *machine) packedExchange(o *interp.Op) interp.Step {
-	t, expected, replacement := o.Dst[0], new(interp.Reg), new(interp.Reg)
+	t := o.Dst[0]
+	expected := new(interp.Reg)
+	replacement := new(interp.Reg)
 	exchange := o.Atomic(op.G_ATOMIC_CMPXCHG, o.Through(m, 0), t, expected, replacement)
 	return func(w *interp.Wave) {
 		for i := range w.Active() {

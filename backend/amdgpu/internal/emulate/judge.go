@@ -76,7 +76,8 @@ func Judge(ctx context.Context, s Subject) (found Finding) {
 
 func (t *trial) run(ctx context.Context) (found Finding) {
 	reason, steps := "no result is defined", 0
-	for round := 0; round < maxRounds && (round < interp.Rounds || found.Tried < wantedInputs || steps < cheapSteps) && ctx.Err() == nil; round++ {
+	for round := 0; round < maxRounds && (round < interp.Rounds || found.Tried < wantedInputs || steps < cheapSteps) &&
+		ctx.Err() == nil; round++ {
 		in := interp.NewInputs(t.before, round)
 		lanes := t.begin(in)
 		before, after := &interp.Wave{Lanes: lanes}, &interp.Wave{Lanes: lanes}
@@ -103,7 +104,9 @@ func (t *trial) run(ctx context.Context) (found Finding) {
 			d = &interp.Difference{Lane: -1, Before: "it ends normally", After: stop.What}
 		}
 		if d != nil {
-			found.Inputs, found.Before, found.After = t.describe(inputs, before, d.Lane), d.Before, d.After
+			found.Inputs = t.describe(inputs, before, d.Lane)
+			found.Before = d.Before
+			found.After = d.After
 			return found
 		}
 		if fixed {
@@ -125,7 +128,8 @@ func (t *trial) describe(inputs []input, w *interp.Wave, only int) string {
 			values[k] = in.name + " = " + in.values[i].Spell(in.t)
 		}
 		if only < 0 || only == i {
-			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("lane %d: %s", lane, strings.Join(values, ", ")), ": "))
+			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("lane %d: %s", lane, strings.Join(values, ", ")),
+				": "))
 		}
 	}
 	for i, d := range w.Memory.Drawn {

@@ -52,7 +52,8 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 		return func(w *interp.Wave) {
 			v, chosen := w.Uniform(o.In[0]), w.Uniform(o.In[1])
 			for i, lane := range w.Active() {
-				if o.Out[0][i] = o.In[2][i]; uint64(lane) == chosen.Uint()%uint64(m.waveSize) {
+				o.Out[0][i] = o.In[2][i]
+				if uint64(lane) == chosen.Uint()%uint64(m.waveSize) {
 					o.Out[0][i] = v
 				}
 				o.Out[0][i] = o.Out[0][i].Unless(!chosen.Defined() || chosen.Uint() >= uint64(m.waveSize))
@@ -61,14 +62,17 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 	case "ballot":
 		return ballot(o.In[0])
 	case "G_AMDGPU_COPY_SCC_VCC":
-		return broadcast(o, func(w *interp.Wave) interp.Value { return w.Uniform(o.In[0]).Extend(o.Dst[0].Size(), false) })
+		return broadcast(o, func(w *interp.Wave) interp.Value {
+			return w.Uniform(o.In[0]).Extend(o.Dst[0].Size(), false)
+		})
 	case "icmp", "fcmp":
 		test := &interp.Op{Code: op.G_FCMP, Mode: o.Mode, Pred: mir.Predicate(o.Imm(2)), In: o.In[:2], Src: o.Src[:2],
 			Out: []*interp.Reg{new(interp.Reg)}, Dst: []interp.Type{interp.Scalar(1)}}
 		if name == "icmp" {
 			test.Code = op.G_ICMP
 		}
-		if test.Pred.IsInt() != (name == "icmp") || test.Pred > mir.IntSLE || !test.Pred.IsInt() && test.Pred > mir.FloatTrue {
+		if test.Pred.IsInt() != (name == "icmp") || test.Pred > mir.IntSLE ||
+			!test.Pred.IsInt() && test.Pred > mir.FloatTrue {
 			return nil
 		}
 		compare, collect := interp.RuleFor(test.Code).Apply(test), ballot(test.Out[0])

@@ -21,8 +21,9 @@ const (
 	// A lane's private memory starts with its stack. A callable function's frame is at stackPointer.
 	stackPointer, frameObjects, stackEnd = 0x1_0000, 0x4_0000, 0x10_0000
 
-	kernelArguments, dispatchPacket, queue, implicitArguments = 0x7a_0000_0000, 0x7b_0000_0000, 0x7c_0000_0000, 0x7d_0000_0000
-	dispatchID, returnAddress, codeAddress                    = 0x1234_5678_9abc, 0x7e_0000_1000, 0x7f_0000_1000
+	kernelArguments, dispatchPacket, queue, implicitArguments = 0x7a_0000_0000, 0x7b_0000_0000, 0x7c_0000_0000,
+		0x7d_0000_0000
+	dispatchID, returnAddress, codeAddress = 0x1234_5678_9abc, 0x7e_0000_1000, 0x7f_0000_1000
 )
 
 // launch is what the two programs of a judgement share: the machine, and the circumstances of the current round.
@@ -52,17 +53,27 @@ type launch struct {
 
 func newLaunch(f *mir.Function) *launch {
 	info := fn.InfoOf(f)
-	l := &launch{fn: f.IR, st: info.Subtarget, isa: isa.For(info.Subtarget), info: info, waveSize: info.Subtarget.WaveSize(), frameTop: frameObjects}
+	l := &launch{
+		fn:       f.IR,
+		st:       info.Subtarget,
+		isa:      isa.For(info.Subtarget),
+		info:     info,
+		waveSize: info.Subtarget.WaveSize(),
+		frameTop: frameObjects,
+	}
 	mode := info.Mode
 	l.initialMode = floatMode{
-		denormals: bit(mode.F32InputDenormals) | bit(mode.F32OutputDenormals)<<1 | bit(mode.F64F16InputDenormals)<<2 | bit(mode.F64F16OutputDenormals)<<3,
-		ieee:      mode.IEEE && l.st.Gen < subtarget.GFX12, dx10Clamp: mode.DX10Clamp,
+		denormals: bit(mode.F32InputDenormals) | bit(mode.F32OutputDenormals)<<1 | bit(mode.F64F16InputDenormals)<<2 |
+			bit(mode.F64F16OutputDenormals)<<3,
+		ieee: mode.IEEE && l.st.Gen < subtarget.GFX12, dx10Clamp: mode.DX10Clamp,
 	}
 	l.liberties = interp.Mode{
-		FlushSingle: l.initialMode.denormals&3 != 3 || mode.F32Dynamic, FlushOthers: l.initialMode.denormals>>2 != 3 || mode.F64F16Dynamic,
+		FlushSingle: l.initialMode.denormals&3 != 3 || mode.F32Dynamic,
+		FlushOthers: l.initialMode.denormals>>2 != 3 || mode.F64F16Dynamic,
 	}
 	for liberty, flags := range map[mir.FPMath]mir.Flags{
-		mir.UnsafeMath: mir.FastMath &^ (mir.NoNaNs | mir.NoInfs), mir.NoInfsMath: mir.NoInfs, mir.NoNaNsMath: mir.NoNaNs,
+		mir.UnsafeMath: mir.FastMath &^ (mir.NoNaNs | mir.NoInfs), mir.NoInfsMath: mir.NoInfs,
+		mir.NoNaNsMath:        mir.NoNaNs,
 		mir.NoSignedZerosMath: mir.NoSignedZeros, mir.ApproxFuncMath: mir.ApproxFunc,
 	} {
 		if f.FPMath&liberty != 0 {
@@ -93,7 +104,9 @@ func (l *launch) isKernel() bool {
 
 // begin chooses the circumstances of a round, and gives its lanes.
 func (l *launch) begin(in *interp.Inputs) []int {
-	l.seed, l.pointers, l.firstItem = in.Seed, 0, [3]uint64{}
+	l.seed = in.Seed
+	l.pointers = 0
+	l.firstItem = [3]uint64{}
 	l.group = [3]uint64{in.Uint64N(1000), in.Uint64N(100), in.Uint64N(100)}
 	if l.fn.Metadata.Get("reqd_work_group_size") != nil || l.fn.Attrs.Value("amdgpu-flat-work-group-size") == "1,1" {
 		return []int{0}
@@ -167,7 +180,8 @@ func (*launch) Spell(a interp.Address) string {
 	if a.Space == addrspace.Private {
 		return fmt.Sprintf("private[%#x] of lane %d", a.At, a.Lane)
 	}
-	return fmt.Sprintf("%s[%#x]", [...]string{addrspace.Global: "global", addrspace.Region: "region", addrspace.Local: "local"}[a.Space], a.At)
+	return fmt.Sprintf("%s[%#x]",
+		[...]string{addrspace.Global: "global", addrspace.Region: "region", addrspace.Local: "local"}[a.Space], a.At)
 }
 
 // Variable places a kernel's only variable in local memory, which has no other place to be than zero.
@@ -188,7 +202,9 @@ type source struct {
 func (s *source) Resolve(space int, pointer uint64, lane int) interp.Address {
 	a := s.machine.Resolve(space, pointer, lane)
 	if a.Space == addrspace.Private && (len(s.allocas) > 0 && !s.drewPrivate || s.IsStack(a)) {
-		s.w.Require(slices.ContainsFunc(s.allocas, func(r [2]uint64) bool { return r[0] <= a.At && a.At < r[1] }), "an access outside its object")
+		s.w.Require(slices.ContainsFunc(s.allocas, func(r [2]uint64) bool {
+			return r[0] <= a.At && a.At < r[1]
+		}), "an access outside its object")
 	}
 	return a
 }

@@ -64,8 +64,13 @@ func newMachine(l *launch) *machine {
 
 // start readies the machine for a run.
 func (m *machine) start(w *interp.Wave) {
-	m.w, m.run, m.mode, m.indexed = w, m.run+1, m.initialMode, false
-	m.waits, m.index.source, m.index.result = waits{enforced: m.enforced}, 0, 0
+	m.w = w
+	m.run = m.run + 1
+	m.mode = m.initialMode
+	m.indexed = false
+	m.waits = waits{enforced: m.enforced}
+	m.index.source = 0
+	m.index.result = 0
 	for r, v := range map[target.Reg]uint64{
 		isa.SharedBase: localAperture << 32, isa.PrivateBase: privateAperture << 32,
 		isa.SharedLimit: localAperture<<32 | 0xffffffff, isa.PrivateLimit: privateAperture<<32 | 0xffffffff,
@@ -85,7 +90,8 @@ func (m *machine) slot(index int) *slot {
 		return s
 	}
 	if s.lanes == nil {
-		if s.lanes = make([]word, 1); s.vector {
+		s.lanes = make([]word, 1)
+		if s.vector {
 			s.lanes = make([]word, m.waveSize)
 		}
 	}
@@ -227,7 +233,9 @@ func (m *machine) value(o operand, lane int) interp.Value {
 	for i := range o.dwords() {
 		m.arrived(o.slot+i, "reads")
 		w := m.peek(o.slot+i, lane)
-		parts = append(parts, interp.Value{Bits: interp.Word(32, uint64(w.bits)).Bits, Undef: interp.Word(32, uint64(w.undef)).Bits})
+		parts = append(parts, interp.Value{
+			Bits: interp.Word(32, uint64(w.bits)).Bits, Undef: interp.Word(32, uint64(w.undef)).Bits,
+		})
 	}
 	return interp.Concat(parts...).Slice(o.shift, o.width)
 }
@@ -236,7 +244,9 @@ func (m *machine) value(o operand, lane int) interp.Value {
 func (m *machine) assign(o operand, lane int, v interp.Value) {
 	if o.width == 16 {
 		old := m.peek(o.slot, lane)
-		v = interp.Value{Bits: interp.Word(32, uint64(old.bits)).Bits, Undef: interp.Word(32, uint64(old.undef)).Bits}.Insert(o.shift, v.Resize(16))
+		v = interp.Value{
+			Bits: interp.Word(32, uint64(old.bits)).Bits, Undef: interp.Word(32, uint64(old.undef)).Bits,
+		}.Insert(o.shift, v.Resize(16))
 	}
 	v = v.Resize(32 * o.dwords())
 	for i := range o.dwords() {

@@ -21,7 +21,8 @@ type transfer struct {
 }
 
 var transferName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`_(LOAD|STORE|READ|WRITE)(2)?(ST64)?_(?:([USIB])?(BYTE|SHORT|\d+)|DWORDX?(\d*))(_D16)?(_HI)?$`)
+	return regexp.MustCompile(
+		`_(LOAD|STORE|READ|WRITE)(2)?(ST64)?_(?:([USIB])?(BYTE|SHORT|\d+)|DWORDX?(\d*))(_D16)?(_HI)?$`)
 })
 
 func parseTransfer(name string) (t transfer, ok bool) {
@@ -29,7 +30,13 @@ func parseTransfer(name string) (t transfer, ok bool) {
 	if g == nil {
 		return t, false
 	}
-	t = transfer{stores: g[1] == "STORE" || g[1] == "WRITE", twice: g[2] != "", by64: g[3] != "", toHalf: g[7] != "", high: g[8] != ""}
+	t = transfer{
+		stores: g[1] == "STORE" || g[1] == "WRITE",
+		twice:  g[2] != "",
+		by64:   g[3] != "",
+		toHalf: g[7] != "",
+		high:   g[8] != "",
+	}
 	t.signed = g[4] == "S" || g[4] == "I"
 	switch g[5] {
 	case "BYTE":
@@ -45,7 +52,8 @@ func parseTransfer(name string) (t transfer, ok bool) {
 	return t, true
 }
 
-// atomicCodes gives the generic instruction for the name of an atomic operation, as instructions and intrinsics have it.
+// atomicCodes gives the generic instruction for the name of an atomic operation, as instructions and intrinsics have
+// it.
 var atomicCodes = map[string]op.Code{
 	"SWAP": op.G_ATOMICRMW_XCHG, "WRXCHG": op.G_ATOMICRMW_XCHG, "ADD": op.G_ATOMICRMW_ADD, "SUB": op.G_ATOMICRMW_SUB,
 	"AND": op.G_ATOMICRMW_AND, "OR": op.G_ATOMICRMW_OR, "XOR": op.G_ATOMICRMW_XOR,
@@ -53,8 +61,10 @@ var atomicCodes = map[string]op.Code{
 	"SMAX": op.G_ATOMICRMW_MAX, "MAX_I": op.G_ATOMICRMW_MAX, "UMAX": op.G_ATOMICRMW_UMAX, "MAX": op.G_ATOMICRMW_UMAX,
 	"INC": op.G_ATOMICRMW_UINC_WRAP, "DEC": op.G_ATOMICRMW_UDEC_WRAP,
 	"CSUB": op.G_ATOMICRMW_USUB_SAT, "SUB_CLAMP": op.G_ATOMICRMW_USUB_SAT, "COND_SUB": op.G_ATOMICRMW_USUB_COND,
-	"FADD": op.G_ATOMICRMW_FADD, "ADD_F": op.G_ATOMICRMW_FADD, "PK_ADD_F": op.G_ATOMICRMW_FADD, "PK_ADD_BF": op.G_ATOMICRMW_FADD,
-	"FMIN": op.G_ATOMICRMW_FMIN, "MIN_F": op.G_ATOMICRMW_FMIN, "FMAX": op.G_ATOMICRMW_FMAX, "MAX_F": op.G_ATOMICRMW_FMAX,
+	"FADD": op.G_ATOMICRMW_FADD, "ADD_F": op.G_ATOMICRMW_FADD, "PK_ADD_F": op.G_ATOMICRMW_FADD,
+	"PK_ADD_BF": op.G_ATOMICRMW_FADD,
+	"FMIN":      op.G_ATOMICRMW_FMIN, "MIN_F": op.G_ATOMICRMW_FMIN, "FMAX": op.G_ATOMICRMW_FMAX,
+	"MAX_F":   op.G_ATOMICRMW_FMAX,
 	"CMPSWAP": op.G_ATOMIC_CMPXCHG, "CMPST": op.G_ATOMIC_CMPXCHG, "CMPSTORE": op.G_ATOMIC_CMPXCHG,
 }
 
@@ -71,7 +81,8 @@ func parseAtomic(name string) (code op.Code, t interp.Type) {
 	case g[2] == "64" || g[4] == "64" || g[5] != "":
 		t.Bits = 64
 	case g[4] == "16":
-		if t.Count, t.Bits = 2, 16; g[3] == "_BF" {
+		t.Count, t.Bits = 2, 16
+		if g[3] == "_BF" {
 			t.Kind = interp.BFloat
 		}
 	}
@@ -83,12 +94,17 @@ const swizzledBit = 1 << 23
 
 // bufferAddress has no range check: generated descriptors count as covering all memory.
 func bufferAddress(descriptor, index uint64, offset uint32) interp.Address {
-	return interp.Address{Space: addrspace.Global, At: descriptor&(1<<48-1) + descriptor>>48&0x3fff*index + uint64(offset)}
+	return interp.Address{
+		Space: addrspace.Global, At: descriptor&(1<<48-1) + descriptor>>48&0x3fff*index + uint64(offset),
+	}
 }
 
 // locate gives the address that a lane accesses, or nil for a form that is not modelled.
 func (m *machine) locate(in *instr) func(lane int) interp.Address {
-	vaddr, saddr, soffset, offset := in.named[isa.VAddr], in.named[isa.SAddr], in.named[isa.SOffset], uint64(in.flag(isa.Offset))
+	vaddr := in.named[isa.VAddr]
+	saddr := in.named[isa.SAddr]
+	soffset := in.named[isa.SOffset]
+	offset := uint64(in.flag(isa.Offset))
 	switch in.info.Encoding {
 	case isa.SMEM:
 		if m.st.Gen < subtarget.GFX8 {
@@ -108,7 +124,9 @@ func (m *machine) locate(in *instr) func(lane int) interp.Address {
 		}
 		return func(lane int) interp.Address { return m.Resolve(space, m.read(vaddr, lane)+offset, lane) }
 	case isa.Flat, isa.Global, isa.Scratch:
-		space := map[isa.Encoding]int{isa.Flat: addrspace.Flat, isa.Global: addrspace.Global, isa.Scratch: addrspace.Private}[in.info.Encoding]
+		space := map[isa.Encoding]int{
+			isa.Flat: addrspace.Flat, isa.Global: addrspace.Global, isa.Scratch: addrspace.Private,
+		}[in.info.Encoding]
 		return func(lane int) interp.Address {
 			return m.Resolve(space, m.read(vaddr, lane)+m.read(saddr, 0)+offset, lane)
 		}
@@ -199,7 +217,9 @@ func (m *machine) transfer(in *instr, t transfer, at func(int) interp.Address) f
 		stride := t.bits / 8 << (6 * bit(t.by64))
 		places = []int{first*stride - first, int(in.flag(isa.Offset1))*stride - first}
 	}
-	shift, to, parts := 16*int(bit(t.high)), in.destination(), make([]interp.Value, len(places))
+	shift := 16 * int(bit(t.high))
+	to := in.destination()
+	parts := make([]interp.Value, len(places))
 	old := to
 	if in.has(isa.Old) {
 		old = in.named[isa.Old]
@@ -213,7 +233,8 @@ func (m *machine) transfer(in *instr, t transfer, at func(int) interp.Address) f
 			if t.stores {
 				m.w.Memory.Store(lane, a.Plus(place), m.value(data[i], lane).Slice(shift, t.bits))
 			} else if a.At>>32 == codeAddress>>32 && t.bits%32 == 0 {
-				parts[i] = interp.Known(interp.Word(32, swizzledBit).Bits.Repeat(t.bits)) // PAL keeps the stack's descriptor there
+				// PAL keeps the stack's descriptor there
+				parts[i] = interp.Known(interp.Word(32, swizzledBit).Bits.Repeat(t.bits))
 			} else {
 				parts[i] = m.w.Memory.Load(lane, a.Plus(place), interp.Scalar(t.bits))
 			}
@@ -222,7 +243,8 @@ func (m *machine) transfer(in *instr, t transfer, at func(int) interp.Address) f
 		case t.stores:
 		case t.toHalf && to.width == 32:
 			m.poke(to.slot, lane, m.peek(old.slot, lane))
-			m.assign(operand{kind: register, slot: to.slot, shift: shift, width: 16}, lane, parts[0].Extend(16, t.signed))
+			m.assign(operand{kind: register, slot: to.slot, shift: shift, width: 16}, lane,
+				parts[0].Extend(16, t.signed))
 		default:
 			m.assign(to, lane, interp.Concat(parts...).Extend(max(t.bits*len(parts), 32), t.signed))
 		}
@@ -247,7 +269,8 @@ func (m *machine) atomic(in *instr, code op.Code, t interp.Type, at func(int) in
 		for i, from := range data {
 			operands[i][0] = m.value(from, lane)
 		}
-		if step(&interp.Wave{Lanes: []int{lane}, Exec: 1 << lane, Memory: m.w.Memory}); in.has(isa.VDst) {
+		step(&interp.Wave{Lanes: []int{lane}, Exec: 1 << lane, Memory: m.w.Memory})
+		if in.has(isa.VDst) {
 			m.assign(in.named[isa.VDst].part(0, t.Size()/32), lane, o.Out[0][0])
 		}
 	}

@@ -26,7 +26,8 @@ type mirProgram struct {
 
 func isGeneric(mi *mir.Instr) bool { return strings.HasPrefix(mi.Desc.Name, "G_") }
 
-func compileMIR(m *machine, f *mir.Function, watch func(*mirProgram, *interp.MIRFunction, *mir.Instr) interp.Step) *mirProgram {
+func compileMIR(m *machine, f *mir.Function,
+	watch func(*mirProgram, *interp.MIRFunction, *mir.Instr) interp.Step) *mirProgram {
 	if len(f.Blocks) == 0 || f.Is(mir.FailedISel) {
 		interp.Halt(interp.Unsupported, "the compiler gave no code")
 	}
@@ -38,7 +39,8 @@ func compileMIR(m *machine, f *mir.Function, watch func(*mirProgram, *interp.MIR
 		if id := mi.Intrinsic(); isGeneric(mi) && id != 0 {
 			name := f.Target.IntrinsicDesc(id).Name
 			parts := name == "llvm.amdgcn.if" || name == "llvm.amdgcn.else"
-			if m.lanewise = m.lanewise || parts || name == "llvm.amdgcn.loop"; parts && !f.HasUses(mi.Reg(1)) {
+			m.lanewise = m.lanewise || parts || name == "llvm.amdgcn.loop"
+			if parts && !f.HasUses(mi.Reg(1)) {
 				interp.Halt(interp.Unsupported, "lanes that part and never meet again")
 			}
 		}
@@ -56,7 +58,8 @@ func (p *mirProgram) isAmbiguous(to, from mir.Reg) bool {
 		return !isa.IsVector(from) && from != isa.SCC && p.isPlainBoolean(to) && isa.Bits(from) != p.waveSize
 	}
 	c := p.f.Class(to)
-	return p.f.Bank(from) == isa.VCCBank && (p.f.Bank(to) == isa.VGPRBank || p.f.Bank(to) == isa.SGPRBank || c != nil && c.Bits > 1 && c.Bits != p.waveSize)
+	return p.f.Bank(from) == isa.VCCBank &&
+		(p.f.Bank(to) == isa.VGPRBank || p.f.Bank(to) == isa.SGPRBank || c != nil && c.Bits > 1 && c.Bits != p.waveSize)
 }
 
 // FrameObject places a stack object.
@@ -80,7 +83,8 @@ func (p *mirProgram) isScalar(r mir.Reg) bool {
 
 // isMask reports whether a virtual register is a boolean with a bit per lane.
 func (p *mirProgram) isMask(r mir.Reg) bool {
-	return r.IsVirtual() && p.f.Type(r) == mir.S1 && p.f.Bank(r) != isa.SGPRBank && (p.isScalar(r) || p.f.Bank(r) == nil && p.needsSlots(r))
+	return r.IsVirtual() && p.f.Type(r) == mir.S1 && p.f.Bank(r) != isa.SGPRBank &&
+		(p.isScalar(r) || p.f.Bank(r) == nil && p.needsSlots(r))
 }
 
 // isPlainBoolean reports whether a register is a boolean without a bank, which scalar registers hold as a mask.
@@ -93,7 +97,8 @@ func (p *mirProgram) needsSlots(r mir.Reg) bool {
 		return true
 	}
 	for o := range p.f.Mentions(r) {
-		if mi := o.Parent(); o.Sub != 0 || !isGeneric(mi) && mi.Op != op.COPY && mi.Op != op.PHI && !o.Is(mir.Implicit) {
+		mi := o.Parent()
+		if o.Sub != 0 || !isGeneric(mi) && mi.Op != op.COPY && mi.Op != op.PHI && !o.Is(mir.Implicit) {
 			return true
 		}
 	}
@@ -176,7 +181,9 @@ func (h home) Write(w *interp.Wave, from *interp.Reg) {
 
 // Home gives the place of a register operand that has slots.
 func (p *mirProgram) Home(o *mir.Operand) interp.Home {
-	at, r, mi := p.register(o), o.Reg(), o.Parent()
+	at := p.register(o)
+	r := o.Reg()
+	mi := o.Parent()
 	if at.kind == absent {
 		return nil
 	}
@@ -185,7 +192,8 @@ func (p *mirProgram) Home(o *mir.Operand) interp.Home {
 	switch {
 	case p.isMask(r) && (!moves || !p.allMasks(mi)):
 		h.width, h.mask = 1, true
-	case r.IsPhysical() && mi.Op == op.COPY && !isa.IsVector(r) && r != isa.SCC && p.isPlainBoolean(mi.Reg(1-o.Index())):
+	case r.IsPhysical() && mi.Op == op.COPY && !isa.IsVector(r) && r != isa.SCC &&
+		p.isPlainBoolean(mi.Reg(1-o.Index())):
 		h.width, h.mask = 1, true
 	case r.IsVirtual() && p.f.Type(r).IsValid() && !p.isMask(r) && o.Sub == 0:
 		h.width = p.f.Type(r).Bits()
@@ -220,7 +228,8 @@ func (p *mirProgram) Instruction(mi *mir.Instr, f *interp.MIRFunction) interp.St
 		// Tests use these to keep values alive, also in the middle of a block.
 		ends := mi.Op != isa.S_NOP && mi.Next() == nil && len(mi.Block().Succs) == 0
 		return func(w *interp.Wave) {
-			if record(w); ends {
+			record(w)
+			if ends {
 				w.Jump(nil)
 			}
 		}
@@ -230,7 +239,9 @@ func (p *mirProgram) Instruction(mi *mir.Instr, f *interp.MIRFunction) interp.St
 		return nil
 	}
 	info := p.isa.Info(mi.Op)
-	in := &instr{info: info, name: operationName(info), named: map[target.Role]operand{}, text: func() string { return mirtext.Instr(p.f, mi) }}
+	in := &instr{info: info, name: operationName(info), named: map[target.Role]operand{}, text: func() string {
+		return mirtext.Instr(p.f, mi)
+	}}
 	var mods int64
 	for i, desc := range info.Operands {
 		o := p.operand(mi.Operand(i), f)
@@ -250,7 +261,8 @@ func (p *mirProgram) Instruction(mi *mir.Instr, f *interp.MIRFunction) interp.St
 	}
 	both := strings.Contains(info.Name, "BOTHEN")
 	in.byOffset, in.byIndex = both || strings.Contains(info.Name, "OFFEN"), both || strings.Contains(info.Name, "IDXEN")
-	in.by64, in.private = strings.Contains(info.Name, "ADDR64"), len(mi.Mem) > 0 && mi.Mem[0].AddrSpace == addrspace.Private
+	in.by64, in.private = strings.Contains(info.Name, "ADDR64"),
+		len(mi.Mem) > 0 && mi.Mem[0].AddrSpace == addrspace.Private
 	if strings.Contains(in.name, "_INDIRECT_REG_") {
 		return p.indirect(in)
 	}
@@ -301,7 +313,9 @@ func (p *mirProgram) sequence(mi *mir.Instr) interp.Step {
 
 // indirect reads or replaces the element of a tuple that m0 or an operand chooses.
 func (p *mirProgram) indirect(in *instr) interp.Step {
-	to, tuple, last := in.destination(), in.sources[0], len(in.sources)-1
+	to := in.destination()
+	tuple := in.sources[0]
+	last := len(in.sources) - 1
 	index, start := physical(isa.M0), isa.NumberedSubReg(in.sources[last].imm)
 	if strings.Contains(in.name, "GPR_IDX") {
 		index = in.sources[last-1]

@@ -26,8 +26,9 @@ func words(line string) []string {
 }
 
 var namedRegisters = map[string]mir.Reg{
-	"vcc": isa.VCC, "vcc_lo": isa.VCCLo, "vcc_hi": isa.VCCHi, "exec": isa.EXEC, "exec_lo": isa.EXECLo, "exec_hi": isa.EXECHi,
-	"m0": isa.M0, "null": isa.Null, "scc": isa.SCC, "src_scc": isa.SCC,
+	"vcc": isa.VCC, "vcc_lo": isa.VCCLo, "vcc_hi": isa.VCCHi, "exec": isa.EXEC, "exec_lo": isa.EXECLo,
+	"exec_hi": isa.EXECHi,
+	"m0":      isa.M0, "null": isa.Null, "scc": isa.SCC, "src_scc": isa.SCC,
 	"flat_scratch": isa.FlatScr, "flat_scratch_lo": isa.FlatScrLo, "flat_scratch_hi": isa.FlatScrHi,
 	"src_shared_base": isa.SharedBase, "src_private_base": isa.PrivateBase,
 	"src_shared_limit": isa.SharedLimit, "src_private_limit": isa.PrivateLimit,
@@ -80,12 +81,16 @@ func enclosed(word, open, end string) (string, bool) {
 var wrappers = [...]struct {
 	open, end string
 	mod       int64
-}{{"-", "", isa.ModNeg}, {"neg(", ")", isa.ModNeg}, {"|", "|", isa.ModAbs}, {"abs(", ")", isa.ModAbs}, {"sext(", ")", modSext}}
+}{
+	{"-", "", isa.ModNeg}, {"neg(", ")", isa.ModNeg}, {"|", "|", isa.ModAbs}, {"abs(", ")", isa.ModAbs},
+	{"sext(", ")", modSext},
+}
 
 // symbols are the values that the assembler knows by name. The last two are the stack's base, which is not modelled.
 var symbols = map[string]int64{
-	"HW_REG_MODE": hwMode, "HW_REG_WAVE_MODE": hwMode, "HW_REG_FLAT_SCR_LO": hwFlatScratchLo, "HW_REG_FLAT_SCR_HI": hwFlatScratchHi,
-	"gpr_idx(SRC0)": 1, "gpr_idx(DST)": 8, "SCRATCH_RSRC_DWORD0": 0, "SCRATCH_RSRC_DWORD1": 0,
+	"HW_REG_MODE": hwMode, "HW_REG_WAVE_MODE": hwMode, "HW_REG_FLAT_SCR_LO": hwFlatScratchLo,
+	"HW_REG_FLAT_SCR_HI": hwFlatScratchHi,
+	"gpr_idx(SRC0)":      1, "gpr_idx(DST)": 8, "SCRATCH_RSRC_DWORD0": 0, "SCRATCH_RSRC_DWORD1": 0,
 }
 
 func parseOperand(word string, labels map[string]*interp.Block) (operand, bool) {
@@ -149,7 +154,11 @@ func (m *machine) parse(text string, labels map[string]*interp.Block) *instr {
 	if len(all) == 0 {
 		return nil
 	}
-	in := &instr{text: func() string { return text }, named: map[target.Role]operand{}, setsExec: strings.HasPrefix(text, "v_cmpx_")}
+	in := &instr{
+		text:     func() string { return text },
+		named:    map[target.Role]operand{},
+		setsExec: strings.HasPrefix(text, "v_cmpx_"),
+	}
 	if in.info = m.find(strings.Replace(all[0], "v_cmpx_", "v_cmp_", 1)); in.info == nil {
 		return nil
 	}
@@ -209,7 +218,8 @@ func (in *instr) roles(count int) (roles []target.Role) {
 	case isa.MUBUF:
 		return []target.Role{isa.VData, isa.VAddr, isa.SRsrc, isa.SOffset}[:min(count, 4)]
 	case isa.Flat, isa.Global, isa.Scratch:
-		if roles = []target.Role{isa.VAddr}; info.HasOperand(isa.VData) {
+		roles = []target.Role{isa.VAddr}
+		if info.HasOperand(isa.VData) {
 			roles = append(roles, isa.VData)
 		}
 		if info.Encoding != isa.Flat {
@@ -242,7 +252,9 @@ func (in *instr) roles(count int) (roles []target.Role) {
 }
 
 // written lists the roles that assembly spells by position.
-var written = []target.Role{isa.NoRole, isa.VDst, isa.SDst, isa.Src0, isa.Src1, isa.Src2, isa.Imm, isa.Target, isa.VAddr, isa.VData, isa.Data1}
+var written = []target.Role{
+	isa.NoRole, isa.VDst, isa.SDst, isa.Src0, isa.Src1, isa.Src2, isa.Imm, isa.Target, isa.VAddr, isa.VData, isa.Data1,
+}
 
 func (in *instr) place(operands []operand) bool {
 	roles := in.roles(len(operands))
@@ -253,7 +265,8 @@ func (in *instr) place(operands []operand) bool {
 		in.named[isa.SDst] = physical(isa.Null)
 	}
 	for i, role := range roles {
-		if in.named[role] = operands[i]; (role == isa.VDst || role == isa.SDst) && operands[i].kind != register {
+		in.named[role] = operands[i]
+		if (role == isa.VDst || role == isa.SDst) && operands[i].kind != register {
 			return false
 		}
 	}
@@ -280,7 +293,8 @@ func (in *instr) place(operands []operand) bool {
 
 var (
 	modifierRoles = map[string]target.Role{
-		"offset": isa.Offset, "offset0": isa.Offset, "offset1": isa.Offset1, "clamp": isa.Clamp, "gds": isa.GDS, "mul": isa.OMod, "div": isa.OMod,
+		"offset": isa.Offset, "offset0": isa.Offset, "offset1": isa.Offset1, "clamp": isa.Clamp, "gds": isa.GDS,
+		"mul": isa.OMod, "div": isa.OMod,
 		"dst_sel": isa.DstSel, "dst_unused": isa.DstUnused, "src0_sel": isa.Src0Sel, "src1_sel": isa.Src1Sel,
 	}
 	modifierValues = map[string]int64{
@@ -289,7 +303,9 @@ var (
 		"WORD_0": isa.SelWord0, "WORD_1": isa.SelWord1, "DWORD": isa.SelDword,
 		"UNUSED_PAD": isa.UnusedPad, "UNUSED_SEXT": isa.UnusedSext, "UNUSED_PRESERVE": isa.UnusedPreserve,
 	}
-	modifierBits  = map[string]int64{"op_sel": isa.ModOpSel0, "op_sel_hi": isa.ModOpSel1, "neg_lo": isa.ModNeg, "neg_hi": isa.ModNegHi}
+	modifierBits = map[string]int64{
+		"op_sel": isa.ModOpSel0, "op_sel_hi": isa.ModOpSel1, "neg_lo": isa.ModNeg, "neg_hi": isa.ModNegHi,
+	}
 	cachePolicies = []string{"glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "th", "scope"}
 )
 
@@ -319,7 +335,8 @@ func (in *instr) modify(word string) bool {
 		in.byOffset = true
 	case word == "idxen":
 		in.byIndex = true
-	case in.info.Encoding == isa.MUBUF && strings.Contains(in.name, "ATOMIC") && (word == "glc" || word == "sc0" || strings.Contains(value, "RETURN")):
+	case in.info.Encoding == isa.MUBUF && strings.Contains(in.name, "ATOMIC") &&
+		(word == "glc" || word == "sc0" || strings.Contains(value, "RETURN")):
 		in.named[isa.VDst] = in.named[isa.VData]
 	default:
 		return slices.Contains(cachePolicies, key)

@@ -21,7 +21,8 @@ func branch(taken func(m *machine) bool) special {
 		}
 		return func() {
 			jumps := taken(m)
-			if m.w.Require(!m.tainted, "a branch on an undefined value"); jumps {
+			m.w.Require(!m.tainted, "a branch on an undefined value")
+			if jumps {
 				m.w.Jump(to)
 			}
 		}
@@ -78,7 +79,8 @@ func structured(f func(exec, mask uint64) (next, saved uint64)) special {
 	return func(m *machine, in *instr) func() {
 		return func() {
 			next, saved := f(m.w.Exec, m.readMask(in.sources[0]))
-			if m.w.Exec = next & m.allLanes(); in.has(isa.SDst) {
+			m.w.Exec = next & m.allLanes()
+			if in.has(isa.SDst) {
 				m.write(in.destination(), 0, saved)
 			}
 			if to := in.named[isa.Target].label; to != nil && (m.w.Exec == 0) != (in.name == "SI_LOOP") {
@@ -101,7 +103,8 @@ func (m *machine) firstLane() int { return bits.TrailingZeros64(m.w.Exec) % 64 }
 func (m *machine) displaced(o operand, n uint64) operand {
 	m.indexed = true
 	first := o.slot + int(int32(n))
-	if end := first + o.dwords(); o.kind == register && first >= 0 && end <= len(m.slots) && m.slots[first].vector == m.isVector(o) &&
+	end := first + o.dwords()
+	if o.kind == register && first >= 0 && end <= len(m.slots) && m.slots[first].vector == m.isVector(o) &&
 		m.slots[end-1].vector == m.isVector(o) && (m.isVector(o) || end <= isa.NumSGPRs || first >= isa.NumSlots) {
 		o.slot = first
 	}
@@ -109,7 +112,8 @@ func (m *machine) displaced(o operand, n uint64) operand {
 }
 
 func (m *machine) move(to, from operand) {
-	if from = encoded(from, kind{'u', to.width}); !m.isVector(to) {
+	from = encoded(from, kind{'u', to.width})
+	if !m.isVector(to) {
 		m.write(to, 0, m.read(from, 0))
 		return
 	}
@@ -140,7 +144,8 @@ func moveVector(m *machine, in *instr) func() {
 		if m.index.source == 0 && m.index.result == 0 {
 			plain()
 		} else {
-			m.move(m.displaced(in.destination(), uint64(m.index.result)), m.displaced(in.sources[0], uint64(m.index.source)))
+			m.move(m.displaced(in.destination(), uint64(m.index.result)),
+				m.displaced(in.sources[0], uint64(m.index.source)))
 		}
 	}
 }
@@ -155,7 +160,9 @@ const (
 // setRegister handles the denormal bits of MODE, and the flat scratch base, which is not modelled.
 func setRegister(m *machine, in *instr) func() {
 	field := in.sources[1].imm
-	id, offset, size := field&63, field>>6&31, field>>11&31+1
+	id := field & 63
+	offset := field >> 6 & 31
+	size := field>>11&31 + 1
 	switch {
 	case id == hwFlatScratchLo || id == hwFlatScratchHi:
 		return func() {}
@@ -168,7 +175,9 @@ func setRegister(m *machine, in *instr) func() {
 
 func getRegister(m *machine, in *instr) func() {
 	field := in.sources[0].imm
-	id, offset, size := field&63, field>>6&31, field>>11&31+1
+	id := field & 63
+	offset := field >> 6 & 31
+	size := field>>11&31 + 1
 	if id != hwMode || offset < 4 || offset+size > 8 {
 		return nil
 	}
@@ -188,7 +197,9 @@ var specials = sync.OnceValue(func() map[string]special {
 		"S_ENDPGM": func(m *machine, _ *instr) func() {
 			return func() { m.finished(&m.volatile, "a volatile store"); m.w.Jump(nil) }
 		},
-		"S_GETPC_B64": func(m *machine, in *instr) func() { return func() { m.write(in.destination(), 0, codeAddress) } },
+		"S_GETPC_B64": func(m *machine, in *instr) func() {
+			return func() { m.write(in.destination(), 0, codeAddress) }
+		},
 		"S_SETPC_B64": func(m *machine, in *instr) func() { return func() { m.returnTo(m.read(in.sources[0], 0)) } },
 
 		"SI_WATERFALL_LOOP": branch(func(m *machine) bool { return m.w.Exec != 0 }),
@@ -201,8 +212,10 @@ var specials = sync.OnceValue(func() map[string]special {
 		},
 
 		"S_WAITCNT_VSCNT": waiting(vectorStores), "S_WAIT_STORECNT": waiting(vectorStores),
-		"S_WAITCNT": waitCount, "S_WAITCNT_VMCNT": waiting(vectorLoads), "S_WAITCNT_LGKMCNT": waiting(localAccesses, scalarLoads),
-		"S_WAIT_LOADCNT": waiting(vectorLoads), "S_WAIT_DSCNT": waiting(localAccesses), "S_WAIT_KMCNT": waiting(scalarLoads),
+		"S_WAITCNT": waitCount, "S_WAITCNT_VMCNT": waiting(vectorLoads),
+		"S_WAITCNT_LGKMCNT": waiting(localAccesses, scalarLoads),
+		"S_WAIT_LOADCNT":    waiting(vectorLoads), "S_WAIT_DSCNT": waiting(localAccesses),
+		"S_WAIT_KMCNT":     waiting(scalarLoads),
 		"S_WAIT_SAMPLECNT": waiting(samples), "S_WAIT_BVHCNT": waiting(rays), "S_WAIT_EXPCNT": waiting(exports),
 		"S_WAIT_LOADCNT_DSCNT": waitingForTwo(vectorLoads), "S_WAIT_STORECNT_DSCNT": waitingForTwo(vectorStores),
 
@@ -210,11 +223,14 @@ var specials = sync.OnceValue(func() map[string]special {
 			return func() { m.write(in.destination(), 0, m.read(in.sources[0], m.firstLane())) }
 		},
 		"V_READLANE_B32": func(m *machine, in *instr) func() {
-			return func() { m.write(in.destination(), 0, m.read(in.sources[0], int(m.read(in.sources[1], 0))%m.waveSize)) }
+			return func() {
+				m.write(in.destination(), 0, m.read(in.sources[0], int(m.read(in.sources[1], 0))%m.waveSize))
+			}
 		},
 		"V_WRITELANE_B32": func(m *machine, in *instr) func() {
 			return func() {
-				v, chosen := m.read(encoded(in.sources[0], kind{'u', 32}), 0), int(uint32(m.read(in.sources[1], 0)))%m.waveSize
+				v, chosen := m.read(encoded(in.sources[0], kind{'u', 32}), 0),
+					int(uint32(m.read(in.sources[1], 0)))%m.waveSize
 				for lane := range m.waveSize {
 					m.poke(in.destination().slot, lane, m.peek(in.sources[2].slot, lane))
 				}
@@ -232,7 +248,8 @@ var specials = sync.OnceValue(func() map[string]special {
 		},
 		"V_PK_MOV_B32": func(m *machine, in *instr) func() {
 			half := func(i, lane int) uint64 {
-				return m.read(encoded(in.sources[i], kind{'u', 32}), lane) >> (32 * bit(in.sources[i].mods&isa.ModOpSel0 != 0)) & 0xffffffff
+				return m.read(encoded(in.sources[i], kind{'u', 32}), lane) >>
+					(32 * bit(in.sources[i].mods&isa.ModOpSel0 != 0)) & 0xffffffff
 			}
 			return func() {
 				for lane := range m.running() {
@@ -241,7 +258,8 @@ var specials = sync.OnceValue(func() map[string]special {
 			}
 		},
 
-		"V_MOV_B32": moveVector, "V_MOVRELS_B32": relative(false), "S_MOVRELS_B32": relative(false), "S_MOVRELS_B64": relative(false),
+		"V_MOV_B32": moveVector, "V_MOVRELS_B32": relative(false), "S_MOVRELS_B32": relative(false),
+		"S_MOVRELS_B64": relative(false),
 		"V_MOVRELD_B32": relative(true), "S_MOVRELD_B32": relative(true), "S_MOVRELD_B64": relative(true),
 		"S_SET_GPR_IDX_ON": func(m *machine, in *instr) func() {
 			const source, result = 1, 8
@@ -250,13 +268,19 @@ var specials = sync.OnceValue(func() map[string]special {
 				m.index.source, m.index.result = n*int(bit(which&source != 0)), n*int(bit(which&result != 0))
 			}
 		},
-		"S_SET_GPR_IDX_OFF": func(m *machine, _ *instr) func() { return func() { m.index.source, m.index.result = 0, 0 } },
+		"S_SET_GPR_IDX_OFF": func(m *machine, _ *instr) func() {
+			return func() { m.index.source, m.index.result = 0, 0 }
+		},
 
-		"S_DENORM_MODE": func(m *machine, in *instr) func() { return func() { m.mode.denormals = uint64(in.sources[0].imm) } },
-		"S_SETREG_B32":  setRegister, "S_SETREG_IMM32_B32": setRegister, "S_GETREG_B32": getRegister,
+		"S_DENORM_MODE": func(m *machine, in *instr) func() {
+			return func() { m.mode.denormals = uint64(in.sources[0].imm) }
+		},
+		"S_SETREG_B32": setRegister, "S_SETREG_IMM32_B32": setRegister, "S_GETREG_B32": getRegister,
 
-		"V_MAD_MIX_F32": mixed("V_MAD_F32", -1), "V_MAD_MIXLO_F16": mixed("V_MAD_F32", 0), "V_MAD_MIXHI_F16": mixed("V_MAD_F32", 16),
-		"V_FMA_MIX_F32": mixed("V_FMA_F32", -1), "V_FMA_MIXLO_F16": mixed("V_FMA_F32", 0), "V_FMA_MIXHI_F16": mixed("V_FMA_F32", 16),
+		"V_MAD_MIX_F32": mixed("V_MAD_F32", -1), "V_MAD_MIXLO_F16": mixed("V_MAD_F32", 0),
+		"V_MAD_MIXHI_F16": mixed("V_MAD_F32", 16),
+		"V_FMA_MIX_F32":   mixed("V_FMA_F32", -1), "V_FMA_MIXLO_F16": mixed("V_FMA_F32", 0),
+		"V_FMA_MIXHI_F16": mixed("V_FMA_F32", 16),
 	}
 	for name, f := range logic {
 		t["S_"+name+"_SAVEEXEC_B32"], t["S_"+name+"_SAVEEXEC_B64"] = saveExec(f), saveExec(f)

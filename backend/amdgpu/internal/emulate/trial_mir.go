@@ -30,8 +30,11 @@ func (v *watcher) watch(p *mirProgram, f *interp.MIRFunction, mi *mir.Instr) int
 		h := f.Home(o)
 		if p.f != v.after {
 			v.widths = append(v.widths, h.Width()*int(bit(!p.isMask(o.Reg()))))
-		} else if v.next++; v.next <= len(v.widths) && v.widths[v.next-1] == 0 {
-			h = asMask(h)
+		} else {
+			v.next++
+			if v.next <= len(v.widths) && v.widths[v.next-1] == 0 {
+				h = asMask(h)
+			}
 		}
 		steps = append(steps, observe(p.name(o.Reg()), h))
 	}

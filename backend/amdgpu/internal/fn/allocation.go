@@ -80,7 +80,9 @@ func (f *Func) Order(class *target.RegClass) []mir.Reg {
 	for i := 0; i+n <= limit; i++ {
 		r := at(i, n)
 		aligned := class.Bank != isa.SGPRBank || i%isa.ScalarAlignment(n) == 0
-		if aligned && f.M.InClass(class, r) && !f.MustPreserve(r) && !slices.ContainsFunc(aside, func(a mir.Reg) bool { return isa.Overlap(a, r) }) {
+		if aligned && f.M.InClass(class, r) && !f.MustPreserve(r) && !slices.ContainsFunc(aside, func(a mir.Reg) bool {
+			return isa.Overlap(a, r)
+		}) {
 			order = append(order, r)
 		}
 	}

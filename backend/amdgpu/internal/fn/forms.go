@@ -71,7 +71,8 @@ func (f *Func) Size(mi *mir.Instr) int {
 	size := 8
 	switch info.Encoding {
 	case isa.Pseudo:
-		if size = 0; mi.Op == isa.SI_PC_ADD_REL_OFFSET {
+		size = 0
+		if mi.Op == isa.SI_PC_ADD_REL_OFFSET {
 			size = 24
 		}
 	case isa.SOP1, isa.SOP2, isa.SOPK, isa.SOPC, isa.SOPP, isa.VOP1, isa.VOP2, isa.VOPC, isa.VINTRP, isa.LDSDIR:
@@ -82,7 +83,8 @@ func (f *Func) Size(mi *mir.Instr) int {
 	if info.IsVMEM() && f.M.Gen >= subtarget.GFX12 {
 		return 12
 	}
-	if _, literals := f.scalarInputs(mi, -1, nil); literals > 0 || info.Encoding == isa.SOPK && info.HasOperand(isa.Src0) && !f.Arg(mi, isa.Src0).IsReg() {
+	_, literals := f.scalarInputs(mi, -1, nil)
+	if literals > 0 || info.Encoding == isa.SOPK && info.HasOperand(isa.Src0) && !f.Arg(mi, isa.Src0).IsReg() {
 		size += 4
 	}
 	return size

@@ -114,7 +114,9 @@ func (f *Func) narrowVCC(mi *mir.Instr) {
 // Replace puts a new instruction in the place of mi, with its flags and memory operands.
 func (f *Func) Replace(mi *mir.Instr, code op.Code, operands ...mir.Operand) *mir.Instr {
 	fresh := f.Emit(mi, code, operands...)
-	fresh.Flags, fresh.Mem, fresh.Mark = mi.Flags, mi.Mem, mi.Mark
+	fresh.Flags = mi.Flags
+	fresh.Mem = mi.Mem
+	fresh.Mark = mi.Mark
 	for i := fresh.NumExplicit(); i < fresh.Len(); i++ {
 		if o := fresh.Operand(i); o.IsDef() {
 			if old := mi.DefOf(o.Reg()); old != nil {
@@ -131,7 +133,8 @@ func (f *Func) Convert(mi *mir.Instr, code op.Code) *mir.Instr {
 	descs := f.M.Desc(code).Operands
 	operands := make([]mir.Operand, len(descs))
 	for i := range descs {
-		if operands[i] = mir.Imm(0); f.I(mi).HasOperand(descs[i].Role) {
+		operands[i] = mir.Imm(0)
+		if f.I(mi).HasOperand(descs[i].Role) {
 			operands[i] = *f.Arg(mi, descs[i].Role)
 		}
 	}

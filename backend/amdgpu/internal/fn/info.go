@@ -116,8 +116,13 @@ func (in *Info) ForMIR() {
 	if in.Subtarget.Gen >= subtarget.GFX12 {
 		mode.IEEE, mode.DX10Clamp = in.Mode.IEEE, in.Mode.DX10Clamp
 	}
-	in.Entry, in.Mode, in.HighAddressBits, in.PSInputAddr = false, mode, 0, 0
-	in.ScratchRSrc, in.FrameOffset, in.StackPointer = isa.PrivateRsrcReg, isa.FPReg, isa.SPReg
+	in.Entry = false
+	in.Mode = mode
+	in.HighAddressBits = 0
+	in.PSInputAddr = 0
+	in.ScratchRSrc = isa.PrivateRsrcReg
+	in.FrameOffset = isa.FPReg
+	in.StackPointer = isa.SPReg
 }
 
 func modeOf(source *ir.Function, st *subtarget.Subtarget) Mode {
@@ -130,7 +135,8 @@ func modeOf(source *ir.Function, st *subtarget.Subtarget) Mode {
 	}
 	all := source.Attrs.Value("denormal-fp-math")
 	m.F64F16OutputDenormals, m.F64F16InputDenormals, m.F64F16Dynamic = denormals(all)
-	m.F32OutputDenormals, m.F32InputDenormals, m.F32Dynamic = denormals(cmp.Or(source.Attrs.Value("denormal-fp-math-f32"), all))
+	m.F32OutputDenormals, m.F32InputDenormals, m.F32Dynamic = denormals(
+		cmp.Or(source.Attrs.Value("denormal-fp-math-f32"), all))
 	return m
 }
 

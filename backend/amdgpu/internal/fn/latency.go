@@ -45,7 +45,8 @@ func (f *Func) Work(mi *mir.Instr) (first, second isa.Cost) {
 		return isa.CostSALU, isa.CostVALU64
 	case mi.Is(target.Meta):
 		return isa.CostNone, isa.CostNone
-	case info.Has(isa.VALU) && info.HasOperand(isa.VDst) && (info.HasOperand(isa.SDst) || len(info.ImplicitDefs) > 0 && info.Encoding != isa.Pseudo):
+	case info.Has(isa.VALU) && info.HasOperand(isa.VDst) &&
+		(info.HasOperand(isa.SDst) || len(info.ImplicitDefs) > 0 && info.Encoding != isa.Pseudo):
 		return info.Cost, isa.CostSALU
 	default:
 		return info.Cost, isa.CostNone

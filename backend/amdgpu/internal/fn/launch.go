@@ -22,7 +22,8 @@ func MaxWorkGroupSize(f *mir.Function) int {
 	const limit = 1024
 	var least, most int
 	if sizes := f.IR.Attrs.Value("amdgpu-flat-work-group-size"); sizes != "" {
-		if _, err := fmt.Sscanf(sizes, "%d,%d", &least, &most); err == nil && least >= 1 && least <= most && most <= limit {
+		_, err := fmt.Sscanf(sizes, "%d,%d", &least, &most)
+		if err == nil && least >= 1 && least <= most && most <= limit {
 			return most
 		}
 	}

@@ -23,7 +23,8 @@ func (a *Address) SameBase(b *Address) bool {
 
 var baseRoles = map[isa.Encoding][]target.Role{
 	isa.DS: {isa.VAddr}, isa.SMEM: {isa.SBase},
-	isa.MUBUF: {isa.SRsrc, isa.VAddr, isa.SOffset}, isa.MTBUF: {isa.SRsrc, isa.VAddr, isa.SOffset}, isa.MIMG: {isa.SRsrc},
+	isa.MUBUF: {isa.SRsrc, isa.VAddr, isa.SOffset}, isa.MTBUF: {isa.SRsrc, isa.VAddr, isa.SOffset},
+	isa.MIMG: {isa.SRsrc},
 	isa.Flat: {isa.VAddr}, isa.Global: {isa.VAddr, isa.SAddr}, isa.Scratch: {isa.VAddr, isa.SAddr},
 }
 
@@ -70,7 +71,8 @@ func IsInvariantLoad(mi *mir.Instr) bool {
 		return false
 	}
 	return !slices.ContainsFunc(mi.Mem, func(m *mir.MemOperand) bool {
-		constant := m.Is(mir.MemInvariant) && m.Is(mir.MemDereferenceable) || m.Area == mir.AreaGOT || m.Area == mir.AreaConstantPool
+		constant := m.Is(mir.MemInvariant) && m.Is(mir.MemDereferenceable) || m.Area == mir.AreaGOT ||
+			m.Area == mir.AreaConstantPool
 		return !m.IsUnordered() || m.Is(mir.MemStore) || !constant
 	})
 }
@@ -100,7 +102,8 @@ func (f *Func) plainlyDisjoint(a, b *mir.Instr) bool {
 	}
 	p, ok1 := f.AddressOf(a)
 	q, ok2 := f.AddressOf(b)
-	if !ok1 || !ok2 || x == isa.MIMG || !p.SameBase(&q) || len(a.Mem) != 1 || len(b.Mem) != 1 || a.Mem[0].Type == 0 || b.Mem[0].Type == 0 {
+	if !ok1 || !ok2 || x == isa.MIMG || !p.SameBase(&q) || len(a.Mem) != 1 || len(b.Mem) != 1 || a.Mem[0].Type == 0 ||
+		b.Mem[0].Type == 0 {
 		return false
 	}
 	return p.Offset+memoryBytes(a.Mem[0]) <= q.Offset || q.Offset+memoryBytes(b.Mem[0]) <= p.Offset

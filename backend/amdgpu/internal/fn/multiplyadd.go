@@ -30,7 +30,8 @@ var (
 
 // WithConstant replaces a multiply-add with the form that has a literal, if the other sources fit it.
 func (f *Func) WithConstant(mi *mir.Instr, code op.Code, k int64, src0, src1 *mir.Operand) bool {
-	if !f.M.Available(code) || !f.IsVGPR(src1.Reg()) || !f.IsVGPR(src0.Reg()) && src0.IsReg() && f.M.ConstantBusLimit(code) < 2 {
+	if !f.M.Available(code) || !f.IsVGPR(src1.Reg()) ||
+		!f.IsVGPR(src0.Reg()) && src0.IsReg() && f.M.ConstantBusLimit(code) < 2 {
 		return false
 	}
 	info := f.M.Info(code)
@@ -64,7 +65,9 @@ func (f *Func) Untie(mi *mir.Instr) bool {
 	if !ok || info.Encoding == isa.SDWA || info.Encoding == isa.DPP {
 		return false
 	}
-	src0, src1, src2 := f.Arg(mi, isa.Src0), f.Arg(mi, isa.Src1), f.Arg(mi, isa.Src2)
+	src0 := f.Arg(mi, isa.Src0)
+	src1 := f.Arg(mi, isa.Src1)
+	src2 := f.Arg(mi, isa.Src2)
 	literal := f.IsLiteral(info, info.At(isa.Src0), src0)
 	for _, try := range [...]struct {
 		code           op.Code
@@ -72,7 +75,8 @@ func (f *Func) Untie(mi *mir.Instr) bool {
 	}{{forms.Addend, src2, src0, src1}, {forms.Factor, src1, src0, src2}, {forms.Factor, src0, src1, src2}} {
 		r := try.constant.Reg()
 		k, known := f.ConstantIn(try.constant)
-		if info.Encoding != isa.VOP3 && known && (literal || f.HasOneDef(r)) && (r != 0 || literal) && f.WithConstant(mi, try.code, k, try.a, try.b) {
+		if info.Encoding != isa.VOP3 && known && (literal || f.HasOneDef(r)) && (r != 0 || literal) &&
+			f.WithConstant(mi, try.code, k, try.a, try.b) {
 			if def := f.Def(r); def != nil && !f.HasUses(r) {
 				def.Erase()
 			}

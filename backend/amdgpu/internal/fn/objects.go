@@ -46,7 +46,8 @@ func (f *Func) SameObject(a, b *mir.Instr, p, q *Address) bool {
 		return len(p.Base) == len(q.Base)
 	case p.Base[0].Equal(q.Base[0]):
 		return true
-	case len(a.Mem) != 1 || len(b.Mem) != 1 || a.Mem[0].AddrSpace != b.Mem[0].AddrSpace || a.Mem[0].Value == nil || b.Mem[0].Value == nil:
+	case len(a.Mem) != 1 || len(b.Mem) != 1 || a.Mem[0].AddrSpace != b.Mem[0].AddrSpace || a.Mem[0].Value == nil ||
+		b.Mem[0].Value == nil:
 		return false
 	}
 	x, _, _ := Underlying(f.Module.Layout, a.Mem[0].Value)

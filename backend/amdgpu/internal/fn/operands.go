@@ -42,7 +42,8 @@ func (f *Func) scalarInputs(mi *mir.Instr, at int, with *mir.Operand) (registers
 		if !literal && !f.onConstantBus(o) || slices.ContainsFunc(seen, o.Equal) {
 			continue
 		}
-		if seen = append(seen, o); literal {
+		seen = append(seen, o)
+		if literal {
 			literals++
 		} else {
 			registers++

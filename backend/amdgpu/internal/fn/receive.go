@@ -115,7 +115,9 @@ func ImplicitArgBytes(f *mir.Function) int {
 
 // KernArgLayout gives where each of a kernel's parameters is in its argument segment, and records their size.
 func KernArgLayout(f *mir.Function) []int {
-	info, layout, offsets := InfoOf(f), f.Module.Layout, make([]int, len(f.IR.Params))
+	info := InfoOf(f)
+	layout := f.Module.Layout
+	offsets := make([]int, len(f.IR.Params))
 	info.KernArgSize = 0
 	for i, param := range f.IR.Params {
 		t, align := param.Ty, layout.Align(param.Ty)

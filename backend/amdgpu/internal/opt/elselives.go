@@ -34,12 +34,14 @@ func ShortenElseLives(f *fn.Func) {
 		}
 		end := other.Operand(2).Block()
 		within := func(b, from, to *mir.Block) bool {
-			return b != from && dominators.Dominates(from.Number, b.Number) && !dominators.Dominates(to.Number, b.Number)
+			return b != from && dominators.Dominates(from.Number, b.Number) &&
+				!dominators.Dominates(to.Number, b.Number)
 		}
 		for i := f.NumRegs() - 1; i >= 0; i-- {
 			r := target.Virtual(i)
 			def := f.Def(r)
-			if def == nil || !f.IsVGPR(r) || !dominators.Dominates(def.Block().Number, head.Number) || cycles.Of(def.Block().Number) != cycles.Of(head.Number) {
+			if def == nil || !f.IsVGPR(r) || !dominators.Dominates(def.Block().Number, head.Number) ||
+				cycles.Of(def.Block().Number) != cycles.Of(head.Number) {
 				continue
 			}
 			var late []*mir.Operand
@@ -51,7 +53,8 @@ func ShortenElseLives(f *fn.Func) {
 				}
 				if within(at, middle, end) && !readsOtherLanes(f, o.Parent()) {
 					late = append(late, o)
-				} else if !dominators.Dominates(at.Number, head.Number) && (!within(at, head, middle) || phi && o.Parent().Block() == middle) {
+				} else if !dominators.Dominates(at.Number, head.Number) &&
+					(!within(at, head, middle) || phi && o.Parent().Block() == middle) {
 					dies = false
 				}
 			}

@@ -37,7 +37,9 @@ func ExpandAtomics(f *fn.Func) {
 }
 
 func hasInstruction(f *mir.Function, rmw *ir.Instr, returns bool) bool {
-	st, t, space := fn.InfoOf(f).Subtarget, rmw.Ty, rmw.Args[0].Type().AddrSpace
+	st := fn.InfoOf(f).Subtarget
+	t := rmw.Ty
+	space := rmw.Args[0].Type().AddrSpace
 	switch rmw.RMW {
 	case ir.RMWNand, ir.RMWFSub, ir.RMWFMaximum, ir.RMWFMinimum, ir.RMWUSubCond, ir.RMWUSubSat:
 		return false
@@ -52,21 +54,31 @@ func hasInstruction(f *mir.Function, rmw *ir.Instr, returns bool) bool {
 	var needs [3]subtarget.Feature
 	switch add := rmw.RMW == ir.RMWFAdd; {
 	case add && t == ir.Float:
-		needs = [...]subtarget.Feature{subtarget.LDSFAddF32, subtarget.AtomicFaddRtnInsts, subtarget.FlatAtomicFaddF32Inst}
+		needs = [...]subtarget.Feature{
+			subtarget.LDSFAddF32, subtarget.AtomicFaddRtnInsts, subtarget.FlatAtomicFaddF32Inst,
+		}
 		if !returns {
 			needs[1] = subtarget.AtomicFaddNoRtnInsts
 		}
 	case add && t == ir.Double:
-		needs = [...]subtarget.Feature{subtarget.LDSFAddF64, subtarget.FlatBufferGlobalFaddF64Inst, subtarget.FlatBufferGlobalFaddF64Inst}
+		needs = [...]subtarget.Feature{
+			subtarget.LDSFAddF64, subtarget.FlatBufferGlobalFaddF64Inst, subtarget.FlatBufferGlobalFaddF64Inst,
+		}
 	case add && t.Scalar() == ir.Half:
-		needs = [...]subtarget.Feature{subtarget.AtomicDSPkAdd16Insts, subtarget.AtomicBufferGlobalPkAddF16Insts, subtarget.AtomicFlatPkAdd16Insts}
+		needs = [...]subtarget.Feature{
+			subtarget.AtomicDSPkAdd16Insts, subtarget.AtomicBufferGlobalPkAddF16Insts, subtarget.AtomicFlatPkAdd16Insts,
+		}
 		if !returns && st.Has(subtarget.AtomicBufferGlobalPkAddF16NoRtnInsts) {
 			needs[1] = subtarget.Always
 		}
 	case t == ir.Float:
-		needs = [...]subtarget.Feature{subtarget.Always, subtarget.AtomicFminFmaxGlobalF32, subtarget.AtomicFminFmaxFlatF32}
+		needs = [...]subtarget.Feature{
+			subtarget.Always, subtarget.AtomicFminFmaxGlobalF32, subtarget.AtomicFminFmaxFlatF32,
+		}
 	case t == ir.Double:
-		needs = [...]subtarget.Feature{subtarget.Always, subtarget.AtomicFminFmaxGlobalF64, subtarget.AtomicFminFmaxFlatF64}
+		needs = [...]subtarget.Feature{
+			subtarget.Always, subtarget.AtomicFminFmaxGlobalF64, subtarget.AtomicFminFmaxFlatF64,
+		}
 	default:
 		return false
 	}
@@ -88,10 +100,12 @@ func hasSystemScope(in *ir.Instr) bool { return in.SyncScope == "" || in.SyncSco
 func floatAtomicIsSafe(f *mir.Function, rmw *ir.Instr) bool {
 	info := fn.InfoOf(f)
 	promised := func(kind string) bool { return rmw.Metadata.Get("amdgpu."+kind) != nil }
-	if rmw.RMW == ir.RMWFAdd && rmw.Ty == ir.Float && !info.Subtarget.Has(subtarget.MemoryAtomicFaddF32DenormalSupport) &&
+	if rmw.RMW == ir.RMWFAdd && rmw.Ty == ir.Float &&
+		!info.Subtarget.Has(subtarget.MemoryAtomicFaddF32DenormalSupport) &&
 		!promised("ignore.denormal.mode") && !info.Mode.FlushesF32() {
 		return false
 	}
 	return promised("no.fine.grained.memory") ||
-		info.Subtarget.Has(subtarget.AgentScopeFineGrainedRemoteMemoryAtomics) && (!hasSystemScope(rmw) || promised("no.remote.memory"))
+		info.Subtarget.Has(subtarget.AgentScopeFineGrainedRemoteMemoryAtomics) &&
+			(!hasSystemScope(rmw) || promised("no.remote.memory"))
 }

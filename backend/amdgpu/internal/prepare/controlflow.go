@@ -50,7 +50,9 @@ func Structurize(f *fn.Func) {
 // keepUniformValues replaces a phi of a uniform value and poison by the value. The wave has one register for it, which
 // must survive the side of the branch on which other lanes have no use for it.
 func keepUniformValues(f *mir.Function) {
-	varies, numbers, dominators := divergent(f), f.IR.BlockNumbers(), f.IR.Graph().Dominators()
+	varies := divergent(f)
+	numbers := f.IR.BlockNumbers()
+	dominators := f.IR.Graph().Dominators()
 	replaced := map[ir.Value]ir.Value{}
 	for _, n := range f.IR.Graph().ReversePostOrder() {
 		for _, phi := range f.IR.Blocks[n].Phis() {
@@ -75,7 +77,10 @@ func AnnotateControlFlow(f *fn.Func) {
 	}
 	mask := m.IntType(f.FI.Subtarget.WaveSize())
 	suffix, pair := "."+mask.Mangled(), m.StructType(false, ir.I1, mask)
-	dominators, numbers, preds, uses := f.IR.Graph().Dominators(), f.IR.BlockNumbers(), f.IR.Preds(), f.IR.Uses()
+	dominators := f.IR.Graph().Dominators()
+	numbers := f.IR.BlockNumbers()
+	preds := f.IR.Preds()
+	uses := f.IR.Uses()
 	// closing holds, for each join, the call that restores exec there and the block whose branch it closes.
 	type open struct {
 		end  *ir.Instr
@@ -83,7 +88,9 @@ func AnnotateControlFlow(f *fn.Func) {
 	}
 	closing := map[*ir.Block]open{}
 	for _, branch := range branches {
-		b, here, join := ir.Before(branch), branch.Block, branch.Blocks[1]
+		b := ir.Before(branch)
+		here := branch.Block
+		join := branch.Blocks[1]
 		var saved ir.Value
 		switch outer := closing[here]; {
 		case dominators.Dominates(numbers[join], numbers[here]):
@@ -114,7 +121,8 @@ func AnnotateControlFlow(f *fn.Func) {
 // may hold nothing else, since until the branch only the other lanes are on.
 func isElse(branch *ir.Instr, earlier *ir.Block) bool {
 	phi, _ := branch.Args[0].(*ir.Instr)
-	if !slices.Contains(branch.Block.Phis(), phi) || len(branch.Block.Instrs) != len(branch.Block.Phis())+2 || len(phi.Args) < 2 {
+	if !slices.Contains(branch.Block.Phis(), phi) || len(branch.Block.Instrs) != len(branch.Block.Phis())+2 ||
+		len(phi.Args) < 2 {
 		return false
 	}
 	m := earlier.Func.Module

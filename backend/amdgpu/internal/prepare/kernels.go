@@ -17,7 +17,9 @@ const segmentAlign = 16
 // LowerKernelArguments is the pass amdgpu-lower-kernel-arguments. It loads a kernel's parameters in the IR, where
 // neighbouring loads can merge.
 func LowerKernelArguments(f *fn.Func) {
-	source, info, m := f.IR, f.FI, f.Module
+	source := f.IR
+	info := f.FI
+	m := f.Module
 	if !fn.IsKernel(source.CallConv) || len(source.Params) == 0 || !info.Switches.LowerKernelArguments {
 		return
 	}
@@ -31,17 +33,21 @@ func LowerKernelArguments(f *fn.Func) {
 	first := slices.IndexFunc(source.Blocks[0].Instrs, func(in *ir.Instr) bool {
 		return in.Op != ir.OpAlloca || !isConstant(in.Args[0])
 	})
-	b, uses, loaded := ir.Before(source.Blocks[0].Instrs[first]), source.Uses(), map[ir.Value]ir.Value{}
+	b := ir.Before(source.Blocks[0].Instrs[first])
+	uses := source.Uses()
+	loaded := map[ir.Value]ir.Value{}
 	segment := b.Call("llvm.amdgcn.kernarg.segment.ptr", m.PointerType(addrspace.Constant))
 	segment.Name = source.Name + ".kernarg.segment"
-	segment.Call.ResultAttrs = ir.Attrs{{Name: "align", Int: uint64(max(segmentAlign, info.KernArgAlign))}, {Name: "dereferenceable", Int: uint64(size+3) &^ 3}}
+	segment.Call.ResultAttrs = ir.Attrs{{Name: "align", Int: uint64(max(segmentAlign, info.KernArgAlign))},
+		{Name: "dereferenceable", Int: uint64(size+3) &^ 3}}
 	for i, p := range source.Params {
 		space := -1
 		if p.Ty.IsPointer() {
 			space = p.Ty.AddrSpace
 		}
 		// A load would lose noalias, and the knowledge that a local pointer is not negative.
-		lossy := p.Attrs.Has("noalias") || (space == addrspace.Local || space == addrspace.Region) && !info.Subtarget.Has(subtarget.UsableDSOffset)
+		lossy := p.Attrs.Has("noalias") ||
+			(space == addrspace.Local || space == addrspace.Region) && !info.Subtarget.Has(subtarget.UsableDSOffset)
 		if len(uses[p]) > 0 && (p.Attrs.Has("byref") || !lossy) {
 			loaded[p] = loadArgument(b, segment, p, offsets[i])
 		}
@@ -78,7 +84,9 @@ func loadArgument(b *ir.Builder, segment ir.Value, p *ir.Param, offset int) ir.V
 		return b.Cast(ir.OpBitCast, t, b.Op(ir.OpTrunc, b.IntType(bits), word))
 	case t.IsVector() && t.Len == 3:
 		four := load(b.VectorType(4, t.Elem), ".kernarg.offset", offset)
-		return named(".load", b.Add(&ir.Instr{Op: ir.OpShuffleVector, Ty: t, Args: []ir.Value{four, b.Poison(four.Ty)}, Indices: []int{0, 1, 2}}))
+		return named(".load", b.Add(&ir.Instr{
+			Op: ir.OpShuffleVector, Ty: t, Args: []ir.Value{four, b.Poison(four.Ty)}, Indices: []int{0, 1, 2},
+		}))
 	default:
 		return named(".load", load(t, ".kernarg.offset", offset))
 	}
@@ -105,12 +113,14 @@ func VectorizeArguments(f *fn.Func) {
 		chains[bits] = nil
 	}
 	for _, in := range slices.Clone(f.IR.Blocks[0].Instrs) {
-		if in.Op != ir.OpLoad || in.Ty.IsAggregate() || in.Ty.IsVector() && in.Ty.Elem.IsPointer() || in.Flags.Has(ir.Volatile) {
+		if in.Op != ir.OpLoad || in.Ty.IsAggregate() || in.Ty.IsVector() && in.Ty.Elem.IsPointer() ||
+			in.Flags.Has(ir.Volatile) {
 			continue
 		}
 		base, offset := layout.Base(in.Args[0])
 		bits, size := layout.Bits(in.Ty.Scalar()), int64(layout.StoreSize(in.Ty))
-		if segment, _ := base.(*ir.Instr); segment == nil || segment.IntrinsicName() != "amdgcn.kernarg.segment.ptr" || bits%8 != 0 || size > 32 {
+		segment, _ := base.(*ir.Instr)
+		if segment == nil || segment.IntrinsicName() != "amdgcn.kernarg.segment.ptr" || bits%8 != 0 || size > 32 {
 			continue
 		}
 		const widest = 64
@@ -133,7 +143,13 @@ func joinLoads(loads []*ir.Instr, bits int, replaced map[ir.Value]ir.Value) {
 	for _, load := range loads {
 		lanes += max(load.Ty.Len, 1)
 	}
-	whole := b.Add(&ir.Instr{Op: ir.OpLoad, Ty: b.VectorType(lanes, elem), Args: first.Args[:1:1], Align: first.Align, Metadata: first.Metadata})
+	whole := b.Add(&ir.Instr{
+		Op:       ir.OpLoad,
+		Ty:       b.VectorType(lanes, elem),
+		Args:     first.Args[:1:1],
+		Align:    first.Align,
+		Metadata: first.Metadata,
+	})
 	lanes = 0
 	for _, load := range loads {
 		var part ir.Value

@@ -133,7 +133,8 @@ func mayWrite(in, load *ir.Instr) bool {
 
 func mayAlias(pointer ir.Value, t *ir.Type, load *ir.Instr) bool {
 	layout := load.Block.Func.Module.Layout
-	if space := pointer.Type().AddrSpace; space == addrspace.Local || space == addrspace.Region || space == addrspace.Private {
+	space := pointer.Type().AddrSpace
+	if space == addrspace.Local || space == addrspace.Region || space == addrspace.Private {
 		return false
 	}
 	written, from := layout.Base(pointer)

@@ -19,7 +19,8 @@ type Cycles struct {
 	innermost []*Cycle
 }
 
-// Cycles finds the cycles, inner ones first: a block heads one if a descendant in a depth-first search leads back to it.
+// Cycles finds the cycles, inner ones first: a block heads one if a descendant in a depth-first search leads back to
+// it.
 func (g *Graph) Cycles() *Cycles {
 	cs := &Cycles{graph: g, innermost: make([]*Cycle, len(g.Succs))}
 	search := spansOf(g.Entry, g.Succs)
@@ -35,7 +36,8 @@ func (g *Graph) Cycles() *Cycles {
 				}
 			}
 		}
-		if follow(header); len(todo) == 0 {
+		follow(header)
+		if len(todo) == 0 {
 			continue
 		}
 		cs.innermost[header] = c

@@ -75,7 +75,8 @@ func (d *Divergence) Of(branch int) Effects {
 		if seen {
 			label = b
 		}
-		if labels[b] = label; (!seen || old != b) && !slices.Contains(fresh, b) {
+		labels[b] = label
+		if (!seen || old != b) && !slices.Contains(fresh, b) {
 			fresh = append(fresh, b)
 		}
 		return seen

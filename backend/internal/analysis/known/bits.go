@@ -111,7 +111,9 @@ func (k Bits) shift(amount Bits, by func(Bits, int) Bits) Bits {
 	if width&(width-1) == 0 && amount.Width() >= bits.Len(uint(width))-1 {
 		greatest = int(amount.Max().Uint64()) & (width - 1)
 	}
-	result, zero, one := impossible(width), amount.Zero.Uint64(), amount.One.Uint64()
+	result := impossible(width)
+	zero := amount.Zero.Uint64()
+	one := amount.One.Uint64()
 	for n := least; n <= greatest && !result.IsUnknown(); n++ {
 		if uint64(n)&zero == 0 && uint64(n)&one == one {
 			result = result.Common(by(k, n))

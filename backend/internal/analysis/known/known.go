@@ -113,7 +113,8 @@ func (a *Analysis) derive(mi *mir.Instr, r mir.Reg, t mir.Type, wanted lanes, de
 		if !t.IsVector() {
 			return Below(width, 1)
 		}
-	case op.G_UADDO, op.G_UADDE, op.G_SADDO, op.G_SADDE, op.G_USUBO, op.G_USUBE, op.G_SSUBO, op.G_SSUBE, op.G_UMULO, op.G_SMULO:
+	case op.G_UADDO, op.G_UADDE, op.G_SADDO, op.G_SADDE, op.G_USUBO, op.G_USUBE, op.G_SSUBO, op.G_SSUBE, op.G_UMULO,
+		op.G_SMULO:
 		if r == mi.Reg(1) {
 			return Below(width, 1)
 		}
@@ -238,7 +239,9 @@ func (a *Analysis) reshaped(mi *mir.Instr, r mir.Reg, wanted lanes, depth int) B
 		src, index := mi.Reg(mi.Len()-1), a.f.DefOperand(r).Index()
 		switch from := a.f.Type(src); {
 		case !from.IsVector() && !t.IsVector():
-			return a.bits(src, allLanes, depth+1).each(func(x apint.Int) apint.Int { return x.Extract(width, index*width) })
+			return a.bits(src, allLanes, depth+1).each(func(x apint.Int) apint.Int {
+				return x.Extract(width, index*width)
+			})
 		case from.Elem() != t.Elem():
 			return Unknown(width)
 		case from.Lanes() > 63:
@@ -289,7 +292,8 @@ func InRanges(ranges *ir.MDNode, width int) Bits {
 	}
 	k := impossible(width)
 	for i := 0; ranges.Const(i) != nil && ranges.Const(i+1) != nil; i += 2 {
-		first, last := apint.FromBig(width, ranges.Const(i).Big()), apint.FromBig(width, ranges.Const(i+1).Big()).Plus(-1)
+		first, last := apint.FromBig(width, ranges.Const(i).Big()),
+			apint.FromBig(width, ranges.Const(i+1).Big()).Plus(-1)
 		if last.ULess(first) {
 			return Unknown(width)
 		}

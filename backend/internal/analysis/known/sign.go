@@ -74,8 +74,10 @@ func (a *Analysis) structuralSignBits(mi *mir.Instr, r mir.Reg, wanted lanes, de
 func loadedSignBits(mi *mir.Instr, width int) (n int, final bool) {
 	stored, ranges := mi.Mem[0].Type.Bits(), mi.Mem[0].Range
 	n = 1
-	if ranges.Const(1) != nil && len(ranges.Ops) == 2 && ranges.Const(0) != nil && (mi.Op != op.G_LOAD || stored == width) {
-		first, last := apint.FromBig(stored, ranges.Const(0).Big()), apint.FromBig(stored, ranges.Const(1).Big()).Plus(-1)
+	if ranges.Const(1) != nil && len(ranges.Ops) == 2 && ranges.Const(0) != nil &&
+		(mi.Op != op.G_LOAD || stored == width) {
+		first, last := apint.FromBig(stored, ranges.Const(0).Big()),
+			apint.FromBig(stored, ranges.Const(1).Big()).Plus(-1)
 		switch {
 		case mi.Op == op.G_ZEXTLOAD && !last.ULess(first):
 			n = last.ZExt(width).SignBits()

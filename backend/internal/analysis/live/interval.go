@@ -176,7 +176,9 @@ type mention struct {
 // Of computes the interval of a virtual register.
 func (x *Index) Of(r mir.Reg) Interval {
 	n := NumLanes(x.f, r)
-	list, whole, local := x.mentions[:0], true, true
+	list := x.mentions[:0]
+	whole := true
+	local := true
 	for o := range x.f.Mentions(r) {
 		m := mention{At(o.Parent()), o.IsDef(), Lanes(o.Sub, n), o.Parent().Block()}
 		if m.def {
@@ -263,7 +265,9 @@ func (x *Index) laneRange(lane uint32, local bool) (r Range) {
 // valuesIn gives, by block number, the value that a lane brings into the block, or notLive.
 func (x *Index) valuesIn(lane uint32) []Point {
 	n := len(x.start)
-	in, lastDef, reached := slices.Repeat([]Point{notLive}, n), make([]Point, n), make([]bool, n)
+	in := slices.Repeat([]Point{notLive}, n)
+	lastDef := make([]Point, n)
+	reached := make([]bool, n)
 	var reach, need func(b *mir.Block)
 	reach = func(b *mir.Block) {
 		for _, s := range b.Succs {

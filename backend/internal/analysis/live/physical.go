@@ -152,7 +152,8 @@ func (x *Index) Physical(ranges *[MaxSlots]Range) {
 					first, n := m.Slots(o.Reg())
 					for slot := first; slot < first+n; slot++ {
 						if defs {
-							ranges[slot] = append(ranges[slot], Segment{DefPoint(o), max(end[slot], At(mi)+1), DefPoint(o)})
+							ranges[slot] = append(ranges[slot],
+								Segment{DefPoint(o), max(end[slot], At(mi)+1), DefPoint(o)})
 							end[slot] = 0
 						} else if end[slot] == 0 {
 							end[slot] = At(mi)

@@ -40,7 +40,9 @@ func (c *copyPropagation) contains(outer, inner mir.Reg) (offset int, ok bool) {
 }
 
 func (c *copyPropagation) invalidate(r mir.Reg) {
-	c.valid = slices.DeleteFunc(c.valid, func(mi *mir.Instr) bool { return c.m.Overlap(mi.Reg(0), r) || c.m.Overlap(mi.Reg(1), r) })
+	c.valid = slices.DeleteFunc(c.valid, func(mi *mir.Instr) bool {
+		return c.m.Overlap(mi.Reg(0), r) || c.m.Overlap(mi.Reg(1), r)
+	})
 }
 
 // forgetAtLaneChange drops all copies where other lanes start to run: a copy only holds for the lanes that made it.
@@ -92,7 +94,8 @@ func (c *copyPropagation) forward(b *mir.Block) {
 				c.invalidate(mi.Reg(i))
 			}
 		}
-		if mi.Op == op.COPY && !c.m.Overlap(mi.Reg(0), mi.Reg(1)) && c.m.RegBits(mi.Reg(0)) == c.m.RegBits(mi.Reg(1)) && !mi.Operand(1).Is(mir.Undef) {
+		if mi.Op == op.COPY && !c.m.Overlap(mi.Reg(0), mi.Reg(1)) && c.m.RegBits(mi.Reg(0)) == c.m.RegBits(mi.Reg(1)) &&
+			!mi.Operand(1).Is(mir.Undef) {
 			c.valid = append(c.valid, mi)
 		}
 	}
@@ -102,10 +105,14 @@ func (c *copyPropagation) forward(b *mir.Block) {
 // so that no limit on the files of an instruction's inputs is passed.
 func (c *copyPropagation) mayRename(mi *mir.Instr, i int, r mir.Reg) bool {
 	o := mi.Operand(i)
-	if _, tied := o.TiedTo(); tied || !o.Is(mir.Renamable) || o.Is(mir.Implicit|mir.Undef) || mi.Op == op.KILL || c.m.Reserved(r) && !c.m.Constant(r) {
+	_, tied := o.TiedTo()
+	if tied || !o.Is(mir.Renamable) || o.Is(mir.Implicit|mir.Undef) || mi.Op == op.KILL ||
+		c.m.Reserved(r) && !c.m.Constant(r) {
 		return false
 	}
-	if slices.ContainsFunc(mi.Operands(), func(p mir.Operand) bool { return p.Is(mir.Implicit) && p.IsUse() && c.m.Overlap(p.Reg(), o.Reg()) }) {
+	if slices.ContainsFunc(mi.Operands(), func(p mir.Operand) bool {
+		return p.Is(mir.Implicit) && p.IsUse() && c.m.Overlap(p.Reg(), o.Reg())
+	}) {
 		return false
 	}
 	have, want := c.m.PhysClass(r), c.m.PhysClass(o.Reg())
@@ -115,7 +122,8 @@ func (c *copyPropagation) mayRename(mi *mir.Instr, i int, r mir.Reg) bool {
 	if mi.Op == op.COPY {
 		other := mi.Reg(1 - i)
 		class := c.m.PhysClass(other)
-		return class != nil && class.Bits == have.Bits && have.Bank == class.Bank && (other == r || !c.m.Overlap(other, r))
+		return class != nil && class.Bits == have.Bits && have.Bank == class.Bank &&
+			(other == r || !c.m.Overlap(other, r))
 	}
 	class := mi.Desc.Operands[i].Class
 	return class != nil && have.Bank == want.Bank && c.m.InClass(class, r)
@@ -127,7 +135,8 @@ func (c *copyPropagation) backward(b *mir.Block) {
 	needed := live.Out(b)
 	for mi := range b.Backward() {
 		c.forgetAtLaneChange(mi)
-		if mi.Op == op.COPY && mi.Operand(0).Is(mir.Renamable) && mi.Operand(1).Is(mir.Renamable) && !c.m.Overlap(mi.Reg(0), mi.Reg(1)) &&
+		if mi.Op == op.COPY && mi.Operand(0).Is(mir.Renamable) && mi.Operand(1).Is(mir.Renamable) &&
+			!c.m.Overlap(mi.Reg(0), mi.Reg(1)) &&
 			!needed.Any(c.m.Slots(mi.Reg(1))) {
 			c.invalidate(mi.Reg(0))
 			c.invalidate(mi.Reg(1))
@@ -141,7 +150,8 @@ func (c *copyPropagation) backward(b *mir.Block) {
 				continue
 			}
 			move := c.valid[at]
-			if to := move.Reg(0); c.mayRename(mi, i, to) && !mi.Writes(to) && (!mi.Operand(i).Is(mir.EarlyClobber) || !mi.Reads(to)) {
+			to := move.Reg(0)
+			if c.mayRename(mi, i, to) && !mi.Writes(to) && (!mi.Operand(i).Is(mir.EarlyClobber) || !mi.Reads(to)) {
 				c.valid = slices.Delete(c.valid, at, at+1)
 				mi.Operand(i).SetReg(to)
 				move.Erase()

@@ -54,7 +54,8 @@ func (c *cse) find(mi *mir.Instr) *mir.Instr {
 		other := c.seen[at-1]
 		same := other.Op == mi.Op && other.Len() == mi.Len()
 		for i := 0; same && i < mi.Len(); i++ {
-			same = isVirtualDef(mi.Operand(i)) && isVirtualDef(other.Operand(i)) || mi.Operand(i).Equal(other.Operand(i))
+			same = isVirtualDef(mi.Operand(i)) && isVirtualDef(other.Operand(i)) ||
+				mi.Operand(i).Equal(other.Operand(i))
 		}
 		if same && (other.Block() == mi.Block() || c.dominators.Dominates(other.Block().Number, mi.Block().Number)) {
 			return other
@@ -95,11 +96,13 @@ func (c *cse) bypassCopies(mi *mir.Instr) (changed bool) {
 	for i := mi.NumDefs(); i < mi.Len(); i++ {
 		r := mi.Reg(i)
 		def := c.f.DefBy(op.COPY, r)
-		if def == nil || !def.Reg(1).IsVirtual() || def.Operand(1).Sub != 0 || !c.f.Constrain(def.Reg(1), c.f.Class(r)) {
+		if def == nil || !def.Reg(1).IsVirtual() || def.Operand(1).Sub != 0 ||
+			!c.f.Constrain(def.Reg(1), c.f.Class(r)) {
 			continue
 		}
 		mi.Operand(i).SetReg(def.Reg(1))
-		if changed = true; !c.f.HasUses(r) {
+		changed = true
+		if !c.f.HasUses(r) {
 			def.Erase()
 		}
 	}
@@ -107,7 +110,8 @@ func (c *cse) bypassCopies(mi *mir.Instr) (changed bool) {
 }
 
 func (c *cse) mayReuse(other, mi *mir.Instr) bool {
-	if mi.Is(target.Convergent) && other.Block() != mi.Block() || isBound(mi, c.rules, &c.written) && !physicalsReach(other, mi) {
+	if mi.Is(target.Convergent) && other.Block() != mi.Block() ||
+		isBound(mi, c.rules, &c.written) && !physicalsReach(other, mi) {
 		return false
 	}
 	for i := range mi.NumDefs() {
@@ -143,16 +147,20 @@ func (c *cse) pays(other, mi *mir.Instr, i int) bool {
 		onlyCopied = onlyCopied && o.Parent().Op == op.COPY
 		sharesUsers = sharesUsers && o.Parent().Reads(other.Reg(i))
 	}
-	hasInputs := slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool { return o.IsUse() && o.Reg().IsVirtual() })
+	hasInputs := slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool {
+		return o.IsUse() && o.Reg().IsVirtual()
+	})
 	switch {
 	case sharesUsers:
 		return true
-	case c.rules.IsCheap(mi) && other.Block() != mi.Block() && !slices.Contains(other.Block().Succs, mi.Block()), onlyCopied && !hasInputs:
+	case c.rules.IsCheap(mi) && other.Block() != mi.Block() && !slices.Contains(other.Block().Succs, mi.Block()),
+		onlyCopied && !hasInputs:
 		return false
 	}
 	feedsPhi := false
 	for o := range c.f.Uses(other.Reg(i)) {
-		if feedsPhi = feedsPhi || o.Parent().Op == op.PHI; o.Parent().Block() == mi.Block() {
+		feedsPhi = feedsPhi || o.Parent().Op == op.PHI
+		if o.Parent().Block() == mi.Block() {
 			return true
 		}
 	}

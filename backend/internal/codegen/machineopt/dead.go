@@ -66,7 +66,9 @@ func PropagateUndef(f *mir.Function) {
 		for o := range f.Uses(mi.Reg(0)) {
 			o.Flags |= mir.Undef
 			user := o.Parent()
-			defined := slices.ContainsFunc(user.Operands(), func(o mir.Operand) bool { return o.IsUse() && !o.Is(mir.Undef) })
+			defined := slices.ContainsFunc(user.Operands(), func(o mir.Operand) bool {
+				return o.IsUse() && !o.Is(mir.Undef)
+			})
 			if gathers(user) && !defined && user.Reg(0).IsVirtual() {
 				work = append(work, user)
 			}

@@ -22,12 +22,16 @@ func Hoist(f *mir.Function, rules Rules) {
 			around = append(around, c)
 		}
 		for mi := range b.Instrs() {
-			if around == nil || !isMovable(mi, rules) || mi.Is(target.Convergent|target.MayLoad) || isBound(mi, rules, &written) {
+			if around == nil || !isMovable(mi, rules) || mi.Is(target.Convergent|target.MayLoad) ||
+				isBound(mi, rules, &written) {
 				continue
 			}
 			for _, c := range slices.Backward(around) {
-				entries := slices.DeleteFunc(slices.Clone(blocks[c.Header].Preds), func(p *mir.Block) bool { return c.Contains(p.Number) })
-				if len(entries) == 1 && len(entries[0].Succs) == 1 && len(blocks[c.Header].LiveIns) == 0 && isInvariant(mi, c, rules) {
+				entries := slices.DeleteFunc(slices.Clone(blocks[c.Header].Preds), func(p *mir.Block) bool {
+					return c.Contains(p.Number)
+				})
+				if len(entries) == 1 && len(entries[0].Succs) == 1 && len(blocks[c.Header].LiveIns) == 0 &&
+					isInvariant(mi, c, rules) {
 					mi.MoveTo(entries[0], entries[0].FirstTerminator())
 					break
 				}
@@ -45,7 +49,8 @@ func isInvariant(mi *mir.Instr, c *flow.Cycle, rules Rules) bool {
 		}
 		// A cheap value that a phi of the loop takes would only come back as a copy.
 		for use := range f.Uses(o.Reg()) {
-			if o.IsDef() && use.Parent().Op == op.PHI && c.Contains(use.Parent().Block().Number) && (rules.IsCheap(mi) || mi.Op == op.COPY) {
+			if o.IsDef() && use.Parent().Op == op.PHI && c.Contains(use.Parent().Block().Number) &&
+				(rules.IsCheap(mi) || mi.Op == op.COPY) {
 				return false
 			}
 		}

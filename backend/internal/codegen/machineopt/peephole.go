@@ -49,7 +49,8 @@ func restoresUnchanged(f *mir.Function, mi *mir.Instr) bool {
 		return false
 	}
 	phys, save := mi.Reg(0), f.DefBy(op.COPY, mi.Reg(1))
-	if save == nil || save.Reg(1) != phys || save.Block() != mi.Block() || !f.Target.Reserved(phys) && f.Target.PhysClass(phys).Allocatable {
+	if save == nil || save.Reg(1) != phys || save.Block() != mi.Block() ||
+		!f.Target.Reserved(phys) && f.Target.PhysClass(phys).Allocatable {
 		return false
 	}
 	for between := save.Next(); between != mi; between = between.Next() {

@@ -9,7 +9,8 @@ import (
 
 // Rules is what the optimisations ask of a target.
 type Rules interface {
-	// Ignorable reports whether a physical input, such as the mask of active lanes, does not bind its instruction to its place.
+	// Ignorable reports whether a physical input, such as the mask of active lanes, does not bind its instruction to
+	// its place.
 	Ignorable(*mir.Operand) bool
 	// IsCheap reports whether an instruction costs no more than a copy.
 	IsCheap(*mir.Instr) bool
@@ -48,5 +49,6 @@ func isBound(mi *mir.Instr, rules Rules, written *live.Set) bool {
 }
 
 func isMovable(mi *mir.Instr, rules Rules) bool {
-	return mi.IsPure() && mi.Op != op.PHI && mi.Op != op.INLINEASM && (!mi.Is(target.MayLoad) || rules.IsInvariantLoad(mi))
+	return mi.IsPure() && mi.Op != op.PHI && mi.Op != op.INLINEASM &&
+		(!mi.Is(target.MayLoad) || rules.IsInvariantLoad(mi))
 }

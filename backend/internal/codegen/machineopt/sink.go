@@ -16,7 +16,10 @@ func Sink(f *mir.Function, rules Rules) {
 		return
 	}
 	graph, blocks := f.Graph()
-	dominators, after, cycles, written := graph.Dominators(), graph.Reverse().Dominators(), graph.Cycles(), writtenRegisters(f)
+	dominators := graph.Dominators()
+	after := graph.Reverse().Dominators()
+	cycles := graph.Cycles()
+	written := writtenRegisters(f)
 	for _, b := range f.ReversePostOrder() {
 		if len(b.Succs) < 2 {
 			continue
@@ -28,7 +31,8 @@ func Sink(f *mir.Function, rules Rules) {
 				continue
 			}
 			load := mi.Is(target.MayLoad) && mi.IsPure() && !sawStore
-			if !isMovable(mi, rules) && !load || mi.Is(target.Convergent) || mi.NumDefs() == 0 || mi.Op == op.REG_SEQUENCE ||
+			if !isMovable(mi, rules) && !load || mi.Is(target.Convergent) || mi.NumDefs() == 0 ||
+				mi.Op == op.REG_SEQUENCE ||
 				mi.Op == op.INSERT_SUBREG || isBound(mi, rules, &written) {
 				continue
 			}
@@ -56,7 +60,8 @@ func Sink(f *mir.Function, rules Rules) {
 // mergeCopy removes a copy that is the only reader of a computed value.
 func mergeCopy(f *mir.Function, mi *mir.Instr) bool {
 	to, from := mi.Reg(0), mi.Reg(1)
-	if !to.IsVirtual() || !from.IsVirtual() || f.Class(to) != f.Class(from) || !f.HasOneUse(from) || f.DefBy(op.COPY, from) != nil {
+	if !to.IsVirtual() || !from.IsVirtual() || f.Class(to) != f.Class(from) || !f.HasOneUse(from) ||
+		f.DefBy(op.COPY, from) != nil {
 		return false
 	}
 	mi.Erase()

@@ -23,7 +23,9 @@ type coalescer struct {
 // Coalesce gives the two sides of a copy one register wherever they never hold different values at once. Where they
 // do, and the source comes from an instruction that isCheap, that instruction replaces the copy.
 func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
-	c := &coalescer{f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap, cache: make([]live.Interval, f.NumRegs())}
+	c := &coalescer{
+		f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap, cache: make([]live.Interval, f.NumRegs()),
+	}
 	var local, failed []*mir.Instr
 	try := func(mi *mir.Instr) {
 		if !c.remove(mi) {
@@ -50,7 +52,8 @@ func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 		for mi := range b.Instrs() {
 			switch {
 			case mi.Op != op.COPY:
-			case mi.Reg(0).IsVirtual() && mi.Reg(1).IsVirtual() && (len(blocks) == 1 || c.isLocal(mi.Reg(0)) || c.isLocal(mi.Reg(1))):
+			case mi.Reg(0).IsVirtual() && mi.Reg(1).IsVirtual() &&
+				(len(blocks) == 1 || c.isLocal(mi.Reg(0)) || c.isLocal(mi.Reg(1))):
 				local = append(local, mi)
 			default:
 				global = append(global, mi)
@@ -63,7 +66,8 @@ func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 	for flush(); len(failed) > 0; {
 		before := len(failed)
 		local, failed = failed, nil
-		if flush(); len(failed) == before {
+		flush()
+		if len(failed) == before {
 			break
 		}
 	}
@@ -124,7 +128,9 @@ func (c *coalescer) eraseIfDead(r mir.Reg) {
 	var dead []*mir.Instr
 	iv := c.interval(r)
 	for o := range c.f.Mentions(r) {
-		if mi := o.Parent(); o.IsDef() && iv.LanesAt(live.At(mi)+1)&live.Lanes(o.Sub, len(iv)) == 0 && mi.IsPure() && mi.NumDefs() == 1 && !writesLivePhysical(mi) {
+		mi := o.Parent()
+		if o.IsDef() && iv.LanesAt(live.At(mi)+1)&live.Lanes(o.Sub, len(iv)) == 0 && mi.IsPure() && mi.NumDefs() == 1 &&
+			!writesLivePhysical(mi) {
 			dead = append(dead, mi)
 		}
 	}
@@ -290,7 +296,8 @@ func (c *coalescer) joinReserved(mi *mir.Instr) bool {
 	for _, lane := range c.interval(r) {
 		for _, s := range lane {
 			for p := s.Start + live.Step; p < s.End; p += live.Step {
-				if other := c.x.Instr(p); other != nil && other.Block() != nil && other.Writes(phys) && live.At(other) < s.End {
+				other := c.x.Instr(p)
+				if other != nil && other.Block() != nil && other.Writes(phys) && live.At(other) < s.End {
 					return false
 				}
 			}
@@ -331,7 +338,8 @@ func (c *coalescer) rematerialize(mi *mir.Instr) bool {
 		return false
 	}
 	// The instruction must be all that the source holds, and all that the destination will.
-	if from.LanesAt(live.Before(def)) != 0 || from.LanesAt(live.Before(mi))&^live.Lanes(src.Sub, len(from)) != 0 && src.Sub != 0 {
+	if from.LanesAt(live.Before(def)) != 0 ||
+		from.LanesAt(live.Before(mi))&^live.Lanes(src.Sub, len(from)) != 0 && src.Sub != 0 {
 		return false
 	}
 	class := def.Desc.Operands[0].Class

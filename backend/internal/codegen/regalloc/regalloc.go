@@ -182,7 +182,8 @@ func (a *allocator) enqueue(c *candidate) {
 	} else {
 		c.priority = c.interval.Size() | globalBit
 	}
-	if c.priority |= (len(c.interval) - 1) << widthShift; a.preferred(c) != target.NoReg {
+	c.priority |= (len(c.interval) - 1) << widthShift
+	if a.preferred(c) != target.NoReg {
 		c.priority |= hintedBit
 	}
 	heap.Push(&a.queue, c)
@@ -320,7 +321,8 @@ func (a *allocator) rewrite() {
 			if !o.IsDef() && c.interval.LanesAt(live.Before(mi))&live.Lanes(o.Sub, len(c.interval)) == 0 {
 				o.Flags |= mir.Undef
 			} else if o.IsDef() {
-				if o.Flags &^= mir.Undef; c.interval.LanesAt(live.At(mi)+1)&live.Lanes(o.Sub, len(c.interval)) == 0 {
+				o.Flags &^= mir.Undef
+				if c.interval.LanesAt(live.At(mi)+1)&live.Lanes(o.Sub, len(c.interval)) == 0 {
 					o.Flags |= mir.Dead
 				}
 			}

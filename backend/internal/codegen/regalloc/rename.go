@@ -9,7 +9,8 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// RenameIndependent gives each group of values that no operand connects to the rest of its register a register of its own.
+// RenameIndependent gives each group of values that no operand connects to the rest of its register a register of its
+// own.
 func RenameIndependent(f *mir.Function) {
 	x := live.Number(f)
 	for i := range f.NumRegs() {
@@ -44,7 +45,8 @@ func split(f *mir.Function, x *live.Index, r mir.Reg) []mir.Reg {
 		if i == len(iv[lane]) || iv[lane][i].Start > p {
 			return member
 		}
-		if i = find(base[lane] + i); member < 0 {
+		i = find(base[lane] + i)
+		if member < 0 {
 			return i
 		}
 		member = find(member)

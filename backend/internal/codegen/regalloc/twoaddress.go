@@ -80,9 +80,11 @@ func closeTie(mi *mir.Instr, use *mir.Operand) {
 	if !use.Is(mir.Undef) {
 		mir.Before(mi).Instr(op.COPY, mir.Def(result), old)
 		// Other inputs may read the copy too, which lets the original die before the instruction.
-		for i := mi.NumDefs(); i < mi.NumExplicit() && !mi.Operand(def).Is(mir.EarlyClobber) && mi.Op != op.INSERT_SUBREG; i++ {
+		for i := mi.NumDefs(); i < mi.NumExplicit() && !mi.Operand(def).Is(mir.EarlyClobber) &&
+			mi.Op != op.INSERT_SUBREG; i++ {
 			o := mi.Operand(i)
-			if _, tied := o.TiedTo(); !tied && o.Equal(&old) && old.Sub == 0 && mi.Func().Class(result) == mi.Func().Class(old.Reg()) {
+			_, tied := o.TiedTo()
+			if !tied && o.Equal(&old) && old.Sub == 0 && mi.Func().Class(result) == mi.Func().Class(old.Reg()) {
 				o.SetReg(result)
 			}
 		}
@@ -146,7 +148,8 @@ func sinkBelowLastUse(f *mir.Function, mi *mir.Instr, r mir.Reg) bool {
 	}
 	end, n := last.Parent().Next(), 0
 	for other := mi.Next(); other != end; other = other.Next() {
-		if n++; n > maxDistance+1 || other.Is(target.SideEffects|target.Call|target.Terminator) {
+		n++
+		if n > maxDistance+1 || other.Is(target.SideEffects|target.Call|target.Terminator) {
 			return false
 		}
 		for i := range mi.Len() {
@@ -154,7 +157,9 @@ func sinkBelowLastUse(f *mir.Function, mi *mir.Instr, r mir.Reg) bool {
 			if !o.IsReg() {
 				continue
 			}
-			if other.Writes(o.Reg()) || other.Reads(o.Reg()) && (o.IsDef() || o.Reg() != r && o.Reg().IsVirtual() && extendsLife(f, o, mi, other)) {
+			if other.Writes(o.Reg()) ||
+				other.Reads(o.Reg()) && (o.IsDef() ||
+					o.Reg() != r && o.Reg().IsVirtual() && extendsLife(f, o, mi, other)) {
 				return false
 			}
 		}
@@ -177,7 +182,8 @@ func changesRegister(f *mir.Function, mi *mir.Instr, use *mir.Operand) bool {
 		}
 		var earliest *mir.Instr
 		for o := range f.Mentions(from) {
-			if o.IsDef() && (earliest == nil || o.Parent().Block() == earliest.Block() && o.Parent().Precedes(earliest)) {
+			if o.IsDef() && (earliest == nil ||
+				o.Parent().Block() == earliest.Block() && o.Parent().Precedes(earliest)) {
 				earliest = o.Parent()
 			}
 		}

@@ -193,7 +193,10 @@ func noCarryIn(c *Combiner, mi *mir.Instr) bool {
 }
 
 func simplifyAddOverflow(c *Combiner, mi *mir.Instr) bool {
-	t, x, y, signed := mi.Type(0), mi.Reg(2), mi.Reg(3), mi.Op == op.G_SADDO
+	t := mi.Type(0)
+	x := mi.Reg(2)
+	y := mi.Reg(3)
+	signed := mi.Op == op.G_SADDO
 	flag, noWrap := mir.Into(mi.Reg(1)), pick(signed, mir.NoSignedWrap, mir.NoUnsignedWrap)
 	if !c.F.HasUses(mi.Reg(1)) && c.Allowed(op.G_ADD, t) {
 		c.Op(op.G_ADD, out(mi), x, y)

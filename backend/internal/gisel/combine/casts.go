@@ -45,7 +45,8 @@ func extensionOfTrunc(c *Combiner, mi *mir.Instr) bool {
 		return false
 	case trunc.Has(lossless):
 		return c.resizeFrom(mi, trunc.Reg(1), mi.Op, pick(signed, 0, mir.NonNeg), lossless)
-	case !signed || trunc.Type(1) != mi.Type(0) || trunc.Type(0).ElemBits() < 8 || !c.Allowed(op.G_SEXT_INREG, mi.Type(0)):
+	case !signed || trunc.Type(1) != mi.Type(0) || trunc.Type(0).ElemBits() < 8 ||
+		!c.Allowed(op.G_SEXT_INREG, mi.Type(0)):
 		return false
 	}
 	c.SExtInReg(out(mi), trunc.Reg(1), trunc.Type(0).ElemBits())
@@ -126,7 +127,8 @@ func extendPhiInputs(c *Combiner, mi *mir.Instr) bool {
 	ext, sources := use.Parent(), map[*mir.Instr]bool{}
 	for i := 1; i < mi.Len(); i += 2 {
 		def := c.By(c.F.Source(mi.Reg(i)), op.G_LOAD, op.G_TRUNC, op.G_SEXT, op.G_ZEXT, op.G_ANYEXT, op.G_CONSTANT)
-		if sources[def] = true; c.F.Def(mi.Reg(i)) == nil || ext.Op != op.G_ANYEXT && (def == nil || len(sources) > 2) {
+		sources[def] = true
+		if c.F.Def(mi.Reg(i)) == nil || ext.Op != op.G_ANYEXT && (def == nil || len(sources) > 2) {
 			return false
 		}
 	}
@@ -134,7 +136,8 @@ func extendPhiInputs(c *Combiner, mi *mir.Instr) bool {
 	for i := 1; i < mi.Len(); i += 2 {
 		r := mi.Reg(i)
 		if extended[r] == 0 {
-			if c.SetAfter(c.F.Def(r)); c.Before != nil && c.Before.Op.IsPhi() {
+			c.SetAfter(c.F.Def(r))
+			if c.Before != nil && c.Before.Op.IsPhi() {
 				c.Before = c.Block.FirstNonPhi()
 			}
 			extended[r] = c.Op(ext.Op, ext.Type(0), r)

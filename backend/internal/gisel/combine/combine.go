@@ -113,11 +113,13 @@ func Run(ctx context.Context, f *mir.Function, config Config) error {
 	defer func() { f.Observer = nil }()
 	for budget := spareSteps + stepsPerInstr*len(c.work); len(c.work) > 0; {
 		mi := pop(&c.work)
-		if mi.Mark &^= queued; mi.Block() == nil || !c.try(mi) {
+		mi.Mark &^= queued
+		if mi.Block() == nil || !c.try(mi) {
 			continue
 		}
 		c.settle()
-		if budget--; budget < 0 {
+		budget--
+		if budget < 0 {
 			return &mir.Unsupported{What: "combining does not end"}
 		}
 		if budget%1024 == 0 && ctx.Err() != nil {
@@ -165,7 +167,8 @@ func keep(mi *mir.Instr) bool {
 func (c *Combiner) settle() {
 	for len(c.touched) > 0 {
 		mi := pop(&c.touched)
-		if mi.Mark &^= touched; keep(mi) {
+		mi.Mark &^= touched
+		if keep(mi) {
 			for i := range mi.NumDefs() {
 				for use := range c.F.Uses(mi.Reg(i)) {
 					c.queue(use.Parent())
@@ -206,21 +209,24 @@ func (c *Combiner) touch(mi *mir.Instr) {
 
 // Created implements mir.Observer.
 func (c *Combiner) Created(mi *mir.Instr) {
-	if c.touch(mi); c.table != nil {
+	c.touch(mi)
+	if c.table != nil {
 		c.table.Created(mi)
 	}
 }
 
 // Changed implements mir.Observer.
 func (c *Combiner) Changed(mi *mir.Instr) {
-	if c.touch(mi); c.table != nil {
+	c.touch(mi)
+	if c.table != nil {
 		c.table.Changed(mi)
 	}
 }
 
 // Changing implements mir.Observer.
 func (c *Combiner) Changing(mi *mir.Instr) {
-	if c.Erasing(mi); c.table != nil {
+	c.Erasing(mi)
+	if c.table != nil {
 		c.table.Changing(mi)
 	}
 }

@@ -22,7 +22,9 @@ func (c *Combiner) becomeCompare(mi *mir.Instr, p mir.Predicate, x, y mir.Reg) b
 
 // A compare has its constant on the right, and one of two constants is decided.
 func constantOnRight(c *Combiner, mi *mir.Instr) bool {
-	x, y, p := mi.Reg(2), mi.Reg(3), predicate(mi)
+	x := mi.Reg(2)
+	y := mi.Reg(3)
+	p := predicate(mi)
 	constant := func(r mir.Reg) bool { return pick(p.IsInt(), c.lanes(r) != nil, c.UniformFloat(r) != nil) }
 	switch {
 	case !constant(x):
@@ -36,7 +38,8 @@ func constantOnRight(c *Combiner, mi *mir.Instr) bool {
 		return c.becomeBool(mi, c.lanes(x)[0].Compare(p, c.lanes(y)[0]))
 	}
 	a, b := c.UniformFloat(x).Operand(1).FloatValue(), c.UniformFloat(y).Operand(1).FloatValue()
-	relation := pick(math.IsNaN(a) || math.IsNaN(b), mir.FloatUNO, pick(a == b, mir.FloatOEQ, pick(a > b, mir.FloatOGT, mir.FloatOLT)))
+	relation := pick(math.IsNaN(a) || math.IsNaN(b), mir.FloatUNO,
+		pick(a == b, mir.FloatOEQ, pick(a > b, mir.FloatOGT, mir.FloatOLT)))
 	return c.becomeBool(mi, p&relation != 0)
 }
 
@@ -47,7 +50,9 @@ func decide(p mir.Predicate, x, y known.Bits) (result, certain bool) {
 		return differ == (p == mir.IntNE), differ || x.IsConstant() && y.IsConstant()
 	}
 	if p.IsSigned() {
-		p, x, y = p-(mir.IntSGT-mir.IntUGT), x.FlipSign(), y.FlipSign()
+		p = p - (mir.IntSGT - mir.IntUGT)
+		x = x.FlipSign()
+		y = y.FlipSign()
 	}
 	result = x.One.Compare(p, y.Max())
 	return result, result == x.Max().Compare(p, y.One)
@@ -95,7 +100,8 @@ func bothZero(c *Combiner, mi *mir.Instr) bool {
 	p := pick(mi.Op == op.G_AND, mir.IntEQ, mir.IntNE)
 	a, b := c.By(mi.Reg(1), op.G_ICMP), c.By(mi.Reg(2), op.G_ICMP)
 	tests := func(compare *mir.Instr) bool {
-		return compare != nil && predicate(compare) == p && c.equals(compare.Reg(3), 0) && !compare.Type(2).HasPointers()
+		return compare != nil && predicate(compare) == p && c.equals(compare.Reg(3), 0) &&
+			!compare.Type(2).HasPointers()
 	}
 	return tests(a) && tests(b) && a.Type(2) == b.Type(2) &&
 		c.becomeCompare(mi, p, c.Op(op.G_OR, a.Type(2), a.Reg(2), b.Reg(2)), c.Constant(a.Type(2), 0))
@@ -206,7 +212,9 @@ func joinRangeTests(c *Combiner, mi *mir.Instr) bool {
 	if a == nil || b == nil || !a.Type(2).IsScalar() {
 		return false
 	}
-	t, isOr, throughSum := a.Type(2), mi.Op == op.G_OR, a.Reg(2) != b.Reg(2)
+	t := a.Type(2)
+	isOr := mi.Op == op.G_OR
+	throughSum := a.Reg(2) != b.Reg(2)
 	x, first, okFirst := c.spanOf(a, isOr, throughSum)
 	y, second, okSecond := c.spanOf(b, isOr, throughSum)
 	if !okFirst || !okSecond || x != y || !c.Allowed(op.G_AND, t) || !c.Allowed(op.G_ADD, t) || !c.constantAllowed(t) {
@@ -224,7 +232,10 @@ func joinRangeTests(c *Combiner, mi *mir.Instr) bool {
 	if !isOr {
 		s = span{s.last.Plus(1), s.first.Plus(-1)}
 	}
-	p, limit, end, sign := mir.IntULT, s.last.Plus(1), s.last.Plus(1), apint.High(t.Bits(), 1)
+	p := mir.IntULT
+	limit := s.last.Plus(1)
+	end := s.last.Plus(1)
+	sign := apint.High(t.Bits(), 1)
 	switch {
 	case s.size().IsZero():
 		p, limit = mir.IntEQ, s.first

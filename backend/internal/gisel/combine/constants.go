@@ -46,7 +46,8 @@ func foldFloatUnary(c *Combiner, mi *mir.Instr) bool {
 	case op.G_FLOG2:
 		v = math.Log2(v)
 	case op.G_FPTRUNC:
-		if format = mir.FloatOf(mi.Type(0).Bits()); math.IsNaN(v) {
+		format = mir.FloatOf(mi.Type(0).Bits())
+		if math.IsNaN(v) {
 			v = cse.Quiet(v)
 		}
 	}
@@ -90,7 +91,8 @@ func commuteInteger(c *Combiner, mi *mir.Instr) bool {
 }
 
 func commuteFloat(c *Combiner, mi *mir.Instr) bool {
-	return c.UniformFloat(mi.Reg(1)) != nil && c.UniformFloat(mi.Reg(2)) == nil && c.Edit(mi, mi.Op, mi.Reg(2), mi.Reg(1))
+	return c.UniformFloat(mi.Reg(1)) != nil && c.UniformFloat(mi.Reg(2)) == nil &&
+		c.Edit(mi, mi.Op, mi.Reg(2), mi.Reg(1))
 }
 
 // isLiteral reports whether r is an integer or floating-point constant, undefined, or a vector of those.
@@ -112,7 +114,8 @@ func foldIntoSelect(c *Combiner, mi *mir.Instr) bool {
 		return false
 	}
 	trivial := func(r mir.Reg) bool { return c.equals(r, 0) || c.equals(r, -1) || IsFloat(c.F.Def(r), 0) }
-	if !c.isLiteral(mi.Reg(3-at)) && (mi.Op != op.G_AND && mi.Op != op.G_OR || !trivial(choice.Reg(2)) || !trivial(choice.Reg(3))) {
+	if !c.isLiteral(mi.Reg(3-at)) &&
+		(mi.Op != op.G_AND && mi.Op != op.G_OR || !trivial(choice.Reg(2)) || !trivial(choice.Reg(3))) {
 		return false
 	}
 	with := func(r mir.Reg) mir.Reg {

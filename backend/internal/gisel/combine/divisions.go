@@ -11,19 +11,22 @@ import (
 
 // x % 2^n = x & (2^n - 1)
 func remainderToMask(c *Combiner, mi *mir.Instr) bool {
-	return c.Known.IsPowerOfTwo(mi.Reg(2)) && c.Become(mi, op.G_AND, mi.Reg(1), c.OpImm(op.G_ADD, mi.Type(0), mi.Reg(2), -1))
+	return c.Known.IsPowerOfTwo(mi.Reg(2)) &&
+		c.Become(mi, op.G_AND, mi.Reg(1), c.OpImm(op.G_ADD, mi.Type(0), mi.Reg(2), -1))
 }
 
 // A quotient and a remainder of the same values in one block are computed together, at the earlier of the two.
 func pairDivisions(c *Combiner, mi *mir.Instr) bool {
 	signed, divides := mi.Op == op.G_SDIV || mi.Op == op.G_SREM, mi.Op == op.G_SDIV || mi.Op == op.G_UDIV
-	both, partner := pick(signed, op.G_SDIVREM, op.G_UDIVREM), mi.Op+pick(divides, op.G_SREM, op.G_SDIV)-pick(divides, op.G_SDIV, op.G_SREM)
+	both, partner := pick(signed, op.G_SDIVREM, op.G_UDIVREM),
+		mi.Op+pick(divides, op.G_SREM, op.G_SDIV)-pick(divides, op.G_SDIV, op.G_SREM)
 	if !c.Allowed(both, mi.Type(0)) {
 		return false
 	}
 	for use := range c.F.Uses(mi.Reg(1)) {
 		other := use.Parent()
-		if other.Op == partner && other.Block() == mi.Block() && c.sameValue(mi.Reg(1), other.Reg(1)) && c.sameValue(mi.Reg(2), other.Reg(2)) {
+		if other.Op == partner && other.Block() == mi.Block() && c.sameValue(mi.Reg(1), other.Reg(1)) &&
+			c.sameValue(mi.Reg(2), other.Reg(2)) {
 			first := pick(mi.Precedes(other), mi, other)
 			c.SetBefore(first)
 			c.Op2(both, out(pick(divides, mi, other)), out(pick(divides, other, mi)), first.Reg(1), first.Reg(2))
@@ -49,7 +52,8 @@ func (c *Combiner) perLane(divisor mir.Reg, types []mir.Type, row func(apint.Int
 	}
 	constants := make([]mir.Reg, len(types))
 	for i, column := range columns {
-		if constants[i] = column[0]; types[i].IsVector() {
+		constants[i] = column[0]
+		if types[i].IsVector() {
 			constants[i] = c.Op(op.G_BUILD_VECTOR, types[i], column...)
 		}
 	}
@@ -68,13 +72,19 @@ func highProductToShift(c *Combiner, mi *mir.Instr) bool {
 	}
 	zeros := c.Op(op.G_CTLZ, t, mi.Reg(2))
 	log := c.Op(op.G_SUB, t, c.Constant(t, int64(t.ElemBits()-1)), zeros)
-	return c.Become(mi, op.G_LSHR, mi.Reg(1), c.Resize(op.G_ZEXT, amountType, c.Op(op.G_SUB, t, c.Constant(t, int64(t.ElemBits())), log)))
+	return c.Become(mi, op.G_LSHR, mi.Reg(1),
+		c.Resize(op.G_ZEXT, amountType, c.Op(op.G_SUB, t, c.Constant(t, int64(t.ElemBits())), log)))
 }
 
 // Division by a power of two is a shift. A negative dividend is first raised so that it rounds towards zero.
 func divideByPowerOfTwo(c *Combiner, mi *mir.Instr) bool {
-	t, x, y, signed := mi.Type(0), mi.Reg(1), mi.Reg(2), mi.Op == op.G_SDIV
-	if mi.Has(mir.Exact) || !c.allLanes(y, func(v apint.Int) bool { return v.IsPowerOf2() || signed && v.Neg().IsPowerOf2() }) {
+	t := mi.Type(0)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
+	signed := mi.Op == op.G_SDIV
+	if mi.Has(mir.Exact) || !c.allLanes(y, func(v apint.Int) bool {
+		return v.IsPowerOf2() || signed && v.Neg().IsPowerOf2()
+	}) {
 		return false
 	}
 	amountType := c.Costs.ShiftAmount(t)
@@ -103,11 +113,15 @@ func (c *Combiner) replaceResult(mi *mir.Instr, with mir.Reg) bool {
 
 // divideExactly shifts the divisor's twos out and multiplies by the inverse of what is left.
 func (c *Combiner) divideExactly(mi *mir.Instr, shift op.Code) bool {
-	t, x, even := mi.Type(0), mi.Reg(1), false
+	t := mi.Type(0)
+	x := mi.Reg(1)
+	even := false
 	k := c.perLane(mi.Reg(2), []mir.Type{c.Costs.ShiftAmount(t), t}, func(d apint.Int) []apint.Int {
 		even = even || !d.Test(0)
 		odd := pick(shift == op.G_ASHR, d.AShr, d.LShr)(d.TrailingZeros())
-		return []apint.Int{count(d.TrailingZeros()), apint.FromBig(d.Bits(), new(big.Int).ModInverse(odd.Big(), power(d.Bits())))}
+		return []apint.Int{
+			count(d.TrailingZeros()), apint.FromBig(d.Bits(), new(big.Int).ModInverse(odd.Big(), power(d.Bits()))),
+		}
 	})
 	if even {
 		x = c.With(mir.Exact).Op(shift, t, x, k[0])
@@ -155,7 +169,9 @@ func unsignedMagic(d apint.Int, leadingZeros int) magic {
 }
 
 func unsignedDivideByConstant(c *Combiner, mi *mir.Instr) bool {
-	t, x, y := mi.Type(0), mi.Reg(1), mi.Reg(2)
+	t := mi.Type(0)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
 	switch {
 	case !c.dividesByConstant(mi):
 		return false
@@ -181,7 +197,8 @@ func unsignedDivideByConstant(c *Combiner, mi *mir.Instr) bool {
 		q = c.Op(op.G_ADD, t, half, q)
 	}
 	q = c.Op(op.G_LSHR, t, q, k[3])
-	if q = c.Select(t, c.Test(mir.IntEQ, y, c.Constant(t, 1)), x, q); mi.Op == op.G_UREM {
+	q = c.Select(t, c.Test(mir.IntEQ, y, c.Constant(t, 1)), x, q)
+	if mi.Op == op.G_UREM {
 		q = c.Op(op.G_SUB, t, x, c.Op(op.G_MUL, t, q, y))
 	}
 	return c.replaceResult(mi, q)
@@ -194,7 +211,9 @@ func signedDivideByConstant(c *Combiner, mi *mir.Instr) bool {
 		return false
 	case mi.Has(mir.Exact):
 		return c.divideExactly(mi, op.G_ASHR)
-	case !c.Allowed(op.G_MUL, t) || !c.Legality.IsLegal(op.G_SMULH, t) && !c.Legality.IsLegal(op.G_MUL, t.WithElem(mir.Scalar(2*t.ElemBits()))) || t.ElemBits() < 3:
+	case !c.Allowed(op.G_MUL, t) ||
+		!c.Legality.IsLegal(op.G_SMULH, t) && !c.Legality.IsLegal(op.G_MUL, t.WithElem(mir.Scalar(2*t.ElemBits()))) ||
+		t.ElemBits() < 3:
 		return false
 	}
 	// The factor, the multiple of x that corrects its sign, the shift, and a mask for rounding.

@@ -28,7 +28,8 @@ func TestUnionOfSpans(t *testing.T) {
 	const width, values = 4, 16
 	members := func(s span) (set uint) {
 		for v := s.first; ; v = v.Plus(1) {
-			if set |= 1 << v.Uint64(); v.Eq(s.last) {
+			set |= 1 << v.Uint64()
+			if v.Eq(s.last) {
 				return set
 			}
 		}

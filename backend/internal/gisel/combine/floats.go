@@ -56,7 +56,9 @@ type fusion struct {
 }
 
 func (c *Combiner) fusionAt(mi *mir.Instr) (fusion, bool) {
-	f := fusion{Combiner: c, mi: mi, t: mi.Type(0), fused: op.G_FMA, always: c.F.Options.FuseFP || c.F.Allows(mir.UnsafeMath)}
+	f := fusion{
+		Combiner: c, mi: mi, t: mi.Type(0), fused: op.G_FMA, always: c.F.Options.FuseFP || c.F.Allows(mir.UnsafeMath),
+	}
 	if !c.BeforeLegalizer && c.Costs.HasMad(f.t) {
 		f.fused, f.always = op.G_FMAD, true
 		return f, true
@@ -201,7 +203,9 @@ func fuseDifference(c *Combiner, mi *mir.Instr) bool {
 func expandIntegerPower(c *Combiner, mi *mir.Instr) bool {
 	const shortEnough = 8
 	k, ok := c.Direct(mi.Reg(2))
-	n, t, attrs := k.Abs(), mi.Type(0), c.F.IR.Attrs
+	n := k.Abs()
+	t := mi.Type(0)
+	attrs := c.F.IR.Attrs
 	if !ok || n.PopCount()+n.Len() >= shortEnough && (attrs.Has("optsize") || attrs.Has("minsize")) {
 		return false
 	}

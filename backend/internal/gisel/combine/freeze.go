@@ -18,9 +18,11 @@ func (c *Combiner) canPoison(mi *mir.Instr) bool {
 		return c.amount(mi.Reg(mi.Len()-1), mi.Type(1).Lanes()) < 0
 	case op.G_SHUFFLE_VECTOR:
 		return slices.Min(mi.Operand(3).Mask()) < 0
-	case op.G_BUILD_VECTOR, op.G_CONSTANT_FOLD_BARRIER, op.G_FREEZE, op.G_PHI, op.G_SELECT, op.G_ICMP, op.G_FCMP, op.G_PTR_ADD,
+	case op.G_BUILD_VECTOR, op.G_CONSTANT_FOLD_BARRIER, op.G_FREEZE, op.G_PHI, op.G_SELECT, op.G_ICMP, op.G_FCMP,
+		op.G_PTR_ADD,
 		op.G_CTLZ, op.G_CTTZ, op.G_ABS, op.G_CTPOP, op.G_BSWAP, op.G_BITREVERSE, op.G_FSHL, op.G_FSHR, op.G_PTRMASK,
-		op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX, op.G_SADDO, op.G_SSUBO, op.G_UADDO, op.G_USUBO, op.G_SMULO, op.G_UMULO,
+		op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX, op.G_SADDO, op.G_SSUBO, op.G_UADDO, op.G_USUBO, op.G_SMULO,
+		op.G_UMULO,
 		op.G_SADDSAT, op.G_UADDSAT, op.G_SSUBSAT, op.G_USUBSAT, op.G_FNEG,
 		op.G_ADD, op.G_SUB, op.G_MUL, op.G_SDIV, op.G_UDIV, op.G_SREM, op.G_UREM, op.G_AND, op.G_OR, op.G_XOR,
 		op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FPOW, op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINNUM_IEEE,
@@ -72,7 +74,8 @@ func freezeInput(c *Combiner, mi *mir.Instr) bool {
 		}
 	}
 	c.F.Changing(def)
-	if def.Flags &^= mir.PoisonFlags; doubtful != nil {
+	def.Flags &^= mir.PoisonFlags
+	if doubtful != nil {
 		doubtful.SetReg(mir.Before(def).Op(op.G_FREEZE, c.F.Type(doubtful.Reg()), doubtful.Reg()))
 	}
 	c.F.Changed(def)

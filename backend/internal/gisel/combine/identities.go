@@ -85,7 +85,8 @@ func repackedPair(c *Combiner, mi *mir.Instr) bool {
 	}
 	low, high := mi.Reg(1), mi.Reg(2)
 	if mi.Op == op.G_BUILD_VECTOR {
-		if low = c.Under(low, op.G_TRUNC); c.By(high, op.G_IMPLICIT_DEF) != nil {
+		low = c.Under(low, op.G_TRUNC)
+		if c.By(high, op.G_IMPLICIT_DEF) != nil {
 			return c.Forward(mi, c.Under(low, op.G_BITCAST))
 		}
 		high = c.Under(high, op.G_TRUNC)
@@ -109,12 +110,16 @@ func undefRules() []Row {
 	zero := func(c *Combiner, mi *mir.Instr) bool { return c.becomeInt(mi, 0) }
 	undef := (*Combiner).becomeUndef
 	return []Row{
-		On(ifUndef(func(c *Combiner, mi *mir.Instr) bool { c.FConstant(out(mi), 0); return c.Done(mi) }, 1), op.G_UITOFP, op.G_SITOFP),
+		On(ifUndef(func(c *Combiner, mi *mir.Instr) bool {
+			c.FConstant(out(mi), 0)
+			return c.Done(mi)
+		}, 1), op.G_UITOFP, op.G_SITOFP),
 		On(ifUndef(zero, 1, 2), op.G_AND, op.G_MUL),
 		On(ifUndef(func(c *Combiner, mi *mir.Instr) bool { return c.becomeInt(mi, -1) }, 1, 2), op.G_OR),
 		On(ifUndef(zero, 1), op.G_SHL, op.G_UDIV, op.G_UREM, op.G_ABS),
 		On(ifUndef(undef, 2), shifts...),
-		On(ifUndef(undef, 1), op.G_TRUNC, op.G_BITCAST, op.G_ANYEXT, op.G_PTRTOINT, op.G_INTTOPTR, op.G_FPTOSI, op.G_FPTOUI),
+		On(ifUndef(undef, 1), op.G_TRUNC, op.G_BITCAST, op.G_ANYEXT, op.G_PTRTOINT, op.G_INTTOPTR, op.G_FPTOSI,
+			op.G_FPTOUI),
 		On(ifUndef(undef, 1, 2), op.G_ADD, op.G_SUB, op.G_XOR),
 		On(allLanesUndef, op.G_SHUFFLE_VECTOR, op.G_BUILD_VECTOR),
 		On(ifUndef((*Combiner).Done, 0), op.G_STORE),

@@ -64,14 +64,17 @@ func extendingLoad(c *Combiner, mi *mir.Instr) bool {
 	for use := range c.F.Uses(mi.Reg(0)) {
 		ext := use.Parent()
 		if slices.Contains(extensions, ext.Op) && (mi.Op == op.G_LOAD || mi.Op == loadFor(ext.Op)) &&
-			c.loadAllowed(loadFor(ext.Op), ext.Type(0), mi.Type(1), mi.Mem[0]) && (best == nil || betterExtension(ext, best)) {
+			c.loadAllowed(loadFor(ext.Op), ext.Type(0), mi.Type(1), mi.Mem[0]) &&
+			(best == nil || betterExtension(ext, best)) {
 			best = ext
 		}
 	}
 	if best == nil {
 		return false
 	}
-	wide, wideType, truncated := best.Reg(0), best.Type(0), map[*mir.Block]mir.Reg{}
+	wide := best.Reg(0)
+	wideType := best.Type(0)
+	truncated := map[*mir.Block]mir.Reg{}
 	c.F.Changing(mi)
 	mi.SetOp(loadFor(best.Op))
 	for _, use := range slices.Collect(c.F.Uses(mi.Reg(0))) {
@@ -124,18 +127,21 @@ func maskedLoad(c *Combiner, mi *mir.Instr) bool {
 		return false
 	}
 	mask, ok := c.Scalar(mi.Reg(2))
-	return ok && mask.IsMask() && mask.Len() <= load.Mem[0].Type.Bits() && c.narrowLoad(mi, load, op.G_ZEXTLOAD, mask.Len())
+	return ok && mask.IsMask() && mask.Len() <= load.Mem[0].Type.Bits() &&
+		c.narrowLoad(mi, load, op.G_ZEXTLOAD, mask.Len())
 }
 
 func signExtendedLoad(c *Combiner, mi *mir.Instr) bool {
 	load := c.OnlyBy(mi.Reg(1), op.G_LOAD)
-	return load != nil && mi.Type(0).IsScalar() && c.narrowLoad(mi, load, op.G_SEXTLOAD, min(int(mi.Imm(2)), load.Mem[0].Type.Bits()))
+	return load != nil && mi.Type(0).IsScalar() &&
+		c.narrowLoad(mi, load, op.G_SEXTLOAD, min(int(mi.Imm(2)), load.Mem[0].Type.Bits()))
 }
 
 // A vector that is loaded for one lane's sake is loaded as that lane.
 func loadOneLane(c *Combiner, mi *mir.Instr) bool {
 	load, t := c.OnlyBy(mi.Reg(1), op.G_LOAD), mi.Type(0)
-	if load == nil || !isPlain(load.Mem[0]) || load.Mem[0].Type.Bits() != mi.Type(1).Bits() || t.Bits()%8 != 0 || !reaches(load, mi) {
+	if load == nil || !isPlain(load.Mem[0]) || load.Mem[0].Type.Bits() != mi.Type(1).Bits() || t.Bits()%8 != 0 ||
+		!reaches(load, mi) {
 		return false
 	}
 	mem := &mir.MemOperand{
@@ -178,7 +184,9 @@ func joinLoads(c *Combiner, mi *mir.Instr) bool {
 		return false
 	}
 	byPlace := func(a, b *mir.Instr) int { return pick(a.Precedes(b), -1, 1) }
-	first, last, mem := slices.MinFunc(loads, byPlace), slices.MaxFunc(loads, byPlace), legalize.Retyped(loads[0].Mem[0], t)
+	first := slices.MinFunc(loads, byPlace)
+	last := slices.MaxFunc(loads, byPlace)
+	mem := legalize.Retyped(loads[0].Mem[0], t)
 	if !reaches(first, last) || !c.loadAllowed(op.G_LOAD, t, first.Type(1), mem) || !c.loadIsFast(mem) {
 		return false
 	}
@@ -199,7 +207,8 @@ func (c *Combiner) bytesOfLoad(leaves []mir.Reg) []*mir.Instr {
 			r, shift = x, c.directAmount(n, bits*len(leaves))
 		}
 		load := c.By(r, op.G_ZEXTLOAD)
-		if load == nil || shift < 0 || shift%bits != 0 || loads[shift/bits] != nil || !isPlain(load.Mem[0]) || load.Mem[0].Type.Bits() != bits {
+		if load == nil || shift < 0 || shift%bits != 0 || loads[shift/bits] != nil || !isPlain(load.Mem[0]) ||
+			load.Mem[0].Type.Bits() != bits {
 			return nil
 		}
 		address, offset := load.Reg(1), int64(0)
@@ -209,7 +218,9 @@ func (c *Combiner) bytesOfLoad(leaves []mir.Reg) []*mir.Instr {
 		if offset != int64(shift/8) || base != 0 && (base != address || block != load.Block()) {
 			return nil
 		}
-		base, block, loads[shift/bits] = address, load.Block(), load
+		base = address
+		block = load.Block()
+		loads[shift/bits] = load
 	}
 	return loads
 }

@@ -135,14 +135,16 @@ func fieldFromSExtInReg(c *Combiner, mi *mir.Instr) bool {
 		return false
 	}
 	n, amountType := c.directAmount(shift.Reg(2), t.Bits()-int(mi.Imm(2))+1), c.Costs.ShiftAmount(t)
-	return n >= 0 && c.Become(mi, op.G_SBFX, shift.Reg(1), c.Constant(amountType, int64(n)), c.Constant(amountType, mi.Imm(2)))
+	return n >= 0 && c.Become(mi, op.G_SBFX, shift.Reg(1), c.Constant(amountType, int64(n)),
+		c.Constant(amountType, mi.Imm(2)))
 }
 
 // (x >> n) & mask = ubfx(x, n, w)
 func fieldFromMask(c *Combiner, mi *mir.Instr) bool {
 	for _, in := range EitherOrder(mi) {
 		mask, ok := c.Direct(in[1])
-		if shift := c.OnlyBy(in[0], op.G_LSHR); ok && shift != nil && (mask.IsMask() || mask.IsZero()) && c.hasBitfields(mi.Type(0)) {
+		shift := c.OnlyBy(in[0], op.G_LSHR)
+		if ok && shift != nil && (mask.IsMask() || mask.IsZero()) && c.hasBitfields(mi.Type(0)) {
 			n := c.directAmount(shift.Reg(2), mask.Bits())
 			return n >= 0 && c.becomeField(mi, op.G_UBFX, shift.Reg(1), n, mask.Len())
 		}

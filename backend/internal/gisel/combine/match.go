@@ -165,7 +165,8 @@ func (c *Combiner) sameValue(x, y mir.Reg) bool {
 }
 
 func isInvariant(load *mir.Instr) bool {
-	return len(load.Mem) == 1 && load.Mem[0].IsUnordered() && load.Mem[0].Is(mir.MemInvariant) && load.Mem[0].Is(mir.MemDereferenceable)
+	return len(load.Mem) == 1 && load.Mem[0].IsUnordered() && load.Mem[0].Is(mir.MemInvariant) &&
+		load.Mem[0].Is(mir.MemDereferenceable)
 }
 
 // Allowed reports whether a rule may make such an instruction: it is legal, or the legalizer is still to come.

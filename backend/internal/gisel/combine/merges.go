@@ -23,7 +23,8 @@ func unmergeOfMerge(c *Combiner, mi *mir.Instr) bool {
 	}
 	for i := range mi.Len() - 1 {
 		piece, want := merge.Reg(1+i), c.F.RegInfo(mi.Reg(i))
-		if have := c.F.RegInfo(piece); (want.Bank != nil || want.Class != nil) && (want.Bank != have.Bank || want.Class != have.Class) {
+		have := c.F.RegInfo(piece)
+		if (want.Bank != nil || want.Class != nil) && (want.Bank != have.Bank || want.Class != have.Class) {
 			piece = c.Copy(mir.RegInfo{Type: have.Type, Class: want.Class, Bank: want.Bank}, piece)
 		}
 		if merge.Type(1) == want.Type {

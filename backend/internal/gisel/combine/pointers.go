@@ -46,7 +46,8 @@ func offsetChain(c *Combiner, mi *mir.Instr) bool {
 		}
 	}
 	keepBounds(mi, c.F.Def(mi.Reg(1)))
-	return c.Edit(mi, mi.Op, base, mir.Before(mi).Literal(mir.InBank(c.F.Bank(first), mi.Type(2)), k1.Add(k2).Operand()))
+	return c.Edit(mi, mi.Op, base,
+		mir.Before(mi).Literal(mir.InBank(c.F.Bank(first), mi.Type(2)), k1.Add(k2).Operand()))
 }
 
 // keepBounds leaves the sum of two offsets in bounds only if both were.

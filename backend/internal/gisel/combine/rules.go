@@ -38,7 +38,8 @@ func Identities() []Row {
 // Neutrals are more such rules, for a neutral constant or an operation that undoes another.
 func Neutrals() []Row {
 	return []Row{
-		On(rightIdentity(0), join(shifts, op.G_ADD, op.G_SUB, op.G_OR, op.G_XOR, op.G_PTR_ADD, op.G_ROTL, op.G_ROTR)...),
+		On(rightIdentity(0), join(shifts, op.G_ADD, op.G_SUB, op.G_OR, op.G_XOR, op.G_PTR_ADD, op.G_ROTL,
+			op.G_ROTR)...),
 		On(rightIdentity(1), op.G_MUL),
 		On(absorbingZero(2), op.G_MUL),
 		On(nestedSExtInReg, op.G_SEXT_INREG),
@@ -51,7 +52,9 @@ func Neutrals() []Row {
 
 // CastChains are the rules for an extension or truncation of another.
 func CastChains() []Row {
-	return []Row{On(truncOfExtension, op.G_TRUNC), On(extensionOfExtension, extensions...), On(extensionOfTrunc, op.G_SEXT)}
+	return []Row{
+		On(truncOfExtension, op.G_TRUNC), On(extensionOfExtension, extensions...), On(extensionOfTrunc, op.G_SEXT),
+	}
 }
 
 // AfterBanks are the other shared rules that stay useful once registers have banks.
@@ -176,7 +179,8 @@ func General() []Row {
 		On(selectToFloatMinMax, op.G_SELECT),
 		On(subtractionFromZero, op.G_FSUB),
 		On(commuteInteger, slices.Concat(logic, minMax, []op.Code{
-			op.G_ADD, op.G_MUL, op.G_UADDO, op.G_SADDO, op.G_UMULO, op.G_SMULO, op.G_UMULH, op.G_SMULH, op.G_UADDSAT, op.G_SADDSAT,
+			op.G_ADD, op.G_MUL, op.G_UADDO, op.G_SADDO, op.G_UMULO, op.G_SMULO, op.G_UMULH, op.G_SMULH, op.G_UADDSAT,
+			op.G_SADDSAT,
 		})...),
 		On(commuteFloat, join(floatMins, op.G_FADD, op.G_FMUL, op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE)...),
 		On(joinRangeTests, op.G_AND, op.G_OR),

@@ -27,7 +27,8 @@ func selectToMinMax(c *Combiner, mi *mir.Instr) bool {
 	return ok && c.Allowed(code, mi.Type(0)) && c.Become(mi, code, mi.Reg(2), mi.Reg(3))
 }
 
-// selectsCompared reports whether a select chooses between the compared values, and how its first relates to its second.
+// selectsCompared reports whether a select chooses between the compared values, and how its first relates to its
+// second.
 func selectsCompared(choice, compare *mir.Instr) (mir.Predicate, bool) {
 	if choice.Reg(2) == compare.Reg(3) && choice.Reg(3) == compare.Reg(2) {
 		return predicate(compare).Swapped(), true
@@ -90,7 +91,8 @@ func selectOfConstants(c *Combiner, mi *mir.Instr) bool {
 	case x.Eq(y.Plus(-1)):
 		return c.Become(mi, op.G_ADD, extend(op.G_SEXT, c.Fresh(t), false), mi.Reg(3))
 	case x.IsZero() != y.IsZero() && other.IsPowerOf2():
-		return c.BecomeFlagged(mi, op.G_SHL, extend(op.G_ZEXT, c.Fresh(t), x.IsZero()), c.Constant(t, int64(other.TrailingZeros())))
+		return c.BecomeFlagged(mi, op.G_SHL, extend(op.G_ZEXT, c.Fresh(t), x.IsZero()),
+			c.Constant(t, int64(other.TrailingZeros())))
 	case x.IsOnes() || y.IsOnes():
 		return c.BecomeFlagged(mi, op.G_OR, extend(op.G_SEXT, c.Fresh(t), !x.IsOnes()), mi.Reg(pick(x.IsOnes(), 3, 2)))
 	}
@@ -99,7 +101,10 @@ func selectOfConstants(c *Combiner, mi *mir.Instr) bool {
 
 // A select of booleans with one side fixed is an and or an or. The other side is frozen, as it now always counts.
 func selectOfBooleans(c *Combiner, mi *mir.Instr) bool {
-	t, condition, x, y := mi.Type(0), mi.Reg(1), mi.Reg(2), mi.Reg(3)
+	t := mi.Type(0)
+	condition := mi.Reg(1)
+	x := mi.Reg(2)
+	y := mi.Reg(3)
 	if t.Elem() != mir.S1 || t != mi.Type(1) {
 		return false
 	}

@@ -36,7 +36,8 @@ func shiftsToSExtInReg(c *Combiner, mi *mir.Instr) bool {
 	x, left := c.terms(mi.Reg(1), op.G_SHL)
 	width := mi.Type(0).ElemBits()
 	n := c.amount(mi.Reg(2), width)
-	if x == 0 || n <= 0 || mi.Type(2).ElemBits() > 64 || c.amount(left, width) != n || !c.Allowed(op.G_SEXT_INREG, mi.Type(0)) {
+	if x == 0 || n <= 0 || mi.Type(2).ElemBits() > 64 || c.amount(left, width) != n ||
+		!c.Allowed(op.G_SEXT_INREG, mi.Type(0)) {
 		return false
 	}
 	c.SExtInReg(out(mi), x, width-n)
@@ -73,7 +74,8 @@ func truncOfShift(c *Combiner, mi *mir.Instr) bool {
 		}
 		narrow, limit = t.WithElem(mir.S32), 32-t.ElemBits()+1
 	}
-	if c.Known.Bits(shift.Reg(2)).Max().Limited(limit) == limit || !c.Allowed(shift.Op, narrow, c.Costs.ShiftAmount(narrow)) {
+	if c.Known.Bits(shift.Reg(2)).Max().Limited(limit) == limit ||
+		!c.Allowed(shift.Op, narrow, c.Costs.ShiftAmount(narrow)) {
 		return false
 	}
 	result := c.Op(shift.Op, narrow, c.Op(op.G_TRUNC, narrow, shift.Reg(1)), shift.Reg(2))

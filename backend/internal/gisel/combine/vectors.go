@@ -48,7 +48,8 @@ func needlessInsert(c *Combiner, mi *mir.Instr) bool {
 		return c.becomeUndef(mi)
 	}
 	vector, index := c.terms(mi.Reg(2), op.G_EXTRACT_VECTOR_ELT)
-	return (vector == mi.Reg(1) && index == mi.Reg(3) || c.By(mi.Reg(2), op.G_IMPLICIT_DEF) != nil && c.wellDefined(mi.Reg(1), true, 0)) &&
+	return (vector == mi.Reg(1) && index == mi.Reg(3) ||
+		c.By(mi.Reg(2), op.G_IMPLICIT_DEF) != nil && c.wellDefined(mi.Reg(1), true, 0)) &&
 		c.Forward(mi, mi.Reg(1))
 }
 
@@ -60,7 +61,8 @@ func insertsToBuildVector(c *Combiner, mi *mir.Instr) bool {
 	lanes, base := make([]mir.Reg, mi.Type(0).Lanes()), mi
 	for steps := 0; base != nil && base.Op == mi.Op; base = c.F.Def(base.Reg(1)) {
 		lane := c.directAmount(base.Reg(3), len(lanes))
-		if steps++; lane < 0 || steps > c.F.NumRegs() {
+		steps++
+		if lane < 0 || steps > c.F.NumRegs() {
 			return false
 		}
 		lanes[lane] = pick(lanes[lane] == 0, base.Reg(2), lanes[lane])

@@ -15,7 +15,8 @@ func (t *Table) foldConstants(b *mir.Builder, code op.Code, dst mir.Dst, srcs []
 		return nil
 	}
 	f, last := b.F, srcs[len(srcs)-1].Reg()
-	if def := f.Def(last); code != op.G_SEXT_INREG && (def == nil ||
+	def := f.Def(last)
+	if code != op.G_SEXT_INREG && (def == nil ||
 		def.Op != op.G_CONSTANT && def.Op != op.G_FCONSTANT && def.Op != op.G_BUILD_VECTOR && def.Op != op.COPY) {
 		return nil
 	}
@@ -54,7 +55,9 @@ func Evaluate(f *mir.Function, code op.Code, t mir.Type, srcs []mir.Operand) []m
 		fallthrough
 	case op.G_ADD, op.G_SUB, op.G_MUL, op.G_UDIV, op.G_SDIV, op.G_UREM, op.G_SREM, op.G_AND, op.G_OR, op.G_XOR,
 		op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX:
-		return lanewise(f, srcs[0].Reg(), srcs[1].Reg(), func(x, y apint.Int) (apint.Int, bool) { return Binary(code, x, y) })
+		return lanewise(f, srcs[0].Reg(), srcs[1].Reg(), func(x, y apint.Int) (apint.Int, bool) {
+			return Binary(code, x, y)
+		})
 	case op.G_ICMP:
 		return lanewise(f, srcs[1].Reg(), srcs[2].Reg(), func(x, y apint.Int) (apint.Int, bool) {
 			if x.Compare(srcs[0].Predicate(), y) {
@@ -79,9 +82,13 @@ func Evaluate(f *mir.Function, code op.Code, t mir.Type, srcs []mir.Operand) []m
 		}
 	case op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FREM, op.G_FCOPYSIGN,
 		op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINIMUM, op.G_FMAXIMUM:
-		if x, y := f.DefBy(op.G_FCONSTANT, srcs[0].Reg()), f.DefBy(op.G_FCONSTANT, srcs[1].Reg()); x != nil && y != nil {
+		x, y := f.DefBy(op.G_FCONSTANT, srcs[0].Reg()), f.DefBy(op.G_FCONSTANT, srcs[1].Reg())
+		if x != nil && y != nil {
 			format := x.Operand(1).Format()
-			return []mir.Operand{mir.Float(format, format.Encode(floatBinary(code, x.Operand(1).FloatValue(), y.Operand(1).FloatValue())))}
+			return []mir.Operand{
+				mir.Float(format, format.Encode(floatBinary(code, x.Operand(1).FloatValue(),
+					y.Operand(1).FloatValue()))),
+			}
 		}
 	}
 	return nil

@@ -120,7 +120,9 @@ func (d *driver) combineExtension(mi *mir.Instr) Result {
 
 // extendInPlace turns an extension of a resized value into a mask, or nothing, at the result's width.
 func (d *driver) extendInPlace(mi, src *mir.Instr) Result {
-	t, kept, wide := mi.Type(0), mi.Type(1).ElemBits(), src.Reg(1)
+	t := mi.Type(0)
+	kept := mi.Type(1).ElemBits()
+	wide := src.Reg(1)
 	switch {
 	case mi.Op == op.G_ANYEXT && d.F.Type(wide) != t:
 		return d.defined(d.Resize(op.G_ANYEXT, Out(mi), wide))
@@ -234,7 +236,9 @@ func (d *driver) forwardResults(mi *mir.Instr) bool {
 
 // unmergeOfUnmerge splits the outer source straight into the inner pieces; mi reads result index of outer.
 func (d *driver) unmergeOfUnmerge(mi, outer *mir.Instr, index int) Result {
-	piece, between, whole := mi.Type(0), outer.Type(0), d.F.Type(lastInput(outer))
+	piece := mi.Type(0)
+	between := outer.Type(0)
+	whole := d.F.Type(lastInput(outer))
 	switch step := d.decide(op.G_UNMERGE_VALUES, between, whole); step.Action {
 	case Lower, Unsupported:
 	case Legal:
@@ -305,11 +309,15 @@ func (d *driver) unmergeOfMerge(mi, merge *mir.Instr, cast op.Code) Result {
 
 // unmergeOfTrunc splits the value before its truncation: lanes are truncated one by one, and high pieces go unused.
 func (d *driver) unmergeOfTrunc(mi *mir.Instr, wide mir.Reg) Result {
-	outs, piece, whole, wideType := results(mi), mi.Type(0), d.F.Type(lastInput(mi)), d.F.Type(wide)
+	outs := results(mi)
+	piece := mi.Type(0)
+	whole := d.F.Type(lastInput(mi))
+	wideType := d.F.Type(wide)
 	switch {
 	case whole.IsVector() && whole.Elem() == piece.Elem():
 		widePiece := wideType.WithLanes(piece.Lanes())
-		if d.unsupported(op.G_UNMERGE_VALUES, widePiece, wideType) || d.decide(op.G_TRUNC, piece, widePiece).Action == More {
+		if d.unsupported(op.G_UNMERGE_VALUES, widePiece, wideType) ||
+			d.decide(op.G_TRUNC, piece, widePiece).Action == More {
 			return Failed
 		}
 		for i, r := range d.Unmerge(widePiece, wide) {
@@ -333,7 +341,9 @@ func (d *driver) combineMerge(mi *mir.Instr) Result {
 	if first == nil {
 		return Failed
 	}
-	ins, t, source := inputs(mi), mi.Type(0), lastInput(first)
+	ins := inputs(mi)
+	t := mi.Type(0)
+	source := lastInput(first)
 	switch whole := d.F.Type(source); {
 	case t == whole && index == 0:
 		if s.consecutive(ins, first, 0, t.IsVector()) {

@@ -34,7 +34,8 @@ func log2(n int) int64 { return int64(bits.Len(uint(n)) - 1) }
 func (h *Helper) container(vector, index mir.Reg, narrowBits int) (element, wideIndex, offset mir.Reg) {
 	t, indexType := h.F.Type(vector), h.F.Type(index)
 	ratio := log2(t.ElemBits() / narrowBits)
-	if element, wideIndex = vector, h.OpImm(op.G_LSHR, indexType, index, ratio); t.IsVector() {
+	element, wideIndex = vector, h.OpImm(op.G_LSHR, indexType, index, ratio)
+	if t.IsVector() {
 		element = h.Op(op.G_EXTRACT_VECTOR_ELT, t.Elem(), vector, wideIndex)
 	}
 	return element, wideIndex, h.OpImm(op.G_SHL, indexType, h.ZExtInReg(indexType, index, int(ratio)), log2(narrowBits))
@@ -45,7 +46,9 @@ func packsEvenly(wide, narrow int) bool {
 }
 
 func (h *Helper) bitcastExtractElement(mi *mir.Instr, t mir.Type) Result {
-	vector, index, width := h.Op(op.G_BITCAST, t, mi.Reg(1)), mi.Reg(2), mi.Type(0).Bits()
+	vector := h.Op(op.G_BITCAST, t, mi.Reg(1))
+	index := mi.Reg(2)
+	width := mi.Type(0).Bits()
 	if packsEvenly(t.ElemBits(), width) {
 		element, _, offset := h.container(vector, index, width)
 		h.Op(op.G_TRUNC, Out(mi), h.Op(op.G_LSHR, t.Elem(), element, offset))
@@ -64,7 +67,9 @@ func (h *Helper) bitcastExtractElement(mi *mir.Instr, t mir.Type) Result {
 }
 
 func (h *Helper) bitcastInsertElement(mi *mir.Instr, t mir.Type) Result {
-	vector, wide, width := h.Op(op.G_BITCAST, t, mi.Reg(1)), t.Elem(), mi.Type(2).Bits()
+	vector := h.Op(op.G_BITCAST, t, mi.Reg(1))
+	wide := t.Elem()
+	width := mi.Type(2).Bits()
 	if !packsEvenly(wide.Bits(), width) {
 		return Failed
 	}

@@ -105,7 +105,8 @@ func (h *Helper) Offset(pointer mir.Reg, offset int) mir.Reg {
 		return pointer
 	}
 	t := h.F.Type(pointer)
-	return h.With(h.WithinObject(t)).Op(op.G_PTR_ADD, h.Fresh(t), pointer, h.Constant(mir.Scalar(t.Bits()), int64(offset)))
+	return h.With(h.WithinObject(t)).
+		Op(op.G_PTR_ADD, h.Fresh(t), pointer, h.Constant(mir.Scalar(t.Bits()), int64(offset)))
 }
 
 // AsScalar reinterprets a pointer or a vector as an integer. It gives zero for a pointer that has no such value.

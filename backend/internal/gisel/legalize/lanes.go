@@ -26,7 +26,8 @@ func (h *Helper) fewer(mi *mir.Instr, index int, t mir.Type) Result {
 	case (code == op.G_LOAD || code == op.G_STORE) && index == 0:
 		return h.SplitAccess(mi, t)
 	case code == op.G_UNMERGE_VALUES && index == 1:
-		if src := lastInput(mi); t != mi.Type(0) && h.F.Type(src).Bits()%t.Bits() == 0 && t.Bits()%mi.Type(0).Bits() == 0 {
+		src := lastInput(mi)
+		if t != mi.Type(0) && h.F.Type(src).Bits()%t.Bits() == 0 && t.Bits()%mi.Type(0).Bits() == 0 {
 			return h.unmergeEach(h.Unmerge(t, src), results(mi))
 		}
 	case code == op.G_BUILD_VECTOR && index == 0, code == op.G_CONCAT_VECTORS && index == 1:
@@ -48,7 +49,9 @@ func (h *Helper) splitLanewise(mi *mir.Instr, n int) Result {
 			pieces[i] = h.splitLanes(mi.Reg(i), n)
 		}
 	}
-	b, dsts, srcs := h.With(mi.Flags), make([]mir.Dst, defs), slices.Clone(mi.Operands()[defs:])
+	b := h.With(mi.Flags)
+	dsts := make([]mir.Dst, defs)
+	srcs := slices.Clone(mi.Operands()[defs:])
 	for part := 0; part*n < lanes; part++ {
 		for i := range dsts {
 			dsts[i] = mi.Type(i).WithLanes(min(n, lanes-part*n))
@@ -70,7 +73,8 @@ func (h *Helper) splitLanewise(mi *mir.Instr, n int) Result {
 }
 
 func (h *Helper) mergeInTwoSteps(mi *mir.Instr, t mir.Type) Result {
-	if !t.IsVector() || mi.Type(0).Bits()%t.Bits() != 0 || mi.Op == op.G_CONCAT_VECTORS && t.Lanes() >= mi.Type(1).Lanes() {
+	if !t.IsVector() || mi.Type(0).Bits()%t.Bits() != 0 ||
+		mi.Op == op.G_CONCAT_VECTORS && t.Lanes() >= mi.Type(1).Lanes() {
 		return Failed
 	}
 	var lanes []mir.Reg

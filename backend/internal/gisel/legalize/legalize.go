@@ -96,7 +96,8 @@ func (w *worklist) remove(mi *mir.Instr) bool {
 func (w *worklist) pop() *mir.Instr {
 	for len(w.stack) > 0 {
 		mi := w.stack[len(w.stack)-1]
-		if w.stack = w.stack[:len(w.stack)-1]; w.remove(mi) {
+		w.stack = w.stack[:len(w.stack)-1]
+		if w.remove(mi) {
 			return mi
 		}
 	}
@@ -152,10 +153,12 @@ func failure(mi *mir.Instr) error {
 
 // tick accounts for one step, on mi.
 func (d *driver) tick(ctx context.Context, mi *mir.Instr) error {
-	if d.budget--; d.budget < 0 {
+	d.budget--
+	if d.budget < 0 {
 		return &mir.Unsupported{What: "legalization does not end at", Instr: mi}
 	}
-	if d.steps++; d.steps%1024 == 0 {
+	d.steps++
+	if d.steps%1024 == 0 {
 		return ctx.Err()
 	}
 	return nil

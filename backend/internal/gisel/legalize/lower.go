@@ -97,7 +97,10 @@ func (h *Helper) lowerUnmerge(mi *mir.Instr) Result {
 }
 
 func (h *Helper) lowerExtract(mi *mir.Instr) Result {
-	t, whole, offset, src := mi.Type(0), mi.Type(1), int(mi.Imm(2)), mi.Reg(1)
+	t := mi.Type(0)
+	whole := mi.Type(1)
+	offset := int(mi.Imm(2))
+	src := mi.Reg(1)
 	if each := whole.ElemBits(); whole.IsVector() && offset%each == 0 && t.Bits()%each == 0 {
 		lanes := h.Unmerge(whole.Elem(), src)[offset/each : (offset+t.Bits())/each]
 		if len(lanes) == 1 {
@@ -109,7 +112,8 @@ func (h *Helper) lowerExtract(mi *mir.Instr) Result {
 	if !t.IsScalar() || !whole.IsScalar() && (!whole.IsVector() || t != whole.Elem()) {
 		return Failed
 	}
-	if src = h.AsScalar(src); offset != 0 {
+	src = h.AsScalar(src)
+	if offset != 0 {
 		src = h.OpImm(op.G_LSHR, h.F.Type(src), src, int64(offset))
 	}
 	h.Op(op.G_TRUNC, Out(mi), src)
@@ -117,7 +121,9 @@ func (h *Helper) lowerExtract(mi *mir.Instr) Result {
 }
 
 func (h *Helper) lowerInsert(mi *mir.Instr) Result {
-	t, part, offset := mi.Type(0), mi.Type(2), int(mi.Imm(3))
+	t := mi.Type(0)
+	part := mi.Type(2)
+	offset := int(mi.Imm(3))
 	if each := t.ElemBits(); t.IsVector() && !part.IsPointer() && offset%each == 0 && part.Bits()%each == 0 {
 		lanes := h.Unmerge(t.Elem(), mi.Reg(1))
 		if part.Bits() == each {
@@ -150,7 +156,8 @@ func (h *Helper) lowerShuffle(mi *mir.Instr) Result {
 		case each == 1:
 			lanes = append(lanes, mi.Reg(1+from))
 		default:
-			lanes = append(lanes, h.Op(op.G_EXTRACT_VECTOR_ELT, elem, mi.Reg(1+from/each), h.Constant(mir.S32, int64(from%each))))
+			lanes = append(lanes, h.Op(op.G_EXTRACT_VECTOR_ELT, elem, mi.Reg(1+from/each),
+				h.Constant(mir.S32, int64(from%each))))
 		}
 	}
 	if len(lanes) == 1 {

@@ -30,7 +30,9 @@ func (h *Helper) lowerFPowI(mi *mir.Instr) Result {
 }
 
 func (h *Helper) lowerCopySign(mi *mir.Instr) Result {
-	t, signType, sign := mi.Type(0), mi.Type(2), mi.Reg(2)
+	t := mi.Type(0)
+	signType := mi.Type(2)
+	sign := mi.Reg(2)
 	signMask := h.leastSigned(t)
 	magnitude := h.Op(op.G_AND, t, mi.Reg(1), h.greatestSigned(t))
 	if distance := int64(t.ElemBits() - signType.ElemBits()); distance > 0 {
@@ -46,7 +48,10 @@ func (h *Helper) lowerCopySign(mi *mir.Instr) Result {
 
 // lowerFloor truncates, and steps down if that moved a negative value up.
 func (h *Helper) lowerFloor(mi *mir.Instr) Result {
-	t, flag, x, b := mi.Type(0), mi.Type(0).WithElem(mir.S1), mi.Reg(1), h.With(mi.Flags)
+	t := mi.Type(0)
+	flag := mi.Type(0).WithElem(mir.S1)
+	x := mi.Reg(1)
+	b := h.With(mi.Flags)
 	whole := b.Op(op.G_INTRINSIC_TRUNC, t, x)
 	negative := b.Compare(mir.FloatOLT, flag, x, h.FConstant(t, 0))
 	moved := h.Op(op.G_AND, flag, negative, b.Compare(mir.FloatONE, flag, x, whole))
@@ -56,7 +61,9 @@ func (h *Helper) lowerFloor(mi *mir.Instr) Result {
 
 // lowerRound truncates, and steps away from zero if that dropped a half or more.
 func (h *Helper) lowerRound(mi *mir.Instr) Result {
-	t, x, b := mi.Type(0), mi.Reg(1), h.With(mi.Flags)
+	t := mi.Type(0)
+	x := mi.Reg(1)
+	b := h.With(mi.Flags)
 	whole := b.Op(op.G_INTRINSIC_TRUNC, t, x)
 	dropped := b.Op(op.G_FABS, t, b.Op(op.G_FSUB, t, x, whole))
 	away := b.Compare(mir.FloatOGE, t.WithElem(mir.S1), dropped, h.FConstant(t, 0.5))
@@ -175,7 +182,9 @@ const (
 
 // lowerIsFPClass tests the bits of the value. Each row serves its classes if all are asked for and none is served yet.
 func (h *Helper) lowerIsFPClass(mi *mir.Instr) Result {
-	flag, t, wanted := mi.Type(0), mi.Type(1), mi.Imm(2)&classAll
+	flag := mi.Type(0)
+	t := mi.Type(1)
+	wanted := mi.Imm(2) & classAll
 	width := t.ElemBits()
 	fractionBits := map[int]int{16: 10, 32: 23, 64: 52, 128: 112}[width]
 	if wanted == 0 || wanted == classAll {
@@ -185,11 +194,15 @@ func (h *Helper) lowerIsFPClass(mi *mir.Instr) Result {
 	if fractionBits == 0 {
 		return Failed
 	}
-	signBit, fraction, unit := apint.High(width, 1), apint.Low(width, fractionBits), apint.Bit(width, fractionBits)
+	signBit := apint.High(width, 1)
+	fraction := apint.Low(width, fractionBits)
+	unit := apint.Bit(width, fractionBits)
 	infinity := signBit.Or(fraction).Not()
 	x := h.Copy(t, mi.Reg(1))
 	h.Int(t, signBit)
-	valueMask, inf, zero := h.Int(t, signBit.Not()), h.Int(t, infinity), h.Constant(t, 0)
+	valueMask := h.Int(t, signBit.Not())
+	inf := h.Int(t, infinity)
+	zero := h.Constant(t, 0)
 	abs := h.Op(op.G_AND, t, x, valueMask)
 	negative := h.Test(mir.IntNE, x, abs)
 	and := func(a, b mir.Reg) mir.Reg { return h.Op(op.G_AND, flag, a, b) }

@@ -37,7 +37,9 @@ func (h *Helper) lowerMinMax(mi *mir.Instr) Result {
 }
 
 func (h *Helper) lowerCarry(mi *mir.Instr) Result {
-	x, y, carry := mi.Reg(2), mi.Reg(3), mir.Into(mi.Reg(1))
+	x := mi.Reg(2)
+	y := mi.Reg(3)
+	carry := mir.Into(mi.Reg(1))
 	if mi.Op == op.G_USUBO {
 		h.Op(op.G_SUB, Out(mi), x, y)
 		h.Compare(mir.IntULT, carry, x, y)
@@ -51,7 +53,11 @@ func (h *Helper) lowerCarry(mi *mir.Instr) Result {
 
 // lowerOverflow: without overflow, the result is below x exactly if y moved it down.
 func (h *Helper) lowerOverflow(mi *mir.Instr) Result {
-	t, flag, x, y, adds := mi.Type(0), mi.Type(1), mi.Reg(2), mi.Reg(3), mi.Op == op.G_SADDO
+	t := mi.Type(0)
+	flag := mi.Type(1)
+	x := mi.Reg(2)
+	y := mi.Reg(3)
+	adds := mi.Op == op.G_SADDO
 	result := h.Op(Pick(adds, op.G_ADD, op.G_SUB), h.Fresh(t), x, y)
 	zero := h.Constant(t, 0)
 	below := h.Compare(mir.IntSLT, flag, result, x)
@@ -62,13 +68,16 @@ func (h *Helper) lowerOverflow(mi *mir.Instr) Result {
 
 // lowerMulOverflow: without overflow, the high half of the product only extends the low one.
 func (h *Helper) lowerMulOverflow(mi *mir.Instr) Result {
-	t, flag, signed := mi.Type(0), mir.Into(mi.Reg(1)), mi.Op == op.G_SMULO
+	t := mi.Type(0)
+	flag := mir.Into(mi.Reg(1))
+	signed := mi.Op == op.G_SMULO
 	mi.SetOp(op.G_MUL)
 	mi.RemoveOperand(1)
 	h.F.Changed(mi)
 	high := h.Op(Pick(signed, op.G_SMULH, op.G_UMULH), t, mi.Reg(1), mi.Reg(2))
 	extension := h.Constant(t, 0)
-	if h.SetAfter(mi); signed {
+	h.SetAfter(mi)
+	if signed {
 		extension = h.signOf(mi.Reg(0))
 	}
 	h.Compare(mir.IntNE, flag, high, extension)
@@ -85,7 +94,9 @@ func (h *Helper) lowerMulHigh(mi *mir.Instr) Result {
 
 // lowerSaturating clamps y to what cannot overflow if minimums are legal, and otherwise selects on the overflow.
 func (h *Helper) lowerSaturating(mi *mir.Instr) Result {
-	t, x, y := mi.Type(0), mi.Reg(1), mi.Reg(2)
+	t := mi.Type(0)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
 	adds, signed := mi.Op == op.G_UADDSAT || mi.Op == op.G_SADDSAT, mi.Op == op.G_SADDSAT || mi.Op == op.G_SSUBSAT
 	if !h.legalOrCustom(op.G_UMIN, t) {
 		code := Pick(signed, Pick(adds, op.G_SADDO, op.G_SSUBO), Pick(adds, op.G_UADDO, op.G_USUBO))
@@ -120,7 +131,9 @@ func (h *Helper) lowerSaturating(mi *mir.Instr) Result {
 
 // lowerSaturatingShift saturates if shifting back does not give x again.
 func (h *Helper) lowerSaturatingShift(mi *mir.Instr) Result {
-	t, x, signed := mi.Type(0), mi.Reg(1), mi.Op == op.G_SSHLSAT
+	t := mi.Type(0)
+	x := mi.Reg(1)
+	signed := mi.Op == op.G_SSHLSAT
 	shifted := h.Op(op.G_SHL, t, x, mi.Reg(2))
 	back := h.Op(Pick(signed, op.G_ASHR, op.G_LSHR), t, shifted, mi.Reg(2))
 	var limit mir.Reg
@@ -145,11 +158,16 @@ func (h *Helper) neverMultiple(r mir.Reg, n int) bool {
 		}
 		return true
 	}
-	return def != nil && (def.Op == op.G_IMPLICIT_DEF || def.Op == op.G_CONSTANT && def.Operand(1).Unsigned()%uint64(n) != 0)
+	return def != nil && (def.Op == op.G_IMPLICIT_DEF ||
+		def.Op == op.G_CONSTANT && def.Operand(1).Unsigned()%uint64(n) != 0)
 }
 
 func (h *Helper) lowerFunnelShift(mi *mir.Instr) Result {
-	t, amountType, x, y, amount := mi.Type(0), mi.Type(3), mi.Reg(1), mi.Reg(2), mi.Reg(3)
+	t := mi.Type(0)
+	amountType := mi.Type(3)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
+	amount := mi.Reg(3)
 	width, left := t.ElemBits(), mi.Op == op.G_FSHL
 	reverse, nonZero := Pick(left, op.G_FSHR, op.G_FSHL), h.neverMultiple(amount, width)
 	if !IsPow2(width) || h.decide(reverse, t, amountType).Action == Lower {
@@ -173,7 +191,11 @@ func (h *Helper) lowerFunnelShift(mi *mir.Instr) Result {
 }
 
 func (h *Helper) funnelByShifts(mi *mir.Instr, nonZero bool) Result {
-	t, amountType, x, y, amount := mi.Type(0), mi.Type(3), mi.Reg(1), mi.Reg(2), mi.Reg(3)
+	t := mi.Type(0)
+	amountType := mi.Type(3)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
+	amount := mi.Reg(3)
 	width, left := int64(t.ElemBits()), mi.Op == op.G_FSHL
 	// Unless the amount is known not to be zero, the other side shifts by one and then by one less than its share.
 	var near, far, one mir.Reg
@@ -200,7 +222,10 @@ func (h *Helper) funnelByShifts(mi *mir.Instr, nonZero bool) Result {
 }
 
 func (h *Helper) lowerRotate(mi *mir.Instr) Result {
-	t, amountType, x, amount := mi.Type(0), mi.Type(2), mi.Reg(1), mi.Reg(2)
+	t := mi.Type(0)
+	amountType := mi.Type(2)
+	x := mi.Reg(1)
+	amount := mi.Reg(2)
 	width, left := int64(t.ElemBits()), mi.Op == op.G_ROTL
 	funnel, reverse := Pick(left, op.G_FSHL, op.G_FSHR), Pick(left, op.G_FSHR, op.G_FSHL)
 	if h.legalOrCustom(funnel, t, amountType) {
@@ -212,7 +237,9 @@ func (h *Helper) lowerRotate(mi *mir.Instr) Result {
 		h.Op(reverse, Out(mi), x, x, h.Op(op.G_SUB, amountType, zero, amount))
 		return Replaced
 	}
-	forth, back, mask := Pick(left, op.G_SHL, op.G_LSHR), Pick(left, op.G_LSHR, op.G_SHL), h.Constant(amountType, width-1)
+	forth := Pick(left, op.G_SHL, op.G_LSHR)
+	back := Pick(left, op.G_LSHR, op.G_SHL)
+	mask := h.Constant(amountType, width-1)
 	var moved, wrapped mir.Reg
 	if IsPow2(int(width)) {
 		negated := h.Op(op.G_SUB, amountType, zero, amount)

@@ -66,7 +66,8 @@ func (h *Helper) LowerBlockAccess(mi *mir.Instr) Result {
 			return mi.Reg(i)
 		}
 		// The store of a copy shares its offset with the load just before.
-		if t := mir.Scalar(mi.Type(i).Bits()); i == 1 || mi.Op == op.G_MEMMOVE || mi.Op == op.G_MEMSET || h.F.Type(offset) != t {
+		t := mir.Scalar(mi.Type(i).Bits())
+		if i == 1 || mi.Op == op.G_MEMMOVE || mi.Op == op.G_MEMSET || h.F.Type(offset) != t {
 			offset = h.Constant(t, int64(c.offset))
 		}
 		return h.With(h.WithinObject(mi.Type(i))).Op(op.G_PTR_ADD, mi.Type(i), mi.Reg(i), offset)
@@ -88,7 +89,8 @@ func (h *Helper) LowerBlockAccess(mi *mir.Instr) Result {
 	}
 	values := make([]mir.Reg, len(chunks))
 	for i, c := range chunks {
-		if values[i] = h.Load(op.G_LOAD, c.t, address(1, c), from.Part(int64(c.offset), c.t)); mi.Op != op.G_MEMMOVE {
+		values[i] = h.Load(op.G_LOAD, c.t, address(1, c), from.Part(int64(c.offset), c.t))
+		if mi.Op != op.G_MEMMOVE {
 			store(c, values[i])
 		}
 	}

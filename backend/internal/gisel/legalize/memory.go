@@ -36,7 +36,8 @@ func (h *Helper) narrowAccess(mi *mir.Instr, t mir.Type) Result {
 func (h *Helper) SplitAccess(mi *mir.Instr, t mir.Type) Result {
 	mem, whole := mi.Mem[0], mi.Type(0)
 	rest := whole.Bits() % t.Bits()
-	if mem.IsAtomic() || t.Bits()%8 != 0 || whole.Bits() != 8*mem.Type.Bytes() || t.IsVector() && rest%whole.ElemBits() != 0 {
+	if mem.IsAtomic() || t.Bits()%8 != 0 || whole.Bits() != 8*mem.Type.Bytes() ||
+		t.IsVector() && rest%whole.ElemBits() != 0 {
 		return Failed
 	}
 	if mi.Op == op.G_STORE {
@@ -51,7 +52,8 @@ func (h *Helper) SplitAccess(mi *mir.Instr, t mir.Type) Result {
 		if whole.Bits()-offset == rest {
 			piece = Pick(t.IsVector(), whole.WithLanes(rest/whole.ElemBits()), mir.Scalar(rest))
 		}
-		pieces = append(pieces, h.Load(op.G_LOAD, piece, h.Offset(mi.Reg(1), offset/8), mem.Part(int64(offset/8), piece)))
+		pieces = append(pieces, h.Load(op.G_LOAD, piece, h.Offset(mi.Reg(1), offset/8),
+			mem.Part(int64(offset/8), piece)))
 	}
 	return h.joinUneven(Out(mi), pieces)
 }
@@ -69,14 +71,17 @@ func (h *Helper) lowSplit(mem *mir.MemOperand) int {
 	if !IsPow2(width) {
 		return FloorPow2(width)
 	}
-	if allowed, _ := h.Target.Misaligned(width, mem.AddrSpace, mem.Align()); allowed || mem.Align() >= mem.Type.Bytes() {
+	allowed, _ := h.Target.Misaligned(width, mem.AddrSpace, mem.Align())
+	if allowed || mem.Align() >= mem.Type.Bytes() {
 		return 0
 	}
 	return width / 2
 }
 
 func (h *Helper) lowerLoad(mi *mir.Instr) Result {
-	mem, t, address := mi.Mem[0], mi.Type(0), mi.Reg(1)
+	mem := mi.Mem[0]
+	t := mi.Type(0)
+	address := mi.Reg(1)
 	width := mem.Type.Bits()
 	if width%8 != 0 {
 		return h.loadWholeBytes(mi)
@@ -92,7 +97,8 @@ func (h *Helper) lowerLoad(mi *mir.Instr) Result {
 	part := func(code op.Code, offset, bits int) mir.Reg {
 		piece, at := mem.Part(int64(offset/8), mir.Scalar(bits)), h.Offset(address, offset/8)
 		if bits > 32 || wide.Bits() > 32 && !IsPow2(bits) { // no load extends from such a value
-			return h.Op(Pick(code == op.G_SEXTLOAD, op.G_SEXT, op.G_ZEXT), wide, h.Load(op.G_LOAD, piece.Type, at, piece))
+			return h.Op(Pick(code == op.G_SEXTLOAD, op.G_SEXT, op.G_ZEXT), wide,
+				h.Load(op.G_LOAD, piece.Type, at, piece))
 		}
 		return h.Load(code, wide, at, piece)
 	}
@@ -116,7 +122,9 @@ func (h *Helper) loadWholeBytes(mi *mir.Instr) Result {
 		return Failed
 	}
 	bytes := mir.Scalar(8 * stored.Bytes())
-	mem, t, dst := Retyped(mi.Mem[0], bytes), mi.Type(0), Out(mi)
+	mem := Retyped(mi.Mem[0], bytes)
+	t := mi.Type(0)
+	dst := Out(mi)
 	if bytes.Bits() > t.Bits() {
 		t, dst = bytes, h.Fresh(bytes)
 	}
@@ -135,7 +143,10 @@ func (h *Helper) loadWholeBytes(mi *mir.Instr) Result {
 }
 
 func (h *Helper) lowerStore(mi *mir.Instr) Result {
-	mem, t, value, address := mi.Mem[0], mi.Type(0), mi.Reg(0), mi.Reg(1)
+	mem := mi.Mem[0]
+	t := mi.Type(0)
+	value := mi.Reg(0)
+	address := mi.Reg(1)
 	width := mem.Type.Bits()
 	switch {
 	case width%8 != 0 && !t.IsVector():
@@ -185,7 +196,9 @@ func (h *Helper) storePacked(mi *mir.Instr) Result {
 
 // lowerElementAccess reads or writes an element with a constant index in registers, and any other on the stack.
 func (h *Helper) lowerElementAccess(mi *mir.Instr) Result {
-	t, index, inserts := mi.Type(1), lastInput(mi), mi.Op == op.G_INSERT_VECTOR_ELT
+	t := mi.Type(1)
+	index := lastInput(mi)
+	inserts := mi.Op == op.G_INSERT_VECTOR_ELT
 	lane, constant := h.F.DirectConstant(index)
 	if constant && lane >= 0 && lane < int64(t.Lanes()) {
 		if lanes := h.Split(mi.Reg(1), t.Elem()); inserts {

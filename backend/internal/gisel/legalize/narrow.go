@@ -75,7 +75,8 @@ func (h *Helper) narrowResult(mi *mir.Instr, t mir.Type) Result {
 		return Replaced
 	case op.G_AND, op.G_OR, op.G_XOR, op.G_SELECT:
 		return h.narrowBitwise(mi, t)
-	case op.G_ADD, op.G_SUB, op.G_UADDO, op.G_USUBO, op.G_SADDO, op.G_SSUBO, op.G_UADDE, op.G_USUBE, op.G_SADDE, op.G_SSUBE:
+	case op.G_ADD, op.G_SUB, op.G_UADDO, op.G_USUBO, op.G_SADDO, op.G_SSUBO, op.G_UADDE, op.G_USUBE, op.G_SADDE,
+		op.G_SSUBE:
 		return h.narrowAdd(mi, t)
 	case op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD, op.G_STORE:
 		return h.narrowAccess(mi, t)
@@ -188,7 +189,8 @@ func (h *Helper) multiplyPieces(xs, ys []mir.Reg, high bool) []mir.Reg {
 			}
 			var carry mir.Reg
 			sum, carry = h.Op2(op.G_UADDO, t, mir.S1, sum, term)
-			if carry = h.Op(op.G_ZEXT, t, carry); carries != 0 {
+			carry = h.Op(op.G_ZEXT, t, carry)
+			if carries != 0 {
 				carry = h.Op(op.G_ADD, t, carries, carry)
 			}
 			carries = carry
@@ -231,7 +233,8 @@ func (h *Helper) narrowCompare(mi *mir.Instr, t mir.Type) Result {
 			if difference := h.Op(op.G_XOR, piece, x, ys[i]); piece == t {
 				differences = append(differences, difference)
 			} else {
-				differences = append(differences, h.regroup(h.piecesOf(difference, commonPiece(piece, t)), piece, t, op.G_ZEXT)...)
+				differences = append(differences,
+					h.regroup(h.piecesOf(difference, commonPiece(piece, t)), piece, t, op.G_ZEXT)...)
 			}
 		}
 		sum := differences[0]
@@ -283,11 +286,14 @@ func (h *Helper) narrowCount(mi *mir.Instr, t mir.Type) Result {
 		h.Op(op.G_ADD, Out(mi), high, low)
 		return Replaced
 	}
-	near, far, nonZero := halves[0], halves[1], op.G_CTTZ_ZERO_UNDEF
+	near := halves[0]
+	far := halves[1]
+	nonZero := op.G_CTTZ_ZERO_UNDEF
 	if mi.Op == op.G_CTLZ || mi.Op == op.G_CTLZ_ZERO_UNDEF {
 		near, far, nonZero = far, near, op.G_CTLZ_ZERO_UNDEF
 	}
 	empty := h.Test(mir.IntEQ, near, h.Constant(t, 0))
-	h.Select(Out(mi), empty, h.OpImm(op.G_ADD, count, h.Op(mi.Op, count, far), int64(t.Bits())), h.Op(nonZero, count, near))
+	h.Select(Out(mi), empty, h.OpImm(op.G_ADD, count, h.Op(mi.Op, count, far), int64(t.Bits())),
+		h.Op(nonZero, count, near))
 	return Replaced
 }

@@ -74,7 +74,8 @@ func (s *halfShift) byRegister(value, amount mir.Reg) (mir.Reg, mir.Reg) {
 	left := s.code == op.G_SHL
 	source := Pick(left, low, high)
 	shifted := s.Op(s.code, t, source, amount)
-	mixed := s.Op(op.G_OR, t, s.Op(op.G_LSHR, t, low, Pick(left, lack, amount)), s.Op(op.G_SHL, t, high, Pick(left, amount, lack)))
+	mixed := s.Op(op.G_OR, t, s.Op(op.G_LSHR, t, low, Pick(left, lack, amount)),
+		s.Op(op.G_SHL, t, high, Pick(left, amount, lack)))
 	fill, crossed := s.fill(high), s.Op(s.code, t, source, excess)
 	if left {
 		return s.Select(t, short, shifted, fill), s.Select(t, none, high, s.Select(t, short, mixed, crossed))

@@ -113,7 +113,9 @@ func (h *Helper) splitUneven(r mir.Reg, piece mir.Type) []mir.Reg {
 
 // joinUneven undoes splitUneven and splitLanes.
 func (h *Helper) joinUneven(dst mir.Into, pieces []mir.Reg) Result {
-	t, first, last := h.F.Type(mir.Reg(dst)), h.F.Type(pieces[0]), h.F.Type(pieces[len(pieces)-1])
+	t := h.F.Type(mir.Reg(dst))
+	first := h.F.Type(pieces[0])
+	last := h.F.Type(pieces[len(pieces)-1])
 	var small []mir.Reg
 	switch {
 	case first == last:
@@ -137,7 +139,8 @@ func (h *Helper) joinUneven(dst mir.Into, pieces []mir.Reg) Result {
 	return Replaced
 }
 
-// regroup merges small pieces into ones of type piece, padded as the extension would until they fill a multiple of whole.
+// regroup merges small pieces into ones of type piece, padded as the extension would until they fill a multiple of
+// whole.
 func (h *Helper) regroup(small []mir.Reg, whole, piece mir.Type, extension op.Code) []mir.Reg {
 	smallType := h.F.Type(small[0])
 	each := piece.Bits() / smallType.Bits()

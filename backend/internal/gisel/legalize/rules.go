@@ -178,12 +178,16 @@ func (rs Rules) MinElem(i int, t mir.Type) Rules {
 
 // ClampElem widens or narrows type i, or its element, into a range.
 func (rs Rules) ClampElem(i int, least, most mir.Type) Rules {
-	return rs.MinElem(i, least).If(On(i, func(t mir.Type) bool { return t.ElemBits() > most.Bits() }), Narrow, i, ElemTo(i, most))
+	return rs.MinElem(i, least).If(On(i, func(t mir.Type) bool {
+		return t.ElemBits() > most.Bits()
+	}), Narrow, i, ElemTo(i, most))
 }
 
 // WidenToPow2 widens scalar type i, unless its width is a power of two, to the next one and at least to least.
 func (rs Rules) WidenToPow2(i, least int) Rules {
-	return rs.If(On(i, func(t mir.Type) bool { return t.IsScalar() && !IsPow2(t.Bits()) }), Widen, i, ElemToPow2(i, least))
+	return rs.If(On(i, func(t mir.Type) bool {
+		return t.IsScalar() && !IsPow2(t.Bits())
+	}), Widen, i, ElemToPow2(i, least))
 }
 
 // WidenToMultiple widens scalar type i to a multiple of n bits.

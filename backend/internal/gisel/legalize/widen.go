@@ -67,11 +67,13 @@ func (h *Helper) Widen(mi *mir.Instr, index int, t mir.Type) Result {
 	case op.G_PHI:
 		return h.convertPhi(mi, t, h.converter(op.G_ANYEXT), h.converter(op.G_TRUNC))
 	case op.G_ICMP:
-		if ext = op.G_ZEXT; mi.Operand(1).Predicate().IsSigned() {
+		ext = op.G_ZEXT
+		if mi.Operand(1).Predicate().IsSigned() {
 			ext = op.G_SEXT
 		}
 	case op.G_STORE:
-		if ext = op.G_ANYEXT; mi.Type(0) == mir.S1 {
+		ext = op.G_ANYEXT
+		if mi.Type(0) == mir.S1 {
 			ext = op.G_ZEXT
 		}
 		if index != 0 || !mi.Type(0).IsScalar() {
@@ -92,17 +94,20 @@ func (h *Helper) Widen(mi *mir.Instr, index int, t mir.Type) Result {
 	case op.G_EXTRACT:
 		return h.widenExtract(mi, index, t)
 	case op.G_UADDO, op.G_SADDO, op.G_USUBO, op.G_SSUBO, op.G_UADDE, op.G_SADDE, op.G_USUBE, op.G_SSUBE:
-		if ext = op.G_ZEXT; index == 0 {
+		ext = op.G_ZEXT
+		if index == 0 {
 			return h.widenOverflow(mi, t)
 		}
 	case op.G_UMULO, op.G_SMULO:
-		if ext = op.G_ZEXT; index == 0 {
+		ext = op.G_ZEXT
+		if index == 0 {
 			return h.widenMulOverflow(mi, t)
 		}
 	case op.G_UADDSAT, op.G_SADDSAT, op.G_USUBSAT, op.G_SSUBSAT, op.G_USHLSAT, op.G_SSHLSAT:
 		return h.widenSaturating(mi, t)
 	case op.G_CTLZ, op.G_CTLZ_ZERO_UNDEF, op.G_CTTZ, op.G_CTTZ_ZERO_UNDEF, op.G_CTPOP:
-		if ext = op.G_ANYEXT; index == 1 {
+		ext = op.G_ANYEXT
+		if index == 1 {
 			return h.widenCount(mi, t)
 		}
 	case op.G_BSWAP, op.G_BITREVERSE:
@@ -251,12 +256,15 @@ func (h *Helper) unmergeByShifts(mi *mir.Instr, src mir.Reg) Result {
 }
 
 func (h *Helper) widenExtract(mi *mir.Instr, index int, wide mir.Type) Result {
-	t, whole, offset := mi.Type(0), mi.Type(1), mi.Imm(2)
+	t := mi.Type(0)
+	whole := mi.Type(1)
+	offset := mi.Imm(2)
 	if index == 1 {
 		if !whole.IsScalar() && (!whole.IsVector() || t != whole.Elem() || int(offset)%t.Bits() != 0) {
 			return Failed
 		}
-		if h.ConvertSrc(mi, 1, op.G_ANYEXT, wide); whole.IsScalar() {
+		h.ConvertSrc(mi, 1, op.G_ANYEXT, wide)
+		if whole.IsScalar() {
 			return Edited
 		}
 		mi.Operand(2).Imm = offset / int64(t.Bits()) * int64(wide.ElemBits())
@@ -308,7 +316,9 @@ func (h *Helper) widenOverflow(mi *mir.Instr, wide mir.Type) Result {
 }
 
 func (h *Helper) widenMulOverflow(mi *mir.Instr, wide mir.Type) Result {
-	signed, width, flag := mi.Op == op.G_SMULO, mi.Type(0).ElemBits(), mir.Into(mi.Reg(1))
+	signed := mi.Op == op.G_SMULO
+	width := mi.Type(0).ElemBits()
+	flag := mir.Into(mi.Reg(1))
 	ext := Pick(signed, op.G_SEXT, op.G_ZEXT)
 	x, y := h.Op(ext, wide, mi.Reg(2)), h.Op(ext, wide, mi.Reg(3))
 	var product, wideOverflow mir.Reg
@@ -336,10 +346,12 @@ func (h *Helper) widenSaturating(mi *mir.Instr, wide mir.Type) Result {
 		y = h.Resize(Pick(shifts, op.G_ZEXT, op.G_ANYEXT), wide, y)
 	}
 	spare := h.Constant(wide, int64(wide.ElemBits()-mi.Type(0).ElemBits()))
-	if x = h.Op(op.G_SHL, wide, x, spare); !shifts {
+	x = h.Op(op.G_SHL, wide, x, spare)
+	if !shifts {
 		y = h.Op(op.G_SHL, wide, y, spare)
 	}
-	h.Op(op.G_TRUNC, Out(mi), h.Op(Pick(signed, op.G_ASHR, op.G_LSHR), wide, h.With(mi.Flags).Op(mi.Op, wide, x, y), spare))
+	h.Op(op.G_TRUNC, Out(mi),
+		h.Op(Pick(signed, op.G_ASHR, op.G_LSHR), wide, h.With(mi.Flags).Op(mi.Op, wide, x, y), spare))
 	return Replaced
 }
 

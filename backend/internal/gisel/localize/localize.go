@@ -29,7 +29,9 @@ func Run(f *mir.Function) {
 
 // copyIntoBlocks gives each block that reads the result of mi a definition of its own, and appends those that are read.
 func copyIntoBlocks(mi *mir.Instr, definitions []*mir.Instr) []*mir.Instr {
-	f, r, readHere := mi.Func(), mi.Reg(0), false
+	f := mi.Func()
+	r := mi.Reg(0)
+	readHere := false
 	var copies map[*mir.Block]mir.Reg
 	for use := range f.Mentions(r) {
 		user, block := use.Parent(), use.Parent().Block()
@@ -70,7 +72,8 @@ func phiEdges(user *mir.Instr, r mir.Reg) (n int) {
 func sink(mi *mir.Instr) {
 	var first *mir.Instr
 	for use := range mi.Func().Uses(mi.Reg(0)) {
-		if user := use.Parent(); !user.Op.IsPhi() && user.Block() == mi.Block() && (first == nil || user.Precedes(first)) {
+		user := use.Parent()
+		if !user.Op.IsPhi() && user.Block() == mi.Block() && (first == nil || user.Precedes(first)) {
 			first = user
 		}
 	}

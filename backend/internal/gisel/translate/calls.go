@@ -14,7 +14,8 @@ import (
 // many of the arguments as it has inputs.
 var simple = map[string]op.Code{
 	"bswap": op.G_BSWAP, "bitreverse": op.G_BITREVERSE, "fshl": op.G_FSHL, "fshr": op.G_FSHR, "ctpop": op.G_CTPOP,
-	"ctlz": op.G_CTLZ, "cttz": op.G_CTTZ, "abs": op.G_ABS, "ptrmask": op.G_PTRMASK, "scmp": op.G_SCMP, "ucmp": op.G_UCMP,
+	"ctlz": op.G_CTLZ, "cttz": op.G_CTTZ, "abs": op.G_ABS, "ptrmask": op.G_PTRMASK, "scmp": op.G_SCMP,
+	"ucmp": op.G_UCMP,
 	"smin": op.G_SMIN, "smax": op.G_SMAX, "umin": op.G_UMIN, "umax": op.G_UMAX,
 	"uadd.with.overflow": op.G_UADDO, "sadd.with.overflow": op.G_SADDO, "usub.with.overflow": op.G_USUBO,
 	"ssub.with.overflow": op.G_SSUBO, "umul.with.overflow": op.G_UMULO, "smul.with.overflow": op.G_SMULO,
@@ -25,8 +26,9 @@ var simple = map[string]op.Code{
 	"roundeven": op.G_INTRINSIC_ROUNDEVEN, "rint": op.G_FRINT, "nearbyint": op.G_FNEARBYINT,
 	"lrint": op.G_INTRINSIC_LRINT, "llrint": op.G_INTRINSIC_LLRINT, "lround": op.G_LROUND, "llround": op.G_LLROUND,
 	"sin": op.G_FSIN, "cos": op.G_FCOS, "sqrt": op.G_FSQRT, "pow": op.G_FPOW, "powi": op.G_FPOWI,
-	"exp": op.G_FEXP, "exp2": op.G_FEXP2, "exp10": op.G_FEXP10, "log": op.G_FLOG, "log2": op.G_FLOG2, "log10": op.G_FLOG10,
-	"fabs": op.G_FABS, "copysign": op.G_FCOPYSIGN, "canonicalize": op.G_FCANONICALIZE, "fma": op.G_FMA,
+	"exp": op.G_FEXP, "exp2": op.G_FEXP2, "exp10": op.G_FEXP10, "log": op.G_FLOG, "log2": op.G_FLOG2,
+	"log10": op.G_FLOG10,
+	"fabs":  op.G_FABS, "copysign": op.G_FCOPYSIGN, "canonicalize": op.G_FCANONICALIZE, "fma": op.G_FMA,
 	"minnum": op.G_FMINNUM, "maxnum": op.G_FMAXNUM, "minimum": op.G_FMINIMUM, "maximum": op.G_FMAXIMUM,
 	"minimumnum": op.G_FMINIMUMNUM, "maximumnum": op.G_FMAXIMUMNUM, "ldexp": op.G_FLDEXP, "frexp": op.G_FFREXP,
 	"is.fpclass": op.G_IS_FPCLASS, "fptosi.sat": op.G_FPTOSI_SAT, "fptoui.sat": op.G_FPTOUI_SAT,
@@ -38,7 +40,8 @@ var simple = map[string]op.Code{
 
 	"trap": op.G_TRAP, "debugtrap": op.G_DEBUGTRAP, "stacksave": op.G_STACKSAVE, "stackrestore": op.G_STACKRESTORE,
 	"readcyclecounter": op.G_READCYCLECOUNTER, "readsteadycounter": op.G_READSTEADYCOUNTER,
-	"get.fpenv": op.G_GET_FPENV, "set.fpenv": op.G_SET_FPENV, "get.fpmode": op.G_GET_FPMODE, "set.fpmode": op.G_SET_FPMODE,
+	"get.fpenv": op.G_GET_FPENV, "set.fpenv": op.G_SET_FPENV, "get.fpmode": op.G_GET_FPMODE,
+	"set.fpmode": op.G_SET_FPMODE,
 
 	"memcpy": op.G_MEMCPY, "memcpy.inline": op.G_MEMCPY_INLINE, "memmove": op.G_MEMMOVE, "memset": op.G_MEMSET,
 	"fmuladd": op.G_FMAD, "expect": op.COPY, "launder.invariant.group": op.COPY, "strip.invariant.group": op.COPY,
@@ -168,10 +171,12 @@ func asNode(md ir.Metadata) *ir.MDNode {
 func InTailPosition(fn *ir.Function, call *ir.Instr) bool {
 	instrs := call.Block.Instrs
 	last := instrs[len(instrs)-1]
-	if !call.Flags.Has(ir.Tail) || last.Op != ir.OpRet || instrs[len(instrs)-2] != call || fn.Attrs.Value("disable-tail-calls") == "true" {
+	if !call.Flags.Has(ir.Tail) || last.Op != ir.OpRet || instrs[len(instrs)-2] != call ||
+		fn.Attrs.Value("disable-tail-calls") == "true" {
 		return false
 	}
-	return len(last.Args) == 0 || last.Args[0] == call && !slices.ContainsFunc([]string{"signext", "zeroext", "inreg"}, func(name string) bool {
-		return fn.ResultAttrs.Has(name) != call.Call.ResultAttrs.Has(name)
-	})
+	return len(last.Args) == 0 ||
+		last.Args[0] == call && !slices.ContainsFunc([]string{"signext", "zeroext", "inreg"}, func(name string) bool {
+			return fn.ResultAttrs.Has(name) != call.Call.ResultAttrs.Has(name)
+		})
 }

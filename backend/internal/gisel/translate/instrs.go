@@ -13,8 +13,10 @@ var direct = map[ir.Opcode]op.Code{
 	ir.OpAdd: op.G_ADD, ir.OpSub: op.G_SUB, ir.OpMul: op.G_MUL, ir.OpUDiv: op.G_UDIV, ir.OpSDiv: op.G_SDIV,
 	ir.OpURem: op.G_UREM, ir.OpSRem: op.G_SREM, ir.OpShl: op.G_SHL, ir.OpLShr: op.G_LSHR, ir.OpAShr: op.G_ASHR,
 	ir.OpAnd: op.G_AND, ir.OpOr: op.G_OR, ir.OpXor: op.G_XOR,
-	ir.OpFAdd: op.G_FADD, ir.OpFSub: op.G_FSUB, ir.OpFMul: op.G_FMUL, ir.OpFDiv: op.G_FDIV, ir.OpFRem: op.G_FREM, ir.OpFNeg: op.G_FNEG,
-	ir.OpTrunc: op.G_TRUNC, ir.OpZExt: op.G_ZEXT, ir.OpSExt: op.G_SEXT, ir.OpFPTrunc: op.G_FPTRUNC, ir.OpFPExt: op.G_FPEXT,
+	ir.OpFAdd: op.G_FADD, ir.OpFSub: op.G_FSUB, ir.OpFMul: op.G_FMUL, ir.OpFDiv: op.G_FDIV, ir.OpFRem: op.G_FREM,
+	ir.OpFNeg:  op.G_FNEG,
+	ir.OpTrunc: op.G_TRUNC, ir.OpZExt: op.G_ZEXT, ir.OpSExt: op.G_SEXT, ir.OpFPTrunc: op.G_FPTRUNC,
+	ir.OpFPExt:  op.G_FPEXT,
 	ir.OpFPToUI: op.G_FPTOUI, ir.OpFPToSI: op.G_FPTOSI, ir.OpUIToFP: op.G_UITOFP, ir.OpSIToFP: op.G_SITOFP,
 	ir.OpPtrToInt: op.G_PTRTOINT, ir.OpIntToPtr: op.G_INTTOPTR, ir.OpAddrSpaceCast: op.G_ADDRSPACE_CAST,
 }
@@ -23,9 +25,12 @@ var flagPairs = [...]struct {
 	ir  ir.Flags
 	mir mir.Flags
 }{
-	{ir.NUSW, mir.NoUnsignedSignedWrap}, {ir.NUW, mir.NoUnsignedWrap}, {ir.NSW, mir.NoSignedWrap}, {ir.Exact, mir.Exact},
-	{ir.Disjoint, mir.Disjoint}, {ir.NNeg, mir.NonNeg}, {ir.SameSign, mir.SameSign}, {ir.Reassoc, mir.Reassoc}, {ir.NNaN, mir.NoNaNs},
-	{ir.NInf, mir.NoInfs}, {ir.NSZ, mir.NoSignedZeros}, {ir.ARcp, mir.AllowReciprocal}, {ir.Contract, mir.Contract}, {ir.AFn, mir.ApproxFunc},
+	{ir.NUSW, mir.NoUnsignedSignedWrap}, {ir.NUW, mir.NoUnsignedWrap}, {ir.NSW, mir.NoSignedWrap},
+	{ir.Exact, mir.Exact},
+	{ir.Disjoint, mir.Disjoint}, {ir.NNeg, mir.NonNeg}, {ir.SameSign, mir.SameSign}, {ir.Reassoc, mir.Reassoc},
+	{ir.NNaN, mir.NoNaNs},
+	{ir.NInf, mir.NoInfs}, {ir.NSZ, mir.NoSignedZeros}, {ir.ARcp, mir.AllowReciprocal}, {ir.Contract, mir.Contract},
+	{ir.AFn, mir.ApproxFunc},
 }
 
 func flagsOf(in *ir.Instr) (flags mir.Flags) {
@@ -39,7 +44,9 @@ func flagsOf(in *ir.Instr) (flags mir.Flags) {
 
 // refuseBFloat keeps bfloat out of arithmetic, where its low-level type would pass for a half.
 func refuseBFloat(in *ir.Instr) {
-	if in.Ty.Scalar() == ir.BFloat || slices.ContainsFunc(in.Args, func(v ir.Value) bool { return v.Type().Scalar() == ir.BFloat }) {
+	if in.Ty.Scalar() == ir.BFloat || slices.ContainsFunc(in.Args, func(v ir.Value) bool {
+		return v.Type().Scalar() == ir.BFloat
+	}) {
 		mir.Refusef("%s on bfloat", in.Op)
 	}
 }
@@ -58,7 +65,10 @@ func (tr *translator) instr(b *mir.Builder, in *ir.Instr, result ir.Value) {
 	case ir.OpICmp, ir.OpFCmp:
 		tr.compare(b, in)
 	case ir.OpSelect:
-		condition, results, yes, no := tr.reg(in.Args[0]), tr.regs(in), tr.regs(in.Args[1]), tr.regs(in.Args[2])
+		condition := tr.reg(in.Args[0])
+		results := tr.regs(in)
+		yes := tr.regs(in.Args[1])
+		no := tr.regs(in.Args[2])
 		for i, r := range results {
 			b.With(flagsOf(in)).Op(op.G_SELECT, mir.Into(r), condition, yes[i], no[i])
 		}
@@ -135,7 +145,9 @@ func (tr *translator) compare(b *mir.Builder, in *ir.Instr) {
 
 // member takes or replaces part of an aggregate, which only renames registers.
 func (tr *translator) member(b *mir.Builder, in *ir.Instr) {
-	whole, t, first := tr.regs(in.Args[0]), in.Args[0].Type(), 0
+	whole := tr.regs(in.Args[0])
+	t := in.Args[0].Type()
+	first := 0
 	for _, index := range in.Indices {
 		for i := range index {
 			first += len(Pieces(tr.layout, t.ElemAt(i)))
@@ -156,7 +168,9 @@ func (tr *translator) element(b *mir.Builder, in *ir.Instr, result ir.Value) {
 		tr.alias(b, result, tr.regs(in.Args[last-1]))
 		return
 	}
-	dst, args, index := tr.into(result), tr.all(in.Args[:last]), in.Args[last]
+	dst := tr.into(result)
+	args := tr.all(in.Args[:last])
+	index := in.Args[last]
 	if c, ok := index.(*ir.Const); ok && c.Kind == ir.ConstInt {
 		index = tr.f.Module.FromBits(ir.I32, uint64(uint32(c.Bits)))
 	}

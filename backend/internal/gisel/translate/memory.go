@@ -15,7 +15,8 @@ func (tr *translator) elementPointer(b *mir.Builder, in *ir.Instr, result ir.Val
 	}
 	var offset int64
 	for _, step := range tr.layout.Steps(in) {
-		if offset += step.Bytes; step.Index == nil {
+		offset += step.Bytes
+		if step.Index == nil {
 			continue
 		}
 		if offset != 0 {
@@ -56,14 +57,17 @@ func (tr *translator) alloca(in *ir.Instr) {
 		return
 	}
 	const stackAlign = 16
-	b, n, t := tr.b, tr.reg(count), mir.Scalar(tr.layout.PointerBits(in.Ty.AddrSpace))
+	b := tr.b
+	n := tr.reg(count)
+	t := mir.Scalar(tr.layout.PointerBits(in.Ty.AddrSpace))
 	if tr.f.Type(n) != t {
 		n = b.Resize(op.G_ZEXT, t, n)
 	}
 	bytes := b.Op(op.G_MUL, t, n, tr.reg(tr.f.Module.Int(tr.f.Module.IntType(t.Bits()), size)))
 	padding := b.Constant(t, stackAlign-1)
 	bytes = b.Op(op.G_AND, t, b.With(mir.NoUnsignedWrap).Op(op.G_ADD, t, bytes, padding), b.Constant(t, -stackAlign))
-	if object.Kind, object.Align = mir.StackVariable, max(in.Align, tr.layout.PreferredAlign(in.Elem)); object.Align <= stackAlign {
+	object.Kind, object.Align = mir.StackVariable, max(in.Align, tr.layout.PreferredAlign(in.Elem))
+	if object.Align <= stackAlign {
 		object.Align = 1
 	}
 	b.Value(op.G_DYN_STACKALLOC, tr.into(in), mir.Use(bytes), mir.Imm(object.Align))
@@ -75,7 +79,9 @@ func Describe(in *ir.Instr, pointer ir.Value, align int) *mir.MemOperand {
 	return &mir.MemOperand{
 		Place: mir.Place{Value: pointer, AddrSpace: pointer.Type().Scalar().AddrSpace}, BaseAlign: align,
 		SyncScope: in.SyncScope, Ordering: in.Ordering, FailureOrdering: in.FailureOrdering,
-		Aliasing: mir.Aliasing{TBAA: in.Metadata.Get("tbaa"), Scope: in.Metadata.Get("alias.scope"), NoAlias: in.Metadata.Get("noalias")},
+		Aliasing: mir.Aliasing{
+			TBAA: in.Metadata.Get("tbaa"), Scope: in.Metadata.Get("alias.scope"), NoAlias: in.Metadata.Get("noalias"),
+		},
 	}
 }
 
@@ -89,7 +95,8 @@ func (tr *translator) access(in *ir.Instr, pointer ir.Value, flags mir.MemFlags)
 		{in.Flags.Has(ir.Volatile), mir.MemVolatile},
 		{in.Metadata.Get("nontemporal") != nil, mir.MemNonTemporal},
 		{in.Metadata.Get("invariant.load") != nil, mir.MemInvariant},
-		{in.Op == ir.OpLoad && tr.layout.Dereferenceable(pointer, tr.layout.StoreSize(in.Ty), in.Align), mir.MemDereferenceable},
+		{in.Op == ir.OpLoad && tr.layout.Dereferenceable(pointer, tr.layout.StoreSize(in.Ty), in.Align),
+			mir.MemDereferenceable},
 	} {
 		if mark.holds {
 			m.Flags |= mark.flag
@@ -105,19 +112,23 @@ func Offset(b *mir.Builder, pointer mir.Reg, bytes int) mir.Reg {
 	}
 	t := b.F.Type(pointer)
 	sum := b.F.NewReg(t)
-	return b.Op(op.G_PTR_ADD, mir.Into(sum), pointer, b.Constant(mir.Scalar(b.F.Module.Layout.IndexBits(t.AddrSpace())), int64(bytes)))
+	return b.Op(op.G_PTR_ADD, mir.Into(sum), pointer,
+		b.Constant(mir.Scalar(b.F.Module.Layout.IndexBits(t.AddrSpace())), int64(bytes)))
 }
 
 // transfer loads or stores each piece of a value.
 func (tr *translator) transfer(in *ir.Instr) {
-	value, pointer, flags := ir.Value(in), in.Args[len(in.Args)-1], mir.MemLoad
+	value := ir.Value(in)
+	pointer := in.Args[len(in.Args)-1]
+	flags := mir.MemLoad
 	if in.Op == ir.OpStore {
 		value, flags = in.Args[0], mir.MemStore
 	}
 	regs, whole := tr.regs(value), tr.access(in, pointer, flags)
 	for i, piece := range Pieces(tr.layout, value.Type()) {
 		address, m := Offset(tr.b, tr.reg(pointer), piece.Offset), whole.Part(int64(piece.Offset), piece.Type)
-		if m.BaseAlign = m.Align(); len(regs) == 1 {
+		m.BaseAlign = m.Align()
+		if len(regs) == 1 {
 			m.Range = in.Metadata.Get("range")
 		}
 		if in.Op == ir.OpStore {
@@ -171,10 +182,12 @@ func (tr *translator) block(in *ir.Instr, code op.Code) {
 			break
 		}
 		m := Describe(in, in.Args[i], max(int(in.ArgAttrs(i).Int("align")), 1))
-		if m.Flags, m.Type = flags, mir.S8; in.Args[3].(*ir.Const).Bits != 0 {
+		m.Flags, m.Type = flags, mir.S8
+		if in.Args[3].(*ir.Const).Bits != 0 {
 			m.Flags |= mir.MemVolatile
 		}
-		if _, sized := in.Args[2].(*ir.Const); sized && flags == mir.MemLoad && tr.target.MemFlags(in, in.Args[i])&mir.MemInvariant != 0 {
+		_, sized := in.Args[2].(*ir.Const)
+		if sized && flags == mir.MemLoad && tr.target.MemFlags(in, in.Args[i])&mir.MemInvariant != 0 {
 			m.Flags |= mir.MemInvariant | mir.MemDereferenceable
 		}
 		mi.Mem = append(mi.Mem, m)

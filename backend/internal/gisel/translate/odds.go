@@ -32,7 +32,8 @@ func (o *odds) connect(n int, blocks map[*ir.Block]*mir.Block) {
 }
 
 func (o *odds) weights(n int, branch *ir.Instr) (yes, no uint64) {
-	if stated := branch.Metadata.Get("prof"); stated.Const(1) != nil && stated.Const(2) != nil && stated.Const(1).Bits+stated.Const(2).Bits > 0 {
+	stated := branch.Metadata.Get("prof")
+	if stated.Const(1) != nil && stated.Const(2) != nil && stated.Const(1).Bits+stated.Const(2).Bits > 0 {
 		return stated.Const(1).Bits, stated.Const(2).Bits
 	}
 	weight := func(to *ir.Block) uint64 {
@@ -61,7 +62,8 @@ func (o *odds) weights(n int, branch *ir.Instr) (yes, no uint64) {
 func usually(test *ir.Instr) (holds, known bool) {
 	p := test.Pred
 	if test.Op == ir.OpFCmp {
-		return p == ir.FCmpONE || p == ir.FCmpUNE, p == ir.FCmpOEQ || p == ir.FCmpUEQ || p == ir.FCmpONE || p == ir.FCmpUNE
+		return p == ir.FCmpONE || p == ir.FCmpUNE,
+			p == ir.FCmpOEQ || p == ir.FCmpUEQ || p == ir.FCmpONE || p == ir.FCmpUNE
 	}
 	equality := p == ir.ICmpEQ || p == ir.ICmpNE
 	c, _ := test.Args[1].(*ir.Const)

@@ -185,7 +185,9 @@ func (tr *translator) all(values []ir.Value) []mir.Reg {
 	return regs
 }
 
-var floatFormats = map[*ir.Type]mir.FloatFormat{ir.Half: mir.Half, ir.BFloat: mir.BFloat, ir.Float: mir.Single, ir.Double: mir.Double}
+var floatFormats = map[*ir.Type]mir.FloatFormat{
+	ir.Half: mir.Half, ir.BFloat: mir.BFloat, ir.Float: mir.Single, ir.Double: mir.Double,
+}
 
 func (tr *translator) constant(c *ir.Const, dst mir.Into) {
 	switch b := tr.entry; {

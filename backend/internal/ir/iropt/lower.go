@@ -43,9 +43,12 @@ var (
 		ir.RMWAdd: ir.OpAdd, ir.RMWSub: ir.OpSub, ir.RMWAnd: ir.OpAnd, ir.RMWOr: ir.OpOr, ir.RMWXor: ir.OpXor,
 		ir.RMWFAdd: ir.OpFAdd, ir.RMWFSub: ir.OpFSub,
 	}
-	rmwKeeps      = map[ir.RMWOp]ir.Predicate{ir.RMWMax: ir.ICmpSGT, ir.RMWMin: ir.ICmpSLE, ir.RMWUMax: ir.ICmpUGT, ir.RMWUMin: ir.ICmpULE}
+	rmwKeeps = map[ir.RMWOp]ir.Predicate{
+		ir.RMWMax: ir.ICmpSGT, ir.RMWMin: ir.ICmpSLE, ir.RMWUMax: ir.ICmpUGT, ir.RMWUMin: ir.ICmpULE,
+	}
 	rmwIntrinsics = map[ir.RMWOp]string{
-		ir.RMWFMax: "maxnum", ir.RMWFMin: "minnum", ir.RMWFMaximum: "maximum", ir.RMWFMinimum: "minimum", ir.RMWUSubSat: "usub.sat",
+		ir.RMWFMax: "maxnum", ir.RMWFMin: "minnum", ir.RMWFMaximum: "maximum", ir.RMWFMinimum: "minimum",
+		ir.RMWUSubSat: "usub.sat",
 	}
 )
 
@@ -75,7 +78,9 @@ func Combine(b *ir.Builder, rmw *ir.Instr, old ir.Value) ir.Value {
 
 // ToExchangeLoop builds a compare-and-exchange loop for an atomicrmw, and gives the value that replaces it.
 func ToExchangeLoop(rmw *ir.Instr) ir.Value {
-	f, head, t := rmw.Block.Func, rmw.Block, rmw.Ty
+	f := rmw.Block.Func
+	head := rmw.Block
+	t := rmw.Ty
 	end := f.SplitBefore(rmw, "atomicrmw.end")
 	loop, b := f.NewBlock("atomicrmw.start", end), ir.AtEnd(head)
 	first := b.Add(&ir.Instr{Op: ir.OpLoad, Ty: t, Args: rmw.Args[:1:1], Align: rmw.Align})
@@ -85,8 +90,10 @@ func ToExchangeLoop(rmw *ir.Instr) ir.Value {
 	updated := b.Cast(ir.OpBitCast, bits, Combine(b, rmw, old))
 	failure := map[ir.Ordering]ir.Ordering{ir.Release: ir.Monotonic, ir.AcqRel: ir.Acquire}[rmw.Ordering]
 	exchange := b.Add(&ir.Instr{
-		Op: ir.OpCmpXchg, Ty: b.StructType(false, bits, ir.I1), Args: []ir.Value{rmw.Args[0], b.Cast(ir.OpBitCast, bits, old), updated},
-		Ordering: rmw.Ordering, FailureOrdering: cmp.Or(failure, rmw.Ordering), SyncScope: rmw.SyncScope, Align: rmw.Align, Flags: rmw.Flags & ir.Volatile,
+		Op: ir.OpCmpXchg, Ty: b.StructType(false, bits, ir.I1),
+		Args:     []ir.Value{rmw.Args[0], b.Cast(ir.OpBitCast, bits, old), updated},
+		Ordering: rmw.Ordering, FailureOrdering: cmp.Or(failure, rmw.Ordering), SyncScope: rmw.SyncScope,
+		Align: rmw.Align, Flags: rmw.Flags & ir.Volatile,
 	})
 	done, found := b.Member(exchange, 1), b.Cast(ir.OpBitCast, t, b.Member(exchange, 0))
 	b.Branch(done, end, loop)

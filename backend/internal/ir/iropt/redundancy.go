@@ -29,7 +29,8 @@ func RemoveDead(f *ir.Function, pure Pure) {
 	todo := slices.DeleteFunc(f.Instrs(), pure.removable)
 	for len(todo) > 0 {
 		in := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; live[in] {
+		todo = todo[:len(todo)-1]
+		if live[in] {
 			continue
 		}
 		live[in] = true
@@ -80,7 +81,9 @@ func EliminateCommon(f *ir.Function, pure Pure) {
 	RemoveDead(f, pure)
 	graph := f.Graph()
 	dominators, numbers := graph.Dominators(), f.BlockNumbers()
-	seen, replaced, epoch := map[expression][]*ir.Instr{}, map[ir.Value]ir.Value{}, 0
+	seen := map[expression][]*ir.Instr{}
+	replaced := map[ir.Value]ir.Value{}
+	epoch := 0
 	for _, n := range graph.ReversePostOrder() {
 		epoch++
 		for _, in := range f.Blocks[n].Instrs {
@@ -98,7 +101,9 @@ func EliminateCommon(f *ir.Function, pure Pure) {
 				continue
 			}
 			key, ok := expressionOf(in, epoch)
-			i := slices.IndexFunc(seen[key], func(earlier *ir.Instr) bool { return dominators.Dominates(numbers[earlier.Block], n) })
+			i := slices.IndexFunc(seen[key], func(earlier *ir.Instr) bool {
+				return dominators.Dominates(numbers[earlier.Block], n)
+			})
 			if ok && i >= 0 {
 				seen[key][i].Flags &= in.Flags
 				replaced[in] = seen[key][i]

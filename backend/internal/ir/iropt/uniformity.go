@@ -11,7 +11,9 @@ import (
 // Divergent finds the values and branches that may differ between lanes, as package uniformity does for MIR.
 // kind gives target.NeverUniform, target.AlwaysUniform or zero for a parameter or an instruction.
 func Divergent(f *ir.Function, kind func(ir.Value) target.Flags) map[ir.Value]bool {
-	divergent, uses, numbers := map[ir.Value]bool{}, f.Uses(), f.BlockNumbers()
+	divergent := map[ir.Value]bool{}
+	uses := f.Uses()
+	numbers := f.BlockNumbers()
 	var todo []ir.Value
 	mark := func(v ir.Value) {
 		if !divergent[v] && kind(v) != target.AlwaysUniform {

@@ -126,7 +126,9 @@ func unifyReturns(f *ir.Function) {
 // repairDominance leads each value through phis to the uses that its definition no longer dominates. On the new paths
 // the use is never reached with it, so there it is poison.
 func repairDominance(f *ir.Function) {
-	graph, numbers, uses := f.Graph(), f.BlockNumbers(), f.Uses()
+	graph := f.Graph()
+	numbers := f.BlockNumbers()
+	uses := f.Uses()
 	dominators := graph.Dominators()
 	place := func(use ir.Use) int {
 		if use.User.Op == ir.OpPhi {

@@ -98,7 +98,9 @@ func frameFields(f *mir.Frame) []mir.Field {
 	}
 }
 
-var stackKinds = []string{mir.StackDefault: "default", mir.StackSpill: "spill-slot", mir.StackVariable: "variable-sized"}
+var stackKinds = []string{
+	mir.StackDefault: "default", mir.StackSpill: "spill-slot", mir.StackVariable: "variable-sized",
+}
 
 // stackEntry is a stack object with the fields that the text adds.
 type stackEntry struct {

@@ -58,7 +58,8 @@ func Read(name, src, layout string) (file *File, err error) {
 			s.failAt(s.header, "redefinition of machine function '%s'", s.Name)
 		}
 		seen[s.Name] = true
-		if s.IR = file.Module.Function(s.Name); !embedded {
+		s.IR = file.Module.Function(s.Name)
+		if !embedded {
 			s.IR = emptyFunction(file.Module, s.Name)
 		} else if s.IR == nil {
 			s.failAt(s.header, "function '%s' isn't defined in the provided LLVM IR", s.Name)
@@ -80,7 +81,11 @@ func emptyFunction(m *ir.Module, name string) *ir.Function {
 // documents cuts src at "---" and "..." lines, and drops what holds only comments.
 func documents(src string) []document {
 	var docs []document
-	start, startLine, content, offset, number := 0, 1, false, 0, 0
+	start := 0
+	startLine := 1
+	content := false
+	offset := 0
+	number := 0
 	for line := range strings.Lines(src) {
 		number++
 		rest := line
@@ -88,7 +93,10 @@ func documents(src string) []document {
 			if content {
 				docs = append(docs, document{src[start:offset], startLine})
 			}
-			start, startLine, content, rest = offset+3, number, false, line[3:]
+			start = offset + 3
+			startLine = number
+			content = false
+			rest = line[3:]
 		}
 		offset += len(line)
 		if !content {
@@ -124,7 +132,9 @@ func withoutComments(text string) string {
 
 // split separates the body from the other fields, so that the YAML parser sees only those, and finds the name.
 func (s *Source) split(doc document) bool {
-	header, offset, number := doc.text, 0, doc.line
+	header := doc.text
+	offset := 0
+	number := doc.line
 	for line := range strings.Lines(doc.text) {
 		if rest, ok := strings.CutPrefix(line, "body:"); ok && isBlockScalar(rest) {
 			s.body, s.bodyLine = indented(doc.text[offset+len(line):]), number+1
@@ -172,7 +182,8 @@ func indented(text string) string {
 func flatMapping(text string, line int) *yaml.Node {
 	mapping := &yaml.Node{Kind: yaml.MappingNode, Line: line, Column: 1}
 	for row := range strings.Lines(text) {
-		if line++; isBlankOrComment(row) {
+		line++
+		if isBlankOrComment(row) {
 			continue
 		}
 		key, value, ok := strings.Cut(row, ": ")

@@ -42,7 +42,8 @@ func (s *Source) Parse(f *mir.Function) (err error) {
 	defer catch(&err)
 	start := scanner{file: s.file, text: s.body, line: s.bodyLine}
 	p := &parser{scanner: start, src: s, f: f,
-		byNumber: map[int]mir.Reg{}, byName: map[string]mir.Reg{}, blocks: map[int]*mir.Block{}, frameIndices: map[stackName]int{}}
+		byNumber: map[int]mir.Reg{}, byName: map[string]mir.Reg{}, blocks: map[int]*mir.Block{},
+		frameIndices: map[stackName]int{}}
 	stated, holding := p.header()
 	p.declareBlocks()
 	for _, field := range p.later {
@@ -58,7 +59,8 @@ func (s *Source) Parse(f *mir.Function) (err error) {
 	}
 	for i, at := range p.undeclared {
 		if at.line != 0 {
-			fail(s.file, at.line, at.column, "cannot determine class or bank of virtual register %s", p.spelling(target.Virtual(i)))
+			fail(s.file, at.line, at.column, "cannot determine class or bank of virtual register %s",
+				p.spelling(target.Virtual(i)))
 		}
 	}
 	computed := computedProperties(f)
@@ -113,13 +115,15 @@ func (p *parser) declareBlocks() {
 				p.failAt(start, "basic block '%s' is not defined in the function '%s'", name, p.f.Name)
 			}
 		}
-		if p.skip(); p.take('(') {
+		p.skip()
+		if p.take('(') {
 			p.blockAttributes(b)
 		}
 		p.expect(':')
 	}
 	if len(p.f.Blocks) == 0 {
-		p.src.failAt(p.src.header, "machine function '%s' requires at least one machine basic block in its body", p.f.Name)
+		p.src.failAt(p.src.header, "machine function '%s' requires at least one machine basic block in its body",
+			p.f.Name)
 	}
 }
 
@@ -288,7 +292,8 @@ func (p *parser) requireImplicit(mi *mir.Instr) {
 			if !slices.ContainsFunc(p.operands, func(o mir.Operand) bool {
 				return o.IsDef() == (i == 0) && o.Reg().IsPhysical() && p.f.Target.Overlap(o.Reg(), r)
 			}) {
-				p.fail("missing implicit register operand '%s $%s'", [...]string{"implicit-def", "implicit"}[i], p.f.Target.RegName(r))
+				p.fail("missing implicit register operand '%s $%s'", [...]string{"implicit-def", "implicit"}[i],
+					p.f.Target.RegName(r))
 			}
 		}
 	}

@@ -122,7 +122,8 @@ func (p *parser) within(n *yaml.Node, rule func()) {
 	outer := p.scanner
 	p.scanner = scanner{file: outer.file, text: n.Value, line: n.Line, lineStart: 1 - n.Column}
 	rule()
-	if p.skip(); p.pos < len(p.text) {
+	p.skip()
+	if p.pos < len(p.text) {
 		p.fail("expected the end of the value")
 	}
 	p.scanner = outer

@@ -11,12 +11,15 @@ import (
 // memFlagNames[i] spells the flag mir.MemVolatile<<i.
 var memFlagNames = []string{"volatile", "non-temporal", "dereferenceable", "invariant"}
 
-var areaNames = []string{mir.AreaStack: "stack", mir.AreaGOT: "got", mir.AreaJumpTable: "jump-table", mir.AreaConstantPool: "constant-pool"}
+var areaNames = []string{
+	mir.AreaStack: "stack", mir.AreaGOT: "got", mir.AreaJumpTable: "jump-table", mir.AreaConstantPool: "constant-pool",
+}
 
 // attachments lists the metadata of an access, in the order of printing.
 func attachments(m *mir.MemOperand) [5]attachment {
 	return [...]attachment{
-		{"tbaa", &m.TBAA}, {"alias.scope", &m.Scope}, {"noalias", &m.NoAlias}, {"noalias.addrspace", &m.NoAliasAddrSpace}, {"range", &m.Range},
+		{"tbaa", &m.TBAA}, {"alias.scope", &m.Scope}, {"noalias", &m.NoAlias},
+		{"noalias.addrspace", &m.NoAliasAddrSpace}, {"range", &m.Range},
 	}
 }
 
@@ -119,7 +122,8 @@ func (p *parser) place(at *mir.Place) {
 	case p.takeWord(areaNames[mir.AreaStack]):
 		at.Area, at.AddrSpace = mir.AreaStack, p.f.Module.Layout.AllocaAddrSpace
 	default:
-		at.Area, at.AddrSpace = mir.Area(max(slices.Index(areaNames, p.word()), 0)), p.f.Target.Names().ConstantAddrSpace
+		at.Area, at.AddrSpace = mir.Area(max(slices.Index(areaNames, p.word()), 0)),
+			p.f.Target.Names().ConstantAddrSpace
 		if at.Area == mir.NoArea {
 			p.failAt(start, "expected an IR value reference")
 		}

@@ -60,7 +60,8 @@ func (p *parser) blockReference() *mir.Block {
 		p.fail("expected a machine basic block reference")
 	}
 	id := p.digits(math.MaxInt32)
-	if p.word(); p.blocks[id] == nil {
+	p.word()
+	if p.blocks[id] == nil {
 		p.failAt(start, "use of undefined machine basic block #%d", id)
 	}
 	return p.blocks[id]

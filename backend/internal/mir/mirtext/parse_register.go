@@ -14,7 +14,8 @@ var regFlagNames = [...]struct {
 	name  string
 	flags mir.RegFlags
 }{
-	{"implicit-def", mir.Implicit | mir.Define}, {"implicit", mir.Implicit}, {"def", mir.Define}, {"internal", mir.Internal},
+	{"implicit-def", mir.Implicit | mir.Define}, {"implicit", mir.Implicit}, {"def", mir.Define},
+	{"internal", mir.Internal},
 	{"dead", mir.Dead}, {"killed", mir.Kill}, {"undef", mir.Undef}, {"early-clobber", mir.EarlyClobber},
 	{"debug-use", 0}, {"renamable", mir.Renamable},
 }
@@ -29,7 +30,9 @@ func regFlag(word string) (mir.RegFlags, bool) {
 }
 
 // notRegisters are the other operands that start with "%".
-var notRegisters = [...]string{"%bb.", "%subreg.", "%stack.", "%fixed-stack.", "%jump-table.", "%const.", "%ir.", "%ir-block."}
+var notRegisters = [...]string{
+	"%bb.", "%subreg.", "%stack.", "%fixed-stack.", "%jump-table.", "%const.", "%ir.", "%ir-block.",
+}
 
 func (p *parser) atRegister() bool {
 	switch c := p.peek(); {
@@ -187,7 +190,8 @@ func (p *parser) lowLevelType() mir.Type {
 		return p.elementType()
 	}
 	start, lanes := p.pos, p.digits(mir.MaxLanes)
-	if p.skip(); lanes < 2 || !p.takeWord("x") {
+	p.skip()
+	if lanes < 2 || !p.takeWord("x") {
 		p.failAt(start, "expected <M x sN> or <M x pA>, with at least two elements, for vector type")
 	}
 	elem := p.elementType()

@@ -33,7 +33,8 @@ func (p *printer) body(indent string) {
 		}
 		for mi := b.First(); mi != nil; mi = mi.Next() {
 			inside, continues := mi.Has(mir.Bundled), mi.Next() != nil && mi.Next().Has(mir.Bundled)
-			if p.str(indent, "  "); inside {
+			p.str(indent, "  ")
+			if inside {
 				p.str("  ")
 			}
 			p.instr(mi)
@@ -71,7 +72,8 @@ func (p *printer) successors(b, next *mir.Block, indent string) bool {
 		if i > 0 {
 			p.str(",")
 		}
-		if p.num(" %bb.", int64(to.Number)); weights {
+		p.num(" %bb.", int64(to.Number))
+		if weights {
 			p.out = fmt.Appendf(p.out, "(0x%08x)", uint32(b.SuccProb(i)))
 		}
 	}
@@ -97,7 +99,8 @@ func (p *printer) liveIns(b *mir.Block, indent string) bool {
 		if i > 0 {
 			p.str(", ")
 		}
-		if p.reg(in.Reg); in.Lanes != 0 {
+		p.reg(in.Reg)
+		if in.Lanes != 0 {
 			p.out = fmt.Appendf(p.out, ":0x%016X", in.Lanes)
 		}
 	}

@@ -40,7 +40,9 @@ func (w *Writer) AppendFunction(out []byte, f *mir.Function) []byte {
 	p.mapping("", h.fields())
 	p.registers()
 	p.list("liveins", len(f.LiveIns), func(i int) []mir.Field {
-		return []mir.Field{{Key: "reg", Value: &f.LiveIns[i].Phys}, {Key: "virtual-reg", Value: &f.LiveIns[i].Virtual, Default: "''"}}
+		return []mir.Field{
+			{Key: "reg", Value: &f.LiveIns[i].Phys}, {Key: "virtual-reg", Value: &f.LiveIns[i].Virtual, Default: "''"},
+		}
 	})
 	p.mapping("", []mir.Field{{Key: "frameInfo", Value: frameFields(&f.Frame)}})
 	fixed := slices.Clone(f.Frame.Fixed)
@@ -73,11 +75,13 @@ func (p *printer) mapping(indent string, fields []mir.Field) {
 		case isNested && !f.Inline:
 			p.str(indent, f.Key, ":\n")
 			empty := len(p.out)
-			if p.mapping(indent+"  ", nested); len(p.out) == empty {
+			p.mapping(indent+"  ", nested)
+			if len(p.out) == empty {
 				p.out = p.out[:start]
 			}
 		default:
-			if p.key(indent, f.Key); p.value(f) {
+			p.key(indent, f.Key)
+			if p.value(f) {
 				p.str("\n")
 			} else {
 				p.out = p.out[:start]
@@ -101,7 +105,8 @@ func (p *printer) value(f *mir.Field) bool {
 	case *string:
 		p.scalar(*v)
 	case *mir.Reg:
-		if p.str("'"); *v != target.NoReg {
+		p.str("'")
+		if *v != target.NoReg {
 			p.reg(*v)
 		}
 		p.str("'")
@@ -112,7 +117,8 @@ func (p *printer) value(f *mir.Field) bool {
 }
 
 func (p *printer) scalar(s string) {
-	if isWord(s) && !isDigit(s[0]) && !strings.Contains(s, "$") && s[0] != '-' && s != "true" && s != "false" && s != "null" {
+	if isWord(s) && !isDigit(s[0]) && !strings.Contains(s, "$") && s[0] != '-' && s != "true" && s != "false" &&
+		s != "null" {
 		p.str(s)
 	} else {
 		p.str("'", strings.ReplaceAll(s, "'", "''"), "'")
@@ -135,7 +141,8 @@ func (p *printer) inline(fields []mir.Field) {
 		f, start := &fields[i], len(p.out)
 		p.str(separator)
 		p.wrap(column)
-		if p.str(f.Key, ": "); (f.Present == nil || *f.Present) && p.value(f) {
+		p.str(f.Key, ": ")
+		if (f.Present == nil || *f.Present) && p.value(f) {
 			separator = ", "
 		} else {
 			p.out = p.out[:start]

@@ -177,7 +177,8 @@ func (p *printer) operand(o *mir.Operand) {
 	}
 	switch o.Kind {
 	case mir.KindImm:
-		if p.num("", o.Imm); o.Comment() != "" {
+		p.num("", o.Imm)
+		if o.Comment() != "" {
 			p.str(" /* ", o.Comment(), " */")
 		}
 	case mir.KindInt:
@@ -241,8 +242,11 @@ func (p *printer) integer(o *mir.Operand) {
 func (p *printer) frameIndex(index int) {
 	if index < 0 {
 		p.num("%fixed-stack.", int64(index+len(p.f.Frame.Fixed)))
-	} else if p.num("%stack.", int64(index)); p.f.Frame.Object(index).Name != "" {
-		p.str(".", p.f.Frame.Object(index).Name)
+	} else {
+		p.num("%stack.", int64(index))
+		if p.f.Frame.Object(index).Name != "" {
+			p.str(".", p.f.Frame.Object(index).Name)
+		}
 	}
 }
 

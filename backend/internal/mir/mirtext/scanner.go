@@ -28,7 +28,8 @@ func catch(err *error) {
 
 var isNameByte = func() (table [256]bool) {
 	for c := range table {
-		table[c] = c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.ContainsRune("_-.$", rune(c))
+		table[c] = c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' ||
+			strings.ContainsRune("_-.$", rune(c))
 	}
 	return table
 }()

@@ -65,7 +65,8 @@ func (v *verifier) edges(b *mir.Block) {
 	}
 	for mi := b.FirstTerminator(); mi != nil; mi = mi.Next() {
 		for i := range mi.Len() {
-			if o := mi.Operand(i); o.Kind == mir.KindBlock && v.f.Is(mir.Selected) && !slices.Contains(b.Succs, o.Block()) {
+			o := mi.Operand(i)
+			if o.Kind == mir.KindBlock && v.f.Is(mir.Selected) && !slices.Contains(b.Succs, o.Block()) {
 				v.problems = append(v.problems, Problem{"MBB branches to a block that is not its successor", b, mi})
 			}
 		}
@@ -91,7 +92,8 @@ func (v *verifier) place(mi *mir.Instr) string {
 		return "Found PHI instruction after non-PHI"
 	case mi.Op.IsPhi() && v.f.Is(mir.NoPhis):
 		return "Found PHI instruction with NoPHIs property set"
-	case prev != nil && prev.Is(target.Terminator) && !mi.Is(target.Terminator) && !mi.Op.IsDebug() && !mi.Has(mir.Bundled):
+	case prev != nil && prev.Is(target.Terminator) && !mi.Is(target.Terminator) && !mi.Op.IsDebug() &&
+		!mi.Has(mir.Bundled):
 		return "Non-terminator instruction after the first terminator"
 	case mi.Op.IsGeneric() && v.f.Is(mir.Selected):
 		return "Unexpected generic instruction in a Selected function"
@@ -107,7 +109,8 @@ func (v *verifier) shape(mi *mir.Instr) string {
 	for i := range mi.Len() {
 		o := mi.Operand(i)
 		if i >= len(desc.Operands) {
-			if !o.Is(mir.Implicit) && o.Kind != mir.KindRegMask && !mi.Is(target.Variadic) && (!o.IsReg() || o.Reg() != target.NoReg) {
+			if !o.Is(mir.Implicit) && o.Kind != mir.KindRegMask && !mi.Is(target.Variadic) &&
+				(!o.IsReg() || o.Reg() != target.NoReg) {
 				return "Extra explicit operand on non-variadic instruction"
 			}
 			continue
@@ -123,7 +126,8 @@ func (v *verifier) shape(mi *mir.Instr) string {
 			return "Expected a register operand."
 		case want.Accepts == target.AcceptsImm && o.IsReg():
 			return "Expected a non-register operand."
-		case want.Tied && o.Reg().IsPhysical() && mi.Reg(int(want.TiedTo)).IsPhysical() && o.Reg() != mi.Reg(int(want.TiedTo)):
+		case want.Tied && o.Reg().IsPhysical() && mi.Reg(int(want.TiedTo)).IsPhysical() &&
+			o.Reg() != mi.Reg(int(want.TiedTo)):
 			return "Tied physical registers must match."
 		}
 	}
@@ -167,7 +171,8 @@ func (v *verifier) registers(mi *mir.Instr) string {
 		case o.Sub != 0:
 			message = "Illegal subregister index for physical register"
 		case class != nil && !v.f.Target.InClass(class, o.Reg()):
-			message = fmt.Sprintf("Illegal physical register for instruction: $%s is not in %s", v.f.Target.RegName(o.Reg()), class.Name)
+			message = fmt.Sprintf("Illegal physical register for instruction: $%s is not in %s",
+				v.f.Target.RegName(o.Reg()), class.Name)
 		}
 		if message != "" {
 			return message
@@ -198,7 +203,8 @@ func (v *verifier) virtual(o *mir.Operand, want *target.RegClass) string {
 	case want == nil, want.Bits == 16 && want.Bank == nil: // a 16-bit source may be a whole scalar register
 	case o.Sub == 0 && info.Class != want && f.Target.CommonSubclass(info.Class, want) != info.Class,
 		o.Sub != 0 && o.Sub.Bits() != want.Bits:
-		return fmt.Sprintf("Illegal virtual register for instruction: expected class %s, but got %s", want.Name, info.Class.Name)
+		return fmt.Sprintf("Illegal virtual register for instruction: expected class %s, but got %s", want.Name,
+			info.Class.Name)
 	}
 	return ""
 }

@@ -156,12 +156,15 @@ func replaceIndex(f *fn.Func, mi *mir.Instr, o *mir.Operand, offset int64) {
 	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.S_ADD_U32 || mi.Op == isa.V_ADD_U32_e32:
 		indexedAddress(f, mi, o, offset)
 	case info.Encoding == isa.MUBUF && role == isa.VAddr && total >= 0 && total <= f.M.MaxBufferOffset():
-		if f.Arg(mi, isa.Offset).Imm = total; !f.FI.Entry {
+		f.Arg(mi, isa.Offset).Imm = total
+		if !f.FI.Entry {
 			f.Arg(mi, isa.SOffset).Set(base)
 		}
 		f.Convert(mi, isa.Lookup(strings.Replace(info.Name, "_OFFEN", "_OFFSET", 1)))
-	case role == isa.SAddr && total >= 0 && total < 1<<(f.M.FlatOffsetBits()-1) && (!f.FI.Entry || f.M.Has(subtarget.FlatScratchSTMode)):
-		if f.Arg(mi, isa.Offset).Imm = total; !f.FI.Entry {
+	case role == isa.SAddr && total >= 0 && total < 1<<(f.M.FlatOffsetBits()-1) &&
+		(!f.FI.Entry || f.M.Has(subtarget.FlatScratchSTMode)):
+		f.Arg(mi, isa.Offset).Imm = total
+		if !f.FI.Entry {
 			o.Set(base)
 		} else {
 			f.Convert(mi, isa.Lookup(strings.NewReplacer("_SADDR", "_ST", "_SVS", "").Replace(info.Name)))
@@ -193,7 +196,8 @@ func indexedAddress(f *fn.Func, mi *mir.Instr, o *mir.Operand, offset int64) {
 		f.Emit(mi, mi.Op, mir.Def(result), mir.Use(f.FI.StackPointer), *index)
 		index.SetReg(result)
 	}
-	if o.Set(mir.Imm(offset)); offset == 0 {
+	o.Set(mir.Imm(offset))
+	if offset == 0 {
 		f.Replace(mi, op.COPY, mir.Def(result), *index)
 	}
 }

@@ -28,7 +28,8 @@ func (k costs) ShiftAmount(t mir.Type) mir.Type {
 }
 
 func (k costs) HasMad(t mir.Type) bool {
-	return t == s32 && k.Has(subtarget.MadMacF32Insts) && k.mode.FlushesF32() || t == s16 && k.Has(subtarget.MadF16) && k.mode.FlushesF64F16()
+	return t == s32 && k.Has(subtarget.MadMacF32Insts) && k.mode.FlushesF32() ||
+		t == s16 && k.Has(subtarget.MadF16) && k.mode.FlushesF64F16()
 }
 
 func (k costs) FastFMA(t mir.Type) bool {

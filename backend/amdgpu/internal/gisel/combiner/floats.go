@@ -15,7 +15,8 @@ import (
 // isInline reports whether a G_FCONSTANT needs no literal.
 func isInline(c *combiner, k *mir.Instr) bool {
 	t := k.Type(0)
-	return machine(c).IsInline(mir.Int(t.Bits(), k.Imm(1)).Imm, pick(t == s16, isa.F16, pick(t == s32, isa.F32, isa.F64)))
+	return machine(c).IsInline(mir.Int(t.Bits(), k.Imm(1)).Imm,
+		pick(t == s16, isa.F16, pick(t == s32, isa.F32, isa.F64)))
 }
 
 // x * select(c, 2^m, 2^n) = ldexp(x, select(c, m, n)), whose constants are cheaper
@@ -48,7 +49,9 @@ func legacyMinMax(c *combiner, mi *mir.Instr) bool {
 	if compare == nil || mi.Type(0) != s32 || !machine(c).Has(subtarget.FminFmaxLegacy) {
 		return false
 	}
-	p, x, y := compare.Operand(1).Predicate(), compare.Reg(2), compare.Reg(3)
+	p := compare.Operand(1).Predicate()
+	x := compare.Reg(2)
+	y := compare.Reg(3)
 	if p == p.Swapped() || (mi.Reg(2) != x || mi.Reg(3) != y) && (mi.Reg(2) != y || mi.Reg(3) != x) {
 		return false
 	}
@@ -61,10 +64,13 @@ func legacyMinMax(c *combiner, mi *mir.Instr) bool {
 	return c.BecomeFlagged(mi, pick(p&mir.FloatOGT != 0, isa.G_AMDGPU_FMAX_LEGACY, isa.G_AMDGPU_FMIN_LEGACY), x, y)
 }
 
-// A median of halves that was computed in floats uses minimums and maximums of halves, where those exist but it does not.
+// A median of halves that was computed in floats uses minimums and maximums of halves, where those exist but it does
+// not.
 func halfMedian(c *combiner, mi *mir.Instr) bool {
 	median := c.OnlyBy(mi.Reg(1), isa.G_AMDGPU_FMED3)
-	if m := machine(c); median == nil || mi.Type(0) != s16 || mi.Type(1) != s32 || !m.Has(subtarget.Insts16Bit) || m.Has(subtarget.Med3x16) {
+	m := machine(c)
+	if median == nil || mi.Type(0) != s16 || mi.Type(1) != s32 || !m.Has(subtarget.Insts16Bit) ||
+		m.Has(subtarget.Med3x16) {
 		return false
 	}
 	srcs := median.Regs(1, 4)
@@ -99,7 +105,8 @@ func reciprocalSquareRoot(c *combiner, mi *mir.Instr) bool {
 		return false
 	}
 	inner := c.F.Def(mi.Reg(mi.Len() - 1))
-	if inner == nil || !inner.Has(mir.Contract) || pick(mi.Op == op.G_FSQRT, inner.Intrinsic() != intrinsic.Rcp, inner.Op != op.G_FSQRT) {
+	if inner == nil || !inner.Has(mir.Contract) ||
+		pick(mi.Op == op.G_FSQRT, inner.Intrinsic() != intrinsic.Rcp, inner.Op != op.G_FSQRT) {
 		return false
 	}
 	inverseRoot(c, mi, out(mi), inner.Reg(inner.Len()-1))
@@ -141,7 +148,8 @@ func shiftedByteToFloat(c *combiner, mi *mir.Instr) bool {
 	}
 	n, ok := c.F.DirectConstant(shift.Reg(2))
 	offset := int64(8*slices.Index(byteConversions[:], mi.Op)) + pick(shift.Op == op.G_LSHR, n, -n)
-	return ok && offset >= 8 && offset < 32 && offset%8 == 0 && c.BecomeFlagged(mi, byteConversions[offset/8], asDword(c, shift.Reg(1)))
+	return ok && offset >= 8 && offset < 32 && offset%8 == 0 &&
+		c.BecomeFlagged(mi, byteConversions[offset/8], asDword(c, shift.Reg(1)))
 }
 
 func alreadyCanonical(c *combiner, mi *mir.Instr) bool {
@@ -151,7 +159,9 @@ func alreadyCanonical(c *combiner, mi *mir.Instr) bool {
 
 // isCanonical reports whether r is no signalling NaN, and no denormal that the mode would flush.
 func isCanonical(c *combiner, r mir.Reg, depth int) bool {
-	def, m, width := c.F.Def(r), mode(c), c.F.Type(r).ElemBits()
+	def := c.F.Def(r)
+	m := mode(c)
+	width := c.F.Type(r).ElemBits()
 	keepsDenormals := pick(width == 32, m.F32InputDenormals && m.F32OutputDenormals && !m.F32Dynamic,
 		m.F64F16InputDenormals && m.F64F16OutputDenormals && !m.F64F16Dynamic)
 	if k := c.UniformFloat(r); k != nil {
@@ -165,22 +175,28 @@ func isCanonical(c *combiner, r mir.Reg, depth int) bool {
 	switch def.Op {
 	case op.G_FNEG, op.G_FABS, op.G_FCOPYSIGN:
 		return isCanonical(c, def.Reg(1), depth-1)
-	case op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE, op.G_FMINIMUM, op.G_FMAXIMUM, op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM:
+	case op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE, op.G_FMINIMUM, op.G_FMAXIMUM,
+		op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM:
 		if machine(c).Has(subtarget.MinMaxDenormModes) || pick(width == 32, !m.FlushesF32(), !m.FlushesF64F16()) {
 			return true
 		}
 		fallthrough
 	case op.G_BUILD_VECTOR:
-		return !slices.ContainsFunc(def.Regs(1, def.Len()), func(in mir.Reg) bool { return !isCanonical(c, in, depth-1) })
+		return !slices.ContainsFunc(def.Regs(1, def.Len()), func(in mir.Reg) bool {
+			return !isCanonical(c, in, depth-1)
+		})
 	case op.G_FCANONICALIZE, op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FCEIL, op.G_FFLOOR, op.G_FRINT, op.G_FNEARBYINT,
 		op.G_INTRINSIC_FPTRUNC_ROUND, op.G_INTRINSIC_TRUNC, op.G_INTRINSIC_ROUNDEVEN, op.G_FMA, op.G_FMAD, op.G_FSQRT,
-		op.G_FDIV, op.G_FREM, op.G_FPOW, op.G_FPEXT, op.G_FLOG, op.G_FLOG2, op.G_FLOG10, op.G_FPTRUNC, isa.G_AMDGPU_RCP_IFLAG:
+		op.G_FDIV, op.G_FREM, op.G_FPOW, op.G_FPEXT, op.G_FLOG, op.G_FLOG2, op.G_FLOG10, op.G_FPTRUNC,
+		isa.G_AMDGPU_RCP_IFLAG:
 		return true
 	}
 	switch def.Intrinsic() {
-	case intrinsic.FmulLegacy, intrinsic.FmadFtz, intrinsic.Sqrt, intrinsic.Fmed3, intrinsic.Sin, intrinsic.Cos, intrinsic.Log,
+	case intrinsic.FmulLegacy, intrinsic.FmadFtz, intrinsic.Sqrt, intrinsic.Fmed3, intrinsic.Sin, intrinsic.Cos,
+		intrinsic.Log,
 		intrinsic.Exp2, intrinsic.LogClamp, intrinsic.Rcp, intrinsic.RcpLegacy, intrinsic.Rsq, intrinsic.RsqClamp,
-		intrinsic.RsqLegacy, intrinsic.DivScale, intrinsic.DivFmas, intrinsic.DivFixup, intrinsic.Fract, intrinsic.CvtPkrtz,
+		intrinsic.RsqLegacy, intrinsic.DivScale, intrinsic.DivFmas, intrinsic.DivFixup, intrinsic.Fract,
+		intrinsic.CvtPkrtz,
 		intrinsic.Cubeid, intrinsic.Cubema, intrinsic.Cubesc, intrinsic.Cubetc, intrinsic.FrexpMant, intrinsic.Fdot2,
 		intrinsic.TrigPreop, intrinsic.Tanh:
 		return true

@@ -69,6 +69,7 @@ func maskShiftAmount(c *combiner, mi *mir.Instr) bool {
 	}
 	t := mi.Type(2)
 	dst := mir.InBank(c.F.Bank(narrow), t)
-	masked := c.Op(op.G_AND, dst, c.Op(op.G_ANYEXT, dst, narrow), c.Int(dst, apint.Low(t.ElemBits(), c.F.Type(narrow).ElemBits())))
+	masked := c.Op(op.G_AND, dst, c.Op(op.G_ANYEXT, dst, narrow),
+		c.Int(dst, apint.Low(t.ElemBits(), c.F.Type(narrow).ElemBits())))
 	return c.Become(mi, mi.Op, mi.Reg(1), masked)
 }

@@ -12,12 +12,15 @@ import (
 )
 
 var minMaxPairs = [...][2]op.Code{
-	{op.G_SMIN, op.G_SMAX}, {op.G_UMIN, op.G_UMAX}, {op.G_FMINNUM, op.G_FMAXNUM}, {op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE},
+	{op.G_SMIN, op.G_SMAX}, {op.G_UMIN, op.G_UMAX}, {op.G_FMINNUM, op.G_FMAXNUM},
+	{op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE},
 }
 
 // clamped matches min(max(x, low), high) and max(min(x, high), low), in any order of inputs. It gives zeros otherwise.
 func clamped(c *combiner, mi *mir.Instr, isBound func(mir.Reg) bool) (x, low, high mir.Reg) {
-	pair := minMaxPairs[slices.IndexFunc(minMaxPairs[:], func(pair [2]op.Code) bool { return slices.Contains(pair[:], mi.Op) })]
+	pair := minMaxPairs[slices.IndexFunc(minMaxPairs[:], func(pair [2]op.Code) bool {
+		return slices.Contains(pair[:], mi.Op)
+	})]
 	isMin := mi.Op == pair[0]
 	for _, outer := range combine.EitherOrder(mi) {
 		inner := c.By(outer[0], pair[pick(isMin, 1, 0)])
@@ -44,7 +47,8 @@ func inVGPR(c *combiner, r mir.Reg) mir.Reg {
 	}
 	for use := range c.F.Uses(r) {
 		user := use.Parent()
-		if user.Op == op.COPY && c.F.Bank(user.Reg(0)) == isa.VGPRBank && user.Block() == c.Block && user.Precedes(c.Before) {
+		if user.Op == op.COPY && c.F.Bank(user.Reg(0)) == isa.VGPRBank && user.Block() == c.Block &&
+			user.Precedes(c.Before) {
 			return user.Reg(0)
 		}
 	}
@@ -109,6 +113,7 @@ func medianToClamp(c *combiner, mi *mir.Instr) bool {
 		srcs = slices.Delete(srcs, i, i+1)
 	}
 	x := c.F.Source(srcs[0])
-	return (known.NeverNaN(c.F, mi.Reg(0)) || clampsNaN(c) && (known.NeverSignalling(c.F, x) || combine.IsFloat(c.F.SourceDef(mi.Reg(3)), 0))) &&
+	return (known.NeverNaN(c.F, mi.Reg(0)) ||
+		clampsNaN(c) && (known.NeverSignalling(c.F, x) || combine.IsFloat(c.F.SourceDef(mi.Reg(3)), 0))) &&
 		c.BecomeFlagged(mi, isa.G_AMDGPU_CLAMP, x)
 }

@@ -53,11 +53,13 @@ func negationOf(mi *mir.Instr) (negation, bool) {
 func takesModifiers(mi *mir.Instr) bool {
 	switch mi.Op {
 	case op.COPY, op.G_SELECT, op.G_FDIV, op.G_FREM, op.INLINEASM, op.INLINEASM_BR, op.G_INTRINSIC_W_SIDE_EFFECTS,
-		op.G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS, op.G_BITCAST, op.G_ANYEXT, op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_PHI:
+		op.G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS, op.G_BITCAST, op.G_ANYEXT, op.G_BUILD_VECTOR,
+		op.G_BUILD_VECTOR_TRUNC, op.G_PHI:
 		return false
 	}
 	switch mi.Intrinsic() {
-	case intrinsic.InterpP1, intrinsic.InterpP2, intrinsic.InterpMov, intrinsic.InterpP1F16, intrinsic.InterpP2F16, intrinsic.DivScale:
+	case intrinsic.InterpP1, intrinsic.InterpP2, intrinsic.InterpMov, intrinsic.InterpP1F16, intrinsic.InterpP2F16,
+		intrinsic.DivScale:
 		return false
 	}
 	return len(mi.Mem) == 0
@@ -120,7 +122,8 @@ func foldNegation(c *combiner, mi *mir.Instr) bool {
 	if !only { // the other readers get their value back through a negation of their own
 		def.Operand(0).SetReg(c.F.NewReg(mi.Type(0)))
 	}
-	if c.Rename(mi.Reg(0), def.Reg(0)); !only {
+	c.Rename(mi.Reg(0), def.Reg(0))
+	if !only {
 		c.SetAfter(def)
 		c.With(mi.Flags).Op(op.G_FNEG, mir.Into(value), def.Reg(0))
 	}

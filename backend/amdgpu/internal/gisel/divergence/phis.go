@@ -74,7 +74,9 @@ func (l *lowering) lowerPhi(phi *mir.Instr) {
 // observedOutside gives the innermost cycle around a phi if the phi is read outside it.
 func (l *lowering) observedOutside(phi *mir.Instr) *flow.Cycle {
 	cycle := l.cycles.Of(phi.Block().Number)
-	if cycle != nil && slices.ContainsFunc(l.f.Users(phi.Reg(0)), func(mi *mir.Instr) bool { return !cycle.Contains(mi.Block().Number) }) {
+	if cycle != nil && slices.ContainsFunc(l.f.Users(phi.Reg(0)), func(mi *mir.Instr) bool {
+		return !cycle.Contains(mi.Block().Number)
+	}) {
 		return cycle
 	}
 	return nil
@@ -119,12 +121,15 @@ func (l *lowering) undefineAround(home *mir.Block, ins []incoming, values *ssa.U
 	}
 	for len(todo) > 0 {
 		b := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; !slices.Contains(region, b) {
+		todo = todo[:len(todo)-1]
+		if !slices.Contains(region, b) {
 			region, todo = append(region, b), append(todo, b.Succs...)
 		}
 	}
 	for _, b := range region {
-		outside := slices.DeleteFunc(slices.Clone(b.Preds), func(pred *mir.Block) bool { return slices.Contains(region, pred) })
+		outside := slices.DeleteFunc(slices.Clone(b.Preds), func(pred *mir.Block) bool {
+			return slices.Contains(region, pred)
+		})
 		if len(outside) == len(b.Preds) {
 			first = append(first, b)
 			continue

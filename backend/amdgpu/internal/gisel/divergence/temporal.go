@@ -30,7 +30,12 @@ func Lower(f *fn.Func) {
 		return
 	}
 	m := f.M
-	l := &lowering{f: f.Function, info: Analyze(f.Function), wave: regbank.WaveOf(m), mask: mir.RegInfo{Class: m.BoolClass(), Type: mir.S1}}
+	l := &lowering{
+		f:    f.Function,
+		info: Analyze(f.Function),
+		wave: regbank.WaveOf(m),
+		mask: mir.RegInfo{Class: m.BoolClass(), Type: mir.S1},
+	}
 	var graph *flow.Graph
 	graph, l.blocks = f.Graph()
 	l.dominators, l.postDominators, l.cycles = graph.Dominators(), graph.Reverse().Dominators(), graph.Cycles()
@@ -49,19 +54,23 @@ func (l *lowering) keepValues() {
 			continue
 		}
 		if copies[use.Reg] == 0 {
-			copies[use.Reg] = mir.AfterDef(l.f, use.Reg).Value(op.COPY, t, mir.Use(use.Reg), mir.Use(l.wave.Exec).With(mir.Implicit))
+			copies[use.Reg] = mir.AfterDef(l.f, use.Reg).
+				Value(op.COPY, t, mir.Use(use.Reg), mir.Use(l.wave.Exec).With(mir.Implicit))
 		}
 		use.User.ReplaceReg(use.Reg, copies[use.Reg])
 	}
 }
 
-// keepBooleans merges, in every iteration, a boolean that leaves a loop into a mask where finished lanes keep their bit.
+// keepBooleans merges, in every iteration, a boolean that leaves a loop into a mask where finished lanes keep their
+// bit.
 func (l *lowering) keepBooleans() {
 	var regs []mir.Reg
 	outermost := map[mir.Reg]*flow.Cycle{}
 	for _, use := range l.info.Temporal {
-		if known := outermost[use.Reg]; l.f.Type(use.Reg) == mir.S1 && (known == nil || use.Cycle.Contains(known.Header)) {
-			if outermost[use.Reg] = use.Cycle; known == nil {
+		known := outermost[use.Reg]
+		if l.f.Type(use.Reg) == mir.S1 && (known == nil || use.Cycle.Contains(known.Header)) {
+			outermost[use.Reg] = use.Cycle
+			if known == nil {
 				regs = append(regs, use.Reg)
 			}
 		}
@@ -112,7 +121,8 @@ func (l *lowering) undefine(b *mir.Block, values *ssa.Updater) {
 	values.Define(b, mir.At(b, b.FirstTerminator()).Value(op.IMPLICIT_DEF, l.mask))
 }
 
-// merge builds dst = (old & ~exec) | (exec & current): the active lanes take their new bits, and the others keep theirs.
+// merge builds dst = (old & ~exec) | (exec & current): the active lanes take their new bits, and the others keep
+// theirs.
 func (l *lowering) merge(b *mir.Block, before *mir.Instr, dst, old, current mir.Reg) {
 	old = mir.AfterDef(l.f, old).Copy(l.mask, old)
 	current = mir.AfterDef(l.f, current).Copy(l.mask, current)

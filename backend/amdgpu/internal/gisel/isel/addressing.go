@@ -95,7 +95,8 @@ func (s *selector) flatOffset(pointer mir.Reg, kind isa.Encoding) (mir.Reg, int6
 	if offset == 0 || !s.fitsFlat(offset, kind) || kind == isa.Scratch && !s.scratchTermsValid(pointer, base) {
 		return pointer, 0
 	}
-	// The base alone selects the aperture, so it must lie in the same object. llc 21 does not ask, and its MIR cannot tell.
+	// The base alone selects the aperture, so it must lie in the same object. llc 21 does not ask, and its MIR cannot
+	// tell.
 	if kind == isa.Flat && s.f.FromIR && !s.f.SourceBy(op.G_PTR_ADD, pointer).Has(mir.InBounds) {
 		return pointer, 0
 	}
@@ -159,8 +160,10 @@ func (s *selector) scratchAddress(pointer mir.Reg) (string, []field) {
 	address, offset := s.flatOffset(pointer, isa.Scratch)
 	source := s.f.Source(address)
 	base := s.frameOr(s.f.Def(source), source)
-	if add := s.f.DefBy(op.G_PTR_ADD, source); add != nil && s.f.SourceBy(op.G_FRAME_INDEX, add.Reg(1)) != nil && s.scalar(s.f.Source(add.Reg(2))) {
-		base = use(s.value(isa.S_ADD_I32, isa.SReg32, *s.f.SourceDef(add.Reg(1)).Operand(1), use(s.f.Source(add.Reg(2)))))
+	add := s.f.DefBy(op.G_PTR_ADD, source)
+	if add != nil && s.f.SourceBy(op.G_FRAME_INDEX, add.Reg(1)) != nil && s.scalar(s.f.Source(add.Reg(2))) {
+		base = use(s.value(isa.S_ADD_I32, isa.SReg32, *s.f.SourceDef(add.Reg(1)).Operand(1),
+			use(s.f.Source(add.Reg(2)))))
 	}
 	if base.IsReg() && !s.scalar(base.Reg()) {
 		return "", []field{reg(isa.VAddr, address), imm(isa.Offset, offset)}
@@ -184,7 +187,8 @@ func (s *selector) scratchBoth(pointer mir.Reg) []field {
 	}
 	// Some processors swizzle wrongly if the two low bits of the terms carry.
 	low := func(r mir.Reg) int64 { return s.known.Bits(r).Max().Int64() & 3 }
-	if s.m.Has(subtarget.FlatScratchSVSSwizzleBug) && low(add.Reg(2)) != 0 && (offset&3 != 0 || low(add.Reg(1))+low(add.Reg(2)) > 3) {
+	if s.m.Has(subtarget.FlatScratchSVSSwizzleBug) && low(add.Reg(2)) != 0 &&
+		(offset&3 != 0 || low(add.Reg(1))+low(add.Reg(2)) > 3) {
 		return nil
 	}
 	return []field{reg(isa.VAddr, add.Reg(2)), {isa.SAddr, base}, imm(isa.Offset, offset)}
@@ -205,7 +209,10 @@ func (s *selector) stackBufferAddress(pointer mir.Reg) (string, []field) {
 	if v, ok := s.f.DirectConstant(pointer); ok && s.fitsBuffer(v) {
 		return "_OFFSET", []field{descriptor, imm(isa.Offset, v)}
 	} else if ok && v != null {
-		return "_OFFEN", []field{descriptor, reg(isa.VAddr, s.vectorConstant(v&^s.m.MaxBufferOffset())), imm(isa.Offset, v&s.m.MaxBufferOffset())}
+		return "_OFFEN", []field{
+			descriptor, reg(isa.VAddr, s.vectorConstant(v&^s.m.MaxBufferOffset())),
+			imm(isa.Offset, v&s.m.MaxBufferOffset()),
+		}
 	} else if ok {
 		return "_OFFEN", []field{descriptor, reg(isa.VAddr, pointer), imm(isa.Offset, null)}
 	}
@@ -239,7 +246,9 @@ func (s *selector) globalBufferAddress(pointer mir.Reg) (mode string, fields []f
 		if !s.m.Has(subtarget.Addr64) {
 			return "", nil
 		}
-		mode, records, fields = "_ADDR64", 0, []field{reg(isa.VAddr, vector)}
+		mode = "_ADDR64"
+		records = 0
+		fields = []field{reg(isa.VAddr, vector)}
 	}
 	fields = append(fields, reg(isa.SRsrc, s.descriptorAt(base, records)))
 	if !s.fitsBuffer(offset) {
@@ -262,7 +271,8 @@ func (s *selector) descriptorAt(base mir.Reg, records int64) mir.Reg {
 	return s.sequence(mir.InClass(isa.SGPR128), 64, base, upper)
 }
 
-// ldsAddress splits off an offset of less than limit units. GFX6 checks the base alone, so there it must not be negative.
+// ldsAddress splits off an offset of less than limit units. GFX6 checks the base alone, so there it must not be
+// negative.
 func (s *selector) ldsAddress(pointer mir.Reg, unit, limit int) (mir.Reg, int64) {
 	base, offset := s.plusConstant(pointer)
 	if offset <= 0 || offset%int64(unit) != 0 || offset/int64(unit) >= int64(limit) ||
@@ -315,10 +325,14 @@ func (s *selector) scalarAddress(pointer mir.Reg) (string, []field) {
 	if narrow := s.zeroExtended(add.Reg(2)); narrow != 0 {
 		return withRegister, []field{base, reg(isa.SOffset, narrow)}
 	}
-	if inner := s.f.DefBy(op.G_PTR_ADD, add.Reg(1)); inner != nil && constant && bytes != 0 && s.m.Gen >= subtarget.GFX9 {
+	inner := s.f.DefBy(op.G_PTR_ADD, add.Reg(1))
+	if inner != nil && constant && bytes != 0 && s.m.Gen >= subtarget.GFX9 {
 		narrow := s.zeroExtended(inner.Reg(2))
-		if encoded, ok := s.scalarOffset(bytes, false); ok && narrow != 0 && int64(s.known.Bits(narrow).One.Uint64())+bytes >= 0 {
-			return withRegister, []field{reg(isa.SBase, inner.Reg(1)), reg(isa.SOffset, narrow), imm(isa.Offset, encoded)}
+		encoded, ok := s.scalarOffset(bytes, false)
+		if ok && narrow != 0 && int64(s.known.Bits(narrow).One.Uint64())+bytes >= 0 {
+			return withRegister, []field{
+				reg(isa.SBase, inner.Reg(1)), reg(isa.SOffset, narrow), imm(isa.Offset, encoded),
+			}
 		}
 	}
 	if mode, offset := s.constantScalarOffset(bytes, false); constant && mode != "" {

@@ -41,7 +41,8 @@ func (s *selector) bufferOperation(mi *mir.Instr, name string) string {
 	components := [...]string{"", "_X", "_XY", "_XYZ", "_XYZW"}
 	switch {
 	case strings.HasPrefix(name, "BUFFER_ATOMIC_"):
-		if name = s.atomicName(strings.TrimPrefix(name, "BUFFER_ATOMIC_"), t, false, s.f.HasUses(mi.Reg(0))); name == "" {
+		name = s.atomicName(strings.TrimPrefix(name, "BUFFER_ATOMIC_"), t, false, s.f.HasUses(mi.Reg(0)))
+		if name == "" {
 			return ""
 		}
 		return "BUFFER_" + name
@@ -69,12 +70,15 @@ func (s *selector) buffer(mi *mir.Instr) bool {
 	if name == "" {
 		return false
 	}
-	last, typed, atomic := mi.Len()-1, name[0] == 'T', mi.Is(target.MayLoad) && mi.Is(target.MayStore)
+	last := mi.Len() - 1
+	typed := name[0] == 'T'
+	atomic := mi.Is(target.MayLoad) && mi.Is(target.MayStore)
 	at := last - 6 - bitIf(typed, 1)
 	policy, swizzle := s.cachePolicy(mi.Imm(last - 1))
 	scalarOffset := mi.Reg(at + 3)
 	if s.m.Gen >= subtarget.GFX12 {
-		if name += "_VBUFFER"; s.isConstant(scalarOffset, 0) {
+		name += "_VBUFFER"
+		if s.isConstant(scalarOffset, 0) {
 			scalarOffset = isa.Null
 		}
 	}
@@ -93,12 +97,15 @@ func (s *selector) buffer(mi *mir.Instr) bool {
 	}
 	switch {
 	case atomic && s.f.HasUses(mi.Reg(0)):
-		dst, mode, policy = mi.Reg(0), mode+"_RTN", policy|isa.CPolGLC
+		dst = mi.Reg(0)
+		mode = mode + "_RTN"
+		policy = policy | isa.CPolGLC
 	case !atomic && mi.Is(target.MayStore):
 		mode += "_exact"
 	}
 	s.emitAccess(mi, named(name+mode), dst, append(fields, reg(isa.VAddr, address), reg(isa.SRsrc, mi.Reg(at)),
-		reg(isa.SOffset, scalarOffset), imm(isa.Offset, mi.Imm(at+4)), imm(isa.Format, mi.Imm(at+5)), imm(isa.CPol, policy), imm(isa.Swizzle, swizzle)))
+		reg(isa.SOffset, scalarOffset), imm(isa.Offset, mi.Imm(at+4)), imm(isa.Format, mi.Imm(at+5)),
+		imm(isa.CPol, policy), imm(isa.Swizzle, swizzle)))
 	return true
 }
 
@@ -141,6 +148,7 @@ func (s *selector) scalarBufferLoad(mi *mir.Instr) bool {
 		mode += s.replaySuffix(mi.Mem[0])
 	}
 	policy, _ := s.cachePolicy(mi.Imm(3))
-	s.emitAccess(mi, named("S_BUFFER_LOAD_"+width+mode), mi.Reg(0), append(fields, reg(isa.SBase, mi.Reg(1)), imm(isa.CPol, policy)))
+	s.emitAccess(mi, named("S_BUFFER_LOAD_"+width+mode), mi.Reg(0),
+		append(fields, reg(isa.SBase, mi.Reg(1)), imm(isa.CPol, policy)))
 	return true
 }

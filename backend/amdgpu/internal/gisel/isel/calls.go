@@ -40,7 +40,8 @@ func mixedSignDot(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
 		sign := func(i int) int { return isa.ModOpSel1 | bitIf(mi.Imm(i) != 0, isa.ModNeg) }
 		s.fit(s.build(code, mi.Reg(0), imm(isa.Src0Mods, sign(2)), reg(isa.Src0, mi.Reg(3)), imm(isa.Src1Mods, sign(4)),
-			reg(isa.Src1, mi.Reg(5)), imm(isa.Src2Mods, isa.ModOpSel1), reg(isa.Src2, mi.Reg(6)), imm(isa.Clamp, mi.Imm(7))))
+			reg(isa.Src1, mi.Reg(5)), imm(isa.Src2Mods, isa.ModOpSel1), reg(isa.Src2, mi.Reg(6)),
+			imm(isa.Clamp, mi.Imm(7))))
 		return s.m.Available(code)
 	}
 }
@@ -76,7 +77,8 @@ func (s *selector) moveAcrossLanes(mi *mir.Instr) bool {
 	if mi.Type(0).Bits() == 64 {
 		code = isa.V_MOV_B64_DPP_PSEUDO
 	}
-	s.replace(mi, code, noModifiers, []mir.Operand{use(mi.Reg(n - 5))}, reg(isa.Old, mi.Reg(2)), imm(isa.DPPCtrl, mi.Imm(n-4)),
+	s.replace(mi, code, noModifiers, []mir.Operand{use(mi.Reg(n - 5))}, reg(isa.Old, mi.Reg(2)),
+		imm(isa.DPPCtrl, mi.Imm(n-4)),
 		imm(isa.RowMask, mi.Imm(n-3)), imm(isa.BankMask, mi.Imm(n-2)), imm(isa.BoundCtrl, mi.Imm(n-1)))
 	return s.m.Has(subtarget.DPP)
 }
@@ -119,8 +121,10 @@ func (s *selector) export(mi *mir.Instr) bool {
 		values[3] = s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.VGPR32))
 		values[2] = s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.VGPR32))
 	}
-	s.replace(mi, [...]op.Code{isa.EXP, isa.EXP_DONE}[bitIf(mi.Imm(n-2) != 0, 1)], 0, mir.Uses(values[:3]...), reg(isa.Src3, values[3]),
-		imm(isa.Target, mi.Imm(1)), imm(isa.ExpEnable, mi.Imm(2)), imm(isa.ExpVM, mi.Imm(n-1)), imm(isa.ExpCompr, bitIf(compressed, 1)))
+	s.replace(mi, [...]op.Code{isa.EXP, isa.EXP_DONE}[bitIf(mi.Imm(n-2) != 0, 1)], 0, mir.Uses(values[:3]...),
+		reg(isa.Src3, values[3]),
+		imm(isa.Target, mi.Imm(1)), imm(isa.ExpEnable, mi.Imm(2)), imm(isa.ExpVM, mi.Imm(n-1)),
+		imm(isa.ExpCompr, bitIf(compressed, 1)))
 	return true
 }
 
@@ -161,13 +165,17 @@ func (s *selector) groupStaticSize(mi *mir.Instr) bool {
 		return s.move(mi.Reg(0), mir.Imm(s.info.LDSSize))
 	}
 	module := s.f.Module
-	return s.move(mi.Reg(0), symbol(module.Declare("llvm.amdgcn.groupstaticsize", module.FuncType(ir.I32, nil, false)), s.m.Names().OperandFlags))
+	return s.move(mi.Reg(0),
+		symbol(module.Declare("llvm.amdgcn.groupstaticsize", module.FuncType(ir.I32, nil, false)),
+			s.m.Names().OperandFlags))
 }
 
 func (s *selector) relocatedConstant(mi *mir.Instr) bool {
 	module, name := s.f.Module, string(mi.Operand(2).Metadata().Ops[0].(ir.MDString))
 	if module.Lookup(name) == nil {
-		module.AddGlobal(&ir.Global{Symbol: ir.Symbol{Name: name, Ty: module.PointerType(module.Layout.GlobalAddrSpace)}, ValueType: ir.I32})
+		module.AddGlobal(&ir.Global{
+			Symbol: ir.Symbol{Name: name, Ty: module.PointerType(module.Layout.GlobalAddrSpace)}, ValueType: ir.I32,
+		})
 	}
 	return s.move(mi.Reg(0), symbol(module.Lookup(name), s.m.Names().OperandFlags))
 }

@@ -12,7 +12,8 @@ import (
 // Compares, and what reads their results.
 
 var conditionNames = [...]string{
-	"F_F", "EQ_F", "GT_F", "GE_F", "LT_F", "LE_F", "LG_F", "O_F", "U_F", "NLG_F", "NLE_F", "NLT_F", "NGE_F", "NGT_F", "NEQ_F", "TRU_F",
+	"F_F", "EQ_F", "GT_F", "GE_F", "LT_F", "LE_F", "LG_F", "O_F", "U_F", "NLG_F", "NLE_F", "NLT_F", "NGE_F", "NGT_F",
+	"NEQ_F", "TRU_F",
 	mir.IntEQ: "EQ_U", "NE_U", "GT_U", "GE_U", "LT_U", "LE_U", "GT_I", "GE_I", "LT_I", "LE_I",
 }
 
@@ -24,7 +25,9 @@ func (s *selector) vectorCompare(p mir.Predicate, bits int) op.Code {
 }
 
 func (s *selector) compare(mi *mir.Instr) bool {
-	dst, p, bits := mi.Reg(0), mi.Operand(1).Predicate(), s.f.Bits(mi.Reg(2))
+	dst := mi.Reg(0)
+	p := mi.Operand(1).Predicate()
+	bits := s.f.Bits(mi.Reg(2))
 	sources := []mir.Operand{use(mi.Reg(2)), use(mi.Reg(3))}
 	if !s.isMask(dst) {
 		name := conditionNames[p]
@@ -71,10 +74,14 @@ func (s *selector) compareToMask(mi *mir.Instr) bool {
 }
 
 func (s *selector) selection(mi *mir.Instr) bool {
-	dst, condition, yes, no := mi.Reg(0), mi.Reg(1), use(mi.Reg(2)), use(mi.Reg(3))
+	dst := mi.Reg(0)
+	condition := mi.Reg(1)
+	yes := use(mi.Reg(2))
+	no := use(mi.Reg(3))
 	switch t := mi.Type(0); {
 	case !s.isMask(condition):
-		if s.b.Copy(mir.Into(isa.SCC), condition); s.f.Class(condition) == nil {
+		s.b.Copy(mir.Into(isa.SCC), condition)
+		if s.f.Class(condition) == nil {
 			s.settle(condition)
 		}
 		s.emit([...]op.Code{isa.S_CSELECT_B32, isa.S_CSELECT_B64}[bitIf(t.Bits() == 64, 1)], dst, yes, no)
@@ -110,14 +117,20 @@ func (s *selector) branch(mi *mir.Instr) bool {
 		become(mi, isa.S_BRANCH)
 		return true
 	}
-	condition, code, flag, class := mi.Reg(0), isa.S_CBRANCH_SCC1, isa.SCC, isa.SReg32
+	condition := mi.Reg(0)
+	code := isa.S_CBRANCH_SCC1
+	flag := isa.SCC
+	class := isa.SReg32
 	if s.isMask(condition) {
-		code, flag, class = isa.S_CBRANCH_VCCNZ, isa.VCC, s.m.BoolClass()
+		code = isa.S_CBRANCH_VCCNZ
+		flag = isa.VCC
+		class = s.m.BoolClass()
 		if s.m.WaveSize() == 32 {
 			flag = isa.VCCLo
 		}
 		if !s.onlyActiveLanes(condition, 0) {
-			condition = quiet(s.b.Build(s.wave.And, []mir.Dst{mir.InClass(class)}, use(condition), use(s.wave.Exec))).Reg(0)
+			condition = quiet(s.b.Build(s.wave.And, []mir.Dst{mir.InClass(class)}, use(condition), use(s.wave.Exec))).
+				Reg(0)
 		}
 	} else if mi.Type(0) != s32 {
 		return false
@@ -156,7 +169,9 @@ func (s *selector) scalarToMask(mi *mir.Instr) bool {
 
 // ballot gives the active lanes in which a boolean holds, zero-extended if the result is wider than the wave.
 func (s *selector) ballot(mi *mir.Instr) bool {
-	dst, mask, bits := mi.Reg(0), mi.Reg(2), mi.Type(0).Bits()
+	dst := mi.Reg(0)
+	mask := mi.Reg(2)
+	bits := mi.Type(0).Bits()
 	if bits < s.m.WaveSize() {
 		mir.Refuse(mi)
 	} else if bits > s.m.WaveSize() {

@@ -13,7 +13,9 @@ import (
 // The instructions that only name, move, join or split values.
 
 func (s *selector) copy(mi *mir.Instr) bool {
-	dst, src, toMask := mi.Reg(0), mi.Reg(1), s.isMask(mi.Reg(0))
+	dst := mi.Reg(0)
+	src := mi.Reg(1)
+	toMask := s.isMask(mi.Reg(0))
 	mi.SetOp(op.COPY)
 	// A physical scalar register is a lane mask already, or $scc; any other boolean has to be spread over the lanes.
 	arrives := src.IsPhysical() && !isa.IsVector(src)
@@ -34,7 +36,8 @@ func (s *selector) copy(mi *mir.Instr) bool {
 	case constant:
 		s.b.Value(s.wave.Mov, result(mi), mir.Imm(-(v & 1)))
 	case s.classOf(src) == isa.VGPR16:
-		s.emit(isa.V_CMP_NE_U16_t16_e64, dst, mir.Imm(0), use(s.value(isa.V_AND_B16_t16_e64, isa.VGPR16, mir.Imm(1), use(src))))
+		s.emit(isa.V_CMP_NE_U16_t16_e64, dst, mir.Imm(0),
+			use(s.value(isa.V_AND_B16_t16_e64, isa.VGPR16, mir.Imm(1), use(src))))
 	default:
 		// Only the low bit is defined.
 		and := isa.V_AND_B32_e32
@@ -79,7 +82,9 @@ func (s *selector) undefined(mi *mir.Instr) bool {
 }
 
 func (s *selector) constant(mi *mir.Instr) bool {
-	dst, value, bits := mi.Reg(0), mi.Operand(1), mi.Type(0).Bits()
+	dst := mi.Reg(0)
+	value := mi.Operand(1)
+	bits := mi.Type(0).Bits()
 	code, scalar := isa.V_MOV_B32_e32, s.scalar(dst)
 	switch {
 	case s.bankOf(dst) == isa.VCCBank:
@@ -89,7 +94,8 @@ func (s *selector) constant(mi *mir.Instr) bool {
 	case bits == 64 && !scalar:
 		code = isa.V_MOV_B64_PSEUDO
 	case bits == 64:
-		if code = isa.S_MOV_B64_IMM_PSEUDO; s.m.IsInline(value.Imm, isa.I64) && !mi.Type(0).IsPointer() {
+		code = isa.S_MOV_B64_IMM_PSEUDO
+		if s.m.IsInline(value.Imm, isa.I64) && !mi.Type(0).IsPointer() {
 			code = isa.S_MOV_B64
 		}
 	case scalar:
@@ -103,7 +109,8 @@ func (s *selector) constant(mi *mir.Instr) bool {
 
 // address takes a stack object, or a variable whose address is a 32-bit constant that is known only later.
 func (s *selector) address(mi *mir.Instr) bool {
-	if space := mi.Type(0).AddrSpace(); mi.Op == op.G_GLOBAL_VALUE && space != addrspace.Local && space != addrspace.Region {
+	space := mi.Type(0).AddrSpace()
+	if mi.Op == op.G_GLOBAL_VALUE && space != addrspace.Local && space != addrspace.Region {
 		mir.Refuse(mi)
 	}
 	code := isa.S_MOV_B32
@@ -130,7 +137,8 @@ func (s *selector) merge(mi *mir.Instr) bool {
 func (s *selector) unmerge(mi *mir.Instr) bool {
 	n := mi.NumDefs()
 	src, bits := mi.Reg(n), mi.Type(0).Bits()
-	if bits%32 != 0 && (bits != 16 || !s.m.RealTrue16() || !s.vector(src)) || !s.constrain(s.sized(src, s.bankOf(src)), src) {
+	if bits%32 != 0 && (bits != 16 || !s.m.RealTrue16() || !s.vector(src)) ||
+		!s.constrain(s.sized(src, s.bankOf(src)), src) {
 		return false
 	}
 	for i := range n {
@@ -209,7 +217,8 @@ func CheckInput(mi *mir.Instr) string {
 	}
 	lanes := mi.Func().Target.(*isa.Machine).WaveSize()
 	if src := mi.Reg(1); src.IsPhysical() && src != isa.SCC && !isa.IsVector(src) && isa.Bits(src) != lanes {
-		return fmt.Sprintf("a lane mask has %d bits on wave%d, but is copied from a register of %d", lanes, lanes, isa.Bits(src))
+		return fmt.Sprintf("a lane mask has %d bits on wave%d, but is copied from a register of %d", lanes, lanes,
+			isa.Bits(src))
 	}
 	return ""
 }

@@ -62,7 +62,8 @@ func (s *selector) fit(mi *mir.Instr) *mir.Instr {
 		if want = isa.AllocatableClass(want); s.constrain(want, r) {
 			continue
 		}
-		if o.SetReg(s.f.NewRegIn(want)); o.IsDef() {
+		o.SetReg(s.f.NewRegIn(want))
+		if o.IsDef() {
 			mir.After(mi).Copy(mir.Into(r), o.Reg())
 		} else {
 			mir.Before(mi).Copy(mir.Into(o.Reg()), r)
@@ -115,7 +116,9 @@ func reg(role target.Role, r mir.Reg) field { return field{role, mir.Use(r)} }
 
 func imm[T int | int64](role target.Role, v T) field { return field{role, mir.Imm(v)} }
 
-var sourceRoles = [...]struct{ value, modifiers target.Role }{{isa.Src0, isa.Src0Mods}, {isa.Src1, isa.Src1Mods}, {isa.Src2, isa.Src2Mods}}
+var sourceRoles = [...]struct{ value, modifiers target.Role }{
+	{isa.Src0, isa.Src0Mods}, {isa.Src1, isa.Src1Mods}, {isa.Src2, isa.Src2Mods},
+}
 
 // build inserts an instruction whose operands are given by role; a role that it lacks is skipped. The others are zero
 // if they are immediates and new registers if they are results, and then dead unless first. dst may be NoReg.

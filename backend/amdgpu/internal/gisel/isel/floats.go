@@ -13,7 +13,8 @@ import (
 func (s *selector) twice(mi *mir.Instr, code op.Code, r mir.Reg, extra ...field) {
 	r, modifiers := s.foldModifiers(r, isa.F32, s.m.Info(code).Encoding == isa.VOP3P, 0)
 	s.fit(inherit(s.build(code, mi.Reg(0),
-		append(extra, imm(isa.Src0Mods, modifiers), reg(isa.Src0, r), imm(isa.Src1Mods, modifiers), reg(isa.Src1, r))...), mi))
+		append(extra, imm(isa.Src0Mods, modifiers), reg(isa.Src0, r), imm(isa.Src1Mods, modifiers),
+			reg(isa.Src1, r))...), mi))
 }
 
 // canonicalize is max(x, x), or 1.0 * x where a maximum would not flush the denormals that the mode asks it to.
@@ -26,7 +27,9 @@ func (s *selector) canonicalize(mi *mir.Instr) bool {
 	case v2s16:
 		maximum, multiply = isa.V_PK_MAX_F16, isa.V_PK_MUL_F16
 	case s32:
-		maximum, multiply, flushes = isa.V_MAX_F32_e64, isa.V_MUL_F32_e64, true
+		maximum = isa.V_MAX_F32_e64
+		multiply = isa.V_MUL_F32_e64
+		flushes = true
 	case s64:
 		maximum, multiply = s.first(isa.V_MAX_F64_e64, isa.V_MAX_NUM_F64_e64), isa.V_MUL_F64_e64
 	}
@@ -38,7 +41,8 @@ func (s *selector) canonicalize(mi *mir.Instr) bool {
 		return true
 	}
 	unit, source := 1.0, mi.Reg(1)
-	if negation := s.f.DefBy(op.G_FNEG, source); negation != nil && t != s64 && t != v2s16 && unmodified(s, negation.Reg(1)) {
+	negation := s.f.DefBy(op.G_FNEG, source)
+	if negation != nil && t != s64 && t != v2s16 && unmodified(s, negation.Reg(1)) {
 		unit, source = -1, negation.Reg(1)
 	}
 	s.replace(mi, multiply, 0, []mir.Operand{mir.Imm(mir.FloatOf(t.ElemBits()).Encode(unit)), use(source)})
@@ -52,7 +56,8 @@ func (s *selector) scaleByPowerOfTwo(mi *mir.Instr) bool {
 		return false
 	}
 	fraction, exponent := math.Frexp(factor.Operand(1).FloatValue())
-	if exponent--; math.Abs(fraction) != 0.5 || exponent >= -1 && exponent <= 2 {
+	exponent--
+	if math.Abs(fraction) != 0.5 || exponent >= -1 && exponent <= 2 {
 		return false
 	}
 	source, modifiers := s.foldModifiers(mi.Reg(1), isa.F64, false, 0)
@@ -63,7 +68,9 @@ func (s *selector) scaleByPowerOfTwo(mi *mir.Instr) bool {
 
 // changeSign negates or takes the absolute value with a bitwise operation on the word that holds the sign.
 func (s *selector) changeSign(mi *mir.Instr) bool {
-	t, src, scalar := mi.Type(0), mi.Reg(1), s.scalar(mi.Reg(0))
+	t := mi.Type(0)
+	src := mi.Reg(1)
+	scalar := s.scalar(mi.Reg(0))
 	mask := map[mir.Type]int64{s16: 0x8000, v2s16: 0x80008000, s32: 0x80000000, s64: 0x80000000}[t]
 	codes := [...]op.Code{isa.S_XOR_B32, isa.V_XOR_B32_e64, isa.V_XOR_B16_t16_e64}
 	if mask == 0 || !scalar && !s.vector(mi.Reg(0)) {
@@ -75,7 +82,8 @@ func (s *selector) changeSign(mi *mir.Instr) bool {
 	}
 	switch {
 	case mi.Op == op.G_FABS:
-		codes, mask = [...]op.Code{isa.S_AND_B32, isa.V_AND_B32_e64, isa.V_AND_B16_t16_e64}, ^mask&(1<<min(t.Bits(), 32)-1)
+		codes, mask = [...]op.Code{isa.S_AND_B32, isa.V_AND_B32_e64, isa.V_AND_B16_t16_e64},
+			^mask&(1<<min(t.Bits(), 32)-1)
 	case absolute != nil && s.bankOf(absolute.Reg(1)) == s.bankOf(mi.Reg(0)):
 		codes, src = [...]op.Code{isa.S_OR_B32, isa.V_OR_B32_e64, isa.V_OR_B16_t16_e64}, absolute.Reg(1)
 	}
@@ -124,7 +132,9 @@ func (s *selector) extendHighHalf(mi *mir.Instr) bool {
 // classify tests a value against a set of classes, given as an immediate or, by the intrinsic, in a register.
 func (s *selector) classify(mi *mir.Instr) bool {
 	value, classes := mi.Reg(mi.Len()-2), *mi.Operand(mi.Len() - 1)
-	code := s.first(map[mir.Type]op.Code{s16: isa.V_CMP_CLASS_F16_e64, s32: isa.V_CMP_CLASS_F32_e64, s64: isa.V_CMP_CLASS_F64_e64}[s.f.Type(value)])
+	code := s.first(map[mir.Type]op.Code{
+		s16: isa.V_CMP_CLASS_F16_e64, s32: isa.V_CMP_CLASS_F32_e64, s64: isa.V_CMP_CLASS_F64_e64,
+	}[s.f.Type(value)])
 	if code == op.Invalid || !s.isMask(mi.Reg(0)) {
 		return false
 	}

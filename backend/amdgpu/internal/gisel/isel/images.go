@@ -17,7 +17,10 @@ func (s *selector) image(mi *mir.Instr) bool {
 	about, first := intrinsic.ImageOf(mi.Intrinsic()), mi.NumDefs()+1
 	arg := func(i int) *mir.Operand { return mi.Operand(first + i) }
 	control, packing := arg(about.TexFailCtrl).Imm, arg(about.NumArgs).Imm
-	tfe, lwe, a16, g16 := control&1, control>>1&1, packing&1 != 0, packing&2 != 0
+	tfe := control & 1
+	lwe := control >> 1 & 1
+	a16 := packing&1 != 0
+	g16 := packing&2 != 0
 	d16 := mi.Op == isa.G_AMDGPU_INTRIN_IMAGE_LOAD_D16 || mi.Op == isa.G_AMDGPU_INTRIN_IMAGE_STORE_D16
 	policy, _ := s.cachePolicy(arg(about.CachePolicy).Imm)
 	if control > 3 || a16 && !g16 && !s.m.Has(subtarget.G16) || tfe != 0 && s.m.Has(subtarget.GFX90AInsts) {
@@ -32,7 +35,8 @@ func (s *selector) image(mi *mir.Instr) bool {
 		form.Data = s.f.Bits(arg(0).Reg()) / 32
 		mask, policy = 1<<form.Data-1, policy|isa.CPolGLC
 	} else {
-		if mask, form.Data = arg(about.DMask).Imm, 4; !about.Gather4 {
+		mask, form.Data = arg(about.DMask).Imm, 4
+		if !about.Gather4 {
 			form.Data = bits.OnesCount64(uint64(mask))
 		}
 		if d16 && !s.m.Has(subtarget.UnpackedD16VMEM) {
@@ -72,8 +76,10 @@ func (s *selector) image(mi *mir.Instr) bool {
 		unorm, fields = arg(about.Unorm).Imm&1, append(fields, reg(isa.SSamp, arg(about.Samp).Reg()))
 	}
 	flag := func(on bool) int { return bitIf(on, -1) }
-	fields = append(fields, reg(isa.SRsrc, arg(about.Rsrc).Reg()), imm(isa.DMask, mask), imm(isa.Dim, about.Dim.Encoding),
-		imm(isa.Unorm, unorm), imm(isa.CPol, policy), imm(isa.R128, flag(a16 && s.m.Has(subtarget.R128A16))), imm(isa.A16, flag(a16)),
+	fields = append(fields, reg(isa.SRsrc, arg(about.Rsrc).Reg()), imm(isa.DMask, mask),
+		imm(isa.Dim, about.Dim.Encoding),
+		imm(isa.Unorm, unorm), imm(isa.CPol, policy), imm(isa.R128, flag(a16 && s.m.Has(subtarget.R128A16))),
+		imm(isa.A16, flag(a16)),
 		imm(isa.TFE, tfe), imm(isa.LWE, lwe), imm(isa.DA, flag(about.Dim.Array)), imm(isa.D16, flag(d16)))
 	if about.AtomicX2 && !s.f.HasUses(dst) {
 		dst = s.f.NewRegIn(s.m.VGPRClass(32 * form.Data))
@@ -94,7 +100,8 @@ func (s *selector) zeroed(c *target.RegClass, words int) mir.Reg {
 	value := s.b.Value(op.IMPLICIT_DEF, mir.InClass(c))
 	for i := range words {
 		if i == words-1 || s.m.Has(subtarget.EnablePRTStrictNull) {
-			value = s.b.Value(op.INSERT_SUBREG, mir.InClass(c), use(value), use(s.vectorConstant(0)), mir.SubRegIndex(isa.Sub(i, 1)))
+			value = s.b.Value(op.INSERT_SUBREG, mir.InClass(c), use(value), use(s.vectorConstant(0)),
+				mir.SubRegIndex(isa.Sub(i, 1)))
 		}
 	}
 	return value

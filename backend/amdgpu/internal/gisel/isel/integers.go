@@ -13,7 +13,10 @@ import (
 
 // addOrSubtract handles pointers, 64 bits as two halves with a carry, and processors whose addition always has one.
 func (s *selector) addOrSubtract(mi *mir.Instr) bool {
-	dst, x, y, scalar := mi.Reg(0), mi.Reg(1), mi.Reg(2), s.scalar(mi.Reg(0))
+	dst := mi.Reg(0)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
+	scalar := s.scalar(mi.Reg(0))
 	codes := [...]op.Code{isa.S_ADD_U32, isa.S_ADDC_U32, isa.V_ADD_U32_e64, isa.V_ADD_CO_U32_e64, isa.V_ADDC_U32_e64}
 	if mi.Op == op.G_SUB {
 		codes = [...]op.Code{isa.S_SUB_U32, isa.S_SUBB_U32, isa.V_SUB_U32_e64, isa.V_SUB_CO_U32_e64, isa.V_SUBB_U32_e64}
@@ -36,8 +39,9 @@ func (s *selector) addOrSubtract(mi *mir.Instr) bool {
 	default:
 		h, carry := s.halves(isa.VGPR32, x, y), s.f.NewRegIn(s.m.WaveMaskClass())
 		low := s.build(codes[3], 0, reg(isa.SDst, carry), reg(isa.Src0, h[0]), reg(isa.Src1, h[1])).Reg(0)
-		s.sequence(result(mi), 32, low, s.fit(s.build(codes[4], 0, field{isa.SDst, mir.Def(s.f.NewRegIn(s.m.WaveMaskClass())).With(mir.Dead)},
-			reg(isa.Src0, h[2]), reg(isa.Src1, h[3]), field{isa.Src2, use(carry).With(mir.Kill)})).Reg(0))
+		s.sequence(result(mi), 32, low,
+			s.fit(s.build(codes[4], 0, field{isa.SDst, mir.Def(s.f.NewRegIn(s.m.WaveMaskClass())).With(mir.Dead)},
+				reg(isa.Src0, h[2]), reg(isa.Src1, h[3]), field{isa.Src2, use(carry).With(mir.Kill)})).Reg(0))
 		return s.constrain(s.m.VGPRClass(64), dst)
 	}
 	return true
@@ -63,8 +67,11 @@ func (s *selector) withCarry(mi *mir.Instr) bool {
 	sum := s.b.Instr(codes[0], mir.Def(mi.Reg(0)), use(mi.Reg(2)), use(mi.Reg(3)))
 	if !s.f.HasUses(mi.Reg(1)) {
 		quiet(sum)
-	} else if s.b.Copy(mir.Into(mi.Reg(1)), isa.SCC); s.f.Class(mi.Reg(1)) == nil {
-		s.f.SetClass(mi.Reg(1), isa.SReg32)
+	} else {
+		s.b.Copy(mir.Into(mi.Reg(1)), isa.SCC)
+		if s.f.Class(mi.Reg(1)) == nil {
+			s.f.SetClass(mi.Reg(1), isa.SReg32)
+		}
 	}
 	return s.constrain(isa.SReg32, mi.Reg(0)) && s.constrain(isa.SReg32, mi.Regs(2, mi.Len())...)
 }
@@ -84,8 +91,10 @@ func (s *selector) multiplyAdd32(m *match, code op.Code) {
 		code = isa.V_MAD_U64_U32_gfx11_e64
 	}
 	s.settle(m.reg(2))
-	addend := s.sequence(mir.InClass(s.m.VGPRClass(64)), 32, m.reg(2), s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.VGPR32)))
-	s.b.Value(op.COPY, result(m.root), mir.UsePart(s.emit(code, 0, m.slots[0], m.slots[1], use(addend)).Reg(0), isa.Sub0))
+	addend := s.sequence(mir.InClass(s.m.VGPRClass(64)), 32, m.reg(2),
+		s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.VGPR32)))
+	s.b.Value(op.COPY, result(m.root),
+		mir.UsePart(s.emit(code, 0, m.slots[0], m.slots[1], use(addend)).Reg(0), isa.Sub0))
 	s.constrain(isa.VGPR32, m.root.Reg(0))
 }
 
@@ -96,7 +105,8 @@ func (s *selector) scalarBitwise(mi *mir.Instr) bool {
 		return false
 	}
 	codes := map[op.Code][2]op.Code{
-		op.G_AND: {isa.S_AND_B32, isa.S_AND_B64}, op.G_OR: {isa.S_OR_B32, isa.S_OR_B64}, op.G_XOR: {isa.S_XOR_B32, isa.S_XOR_B64},
+		op.G_AND: {isa.S_AND_B32, isa.S_AND_B64}, op.G_OR: {isa.S_OR_B32, isa.S_OR_B64},
+		op.G_XOR: {isa.S_XOR_B32, isa.S_XOR_B64},
 	}[mi.Op]
 	wide := mi.Type(0).Bits() > 32 || home == isa.VCCBank && s.m.WaveSize() == 64
 	s.fit(quiet(become(mi, codes[bitIf(wide, 1)])))
@@ -156,7 +166,9 @@ func (s *selector) extractField(mi *mir.Instr) bool {
 
 // maskPointer leaves alone a half of a 64-bit pointer whose mask is known to be all ones.
 func (s *selector) maskPointer(mi *mir.Instr) bool {
-	dst, pointer, mask := mi.Reg(0), mi.Reg(1), mi.Reg(2)
+	dst := mi.Reg(0)
+	pointer := mi.Reg(1)
+	mask := mi.Reg(2)
 	if s.bankOf(dst) != s.bankOf(pointer) {
 		return false
 	}

@@ -66,12 +66,15 @@ func (s *selector) waveMatrix(mi *mir.Instr) bool {
 		}
 		fields, at = append(fields, imm(roles.modifiers, modifiers), reg(roles.value, r)), at+1+bitIf(integer, 1)
 	}
-	addend, modifiers, form := use(mi.Reg(at)), isa.ModOpSel1, "_twoaddr"
+	addend := use(mi.Reg(at))
+	modifiers := isa.ModOpSel1
+	form := "_twoaddr"
 	last := mi.Operand(mi.Len() - 1)
 	switch splat, inline := s.inlineSplat(mi.Reg(at), integer); {
 	case sparse:
 		// Half as many lanes hold twice as many bits of the index each, as does a matrix twice as deep.
-		width := int64(512/s.m.WaveSize()) << bitIf(strings.Contains(name, "X64") || strings.HasSuffix(name, "IU4") && s.m.WaveSize() == 64, 1)
+		width := int64(512/s.m.WaveSize()) <<
+			bitIf(strings.Contains(name, "X64") || strings.HasSuffix(name, "IU4") && s.m.WaveSize() == 64, 1)
 		index, key := s.sparseIndex(mi.Reg(at+1), width)
 		fields, addend = append(fields, field{isa.Old, addend}, imm(isa.IndexKey, key)), use(index)
 	case modern && inline && !strings.HasPrefix(name, "V_WMMA_BF16"):
@@ -84,7 +87,8 @@ func (s *selector) waveMatrix(mi *mir.Instr) bool {
 	} else if integer {
 		fields = append(fields, field{isa.Clamp, *last})
 	}
-	if name += form + wave; modern {
+	name += form + wave
+	if modern {
 		name = matrixName(mi) + wave + form
 	}
 	s.replace(mi, named(name), 0, nil, append(fields, imm(isa.Src2Mods, modifiers), field{isa.Src2, addend})...)

@@ -17,12 +17,14 @@ import (
 
 // atomicNames gives each atomic's operation in the flat and buffer families, and in the LDS one, less the width.
 var atomicNames = map[op.Code]struct{ vector, lds string }{
-	op.G_ATOMICRMW_XCHG: {"SWAP", "WRXCHG_B"}, op.G_ATOMICRMW_ADD: {"ADD", "ADD_U"}, op.G_ATOMICRMW_SUB: {"SUB", "SUB_U"},
+	op.G_ATOMICRMW_XCHG: {"SWAP", "WRXCHG_B"}, op.G_ATOMICRMW_ADD: {"ADD", "ADD_U"},
+	op.G_ATOMICRMW_SUB: {"SUB", "SUB_U"},
 	op.G_ATOMICRMW_AND: {"AND", "AND_B"}, op.G_ATOMICRMW_OR: {"OR", "OR_B"}, op.G_ATOMICRMW_XOR: {"XOR", "XOR_B"},
 	op.G_ATOMICRMW_MIN: {"SMIN", "MIN_I"}, op.G_ATOMICRMW_MAX: {"SMAX", "MAX_I"},
 	op.G_ATOMICRMW_UMIN: {"UMIN", "MIN_U"}, op.G_ATOMICRMW_UMAX: {"UMAX", "MAX_U"},
 	op.G_ATOMICRMW_UINC_WRAP: {"INC", "INC_U"}, op.G_ATOMICRMW_UDEC_WRAP: {"DEC", "DEC_U"},
-	op.G_ATOMICRMW_FADD: {"FADD", "ADD_F"}, op.G_ATOMICRMW_FMIN: {"FMIN", "MIN_F"}, op.G_ATOMICRMW_FMAX: {"FMAX", "MAX_F"},
+	op.G_ATOMICRMW_FADD: {"FADD", "ADD_F"}, op.G_ATOMICRMW_FMIN: {"FMIN", "MIN_F"},
+	op.G_ATOMICRMW_FMAX: {"FMAX", "MAX_F"},
 	op.G_ATOMIC_CMPXCHG: {"", "CMPST_B"}, isa.G_AMDGPU_ATOMIC_CMPXCHG: {"CMPSWAP", ""},
 }
 
@@ -39,7 +41,8 @@ func (t *tables) memory() {
 func hasInstructions(t mir.Type) bool {
 	switch {
 	case t.IsVector():
-		return !t.HasPointers() && (t.ElemBits() == 16 && t.Lanes()&(t.Lanes()-1) == 0 || t.ElemBits() == 32 || t.ElemBits() == 64)
+		return !t.HasPointers() &&
+			(t.ElemBits() == 16 && t.Lanes()&(t.Lanes()-1) == 0 || t.ElemBits() == 32 || t.ElemBits() == 64)
 	case t.IsPointer():
 		return t.AddrSpace() <= addrspace.Constant32
 	}
@@ -49,7 +52,8 @@ func hasInstructions(t mir.Type) bool {
 // transfer names what a load or store moves: in the flat and buffer families, and in the LDS one.
 func transfer(mi *mir.Instr) (vector, lds string) {
 	bytes, signed := mi.Mem[0].Type.Bytes(), mi.Op == op.G_SEXTLOAD
-	if bytes != mi.Type(0).Bytes() && (bytes > 2 || !mi.Type(0).IsScalar() || mi.Type(0).Bits() > 32) || bytes > 16 || bytes == 3 {
+	if bytes != mi.Type(0).Bytes() && (bytes > 2 || !mi.Type(0).IsScalar() || mi.Type(0).Bits() > 32) || bytes > 16 ||
+		bytes == 3 {
 		return "", ""
 	}
 	width := strconv.Itoa(8 * bytes)
@@ -78,15 +82,19 @@ func (s *selector) atomicName(operation string, t mir.Type, flat, returns bool) 
 	case add && t == s32:
 		name, needs = "ADD_F32", [...]subtarget.Feature{subtarget.AtomicFaddNoRtnInsts, subtarget.FlatAtomicFaddF32Inst}
 	case add && t == s64:
-		name, needs = "ADD_F64", [...]subtarget.Feature{subtarget.FlatBufferGlobalFaddF64Inst, subtarget.FlatBufferGlobalFaddF64Inst}
+		name, needs = "ADD_F64",
+			[...]subtarget.Feature{subtarget.FlatBufferGlobalFaddF64Inst, subtarget.FlatBufferGlobalFaddF64Inst}
 	case add && !returns && s.m.Has(subtarget.AtomicBufferGlobalPkAddF16NoRtnInsts):
 		name, needs = "PK_ADD_F16", [...]subtarget.Feature{subtarget.Always, subtarget.AtomicFlatPkAdd16Insts}
 	case add:
-		name, needs = "PK_ADD_F16", [...]subtarget.Feature{subtarget.AtomicBufferGlobalPkAddF16Insts, subtarget.AtomicFlatPkAdd16Insts}
+		name, needs = "PK_ADD_F16",
+			[...]subtarget.Feature{subtarget.AtomicBufferGlobalPkAddF16Insts, subtarget.AtomicFlatPkAdd16Insts}
 	case t == s32:
-		name, needs = operation, [...]subtarget.Feature{subtarget.AtomicFminFmaxGlobalF32, subtarget.AtomicFminFmaxFlatF32}
+		name, needs = operation,
+			[...]subtarget.Feature{subtarget.AtomicFminFmaxGlobalF32, subtarget.AtomicFminFmaxFlatF32}
 	default:
-		name, needs = operation[1:]+"_F64", [...]subtarget.Feature{subtarget.AtomicFminFmaxGlobalF64, subtarget.AtomicFminFmaxFlatF64}
+		name, needs = operation[1:]+"_F64",
+			[...]subtarget.Feature{subtarget.AtomicFminFmaxGlobalF64, subtarget.AtomicFminFmaxFlatF64}
 	}
 	if !s.m.Has(needs[bitIf(flat, 1)]) {
 		return ""
@@ -154,7 +162,9 @@ func (s *selector) accessVector(mi *mir.Instr, operation string, returns bool) b
 	}
 	dst, fields := s.data(mi)
 	if returns {
-		dst, mode, fields = mi.Reg(0), mode+"_RTN", append(fields, imm(isa.CPol, isa.CPolGLC))
+		dst = mi.Reg(0)
+		mode = mode + "_RTN"
+		fields = append(fields, imm(isa.CPol, isa.CPolGLC))
 	}
 	code := named(family + operation + mode + half)
 	if family != "BUFFER_" && !s.m.Available(code) {
@@ -199,10 +209,12 @@ func (s *selector) accessLDS(mi *mir.Instr, operation string, atomic bool) bool 
 		half := bytes / 2
 		operation = strings.Replace(operation, "_B"+strconv.Itoa(8*bytes), "2_B"+strconv.Itoa(8*half), 1)
 		base, offset = s.ldsAddress(mi.Reg(1), half, 255)
-		if fields = []field{imm(isa.Offset1, offset+1)}; mi.Op == op.G_STORE {
+		fields = []field{imm(isa.Offset1, offset+1)}
+		if mi.Op == op.G_STORE {
 			s.settle(mi.Reg(0))
 			high := s.part(s.m.VGPRClass(8*half), mi.Reg(0), isa.Sub(half/4, half/4))
-			fields = append(fields, reg(isa.Data1, high), reg(isa.VData, s.part(s.m.VGPRClass(8*half), mi.Reg(0), isa.Sub(0, half/4))))
+			fields = append(fields, reg(isa.Data1, high),
+				reg(isa.VData, s.part(s.m.VGPRClass(8*half), mi.Reg(0), isa.Sub(0, half/4))))
 		}
 	}
 	code := named("DS_" + operation + s.halfSuffix(mi))
@@ -212,7 +224,8 @@ func (s *selector) accessLDS(mi *mir.Instr, operation string, atomic bool) bool 
 	if !s.m.Available(code) {
 		return false
 	}
-	s.emitAccess(mi, code, dst, append(fields, reg(isa.VAddr, base), imm(isa.Offset, offset), imm(isa.GDS, bitIf(region, 1))))
+	s.emitAccess(mi, code, dst,
+		append(fields, reg(isa.VAddr, base), imm(isa.Offset, offset), imm(isa.GDS, bitIf(region, 1))))
 	return true
 }
 
@@ -240,7 +253,9 @@ func scalarWidth(bytes int, signed bool) string {
 	if signed {
 		return map[int]string{1: "I8", 2: "I16"}[bytes]
 	}
-	return map[int]string{1: "U8", 2: "U16", 4: "DWORD", 8: "DWORDX2", 12: "DWORDX3", 16: "DWORDX4", 32: "DWORDX8", 64: "DWORDX16"}[bytes]
+	return map[int]string{
+		1: "U8", 2: "U16", 4: "DWORD", 8: "DWORDX2", 12: "DWORDX3", 16: "DWORDX4", 32: "DWORDX8", 64: "DWORDX16",
+	}[bytes]
 }
 
 // replaySuffix picks the form whose result stays clear of its address, where a misaligned wide load may be replayed.
@@ -254,7 +269,8 @@ func (s *selector) replaySuffix(m *mir.MemOperand) string {
 func (s *selector) scalarLoad(mi *mir.Instr) bool {
 	m, t := mi.Mem[0], mi.Type(0)
 	width := scalarWidth(m.Type.Bytes(), mi.Op == op.G_SEXTLOAD)
-	if !s.scalar(mi.Reg(0)) || mi.Type(1).Bits() != 64 || width == "" || !hasInstructions(t) || !regbank.UniformAddress(m) ||
+	if !s.scalar(mi.Reg(0)) || mi.Type(1).Bits() != 64 || width == "" || !hasInstructions(t) ||
+		!regbank.UniformAddress(m) ||
 		!s.m.Available(named("S_LOAD_"+width+"_IMM")) {
 		return false
 	}

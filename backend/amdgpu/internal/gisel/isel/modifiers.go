@@ -79,7 +79,8 @@ type half struct {
 func (s *selector) throughCasts(r mir.Reg) (source mir.Reg, low, high bool) {
 	for range 6 {
 		def := s.f.Def(r)
-		if def == nil || def.Op != op.G_BITCAST && def.Op != op.G_FNEG && (def.Op != op.COPY || !def.Reg(1).IsVirtual()) {
+		if def == nil || def.Op != op.G_BITCAST && def.Op != op.G_FNEG &&
+			(def.Op != op.COPY || !def.Reg(1).IsVirtual()) {
 			break
 		}
 		if def.Op == op.G_FNEG {
@@ -134,7 +135,9 @@ func (s *selector) packedModifiers(r mir.Reg, wholeLanes bool) (mir.Reg, int) {
 	if built := s.f.DefBy(op.G_BUILD_VECTOR, source); built != nil && built.Len() == 3 && !wholeLanes {
 		low, ok1 := s.halfOf(built.Reg(1))
 		if high, ok2 := s.halfOf(built.Reg(2)); ok1 && ok2 && low.of == high.of {
-			source, negLow, negHigh = low.of, negLow != low.negated, negHigh != high.negated
+			source = low.of
+			negLow = negLow != low.negated
+			negHigh = negHigh != high.negated
 			lanes = bitIf(low.high, isa.ModOpSel0) | bitIf(high.high, isa.ModOpSel1)
 		}
 	}
@@ -167,7 +170,8 @@ func (s *selector) highHalf(r mir.Reg) (mir.Reg, bool) {
 	if shift := s.f.DefBy(op.G_LSHR, truncated.Reg(1)); shift != nil && s.isConstant(shift.Reg(2), 16) {
 		return s.throughBitcast(shift.Reg(1)), true
 	}
-	if shuffle := s.f.DefBy(op.G_SHUFFLE_VECTOR, s.throughBitcast(truncated.Reg(1))); shuffle != nil &&
+	shuffle := s.f.DefBy(op.G_SHUFFLE_VECTOR, s.throughBitcast(truncated.Reg(1)))
+	if shuffle != nil &&
 		shuffle.Type(1) == mir.V2S16 && shuffle.Operand(3).Mask()[0] == 1 {
 		return shuffle.Reg(1), true
 	}

@@ -88,10 +88,12 @@ func (s *selector) matchValue(p *pattern, o *mir.Operand, rest func() bool) bool
 	if slot.Kind != 0 {
 		return (slot.Reg() == r || m.throughCopies && s.f.Source(slot.Reg()) == source) && rest()
 	}
-	if *slot = *o; o.IsReg() {
+	*slot = *o
+	if o.IsReg() {
 		*slot = use(r)
 	}
-	if m.count++; rest() {
+	m.count++
+	if rest() {
 		return true
 	}
 	*slot, m.count = mir.Operand{}, m.count-1
@@ -171,7 +173,8 @@ func (r *row) try(s *selector, mi *mir.Instr) bool {
 }
 
 // replace emits an instruction for mi, folding into its sources the modifiers that it has room for.
-func (s *selector) replace(mi *mir.Instr, code op.Code, kinds modifierKinds, sources []mir.Operand, extra ...field) *mir.Instr {
+func (s *selector) replace(mi *mir.Instr, code op.Code, kinds modifierKinds, sources []mir.Operand,
+	extra ...field) *mir.Instr {
 	var buffer [12]field
 	fields, info := append(buffer[:0], extra...), s.m.Info(code)
 	for i, o := range sources {

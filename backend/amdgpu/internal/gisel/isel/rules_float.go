@@ -33,44 +33,75 @@ var one, two, three = []*pattern{a}, []*pattern{a, b}, []*pattern{a, b, c}
 func neverNaN(s *selector, m *match) bool { return known.NeverNaN(s.f, m.root.Reg(0)) }
 
 func (t *tables) floats() {
-	t.float(of(op.G_FADD, op.G_STRICT_FADD), two, byType{of(isa.S_ADD_F16, isa.V_ADD_F16_e64), of(isa.S_ADD_F32, isa.V_ADD_F32_e64),
-		of(isa.V_ADD_F64_e64, isa.V_ADD_F64_pseudo_e64), of(isa.V_PK_ADD_F16), of(isa.V_PK_ADD_F32)})
-	t.float(of(op.G_FSUB, op.G_STRICT_FSUB), two, byType{f16: of(isa.S_SUB_F16, isa.V_SUB_F16_e64), f32: of(isa.S_SUB_F32, isa.V_SUB_F32_e64)})
+	t.float(of(op.G_FADD, op.G_STRICT_FADD), two,
+		byType{of(isa.S_ADD_F16, isa.V_ADD_F16_e64), of(isa.S_ADD_F32, isa.V_ADD_F32_e64),
+			of(isa.V_ADD_F64_e64, isa.V_ADD_F64_pseudo_e64), of(isa.V_PK_ADD_F16), of(isa.V_PK_ADD_F32)})
+	t.float(of(op.G_FSUB, op.G_STRICT_FSUB), two,
+		byType{f16: of(isa.S_SUB_F16, isa.V_SUB_F16_e64), f32: of(isa.S_SUB_F32, isa.V_SUB_F32_e64)})
 	t.code((*selector).scaleByPowerOfTwo, op.G_FMUL)
-	t.float(of(op.G_FMUL, op.G_STRICT_FMUL), two, byType{of(isa.S_MUL_F16, isa.V_MUL_F16_e64), of(isa.S_MUL_F32, isa.V_MUL_F32_e64),
-		of(isa.V_MUL_F64_e64, isa.V_MUL_F64_pseudo_e64), of(isa.V_PK_MUL_F16), of(isa.V_PK_MUL_F32)})
-	t.float(of(op.G_FLDEXP, op.G_STRICT_FLDEXP), two, byType{f16: of(isa.V_LDEXP_F16_e64), f32: of(isa.V_LDEXP_F32_e64), f64: of(isa.V_LDEXP_F64_e64)})
+	t.float(of(op.G_FMUL, op.G_STRICT_FMUL), two,
+		byType{of(isa.S_MUL_F16, isa.V_MUL_F16_e64), of(isa.S_MUL_F32, isa.V_MUL_F32_e64),
+			of(isa.V_MUL_F64_e64, isa.V_MUL_F64_pseudo_e64), of(isa.V_PK_MUL_F16), of(isa.V_PK_MUL_F32)})
+	t.float(of(op.G_FLDEXP, op.G_STRICT_FLDEXP), two,
+		byType{f16: of(isa.V_LDEXP_F16_e64), f32: of(isa.V_LDEXP_F32_e64), f64: of(isa.V_LDEXP_F64_e64)})
 
 	for _, pair := range [...][2]op.Code{{op.G_FMINNUM, op.G_FMAXNUM}, {op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE}} {
 		for _, p := range medians(pair[0], pair[1]) {
 			t.on(s32, p, isa.V_MED3_F32_e64).when(neverNaN)
 			t.on(s16, p, isa.V_MED3_F16_e64).when(neverNaN)
 		}
-		t.float(of(pair[0]), []*pattern{binary(pair[1]).once(), c}, byType{f16: of(isa.V_MAXMIN_F16_e64), f32: of(isa.V_MAXMIN_F32_e64)})
-		t.float(of(pair[1]), []*pattern{binary(pair[0]).once(), c}, byType{f16: of(isa.V_MINMAX_F16_e64), f32: of(isa.V_MINMAX_F32_e64)})
+		t.float(of(pair[0]), []*pattern{binary(pair[1]).once(), c},
+			byType{f16: of(isa.V_MAXMIN_F16_e64), f32: of(isa.V_MAXMIN_F32_e64)})
+		t.float(of(pair[1]), []*pattern{binary(pair[0]).once(), c},
+			byType{f16: of(isa.V_MINMAX_F16_e64), f32: of(isa.V_MINMAX_F32_e64)})
 	}
-	t.float(of(op.G_FMINNUM, op.G_FMINNUM_IEEE, op.G_FMINIMUMNUM), two, byType{f16: of(isa.S_MIN_F16, isa.V_MIN_F16_e64),
-		f32: of(isa.S_MIN_F32, isa.V_MIN_F32_e64), f64: of(isa.V_MIN_F64_e64, isa.V_MIN_NUM_F64_e64), v2f16: of(isa.V_PK_MIN_F16)})
-	t.float(of(op.G_FMAXNUM, op.G_FMAXNUM_IEEE, op.G_FMAXIMUMNUM), two, byType{f16: of(isa.S_MAX_F16, isa.V_MAX_F16_e64),
-		f32: of(isa.S_MAX_F32, isa.V_MAX_F32_e64), f64: of(isa.V_MAX_F64_e64, isa.V_MAX_NUM_F64_e64), v2f16: of(isa.V_PK_MAX_F16)})
+	t.float(of(op.G_FMINNUM, op.G_FMINNUM_IEEE, op.G_FMINIMUMNUM), two,
+		byType{f16: of(isa.S_MIN_F16, isa.V_MIN_F16_e64),
+			f32: of(isa.S_MIN_F32, isa.V_MIN_F32_e64), f64: of(isa.V_MIN_F64_e64, isa.V_MIN_NUM_F64_e64),
+			v2f16: of(isa.V_PK_MIN_F16)})
+	t.float(of(op.G_FMAXNUM, op.G_FMAXNUM_IEEE, op.G_FMAXIMUMNUM), two,
+		byType{f16: of(isa.S_MAX_F16, isa.V_MAX_F16_e64),
+			f32: of(isa.S_MAX_F32, isa.V_MAX_F32_e64), f64: of(isa.V_MAX_F64_e64, isa.V_MAX_NUM_F64_e64),
+			v2f16: of(isa.V_PK_MAX_F16)})
 	t.float(of(op.G_FMINIMUM), two, byType{f16: of(isa.S_MINIMUM_F16, isa.V_MINIMUM_F16_e64),
-		f32: of(isa.S_MINIMUM_F32, isa.V_MINIMUM_F32_e64), f64: of(isa.V_MINIMUM_F64_e64), v2f16: of(isa.V_PK_MINIMUM_F16)})
+		f32: of(isa.S_MINIMUM_F32, isa.V_MINIMUM_F32_e64), f64: of(isa.V_MINIMUM_F64_e64),
+		v2f16: of(isa.V_PK_MINIMUM_F16)})
 	t.float(of(op.G_FMAXIMUM), two, byType{f16: of(isa.S_MAXIMUM_F16, isa.V_MAXIMUM_F16_e64),
-		f32: of(isa.S_MAXIMUM_F32, isa.V_MAXIMUM_F32_e64), f64: of(isa.V_MAXIMUM_F64_e64), v2f16: of(isa.V_PK_MAXIMUM_F16)})
+		f32: of(isa.S_MAXIMUM_F32, isa.V_MAXIMUM_F32_e64), f64: of(isa.V_MAXIMUM_F64_e64),
+		v2f16: of(isa.V_PK_MAXIMUM_F16)})
 	t.on(s32, binary(isa.G_AMDGPU_FMIN_LEGACY), isa.V_MIN_LEGACY_F32_e64)
 	t.on(s32, binary(isa.G_AMDGPU_FMAX_LEGACY), isa.V_MAX_LEGACY_F32_e64)
 	t.float(of(isa.G_AMDGPU_FMED3), three, byType{f16: of(isa.V_MED3_F16_e64), f32: of(isa.V_MED3_F32_e64)})
 	t.code((*selector).canonicalize, op.G_FCANONICALIZE)
 
-	t.float(of(op.G_FCEIL), one, byType{f16: of(isa.S_CEIL_F16, isa.V_CEIL_F16_e64), f32: of(isa.S_CEIL_F32, isa.V_CEIL_F32_e64), f64: of(isa.V_CEIL_F64_e64)})
-	t.float(of(op.G_FFLOOR), one, byType{f16: of(isa.S_FLOOR_F16, isa.V_FLOOR_F16_e64), f32: of(isa.S_FLOOR_F32, isa.V_FLOOR_F32_e64), f64: of(isa.V_FLOOR_F64_e64)})
+	t.float(of(op.G_FCEIL), one,
+		byType{
+			f16: of(isa.S_CEIL_F16, isa.V_CEIL_F16_e64),
+			f32: of(isa.S_CEIL_F32, isa.V_CEIL_F32_e64),
+			f64: of(isa.V_CEIL_F64_e64),
+		})
+	t.float(of(op.G_FFLOOR), one,
+		byType{
+			f16: of(isa.S_FLOOR_F16, isa.V_FLOOR_F16_e64),
+			f32: of(isa.S_FLOOR_F32, isa.V_FLOOR_F32_e64),
+			f64: of(isa.V_FLOOR_F64_e64),
+		})
 	t.float(of(op.G_INTRINSIC_TRUNC), one,
-		byType{f16: of(isa.S_TRUNC_F16, isa.V_TRUNC_F16_e64), f32: of(isa.S_TRUNC_F32, isa.V_TRUNC_F32_e64), f64: of(isa.V_TRUNC_F64_e64)})
+		byType{
+			f16: of(isa.S_TRUNC_F16, isa.V_TRUNC_F16_e64),
+			f32: of(isa.S_TRUNC_F32, isa.V_TRUNC_F32_e64),
+			f64: of(isa.V_TRUNC_F64_e64),
+		})
 	t.float(of(op.G_INTRINSIC_ROUNDEVEN), one,
-		byType{f16: of(isa.S_RNDNE_F16, isa.V_RNDNE_F16_e64), f32: of(isa.S_RNDNE_F32, isa.V_RNDNE_F32_e64), f64: of(isa.V_RNDNE_F64_e64)})
+		byType{
+			f16: of(isa.S_RNDNE_F16, isa.V_RNDNE_F16_e64),
+			f32: of(isa.S_RNDNE_F32, isa.V_RNDNE_F32_e64),
+			f64: of(isa.V_RNDNE_F64_e64),
+		})
 	t.on(s16, is(op.G_FEXP2, a), isa.V_S_EXP_F16_e64, isa.V_EXP_F16_e64)
 	t.on(s16, is(op.G_FLOG2, a), isa.V_S_LOG_F16_e64, isa.V_LOG_F16_e64)
-	t.float(of(op.G_FSQRT), one, byType{f16: of(isa.V_S_SQRT_F16_e64, isa.V_SQRT_F16_e64), f32: of(isa.V_S_SQRT_F32_e64)})
+	t.float(of(op.G_FSQRT), one,
+		byType{f16: of(isa.V_S_SQRT_F16_e64, isa.V_SQRT_F16_e64), f32: of(isa.V_S_SQRT_F32_e64)})
 	t.on(s32, is(isa.G_AMDGPU_RCP_IFLAG, a), isa.V_RCP_IFLAG_F32_e64)
 	t.code((*selector).classify, op.G_IS_FPCLASS)
 	t.code((*selector).changeSign, op.G_FNEG, op.G_FABS)
@@ -92,14 +123,17 @@ func (t *tables) multiplyAdds() {
 	}
 	plain := []*pattern{a.where(unmodified), b.where(unmodified), c.where(unmodified)}
 	t.float(of(op.G_FMA), three, byType{f16: of(isa.S_FMAC_F16), f32: of(isa.S_FMAC_F32)})
-	t.float(of(op.G_FMA), plain, byType{f16: of(isa.V_FMAC_F16_e64), f32: of(isa.V_FMAC_F32_e64), f64: of(isa.V_FMAC_F64_e64)})
+	t.float(of(op.G_FMA), plain,
+		byType{f16: of(isa.V_FMAC_F16_e64), f32: of(isa.V_FMAC_F32_e64), f64: of(isa.V_FMAC_F64_e64)})
 	t.float(of(op.G_FMA, op.G_STRICT_FMA), three,
-		byType{of(isa.V_FMA_F16_gfx9_e64, isa.V_FMA_F16_e64), of(isa.V_FMA_F32_e64), of(isa.V_FMA_F64_e64), of(isa.V_PK_FMA_F16), of(isa.V_PK_FMA_F32)})
+		byType{of(isa.V_FMA_F16_gfx9_e64, isa.V_FMA_F16_e64), of(isa.V_FMA_F32_e64), of(isa.V_FMA_F64_e64),
+			of(isa.V_PK_FMA_F16), of(isa.V_PK_FMA_F32)})
 	t.float(of(op.G_FMAD), plain, byType{f16: of(isa.V_MAC_F16_e64), f32: of(isa.V_MAC_F32_e64)})
 	t.float(of(op.G_FMAD), three, byType{f16: of(isa.V_MAD_F16_e64), f32: of(isa.V_MAD_F32_e64)})
 
 	// max(x, x) with the clamp bit.
-	byType{of(isa.V_MAX_F16_e64), of(isa.V_MAX_F32_e64), of(isa.V_MAX_F64_e64, isa.V_MAX_NUM_F64_e64), of(isa.V_PK_MAX_F16), nil}.
+	byType{of(isa.V_MAX_F16_e64), of(isa.V_MAX_F32_e64), of(isa.V_MAX_F64_e64, isa.V_MAX_NUM_F64_e64),
+		of(isa.V_PK_MAX_F16), nil}.
 		each(func(typ mir.Type, codes []op.Code) {
 			t.on(typ, is(isa.G_AMDGPU_CLAMP, a), codes...).by(func(s *selector, m *match, code op.Code) {
 				s.twice(m.root, code, m.reg(0), imm(isa.Clamp, 1))
@@ -127,8 +161,10 @@ func (t *tables) conversions() {
 	t.on(s32, is(op.G_FPTRUNC, a.of(s64)), isa.V_CVT_F32_F64_e64)
 
 	for _, w := range [...]struct{ generic, scalar, from32, short, from64, from16 op.Code }{
-		{op.G_FPTOSI, isa.S_CVT_I32_F32, isa.V_CVT_I32_F32_e64, isa.V_CVT_I32_F32_e32, isa.V_CVT_I32_F64_e64, isa.V_CVT_I16_F16_e64},
-		{op.G_FPTOUI, isa.S_CVT_U32_F32, isa.V_CVT_U32_F32_e64, isa.V_CVT_U32_F32_e32, isa.V_CVT_U32_F64_e64, isa.V_CVT_U16_F16_e64},
+		{op.G_FPTOSI, isa.S_CVT_I32_F32, isa.V_CVT_I32_F32_e64, isa.V_CVT_I32_F32_e32, isa.V_CVT_I32_F64_e64,
+			isa.V_CVT_I16_F16_e64},
+		{op.G_FPTOUI, isa.S_CVT_U32_F32, isa.V_CVT_U32_F32_e64, isa.V_CVT_U32_F32_e32, isa.V_CVT_U32_F64_e64,
+			isa.V_CVT_U16_F16_e64},
 	} {
 		t.on(s32, is(w.generic, a.of(s32)), w.scalar, w.from32)
 		t.on(s32, is(w.generic, a.of(s64)), w.from64)
@@ -136,8 +172,10 @@ func (t *tables) conversions() {
 		t.on(s32, is(w.generic, a.of(s16)), w.scalar, w.short).by(through(isa.S_CVT_F32_F16, isa.V_CVT_F32_F16_e64))
 	}
 	for _, w := range [...]struct{ generic, scalar, to32, short, to64, to16 op.Code }{
-		{op.G_SITOFP, isa.S_CVT_F32_I32, isa.V_CVT_F32_I32_e64, isa.V_CVT_F32_I32_e32, isa.V_CVT_F64_I32_e64, isa.V_CVT_F16_I16_e64},
-		{op.G_UITOFP, isa.S_CVT_F32_U32, isa.V_CVT_F32_U32_e64, isa.V_CVT_F32_U32_e32, isa.V_CVT_F64_U32_e64, isa.V_CVT_F16_U16_e64},
+		{op.G_SITOFP, isa.S_CVT_F32_I32, isa.V_CVT_F32_I32_e64, isa.V_CVT_F32_I32_e32, isa.V_CVT_F64_I32_e64,
+			isa.V_CVT_F16_I16_e64},
+		{op.G_UITOFP, isa.S_CVT_F32_U32, isa.V_CVT_F32_U32_e64, isa.V_CVT_F32_U32_e32, isa.V_CVT_F64_U32_e64,
+			isa.V_CVT_F16_U16_e64},
 	} {
 		t.on(s32, is(w.generic, a.of(s32)), w.scalar, w.to32)
 		t.on(s64, is(w.generic, a.of(s32)), w.to64)

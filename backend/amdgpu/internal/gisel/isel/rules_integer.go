@@ -36,7 +36,9 @@ func subtractNegated(s *selector, m *match, code op.Code) {
 }
 
 func (t *tables) arithmetic() {
-	for n, code := range [...]op.Code{isa.S_LSHL1_ADD_U32, isa.S_LSHL2_ADD_U32, isa.S_LSHL3_ADD_U32, isa.S_LSHL4_ADD_U32} {
+	for n, code := range [...]op.Code{
+		isa.S_LSHL1_ADD_U32, isa.S_LSHL2_ADD_U32, isa.S_LSHL3_ADD_U32, isa.S_LSHL4_ADD_U32,
+	} {
 		t.on(s32, is(op.G_ADD, is(op.G_SHL, a, constant(int64(n+1))).once(), b), code)
 	}
 	t.fused(op.G_ADD, op.G_SHL, isa.V_LSHL_ADD_U32_e64)
@@ -48,7 +50,8 @@ func (t *tables) arithmetic() {
 	t.on(s16, is(op.G_ADD, binary(op.G_MUL), c), isa.V_MAD_U16_e64, isa.V_MAD_U16_gfx9_e64)
 
 	// x + -k = x - k, where only k is an inline constant.
-	t.on(s32, is(op.G_ADD, a, b.where(negatedIsInline)), isa.S_SUB_I32, isa.V_SUB_U32_e64, isa.V_SUB_CO_U32_e64).by(subtractNegated)
+	t.on(s32, is(op.G_ADD, a, b.where(negatedIsInline)), isa.S_SUB_I32, isa.V_SUB_U32_e64, isa.V_SUB_CO_U32_e64).
+		by(subtractNegated)
 	t.on(s16, is(op.G_ADD, a, b.where(negatedIsInline)), isa.V_SUB_U16_e64, isa.V_SUB_NC_U16_e64).by(subtractNegated)
 
 	t.on(s32, binary(op.G_ADD), isa.S_ADD_I32, isa.V_ADD_U32_e64)
@@ -66,8 +69,10 @@ func (t *tables) arithmetic() {
 	t.code((*selector).maskPointer, op.G_PTRMASK)
 
 	clamp := imm(isa.Clamp, 1)
-	t.on(s32, binary(op.G_UADDSAT), isa.V_ADD_U32_e64, isa.V_ADD_CO_U32_e64).when(has(subtarget.IntClampInsts)).with(clamp)
-	t.on(s32, binary(op.G_USUBSAT), isa.V_SUB_U32_e64, isa.V_SUB_CO_U32_e64).when(has(subtarget.IntClampInsts)).with(clamp)
+	t.on(s32, binary(op.G_UADDSAT), isa.V_ADD_U32_e64, isa.V_ADD_CO_U32_e64).
+		when(has(subtarget.IntClampInsts)).with(clamp)
+	t.on(s32, binary(op.G_USUBSAT), isa.V_SUB_U32_e64, isa.V_SUB_CO_U32_e64).
+		when(has(subtarget.IntClampInsts)).with(clamp)
 	t.on(s32, binary(op.G_SADDSAT), isa.V_ADD_I32_e64).with(clamp)
 	t.on(s32, binary(op.G_SSUBSAT), isa.V_SUB_I32_e64).with(clamp)
 	t.on(s16, binary(op.G_UADDSAT), isa.V_ADD_U16_e64, isa.V_ADD_NC_U16_e64).with(clamp)
@@ -100,10 +105,13 @@ func fitsSigned24(s *selector, r mir.Reg) bool { return s.known.SignBits(r) > 8 
 func (t *tables) bitwise() {
 	for _, typ := range [...]mir.Type{s32, s64} {
 		// (b & a) | (c & ~a) = c ^ (a & (b ^ c))
-		t.on(typ, is(op.G_OR, is(op.G_AND, b, a), is(op.G_AND, c, not(a))), isa.V_BFI_B32_e64).ignoringCopies().by((*selector).insertField)
-		t.on(typ, is(op.G_XOR, c, is(op.G_AND, a, is(op.G_XOR, b, c))), isa.V_BFI_B32_e64).ignoringCopies().by((*selector).insertField)
+		t.on(typ, is(op.G_OR, is(op.G_AND, b, a), is(op.G_AND, c, not(a))), isa.V_BFI_B32_e64).ignoringCopies().
+			by((*selector).insertField)
+		t.on(typ, is(op.G_XOR, c, is(op.G_AND, a, is(op.G_XOR, b, c))), isa.V_BFI_B32_e64).ignoringCopies().
+			by((*selector).insertField)
 	}
-	t.on(s32, is(op.G_AND, is(op.G_LSHR, a, b).once(), is(op.G_ADD, is(op.G_SHL, constant(1), c).once(), constant(-1)).once()), isa.V_BFE_U32_e64)
+	t.on(s32, is(op.G_AND, is(op.G_LSHR, a, b).once(),
+		is(op.G_ADD, is(op.G_SHL, constant(1), c).once(), constant(-1)).once()), isa.V_BFE_U32_e64)
 	t.on(s32, is(op.G_OR, is(op.G_AND, a, b).once(), c), isa.V_AND_OR_B32_e64).when(fitsBus)
 	t.fused(op.G_OR, op.G_SHL, isa.V_LSHL_OR_B32_e64)
 	t.fused(op.G_OR, op.G_OR, isa.V_OR3_B32_e64)
@@ -112,8 +120,10 @@ func (t *tables) bitwise() {
 		typ                                           mir.Type
 		and, or, xor, not, andN, orN, nand, nor, xnor op.Code
 	}{
-		{s32, isa.S_AND_B32, isa.S_OR_B32, isa.S_XOR_B32, isa.S_NOT_B32, isa.S_ANDN2_B32, isa.S_ORN2_B32, isa.S_NAND_B32, isa.S_NOR_B32, isa.S_XNOR_B32},
-		{s64, isa.S_AND_B64, isa.S_OR_B64, isa.S_XOR_B64, isa.S_NOT_B64, isa.S_ANDN2_B64, isa.S_ORN2_B64, isa.S_NAND_B64, isa.S_NOR_B64, isa.S_XNOR_B64},
+		{s32, isa.S_AND_B32, isa.S_OR_B32, isa.S_XOR_B32, isa.S_NOT_B32, isa.S_ANDN2_B32, isa.S_ORN2_B32,
+			isa.S_NAND_B32, isa.S_NOR_B32, isa.S_XNOR_B32},
+		{s64, isa.S_AND_B64, isa.S_OR_B64, isa.S_XOR_B64, isa.S_NOT_B64, isa.S_ANDN2_B64, isa.S_ORN2_B64,
+			isa.S_NAND_B64, isa.S_NOR_B64, isa.S_XNOR_B64},
 	} {
 		t.on(w.typ, not(binary(op.G_AND).once()), w.nand)
 		t.on(w.typ, not(binary(op.G_OR).once()), w.nor)
@@ -198,10 +208,12 @@ func (t *tables) shift(typ mir.Type, shift op.Code, reversed bool, codes ...op.C
 }
 
 func (t *tables) shifts() {
-	t.on(s32, is(op.G_SHL, is(op.G_ADD, is(op.G_SHL, constant(1), a), constant(-1)), b), isa.S_BFM_B32, isa.V_BFM_B32_e64)
+	t.on(s32, is(op.G_SHL, is(op.G_ADD, is(op.G_SHL, constant(1), a), constant(-1)), b), isa.S_BFM_B32,
+		isa.V_BFM_B32_e64)
 	t.fused(op.G_SHL, op.G_ADD, isa.V_ADD_LSHL_U32_e64)
 	for _, w := range [...]struct{ shift, s32, s64, v32, v64, v64New, v64Old, v16, v16New, packed op.Code }{
-		{op.G_SHL, isa.S_LSHL_B32, isa.S_LSHL_B64, isa.V_LSHLREV_B32_e64, isa.V_LSHLREV_B64_e64, isa.V_LSHLREV_B64_pseudo_e64,
+		{op.G_SHL, isa.S_LSHL_B32, isa.S_LSHL_B64, isa.V_LSHLREV_B32_e64, isa.V_LSHLREV_B64_e64,
+			isa.V_LSHLREV_B64_pseudo_e64,
 			isa.V_LSHL_B64_e64, isa.V_LSHLREV_B16_e64, isa.V_LSHLREV_B16_opsel_e64, isa.V_PK_LSHLREV_B16},
 		{op.G_LSHR, isa.S_LSHR_B32, isa.S_LSHR_B64, isa.V_LSHRREV_B32_e64, isa.V_LSHRREV_B64_e64, isa.V_LSHRREV_B64_e64,
 			isa.V_LSHR_B64_e64, isa.V_LSHRREV_B16_e64, isa.V_LSHRREV_B16_opsel_e64, isa.V_PK_LSHRREV_B16},
@@ -225,11 +237,15 @@ func (t *tables) extremes() {
 		min16, max16, minNew, maxNew, med16, pkMin, pkMax op.Code
 	}{
 		{op.G_SMIN, op.G_SMAX, isa.G_AMDGPU_SMED3,
-			isa.S_MIN_I32, isa.S_MAX_I32, isa.V_MIN_I32_e64, isa.V_MAX_I32_e64, isa.V_MED3_I32_e64, isa.V_MINMAX_I32_e64, isa.V_MAXMIN_I32_e64,
-			isa.V_MIN_I16_e64, isa.V_MAX_I16_e64, isa.V_MIN_I16_opsel_e64, isa.V_MAX_I16_opsel_e64, isa.V_MED3_I16_e64, isa.V_PK_MIN_I16, isa.V_PK_MAX_I16},
+			isa.S_MIN_I32, isa.S_MAX_I32, isa.V_MIN_I32_e64, isa.V_MAX_I32_e64, isa.V_MED3_I32_e64,
+			isa.V_MINMAX_I32_e64, isa.V_MAXMIN_I32_e64,
+			isa.V_MIN_I16_e64, isa.V_MAX_I16_e64, isa.V_MIN_I16_opsel_e64, isa.V_MAX_I16_opsel_e64, isa.V_MED3_I16_e64,
+			isa.V_PK_MIN_I16, isa.V_PK_MAX_I16},
 		{op.G_UMIN, op.G_UMAX, isa.G_AMDGPU_UMED3,
-			isa.S_MIN_U32, isa.S_MAX_U32, isa.V_MIN_U32_e64, isa.V_MAX_U32_e64, isa.V_MED3_U32_e64, isa.V_MINMAX_U32_e64, isa.V_MAXMIN_U32_e64,
-			isa.V_MIN_U16_e64, isa.V_MAX_U16_e64, isa.V_MIN_U16_opsel_e64, isa.V_MAX_U16_opsel_e64, isa.V_MED3_U16_e64, isa.V_PK_MIN_U16, isa.V_PK_MAX_U16},
+			isa.S_MIN_U32, isa.S_MAX_U32, isa.V_MIN_U32_e64, isa.V_MAX_U32_e64, isa.V_MED3_U32_e64,
+			isa.V_MINMAX_U32_e64, isa.V_MAXMIN_U32_e64,
+			isa.V_MIN_U16_e64, isa.V_MAX_U16_e64, isa.V_MIN_U16_opsel_e64, isa.V_MAX_U16_opsel_e64, isa.V_MED3_U16_e64,
+			isa.V_PK_MIN_U16, isa.V_PK_MAX_U16},
 	} {
 		for _, p := range medians(w.min, w.max) {
 			t.on(s32, p, w.med3)

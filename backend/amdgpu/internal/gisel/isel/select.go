@@ -39,7 +39,14 @@ func failure(message string, mi *mir.Instr) error {
 // Run is the pass.
 func Run(f *fn.Func) {
 	m := f.M
-	s := &selector{f: f.Function, m: m, info: f.FI, known: fn.NewKnownBits(f.Function), wave: regbank.WaveOf(m), b: &mir.Builder{F: f.Function}}
+	s := &selector{
+		f:     f.Function,
+		m:     m,
+		info:  f.FI,
+		known: fn.NewKnownBits(f.Function),
+		wave:  regbank.WaveOf(m),
+		b:     &mir.Builder{F: f.Function},
+	}
 	reached := make([]bool, f.BlockLimit())
 	for _, block := range f.PostOrder() {
 		reached[block.Number] = true

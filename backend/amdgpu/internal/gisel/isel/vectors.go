@@ -15,7 +15,9 @@ func (s *selector) buildVector(mi *mir.Instr) bool {
 	if mi.Op == op.G_BUILD_VECTOR && mi.Type(1).Bits() >= 32 {
 		return s.merge(mi)
 	}
-	dst, low, high := mi.Reg(0), mi.Reg(1), mi.Reg(2)
+	dst := mi.Reg(0)
+	low := mi.Reg(1)
+	high := mi.Reg(2)
 	if mi.Type(0) != v2s16 || mi.Type(1).Bits() > 32 || s.bankOf(dst) == isa.AGPRBank {
 		return false
 	}
@@ -40,14 +42,17 @@ func (s *selector) buildVector(mi *mir.Instr) bool {
 }
 
 func (s *selector) packVector(mi *mir.Instr) {
-	dst, low, high := mi.Reg(0), use(mi.Reg(1)), use(mi.Reg(2))
+	dst := mi.Reg(0)
+	low := use(mi.Reg(1))
+	high := use(mi.Reg(2))
 	switch {
 	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(low.Reg(), 0):
 		s.emit(isa.V_LSHLREV_B32_e64, dst, mir.Imm(16), high)
 	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(high.Reg(), 0):
 		s.emit(isa.V_AND_B32_e64, dst, use(s.scalarConstant(0xffff)), low)
 	default:
-		s.emit(isa.V_LSHL_OR_B32_e64, dst, high, mir.Imm(16), use(s.value(isa.V_AND_B32_e32, isa.VGPR32, mir.Imm(0xffff), low)))
+		s.emit(isa.V_LSHL_OR_B32_e64, dst, high, mir.Imm(16),
+			use(s.value(isa.V_AND_B32_e32, isa.VGPR32, mir.Imm(0xffff), low)))
 	}
 }
 
@@ -57,12 +62,15 @@ func (s *selector) packScalar(mi *mir.Instr, highIsZero bool) {
 		if trunc := s.f.DefBy(op.G_TRUNC, r); trunc != nil && mi.Op == op.G_BUILD_VECTOR {
 			r = trunc.Reg(1)
 		}
-		if shift := s.f.DefBy(op.G_LSHR, r); shift != nil && shift.Type(0) == s32 && s.f.HasOneUse(r) && s.isConstant(shift.Reg(2), 16) {
+		shift := s.f.DefBy(op.G_LSHR, r)
+		if shift != nil && shift.Type(0) == s32 && s.f.HasOneUse(r) && s.isConstant(shift.Reg(2), 16) {
 			return shift.Reg(1), true
 		}
 		return 0, false
 	}
-	dst, low, high := mi.Reg(0), mi.Reg(1), mi.Reg(2)
+	dst := mi.Reg(0)
+	low := mi.Reg(1)
+	high := mi.Reg(2)
 	lowTop, fromLowTop := shifted(low)
 	switch highTop, fromHighTop := shifted(high); {
 	case fromLowTop && fromHighTop:
@@ -94,7 +102,8 @@ func (s *selector) usesIndexMode() bool {
 // indirect names the pseudo instruction for a vector of a length; there are none for 6, 7 or 13 to 15 elements.
 func indirect(prefix string, vector mir.Type) op.Code {
 	for lanes := vector.Lanes(); ; lanes++ {
-		if name := prefix + strconv.Itoa(vector.ElemBits()) + "_V" + strconv.Itoa(lanes); isa.Lookup(name) != op.Invalid || lanes >= 32 {
+		name := prefix + strconv.Itoa(vector.ElemBits()) + "_V" + strconv.Itoa(lanes)
+		if isa.Lookup(name) != op.Invalid || lanes >= 32 {
 			return named(name)
 		}
 	}
@@ -116,7 +125,8 @@ func (s *selector) extractElement(mi *mir.Instr) bool {
 	if s.scalar(vector) {
 		code = [...]op.Code{isa.S_MOVRELS_B32, isa.S_MOVRELS_B64}[t.ElemBits()/64]
 	} else if s.usesIndexMode() {
-		s.b.Value(indirect("V_INDIRECT_REG_READ_GPR_IDX_B", t), result(mi), use(vector), use(index), mir.Imm(isa.SubRegNumber(sub)))
+		s.b.Value(indirect("V_INDIRECT_REG_READ_GPR_IDX_B", t), result(mi), use(vector), use(index),
+			mir.Imm(isa.SubRegNumber(sub)))
 		return true
 	}
 	s.setM0(index)
@@ -125,14 +135,17 @@ func (s *selector) extractElement(mi *mir.Instr) bool {
 }
 
 func (s *selector) insertElement(mi *mir.Instr) bool {
-	vector, value, t := mi.Reg(1), mi.Reg(2), mi.Type(1)
+	vector := mi.Reg(1)
+	value := mi.Reg(2)
+	t := mi.Type(1)
 	if !s.canIndex(vector, mi.Reg(3)) {
 		return false
 	}
 	s.settle(mi.Reg(0), vector, value, mi.Reg(3))
 	index, sub := s.indexed(mi.Reg(3), t)
 	if s.vector(vector) && s.usesIndexMode() {
-		s.b.Value(indirect("V_INDIRECT_REG_WRITE_GPR_IDX_B", t), result(mi), use(vector), use(value), use(index), mir.Imm(isa.SubRegNumber(sub)))
+		s.b.Value(indirect("V_INDIRECT_REG_WRITE_GPR_IDX_B", t), result(mi), use(vector), use(value), use(index),
+			mir.Imm(isa.SubRegNumber(sub)))
 		return true
 	}
 	s.setM0(index)

@@ -11,7 +11,9 @@ import (
 // Truncation and extension.
 
 func (s *selector) truncate(mi *mir.Instr) bool {
-	dst, src, home := mi.Reg(0), mi.Reg(1), s.bankOf(mi.Reg(1))
+	dst := mi.Reg(0)
+	src := mi.Reg(1)
+	home := s.bankOf(mi.Reg(1))
 	// A truncated boolean is never a lane mask, whatever class it has been given.
 	if mi.Type(0) != mir.S1 && s.bankOf(dst) != home {
 		return false
@@ -56,20 +58,25 @@ func (t *tables) extensions() {
 	clears := func(s *selector, _ *match) bool { return s.m.Gen < subtarget.GFX10 }
 	for _, w := range [...][2]op.Code{
 		{op.G_ADD, isa.V_ADD_U16_e64}, {op.G_SUB, isa.V_SUB_U16_e64}, {op.G_MUL, isa.V_MUL_LO_U16_e64},
-		{op.G_SMIN, isa.V_MIN_I16_e64}, {op.G_SMAX, isa.V_MAX_I16_e64}, {op.G_UMIN, isa.V_MIN_U16_e64}, {op.G_UMAX, isa.V_MAX_U16_e64},
+		{op.G_SMIN, isa.V_MIN_I16_e64}, {op.G_SMAX, isa.V_MAX_I16_e64}, {op.G_UMIN, isa.V_MIN_U16_e64},
+		{op.G_UMAX, isa.V_MAX_U16_e64},
 	} {
 		if w[0] == op.G_ADD {
-			t.on(s32, is(op.G_ZEXT, is(w[0], a, b.where(negatedIsInline)).of(s16)), isa.V_SUB_U16_e64).by(subtractNegated)
+			t.on(s32, is(op.G_ZEXT, is(w[0], a, b.where(negatedIsInline)).of(s16)), isa.V_SUB_U16_e64).
+				by(subtractNegated)
 		}
 		t.on(s32, is(op.G_ZEXT, binary(w[0]).of(s16)), w[1]).when(clears)
 	}
-	for _, w := range [...][2]op.Code{{op.G_SHL, isa.V_LSHLREV_B16_e64}, {op.G_LSHR, isa.V_LSHRREV_B16_e64}, {op.G_ASHR, isa.V_ASHRREV_I16_e64}} {
+	for _, w := range [...][2]op.Code{
+		{op.G_SHL, isa.V_LSHLREV_B16_e64}, {op.G_LSHR, isa.V_LSHRREV_B16_e64}, {op.G_ASHR, isa.V_ASHRREV_I16_e64},
+	} {
 		t.on(s32, is(op.G_ZEXT, is(w[0], b, a.of(s16)).of(s16)), w[1]).when(clears)
-		t.on(s64, is(op.G_ZEXT, is(w[0], b, a.of(s16)).of(s16)), w[1]).when(clears).by(func(s *selector, m *match, code op.Code) {
-			zero := s.vectorConstant(0)
-			s.sequence(result(m.root), 32, s.value(code, isa.VGPR32, m.slots[:2]...), zero)
-			s.settle(m.root.Reg(0))
-		})
+		t.on(s64, is(op.G_ZEXT, is(w[0], b, a.of(s16)).of(s16)), w[1]).when(clears).
+			by(func(s *selector, m *match, code op.Code) {
+				zero := s.vectorConstant(0)
+				s.sequence(result(m.root), 32, s.value(code, isa.VGPR32, m.slots[:2]...), zero)
+				s.settle(m.root.Reg(0))
+			})
 	}
 	t.on(s32, is(op.G_ZEXT, is(op.G_BSWAP, a).of(s16)), isa.V_PERM_B32_e64).by(permute(0x0c0c0001))
 	t.on(s32, is(op.G_ZEXT, a.of(s16)), isa.S_AND_B32, isa.V_AND_B32_e64).
@@ -81,7 +88,8 @@ func (t *tables) extensions() {
 		t.on(s64, is(op.G_ZEXT, a.of(from)), isa.S_MOV_B64).by((*selector).extendTo64)
 		t.on(s64, is(op.G_SEXT, a.of(from)), isa.S_MOV_B64).by((*selector).extendTo64)
 	}
-	t.on(s64, is(op.G_ZEXT, a.of(s16)), isa.V_MOV_B64_PSEUDO).when(lacks(subtarget.UseRealTrue16)).by((*selector).extendTo64)
+	t.on(s64, is(op.G_ZEXT, a.of(s16)), isa.V_MOV_B64_PSEUDO).when(lacks(subtarget.UseRealTrue16)).
+		by((*selector).extendTo64)
 	t.code((*selector).anyExtend, op.G_ANYEXT)
 	t.code((*selector).extend, op.G_SEXT, op.G_ZEXT, op.G_SEXT_INREG)
 }
@@ -96,7 +104,9 @@ func (s *selector) scalarPair(dst, low, high mir.Reg) {
 
 // extendTo64 extends a scalar of 16 or 32 bits, or zero-extends a 16-bit vector value.
 func (s *selector) extendTo64(m *match, _ op.Code) {
-	dst, src, narrow := m.root.Reg(0), m.slots[0], m.root.Type(1) == s16
+	dst := m.root.Reg(0)
+	src := m.slots[0]
+	narrow := m.root.Type(1) == s16
 	switch {
 	case s.vector(dst):
 		zero := s.scalarConstant(0)
@@ -111,7 +121,8 @@ func (s *selector) extendTo64(m *match, _ op.Code) {
 		s.scalarPair(dst, low, zero)
 	case narrow:
 		last := use(s.scalarConstant(31))
-		sign := s.part(isa.SGPR32, s.value(isa.S_ASHR_I32, isa.SReg32, use(s.value(isa.S_SEXT_I32_I16, isa.SReg32, src)), last), 0)
+		sign := s.part(isa.SGPR32,
+			s.value(isa.S_ASHR_I32, isa.SReg32, use(s.value(isa.S_SEXT_I32_I16, isa.SReg32, src)), last), 0)
 		s.scalarPair(dst, s.value(isa.S_SEXT_I32_I16, isa.SReg32, src), sign)
 	default:
 		s.scalarPair(dst, src.Reg(), s.part(isa.SReg32XM0, s.value(isa.S_ASHR_I32, isa.SReg32, src, mir.Imm(31)), 0))
@@ -145,7 +156,9 @@ func (s *selector) anyExtend(mi *mir.Instr) bool {
 }
 
 func (s *selector) extend(mi *mir.Instr) bool {
-	dst, src, signed := mi.Reg(0), mi.Reg(1), mi.Op != op.G_ZEXT
+	dst := mi.Reg(0)
+	src := mi.Reg(1)
+	signed := mi.Op != op.G_ZEXT
 	to, from := mi.Type(0).Bits(), mi.Type(1).Bits()
 	if mi.Op == op.G_SEXT_INREG {
 		from = int(mi.Imm(2))
@@ -169,7 +182,8 @@ func (s *selector) extend(mi *mir.Instr) bool {
 			s.settle(src)
 			src = s.sequence(mir.InClass(isa.VGPR32), 16, src, s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.VGPR16)))
 		}
-		s.emit([...]op.Code{isa.V_BFE_U32_e64, isa.V_BFE_I32_e64}[bitIf(signed, 1)], dst, use(src), mir.Imm(0), mir.Imm(from))
+		s.emit([...]op.Code{isa.V_BFE_U32_e64, isa.V_BFE_I32_e64}[bitIf(signed, 1)], dst, use(src), mir.Imm(0),
+			mir.Imm(from))
 	}
 	return true
 }

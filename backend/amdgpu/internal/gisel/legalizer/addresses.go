@@ -29,15 +29,20 @@ func neverNull(f *mir.Function, r mir.Reg) bool {
 func (g gcn) addrSpaceCast(h *helper, mi *mir.Instr) result {
 	src, t := mi.Reg(mi.Len()-1), mi.Type(0)
 	srcType := h.F.Type(src)
-	toSpace, fromSpace, nonNull := t.AddrSpace(), srcType.AddrSpace(), mi.Op.IsIntrinsic() || neverNull(h.F, src)
+	toSpace := t.AddrSpace()
+	fromSpace := srcType.AddrSpace()
+	nonNull := mi.Op.IsIntrinsic() || neverNull(h.F, src)
 	switch {
 	case addrspace.IsFlatGlobal(toSpace) && addrspace.IsFlatGlobal(fromSpace):
 		mi.SetOp(op.G_BITCAST)
 		return kept
-	case fromSpace == addrspace.Flat && isSegment(toSpace) && nonNull, toSpace == addrspace.Constant32 && srcType.Bits() == 64:
+	case fromSpace == addrspace.Flat && isSegment(toSpace) && nonNull,
+		toSpace == addrspace.Constant32 && srcType.Bits() == 64:
 		h.Extract(out(mi), src, 0)
 	case fromSpace == addrspace.Flat && isSegment(toSpace):
-		null, flatNull, low := h.Constant(t, -1), h.Constant(srcType, 0), h.Extract(t, src, 0)
+		null := h.Constant(t, -1)
+		flatNull := h.Constant(srcType, 0)
+		low := h.Extract(t, src, 0)
 		h.Select(out(mi), h.Test(mir.IntNE, src, flatNull), low, null)
 	case toSpace == addrspace.Flat && isSegment(fromSpace):
 		high := g.aperture(h, fromSpace)
@@ -49,7 +54,9 @@ func (g gcn) addrSpaceCast(h *helper, mi *mir.Instr) result {
 			h.Merge(out(mi), low, high)
 			break
 		}
-		flat, null, flatNull := h.Merge(t, low, high), h.Constant(srcType, -1), h.Constant(t, 0)
+		flat := h.Merge(t, low, high)
+		null := h.Constant(srcType, -1)
+		flatNull := h.Constant(t, 0)
 		h.Select(out(mi), h.Test(mir.IntNE, src, null), flat, flatNull)
 	case fromSpace == addrspace.Constant32 && t.Bits() == 64:
 		h.Merge(out(mi), h.Op(op.G_PTRTOINT, s32, src), h.Constant(s32, int64(fn.InfoOf(h.F).HighAddressBits)))
@@ -70,10 +77,12 @@ func (g gcn) aperture(h *helper, space int) mir.Reg {
 	local := space == addrspace.Local
 	switch {
 	case g.Has(subtarget.ApertureRegs): // the registers only read right as a pair
-		base := h.Op(isa.S_MOV_B64, mir.RegInfo{Type: s64, Class: isa.SReg64}, pick(local, isa.SharedBase, isa.PrivateBase))
+		base := h.Op(isa.S_MOV_B64, mir.RegInfo{Type: s64, Class: isa.SReg64},
+			pick(local, isa.SharedBase, isa.PrivateBase))
 		return h.Unmerge(s32, base)[1]
 	case fn.CodeObjectVersion(h.F) >= 5:
-		return g.loadConstant(h, s32, fn.KernargSegmentPtr, fn.ImplicitArgOffset(h.F)+pick(local, implicitSharedBase, implicitPrivateBase))
+		return g.loadConstant(h, s32, fn.KernargSegmentPtr,
+			fn.ImplicitArgOffset(h.F)+pick(local, implicitSharedBase, implicitPrivateBase))
 	}
 	return g.loadConstant(h, s32, fn.QueuePtr, pick(local, queueSharedBase, queuePrivateBase))
 }
@@ -85,11 +94,14 @@ func (g gcn) loadConstant(h *helper, t mir.Type, base fn.Input, offset int) mir.
 		return 0
 	}
 	address := h.Op(op.G_PTR_ADD, h.Fresh(constantPtr), pointer, h.Constant(s64, int64(offset)))
-	return h.Load(op.G_LOAD, t, address, invariantLoad(mir.Place{AddrSpace: addrspace.Constant}, t, mir.CommonAlign(64, int64(offset))))
+	return h.Load(op.G_LOAD, t, address,
+		invariantLoad(mir.Place{AddrSpace: addrspace.Constant}, t, mir.CommonAlign(64, int64(offset))))
 }
 
 func invariantLoad(place mir.Place, t mir.Type, align int) *mir.MemOperand {
-	return &mir.MemOperand{Place: place, Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant, Type: t, BaseAlign: align}
+	return &mir.MemOperand{
+		Place: place, Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant, Type: t, BaseAlign: align,
+	}
 }
 
 // inSegment is llvm.amdgcn.is.shared and is.private.
@@ -120,8 +132,10 @@ func (g gcn) globalAddress(h *helper, mi *mir.Instr) result {
 		relativeAddress(h, mi.Reg(0), global, isa.FlagRel32Lo)
 	default:
 		wide := pick(t.Bits() == 32, constantPtr, t)
-		entry, mem := h.F.NewReg(constantPtr), invariantLoad(mir.Place{Area: mir.AreaGOT, AddrSpace: addrspace.Constant}, wide, 8)
-		if relativeAddress(h, entry, global, isa.FlagGOTPCRel32Lo); wide == t {
+		entry, mem := h.F.NewReg(constantPtr),
+			invariantLoad(mir.Place{Area: mir.AreaGOT, AddrSpace: addrspace.Constant}, wide, 8)
+		relativeAddress(h, entry, global, isa.FlagGOTPCRel32Lo)
+		if wide == t {
 			h.Load(op.G_LOAD, out(mi), entry, mem)
 		} else {
 			h.Extract(out(mi), h.Load(op.G_LOAD, wide, entry, mem), 0)
@@ -154,7 +168,8 @@ func absoluteAddress(h *helper, mi *mir.Instr) {
 	half := func(dst mir.Dst, flag uint8) mir.Reg {
 		return h.Value(isa.S_MOV_B32, dst, mir.Global(mi.Operand(1).Global(), 0, flag))
 	}
-	if h.F.SetClass(address, isa.SGPRClass(t.Bits())); t.Bits() == 32 {
+	h.F.SetClass(address, isa.SGPRClass(t.Bits()))
+	if t.Bits() == 32 {
 		half(mir.Into(address), isa.FlagAbs32Lo)
 	} else {
 		dword := mir.RegInfo{Type: s32, Class: isa.SReg32}
@@ -173,7 +188,8 @@ func (g gcn) ldsAddress(h *helper, mi *mir.Instr) result {
 	info, layout := fn.InfoOf(h.F), h.F.Module.Layout
 	offset, absolute := fn.FixedLDSAddress(v)
 	switch external := v.Linkage == ir.External; {
-	case !info.Entry && h.F.IR.CallConv != ir.CallAMDGPUGfx && !info.Chain && v.Name != "llvm.amdgcn.module.lds" && !absolute:
+	case !info.Entry && h.F.IR.CallConv != ir.CallAMDGPUGfx && !info.Chain &&
+		v.Name != "llvm.amdgcn.module.lds" && !absolute:
 		mir.Refusef("local memory global %s used by a function that is no kernel", v)
 	case external && g.OS != subtarget.HSA && g.OS != subtarget.PAL: // the linker places it
 		mi.Operand(1).TargetFlags = isa.FlagAbs32Lo

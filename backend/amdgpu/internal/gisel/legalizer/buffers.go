@@ -49,7 +49,13 @@ func (g gcn) memoryIntrinsic(h *helper, mi *mir.Instr) result {
 }
 
 func (g gcn) bufferAccess(h *helper, mi *mir.Instr, name string) result {
-	b := buffer{g: g, helper: h, mi: mi, indexed: strings.Contains(name, ".struct."), typed: strings.Contains(name, ".tbuffer.")}
+	b := buffer{
+		g:       g,
+		helper:  h,
+		mi:      mi,
+		indexed: strings.Contains(name, ".struct."),
+		typed:   strings.Contains(name, ".tbuffer."),
+	}
 	_, operation, _ := strings.Cut(name, "buffer.")
 	b.formatted = b.typed || strings.HasSuffix(operation, ".format")
 	switch atomic, isAtomic := strings.CutPrefix(operation, "atomic."); {
@@ -228,7 +234,8 @@ func (b *buffer) load() result {
 		for i := range pieces {
 			pieces[i] = pick(t.Bits() == 32, mi.Reg(0), h.F.NewReg(s32))
 		}
-		if h.UnmergeInto(append(pieces, mi.Reg(1)), load(mir.Vector(dwords+1, s32))); t.Bits() < 32 {
+		h.UnmergeInto(append(pieces, mi.Reg(1)), load(mir.Vector(dwords+1, s32)))
+		if t.Bits() < 32 {
 			h.Op(op.G_TRUNC, out(mi), pieces[0])
 		} else if dwords > 1 {
 			h.Merge(out(mi), pieces...)

@@ -11,7 +11,9 @@ import (
 
 // divide expands the six division opcodes, for 32 and 64 bits.
 func divide(h *helper, mi *mir.Instr) result {
-	t, x, y := mi.Type(0), mi.Reg(mi.Len()-2), mi.Reg(mi.Len()-1)
+	t := mi.Type(0)
+	x := mi.Reg(mi.Len() - 2)
+	y := mi.Reg(mi.Len() - 1)
 	var quotient, remainder mir.Reg
 	switch mi.Op {
 	case op.G_SDIV, op.G_UDIV:
@@ -67,7 +69,8 @@ func divide32(h *helper, quotient, remainder, x, y mir.Reg) {
 		q = h.Select(s32, short, do(op.G_ADD, q, one), q)
 	}
 	r = h.Select(s32, short, do(op.G_SUB, r, y), r)
-	if short = h.Test(mir.IntUGE, r, y); quotient != 0 {
+	short = h.Test(mir.IntUGE, r, y)
+	if quotient != 0 {
 		h.Select(mir.Into(quotient), short, do(op.G_ADD, q, one), q)
 	}
 	if remainder != 0 {
@@ -123,7 +126,9 @@ func divide64(h *helper, quotient, remainder, x, y mir.Reg) {
 	}
 	once, r1 := atLeastY(), subtractY()
 	q1 := h.OpImm(op.G_ADD, s64, q0, 1)
-	twice, q2, r2 := atLeastY(), h.OpImm(op.G_ADD, s64, q1, 1), subtractY()
+	twice := atLeastY()
+	q2 := h.OpImm(op.G_ADD, s64, q1, 1)
+	r2 := subtractY()
 	choose := func(dst, never, first, second mir.Reg) {
 		if dst != 0 {
 			later := h.Select(s64, h.Test(mir.IntNE, twice, zero), second, first)

@@ -70,7 +70,9 @@ func minMaxNum(h *helper, mi *mir.Instr) result {
 }
 
 func remainder(h *helper, mi *mir.Instr) result {
-	f, x, y := floatsOf(h, mi), mi.Reg(1), mi.Reg(2)
+	f := floatsOf(h, mi)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
 	return f.finish(mi, op.G_FMA, f.neg(f.do(op.G_INTRINSIC_TRUNC, f.do(op.G_FDIV, x, y))), y, x)
 }
 
@@ -86,7 +88,9 @@ func (g gcn) sinCos(h *helper, mi *mir.Instr) result {
 }
 
 func (g gcn) fractionAndExponent(h *helper, mi *mir.Instr) result {
-	f, x, exponentType := floatsOf(h, mi), mi.Reg(2), pick(mi.Type(0) == s16, s16, s32)
+	f := floatsOf(h, mi)
+	x := mi.Reg(2)
+	exponentType := pick(mi.Type(0) == s16, s16, s32)
 	fraction, exponent := f.call(intrinsic.FrexpMant, x), f.as(exponentType).call(intrinsic.FrexpExp, x)
 	if g.Has(subtarget.FractBug) {
 		finite := f.test(mir.FloatOLT, f.plain().do(op.G_FABS, x), f.number(math.Inf(1)))
@@ -107,7 +111,8 @@ func floor64(h *helper, mi *mir.Instr) result {
 			bare = def.Reg(1)
 		}
 	}
-	fraction = f.do(pick(fn.InfoOf(h.F).Mode.IEEE, op.G_FMINNUM_IEEE, op.G_FMINNUM), fraction, f.number(math.Nextafter(1, 0)))
+	fraction = f.do(pick(fn.InfoOf(h.F).Mode.IEEE, op.G_FMINNUM_IEEE, op.G_FMINNUM), fraction,
+		f.number(math.Nextafter(1, 0)))
 	if !mi.Has(mir.NoNaNs) {
 		fraction = f.choose(f.test(mir.FloatORD, bare, bare), bare, fraction)
 	}
@@ -123,13 +128,17 @@ func round64(h *helper, mi *mir.Instr) result {
 		rounded, limit := f.sub(f.add(x, magic), magic), f.number(0x1.fffffffffffffp51)
 		return f.finish(mi, op.G_SELECT, f.test(mir.FloatOGT, f.do(op.G_FABS, x), limit), x, rounded)
 	case op.G_FCEIL:
-		whole, zero, one := f.do(op.G_INTRINSIC_TRUNC, x), f.number(0), f.number(1)
+		whole := f.do(op.G_INTRINSIC_TRUNC, x)
+		zero := f.number(0)
+		one := f.number(1)
 		moved := h.Op(op.G_AND, s1, f.test(mir.FloatOGT, x, zero), f.test(mir.FloatONE, x, whole))
 		return f.finish(mi, op.G_FADD, whole, f.choose(moved, one, zero))
 	}
 	const fractionBits, exponentBits, bias = 52, 11, 1023
 	high := h.Unmerge(s32, x)[1]
-	exponent := h.OpImm(op.G_SUB, s32, call(h.Builder, intrinsic.Ubfe, s32, high, h.Constant(s32, fractionBits-32), h.Constant(s32, exponentBits)), bias)
+	exponent := h.OpImm(op.G_SUB, s32,
+		call(h.Builder, intrinsic.Ubfe, s32, high, h.Constant(s32, fractionBits-32), h.Constant(s32, exponentBits)),
+		bias)
 	sign := h.OpImm(op.G_AND, s32, high, math.MinInt32)
 	fraction, zero := h.Constant(s64, 1<<fractionBits-1), h.Constant(s32, 0)
 	signedZero := h.Merge(s64, zero, sign)

@@ -19,7 +19,9 @@ func hardwareField(register, offset, width int) mir.Operand {
 const modeRegister, trapStatusRegister = 1, 3
 
 func (g gcn) floatDivide(h *helper, mi *mir.Instr) result {
-	f, x, y := floatsOf(h, mi), mi.Reg(1), mi.Reg(2)
+	f := floatsOf(h, mi)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
 	inexact := mi.Has(mir.ApproxFunc) || h.F.Allows(mir.UnsafeMath)
 	numerator := math.NaN()
 	if def := h.F.DefBy(op.G_FCONSTANT, x); def != nil {
@@ -45,7 +47,9 @@ func (g gcn) floatDivide(h *helper, mi *mir.Instr) result {
 }
 
 func approximateDivide64(f floats, mi *mir.Instr) result {
-	x, negated, one := mi.Reg(1), f.neg(mi.Reg(2)), f.number(1)
+	x := mi.Reg(1)
+	negated := f.neg(mi.Reg(2))
+	one := f.number(1)
 	r := call(f.With(mi.Flags), intrinsic.Rcp, s64, mi.Reg(2))
 	for range 2 {
 		r = f.fma(f.fma(negated, r, one), r, r)
@@ -62,7 +66,8 @@ func (f floats) fixUp(mi *mir.Instr, quotient mir.Reg) result {
 
 // scaled gives the numerator or the denominator scaled into a safe range, and whether that took scaling.
 func (f floats) scaled(mi *mir.Instr, numerator bool) (value, flag mir.Reg) {
-	built := f.flagged().Call(intrinsic.DivScale, []mir.Dst{f.t, s1}, mir.Use(mi.Reg(1)), mir.Use(mi.Reg(2)), mir.Imm(pick(numerator, 1, 0)))
+	built := f.flagged().Call(intrinsic.DivScale, []mir.Dst{f.t, s1}, mir.Use(mi.Reg(1)), mir.Use(mi.Reg(2)),
+		mir.Imm(pick(numerator, 1, 0)))
 	return built.Reg(0), built.Reg(1)
 }
 
@@ -126,7 +131,10 @@ func (g gcn) divideDouble(f floats, mi *mir.Instr) result {
 	rest := f.fma(negated, q, x)
 	if !g.Has(subtarget.UsableDivScaleCondition) { // see from the exponents what was scaled
 		high := func(r mir.Reg) mir.Reg { return f.Unmerge(s32, r)[1] }
-		oldX, oldY, newY, newX := high(mi.Reg(1)), high(mi.Reg(2)), high(y), high(x)
+		oldX := high(mi.Reg(1))
+		oldY := high(mi.Reg(2))
+		newY := high(y)
+		newX := high(x)
 		wasScaled = f.Op(op.G_XOR, s1, f.Test(mir.IntEQ, oldX, newX), f.Test(mir.IntEQ, oldY, newY))
 	}
 	return f.fixUp(mi, f.call(intrinsic.DivFmas, rest, r, q, wasScaled))
@@ -135,7 +143,10 @@ func (g gcn) divideDouble(f floats, mi *mir.Instr) result {
 // fastDivide is llvm.amdgcn.fdiv.fast: a product with the reciprocal, scaled so that this is not flushed.
 func fastDivide(h *helper, mi *mir.Instr) result {
 	f := floatsOf(h, mi)
-	magnitude, limit, down, one := f.do(op.G_FABS, mi.Reg(3)), f.number(0x1p96), f.number(0x1p-32), f.number(1)
+	magnitude := f.do(op.G_FABS, mi.Reg(3))
+	limit := f.number(0x1p96)
+	down := f.number(0x1p-32)
+	one := f.number(1)
 	scale := f.choose(f.test(mir.FloatOGT, magnitude, limit), down, one)
 	return f.finish(mi, op.G_FMUL, scale, f.mul(mi.Reg(2), f.call(intrinsic.Rcp, f.mul(mi.Reg(3), scale))))
 }

@@ -15,12 +15,14 @@ import (
 
 // mayBeDenormal reports whether the float x can be a denormal that the function's attributes do not let be flushed.
 func (f floats) mayBeDenormal(x mir.Reg) bool {
-	if def := f.F.Def(x); def != nil && (def.Intrinsic() == intrinsic.FrexpMant ||
+	def := f.F.Def(x)
+	if def != nil && (def.Intrinsic() == intrinsic.FrexpMant ||
 		def.Op == op.G_FFREXP && def.Reg(0) == x || def.Op == op.G_FPEXT && def.Type(1) == s16) {
 		return false
 	}
 	attrs := f.F.IR.Attrs
-	return !strings.HasSuffix(cmp.Or(attrs.Value("denormal-fp-math-f32"), attrs.Value("denormal-fp-math")), "preserve-sign")
+	return !strings.HasSuffix(cmp.Or(attrs.Value("denormal-fp-math-f32"), attrs.Value("denormal-fp-math")),
+		"preserve-sign")
 }
 
 // normalized multiplies a denormal by 2^32. The condition is zero if x cannot be one.
@@ -34,7 +36,9 @@ func (f floats) normalized(x mir.Reg) (value, wasDenormal mir.Reg) {
 
 // base2 expands G_FLOG2 and G_FEXP2.
 func base2(h *helper, mi *mir.Instr) result {
-	f, x, id := floatsOf(h, mi), mi.Reg(1), pick(mi.Op == op.G_FLOG2, intrinsic.Log, intrinsic.Exp2)
+	f := floatsOf(h, mi)
+	x := mi.Reg(1)
+	id := pick(mi.Op == op.G_FLOG2, intrinsic.Log, intrinsic.Exp2)
 	switch {
 	case f.t == s16:
 		return f.viaSingle(mi, id)
@@ -117,7 +121,9 @@ func (g gcn) approximateLog(f floats, dst mir.Dst, x mir.Reg, factor float64) mi
 }
 
 func (g gcn) exp(h *helper, mi *mir.Instr) result {
-	f, x, decimal := floatsOf(h, mi), mi.Reg(1), mi.Op == op.G_FEXP10
+	f := floatsOf(h, mi)
+	x := mi.Reg(1)
+	decimal := mi.Op == op.G_FEXP10
 	switch {
 	case f.approximates():
 		approximateExp(f, out(mi), x, decimal)
@@ -172,7 +178,9 @@ func approximateExp(f floats, dst mir.Dst, x mir.Reg, decimal bool) mir.Reg {
 // pow is llc's, which gives a NaN for every negative base, where that may be. Elsewhere it takes the power of the
 // magnitude and mends the sign.
 func pow(h *helper, mi *mir.Instr) result {
-	f, x, y := floatsOf(h, mi), mi.Reg(1), mi.Reg(2)
+	f := floatsOf(h, mi)
+	x := mi.Reg(1)
+	y := mi.Reg(2)
 	if !h.F.FromIR || f.approximates() || neverNegative(h.F, x) {
 		powOfPositive(f, out(mi), x, y)
 		return replaced

@@ -54,7 +54,8 @@ func (g gcn) image(h *helper, mi *mir.Instr) result {
 	default:
 		mi.SetOp(pick(d16, isa.G_AMDGPU_INTRIN_IMAGE_LOAD_D16, isa.G_AMDGPU_INTRIN_IMAGE_LOAD))
 	}
-	if gradients && !g.Has(subtarget.G16) && c.a16 != c.g16 || c.a16 && !g.Has(subtarget.A16) && !g.Has(subtarget.R128A16) {
+	if gradients && !g.Has(subtarget.G16) && c.a16 != c.g16 ||
+		c.a16 && !g.Has(subtarget.A16) && !g.Has(subtarget.R128A16) {
 		return failed
 	}
 	if c.AtomicX2 {

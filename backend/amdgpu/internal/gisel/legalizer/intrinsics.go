@@ -73,7 +73,8 @@ func (g gcn) intrinsic(h *helper, mi *mir.Instr) result {
 		mi.RemoveOperand(1)
 		return edited
 	case intrinsic.Readlane, intrinsic.Writelane, intrinsic.Readfirstlane, intrinsic.Permlane16, intrinsic.Permlanex16,
-		intrinsic.Permlane64, intrinsic.SetInactive, intrinsic.SetInactiveChainArg, intrinsic.MovDPP8, intrinsic.UpdateDPP:
+		intrinsic.Permlane64, intrinsic.SetInactive, intrinsic.SetInactiveChainArg, intrinsic.MovDPP8,
+		intrinsic.UpdateDPP:
 		return g.laneOperation(h, mi)
 	default:
 		return g.memoryIntrinsic(h, mi)
@@ -103,7 +104,9 @@ func (g gcn) divergentBranch(h *helper, mi *mir.Instr) result {
 	if branch == nil || branch.Block() != mi.Block() {
 		return failed
 	}
-	taken, otherwise, jump := branch.Operand(1).Block(), mi.Block().LayoutNext(), branch.Next()
+	taken := branch.Operand(1).Block()
+	otherwise := mi.Block().LayoutNext()
+	jump := branch.Next()
 	if jump != nil && jump.Op == op.G_BR {
 		otherwise = jump.Operand(0).Block()
 	} else if jump != nil || otherwise == nil {
@@ -115,11 +118,13 @@ func (g gcn) divergentBranch(h *helper, mi *mir.Instr) result {
 	}
 	h.SetBefore(branch)
 	mask := mi.Reg(mi.Len() - 1)
-	if h.F.SetClass(mask, g.WaveMaskClass()); mi.Intrinsic() == intrinsic.Loop {
+	h.F.SetClass(mask, g.WaveMaskClass())
+	if mi.Intrinsic() == intrinsic.Loop {
 		h.Instr(isa.SI_LOOP, mir.Use(mask), mir.Label(otherwise))
 	} else {
 		h.F.SetClass(mi.Reg(1), g.WaveMaskClass())
-		h.Instr(pick(mi.Intrinsic() == intrinsic.If, isa.SI_IF, isa.SI_ELSE), mir.Def(mi.Reg(1)), mir.Use(mask), mir.Label(otherwise))
+		h.Instr(pick(mi.Intrinsic() == intrinsic.If, isa.SI_IF, isa.SI_ELSE), mir.Def(mi.Reg(1)), mir.Use(mask),
+			mir.Label(otherwise))
 	}
 	if jump != nil {
 		jump.Operand(0).Set(mir.Label(taken))
@@ -137,12 +142,14 @@ func (g gcn) laneOperation(h *helper, mi *mir.Instr) result {
 	switch id {
 	case intrinsic.Writelane:
 		values = []int{2, 4}
-	case intrinsic.UpdateDPP, intrinsic.SetInactive, intrinsic.SetInactiveChainArg, intrinsic.Permlane16, intrinsic.Permlanex16:
+	case intrinsic.UpdateDPP, intrinsic.SetInactive, intrinsic.SetInactiveChainArg, intrinsic.Permlane16,
+		intrinsic.Permlanex16:
 		values = []int{2, 3}
 	}
 	const firstBroadcast, lastBroadcast = 0x150, 0x15f // the only controls of 64-bit DPP
 	piece := s32
-	if id == intrinsic.UpdateDPP && t.Bits()%64 == 0 && g.Has(subtarget.DPP64bit) && mi.Imm(4) >= firstBroadcast && mi.Imm(4) <= lastBroadcast {
+	if id == intrinsic.UpdateDPP && t.Bits()%64 == 0 && g.Has(subtarget.DPP64bit) && mi.Imm(4) >= firstBroadcast &&
+		mi.Imm(4) <= lastBroadcast {
 		piece = s64
 	}
 	switch {

@@ -65,7 +65,9 @@ func Run(f *fn.Func) { mir.StopOn(legalize.Run(f.Context, f.Function, For(f.Func
 func Localize(f *fn.Func) { localize.Run(f.Function) }
 
 func (g gcn) rulesFor(code op.Code) rules {
-	for _, table := range []func(op.Code) rules{g.shapeRules, g.integerRules, g.floatRules, g.memoryRules, g.controlRules} {
+	for _, table := range []func(op.Code) rules{
+		g.shapeRules, g.integerRules, g.floatRules, g.memoryRules, g.controlRules,
+	} {
 		if rs := table(code); rs != nil {
 			return rs
 		}

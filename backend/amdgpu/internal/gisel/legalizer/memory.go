@@ -80,7 +80,9 @@ func (g gcn) accessRules(loads bool) rules {
 	custom := pick(loads, g.load, store)
 	return rules{}.LegalIf(g.isPlainAccess).CustomIf(on(0, isResource), custom).CustomIf(is(1, constant32Ptr), custom).
 		If(g.needsBitcast, legalize.Bitcast, 0, from(0, asDwords)).
-		ThenIf(loads, rules{}.CustomIf(func(q *query) bool { return !q.Mem.Atomic && g.widens(q.Mem, q.Types[1].AddrSpace()) }, custom)).
+		ThenIf(loads, rules{}.CustomIf(func(q *query) bool {
+			return !q.Mem.Atomic && g.widens(q.Mem, q.Types[1].AddrSpace())
+		}, custom)).
 		If(all(vector, g.needsSplit), fewer, 0, g.vectorPiece).If(g.needsSplit, narrow, 0, g.scalarPiece).
 		MinScalar(0, s32).If(extends, narrow, 0, to(s32)).WidenToPow2(0, 0).
 		If(on(0, isTinyVector), more, 0, from(0, padTo32Bits)).Lower()
@@ -136,7 +138,9 @@ func (g gcn) misalignedDS(bits, align, natural int) (allowed, fast bool) {
 
 // isPlainAccess reports whether one instruction does the access, on a type that selection knows.
 func (g gcn) isPlainAccess(q *query) bool {
-	t, space, bits := q.Types[0], q.Types[1].AddrSpace(), q.Mem.Type.Bits()
+	t := q.Types[0]
+	space := q.Types[1].AddrSpace()
+	bits := q.Mem.Type.Bits()
 	switch {
 	case !g.isRegister(t) || isResource(t) || g.selectsOnlyAsDwords(t) || space == addrspace.Constant32:
 		return false
@@ -201,7 +205,9 @@ func (g gcn) scalarPiece(q *query) mir.Type {
 }
 
 func (g gcn) vectorPiece(q *query) mir.Type {
-	t, bits, most := q.Types[0], q.Mem.Type.Bits(), g.maxBitsFor(q)
+	t := q.Types[0]
+	bits := q.Mem.Type.Bits()
+	most := g.maxBitsFor(q)
 	switch n := bits / most; {
 	case bits > most && most%t.ElemBits() == 0:
 		return t.WithLanes(most / t.ElemBits())

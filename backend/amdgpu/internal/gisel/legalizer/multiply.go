@@ -19,17 +19,21 @@ type product struct {
 }
 
 func (g gcn) multiply(h *helper, mi *mir.Instr) result {
-	p := product{helper: h, xs: h.Split(mi.Reg(1), s32), ys: h.Split(mi.Reg(2), s32), wholeOnly: g.Gen >= subtarget.GFX10}
+	p := product{
+		helper: h, xs: h.Split(mi.Reg(1), s32), ys: h.Split(mi.Reg(2), s32), wholeOnly: g.Gen >= subtarget.GFX10,
+	}
 	n := len(p.xs)
 	p.sums = make([]mir.Reg, n)
 	for i := range n {
-		p.xZero, p.yZero = append(p.xZero, h.Known.Bits(p.xs[i]).IsZero()), append(p.yZero, h.Known.Bits(p.ys[i]).IsZero())
+		p.xZero, p.yZero = append(p.xZero, h.Known.Bits(p.xs[i]).IsZero()),
+			append(p.yZero, h.Known.Bits(p.ys[i]).IsZero())
 	}
 	var evenCarries, oddCarries []mir.Reg
 	var chainCarry mir.Reg
 	for even := 0; even <= n; even += 2 {
 		evenIn, oddIn := evenCarries, oddCarries
-		if evenCarries = nil; even < n {
+		evenCarries = nil
+		if even < n {
 			evenCarries = p.column(p.sums[even:min(even+2, n)], even, &evenIn)
 		}
 		if even == 0 {
@@ -133,7 +137,8 @@ func (p *product) column(sums []mir.Reg, column int, carriesIn *[]mir.Reg) (carr
 	for ; i <= column; i++ {
 		if !skip(i) {
 			var carry mir.Reg
-			if sum, carry = p.Op2(isa.G_AMDGPU_MAD_U64_U32, s64, s1, p.xs[i], p.ys[column-i], sum); !small {
+			sum, carry = p.Op2(isa.G_AMDGPU_MAD_U64_U32, s64, s1, p.xs[i], p.ys[column-i], sum)
+			if !small {
 				carries = append(carries, carry)
 			}
 			small = false

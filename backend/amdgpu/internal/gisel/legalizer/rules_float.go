@@ -43,7 +43,8 @@ func (g gcn) floatRules(code op.Code) rules {
 		return rules{}.Lower()
 
 	case op.G_FFLOOR:
-		return rules{}.ThenIf(g.Has(subtarget.FractBug), rules{}.CustomFor(floor64, s64)).LegalFor(g.with16(s32, s64)...).Then(scalars)
+		return rules{}.ThenIf(g.Has(subtarget.FractBug), rules{}.CustomFor(floor64, s64)).
+			LegalFor(g.with16(s32, s64)...).Then(scalars)
 	case op.G_INTRINSIC_TRUNC, op.G_FCEIL, op.G_INTRINSIC_ROUNDEVEN:
 		return rules{}.ThenIf(g.Gen == subtarget.GFX6, rules{}.CustomFor(round64, s64)).LegalFor(g.with16(s32, s64)...).
 			ClampScalar(0, g.narrowest(), s64).Scalarize(0)
@@ -56,11 +57,13 @@ func (g gcn) floatRules(code op.Code) rules {
 
 	case op.G_FLDEXP, op.G_STRICT_FLDEXP:
 		return rules{}.LegalIf(pairs(pair{s32, s32}, pair{s64, s32})).
-			ThenIf(g.has16(), rules{}.LegalIf(pairs(pair{s16, s16})).Scalarize(0).If(all(is(0, s16), legalize.WiderThan(1, 16)), narrow, 1, to(s16))).
+			ThenIf(g.has16(), rules{}.LegalIf(pairs(pair{s16, s16})).Scalarize(0).
+				If(all(is(0, s16), legalize.WiderThan(1, 16)), narrow, 1, to(s16))).
 			ThenIf(!g.has16(), rules{}.Scalarize(0).ClampScalar(0, s32, s64)).ClampScalar(1, s32, s32).Lower()
 	case op.G_FFREXP:
 		return rules{}.CustomIf(pairs(pair{s32, s32}, pair{s64, s32}), g.fractionAndExponent).
-			ThenIf(g.has16(), rules{}.CustomIf(pairs(pair{s16, s16}, pair{s16, s32}), g.fractionAndExponent).Scalarize(0).Lower()).
+			ThenIf(g.has16(), rules{}.CustomIf(pairs(pair{s16, s16}, pair{s16, s32}), g.fractionAndExponent).
+				Scalarize(0).Lower()).
 			Scalarize(0).MinScalar(0, s32).ClampScalar(1, s32, s32).Lower()
 	case op.G_FEXP, op.G_FEXP10:
 		return rules{}.CustomFor(g.exp, s16, s32).ClampScalar(0, g.narrowest(), s32).Scalarize(0)
@@ -83,12 +86,15 @@ func (g gcn) floatRules(code op.Code) rules {
 
 	case op.G_FPTRUNC:
 		return rules{}.LegalIf(pairs(pair{s32, s64}, pair{s16, s32})).
-			ThenIf(g.Has(subtarget.CvtPkF16F32Inst), rules{}.LegalIf(pairs(pair{v2s16, v2s32})).MaxLanes(0, s16, 2)).Scalarize(0).Lower()
+			ThenIf(g.Has(subtarget.CvtPkF16F32Inst), rules{}.LegalIf(pairs(pair{v2s16, v2s32})).MaxLanes(0, s16, 2)).
+			Scalarize(0).Lower()
 	case op.G_FPEXT:
-		return rules{}.LegalIf(pairs(pair{s64, s32}, pair{s32, s16})).If(pairs(pair{s64, s16}), narrow, 0, to(s32)).Scalarize(0)
+		return rules{}.LegalIf(pairs(pair{s64, s32}, pair{s32, s16})).If(pairs(pair{s64, s16}), narrow, 0, to(s32)).
+			Scalarize(0)
 	case op.G_SITOFP, op.G_UITOFP:
 		return rules{}.LegalIf(pairs(pair{s32, s32}, pair{s64, s32}, pair{s16, s32})).LowerIf(is(1, s1)).
-			CustomIf(pairs(pair{s32, s64}, pair{s64, s64}), int64ToFloat).ThenIf(g.has16(), rules{}.LegalIf(pairs(pair{s16, s16}))).
+			CustomIf(pairs(pair{s32, s64}, pair{s64, s64}), int64ToFloat).
+			ThenIf(g.has16(), rules{}.LegalIf(pairs(pair{s16, s16}))).
 			ClampScalar(1, s32, s64).MinScalar(0, s32).Scalarize(0).WidenToPow2(1, 0)
 	case op.G_FPTOSI, op.G_FPTOUI:
 		return rules{}.LegalIf(pairs(pair{s32, s32}, pair{s32, s64}, pair{s32, s16})).

@@ -44,7 +44,8 @@ func (g gcn) trap(h *helper, mi *mir.Instr) result {
 
 func appendBlock(f *mir.Function) *mir.Block { return f.NewBlock(f.Blocks[len(f.Blocks)-1]) }
 
-// branchAside ends the block at mi with a branch, taken if any lane is active, to a new block; it gives a builder there.
+// branchAside ends the block at mi with a branch, taken if any lane is active, to a new block; it gives a builder
+// there.
 func branchAside(mi *mir.Instr) *mir.Builder {
 	f, block := mi.Func(), mi.Block()
 	if next := mi.Next(); next != nil {
@@ -67,7 +68,9 @@ func simulateTrap(h *helper, mi *mir.Instr) {
 	if len(mi.Block().Succs) > 0 || mi.Next() != nil {
 		b = branchAside(mi)
 	}
-	dword, savedM0, halted := mir.InClass(isa.SReg32), isa.TTMP(2, 1), appendBlock(h.F)
+	dword := mir.InClass(isa.SReg32)
+	savedM0 := isa.TTMP(2, 1)
+	halted := appendBlock(h.F)
 	b.Instr(isa.S_TRAP, mir.Imm(trapCode))
 	doorbell := b.Value(isa.S_SENDMSG_RTN_B32, dword, mir.Imm(getDoorbell))
 	b.Op(isa.S_MOV_B32, mir.Into(savedM0), isa.M0)

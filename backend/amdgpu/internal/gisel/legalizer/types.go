@@ -9,10 +9,12 @@ import (
 )
 
 var (
-	flatPtr, globalPtr, constantPtr = mir.Pointer(addrspace.Flat, 64), mir.Pointer(addrspace.Global, 64), mir.Pointer(addrspace.Constant, 64)
-	localPtr, regionPtr, privatePtr = mir.Pointer(addrspace.Local, 32), mir.Pointer(addrspace.Region, 32), mir.Pointer(addrspace.Private, 32)
-	constant32Ptr, resourcePtr      = mir.Pointer(addrspace.Constant32, 32), mir.Pointer(addrspace.BufferResource, 128)
-	fatBufferPtr, stridedBufferPtr  = mir.Pointer(addrspace.BufferFat, 160), mir.Pointer(addrspace.BufferStrided, 192)
+	flatPtr, globalPtr, constantPtr = mir.Pointer(addrspace.Flat, 64), mir.Pointer(addrspace.Global, 64),
+		mir.Pointer(addrspace.Constant, 64)
+	localPtr, regionPtr, privatePtr = mir.Pointer(addrspace.Local, 32), mir.Pointer(addrspace.Region, 32),
+		mir.Pointer(addrspace.Private, 32)
+	constant32Ptr, resourcePtr     = mir.Pointer(addrspace.Constant32, 32), mir.Pointer(addrspace.BufferResource, 128)
+	fatBufferPtr, stridedBufferPtr = mir.Pointer(addrspace.BufferFat, 160), mir.Pointer(addrspace.BufferStrided, 192)
 )
 
 // maxBits is the width of the widest register tuple.

@@ -18,7 +18,9 @@ func packByMerge(h *helper, mi *mir.Instr) result {
 
 // elementAccess resolves a constant index. A variable one stays, for register indexing.
 func elementAccess(h *helper, mi *mir.Instr) result {
-	t, inserts, index := mi.Type(1), mi.Op == op.G_INSERT_VECTOR_ELT, mi.Reg(mi.Len()-1)
+	t := mi.Type(1)
+	inserts := mi.Op == op.G_INSERT_VECTOR_ELT
+	index := mi.Reg(mi.Len() - 1)
 	if t.HasPointers() && t.ElemBits() > 64 { // only integers can be bitcast to narrower elements
 		integers := t.WithElem(mir.Scalar(t.ElemBits()))
 		v := h.Op(op.G_PTRTOINT, integers, mi.Reg(1))

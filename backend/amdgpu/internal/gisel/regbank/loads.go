@@ -18,7 +18,9 @@ func part(load *mir.Instr, bits int) mir.RegInfo {
 // SplitLoad replaces a load of 96 bits by one of 64 and one of 32, and a wider one by loads of 128.
 // The addresses are computed in the given bank.
 func SplitLoad(b *mir.Builder, load *mir.Instr, addresses *target.Bank) {
-	bits, step, base := load.Type(0).Bits(), 128, load.Reg(1)
+	bits := load.Type(0).Bits()
+	step := 128
+	base := load.Reg(1)
 	if bits == 96 {
 		step = 64
 	}

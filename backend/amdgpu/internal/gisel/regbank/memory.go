@@ -28,5 +28,6 @@ func UniformAddress(m *mir.MemOperand) bool {
 
 // Unchanging reports whether the scalar cache, which does not see the wave's own stores, may serve a load.
 func Unchanging(m *mir.MemOperand) bool {
-	return !m.IsAtomic() && (addrspace.IsConstant(m.AddrSpace) || !m.Is(mir.MemVolatile) && m.Is(mir.MemInvariant|NoClobber))
+	return !m.IsAtomic() && (addrspace.IsConstant(m.AddrSpace) ||
+		!m.Is(mir.MemVolatile) && m.Is(mir.MemInvariant|NoClobber))
 }

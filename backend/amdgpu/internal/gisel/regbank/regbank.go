@@ -59,9 +59,11 @@ type Wave struct {
 // WaveOf gives the lane mask operations of a machine.
 func WaveOf(m *isa.Machine) Wave {
 	if m.WaveSize() == 32 {
-		return Wave{isa.EXECLo, isa.S_MOV_B32, isa.S_MOV_B32_term, isa.S_AND_B32, isa.S_ANDN2_B32, isa.S_OR_B32, isa.S_XOR_B32,
+		return Wave{isa.EXECLo, isa.S_MOV_B32, isa.S_MOV_B32_term, isa.S_AND_B32, isa.S_ANDN2_B32, isa.S_OR_B32,
+			isa.S_XOR_B32,
 			isa.S_XOR_B32_term, isa.S_AND_SAVEEXEC_B32, isa.S_CSELECT_B32, isa.S_NOT_B32}
 	}
-	return Wave{isa.EXEC, isa.S_MOV_B64, isa.S_MOV_B64_term, isa.S_AND_B64, isa.S_ANDN2_B64, isa.S_OR_B64, isa.S_XOR_B64,
+	return Wave{isa.EXEC, isa.S_MOV_B64, isa.S_MOV_B64_term, isa.S_AND_B64, isa.S_ANDN2_B64, isa.S_OR_B64,
+		isa.S_XOR_B64,
 		isa.S_XOR_B64_term, isa.S_AND_SAVEEXEC_B64, isa.S_CSELECT_B64, isa.S_NOT_B64}
 }

@@ -53,7 +53,8 @@ func HighHalf(b *mir.Builder, ext op.Code, dst mir.RegInfo, low mir.Reg) mir.Reg
 // PackField builds the second operand of S_BFE: the offset in bits 0 to 5, and the width from bit 16.
 func PackField(b *mir.Builder, offset, width mir.Reg) mir.Reg {
 	word := SGPR(mir.S32)
-	return b.Op(op.G_OR, word, b.Op(op.G_AND, word, offset, b.Constant(word, 63)), b.Op(op.G_SHL, word, width, b.Constant(word, 16)))
+	return b.Op(op.G_OR, word, b.Op(op.G_AND, word, offset, b.Constant(word, 63)),
+		b.Op(op.G_SHL, word, width, b.Constant(word, 16)))
 }
 
 // LowField extends the low bits of a vector register with G_UBFX or G_SBFX, given zero and the constant width.

@@ -90,7 +90,8 @@ func (f ImageForm) Opcode() op.Code {
 	if f.Encoding == ImageGFX8 && !f.atomic() {
 		f.Encoding = ImageGFX6
 	}
-	if f.Data < 0 || f.Data >= imageDataCounts || f.Data == 0 && !strings.HasPrefix(name, "IMAGE_SAMPLE") || !validTuple(f.Address) {
+	if f.Data < 0 || f.Data >= imageDataCounts || f.Data == 0 && !strings.HasPrefix(name, "IMAGE_SAMPLE") ||
+		!validTuple(f.Address) {
 		return op.Invalid
 	}
 	for _, base := range imageBases() {
@@ -217,7 +218,9 @@ func (f *ImageForm) controls() string {
 
 func describeImage(code op.Code, v variant) *Info {
 	image := imageFormOf(code)
-	f := form{name: image.name(), base: image.Base, encoding: MIMG, cost: CostVMEM, when: imageEncodings[image.Encoding].when}
+	f := form{
+		name: image.name(), base: image.Base, encoding: MIMG, cost: CostVMEM, when: imageEncodings[image.Encoding].when,
+	}
 	data := "v" + itoa(32*image.Data)
 	if image.Encoding == ImageGFX90A {
 		data = "a" + data

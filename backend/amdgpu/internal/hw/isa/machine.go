@@ -82,7 +82,8 @@ func (m *Machine) describe(code op.Code) *Info {
 	}
 	if code < op.FirstTarget {
 		desc := target.Shared(code)
-		m.infos.rows[code].CompareAndSwap(nil, &Info{Desc: *desc, Code: code, Traits: Traits(desc.Flags), Base: desc.Name})
+		m.infos.rows[code].CompareAndSwap(nil,
+			&Info{Desc: *desc, Code: code, Traits: Traits(desc.Flags), Base: desc.Name})
 		return m.infos.rows[code].Load()
 	}
 	name := Name(code)

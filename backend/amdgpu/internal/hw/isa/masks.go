@@ -33,7 +33,9 @@ var masks = [...]target.RegMask{
 	{Name: "csr_amdgpu_gfx90ainsts", Preserves: eachSlot(func(f File, n int) bool {
 		return savedVGPR(f, n) || savedSGPR(f, n) || savedAGPR(f, n)
 	})},
-	{Name: "csr_amdgpu_si_gfx", Preserves: eachSlot(func(f File, n int) bool { return savedVGPR(f, n) || savedGfxSGPR(f, n) })},
+	{Name: "csr_amdgpu_si_gfx", Preserves: eachSlot(func(f File, n int) bool {
+		return savedVGPR(f, n) || savedGfxSGPR(f, n)
+	})},
 	{Name: "csr_amdgpu_si_gfx_gfx90ainsts", Preserves: eachSlot(func(f File, n int) bool {
 		return savedVGPR(f, n) || savedGfxSGPR(f, n) || savedAGPR(f, n)
 	})},

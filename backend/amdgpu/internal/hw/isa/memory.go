@@ -32,8 +32,10 @@ var lds = family{prefix: "DS_", encoding: DS, cost: CostLDS, expand: expandLDS, 
 	{"WRITE2_B64 WRITE2ST64_B64", "2 =64,64", store, all},
 	{"WRITE_B8_D16_HI WRITE_B16_D16_HI", "=32", store, gfx9up},
 	{"WRITE_B8_t16 WRITE_B16_t16", "=16", store, gfx11up},
-	{"ADD_U32 SUB_U32 RSUB_U32 INC_U32 DEC_U32 MIN_I32 MAX_I32 MIN_U32 MAX_U32 AND_B32 OR_B32 XOR_B32 MIN_F32 MAX_F32", "32=32", rmw, all},
-	{"ADD_U64 SUB_U64 RSUB_U64 INC_U64 DEC_U64 MIN_I64 MAX_I64 MIN_U64 MAX_U64 AND_B64 OR_B64 XOR_B64 MIN_F64 MAX_F64", "64=64", rmw, all},
+	{"ADD_U32 SUB_U32 RSUB_U32 INC_U32 DEC_U32 MIN_I32 MAX_I32 MIN_U32 MAX_U32 AND_B32 OR_B32 XOR_B32 MIN_F32 MAX_F32",
+		"32=32", rmw, all},
+	{"ADD_U64 SUB_U64 RSUB_U64 INC_U64 DEC_U64 MIN_I64 MAX_I64 MIN_U64 MAX_U64 AND_B64 OR_B64 XOR_B64 MIN_F64 MAX_F64",
+		"64=64", rmw, all},
 	{"ADD_F32", "32=32", rmw, gfx8up},
 	{"ADD_F64", "64=64", rmw, gfx9up | gfx90a},
 	{"PK_ADD_F16 PK_ADD_BF16", "32=32", rmw, needs * availability(subtarget.AtomicDSPkAdd16Insts)},
@@ -113,7 +115,8 @@ var accesses = []row{
 	{"LOAD_DWORDX2", "64=", load, all},
 	{"LOAD_DWORDX3", "96=", load, gfx7up},
 	{"LOAD_DWORDX4", "128=", load, all},
-	{"LOAD_UBYTE_D16 LOAD_UBYTE_D16_HI LOAD_SBYTE_D16 LOAD_SBYTE_D16_HI LOAD_SHORT_D16 LOAD_SHORT_D16_HI", "32=@", load, gfx9up},
+	{"LOAD_UBYTE_D16 LOAD_UBYTE_D16_HI LOAD_SBYTE_D16 LOAD_SBYTE_D16_HI LOAD_SHORT_D16 LOAD_SHORT_D16_HI", "32=@",
+		load, gfx9up},
 	{"STORE_BYTE STORE_SHORT STORE_DWORD", "=32", store, all},
 	{"STORE_DWORDX2", "=64", store, all},
 	{"STORE_DWORDX3", "=96", store, gfx7up},
@@ -124,11 +127,13 @@ var accesses = []row{
 // atomics are the operations of flat, global and buffer instructions. Which of the floating-point ones a subtarget
 // has depends on the address space, and is left to the rules that select them.
 var atomics = []row{
-	{"ATOMIC_SWAP ATOMIC_ADD ATOMIC_SUB ATOMIC_SMIN ATOMIC_UMIN ATOMIC_SMAX ATOMIC_UMAX ATOMIC_AND ATOMIC_OR ATOMIC_XOR " +
+	{"ATOMIC_SWAP ATOMIC_ADD ATOMIC_SUB ATOMIC_SMIN ATOMIC_UMIN ATOMIC_SMAX ATOMIC_UMAX ATOMIC_AND " +
+		"ATOMIC_OR ATOMIC_XOR " +
 		"ATOMIC_INC ATOMIC_DEC ATOMIC_FMIN ATOMIC_FMAX ATOMIC_ADD_F32 ATOMIC_PK_ADD_F16 ATOMIC_PK_ADD_BF16 " +
 		"ATOMIC_CSUB ATOMIC_COND_SUB_U32", "32=32", rmw, all},
 	{"ATOMIC_SWAP_X2 ATOMIC_ADD_X2 ATOMIC_SUB_X2 ATOMIC_SMIN_X2 ATOMIC_UMIN_X2 ATOMIC_SMAX_X2 ATOMIC_UMAX_X2 " +
-		"ATOMIC_AND_X2 ATOMIC_OR_X2 ATOMIC_XOR_X2 ATOMIC_INC_X2 ATOMIC_DEC_X2 ATOMIC_ADD_F64 ATOMIC_MIN_F64 ATOMIC_MAX_F64",
+		"ATOMIC_AND_X2 ATOMIC_OR_X2 ATOMIC_XOR_X2 ATOMIC_INC_X2 ATOMIC_DEC_X2 ATOMIC_ADD_F64 ATOMIC_MIN_F64 " +
+		"ATOMIC_MAX_F64",
 		"64=64", rmw, all},
 	{"ATOMIC_CMPSWAP", "32=64", rmw, all},
 	{"ATOMIC_CMPSWAP_X2", "64=128", rmw, all},
@@ -137,15 +142,20 @@ var atomics = []row{
 var (
 	accessesAndAtomics = append(accesses[:len(accesses):len(accesses)], atomics...)
 
-	flatMemory    = family{prefix: "FLAT_", encoding: Flat, cost: CostVMEM, expand: expandFlat, rows: accessesAndAtomics}
-	globalMemory  = family{prefix: "GLOBAL_", encoding: Global, cost: CostVMEM, expand: expandFlat, rows: accessesAndAtomics}
+	flatMemory = family{
+		prefix: "FLAT_", encoding: Flat, cost: CostVMEM, expand: expandFlat, rows: accessesAndAtomics,
+	}
+	globalMemory = family{
+		prefix: "GLOBAL_", encoding: Global, cost: CostVMEM, expand: expandFlat, rows: accessesAndAtomics,
+	}
 	scratchMemory = family{prefix: "SCRATCH_", encoding: Scratch, cost: CostVMEM, expand: expandFlat, rows: accesses}
 )
 
 // flatModes lists the ways to form an address; "#" is where the data goes.
 var flatModes = map[Encoding][]struct{ suffix, read, write string }{
-	Flat:   {{"", "vaddr:v64", "vaddr:v64 #"}},
-	Global: {{"", "vaddr:v64", "vaddr:v64 #"}, {"_SADDR", "saddr:sreg_64_xexec_xnull vaddr:v32", "vaddr:v32 # saddr:sreg_64_xexec_xnull"}},
+	Flat: {{"", "vaddr:v64", "vaddr:v64 #"}},
+	Global: {{"", "vaddr:v64", "vaddr:v64 #"},
+		{"_SADDR", "saddr:sreg_64_xexec_xnull vaddr:v32", "vaddr:v32 # saddr:sreg_64_xexec_xnull"}},
 	Scratch: {
 		{"", "vaddr:v32", "# vaddr:v32"},
 		{"_SADDR", "saddr:sreg_32_xexec_hi", "# saddr:sreg_32_xexec_hi"},
@@ -158,7 +168,8 @@ func expandFlat(f form, emit func(form)) {
 	shape, tied := strings.CutSuffix(f.shape, "@")
 	result, data, _ := strings.Cut(shape, "=")
 	implicit := "|| exec flat_scr"
-	if f.when |= gfx7up; f.encoding != Flat {
+	f.when |= gfx7up
+	if f.encoding != Flat {
 		f.when |= gfx9up
 	}
 	if f.encoding == Global {
@@ -198,9 +209,10 @@ func expandFlat(f form, emit func(form)) {
 	}
 }
 
-var globalCache = family{prefix: "GLOBAL_", encoding: Global, traits: effects, cost: CostVMEM, expand: single, rows: []row{
-	{"INV WB WBINV", "= cpol || exec", 0, gfx12up},
-}}
+var globalCache = family{prefix: "GLOBAL_", encoding: Global, traits: effects, cost: CostVMEM, expand: single,
+	rows: []row{
+		{"INV WB WBINV", "= cpol || exec", 0, gfx12up},
+	}}
 
 const unpackedD16 = needs * availability(subtarget.UnpackedD16VMEM)
 
@@ -229,7 +241,9 @@ var (
 		prefix: "BUFFER_", encoding: MUBUF, cost: CostVMEM, expand: expandBuffer, unnamed: true,
 		rows: append(formats[:len(formats):len(formats)], accessesAndAtomics...),
 	}
-	typedBuffers = family{prefix: "TBUFFER_", encoding: MTBUF, cost: CostVMEM, expand: expandBuffer, unnamed: true, rows: formats}
+	typedBuffers = family{
+		prefix: "TBUFFER_", encoding: MTBUF, cost: CostVMEM, expand: expandBuffer, unnamed: true, rows: formats,
+	}
 )
 
 var bufferModes = [...]struct {
@@ -256,7 +270,8 @@ func expandBuffer(f form, emit func(form)) {
 			when           availability
 		}{{"", "s32/i32?", toGFX11}, {"_VBUFFER", "s32", gfx12up}} {
 			g := f
-			if g.when |= mode.when | encoding.when; g.when&0x7f == 0x7f || f.when == unpackedD16 && encoding.infix != "" {
+			g.when |= mode.when | encoding.when
+			if g.when&0x7f == 0x7f || f.when == unpackedD16 && encoding.infix != "" {
 				continue
 			}
 			suffix := encoding.infix + mode.suffix
@@ -275,7 +290,8 @@ func expandBuffer(f form, emit func(form)) {
 				}
 			default:
 				emit(g.with(suffix, "= vdata:av"+data+address+"swz || exec"))
-				if g.traits |= Exact; mode.when == all {
+				g.traits |= Exact
+				if mode.when == all {
 					emit(g.with(suffix+"_exact", "= vdata:av"+data+address+"swz || exec"))
 				}
 			}
@@ -283,12 +299,13 @@ func expandBuffer(f form, emit func(form)) {
 	}
 }
 
-var bufferCache = family{prefix: "BUFFER_", encoding: MUBUF, traits: effects, cost: CostVMEM, expand: single, rows: []row{
-	{"WBINVL1", "= || exec", 0, toGFX9},
-	{"WBINVL1_SC", "= || exec", 0, 0x7e},
-	{"WBINVL1_VOL", "= || exec", 0, gfx7up | toGFX9},
-	{"GL0_INV GL1_INV", "= || exec", 0, gfx10up | toGFX11},
-	{"INVL2", "= || exec", 0, gfx90a},
-	{"WBL2", "= cpol || exec", 0, gfx90a},
-	{"INV", "= cpol || exec", 0, gfx940},
-}}
+var bufferCache = family{prefix: "BUFFER_", encoding: MUBUF, traits: effects, cost: CostVMEM, expand: single,
+	rows: []row{
+		{"WBINVL1", "= || exec", 0, toGFX9},
+		{"WBINVL1_SC", "= || exec", 0, 0x7e},
+		{"WBINVL1_VOL", "= || exec", 0, gfx7up | toGFX9},
+		{"GL0_INV GL1_INV", "= || exec", 0, gfx10up | toGFX11},
+		{"INVL2", "= || exec", 0, gfx90a},
+		{"WBL2", "= cpol || exec", 0, gfx90a},
+		{"INV", "= cpol || exec", 0, gfx940},
+	}}

@@ -63,11 +63,13 @@ var specials = [...]struct {
 	name string
 }{
 	{EXEC, "exec"}, {Mode, "mode"}, {SCC, "scc"}, {VCC, "vcc"}, {M0, "m0"}, {EXECLo, "exec_lo"}, {VCCLo, "vcc_lo"},
-	{FlatScr, "flat_scr"}, {Null, "sgpr_null"}, {Null64, "sgpr_null64"}, {XnackMask, "xnack_mask"}, {TBA, "tba"}, {TMA, "tma"},
+	{FlatScr, "flat_scr"}, {Null, "sgpr_null"}, {Null64, "sgpr_null64"}, {XnackMask, "xnack_mask"}, {TBA, "tba"},
+	{TMA, "tma"},
 	{SharedBase, "src_shared_base"}, {SharedLimit, "src_shared_limit"},
 	{PrivateBase, "src_private_base"}, {PrivateLimit, "src_private_limit"},
 	{PopsExitingWave, "src_pops_exiting_wave_id"}, {SrcVCCZ, "src_vccz"}, {SrcEXECZ, "src_execz"}, {SrcSCC, "src_scc"},
-	{LDSDirect, "lds_direct"}, {SPReg, "sp_reg"}, {FPReg, "fp_reg"}, {PCReg, "pc_reg"}, {PrivateRsrcReg, "private_rsrc_reg"},
+	{LDSDirect, "lds_direct"}, {SPReg, "sp_reg"}, {FPReg, "fp_reg"}, {PCReg, "pc_reg"},
+	{PrivateRsrcReg, "private_rsrc_reg"},
 }
 
 // File is a kind of physical register.

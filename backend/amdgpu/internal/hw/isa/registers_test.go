@@ -4,7 +4,10 @@ import "testing"
 
 func TestRegisterNames(t *testing.T) {
 	m := machine(t, "gfx900")
-	for _, name := range []string{"sgpr4_sgpr5", "vgpr1_vgpr2_vgpr3", "agpr255", "vgpr7_hi16", "exec_hi", "vcc", "ttmp4_ttmp5", "flat_scr_lo", "sgpr_null"} {
+	for _, name := range []string{
+		"sgpr4_sgpr5", "vgpr1_vgpr2_vgpr3", "agpr255", "vgpr7_hi16", "exec_hi", "vcc", "ttmp4_ttmp5", "flat_scr_lo",
+		"sgpr_null",
+	} {
 		if r, ok := m.PhysReg(name); !ok || m.RegName(r) != name {
 			t.Errorf("$%s is read as $%s, %v", name, m.RegName(r), ok)
 		}
@@ -46,7 +49,8 @@ func TestInlineConstants(t *testing.T) {
 		t      Type
 		inline bool
 	}{
-		{"gfx900", 64, I32, true}, {"gfx900", 65, I32, false}, {"gfx900", 0xfffffff0, F32, true}, {"gfx900", 0xfffffff0, I64, false},
+		{"gfx900", 64, I32, true}, {"gfx900", 65, I32, false}, {"gfx900", 0xfffffff0, F32, true},
+		{"gfx900", 0xfffffff0, I64, false},
 		{"gfx900", 0x3e22f983, F32, true}, {"hawaii", 0x3e22f983, F32, false},
 		{"gfx900", 0x3c00, F16, true}, {"gfx900", 0x3c00, I16, false}, {"gfx900", 0x3c003c00, V2F16, false},
 	} {

@@ -64,8 +64,10 @@ var sop1 = scalarFamily(SOP1, []row{
 })
 
 var sop2 = scalarFamily(SOP2, []row{
-	{"ADD_I32 ADD_U32 MIN_I32 MIN_U32 MAX_I32 MAX_U32 AND_B32 OR_B32 XOR_B32 NAND_B32 NOR_B32 XNOR_B32", scalar32x2 + "| scc", comm, all},
-	{"SUB_I32 SUB_U32 ANDN2_B32 ORN2_B32 LSHL_B32 LSHR_B32 ASHR_I32 BFE_I32 BFE_U32 ABSDIFF_I32", scalar32x2 + "| scc", 0, all},
+	{"ADD_I32 ADD_U32 MIN_I32 MIN_U32 MAX_I32 MAX_U32 AND_B32 OR_B32 XOR_B32 NAND_B32 NOR_B32 XNOR_B32",
+		scalar32x2 + "| scc", comm, all},
+	{"SUB_I32 SUB_U32 ANDN2_B32 ORN2_B32 LSHL_B32 LSHR_B32 ASHR_I32 BFE_I32 BFE_U32 ABSDIFF_I32",
+		scalar32x2 + "| scc", 0, all},
 	{"LSHL1_ADD_U32 LSHL2_ADD_U32 LSHL3_ADD_U32 LSHL4_ADD_U32", scalar32x2 + "| scc", 0, gfx9up},
 	{"ADDC_U32", scalar32x2 + "| scc | scc", comm, all},
 	{"SUBB_U32", scalar32x2 + "| scc | scc", 0, all},
@@ -105,7 +107,8 @@ var sopk = scalarFamily(SOPK, []row{
 	{"SETREG_B32_mode", "= src0:s32 imm | mode", mode, all},
 	{"SETREG_IMM32_B32", "= src0 imm | mode", mode | effects, all},
 	{"SETREG_IMM32_B32_mode", "= src0 imm | mode", mode, all},
-	{"WAITCNT_VSCNT WAITCNT_VSCNT_soft WAITCNT_VMCNT WAITCNT_LGKMCNT WAITCNT_EXPCNT", "= src0:s32 imm", load | store | effects, gfx10up | toGFX11},
+	{"WAITCNT_VSCNT WAITCNT_VSCNT_soft WAITCNT_VMCNT WAITCNT_LGKMCNT WAITCNT_EXPCNT", "= src0:s32 imm",
+		load | store | effects, gfx10up | toGFX11},
 })
 
 var sopc = scalarFamily(SOPC, []row{
@@ -113,9 +116,11 @@ var sopc = scalarFamily(SOPC, []row{
 		"CMP_LT_U32 CMP_LE_U32", "= src0:s32/i32 src1:s32/i32 | scc", Compare | comm, all},
 	{"CMP_EQ_U64 CMP_LG_U64", "= src0:s64/i64 src1:s64/i64 | scc", Compare | comm, gfx8up},
 	{"CMP_LT_F32 CMP_EQ_F32 CMP_LE_F32 CMP_GT_F32 CMP_LG_F32 CMP_GE_F32 CMP_O_F32 CMP_U_F32 CMP_NGE_F32 CMP_NLG_F32 " +
-		"CMP_NGT_F32 CMP_NLE_F32 CMP_NEQ_F32 CMP_NLT_F32", "= src0:s32/i32 src1:s32/i32 | scc", Compare | comm | sfp, saluFloat},
+		"CMP_NGT_F32 CMP_NLE_F32 CMP_NEQ_F32 CMP_NLT_F32", "= src0:s32/i32 src1:s32/i32 | scc", Compare | comm | sfp,
+		saluFloat},
 	{"CMP_LT_F16 CMP_EQ_F16 CMP_LE_F16 CMP_GT_F16 CMP_LG_F16 CMP_GE_F16 CMP_O_F16 CMP_U_F16 CMP_NGE_F16 CMP_NLG_F16 " +
-		"CMP_NGT_F16 CMP_NLE_F16 CMP_NEQ_F16 CMP_NLT_F16", "= src0:s32/i16 src1:s32/i16 | scc", Compare | comm | sfp, saluFloat},
+		"CMP_NGT_F16 CMP_NLE_F16 CMP_NEQ_F16 CMP_NLT_F16", "= src0:s32/i16 src1:s32/i16 | scc", Compare | comm | sfp,
+		saluFloat},
 	{"BITCMP0_B32 BITCMP1_B32", "= src0:s32/i32 src1:s32/i32 | scc", 0, all},
 	{"BITCMP0_B64 BITCMP1_B64", "= src0:s64/i64 src1:s32/i32 | scc", 0, all},
 	{"SET_GPR_IDX_ON", "= src0:s32/i32 imm | m0 mode | m0 mode", effects, gfx8up | toGFX9},
@@ -131,7 +136,8 @@ var sopp = scalarFamily(SOPP, []row{
 	{"TTRACEDATA_IMM INST_PREFETCH", "= imm", effects, gfx10up},
 	{"WAIT_EVENT", "= imm", effects, gfx11up},
 	{"WAIT_LOADCNT WAIT_STORECNT WAIT_SAMPLECNT WAIT_BVHCNT WAIT_DSCNT WAIT_KMCNT WAIT_EXPCNT WAIT_LOADCNT_DSCNT " +
-		"WAIT_STORECNT_DSCNT WAIT_LOADCNT_soft WAIT_STORECNT_soft WAIT_SAMPLECNT_soft WAIT_BVHCNT_soft WAIT_DSCNT_soft " +
+		"WAIT_STORECNT_DSCNT WAIT_LOADCNT_soft WAIT_STORECNT_soft WAIT_SAMPLECNT_soft WAIT_BVHCNT_soft " +
+		"WAIT_DSCNT_soft " +
 		"WAIT_KMCNT_soft", "= imm", effects, gfx12up},
 	{"CLAUSE WAITCNT_DEPCTR", "= imm", 0, gfx10up},
 	{"DELAY_ALU", "= imm", 0, gfx11up},
@@ -145,22 +151,26 @@ var sopp = scalarFamily(SOPP, []row{
 })
 
 // scalarLoads have as their shape the class of the result.
-var scalarLoads = family{prefix: "S_", encoding: SMEM, traits: load | remat, cost: CostSMEM, expand: expandScalarLoad, rows: []row{
-	{"LOAD_DWORD BUFFER_LOAD_DWORD", "sreg_32_xm0_xexec", 0, all},
-	{"LOAD_DWORDX2 BUFFER_LOAD_DWORDX2", "sreg_64_xexec", 0, all},
-	{"LOAD_DWORDX3 BUFFER_LOAD_DWORDX3", "s96", 0, gfx12up},
-	{"LOAD_DWORDX4 BUFFER_LOAD_DWORDX4", "s128", 0, all},
-	{"LOAD_DWORDX8 BUFFER_LOAD_DWORDX8", "s256", 0, all},
-	{"LOAD_DWORDX16 BUFFER_LOAD_DWORDX16", "s512", 0, all},
-	{"LOAD_I8 LOAD_U8 LOAD_I16 LOAD_U16 BUFFER_LOAD_I8 BUFFER_LOAD_U8 BUFFER_LOAD_I16 BUFFER_LOAD_U16", "sreg_32_xm0_xexec", 0, gfx12up},
-}}
+var scalarLoads = family{prefix: "S_", encoding: SMEM, traits: load | remat, cost: CostSMEM, expand: expandScalarLoad,
+	rows: []row{
+		{"LOAD_DWORD BUFFER_LOAD_DWORD", "sreg_32_xm0_xexec", 0, all},
+		{"LOAD_DWORDX2 BUFFER_LOAD_DWORDX2", "sreg_64_xexec", 0, all},
+		{"LOAD_DWORDX3 BUFFER_LOAD_DWORDX3", "s96", 0, gfx12up},
+		{"LOAD_DWORDX4 BUFFER_LOAD_DWORDX4", "s128", 0, all},
+		{"LOAD_DWORDX8 BUFFER_LOAD_DWORDX8", "s256", 0, all},
+		{"LOAD_DWORDX16 BUFFER_LOAD_DWORDX16", "s512", 0, all},
+		{"LOAD_I8 LOAD_U8 LOAD_I16 LOAD_U16 BUFFER_LOAD_I8 BUFFER_LOAD_U8 BUFFER_LOAD_I16 BUFFER_LOAD_U16",
+			"sreg_32_xm0_xexec", 0, gfx12up},
+	}}
 
 func expandScalarLoad(f form, emit func(form)) {
 	base := " = sbase:s64 "
 	if strings.Contains(f.name, "BUFFER") {
 		base = " = sbase:rsrc "
 	}
-	for _, mode := range [...][2]string{{"_IMM", "offset"}, {"_SGPR", "soffset:s32"}, {"_SGPR_IMM", "soffset:s32 offset"}} {
+	for _, mode := range [...][2]string{
+		{"_IMM", "offset"}, {"_SGPR", "soffset:s32"}, {"_SGPR_IMM", "soffset:s32 offset"},
+	} {
 		emit(f.with(mode[0], "sdst:"+f.shape+base+mode[1]+" cpol"))
 		// With replay, a wide result must not overwrite the address.
 		if strings.Contains(f.name, "DWORDX") {

@@ -15,7 +15,8 @@ func eachNumberedPart(visit func(number int64, sub target.SubReg) bool) {
 			if !visit(number, Sub(first, words)) {
 				return
 			}
-			if number++; words == 1 && first > 0 {
+			number++
+			if words == 1 && first > 0 {
 				number += 2 // the word's own halves
 			}
 		}

@@ -15,7 +15,8 @@ var vop1 = vectorFamily(VOP1, []row{
 
 	{"CEIL_F32 FLOOR_F32 TRUNC_F32 RNDNE_F32 FRACT_F32 FREXP_MANT_F32", "f32=f32 mco", fp | remat, all},
 	{"EXP_F32 LOG_F32 RCP_F32 RCP_IFLAG_F32 RSQ_F32 SQRT_F32 SIN_F32 COS_F32", "f32=f32 mco", fp | remat | trans, all},
-	{"LOG_CLAMP_F32 RCP_CLAMP_F32 RCP_LEGACY_F32 RSQ_CLAMP_F32 RSQ_LEGACY_F32", "f32=f32 mco", fp | remat | trans, toGFX7},
+	{"LOG_CLAMP_F32 RCP_CLAMP_F32 RCP_LEGACY_F32 RSQ_CLAMP_F32 RSQ_LEGACY_F32", "f32=f32 mco",
+		fp | remat | trans, toGFX7},
 	{"CEIL_F64 FLOOR_F64 TRUNC_F64 RNDNE_F64", "f64=f64 mco", fp | remat | doubleAdd, gfx7up},
 	{"FRACT_F64 FREXP_MANT_F64", "f64=f64 mco", fp | remat | doubleAdd, all},
 	{"RCP_F64 RSQ_F64 SQRT_F64", "f64=f64 mco", fp | remat | doubleTrans, all},
@@ -51,7 +52,8 @@ var vop2 = vectorFamily(VOP2, []row{
 	{"ADD_CO_U32 SUB_CO_U32 SUBREV_CO_U32", "i32=i32,i32 kc", comm, shortToGFX9},
 	{"ADDC_U32 SUBB_U32 SUBBREV_U32", "i32=i32,i32 kKc", comm, all},
 	{"CNDMASK_B32", "i32=i32,i32 mK", remat, all},
-	{"BCNT_U32_B32 BFM_B32 MBCNT_LO_U32_B32 MBCNT_HI_U32_B32 CVT_PK_I16_I32 CVT_PK_U16_U32", "i32=i32,i32 x", remat, shortToGFX7},
+	{"BCNT_U32_B32 BFM_B32 MBCNT_LO_U32_B32 MBCNT_HI_U32_B32 CVT_PK_I16_I32 CVT_PK_U16_U32", "i32=i32,i32 x", remat,
+		shortToGFX7},
 	{"LSHLREV_B64_pseudo", "i64=i32,i64", remat | wide, gfx12up},
 
 	{"ADD_U16 SUB_U16 SUBREV_U16", "i16=i16,i16 c", comm | remat, gfx8up | toGFX9},
@@ -61,7 +63,8 @@ var vop2 = vectorFamily(VOP2, []row{
 	{"ADD_F32 SUB_F32 SUBREV_F32 MUL_F32 MUL_LEGACY_F32 MIN_F32 MAX_F32", "f32=f32,f32 mco", fp | comm | remat, all},
 	{"MIN_LEGACY_F32 MAX_LEGACY_F32", "f32=f32,f32 mco", fp | remat, toGFX7},
 	{"ADD_F16 SUB_F16 SUBREV_F16 MUL_F16 MIN_F16 MAX_F16", "f16=f16,f16 mcoT", fp | comm | remat, gfx8up},
-	{"ADD_F64_pseudo MUL_F64_pseudo MIN_NUM_F64 MAX_NUM_F64", "f64=f64,f64 mco", fp | comm | remat | doubleAdd, gfx12up},
+	{"ADD_F64_pseudo MUL_F64_pseudo MIN_NUM_F64 MAX_NUM_F64", "f64=f64,f64 mco",
+		fp | comm | remat | doubleAdd, gfx12up},
 	{"LDEXP_F32", "f32=f32,i32 mcox", fp | remat, shortToGFX7},
 	{"LDEXP_F16", "f16=f16,f16 mcoT", fp | remat, gfx8up},
 	{"CVT_PKRTZ_F16_F32", "v2f16=f32,f32 mcox", fp | remat, shortNot8or9},
@@ -120,7 +123,8 @@ var vop3 = vectorFamily(VOP3, []row{
 	{"ADD_I16 SUB_I16", "i16=i16,i16 mcsT", 0, gfx9up},
 	{"ADD_NC_U16", "i16=i16,i16 mcsT", comm, gfx10up},
 	{"SUB_NC_U16", "i16=i16,i16 mcsT", 0, gfx10up},
-	{"MIN_I16_opsel MIN_U16_opsel MAX_I16_opsel MAX_U16_opsel MUL_LO_U16_opsel", "i16=i16,i16 mcs", comm | remat, gfx10up | toGFX10},
+	{"MIN_I16_opsel MIN_U16_opsel MAX_I16_opsel MAX_U16_opsel MUL_LO_U16_opsel", "i16=i16,i16 mcs", comm | remat,
+		gfx10up | toGFX10},
 	{"LSHLREV_B16_opsel LSHRREV_B16_opsel ASHRREV_I16_opsel", "i16=i16,i16 mcs", remat, gfx10up | toGFX10},
 	{"AND_B16 OR_B16 XOR_B16", "i16=i16,i16 U", comm, gfx11up},
 	{"CNDMASK_B16", "i16=i16,i16 mKU", remat, gfx11up},
@@ -132,7 +136,8 @@ var vop3 = vectorFamily(VOP3, []row{
 	{"FMA_F32", "f32=f32,f32,f32 mco", fp | comm | remat, all},
 	{"MAD_F32 MAD_LEGACY_F32", "f32=f32,f32,f32 mco", mode | comm | remat, madMac},
 	{"FMA_LEGACY_F32", "f32=f32,f32,f32 mco", mode | comm | remat, gfx103},
-	{"MIN3_F32 MAX3_F32 MED3_F32 CUBEID_F32 CUBEMA_F32 CUBESC_F32 CUBETC_F32", "f32=f32,f32,f32 mco", mode | remat, all},
+	{"MIN3_F32 MAX3_F32 MED3_F32 CUBEID_F32 CUBEMA_F32 CUBESC_F32 CUBETC_F32", "f32=f32,f32,f32 mco",
+		mode | remat, all},
 	{"MAXMIN_F32 MINMAX_F32", "f32=f32,f32,f32 mco", fp, gfx11up},
 	{"MINIMUM_F32 MAXIMUM_F32", "f32=f32,f32 mco", comm | remat, gfx12up},
 	{"MINIMUM3_F32 MAXIMUM3_F32", "f32=f32,f32,f32 mco", remat, needs * availability(subtarget.Minimum3Maximum3F32)},
@@ -171,7 +176,8 @@ const (
 )
 
 var vop3p = vectorFamily(VOP3P, []row{
-	{"PK_ADD_I16 PK_ADD_U16 PK_MUL_LO_U16 PK_MIN_I16 PK_MIN_U16 PK_MAX_I16 PK_MAX_U16", "v2i16=v2i16,v2i16 mcshn", comm | remat, gfx9up},
+	{"PK_ADD_I16 PK_ADD_U16 PK_MUL_LO_U16 PK_MIN_I16 PK_MIN_U16 PK_MAX_I16 PK_MAX_U16", "v2i16=v2i16,v2i16 mcshn",
+		comm | remat, gfx9up},
 	{"PK_SUB_I16 PK_SUB_U16 PK_LSHLREV_B16 PK_LSHRREV_B16 PK_ASHRREV_I16", "v2i16=v2i16,v2i16 mcshn", remat, gfx9up},
 	{"PK_MAD_I16 PK_MAD_U16", "v2i16=v2i16,v2i16,v2i16 mcshn", comm | remat, gfx9up},
 	{"PK_ADD_F16 PK_MUL_F16 PK_MIN_F16 PK_MAX_F16", "v2f16=v2f16,v2f16 mcshn", fp | comm | remat, gfx9up},
@@ -197,7 +203,8 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 	{"WRITELANE_B32", "3 vdst:v32 = src0:s32/i32? src1:s32/i32? old:v32@0", conv | varying, all},
 	{"PERMLANE16_B32_e64 PERMLANEX16_B32_e64",
 		"3 vdst:v32 = mods0 src0:v32 mods1 src1:s32/i32 mods2 src2:s32/i32 old:v32@0 op_sel || exec", conv, gfx10up},
-	{"PERMLANE16_VAR_B32_e64 PERMLANEX16_VAR_B32_e64", "3 vdst:v32 = mods0 src0:v32 mods1 src1:v32 old:v32@0 op_sel || exec", 0, gfx12up},
+	{"PERMLANE16_VAR_B32_e64 PERMLANEX16_VAR_B32_e64",
+		"3 vdst:v32 = mods0 src0:v32 mods1 src1:v32 old:v32@0 op_sel || exec", 0, gfx12up},
 	{"PERMLANE64_B32", "1 vdst:v32 = src0:v32 || exec", 0, gfx11up},
 	{"SWAP_B32", "1 vdst:v32 :v32 = src0:v32@1 old:v32@0 || exec", wide, gfx9up},
 	{"MOVRELS_B32_e32", "1 vdst:v32 = src0:v32 || m0 exec", HasShortForm, needs * availability(subtarget.Movrel)},
@@ -206,7 +213,8 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 	{"MOV_B32_indirect_write", "1 = vdst:v32 src0:vs32/i32 || exec m0", effects | HasShortForm, all},
 	{"MQSAD_U32_U8_e64", "3 vdst:v128! = src0:vs64/i64 src1:vs32/i32 src2:v128 clamp || exec", quarter, gfx7up},
 	{"BITOP3_B32_e64", "3 vdst:v32 = src0:vs32/i32 src1:vs32/i32 src2:vs32/i32 imm || exec", remat, bitop3},
-	{"BITOP3_B16_e64", "3 vdst:v32 = mods0 src0:vs32/i16 mods1 src1:vs32/i16 mods2 src2:vs32/i16 imm op_sel || exec", remat, bitop3},
+	{"BITOP3_B16_e64", "3 vdst:v32 = mods0 src0:vs32/i16 mods1 src1:vs32/i16 mods2 src2:vs32/i16 imm op_sel || exec",
+		remat, bitop3},
 
 	{"MADAK_F32", "2 vdst:v32 = src0:vs32/f32 src1:v32 imm/i32 || exec", mode | comm | remat, madMac},
 	{"MADMK_F32", "2 vdst:v32 = src0:vs32/f32 imm/i32 src1:v32 || exec", fp | remat, madMac},
@@ -216,8 +224,10 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 	{"FMAMK_F32", "2 vdst:v32 = src0:vs32/f32 imm/i32 src1:v32 || exec", fp | remat, fmaK},
 	{"FMAAK_F16", "2 vdst:v32 = src0:vs32/f16 src1:v32 imm/i16 || exec", fp | comm | remat, gfx10up | toGFX10},
 	{"FMAMK_F16", "2 vdst:v32 = src0:vs32/f16 imm/i16 src1:v32 || exec", fp | remat, gfx10up | toGFX10},
-	{"FMAAK_F16_fake16", "2 vdst:vgpr_32_lo128 = src0:vs_32_lo128/f16 src1:vgpr_32_lo128 imm/i16 || exec", fp | comm | remat, gfx11up},
-	{"FMAMK_F16_fake16", "2 vdst:vgpr_32_lo128 = src0:vs_32_lo128/f16 imm/i16 src1:vgpr_32_lo128 || exec", fp | remat, gfx11up},
+	{"FMAAK_F16_fake16", "2 vdst:vgpr_32_lo128 = src0:vs_32_lo128/f16 src1:vgpr_32_lo128 imm/i16 || exec",
+		fp | comm | remat, gfx11up},
+	{"FMAMK_F16_fake16", "2 vdst:vgpr_32_lo128 = src0:vs_32_lo128/f16 imm/i16 src1:vgpr_32_lo128 || exec",
+		fp | remat, gfx11up},
 
 	{"MAD_MIX_F32", "P " + mixSources + "op_sel op_sel_hi || exec", mode | comm | remat, madMix},
 	{"FMA_MIX_F32", "P " + mixSources + "op_sel op_sel_hi || exec", fp | comm | remat, fmaMix},
@@ -243,24 +253,29 @@ func expandSpecial(f form, emit func(form)) {
 
 const attribute = "attr attrchan "
 
-var interpolation = family{prefix: "V_INTERP_", encoding: VINTRP, traits: VALU | mode, cost: CostVALU, expand: single, rows: []row{
-	{"P1_F32", "vdst:v32 = src0:v32 " + attribute + "|| m0 exec", 0, toGFX10},
-	{"P1_F32_16bank", "vdst:v32! = src0:v32 " + attribute + "|| m0 exec", 0, toGFX10},
-	{"P2_F32", "vdst:v32 = old:v32@0 src0:v32 " + attribute + "|| m0 exec", 0, toGFX10},
-	{"MOV_F32", "vdst:v32 = imm " + attribute + "|| m0 exec", 0, toGFX10},
-	{"P1LL_F16", "vdst:v32 = mods0 src0:v32 " + attribute + "high clamp omod || m0 exec", comm, gfx8up | toGFX10},
-	{"P1LV_F16", "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp omod || m0 exec", comm, gfx8up | toGFX10},
-	{"P2_F16", "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp || m0 exec", comm, gfx8up | toGFX10},
-	{"P2_F16_gfx9", "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp || exec", comm, gfx9up | toGFX9},
-}}
+var interpolation = family{prefix: "V_INTERP_", encoding: VINTRP, traits: VALU | mode, cost: CostVALU, expand: single,
+	rows: []row{
+		{"P1_F32", "vdst:v32 = src0:v32 " + attribute + "|| m0 exec", 0, toGFX10},
+		{"P1_F32_16bank", "vdst:v32! = src0:v32 " + attribute + "|| m0 exec", 0, toGFX10},
+		{"P2_F32", "vdst:v32 = old:v32@0 src0:v32 " + attribute + "|| m0 exec", 0, toGFX10},
+		{"MOV_F32", "vdst:v32 = imm " + attribute + "|| m0 exec", 0, toGFX10},
+		{"P1LL_F16", "vdst:v32 = mods0 src0:v32 " + attribute + "high clamp omod || m0 exec", comm, gfx8up | toGFX10},
+		{"P1LV_F16", "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp omod || m0 exec", comm,
+			gfx8up | toGFX10},
+		{"P2_F16", "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp || m0 exec", comm,
+			gfx8up | toGFX10},
+		{"P2_F16_gfx9", "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp || exec", comm,
+			gfx9up | toGFX9},
+	}}
 
 const inReg = "vdst:v32 = mods0 src0:v32 mods1 src1:v32 mods2 src2:v32 clamp "
 
-var interpolationInReg = family{prefix: "V_INTERP_", encoding: VINTERP, traits: VALU, cost: CostVALU, expand: single, rows: []row{
-	{"P10_F32_inreg P2_F32_inreg", inReg + "wait_exp || m0 exec mode", mode, gfx11up},
-	{"P10_F16_F32_inreg_fake16 P2_F16_F32_inreg_fake16", inReg + "op_sel wait_exp || m0 exec mode", mode, gfx11up},
-	{"P10_RTZ_F16_F32_inreg_fake16 P2_RTZ_F16_F32_inreg_fake16", inReg + "op_sel wait_exp || m0 exec", 0, gfx11up},
-}}
+var interpolationInReg = family{prefix: "V_INTERP_", encoding: VINTERP, traits: VALU, cost: CostVALU, expand: single,
+	rows: []row{
+		{"P10_F32_inreg P2_F32_inreg", inReg + "wait_exp || m0 exec mode", mode, gfx11up},
+		{"P10_F16_F32_inreg_fake16 P2_F16_F32_inreg_fake16", inReg + "op_sel wait_exp || m0 exec mode", mode, gfx11up},
+		{"P10_RTZ_F16_F32_inreg_fake16 P2_RTZ_F16_F32_inreg_fake16", inReg + "op_sel wait_exp || m0 exec", 0, gfx11up},
+	}}
 
 var ldsDirects = family{encoding: LDSDIR, traits: load, cost: CostLDS, expand: single, rows: []row{
 	{"LDS_DIRECT_LOAD", "vdst:v32 = wait_vdst || m0 exec", 0, gfx11up | toGFX11},

@@ -163,7 +163,10 @@ func expandVector(f form, emit func(form)) {
 	if p.has('T') || p.has('U') {
 		for half, trait := range map[string]Traits{"_t16": True16, "_fake16": Fake16} {
 			g, q := f, p
-			g.name, g.traits, g.when, q.half = f.name+half, f.traits|trait, f.when&^0x7f|gfx11up|f.when&toGFX11&^toGFX10, half
+			g.name = f.name + half
+			g.traits = f.traits | trait
+			g.when = f.when&^0x7f | gfx11up | f.when&toGFX11&^toGFX10
+			q.half = half
 			q.emitForms(g, emit)
 		}
 		f.when |= toGFX10
@@ -211,7 +214,9 @@ func (p *profile) emitForms(f form, emit func(form)) {
 	emit(sdwa)
 	if f.encoding != VOPC {
 		dpp := f.with("_dpp", p.dpp())
-		dpp.encoding, dpp.traits, dpp.when = DPP, f.traits|conv, f.when|gfx8up
+		dpp.encoding = DPP
+		dpp.traits = f.traits | conv
+		dpp.when = f.when | gfx8up
 		emit(dpp)
 	}
 }
@@ -243,8 +248,12 @@ func expandCompare(f form, emit func(form)) {
 func expandCompareToExec(f form, half string, emit func(form)) {
 	p := parseProfile(f.shape)
 	f.base = strings.Replace(f.name, "CMP", "CMPX", 1)
-	f.name, f.stem, f.when, f.traits = f.base+half+"_nosdst", f.base+half+"_nosdst", gfx10up, f.traits|HasShortForm
-	if p.half = half; half != "" {
+	f.name = f.base + half + "_nosdst"
+	f.stem = f.base + half + "_nosdst"
+	f.when = gfx10up
+	f.traits = f.traits | HasShortForm
+	p.half = half
+	if half != "" {
 		f.traits |= Fake16
 	}
 	short := f.with("_e32", strings.Replace(p.e32(), "|vcc|", "|exec|", 1))

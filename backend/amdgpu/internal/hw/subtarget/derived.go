@@ -75,7 +75,9 @@ const (
 )
 
 func (st *Subtarget) derive() {
-	gen, has, put := st.Gen, st.Has, st.features.put
+	gen := st.Gen
+	has := st.Has
+	put := st.features.put
 	put(Wave32Capable, gen >= GFX10)
 	put(Addr64, gen < GFX8)
 	put(FminFmaxLegacy, gen < GFX8)

@@ -83,15 +83,25 @@ var processors = []processor{
 	{names: "gfx801 carrizo", with: []Feature{
 		FastFMAF, HalfRate64Ops, LDSBankCount32, UnpackedD16VMEM, XNACKSupport, baseVolcanicIslands,
 	}},
-	{names: "gfx802 gfx805 iceland tonga tongapro", with: []Feature{LDSBankCount32, SGPRInitBug, UnpackedD16VMEM, baseVolcanicIslands}},
+	{
+		names: "gfx802 gfx805 iceland tonga tongapro",
+		with:  []Feature{LDSBankCount32, SGPRInitBug, UnpackedD16VMEM, baseVolcanicIslands},
+	},
 	{names: "gfx803 fiji polaris10 polaris11", like: "gfx802", without: []Feature{SGPRInitBug}},
-	{names: "gfx810 stoney", with: []Feature{ImageGather4D16Bug, ImageStoreD16Bug, LDSBankCount16, XNACKSupport, baseVolcanicIslands}},
+	{
+		names: "gfx810 stoney", with: []Feature{
+			ImageGather4D16Bug, ImageStoreD16Bug, LDSBankCount16, XNACKSupport, baseVolcanicIslands,
+		},
+	},
 	{names: "gfx900 gfx902 gfx909 gfx90c", with: []Feature{
 		DSSrc2Insts, ExtendedImageInsts, GDS, ImageGather4D16Bug, ImageInsts, LDS64K, LDSBankCount32, MadMacF32Insts,
 		MadMixInsts, baseGFX9,
 	}},
 	{names: "gfx904", like: "gfx900", with: []Feature{FMAMixInsts}, without: []Feature{MadMixInsts}},
-	{names: "gfx906", like: "gfx904", with: []Feature{DLInsts, Dot10Insts, Dot1Insts, Dot2Insts, Dot7Insts, HalfRate64Ops, SRAMECCSupport}},
+	{
+		names: "gfx906", like: "gfx904",
+		with: []Feature{DLInsts, Dot10Insts, Dot1Insts, Dot2Insts, Dot7Insts, HalfRate64Ops, SRAMECCSupport},
+	},
 	{names: "gfx908", like: "gfx906", with: []Feature{
 		AtomicBufferGlobalPkAddF16NoRtnInsts, AtomicFaddNoRtnInsts, Dot3Insts, Dot4Insts, Dot5Insts, Dot6Insts,
 		MAIInsts, MFMAInlineLiteralBug, PkFmacF16Inst,
@@ -122,7 +132,10 @@ var processors = []processor{
 		ScalarFlatScratchInsts, ScalarStores, VMEMToScalarWriteHazard, VcmpxExecWARHazard, VcmpxPermlaneHazard,
 		XNACKSupport, baseGFX10,
 	}},
-	{names: "gfx1011 gfx1012", like: "gfx1010", with: []Feature{Dot10Insts, Dot1Insts, Dot2Insts, Dot5Insts, Dot6Insts, Dot7Insts}},
+	{
+		names: "gfx1011 gfx1012", like: "gfx1010",
+		with: []Feature{Dot10Insts, Dot1Insts, Dot2Insts, Dot5Insts, Dot6Insts, Dot7Insts},
+	},
 	{names: "gfx1013", like: "gfx1010", with: []Feature{GFX10AEncoding}},
 	{names: "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036", with: []Feature{
 		BackOffBarrier, DLInsts, Dot10Insts, Dot1Insts, Dot2Insts, Dot5Insts, Dot6Insts, Dot7Insts, GFX103Insts,
@@ -138,7 +151,11 @@ var processors = []processor{
 	{names: "gfx1101", like: "gfx1100", without: []Feature{UserSGPRInit16Bug}},
 	{names: "gfx1102", like: "gfx1100", without: []Feature{ExtraVGPRs}},
 	{names: "gfx1103", like: "gfx1101", without: []Feature{ExtraVGPRs}},
-	{names: "gfx1150 gfx1152", like: "gfx1103", with: []Feature{DPPSrc1SGPR, PointSampleAccel, RequiredExportPriority, SALUFloat}, without: []Feature{MSAALoadDstSelBug, MadIntraFwdBug, PrivEnabledTrap2NopBug, RealTrue16, VALUTransUseHazard}},
+	{
+		names: "gfx1150 gfx1152", like: "gfx1103",
+		with:    []Feature{DPPSrc1SGPR, PointSampleAccel, RequiredExportPriority, SALUFloat},
+		without: []Feature{MSAALoadDstSelBug, MadIntraFwdBug, PrivEnabledTrap2NopBug, RealTrue16, VALUTransUseHazard},
+	},
 	{names: "gfx1151", like: "gfx1150", with: []Feature{ExtraVGPRs}},
 	{names: "gfx1153", like: "gfx1150", without: []Feature{PointSampleAccel}},
 	{names: "gfx1200 gfx1201", with: []Feature{
@@ -154,8 +171,14 @@ var processors = []processor{
 	{names: "generic-hsa", with: []Feature{FlatAddressSpace, Wave64}},
 	{names: "gfx10-1-generic", like: "gfx1010", with: []Feature{RequiresCOV6}},
 	{names: "gfx10-3-generic", like: "gfx1030", with: []Feature{RequiresCOV6}},
-	{names: "gfx11-generic", like: "gfx1102", with: []Feature{RequiredExportPriority, RequiresCOV6}, without: []Feature{RealTrue16}},
+	{
+		names: "gfx11-generic", like: "gfx1102", with: []Feature{RequiredExportPriority, RequiresCOV6},
+		without: []Feature{RealTrue16},
+	},
 	{names: "gfx12-generic", like: "gfx1200", with: []Feature{RequiresCOV6}},
-	{names: "gfx9-4-generic", like: "gfx942", with: []Feature{RequiresCOV6}, without: []Feature{CvtFP8VOP1Bug, FP8ConversionInsts, FP8Insts, XF32Insts}},
+	{
+		names: "gfx9-4-generic", like: "gfx942", with: []Feature{RequiresCOV6},
+		without: []Feature{CvtFP8VOP1Bug, FP8ConversionInsts, FP8Insts, XF32Insts},
+	},
 	{names: "gfx9-generic", like: "gfx900", with: []Feature{RequiresCOV6}, without: []Feature{MadMixInsts}},
 }

@@ -81,7 +81,8 @@ func ControlFlow(f *fn.Func) {
 		case isa.SI_IF_BREAK:
 			leaving := fn.Source(mi.Operand(1))
 			// A vector compare has already cleared the bits of inactive lanes.
-			if def := f.Def(leaving.Reg()); !f.HasOneDef(leaving.Reg()) || def.Block() != mi.Block() || !f.I(def).Has(isa.VALU) {
+			def := f.Def(leaving.Reg())
+			if !f.HasOneDef(leaving.Reg()) || def.Block() != mi.Block() || !f.I(def).Has(isa.VALU) {
 				active := temporary()
 				f.Emit(mi, ops.and, mir.Def(active), exec, leaving)
 				leaving = mir.Use(active)

@@ -57,7 +57,8 @@ func joinSave(f *fn.Func, ops *maskOps, set *mir.Instr) {
 	for save != nil && !save.Reads(saved) && !save.Writes(saved) && !save.Writes(isa.EXEC) {
 		save = save.Prev()
 	}
-	if save == nil || save.Op != ops.mov || save.Reg(0) != saved || save.Reg(1) != ops.exec || saved == taken && xor != nil {
+	if save == nil || save.Op != ops.mov || save.Reg(0) != saved || save.Reg(1) != ops.exec ||
+		saved == taken && xor != nil {
 		return
 	}
 	joined := f.Replace(and, ops.andSaveExec, mir.Def(saved), *and.Operand(2))
@@ -65,7 +66,8 @@ func joinSave(f *fn.Func, ops *maskOps, set *mir.Instr) {
 		xor.Operand(1).Set(mir.Use(ops.exec))
 	}
 	save.Erase()
-	if set.Erase(); f.M.Has(subtarget.GFX103Insts) {
+	set.Erase()
+	if f.M.Has(subtarget.GFX103Insts) {
 		compareToExec(f, ops, joined)
 	}
 }
@@ -77,16 +79,20 @@ func compareToExec(f *fn.Func, ops *maskOps, narrow *mir.Instr) {
 	for compare != nil && !compare.Writes(mask) && !compare.Reads(mask) && !compare.Writes(isa.EXEC) {
 		compare = compare.Prev()
 	}
-	if compare == nil || !f.I(compare).Has(isa.Compare) || f.I(compare).Encoding != isa.VOP3 || compare.Reg(0) != mask ||
+	if compare == nil || !f.I(compare).Has(isa.Compare) || f.I(compare).Encoding != isa.VOP3 ||
+		compare.Reg(0) != mask ||
 		compare.Reads(saved) || saved != mask && fn.LiveAfter(narrow, mask) || fn.LiveAfter(narrow, isa.SCC) {
 		return
 	}
 	for between := compare.Next(); between != narrow; between = between.Next() {
-		if slices.ContainsFunc(compare.Operands(), func(o mir.Operand) bool { return o.IsUse() && between.Writes(o.Reg()) }) {
+		if slices.ContainsFunc(compare.Operands(), func(o mir.Operand) bool {
+			return o.IsUse() && between.Writes(o.Reg())
+		}) {
 			return
 		}
 	}
-	if code := isa.Lookup(strings.NewReplacer("CMP", "CMPX", "_e64", "_nosdst_e64").Replace(compare.Desc.Name)); code != op.Invalid {
+	code := isa.Lookup(strings.NewReplacer("CMP", "CMPX", "_e64", "_nosdst_e64").Replace(compare.Desc.Name))
+	if code != op.Invalid {
 		next := f.Replace(narrow, ops.mov, mir.Def(saved), mir.Use(ops.exec)).Next()
 		compare.MoveTo(compare.Block(), next)
 		f.Convert(compare, code)
@@ -98,7 +104,8 @@ func TrimEnd(f *fn.Func) {
 	var trim func(b *mir.Block, from *mir.Instr)
 	trim = func(b *mir.Block, from *mir.Instr) {
 		for mi := from; mi != nil; mi = from {
-			if from = mi.Prev(); mi.Op == isa.S_BRANCH {
+			from = mi.Prev()
+			if mi.Op == isa.S_BRANCH {
 				continue
 			}
 			if !mi.IsPure() && mi.Op != masksOf(f).movTerm || mi.Is(target.MayLoad) || !f.I(mi).Has(isa.SALU|isa.VALU) {

@@ -69,7 +69,8 @@ func quadInstructions(f *fn.Func) map[*mir.Instr]bool {
 				feeds, wanted[o.Reg()] = true, wanted[o.Reg()]&^live.Lanes(o.Sub, 32)
 			}
 		}
-		if marked[mi] = feeds; !feeds {
+		marked[mi] = feeds
+		if !feeds {
 			delete(marked, mi)
 		}
 		for i := 0; (feeds || takesDerivatives(f, mi)) && i < mi.Len(); i++ {
@@ -86,7 +87,8 @@ func switchModes(f *fn.Func, ops *maskOps, start *mir.Instr, exact mir.Reg) {
 	free := start // the earliest place since the last instruction that cared about the mode
 	for mi := start; mi != nil; mi = mi.Next() {
 		info := f.I(mi)
-		visible := info.Has(isa.Exact) || mi.Is(target.Terminator) || mi.Is(target.MayStore) && (info.Encoding == isa.Flat || info.Encoding == isa.Global)
+		visible := info.Has(isa.Exact) || mi.Is(target.Terminator) ||
+			mi.Is(target.MayStore) && (info.Encoding == isa.Flat || info.Encoding == isa.Global)
 		scalar := info.Has(isa.SALU) || info.Encoding == isa.SMEM || mi.Op == op.COPY && f.IsSGPR(mi.Reg(0))
 		if !visible && (!marked[mi] || scalar && !mi.Reads(isa.EXEC)) {
 			continue

@@ -16,7 +16,8 @@ func copyRegister(f *fn.Func, at *mir.Instr, to, from mir.Reg) {
 	case from == isa.SCC && f.IsSGPR(to):
 		f.Emit(at, pick(wide, isa.S_CSELECT_B64, isa.S_CSELECT_B32), mir.Def(to), mir.Imm(1), mir.Imm(0))
 		return
-	case isa.Bits(to) != isa.Bits(from) || from == isa.SCC || f.IsSGPR(to) && !f.IsSGPR(from) || f.IsAGPR(to) || f.IsAGPR(from):
+	case isa.Bits(to) != isa.Bits(from) || from == isa.SCC || f.IsSGPR(to) && !f.IsSGPR(from) || f.IsAGPR(to) ||
+		f.IsAGPR(from):
 		mir.Refuse(at)
 	}
 	dst, n := isa.Slots(to)
@@ -24,7 +25,8 @@ func copyRegister(f *fn.Func, at *mir.Instr, to, from mir.Reg) {
 	pairs := dst%2 == 0 && src%2 == 0 && (f.IsSGPR(to) || n%2 == 0 && f.M.Has(subtarget.PkMovB32))
 	var pieces [][2]int
 	for i := 0; i < n; i++ {
-		if pieces = append(pieces, [2]int{i, 1}); pairs && i+1 < n {
+		pieces = append(pieces, [2]int{i, 1})
+		if pairs && i+1 < n {
 			pieces[len(pieces)-1][1]++
 			i++
 		}
@@ -61,7 +63,8 @@ func movePiece(f *fn.Func, at *mir.Instr, to, from mir.Reg) *mir.Instr {
 
 func packedMove(f *fn.Func, at *mir.Instr, to mir.Reg, from mir.Operand, highMods int) *mir.Instr {
 	zero := mir.Imm(0)
-	return f.Emit(at, isa.V_PK_MOV_B32, mir.Def(to), mir.Imm(isa.ModOpSel1), from, mir.Imm(highMods), from, zero, zero, zero, zero, zero)
+	return f.Emit(at, isa.V_PK_MOV_B32, mir.Def(to), mir.Imm(isa.ModOpSel1), from, mir.Imm(highMods), from, zero, zero,
+		zero, zero, zero)
 }
 
 func move64(f *fn.Func, mi *mir.Instr) {
@@ -82,7 +85,8 @@ func move64(f *fn.Func, mi *mir.Instr) {
 		packedMove(f, mi, to, mir.Imm(low), isa.ModOpSel1)
 	default:
 		for half, v := range [...]int64{low, high} {
-			f.Emit(mi, pick(scalar, isa.S_MOV_B32, isa.V_MOV_B32_e32), mir.Def(isa.Dword(to, half)), mir.Imm(v)).Add(mir.Def(to).With(mir.Implicit))
+			f.Emit(mi, pick(scalar, isa.S_MOV_B32, isa.V_MOV_B32_e32), mir.Def(isa.Dword(to, half)), mir.Imm(v)).
+				Add(mir.Def(to).With(mir.Implicit))
 		}
 	}
 }

@@ -22,7 +22,8 @@ func setMode(f *fn.Func, mi *mir.Instr) {
 		return
 	}
 	value, known := f.ConstantIn(mi.Operand(0))
-	if !known || !f.M.Has(subtarget.DenormModeInst) || field != rounding && field != denormals && field != rounding|denormals {
+	if !known || !f.M.Has(subtarget.DenormModeInst) ||
+		field != rounding && field != denormals && field != rounding|denormals {
 		mi.SetOp(isa.S_SETREG_B32_mode)
 		return
 	}
@@ -38,7 +39,9 @@ func setMode(f *fn.Func, mi *mir.Instr) {
 
 // clearResult zeroes the result of a load that reports faults, since one that fails leaves it unwritten.
 func clearResult(f *fn.Func, mi *mir.Instr) {
-	if mi.NumDefs() == 0 || slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool { return o.Is(mir.Implicit) && o.Reg().IsVirtual() }) {
+	if mi.NumDefs() == 0 || slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool {
+		return o.Is(mir.Implicit) && o.Reg().IsVirtual()
+	}) {
 		return
 	}
 	class := f.Class(mi.Reg(0))
@@ -82,16 +85,22 @@ func wideSum(f *fn.Func, mi *mir.Instr) {
 	}
 	class := f.M.SubRegClass(f.Class(mi.Reg(0)), isa.Sub0)
 	low, high := f.NewRegIn(class), f.NewRegIn(class)
-	a0, b0, a1, b1 := half(1, isa.Sub0), half(2, isa.Sub0), half(1, isa.Sub1), half(2, isa.Sub1)
+	a0 := half(1, isa.Sub0)
+	b0 := half(2, isa.Sub0)
+	a1 := half(1, isa.Sub1)
+	b1 := half(2, isa.Sub1)
 	if scalar {
 		f.Emit(mi, pick(adds, isa.S_ADD_U32, isa.S_SUB_U32), mir.Def(low), a0, b0)
 		f.Emit(mi, pick(adds, isa.S_ADDC_U32, isa.S_SUBB_U32), mir.Def(high), a1, b1)
 	} else {
 		carry, unused := f.NewRegIn(f.M.WaveMaskClass()), f.NewRegIn(f.M.WaveMaskClass())
-		f.Emit(mi, pick(adds, isa.V_ADD_CO_U32_e64, isa.V_SUB_CO_U32_e64), mir.Def(low), mir.Def(carry), a0, b0, mir.Imm(0))
-		f.Emit(mi, pick(adds, isa.V_ADDC_U32_e64, isa.V_SUBB_U32_e64), mir.Def(high), mir.Def(unused), a1, b1, mir.Use(carry), mir.Imm(0))
+		f.Emit(mi, pick(adds, isa.V_ADD_CO_U32_e64, isa.V_SUB_CO_U32_e64), mir.Def(low), mir.Def(carry), a0, b0,
+			mir.Imm(0))
+		f.Emit(mi, pick(adds, isa.V_ADDC_U32_e64, isa.V_SUBB_U32_e64), mir.Def(high), mir.Def(unused), a1, b1,
+			mir.Use(carry), mir.Imm(0))
 	}
-	f.Replace(mi, op.REG_SEQUENCE, *mi.Operand(0), mir.Use(low), mir.SubRegIndex(isa.Sub0), mir.Use(high), mir.SubRegIndex(isa.Sub1))
+	f.Replace(mi, op.REG_SEQUENCE, *mi.Operand(0), mir.Use(low), mir.SubRegIndex(isa.Sub0), mir.Use(high),
+		mir.SubRegIndex(isa.Sub1))
 }
 
 // alignAlone puts a 32-bit input that must be in an even register into the low half of a pair.

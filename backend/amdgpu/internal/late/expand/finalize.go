@@ -19,21 +19,25 @@ func Finalize(f *fn.Func) {
 	if f.M.Gen < subtarget.GFX9 || f.M.Gen == subtarget.GFX11 {
 		mir.Refusef("code generation after selection for %s", f.M.CPU)
 	}
-	if f.M.RealTrue16() || f.FI.Chain || f.M.Has(subtarget.DynamicVGPR) || f.M.Has(subtarget.PreciseMemory) || f.M.Has(subtarget.TgSplit) {
+	if f.M.RealTrue16() || f.FI.Chain || f.M.Has(subtarget.DynamicVGPR) || f.M.Has(subtarget.PreciseMemory) ||
+		f.M.Has(subtarget.TgSplit) {
 		mir.Refusef("code generation for chain functions, or with real-true16, dynamic-vgpr, precise-memory or tgsplit")
 	}
 	frame.ReserveRegisters(f)
 	for mi := range f.Instrs() {
 		info := f.I(mi)
 		mfma := info.Has(isa.Matrix) && mi.Is(target.Convergent)
-		if mi.Is(target.Call|target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP || info.HasOperand(isa.High) ||
-			mi.Op == op.INLINEASM && (mi.Len() > 2 || mi.Operand(0).Symbol() != "") || !f.M.Available(mi.Op) || lacksEncoding(f, info) {
+		if mi.Is(target.Call|target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP ||
+			info.HasOperand(isa.High) ||
+			mi.Op == op.INLINEASM && (mi.Len() > 2 || mi.Operand(0).Symbol() != "") || !f.M.Available(mi.Op) ||
+			lacksEncoding(f, info) {
 			mir.Refuse(mi)
 		}
 		for i := range mi.Len() {
 			settle(f, mi.Operand(i))
 		}
-		if f.ImmArg(mi, isa.TFE) != 0 || f.ImmArg(mi, isa.LWE) != 0 || info.Encoding == isa.MUBUF && strings.Contains(info.Name, "_TFE") {
+		if f.ImmArg(mi, isa.TFE) != 0 || f.ImmArg(mi, isa.LWE) != 0 ||
+			info.Encoding == isa.MUBUF && strings.Contains(info.Name, "_TFE") {
 			clearResult(f, mi)
 		}
 		if info.Image != nil {

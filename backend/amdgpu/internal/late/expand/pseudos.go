@@ -28,7 +28,8 @@ func Pseudos(f *fn.Func) {
 		case mi.Op == isa.V_MOV_B64_DPP_PSEUDO:
 			for half := range 2 {
 				part := func(i int) mir.Reg { return isa.Dword(mi.Reg(i), half) }
-				f.Emit(mi, isa.V_MOV_B32_dpp, mir.Def(part(0)), mir.Use(part(1)).With(mi.Operand(1).Flags), mir.Use(part(2)),
+				f.Emit(mi, isa.V_MOV_B32_dpp, mir.Def(part(0)), mir.Use(part(1)).With(mi.Operand(1).Flags),
+					mir.Use(part(2)),
 					*mi.Operand(3), *mi.Operand(4), *mi.Operand(5), *mi.Operand(6))
 			}
 		case mi.Op == isa.SI_PC_ADD_REL_OFFSET:
@@ -75,7 +76,8 @@ func indirect(f *fn.Func, mi *mir.Instr) {
 	element := mir.Use(isa.Part(tuple, isa.NumberedSubReg(f.ImmArg(mi, isa.Imm)))).With(mir.Undef)
 	whole := mir.Use(tuple).With(mir.Implicit | mi.Operand(1).Flags&mir.Undef)
 	if strings.Contains(name, "MOVREL") {
-		code := pick(f.IsSGPR(tuple), pick(strings.Contains(name, "B64"), isa.S_MOVRELD_B64, isa.S_MOVRELD_B32), isa.V_MOVRELD_B32_e32)
+		code := pick(f.IsSGPR(tuple), pick(strings.Contains(name, "B64"), isa.S_MOVRELD_B64, isa.S_MOVRELD_B32),
+			isa.V_MOVRELD_B32_e32)
 		f.Emit(mi, code, element, *mi.Operand(2)).Add(mir.Def(tuple).With(mir.Implicit), whole)
 		return
 	}

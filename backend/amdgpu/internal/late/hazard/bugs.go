@@ -27,7 +27,8 @@ func follows(mi *mir.Instr, cause, cure func(*mir.Instr) bool) bool {
 				visited = map[*mir.Block]bool{}
 			}
 			if seen := visited[pred]; !seen {
-				if visited[pred] = true; search(pred, pred.Last()) {
+				visited[pred] = true
+				if search(pred, pred.Last()) {
 					return true
 				}
 			}
@@ -60,7 +61,8 @@ func workAround(f *fn.Func, mi *mir.Instr) {
 		permuteAfterCompare(f, mi)
 	}
 	switch info := f.I(mi); {
-	case (info.Has(isa.SALU) || info.Encoding == isa.SMEM) && info.Defs > 0 && f.M.Has(subtarget.VMEMToScalarWriteHazard):
+	case (info.Has(isa.SALU) || info.Encoding == isa.SMEM) && info.Defs > 0 &&
+		f.M.Has(subtarget.VMEMToScalarWriteHazard):
 		overwrittenAddress(f, mi)
 	case info.Has(isa.VALU) && f.M.Has(subtarget.SMEMToVectorWriteHazard):
 		overwrittenScalarAddress(f, mi)
@@ -68,7 +70,8 @@ func workAround(f *fn.Func, mi *mir.Instr) {
 		chainedMatrices(f, mi)
 	case (info.IsVMEM() || info.Encoding == isa.DS) && len(f.Blocks) > 1 && f.M.Has(subtarget.LDSBranchVMEMWARHazard):
 		memoriesAcrossBranch(f, mi)
-	case info.Cost == isa.CostVALU64 && f.M.Has(subtarget.GFX90AInsts) && !f.M.Has(subtarget.GFX940Insts) && info.HasOperand(isa.Src1):
+	case info.Cost == isa.CostVALU64 && f.M.Has(subtarget.GFX90AInsts) && !f.M.Has(subtarget.GFX940Insts) &&
+		info.HasOperand(isa.Src1):
 		// A 64-bit shift misreads an amount that is in the last register of the wave's allocation.
 		if amount := f.Arg(mi, isa.Src0).Reg(); f.IsVGPR(amount) && isa.Bits(amount) == 32 {
 			named := f.NamedRegisters()
@@ -99,7 +102,8 @@ func overwrittenScalarAddress(f *fn.Func, mi *mir.Instr) {
 			if other.Op == isa.S_WAITCNT {
 				return f.M.DecodeWait(other.Imm(0))[2] == 0
 			}
-			return f.I(other).Has(isa.SALU) && f.I(other).Encoding != isa.SOPP && other.Op != isa.S_WAITCNT_VSCNT && !other.Is(target.Meta)
+			return f.I(other).Has(isa.SALU) && f.I(other).Encoding != isa.SOPP && other.Op != isa.S_WAITCNT_VSCNT &&
+				!other.Is(target.Meta)
 		}) {
 			f.Emit(mi, isa.S_MOV_B32, mir.Def(isa.Null), mir.Imm(0))
 		}

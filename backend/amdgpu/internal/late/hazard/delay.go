@@ -34,7 +34,8 @@ func (p *pending) merge(other pending) {
 		if mine := p[pipe]; mine.cycles == 0 {
 			p[pipe] = o
 		} else if o.cycles > 0 {
-			p[pipe] = inFlight{max(mine.cycles, o.cycles), min(mine.behind, o.behind), min(mine.vectorBehind, o.vectorBehind)}
+			p[pipe] = inFlight{max(mine.cycles, o.cycles), min(mine.behind, o.behind),
+				min(mine.vectorBehind, o.vectorBehind)}
 		}
 	}
 }
@@ -111,7 +112,8 @@ func (d *delays) step(mi *mir.Instr, edit bool) {
 		}
 		d.eachSlot(mi, true, func(part *mir.Instr, i, slot int) {
 			var p pending
-			if p[pipe].cycles = d.DefLatency(part, i); pipe != scalarPipe && d.IsSGPR(part.Reg(i)) {
+			p[pipe].cycles = d.DefLatency(part, i)
+			if pipe != scalarPipe && d.IsSGPR(part.Reg(i)) {
 				d.scalarFromVALU, _ = isa.Slots(part.Reg(i))
 			}
 			d.slots[slot] = p
@@ -124,7 +126,8 @@ func (d *delays) eachSlot(mi *mir.Instr, defs bool, visit func(part *mir.Instr, 
 	for _, part := range fn.Issued(mi) {
 		for i := range part.NumExplicit() {
 			o := part.Operand(i)
-			if _, tied := o.TiedTo(); !o.IsReg() || o.IsDef() != defs || tied && !defs && part.Op == isa.V_WRITELANE_B32 {
+			_, tied := o.TiedTo()
+			if !o.IsReg() || o.IsDef() != defs || tied && !defs && part.Op == isa.V_WRITELANE_B32 {
 				continue
 			}
 			first, n := isa.Slots(o.Reg())
@@ -140,12 +143,14 @@ func (d *delays) advance(issuedOn, cycles int) {
 	for slot, p := range d.slots {
 		for pipe := range p {
 			r := &p[pipe]
-			r.cycles, r.behind, r.vectorBehind = r.cycles-cycles, r.behind+when(pipe == issuedOn, 1), r.vectorBehind+when(issuedOn == vectorPipe, 1)
+			r.cycles, r.behind, r.vectorBehind = r.cycles-cycles, r.behind+when(pipe == issuedOn, 1),
+				r.vectorBehind+when(issuedOn == vectorPipe, 1)
 			if r.cycles <= 0 || r.behind >= reach[pipe] {
 				*r = inFlight{}
 			}
 		}
-		if d.slots[slot] = p; p == (pending{}) {
+		d.slots[slot] = p
+		if p == (pending{}) {
 			delete(d.slots, slot)
 		}
 	}

@@ -56,7 +56,9 @@ func forwarding(f *fn.Func, first, second *mir.Instr) int {
 	info := f.I(second)
 	reads := feeds(f, first, second, true)
 	overwrites := first.NumDefs() > 0 && isa.IsVector(first.Reg(0)) && second.Writes(first.Reg(0))
-	dot := when(f.I(first).Has(isa.Dot) && (first.Op != second.Op && (reads || overwrites) || reads && (first.Writes(f.Arg(second, isa.Src0).Reg()) || first.Writes(f.Arg(second, isa.Src1).Reg()))), 3)
+	dot := when(f.I(first).Has(isa.Dot) &&
+		(first.Op != second.Op && (reads || overwrites) ||
+			reads && (first.Writes(f.Arg(second, isa.Src0).Reg()) || first.Writes(f.Arg(second, isa.Src1).Reg()))), 3)
 	if !f.M.Has(subtarget.GFX940Insts) || !info.Has(isa.VALU) {
 		return dot
 	}
@@ -73,7 +75,8 @@ func forwarding(f *fn.Func, first, second *mir.Instr) int {
 // wideStore covers a store of more than 64 bits, which reads its data late.
 func wideStore(f *fn.Func, first, second *mir.Instr) int {
 	info, data := f.I(first), f.Arg(first, isa.VData)
-	if data == nil || !info.IsVMEM() || info.Encoding == isa.MIMG || isa.Bits(data.Reg()) <= 64 || !second.Writes(data.Reg()) {
+	if data == nil || !info.IsVMEM() || info.Encoding == isa.MIMG || isa.Bits(data.Reg()) <= 64 ||
+		!second.Writes(data.Reg()) {
 		return 0
 	}
 	offset := f.Arg(first, isa.SOffset)
@@ -82,8 +85,10 @@ func wideStore(f *fn.Func, first, second *mir.Instr) int {
 
 func readsM0Early(f *fn.Func, mi *mir.Instr) bool {
 	name := mi.Desc.Name
-	return f.I(mi).Encoding == isa.VINTRP || strings.HasPrefix(name, "S_MOVREL") || strings.HasPrefix(name, "S_SENDMSG") ||
-		strings.HasPrefix(name, "DS_GWS") || mi.Op == isa.S_TTRACEDATA || mi.Op == isa.DS_ORDERED_COUNT || f.ImmArg(mi, isa.GDS) != 0
+	return f.I(mi).Encoding == isa.VINTRP || strings.HasPrefix(name, "S_MOVREL") ||
+		strings.HasPrefix(name, "S_SENDMSG") ||
+		strings.HasPrefix(name, "DS_GWS") || mi.Op == isa.S_TTRACEDATA || mi.Op == isa.DS_ORDERED_COUNT ||
+		f.ImmArg(mi, isa.GDS) != 0
 }
 
 func gfx9(f *fn.Func, first, second *mir.Instr) int {
@@ -97,7 +102,8 @@ func gfx9(f *fn.Func, first, second *mir.Instr) int {
 	case a.Has(isa.SALU) && first.Writes(isa.M0):
 		return when(readsM0Early(f, second), 1)
 	case a.Encoding == isa.SOPK && isSetReg(first):
-		return when((isSetReg(second) || second.Op == isa.S_GETREG_B32) && (f.ImmArg(first, isa.Imm)^f.ImmArg(second, isa.Imm))&63 == 0, 2)
+		return when((isSetReg(second) || second.Op == isa.S_GETREG_B32) &&
+			(f.ImmArg(first, isa.Imm)^f.ImmArg(second, isa.Imm))&63 == 0, 2)
 	case b.Has(isa.VALU):
 		return max(states, wideStore(f, first, second))
 	}
@@ -106,9 +112,13 @@ func gfx9(f *fn.Func, first, second *mir.Instr) int {
 
 func gfx10(f *fn.Func, first, second *mir.Instr) int {
 	a, b := f.I(first), f.I(second)
-	floatAtomic := second.Op == isa.S_DENORM_MODE && a.IsVMEM() && a.Has(isa.AtomicReturn|isa.AtomicNoReturn) && strings.Contains(a.Base, "_F")
-	longImage := a.Image != nil && a.Image.Encoding == isa.ImageGFX10NSA && f.Size(first) >= 16 && f.M.Has(subtarget.NSAToVMEMBug)
-	return max(when(floatAtomic, 3), when(longImage && (b.Encoding == isa.MUBUF || b.Encoding == isa.MTBUF) && f.ImmArg(second, isa.Offset)&6 != 0, 1))
+	floatAtomic := second.Op == isa.S_DENORM_MODE && a.IsVMEM() && a.Has(isa.AtomicReturn|isa.AtomicNoReturn) &&
+		strings.Contains(a.Base, "_F")
+	longImage := a.Image != nil && a.Image.Encoding == isa.ImageGFX10NSA && f.Size(first) >= 16 &&
+		f.M.Has(subtarget.NSAToVMEMBug)
+	return max(when(floatAtomic, 3),
+		when(longImage && (b.Encoding == isa.MUBUF || b.Encoding == isa.MTBUF) && f.ImmArg(second, isa.Offset)&6 != 0,
+			1))
 }
 
 func ruleFor(f *fn.Func, mi *mir.Instr) rule {

@@ -82,10 +82,12 @@ func (s *sgprState) each(f *fn.Func, mi *mir.Instr, defs bool, visit func(first,
 			o := part.Operand(i)
 			first, n := isa.Slots(o.Reg())
 			vcc := isa.Overlap(o.Reg(), isa.VCC)
-			if !o.IsReg() || o.IsDef() != defs || !vcc && (first >= isa.NumSGPRs || o.Is(mir.Implicit)) || seen.Any(first, 1) {
+			if !o.IsReg() || o.IsDef() != defs || !vcc && (first >= isa.NumSGPRs || o.Is(mir.Implicit)) ||
+				seen.Any(first, 1) {
 				continue
 			}
-			if seen.Add(first, 1); s.watched.Any(first&^1, 1) {
+			seen.Add(first, 1)
+			if s.watched.Any(first&^1, 1) {
 				visit(first, n, vcc)
 			} else if !defs && f.I(mi).Has(isa.VALU) {
 				s.watched.Add(first&^1, 1)
@@ -129,7 +131,8 @@ func (s *sgprState) step(f *fn.Func, mi *mir.Instr, edit bool) {
 	} else {
 		s.each(f, mi, false, read)
 	}
-	if s.waited(mask); edit && mask != 0xffff {
+	s.waited(mask)
+	if edit && mask != 0xffff {
 		if prev := mi.Prev(); prev != nil && prev.Op == isa.S_WAITCNT_DEPCTR {
 			prev.Operand(0).Imm &= mask
 		} else {

@@ -20,7 +20,8 @@ var opposites = map[op.Code]op.Code{
 // FoldBranches drops empty blocks, joins those that always follow one another, and lets control fall through.
 func FoldBranches(f *fn.Func) {
 	for _, b := range f.Blocks {
-		if next, last := b.LayoutNext(), b.Last(); slices.Contains(b.Succs, next) && (last == nil || !last.Is(target.Barrier)) {
+		next, last := b.LayoutNext(), b.Last()
+		if slices.Contains(b.Succs, next) && (last == nil || !last.Is(target.Barrier)) {
 			f.EmitAt(b, nil, isa.S_BRANCH, mir.Label(next))
 		}
 	}
@@ -31,7 +32,8 @@ func FoldBranches(f *fn.Func) {
 			for pred.Last() != nil && pred.Last().Is(target.Branch) {
 				pred.Last().Erase()
 			}
-			if pred.RemoveSucc(b); first != nil {
+			pred.RemoveSucc(b)
+			if first != nil {
 				pred.TakeTail(first)
 			}
 			pred.TakeSuccs(b)
@@ -101,10 +103,12 @@ func LastPeephole(f *fn.Func) {
 	var on *mir.Instr // the last instruction that switched indexing on, if its index is unchanged
 	for mi := range f.Instrs() {
 		switch off := mi.Prev(); {
-		case off == nil && mi.Op != isa.S_SET_GPR_IDX_ON, on != nil && mi.Op != isa.S_SET_GPR_IDX_ON && (mi.Writes(isa.M0) || mi.Writes(on.Reg(0))):
+		case off == nil && mi.Op != isa.S_SET_GPR_IDX_ON,
+			on != nil && mi.Op != isa.S_SET_GPR_IDX_ON && (mi.Writes(isa.M0) || mi.Writes(on.Reg(0))):
 			on = nil
 		case mi.Op != isa.S_SET_GPR_IDX_ON:
-		case on != nil && off != nil && off.Op == isa.S_SET_GPR_IDX_OFF && on.Operand(0).Equal(mi.Operand(0)) && on.Imm(1) == mi.Imm(1):
+		case on != nil && off != nil && off.Op == isa.S_SET_GPR_IDX_OFF && on.Operand(0).Equal(mi.Operand(0)) &&
+			on.Imm(1) == mi.Imm(1):
 			off.Erase()
 			mi.Erase()
 		default:
@@ -133,7 +137,8 @@ func isQuick(f *fn.Func, blocks []*mir.Block, cycles int) bool {
 		for mi := range b.Instrs() {
 			info := f.I(mi)
 			lanes := mi.Op == isa.V_READFIRSTLANE_B32 || mi.Op == isa.V_READLANE_B32 || mi.Op == isa.V_WRITELANE_B32
-			shared := mi.Is(target.SideEffects) && !mi.Writes(isa.EXEC) || info.Encoding == isa.Export || mi.Writes(isa.Mode)
+			shared := mi.Is(target.SideEffects) && !mi.Writes(isa.EXEC) || info.Encoding == isa.Export ||
+				mi.Writes(isa.Mode)
 			if cycles -= f.Latency(mi); cycles < 0 || lanes || shared || mi.Is(target.Terminator) {
 				return false
 			}

@@ -19,7 +19,8 @@ func place(f *fn.Func) {
 	ready := func(b *mir.Block) bool {
 		loop := cycles.Of(b.Number)
 		return slices.Contains(rest, b) && !slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool {
-			return slices.Contains(rest, pred) && (loop == nil || loop.Header != b.Number || !loop.Contains(pred.Number))
+			return slices.Contains(rest, pred) &&
+				(loop == nil || loop.Header != b.Number || !loop.Contains(pred.Number))
 		})
 	}
 	for len(rest) > 0 {
@@ -55,7 +56,8 @@ func rotate(f *fn.Func, loop *flow.Cycle, head *mir.Block) {
 	}
 	first := slices.Index(f.Blocks, head)
 	last := min(first+len(loop.Blocks), len(f.Blocks)) - 1
-	for latch := f.Blocks[last]; first > 0 && latch != head && slices.Contains(latch.Succs, f.Blocks[first]) && len(latch.Preds) > 1; latch = f.Blocks[last] {
+	for latch := f.Blocks[last]; first > 0 && latch != head && slices.Contains(latch.Succs, f.Blocks[first]) &&
+		len(latch.Preds) > 1; latch = f.Blocks[last] {
 		copy(f.Blocks[first+1:last+1], f.Blocks[first:last])
 		f.Blocks[first] = latch
 	}
@@ -65,7 +67,8 @@ func rotate(f *fn.Func, loop *flow.Cycle, head *mir.Block) {
 func joinOf(b *mir.Block, after *flow.Dominators) *mir.Block {
 	const tiny = 2
 	for i, join := range b.Succs {
-		if len(b.Succs) != 2 || join == b || !after.Dominates(join.Number, b.Number) || b.SuccProb(i) < mir.Certain/2 || slices.Contains(join.Succs, join) {
+		if len(b.Succs) != 2 || join == b || !after.Dominates(join.Number, b.Number) || b.SuccProb(i) < mir.Certain/2 ||
+			slices.Contains(join.Succs, join) {
 			continue
 		}
 		size := 0
@@ -76,7 +79,9 @@ func joinOf(b *mir.Block, after *flow.Dominators) *mir.Block {
 				size++
 			}
 		}
-		if size <= tiny && !slices.ContainsFunc(join.Preds, func(pred *mir.Block) bool { return pred != b && len(pred.Succs) > 1 }) {
+		if size <= tiny && !slices.ContainsFunc(join.Preds, func(pred *mir.Block) bool {
+			return pred != b && len(pred.Succs) > 1
+		}) {
 			return join
 		}
 	}

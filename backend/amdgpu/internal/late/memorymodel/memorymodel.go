@@ -26,7 +26,9 @@ const (
 	system
 )
 
-var scopes = map[string]scope{"singlethread": thread, "wavefront": wavefront, "workgroup": workgroup, "agent": agent, "": system}
+var scopes = map[string]scope{
+	"singlethread": thread, "wavefront": wavefront, "workgroup": workgroup, "agent": agent, "": system,
+}
 
 // memories is a set of the kinds of memory that can be ordered.
 type memories uint8
@@ -122,7 +124,8 @@ func (a *access) note(ordering ir.Ordering, name string) {
 	a.scope, a.ordering = max(a.scope, s), max(a.ordering, ordering)
 	a.acquire = a.acquire || ordering == ir.Acquire || ordering >= ir.AcqRel
 	a.release = a.release || ordering >= ir.Release
-	if a.orders, a.acrossMemories = orderable, !oneSpace; oneSpace {
+	a.orders, a.acrossMemories = orderable, !oneSpace
+	if oneSpace {
 		a.orders &= a.touches
 	}
 }
@@ -287,14 +290,17 @@ func (a *access) plain() {
 		a.scope = system
 		a.bypassCaches(system, loads, !loads)
 	}
-	if !loads && a.M.Gen >= subtarget.GFX12 && (a.volatile || a.ImmArg(a.mi, isa.CPol)&isa.CPolScope == isa.CPolScopeSys) {
+	if !loads && a.M.Gen >= subtarget.GFX12 &&
+		(a.volatile || a.ImmArg(a.mi, isa.CPol)&isa.CPolScope == isa.CPolScopeSys) {
 		for _, code := range [...]op.Code{
-			isa.S_WAIT_LOADCNT_soft, isa.S_WAIT_SAMPLECNT_soft, isa.S_WAIT_BVHCNT_soft, isa.S_WAIT_KMCNT_soft, isa.S_WAIT_STORECNT_soft,
+			isa.S_WAIT_LOADCNT_soft, isa.S_WAIT_SAMPLECNT_soft, isa.S_WAIT_BVHCNT_soft, isa.S_WAIT_KMCNT_soft,
+			isa.S_WAIT_STORECNT_soft,
 		} {
 			a.emit(code, mir.Imm(0))
 		}
 	}
-	if a.at = a.mi.Next(); a.volatile {
+	a.at = a.mi.Next()
+	if a.volatile {
 		a.wait(a.touches, loads, !loads, false)
 	}
 }

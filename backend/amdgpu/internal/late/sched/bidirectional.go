@@ -56,7 +56,8 @@ func BeforeAllocation(f *fn.Func) {
 		}
 	}
 	// If some region cannot keep the waves, the others need not try to.
-	if run(goal); waves < goal {
+	run(goal)
+	if waves < goal {
 		run(waves)
 	}
 	f.FI.Occupancy = waves
@@ -70,7 +71,8 @@ func newScheduler(g *graph, waves int) *scheduler {
 	s.excess = [noFile]int{sgprs - margin, vgprs - margin}
 	s.critical = [noFile]int{min(g.SGPRsFor(waves), sgprs) - margin, min(g.VGPRsFor(waves), vgprs) - margin}
 	for i, n := range g.nodes {
-		if s.slots += n.slots; n.waiting[top] == 0 {
+		s.slots += n.slots
+		if n.waiting[top] == 0 {
 			s.zones[top].available = append(s.zones[top].available, n)
 		}
 		if n = g.nodes[len(g.nodes)-1-i]; n.waiting[bottom] == 0 {

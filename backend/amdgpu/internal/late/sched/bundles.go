@@ -14,7 +14,8 @@ import (
 
 func memoryUnit(f *fn.Func, mi *mir.Instr) isa.Encoding {
 	switch info := f.I(mi); {
-	case !mi.Is(target.MayLoad|target.MayStore) || !info.IsVMEM() && info.Encoding != isa.DS && info.Encoding != isa.SMEM:
+	case !mi.Is(target.MayLoad|target.MayStore) ||
+		!info.IsVMEM() && info.Encoding != isa.DS && info.Encoding != isa.SMEM:
 		return isa.Pseudo
 	case info.IsFlat():
 		return isa.Flat
@@ -27,7 +28,8 @@ func dependsOn(mi *mir.Instr, earlier []*mir.Instr) bool {
 	return slices.ContainsFunc(earlier, func(load *mir.Instr) bool {
 		for i := mi.NumDefs(); load.NumDefs() > 0 && i < mi.Len(); i++ {
 			o, result := mi.Operand(i), load.Operand(0)
-			if o.Reg().IsPhysical() && load.Writes(o.Reg()) || o.Reg() == result.Reg() && live.Lanes(o.Sub, 32)&live.Lanes(result.Sub, 32) != 0 {
+			if o.Reg().IsPhysical() && load.Writes(o.Reg()) ||
+				o.Reg() == result.Reg() && live.Lanes(o.Sub, 32)&live.Lanes(result.Sub, 32) != 0 {
 				return true
 			}
 		}
@@ -45,18 +47,24 @@ func Bundle(f *fn.Func) {
 				mi.Erase()
 				continue
 			}
-			if len(run) > 0 && memoryUnit(f, mi) == memoryUnit(f, run[0]) && (mi.Desc.Flags^run[0].Desc.Flags)&access == 0 &&
+			if len(run) > 0 && memoryUnit(f, mi) == memoryUnit(f, run[0]) &&
+				(mi.Desc.Flags^run[0].Desc.Flags)&access == 0 &&
 				(!mi.Is(target.MayLoad) || !dependsOn(mi, run) && !rewrites(mi, run)) {
 				mi.Flags, run = mi.Flags|mir.Bundled, append(run, mi)
-			} else if run = run[:0]; memoryUnit(f, mi) != isa.Pseudo {
-				run = append(run, mi)
+			} else {
+				run = run[:0]
+				if memoryUnit(f, mi) != isa.Pseudo {
+					run = append(run, mi)
+				}
 			}
 		}
 	}
 }
 
 func rewrites(mi *mir.Instr, earlier []*mir.Instr) bool {
-	return mi.NumDefs() > 0 && slices.ContainsFunc(earlier, func(load *mir.Instr) bool { return load.Writes(mi.Reg(0)) })
+	return mi.NumDefs() > 0 && slices.ContainsFunc(earlier, func(load *mir.Instr) bool {
+		return load.Writes(mi.Reg(0))
+	})
 }
 
 // ProtectClauses keeps the addresses of a run of loads alive to its end. Where loads may be replayed, one that
@@ -78,7 +86,8 @@ func ProtectClauses(f *fn.Func) {
 				continue
 			}
 			run := []*mir.Instr{mi}
-			for next := mi.Next(); next != nil && len(run) < longest && kind(next) == kind(mi) && !dependsOn(next, run); next = next.Next() {
+			for next := mi.Next(); next != nil && len(run) < longest && kind(next) == kind(mi) &&
+				!dependsOn(next, run); next = next.Next() {
 				if slices.ContainsFunc(run, func(load *mir.Instr) bool { return load.Reads(next.Reg(0)) }) {
 					break
 				}

@@ -44,7 +44,8 @@ func (g *graph) constrain(from, to *node, kind edgeKind) bool {
 	if g.reaches(to, from) {
 		return false
 	}
-	if link(from, to, kind, 0, 0); !g.reaches(from, to) {
+	link(from, to, kind, 0, 0)
+	if !g.reaches(from, to) {
 		for _, n := range g.nodes {
 			if g.reaches(n, from) {
 				g.inherit(n, to)
@@ -55,7 +56,8 @@ func (g *graph) constrain(from, to *node, kind edgeKind) bool {
 }
 
 func (g *graph) join(a, b *node) {
-	if g.clusters++; a.cluster == 0 {
+	g.clusters++
+	if a.cluster == 0 {
 		a.cluster = g.clusters
 	}
 	for _, n := range g.nodes {
@@ -89,13 +91,16 @@ func (g *graph) clusterMemory(kind target.Flags) {
 	})
 	for i := range list {
 		a := &list[i]
-		j := slices.IndexFunc(list[i+1:], func(b access) bool { return b.length == 0 && !g.reaches(a.node, b.node) && !g.reaches(b.node, a.node) })
+		j := slices.IndexFunc(list[i+1:], func(b access) bool {
+			return b.length == 0 && !g.reaches(a.node, b.node) && !g.reaches(b.node, a.node)
+		})
 		if j < 0 {
 			continue
 		}
 		b := &list[i+1+j]
 		length, bytes := max(a.length, 1)+1, cmp.Or(a.bytes, a.Bytes)+b.Bytes
-		if !g.SameObject(a.first(), b.first(), &a.Address, &b.Address) || (bytes/length+3)/4*length > int64(g.FI.MemoryClusterDWords) {
+		if !g.SameObject(a.first(), b.first(), &a.Address, &b.Address) ||
+			(bytes/length+3)/4*length > int64(g.FI.MemoryClusterDWords) {
 			continue
 		}
 		b.length, b.bytes = length, bytes
@@ -151,7 +156,8 @@ func (g *graph) fuseConditions() {
 		switch mi := n.first(); mi.Op {
 		case isa.V_ADDC_U32_e64, isa.V_SUBB_U32_e64, isa.V_SUBBREV_U32_e64, isa.V_CNDMASK_B32_e64:
 			for _, e := range n.preds {
-				if e.kind != weak && e.kind != reuse && e.to.first().Writes(g.Arg(mi, isa.Src2).Reg()) && g.fuse(e.to, n) {
+				if e.kind != weak && e.kind != reuse && e.to.first().Writes(g.Arg(mi, isa.Src2).Reg()) &&
+					g.fuse(e.to, n) {
 					break
 				}
 			}
@@ -174,7 +180,8 @@ func (g *graph) fuseDualIssue() {
 }
 
 func (g *graph) clusterAccesses() {
-	if g.clusterMemory(target.MayLoad); g.M.Gen >= subtarget.GFX11 {
+	g.clusterMemory(target.MayLoad)
+	if g.M.Gen >= subtarget.GFX11 {
 		g.clusterMemory(target.MayStore)
 	}
 }

@@ -96,7 +96,14 @@ func newGraph(f *fn.Func) *graph {
 // newNode gives the next node of the store, with the room that its lists had.
 func (g *graph) newNode(instrs []*mir.Instr, slots int) *node {
 	n := &g.store[len(g.nodes)]
-	*n = node{instrs: instrs, number: len(g.nodes), slots: slots, preds: n.preds[:0], succs: n.succs[:0], effects: n.effects[:0]}
+	*n = node{
+		instrs:  instrs,
+		number:  len(g.nodes),
+		slots:   slots,
+		preds:   n.preds[:0],
+		succs:   n.succs[:0],
+		effects: n.effects[:0],
+	}
 	return n
 }
 
@@ -115,7 +122,8 @@ func link(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
 			return
 		}
 	}
-	to.preds, from.succs = append(to.preds, edge{from, kind, latency, reg}), append(from.succs, edge{to, kind, latency, reg})
+	to.preds, from.succs = append(to.preds, edge{from, kind, latency, reg}),
+		append(from.succs, edge{to, kind, latency, reg})
 }
 
 // A mention is an operand of a node.
@@ -168,7 +176,9 @@ func (g *graph) eachUnit(o *mir.Operand, visit func(*unit)) {
 func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
 	g.units.units, g.units.physical, g.clusters = g.units.units[:0], [isa.NumSlots]int32{}, 0
 	g.units.first = append(g.units.first[:0], make([]int32, g.NumRegs())...)
-	g.instrs, g.nodes, g.closure = g.instrs[:0], g.nodes[:0], g.closure[:0]
+	g.instrs = g.instrs[:0]
+	g.nodes = g.nodes[:0]
+	g.closure = g.closure[:0]
 	for mi := first; mi != end; mi = mi.Next() {
 		g.instrs = append(g.instrs, mi)
 	}
@@ -227,7 +237,9 @@ func (g *graph) registers(n *node) {
 	if len(n.instrs) > 1 {
 		latency = 4
 	}
-	if latency > 1 && (writesVirtual || n.is(target.MayLoad)) && !slices.ContainsFunc(n.succs, func(e edge) bool { return e.kind <= physical }) {
+	if latency > 1 && (writesVirtual || n.is(target.MayLoad)) && !slices.ContainsFunc(n.succs, func(e edge) bool {
+		return e.kind <= physical
+	}) {
 		link(n, g.exit, artificial, latency-1, 0)
 	}
 }
@@ -267,7 +279,8 @@ func (g *graph) def(m mention, index int) {
 			link(m.node, use.node, kind, g.latency(m, index, use), use.operand.Reg())
 		}
 		// Results that nothing reads may pass one another.
-		if u.uses = u.uses[:0]; !dead {
+		u.uses = u.uses[:0]
+		if !dead {
 			u.defs = u.defs[:0]
 		}
 		u.defs = append(u.defs, m)
@@ -280,7 +293,9 @@ func (g *graph) latency(def mention, index int, use mention) int {
 	case len(def.instrs) > 1:
 		return max(g.Latency(mi)-(len(def.instrs)-1-slices.Index(def.instrs, mi)), 0)
 	case len(use.instrs) > 1:
-		return max(g.Latency(mi)-slices.IndexFunc(use.instrs, func(other *mir.Instr) bool { return other.Reads(use.operand.Reg()) }), 0)
+		return max(g.Latency(mi)-slices.IndexFunc(use.instrs, func(other *mir.Instr) bool {
+			return other.Reads(use.operand.Reg())
+		}), 0)
 	case isMarker(def.operand) || use.node != g.exit && isMarker(use.operand):
 		return 0
 	}
@@ -296,7 +311,8 @@ func (g *graph) measure() {
 			if n.visit != g.visits {
 				n.visit = g.visits
 				for _, e := range n.toward(end) {
-					if n.distance[end] = max(n.distance[end], walk(e.to)+e.latency); e.kind == weak {
+					n.distance[end] = max(n.distance[end], walk(e.to)+e.latency)
+					if e.kind == weak {
 						n.weaklyWaiting[end]++
 					} else {
 						n.waiting[end]++

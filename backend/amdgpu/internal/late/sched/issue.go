@@ -24,9 +24,14 @@ func clauseKindOf(f *fn.Func, mi *mir.Instr) (kind clauseKind) {
 		info.Image != nil && info.Image.Encoding == isa.ImageGFX10NSA && f.M.Has(subtarget.NSAClauseBug):
 		return kind
 	case modern:
-		kind = clauseKind{loads: mi.Is(target.MayLoad), stores: mi.Is(target.MayStore), samples: info.Image != nil && info.Image.HasSampler()}
+		kind = clauseKind{
+			loads:   mi.Is(target.MayLoad),
+			stores:  mi.Is(target.MayStore),
+			samples: info.Image != nil && info.Image.HasSampler(),
+		}
 	}
-	if kind.unit = info.Encoding; info.Encoding != isa.SMEM && info.Encoding != isa.Flat && (info.Image == nil || f.M.Gen < subtarget.GFX11) {
+	kind.unit = info.Encoding
+	if info.Encoding != isa.SMEM && info.Encoding != isa.Flat && (info.Image == nil || f.M.Gen < subtarget.GFX11) {
 		kind.unit = isa.MUBUF
 	}
 	return kind
@@ -43,7 +48,9 @@ func InsertClauses(f *fn.Func) {
 	}
 	for _, b := range f.Blocks {
 		for mi := b.First(); mi != nil; mi = mi.Next() {
-			first, kind, length := mi, clauseKindOf(f, mi), 1
+			first := mi
+			kind := clauseKindOf(f, mi)
+			length := 1
 			if kind == (clauseKind{}) {
 				continue
 			}
@@ -54,7 +61,9 @@ func InsertClauses(f *fn.Func) {
 				}
 				following, known := f.AddressOf(next)
 				if ok = known && clauseKindOf(f, next) == kind && f.SameObject(mi, next, &address, &following); ok {
-					mi, address, length = next, following, length+1
+					mi = next
+					address = following
+					length = length + 1
 				}
 			}
 			if length > 1 {
@@ -67,8 +76,10 @@ func InsertClauses(f *fn.Func) {
 // The operations that can be either half of a dual issue, and those that can only be the second.
 var (
 	eitherHalf = []op.Code{
-		isa.V_MOV_B32_e32, isa.V_CNDMASK_B32_e32, isa.V_ADD_F32_e32, isa.V_SUB_F32_e32, isa.V_SUBREV_F32_e32, isa.V_MUL_F32_e32,
-		isa.V_MUL_LEGACY_F32_e32, isa.V_MIN_F32_e32, isa.V_MAX_F32_e32, isa.V_FMAC_F32_e32, isa.V_FMAAK_F32, isa.V_FMAMK_F32,
+		isa.V_MOV_B32_e32, isa.V_CNDMASK_B32_e32, isa.V_ADD_F32_e32, isa.V_SUB_F32_e32, isa.V_SUBREV_F32_e32,
+		isa.V_MUL_F32_e32,
+		isa.V_MUL_LEGACY_F32_e32, isa.V_MIN_F32_e32, isa.V_MAX_F32_e32, isa.V_FMAC_F32_e32, isa.V_FMAAK_F32,
+		isa.V_FMAMK_F32,
 	}
 	secondHalf = []op.Code{isa.V_ADD_U32_e32, isa.V_LSHLREV_B32_e32, isa.V_AND_B32_e32}
 )
@@ -122,7 +133,8 @@ func CanPair(f *fn.Func, a, b *mir.Instr) bool {
 	return literals <= 1 && len(scalars) <= 2
 }
 
-// Pair joins neighbouring instructions for dual issue. The second half is marked as bundled; both read before either writes.
+// Pair joins neighbouring instructions for dual issue. The second half is marked as bundled; both read before either
+// writes.
 func Pair(f *fn.Func) {
 	if !HasDualIssue(f) {
 		return

@@ -76,7 +76,8 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 		for i := range mi.Len() {
 			o := mi.Operand(i)
 			reg := o.Reg()
-			if !o.IsReg() || o.IsUse() && o.Is(mir.Undef) || reg.IsPhysical() && (g.M.Reserved(reg) || reg == isa.SCC || o.Is(mir.Dead)) {
+			if !o.IsReg() || o.IsUse() && o.Is(mir.Undef) ||
+				reg.IsPhysical() && (g.M.Reserved(reg) || reg == isa.SCC || o.Is(mir.Dead)) {
 				continue
 			}
 			t, known := p.find(reg)

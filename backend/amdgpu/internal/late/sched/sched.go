@@ -25,7 +25,8 @@ type zone struct {
 	placed    []*node
 	cycle     int
 	issued    int
-	// reached is the longest latency from this end to a placed node; ahead, what is left of that from one to the other end.
+	// reached is the longest latency from this end to a placed node; ahead, what is left of that from one to the other
+	// end.
 	reached, ahead int
 	cluster        int
 	// best is the last choice, which is kept while the other end is worked on.
@@ -45,7 +46,8 @@ func (z *zone) release(n *node) {
 			continue
 		}
 		next.ready[z.end] = max(next.ready[z.end], n.ready[z.end]+e.latency)
-		if next.waiting[z.end]--; next.waiting[z.end] == 0 && !next.placed {
+		next.waiting[z.end]--
+		if next.waiting[z.end] == 0 && !next.placed {
 			z.available = append(z.available, next)
 		}
 	}
@@ -62,7 +64,9 @@ func without(list []*node, n *node) []*node {
 
 func (z *zone) place(n *node) {
 	n.placed, n.ready[z.end] = true, max(n.ready[z.end], z.cycle)
-	z.placed, z.cluster, z.issued = append(z.placed, n), n.cluster, z.issued+n.slots
+	z.placed = append(z.placed, n)
+	z.cluster = n.cluster
+	z.issued = z.issued + n.slots
 	z.reached, z.ahead = max(z.reached, n.distance[z.end]), max(z.ahead, n.distance[1-z.end])
 	z.advance(n.ready[z.end] + n.slots)
 	z.release(n)
@@ -87,7 +91,8 @@ func (z *zone) continuesCluster(n *node) int { return count(n.cluster != 0 && n.
 
 func isBoundary(mi *mir.Instr) bool {
 	switch mi.Op {
-	case isa.S_SETREG_B32, isa.S_SETREG_IMM32_B32, isa.S_SETPRIO, isa.S_SET_GPR_IDX_ON, isa.S_SET_GPR_IDX_OFF, isa.SCHED_BARRIER,
+	case isa.S_SETREG_B32, isa.S_SETREG_IMM32_B32, isa.S_SETPRIO, isa.S_SET_GPR_IDX_ON, isa.S_SET_GPR_IDX_OFF,
+		isa.SCHED_BARRIER,
 		isa.V_MOV_B32_indirect_read, isa.V_MOV_B32_indirect_write:
 		return true
 	}
@@ -125,10 +130,12 @@ func regions(f *fn.Func) (list []region) {
 				length++
 				continue
 			}
-			if r.after = mi; length > 1 {
+			r.after = mi
+			if length > 1 {
 				list = append(list, r)
 			}
-			if r.end, length = mi, 0; mi == nil {
+			r.end, length = mi, 0
+			if mi == nil {
 				break
 			}
 		}
@@ -142,7 +149,8 @@ func AfterAllocation(f *fn.Func) {
 	defer spareGraphs.Put(g)
 	for _, r := range regions(f) {
 		g.build(r.block, r.first(), r.end)
-		if g.clusterAccesses(); HasDualIssue(f) {
+		g.clusterAccesses()
+		if HasDualIssue(f) {
 			g.fuseDualIssue()
 		}
 		g.measure()
@@ -162,7 +170,9 @@ func (g *graph) topDown() []*node {
 	for len(z.placed) < len(g.nodes) {
 		var best *node
 		for _, n := range z.available {
-			better := best == nil || cmp.Or(z.stall(n)-z.stall(best), z.continuesCluster(best)-z.continuesCluster(n), z.byLatency(n, best), n.number-best.number) < 0
+			better := best == nil ||
+				cmp.Or(z.stall(n)-z.stall(best), z.continuesCluster(best)-z.continuesCluster(n), z.byLatency(n, best),
+					n.number-best.number) < 0
 			if better && (len(n.instrs) > 1 || hazard.Needed(g.Func, recent, n.first()) == 0) {
 				best = n
 			}

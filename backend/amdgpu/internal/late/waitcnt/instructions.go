@@ -48,12 +48,16 @@ func (in *inserter) take(code op.Code, w *wait) (operand int64, needed bool) {
 	switch code {
 	case isa.S_WAITCNT:
 		operand = in.M.EncodeWait([3]int{w[loads], w[exports], w[shared]})
-		w[loads], w[exports], w[shared] = none, none, none
+		w[loads] = none
+		w[exports] = none
+		w[shared] = none
 	case isa.S_WAITCNT_VSCNT:
 		operand, w[stores] = int64(w[stores]), none
 	case isa.S_WAIT_LOADCNT_DSCNT, isa.S_WAIT_STORECNT_DSCNT:
 		if c := partnerOfShared(w); c != shared && (c == loads) == (code == isa.S_WAIT_LOADCNT_DSCNT) {
-			operand, w[c], w[shared] = int64(w[c]<<8|w[shared]), none, none
+			operand = int64(w[c]<<8 | w[shared])
+			w[c] = none
+			w[shared] = none
 		}
 	default:
 		for c := range numCounters {
@@ -78,7 +82,8 @@ func partnerOfShared(w *wait) counter {
 }
 
 func hard(code op.Code) op.Code {
-	for _, codes := range append(singles[:], [2]op.Code{isa.S_WAITCNT, isa.S_WAITCNT_soft}, [2]op.Code{isa.S_WAITCNT_VSCNT, isa.S_WAITCNT_VSCNT_soft}) {
+	for _, codes := range append(singles[:], [2]op.Code{isa.S_WAITCNT, isa.S_WAITCNT_soft},
+		[2]op.Code{isa.S_WAITCNT_VSCNT, isa.S_WAITCNT_VSCNT_soft}) {
 		if code == codes[1] {
 			return codes[0]
 		}

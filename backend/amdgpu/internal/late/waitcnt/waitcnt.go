@@ -89,7 +89,8 @@ func (in *inserter) walk(b *mir.Block, edit bool) {
 		if w == noWait && existing == nil {
 			return
 		}
-		if in.apply(&w); edit {
+		in.apply(&w)
+		if edit {
 			in.reuse(existing, &w)
 			in.emit(b, before, &w)
 		}
@@ -140,7 +141,8 @@ func (in *inserter) demand(mi *mir.Instr, w *wait) {
 			w[stores] = 0
 		}
 	case strings.HasPrefix(info.Name, "BUFFER_WBINVL1") || mi.Op == isa.BUFFER_GL0_INV || mi.Op == isa.BUFFER_GL1_INV,
-		(mi.Op == isa.S_SENDMSG || mi.Op == isa.S_SENDMSGHALT) && mi.Imm(0)&15 == geometryDone && in.M.Gen < subtarget.GFX11:
+		(mi.Op == isa.S_SENDMSG || mi.Op == isa.S_SENDMSGHALT) && mi.Imm(0)&15 == geometryDone &&
+			in.M.Gen < subtarget.GFX11:
 		w[loads] = 0
 	case in.tallies[exports].pending != 0 && mi.Writes(isa.EXEC):
 		w[exports] = 0
@@ -163,14 +165,16 @@ func (in *inserter) demand(mi *mir.Instr, w *wait) {
 				continue
 			}
 			// Loads of one kind write their registers in order.
-			inOrder := info.IsVMEM() && info.Encoding != isa.Flat && in.M.Has(subtarget.VMEMWriteVGPRInOrder) && in.writers[slot]&^(1<<vectorKind(info)) == 0
+			inOrder := info.IsVMEM() && info.Encoding != isa.Flat && in.M.Has(subtarget.VMEMWriteVGPRInOrder) &&
+				in.writers[slot]&^(1<<vectorKind(info)) == 0
 			if o.IsUse() || !inOrder {
 				in.need(w, loads, slot)
 				in.need(w, samples, slot)
 				in.need(w, rays, slot)
 				in.writers[slot] = 0
 			}
-			if in.need(w, shared, slot); o.IsDef() {
+			in.need(w, shared, slot)
+			if o.IsDef() {
 				in.need(w, exports, slot)
 			}
 		}
@@ -204,7 +208,8 @@ func (in *inserter) count(mi *mir.Instr, c counter, kind events) {
 			first, n := isa.Slots(o.Reg())
 			in.grow(first + n)
 			for slot := first; slot < first+n; slot++ {
-				if in.last[slot][c] = t.started; kind == vectorAccess {
+				in.last[slot][c] = t.started
+				if kind == vectorAccess {
 					in.writers[slot] |= 1 << vectorKind(in.I(mi))
 				}
 			}
@@ -214,7 +219,8 @@ func (in *inserter) count(mi *mir.Instr, c counter, kind events) {
 
 func (in *inserter) start(mi *mir.Instr) {
 	switch info := in.I(mi); {
-	case info.Encoding == isa.DS && (in.ImmArg(mi, isa.GDS) != 0 || mi.Op == isa.DS_ORDERED_COUNT || strings.HasPrefix(info.Name, "DS_GWS")):
+	case info.Encoding == isa.DS &&
+		(in.ImmArg(mi, isa.GDS) != 0 || mi.Op == isa.DS_ORDERED_COUNT || strings.HasPrefix(info.Name, "DS_GWS")):
 		in.count(mi, shared, regionAccess)
 		in.count(mi, exports, regionData)
 	case info.Encoding == isa.DS:

@@ -18,7 +18,8 @@ func (d *folder) copyOfConstant(mi *mir.Instr, v mir.Operand) *mir.Instr {
 		return mi
 	}
 	for _, code := range [...]op.Code{isa.S_MOV_B32, isa.V_MOV_B32_e32, isa.S_MOV_B64, isa.V_MOV_B64_PSEUDO} {
-		if info := d.M.Info(code); d.FitsClass(mi.Operand(0), info.Operands[0].Class) && (v.IsImm() || info.Types[1].Bits() == 32) {
+		info := d.M.Info(code)
+		if d.FitsClass(mi.Operand(0), info.Operands[0].Class) && (v.IsImm() || info.Types[1].Bits() == 32) {
 			if code == isa.S_MOV_B64 && !d.M.IsInline(v.Imm, isa.I64) && v.Imm != int64(int32(v.Imm))&math.MaxInt32 {
 				code = isa.S_MOV_B64_IMM_PSEUDO
 			}
@@ -33,7 +34,8 @@ func (d *folder) intoTuple(tuple *mir.Instr) {
 	var parts []int64
 	for i := 1; i < tuple.Len(); i += 2 {
 		o := tuple.Operand(i)
-		for def := d.Def(o.Reg()); def != nil && def.Op == op.COPY && o.Sub == 0 && def.Reg(1).IsVirtual(); def = d.Def(o.Reg()) {
+		for def := d.Def(o.Reg()); def != nil && def.Op == op.COPY && o.Sub == 0 &&
+			def.Reg(1).IsVirtual(); def = d.Def(o.Reg()) {
 			o = def.Operand(1)
 		}
 		v, known := d.ConstantIn(o)
@@ -47,7 +49,9 @@ func (d *folder) intoTuple(tuple *mir.Instr) {
 		if i >= len(d.I(mi).Types) || o.Sub != 0 || len(parts) < 2 {
 			continue
 		}
-		t, v, period := d.I(mi).Types[i], parts[0], 1
+		t := d.I(mi).Types[i]
+		v := parts[0]
+		period := 1
 		if t.Value() == isa.I64 || t.Value() == isa.F64 {
 			if int32(v) == int32(parts[1]) && (v != parts[1] || v != 0 && v != -1) {
 				continue
@@ -59,7 +63,8 @@ func (d *folder) intoTuple(tuple *mir.Instr) {
 			continue
 		}
 		value := mir.Imm(v)
-		if slices.Equal(parts[period:], parts[:len(parts)-period]) && (period == 2 || d.M.IsInline(v, t)) && d.IsLegal(mi, i, &value) {
+		if slices.Equal(parts[period:], parts[:len(parts)-period]) && (period == 2 || d.M.IsInline(v, t)) &&
+			d.IsLegal(mi, i, &value) {
 			o.Set(value)
 		}
 	}
@@ -77,11 +82,13 @@ func (d *folder) scalarMultiplyAdd(mi *mir.Instr, i int, v mir.Operand) *mir.Ins
 	return d.Replace(mi, isa.S_FMAMK_F32, *mi.Operand(0), *mi.Operand(3 - i), v, *mi.Operand(3))
 }
 
-// packedConstant looks for an inline constant that, with the right selection of halves, gives a packed source its value.
+// packedConstant looks for an inline constant that, with the right selection of halves, gives a packed source its
+// value.
 func packedConstant(f *fn.Func, mi *mir.Instr, i int, v int64) bool {
 	info := f.I(mi)
 	t := info.Types[i]
-	if info.Encoding != isa.VOP3P || t != isa.V2I16 && t != isa.V2F16 || info.Has(isa.Dot) && f.M.Has(subtarget.DOTOpSelHazard) || f.M.IsInline(v, t) {
+	if info.Encoding != isa.VOP3P || t != isa.V2I16 && t != isa.V2F16 ||
+		info.Has(isa.Dot) && f.M.Has(subtarget.DOTOpSelHazard) || f.M.IsInline(v, t) {
 		return false
 	}
 	mods := mi.Operand(i - 1)

@@ -28,7 +28,8 @@ func Operands(f *fn.Func) {
 		var next *mir.Instr
 		for mi := b.First(); mi != nil; mi = next {
 			next = mi.Next()
-			switch selectOfEquals(f, mi); {
+			selectOfEquals(f, mi)
+			switch {
 			case needlessMask(f, mi):
 			case f.IsMove(mi) && mi.Reg(0) == isa.M0:
 				if m0 != nil && m0.Equal(mi.Operand(1)) {
@@ -54,7 +55,8 @@ func Operands(f *fn.Func) {
 
 func foldMove(f *fn.Func, mi *mir.Instr) {
 	r, value := mi.Reg(0), mi.Operand(1)
-	if !r.IsVirtual() || value.Reg().IsPhysical() && !f.M.Constant(value.Reg()) || value.Is(mir.Undef) || !f.HasUses(r) {
+	if !r.IsVirtual() || value.Reg().IsPhysical() && !f.M.Constant(value.Reg()) || value.Is(mir.Undef) ||
+		!f.HasUses(r) {
 		return
 	}
 	d := folder{Func: f, move: mi}
@@ -101,7 +103,8 @@ func (d *folder) into(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 		if mi.Reg(0).IsVirtual() && d.move.Len() == 2 {
 			mi.Operand(1).Set(v)
 		}
-	case (mi.Op == isa.V_READFIRSTLANE_B32 || mi.Op == isa.V_READLANE_B32) && i == 1 && (!v.IsReg() || d.IsSGPR(v.Reg())):
+	case (mi.Op == isa.V_READFIRSTLANE_B32 || mi.Op == isa.V_READLANE_B32) && i == 1 &&
+		(!v.IsReg() || d.IsSGPR(v.Reg())):
 		if d.ExecMayChange(d.move, mi) {
 			break
 		} else if v.IsReg() {
@@ -149,14 +152,16 @@ func (d *folder) operand(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	}
 	first, second := info.At(isa.Src0), info.At(isa.Src1)
 	other := first + second - i
-	if i != first && i != second || second < 0 || slices.Contains(d.changed, mi) || !mi.Operand(other).IsReg() || !d.Commute(mi) {
+	if i != first && i != second || second < 0 || slices.Contains(d.changed, mi) || !mi.Operand(other).IsReg() ||
+		!d.Commute(mi) {
 		return mi
 	}
 	if d.set(mi, other, v) {
 		return mi
 	}
 	// Only the 32-bit form of an addition with carry out has room for a literal.
-	carries := info.HasOperand(isa.SDst) && info.HasOperand(isa.VDst) && !info.HasOperand(isa.Src2) && info.Has(isa.VALU) && d.M.Available(info.E32) && !v.IsReg()
+	carries := info.HasOperand(isa.SDst) && info.HasOperand(isa.VDst) && !info.HasOperand(isa.Src2) &&
+		info.Has(isa.VALU) && d.M.Available(info.E32) && !v.IsReg()
 	if carries && !d.IsVGPR(mi.Reg(i)) {
 		return mi
 	}

@@ -10,7 +10,8 @@ import (
 
 func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	switch info := d.I(mi); {
-	case mi.Op == isa.V_MOV_B32_e32 || mi.Op == isa.S_MOV_B32 || info.Encoding == isa.Scratch && i == info.At(isa.SAddr):
+	case mi.Op == isa.V_MOV_B32_e32 || mi.Op == isa.S_MOV_B32 ||
+		info.Encoding == isa.Scratch && i == info.At(isa.SAddr):
 		mi.Operand(i).Set(v)
 	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.S_ADD_U32 || mi.Op == isa.V_ADD_U32_e64 && !d.HasModifiers(mi):
 		other := mi.Operand(3 - i)
@@ -26,7 +27,8 @@ func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 		}
 		return d.Replace(mi, isa.V_ADD_U32_e32, *mi.Operand(0), v, *other)
 	case i != info.At(isa.VAddr):
-	case info.Encoding == isa.MUBUF && strings.HasSuffix(info.Name, "_OFFEN") && d.Arg(mi, isa.SRsrc).Reg() == d.FI.ScratchRSrc:
+	case info.Encoding == isa.MUBUF && strings.HasSuffix(info.Name, "_OFFEN") &&
+		d.Arg(mi, isa.SRsrc).Reg() == d.FI.ScratchRSrc:
 		offset := d.ImmArg(mi, isa.Offset) + d.FrameBound()
 		if soffset := d.Arg(mi, isa.SOffset); soffset.IsImm() && soffset.Imm == 0 && offset <= d.M.MaxBufferOffset() {
 			mi.Operand(i).Set(v)

@@ -27,8 +27,10 @@ func resultType(info *isa.Info) string {
 // producer gives the instruction that writes a source of mi, if nothing else reads it and mi can be made part of it.
 func producer(f *fn.Func, mi *mir.Instr, o *mir.Operand, modifier target.Role) *mir.Instr {
 	def := f.Def(o.Reg())
-	if def == nil || o.Sub != 0 || len(f.Users(o.Reg())) != 1 || !f.I(def).HasOperand(modifier) || !def.IsPure() || !f.IsVGPR(def.Reg(0)) ||
-		f.I(def).Has(isa.IntClamp) || resultType(f.I(def)) != resultType(f.I(mi)) || strings.Contains(def.Desc.Name, "MIXHI") {
+	if def == nil || o.Sub != 0 || len(f.Users(o.Reg())) != 1 || !f.I(def).HasOperand(modifier) || !def.IsPure() ||
+		!f.IsVGPR(def.Reg(0)) ||
+		f.I(def).Has(isa.IntClamp) || resultType(f.I(def)) != resultType(f.I(mi)) ||
+		strings.Contains(def.Desc.Name, "MIXHI") {
 		return nil
 	}
 	return def
@@ -46,7 +48,8 @@ func absorb(f *fn.Func, mi, def *mir.Instr) {
 func clamp(f *fn.Func, mi *mir.Instr) {
 	info := f.I(mi)
 	if f.ImmArg(mi, isa.Clamp) == 0 || f.ImmArg(mi, isa.OMod) != 0 || !mi.IsPure() ||
-		!slices.Contains([]string{"V_MAX_F32", "V_MAX_F16", "V_MAX_F64", "V_MAX_NUM_F64", "V_PK_MAX_F16"}, info.Base) || info.Encoding == isa.SDWA {
+		!slices.Contains([]string{"V_MAX_F32", "V_MAX_F16", "V_MAX_F64", "V_MAX_NUM_F64", "V_PK_MAX_F16"}, info.Base) ||
+		info.Encoding == isa.SDWA {
 		return
 	}
 	var plain int64

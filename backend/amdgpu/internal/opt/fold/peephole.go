@@ -31,7 +31,8 @@ func Peephole(f *fn.Func) {
 				continue
 			}
 			if isMultiplyAdd && constantTerm(f, mi, forms, i, k) || !isMultiplyAdd && constantCopy(f, mi, k) {
-				if made[mi] = true; isMultiplyAdd {
+				made[mi] = true
+				if isMultiplyAdd {
 					def.Erase()
 				}
 				return
@@ -41,7 +42,9 @@ func Peephole(f *fn.Func) {
 }
 
 func constantCopy(f *fn.Func, mi *mir.Instr, k int64) bool {
-	for _, code := range [...]op.Code{isa.S_MOV_B32, isa.V_MOV_B32_e32, isa.S_MOV_B64_IMM_PSEUDO, isa.V_MOV_B64_PSEUDO} {
+	for _, code := range [...]op.Code{
+		isa.S_MOV_B32, isa.V_MOV_B32_e32, isa.S_MOV_B64_IMM_PSEUDO, isa.V_MOV_B64_PSEUDO,
+	} {
 		if f.FitsClass(mi.Operand(0), f.M.Desc(code).Operands[0].Class) {
 			mi.SetOp(code)
 			mi.Operand(1).Set(mir.Imm(k))
@@ -58,7 +61,9 @@ func constantTerm(f *fn.Func, mi *mir.Instr, forms fn.MultiplyAdd, i int, k int6
 	if f.HasModifiers(mi) || f.M.IsInline(k, info.Types[info.At(isa.Src0)]) {
 		return false
 	}
-	src0, src1, src2 := f.Arg(mi, isa.Src0), f.Arg(mi, isa.Src1), f.Arg(mi, isa.Src2)
+	src0 := f.Arg(mi, isa.Src0)
+	src1 := f.Arg(mi, isa.Src1)
+	src2 := f.Arg(mi, isa.Src2)
 	if role := info.Operands[i].Role; role != isa.Src2 {
 		if role == isa.Src0 {
 			src0 = src1
@@ -67,7 +72,8 @@ func constantTerm(f *fn.Func, mi *mir.Instr, forms fn.MultiplyAdd, i int, k int6
 	}
 	// An inline factor frees the constant bus for the literal.
 	for _, pair := range [...][2]*mir.Operand{{src0, src1}, {src1, src0}} {
-		if v, known := f.ConstantIn(pair[0]); known && f.M.IsInline(v, info.Types[info.At(isa.Src0)]) && f.HasOneUse(pair[0].Reg()) {
+		v, known := f.ConstantIn(pair[0])
+		if known && f.M.IsInline(v, info.Types[info.At(isa.Src0)]) && f.HasOneUse(pair[0].Reg()) {
 			inline := mir.Imm(v)
 			return f.WithConstant(mi, forms.Addend, k, &inline, pair[1])
 		}
@@ -79,7 +85,8 @@ func constantTerm(f *fn.Func, mi *mir.Instr, forms fn.MultiplyAdd, i int, k int6
 // s_bitcmp can do both.
 func bitTest(f *fn.Func, cmp *mir.Instr) bool {
 	equal := strings.HasPrefix(cmp.Desc.Name, "S_CMP_EQ_")
-	if !equal && !strings.HasPrefix(cmp.Desc.Name, "S_CMP_LG_") || cmp.Is(target.MayRaiseFPException) || cmp.Operand(0).Sub != 0 {
+	if !equal && !strings.HasPrefix(cmp.Desc.Name, "S_CMP_LG_") || cmp.Is(target.MayRaiseFPException) ||
+		cmp.Operand(0).Sub != 0 {
 		return false
 	}
 	and := f.Def(cmp.Reg(0))
@@ -108,7 +115,8 @@ func bitTest(f *fn.Func, cmp *mir.Instr) bool {
 		return false
 	}
 	and.DefOf(isa.SCC).Flags &^= mir.Dead
-	if cmp.Erase(); alone {
+	cmp.Erase()
+	if alone {
 		name := map[bool]string{true: "S_BITCMP0_B", false: "S_BITCMP1_B"}[wantsClear] + strconv.Itoa(width)
 		f.Replace(and, isa.Lookup(name), *x, mir.Imm(bits.TrailingZeros64(bit)))
 	}
@@ -136,7 +144,8 @@ func JoinHalves(f *fn.Func) {
 			}
 			value |= mi.Imm(1) & math.MaxUint32 << mi.Operand(0).Sub.Offset()
 		}
-		if len(moves) == 2 && moves[0].Operand(0).Sub != moves[1].Operand(0).Sub && moves[0].Block() == moves[1].Block() {
+		if len(moves) == 2 && moves[0].Operand(0).Sub != moves[1].Operand(0).Sub &&
+			moves[0].Block() == moves[1].Block() {
 			if moves[1].Precedes(moves[0]) {
 				slices.Reverse(moves)
 			}

@@ -53,7 +53,8 @@ func becomeMove(f *fn.Func, mi *mir.Instr, v mir.Operand) {
 func evaluate(f *fn.Func, mi *mir.Instr) {
 	info := f.I(mi)
 	compute := bitwiseOperations[info.Base]
-	if scc := mi.DefOf(isa.SCC); compute == nil || scc != nil && !scc.Is(mir.Dead) || info.Encoding == isa.SDWA || info.Encoding == isa.DPP {
+	scc := mi.DefOf(isa.SCC)
+	if compute == nil || scc != nil && !scc.Is(mir.Dead) || info.Encoding == isa.SDWA || info.Encoding == isa.DPP {
 		return
 	}
 	x, y := mi.Operand(1), mi.Operand(mi.NumExplicit()-1)
@@ -98,8 +99,10 @@ func needlessMask(f *fn.Func, mi *mir.Instr) bool {
 		return false
 	}
 	info := f.I(def)
-	if !info.Has(isa.HasShortForm) || info.Fake16 == op.Invalid && !strings.HasSuffix(info.Base, "_U16") || info.Has(isa.Accumulates) ||
-		info.Encoding == isa.SDWA || strings.HasPrefix(info.Base, "V_CVT_F32") || !f.IsVGPR(def.Reg(0)) || strings.HasPrefix(info.Base, "V_CVT_PK") {
+	if !info.Has(isa.HasShortForm) || info.Fake16 == op.Invalid && !strings.HasSuffix(info.Base, "_U16") ||
+		info.Has(isa.Accumulates) ||
+		info.Encoding == isa.SDWA || strings.HasPrefix(info.Base, "V_CVT_F32") || !f.IsVGPR(def.Reg(0)) ||
+		strings.HasPrefix(info.Base, "V_CVT_PK") {
 		return false
 	}
 	mi.Erase()

@@ -31,11 +31,13 @@ var addressRoles = [...]target.Role{isa.VAddr, isa.SAddr, isa.SBase, isa.SRsrc, 
 func classify(f *fn.Func, mi *mir.Instr) (a access, ok bool) {
 	info := f.I(mi)
 	a = access{mi: mi, offset: f.ImmArg(mi, isa.Offset), width: 1}
-	if !info.HasOperand(isa.Offset) || len(mi.Mem) != 1 || f.ImmArg(mi, isa.Swizzle) != 0 || f.ImmArg(mi, isa.GDS) != 0 {
+	if !info.HasOperand(isa.Offset) || len(mi.Mem) != 1 || f.ImmArg(mi, isa.Swizzle) != 0 ||
+		f.ImmArg(mi, isa.GDS) != 0 {
 		return a, false
 	}
 	for _, role := range addressRoles {
-		if o := f.Arg(mi, role); o != nil && !o.IsImm() && o.Reg() != isa.Null && (!o.Reg().IsVirtual() || f.HasOneUse(o.Reg())) {
+		o := f.Arg(mi, role)
+		if o != nil && !o.IsImm() && o.Reg() != isa.Null && (!o.Reg().IsVirtual() || f.HasOneUse(o.Reg())) {
 			return a, false
 		}
 	}
@@ -48,8 +50,11 @@ func classify(f *fn.Func, mi *mir.Instr) (a access, ok bool) {
 		return a, false
 	}
 	for width, word := range widthNames {
-		if before, after, found := strings.Cut(strings.TrimSuffix(info.Name, "_ec")+"_", "_"+word+"_"); found && word != "" {
-			a.family, a.width, ok = before+"_#_"+after, width, true
+		before, after, found := strings.Cut(strings.TrimSuffix(info.Name, "_ec")+"_", "_"+word+"_")
+		if found && word != "" {
+			a.family = before + "_#_" + after
+			a.width = width
+			ok = true
 		}
 	}
 	return a, ok && a.offset%4 == 0
@@ -106,7 +111,8 @@ func mergeGroup(f *fn.Func, group []access) {
 			if !ok {
 				continue
 			}
-			if group[i], group, again = merged, slices.Delete(group, i+1, i+2), true; merged.family == "" {
+			group[i], group, again = merged, slices.Delete(group, i+1, i+2), true
+			if merged.family == "" {
 				group, i = slices.Delete(group, i, i+1), i-1
 			}
 		}
@@ -148,8 +154,10 @@ func mergePair(f *fn.Func, low, high *access) (merged access, ok bool) {
 			infix  string
 			stride int64
 		}{{"2ST64_B", 64 * size}, {"2_B", size}} {
-			if code == op.Invalid && low.offset%form.stride == 0 && high.offset%form.stride == 0 && high.offset/form.stride < 256 {
-				code, offsets = isa.Lookup(strings.Replace(info.Name, "_B", form.infix, 1)), [2]int64{low.offset / form.stride, high.offset / form.stride}
+			if code == op.Invalid && low.offset%form.stride == 0 && high.offset%form.stride == 0 &&
+				high.offset/form.stride < 256 {
+				code, offsets = isa.Lookup(strings.Replace(info.Name, "_B", form.infix, 1)),
+					[2]int64{low.offset / form.stride, high.offset / form.stride}
 			}
 		}
 	case low.offset+size != high.offset || merged.width >= len(widthNames) || widthNames[merged.width] == "":
@@ -182,7 +190,8 @@ func build(f *fn.Func, code op.Code, at *mir.Instr, low, high *access, offsets [
 	values := [2]mir.Operand{*dataOperand(f, low.mi), *dataOperand(f, high.mi)}
 	paired := f.M.Info(code).HasOperand(isa.Offset1)
 	if at.Is(target.MayStore) && !paired {
-		f.Emit(at, op.REG_SEQUENCE, mir.Def(whole), values[0], mir.SubRegIndex(parts[0]), values[1], mir.SubRegIndex(parts[1]))
+		f.Emit(at, op.REG_SEQUENCE, mir.Def(whole), values[0], mir.SubRegIndex(parts[0]), values[1],
+			mir.SubRegIndex(parts[1]))
 		values[0] = mir.Use(whole)
 	}
 	first, other := 0, high.mi
@@ -195,11 +204,13 @@ func build(f *fn.Func, code op.Code, at *mir.Instr, low, high *access, offsets [
 	}
 	other.Erase()
 	mi := f.Convert(at, code)
-	if mi.Mem, f.Arg(mi, isa.Offset).Imm = memory, offsets[0]; paired {
+	mi.Mem, f.Arg(mi, isa.Offset).Imm = memory, offsets[0]
+	if paired {
 		f.Arg(mi, isa.Offset1).Imm = offsets[1]
 	}
 	if mi.Is(target.MayStore) {
-		if f.Arg(mi, isa.VData).Set(values[0]); paired {
+		f.Arg(mi, isa.VData).Set(values[0])
+		if paired {
 			f.Arg(mi, isa.Data1).Set(values[1])
 		}
 		return mi

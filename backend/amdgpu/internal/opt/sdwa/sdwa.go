@@ -43,7 +43,8 @@ func round(f *fn.Func, b *mir.Block) (changed bool) {
 		}
 		neighbours := f.Users(mi.Reg(0))
 		if s.puts {
-			if neighbours = []*mir.Instr{f.Def(s.source.Reg())}; len(f.Users(s.source.Reg())) != 1 || s.source.Sub != 0 {
+			neighbours = []*mir.Instr{f.Def(s.source.Reg())}
+			if len(f.Users(s.source.Reg())) != 1 || s.source.Sub != 0 {
 				continue
 			}
 		}
@@ -62,7 +63,9 @@ func round(f *fn.Func, b *mir.Block) (changed bool) {
 	}
 	for _, host := range hosts {
 		// A selection that is a host itself waits for the next round.
-		ready := slices.DeleteFunc(guests[host], func(s selection) bool { return guests[s.mi] != nil || s.mi.Block() == nil })
+		ready := slices.DeleteFunc(guests[host], func(s selection) bool {
+			return guests[s.mi] != nil || s.mi.Block() == nil
+		})
 		changed = host.Block() != nil && convert(f, host, ready) || changed
 	}
 	return changed
@@ -76,7 +79,8 @@ func constantOf(f *fn.Func, o *mir.Operand) int64 {
 }
 
 var fields = map[[2]int64]int64{
-	{0, 8}: isa.SelByte0, {8, 8}: isa.SelByte1, {16, 8}: isa.SelByte2, {24, 8}: isa.SelByte3, {0, 16}: isa.SelWord0, {16, 16}: isa.SelWord1,
+	{0, 8}: isa.SelByte0, {8, 8}: isa.SelByte1, {16, 8}: isa.SelByte2, {24, 8}: isa.SelByte3, {0, 16}: isa.SelWord0,
+	{16, 16}: isa.SelWord1,
 }
 
 func match(f *fn.Func, mi *mir.Instr) (s selection, ok bool) {
@@ -85,7 +89,9 @@ func match(f *fn.Func, mi *mir.Instr) (s selection, ok bool) {
 		return s, false
 	}
 	src0, src1 := f.Arg(mi, isa.Src0), f.Arg(mi, isa.Src1)
-	s = selection{mi: mi, source: src1, signed: strings.Contains(info.Base, "_I"), puts: strings.HasPrefix(info.Base, "V_LSHL")}
+	s = selection{
+		mi: mi, source: src1, signed: strings.Contains(info.Base, "_I"), puts: strings.HasPrefix(info.Base, "V_LSHL"),
+	}
 	var offset, width int64
 	switch strings.TrimSuffix(info.Base, "_opsel") {
 	case "V_LSHRREV_B32", "V_ASHRREV_I32", "V_LSHLREV_B32":
@@ -110,7 +116,8 @@ func match(f *fn.Func, mi *mir.Instr) (s selection, ok bool) {
 
 // throughVCC gives a select its short form, which has an SDWA one, by copying its condition to vcc.
 func throughVCC(f *fn.Func, mi *mir.Instr) *mir.Instr {
-	if mi.Op != isa.V_CNDMASK_B32_e64 || f.HasModifiers(mi) || fn.LiveAfter(mi, isa.VCC) || !f.IsVGPR(f.Arg(mi, isa.Src1).Reg()) {
+	if mi.Op != isa.V_CNDMASK_B32_e64 || f.HasModifiers(mi) || fn.LiveAfter(mi, isa.VCC) ||
+		!f.IsVGPR(f.Arg(mi, isa.Src1).Reg()) {
 		return mi
 	}
 	if src0 := f.Arg(mi, isa.Src0); f.IsSGPR(src0.Reg()) && f.M.ConstantBusLimit(mi.Op) < 2 {
@@ -125,10 +132,12 @@ func canHost(f *fn.Func, mi *mir.Instr) bool {
 	if info.Encoding == isa.SDWA {
 		return true
 	}
-	if !f.M.Available(info.SDWA) || info.Encoding == isa.DPP || mi.Op == isa.V_CNDMASK_B32_e64 || info.HasOperand(isa.VDst) && info.HasOperand(isa.SDst) {
+	if !f.M.Available(info.SDWA) || info.Encoding == isa.DPP || mi.Op == isa.V_CNDMASK_B32_e64 ||
+		info.HasOperand(isa.VDst) && info.HasOperand(isa.SDst) {
 		return false
 	}
-	if f.ImmArg(mi, isa.OMod) != 0 && !f.M.Info(info.SDWA).HasOperand(isa.OMod) || !info.HasOperand(isa.VDst) && (f.ImmArg(mi, isa.Clamp) != 0 || info.Defs == 0) {
+	if f.ImmArg(mi, isa.OMod) != 0 && !f.M.Info(info.SDWA).HasOperand(isa.OMod) ||
+		!info.HasOperand(isa.VDst) && (f.ImmArg(mi, isa.Clamp) != 0 || info.Defs == 0) {
 		return false
 	}
 	return !slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool { return !o.IsReg() && !o.IsImm() })
@@ -139,7 +148,8 @@ func within(outer, inner int64) (int64, bool) {
 	switch {
 	case outer == isa.SelDword:
 		return inner, true
-	case outer == inner && (outer == isa.SelByte0 || outer == isa.SelWord0), inner == isa.SelWord0 && outer <= isa.SelByte1:
+	case outer == inner && (outer == isa.SelByte0 || outer == isa.SelWord0),
+		inner == isa.SelWord0 && outer <= isa.SelByte1:
 		return outer, true
 	case inner == isa.SelWord1 && outer <= isa.SelByte1:
 		return outer + 2, true
@@ -176,7 +186,8 @@ func convert(f *fn.Func, host *mir.Instr, guests []selection) (changed bool) {
 		if !ok {
 			continue
 		}
-		if changed = true; f.I(host).Encoding != isa.SDWA {
+		changed = true
+		if f.I(host).Encoding != isa.SDWA {
 			host = f.Convert(host, f.I(host).SDWA)
 			for _, role := range [...]target.Role{isa.DstSel, isa.Src0Sel, isa.Src1Sel} {
 				if o := f.Arg(host, role); o != nil {
@@ -191,7 +202,8 @@ func convert(f *fn.Func, host *mir.Instr, guests []selection) (changed bool) {
 			continue
 		}
 		f.Arg(host, isa.Src0+source).Set(fn.Source(s.source))
-		if f.Arg(host, isa.Src0Sel+source).Imm = part; s.signed {
+		f.Arg(host, isa.Src0Sel+source).Imm = part
+		if s.signed {
 			f.Arg(host, isa.Src0Mods+source).Imm |= isa.ModSext
 		}
 	}

@@ -100,7 +100,9 @@ func scalarLogic(f *fn.Func, mi *mir.Instr) {
 			f.Replace(mi, code, *mi.Operand(0), mir.Imm(bits.TrailingZeros32(single)), *mi.Operand(1))
 		}
 	case f.M.IsInline(inverse, isa.I32) && share(f, mi, mi.Reg(1)):
-		mi.SetOp(map[op.Code]op.Code{isa.S_AND_B32: isa.S_ANDN2_B32, isa.S_OR_B32: isa.S_ORN2_B32, isa.S_XOR_B32: isa.S_XNOR_B32}[mi.Op])
+		mi.SetOp(map[op.Code]op.Code{
+			isa.S_AND_B32: isa.S_ANDN2_B32, isa.S_OR_B32: isa.S_ORN2_B32, isa.S_XOR_B32: isa.S_XNOR_B32,
+		}[mi.Op])
 		k.Imm = inverse
 	}
 }
@@ -116,7 +118,9 @@ func scalarCompare(f *fn.Func, mi *mir.Instr) {
 	if !mi.Operand(0).IsReg() || !k.IsImm() || f.M.IsInline(k.Imm, isa.I32) {
 		return
 	}
-	name, signed, unsigned := strings.Replace(mi.Desc.Name, "CMP", "CMPK", 1), isShortLiteral(f, k), k.Imm == int64(uint16(k.Imm))
+	name := strings.Replace(mi.Desc.Name, "CMP", "CMPK", 1)
+	signed := isShortLiteral(f, k)
+	unsigned := k.Imm == int64(uint16(k.Imm))
 	// Equality is the same either way.
 	if signed && (strings.Contains(name, "_EQ_U") || strings.Contains(name, "_LG_U")) {
 		name = strings.Replace(name, "U32", "I32", 1)
@@ -136,10 +140,13 @@ var literalForms = map[op.Code][2]op.Code{
 func multiplyAdd(f *fn.Func, mi *mir.Instr) {
 	info, forms := f.I(mi), literalForms[mi.Op]
 	literal := func(o *mir.Operand) bool { return o.IsImm() && f.IsLiteral(info, info.At(isa.Src0), o) }
-	a, b, c := f.Arg(mi, isa.Src0), f.Arg(mi, isa.Src1), f.Arg(mi, isa.Src2)
+	a := f.Arg(mi, isa.Src0)
+	b := f.Arg(mi, isa.Src1)
+	c := f.Arg(mi, isa.Src2)
 	code := forms[1]
 	if literal(c) {
-		if code = forms[0]; !f.IsVGPR(b.Reg()) {
+		code = forms[0]
+		if !f.IsVGPR(b.Reg()) {
 			a, b = b, a
 		}
 	} else if !literal(b) {
@@ -160,7 +167,8 @@ func fitsShortForm(f *fn.Func, mi *mir.Instr) bool {
 
 func vector(f *fn.Func, mi *mir.Instr, allocated bool) {
 	// From GFX10.3 a carry that nothing reads needs no register.
-	if carry := f.Arg(mi, isa.SDst); carry != nil && f.M.Has(subtarget.GFX103Insts) && carry.Reg().IsVirtual() && !f.HasUses(carry.Reg()) {
+	carry := f.Arg(mi, isa.SDst)
+	if carry != nil && f.M.Has(subtarget.GFX103Insts) && carry.Reg().IsVirtual() && !f.HasUses(carry.Reg()) {
 		carry.SetReg(map[int]mir.Reg{32: isa.Null, 64: isa.Null64}[f.M.WaveSize()])
 	}
 	if _, ok := f.ShortForm(mi); !ok || !f.CanShrink(mi) && (!f.Commute(mi) || !f.CanShrink(mi)) {
@@ -169,8 +177,10 @@ func vector(f *fn.Func, mi *mir.Instr, allocated bool) {
 	// llc takes the first source of a v_cmpx for its result, and so leaves it long unless that is a constant.
 	info, ready := f.I(mi), mi.NumDefs() > 0 || !mi.Operand(0).IsReg()
 	for _, role := range [...]target.Role{isa.SDst, isa.Src2} {
-		if mask := f.Arg(mi, role); mask != nil && (role == isa.SDst || !info.Has(isa.Accumulates)) && mask.Reg() != f.M.VCC() {
-			if ready = false; mask.Reg().IsVirtual() {
+		mask := f.Arg(mi, role)
+		if mask != nil && (role == isa.SDst || !info.Has(isa.Accumulates)) && mask.Reg() != f.M.VCC() {
+			ready = false
+			if mask.Reg().IsVirtual() {
 				f.SetHint(mask.Reg(), f.M.VCC())
 			}
 		}
@@ -194,7 +204,8 @@ func takeLiteral(f *fn.Func, mi *mir.Instr) bool {
 	if v := def.Operand(1); v.IsReg() || v.Kind == mir.KindFrameIndex || !f.IsLegal(mi, i, v) {
 		return false
 	}
-	if mi.Operand(i).Set(*def.Operand(1)); !f.HasUses(def.Reg(0)) {
+	mi.Operand(i).Set(*def.Operand(1))
+	if !f.HasUses(def.Reg(0)) {
 		def.Erase()
 	}
 	return true
@@ -214,7 +225,8 @@ func image(f *fn.Func, mi *mir.Instr) {
 			return
 		}
 	}
-	if form.Encoding = isa.ImageGFX10; form.Opcode() != op.Invalid {
+	form.Encoding = isa.ImageGFX10
+	if form.Opcode() != op.Invalid {
 		mi.SetOp(form.Opcode())
 		mi.Operand(first).SetReg(isa.AtSlot(slot, end-first))
 		for range end - first - 1 {

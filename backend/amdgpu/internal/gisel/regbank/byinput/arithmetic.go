@@ -59,7 +59,9 @@ func (s *selector) multiply(mi *mir.Instr) {
 		s.narrowArithmetic(mi)
 		return
 	}
-	word, x, y := regbank.VGPR(mir.S32), s.halvesOf(mi, 1), s.halvesOf(mi, 2)
+	word := regbank.VGPR(mir.S32)
+	x := s.halvesOf(mi, 1)
+	y := s.halvesOf(mi, 2)
 	high := s.b.Op(op.G_ADD, word, s.b.Op(op.G_UMULH, word, x[0], y[0]), s.b.Op(op.G_MUL, word, x[0], y[1]))
 	s.b.Op(op.G_ADD, mir.Into(s.halves[0][1]), high, s.b.Op(op.G_MUL, word, x[1], y[0]))
 	s.b.Op(op.G_MUL, mir.Into(s.halves[0][0]), x[0], y[0])
@@ -88,14 +90,18 @@ func (s *selector) multiplyLowHalves(mi *mir.Instr) {
 // multiplyAdd expands a 32 x 32 + 64 with scalar factors into a scalar product and an addition in the addend's bank.
 // The flag result is bit 64 of the sum: the carry, and if it is signed also the signs of both terms.
 func (s *selector) multiplyAdd(mi *mir.Instr) {
-	x, y, addend := mi.Reg(2), mi.Reg(3), mi.Reg(4)
+	x := mi.Reg(2)
+	y := mi.Reg(3)
+	addend := mi.Reg(4)
 	if !s.scalar(x) {
 		return
 	}
 	signed, onVALU := mi.Op == isa.G_AMDGPU_MAD_I64_I32, !s.scalar(addend)
 	value, constant := s.f.DirectConstant(addend)
 	adds := onVALU || !constant || value != 0
-	word, flag, mulHigh := regbank.SGPR(mir.S32), regbank.SGPR(mir.S32), op.G_UMULH
+	word := regbank.SGPR(mir.S32)
+	flag := regbank.SGPR(mir.S32)
+	mulHigh := op.G_UMULH
 	if signed {
 		mulHigh = op.G_SMULH
 	}
@@ -103,8 +109,11 @@ func (s *selector) multiplyAdd(mi *mir.Instr) {
 	var high mir.Reg
 	if vector := regbank.VGPR(mir.S32); s.m.Has(subtarget.SMulHi) {
 		high = s.b.Op(mulHigh, word, x, y)
-	} else if high = s.b.Op(mulHigh, vector, s.b.Copy(vector, x), s.b.Copy(vector, y)); !onVALU {
-		high = s.readFirstLane(high)
+	} else {
+		high = s.b.Op(mulHigh, vector, s.b.Copy(vector, x), s.b.Copy(vector, y))
+		if !onVALU {
+			high = s.readFirstLane(high)
+		}
 	}
 	if onVALU {
 		word, flag = regbank.VGPR(mir.S32), regbank.VCC()
@@ -113,10 +122,12 @@ func (s *selector) multiplyAdd(mi *mir.Instr) {
 	var zero, carry mir.Reg
 	if signed {
 		sign := regbank.SGPR(mir.S32)
-		if zero = s.b.Constant(mir.InBank(regbank.Of(s.f, high), mir.S32), 0); !s.scalar(high) {
+		zero = s.b.Constant(mir.InBank(regbank.Of(s.f, high), mir.S32), 0)
+		if !s.scalar(high) {
 			sign = regbank.VCC()
 		}
-		if carry = s.b.Compare(mir.IntSLT, sign, high, zero); onVALU && s.scalar(high) {
+		carry = s.b.Compare(mir.IntSLT, sign, high, zero)
+		if onVALU && s.scalar(high) {
 			carry = s.b.Op(op.G_TRUNC, flag, carry)
 		}
 	}
@@ -130,7 +141,8 @@ func (s *selector) multiplyAdd(mi *mir.Instr) {
 		}
 		var out mir.Reg
 		low, out = s.b.Op2(op.G_UADDO, word, flag, low, halves[0])
-		if high, out = s.b.Op2(op.G_UADDE, word, flag, high, halves[1], out); signed {
+		high, out = s.b.Op2(op.G_UADDE, word, flag, high, halves[1], out)
+		if signed {
 			out = s.b.Op(op.G_XOR, flag, carry, out)
 		}
 		carry = out
@@ -173,11 +185,14 @@ func (s *selector) wideBits(mi *mir.Instr) {
 // bitfield selects a scalar extract now, as S_BFE packs its offset and width, and expands a 64-bit vector one.
 func (s *selector) bitfield(mi *mir.Instr) {
 	args := mi.Regs(mi.Len()-3, mi.Len())
-	src, offset, width := args[0], args[1], args[2]
+	src := args[0]
+	offset := args[1]
+	width := args[2]
 	signed, t := mi.Op == op.G_SBFX || mi.Intrinsic() == intrinsic.Sbfe, mi.Type(0)
 	switch {
 	case s.scalar(mi.Reg(0)):
-		extract := s.b.Instr(regbank.ScalarExtract(signed, t), mir.Def(mi.Reg(0)), mir.Use(src), mir.Use(regbank.PackField(s.b, offset, width)))
+		extract := s.b.Instr(regbank.ScalarExtract(signed, t), mir.Def(mi.Reg(0)), mir.Use(src),
+			mir.Use(regbank.PackField(s.b, offset, width)))
 		for i := range 3 {
 			s.f.Constrain(extract.Reg(i), extract.Desc.Operands[i].Class)
 		}
@@ -190,7 +205,10 @@ func (s *selector) bitfield(mi *mir.Instr) {
 }
 
 func (s *selector) wideBitfield(dst mir.Dst, signed bool, src, offset, width mir.Reg) {
-	word, whole, shift, extract := regbank.VGPR(mir.S32), regbank.VGPR(mir.S64), op.G_LSHR, op.G_UBFX
+	word := regbank.VGPR(mir.S32)
+	whole := regbank.VGPR(mir.S64)
+	shift := op.G_LSHR
+	extract := op.G_UBFX
 	if signed {
 		shift, extract = op.G_ASHR, op.G_SBFX
 	}
@@ -204,8 +222,11 @@ func (s *selector) wideBitfield(dst mir.Dst, signed bool, src, offset, width mir
 	}
 	if zero := s.b.Constant(word, 0); bits > 32 {
 		halves[1] = regbank.LowField(s.b, extract, halves[1], zero, s.b.Constant(word, bits-32), bits-32)
-	} else if halves[0], halves[1] = regbank.LowField(s.b, extract, halves[0], zero, width, bits), zero; signed {
-		halves[1] = regbank.HighHalf(s.b, op.G_SEXT, word, halves[0])
+	} else {
+		halves[0], halves[1] = regbank.LowField(s.b, extract, halves[0], zero, width, bits), zero
+		if signed {
+			halves[1] = regbank.HighHalf(s.b, op.G_SEXT, word, halves[0])
+		}
 	}
 	s.b.Merge(dst, halves...)
 }

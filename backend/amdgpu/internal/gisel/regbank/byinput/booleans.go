@@ -92,7 +92,8 @@ func (s *selector) condition(mi *mir.Instr) {
 }
 
 func (s *selector) selection(mi *mir.Instr) {
-	if s.condition(mi); mi.Type(0).Bits() == 64 && s.home(mi) == isa.VGPRBank {
+	s.condition(mi)
+	if mi.Type(0).Bits() == 64 && s.home(mi) == isa.VGPRBank {
 		for i, half := range s.halves[0] {
 			s.b.With(mi.Flags).Op(op.G_SELECT, mir.Into(half), mi.Reg(1), s.halves[2][i], s.halves[3][i])
 		}
@@ -149,10 +150,12 @@ func (s *selector) signExtension(mi *mir.Instr) {
 	halves := s.b.Unmerge(word, mi.Reg(1))
 	if bits > 32 {
 		// llc 21 extends the low half here, which is a miscompile.
-		halves[0], halves[1] = s.b.Copy(word, halves[0]), s.b.Value(op.G_SEXT_INREG, word, mir.Use(halves[1]), mir.Imm(bits-32))
+		halves[0], halves[1] = s.b.Copy(word, halves[0]),
+			s.b.Value(op.G_SEXT_INREG, word, mir.Use(halves[1]), mir.Imm(bits-32))
 	} else {
 		// Both halves must see one value, even if the input is undefined.
-		if halves[0] = s.b.Op(op.G_FREEZE, word, halves[0]); bits < 32 {
+		halves[0] = s.b.Op(op.G_FREEZE, word, halves[0])
+		if bits < 32 {
 			halves[0] = s.b.Value(op.G_SEXT_INREG, word, mir.Use(halves[0]), mir.Imm(bits))
 		}
 		halves[1] = regbank.HighHalf(s.b, op.G_SEXT, word, halves[0])

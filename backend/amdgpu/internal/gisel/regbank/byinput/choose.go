@@ -39,7 +39,8 @@ func (s *selector) allScalar(mi *mir.Instr) bool {
 func vector(_ *selector, mi *mir.Instr) mapping {
 	m := make([]byte, mi.Len())
 	for i := range m {
-		if m[i] = 'v'; mi.Type(i) == mir.S1 {
+		m[i] = 'v'
+		if mi.Type(i) == mir.S1 {
 			m[i] = 'c'
 		}
 	}
@@ -65,7 +66,8 @@ func withFeature(feature subtarget.Feature) chooser {
 // floatWith is for operations that the scalar ALU has, given a feature, on 16 and 32 bits.
 func floatWith(feature subtarget.Feature) chooser {
 	return scalarIf(func(s *selector, mi *mir.Instr) bool {
-		return s.m.Has(feature) && (mi.Type(0) == mir.S32 || mi.Type(0) == mir.S16) && s.f.Bits(mi.Reg(mi.NumExplicit()-1)) != 64
+		return s.m.Has(feature) && (mi.Type(0) == mir.S32 || mi.Type(0) == mir.S16) &&
+			s.f.Bits(mi.Reg(mi.NumExplicit()-1)) != 64
 	})
 }
 
@@ -89,7 +91,8 @@ func copied(s *selector, mi *mir.Instr) mapping {
 	from := s.letter(src, 'v')
 	to := s.letter(dst, from)
 	// A physical register has no type, so a boolean on the other side tells that it holds a lane mask.
-	if src.IsPhysical() && mi.Type(0) == mir.S1 && regbank.Of(s.f, dst) == nil || dst.IsPhysical() && mi.Type(1) == mir.S1 {
+	if src.IsPhysical() && mi.Type(0) == mir.S1 && regbank.Of(s.f, dst) == nil ||
+		dst.IsPhysical() && mi.Type(1) == mir.S1 {
 		to = 'c'
 	}
 	switch {
@@ -134,7 +137,9 @@ func bitwise(s *selector, mi *mir.Instr) mapping {
 	case bits != 1:
 		return either(s, mi)
 	}
-	dst, x, y := s.letter(mi.Reg(0), 0), s.letter(mi.Reg(1), 0), s.letter(mi.Reg(2), 0)
+	dst := s.letter(mi.Reg(0), 0)
+	x := s.letter(mi.Reg(1), 0)
+	y := s.letter(mi.Reg(2), 0)
 	switch {
 	case dst == 'c':
 		return "c"
@@ -195,7 +200,8 @@ func (s *selector) pointer(r mir.Reg) mapping {
 
 func (s *selector) mayLoadScalar(mi *mir.Instr) bool {
 	m := mi.Mem[0]
-	aligned := m.Align() >= 4 || s.m.Has(subtarget.ScalarSubwordLoads) && m.Type.Bytes() <= 2 && m.Align() >= m.Type.Bytes()
+	aligned := m.Align() >= 4 ||
+		s.m.Has(subtarget.ScalarSubwordLoads) && m.Type.Bytes() <= 2 && m.Align() >= m.Type.Bytes()
 	return aligned && regbank.Unchanging(m) && regbank.UniformAddress(m)
 }
 

@@ -19,7 +19,8 @@ func (s *selector) comparesEach(vector mir.Type, index mir.Reg) bool {
 		return vector.Bits() > 64
 	case !s.scalar(index):
 		return true
-	case s.m.Has(subtarget.UseVGPRIndexMode) || fn.InfoOf(s.f).Switches.VGPRIndexMode && s.m.Has(subtarget.VGPRIndexMode):
+	case s.m.Has(subtarget.UseVGPRIndexMode) ||
+		fn.InfoOf(s.f).Switches.VGPRIndexMode && s.m.Has(subtarget.VGPRIndexMode):
 		return steps <= 16
 	default:
 		return steps <= 15
@@ -30,7 +31,8 @@ func (s *selector) comparesEach(vector mir.Type, index mir.Reg) bool {
 func (s *selector) indexTest(mi *mir.Instr, index mir.Reg) func(position int) mir.Reg {
 	flag := regbank.SGPR(mir.S32)
 	if !s.allScalar(mi) {
-		if flag = regbank.VCC(); s.scalar(index) {
+		flag = regbank.VCC()
+		if s.scalar(index) {
 			index = s.b.Copy(regbank.VGPR(mir.S32), index)
 		}
 	}
@@ -49,7 +51,9 @@ func (s *selector) pieces(vector mir.Reg, home *target.Bank) (like mir.RegInfo, 
 }
 
 func (s *selector) extractElement(mi *mir.Instr) {
-	vector, index, t := mi.Reg(1), mi.Reg(2), mi.Type(1)
+	vector := mi.Reg(1)
+	index := mi.Reg(2)
+	t := mi.Type(1)
 	switch {
 	case s.comparesEach(t, index):
 		is := s.indexTest(mi, index)
@@ -87,7 +91,10 @@ func (s *selector) wordIndices(index mir.Reg) (low, high mir.Reg) {
 }
 
 func (s *selector) insertElement(mi *mir.Instr) {
-	vector, index, t, home := mi.Reg(1), mi.Reg(3), mi.Type(1), s.home(mi)
+	vector := mi.Reg(1)
+	index := mi.Reg(3)
+	t := mi.Type(1)
+	home := s.home(mi)
 	value, halved := []mir.Reg{mi.Reg(2)}, t.ElemBits() == 64 && home == isa.VGPRBank
 	if halved {
 		value = s.halvesOf(mi, 2)
@@ -117,7 +124,8 @@ func (s *selector) insertElement(mi *mir.Instr) {
 	case halved:
 		cast := s.b.Op(op.G_BITCAST, words, vector)
 		low, high := s.wordIndices(index)
-		s.b.Op(op.G_BITCAST, result(mi), s.b.Op(mi.Op, words, s.b.Op(mi.Op, words, cast, value[0], low), value[1], high))
+		s.b.Op(op.G_BITCAST, result(mi),
+			s.b.Op(mi.Op, words, s.b.Op(mi.Op, words, cast, value[0], low), value[1], high))
 	default:
 		return
 	}

@@ -15,7 +15,8 @@ var families = [...]struct {
 }{
 	{"mfma.", matrix}, {"smfmac.", matrix},
 	{"wmma.", vector}, {"swmmac.", vector}, {"cvt.", vector}, {"dot4.", vector}, {"cube", vector}, {"sad.", vector},
-	{"fdot2", vector}, {"sdot", vector}, {"udot", vector}, {"sudot", vector}, {"interp.inreg.", vector}, {"ds.read.tr", vector},
+	{"fdot2", vector}, {"sdot", vector}, {"udot", vector}, {"sudot", vector}, {"interp.inreg.", vector},
+	{"ds.read.tr", vector},
 	{"wave.reduce.", fixed("s-")},
 }
 
@@ -41,10 +42,13 @@ func (t *tables) call(choose chooser, ids ...target.Intrinsic) {
 // In these mappings the letter behind the results stands for the intrinsic's own name.
 func (t *tables) calls() {
 	// Arithmetic.
-	t.call(vector, in.DivFmas, in.DivFixup, in.DivScale, in.TrigPreop, in.Sin, in.Cos, in.Tanh, in.LogClamp, in.RcpLegacy,
+	t.call(vector, in.DivFmas, in.DivFixup, in.DivScale, in.TrigPreop, in.Sin, in.Cos, in.Tanh, in.LogClamp,
+		in.RcpLegacy,
 		in.RsqLegacy, in.RsqClamp, in.FmulLegacy, in.FmaLegacy, in.FrexpMant, in.FrexpExp, in.Fract, in.Fmed3, in.Sffbh,
-		in.FmadFtz, in.Class, in.MbcntLo, in.MbcntHi, in.MulU24, in.MulI24, in.MulhiU24, in.MulhiI24, in.Lerp, in.MsadU8,
-		in.QsadPkU16U8, in.MqsadPkU16U8, in.MqsadU32U8, in.Alignbyte, in.Perm, in.PrngB32, in.Bitop3, in.AshrPkI8I32, in.AshrPkU8I32,
+		in.FmadFtz, in.Class, in.MbcntLo, in.MbcntHi, in.MulU24, in.MulI24, in.MulhiU24, in.MulhiI24,
+		in.Lerp, in.MsadU8,
+		in.QsadPkU16U8, in.MqsadPkU16U8, in.MqsadU32U8, in.Alignbyte, in.Perm, in.PrngB32, in.Bitop3, in.AshrPkI8I32,
+		in.AshrPkU8I32,
 		in.InterpP10RtzF16, in.InterpP2RtzF16)
 	t.call(floatWith(subtarget.PseudoScalarTrans), in.Log, in.Exp2, in.Rcp, in.Rsq, in.Sqrt)
 	t.call(withFeature(subtarget.SALUFloat), in.CvtPkrtz)
@@ -54,7 +58,8 @@ func (t *tables) calls() {
 	t.call(fixed("s-r"), in.SBitreplicate, in.SQuadmask, in.SWQM)
 
 	// Between lanes.
-	t.call(fixed("v"), in.DSSwizzle, in.DSPermute, in.DSBpermute, in.DSBpermuteFiB32, in.UpdateDPP, in.MovDPP, in.MovDPP8,
+	t.call(fixed("v"), in.DSSwizzle, in.DSPermute, in.DSBpermute, in.DSBpermuteFiB32, in.UpdateDPP, in.MovDPP,
+		in.MovDPP8,
 		in.StrictWWM, in.WWM, in.StrictWQM, in.WQM, in.Softwqm, in.SetInactive, in.SetInactiveChainArg, in.Permlane64,
 		in.Permlane16Var, in.Permlanex16Var, in.Permlane16Swap, in.Permlane32Swap)
 	t.call(fixed("v-vvr"), in.Permlane16, in.Permlanex16)
@@ -69,15 +74,19 @@ func (t *tables) calls() {
 	t.call(fixed("cs"), in.Else)
 
 	// Machine state.
-	t.call(fixed("s"), in.EndCf, in.Groupstaticsize, in.RelocConstant, in.Returnaddress, in.KernargSegmentPtr, in.SGetpc,
+	t.call(fixed("s"), in.EndCf, in.Groupstaticsize, in.RelocConstant, in.Returnaddress,
+		in.KernargSegmentPtr, in.SGetpc,
 		in.SGetreg, in.SMemtime, in.SMemrealtime, in.SGetWaveidInWorkgroup, in.SSendmsgRtn, in.PopsExitingWaveID,
 		in.SBarrierSignalIsfirst, in.InitExecFromInput)
 	t.call(fixed("-r"), in.SSendmsg, in.SSendmsghalt, in.SSetreg, in.STtracedata, in.SSleepVar, in.SBarrierSignalVar)
 	t.call(fixed("s-r"), in.SGetBarrierState, in.SGetNamedBarrierState)
-	t.call(fixed("-"), in.SBarrier, in.SBarrierSignal, in.SBarrierWait, in.WaveBarrier, in.SchedBarrier, in.SchedGroupBarrier,
-		in.IglpOpt, in.SWaitcnt, in.SSleep, in.SNop, in.SSethalt, in.SSetprio, in.SIncperflevel, in.SDecperflevel, in.Endpgm,
+	t.call(fixed("-"), in.SBarrier, in.SBarrierSignal, in.SBarrierWait, in.WaveBarrier, in.SchedBarrier,
+		in.SchedGroupBarrier,
+		in.IglpOpt, in.SWaitcnt, in.SSleep, in.SNop, in.SSethalt, in.SSetprio, in.SIncperflevel,
+		in.SDecperflevel, in.Endpgm,
 		in.Unreachable, in.InitExec, in.STtracedataImm, in.SDcacheInv, in.SDcacheInvVol, in.SDcacheWb, in.SDcacheWbVol,
-		in.BufferWbinvl1, in.BufferWbinvl1Sc, in.BufferWbinvl1Vol, in.SWaitBvhcnt, in.SWaitDscnt, in.SWaitExpcnt, in.SWaitKmcnt,
+		in.BufferWbinvl1, in.BufferWbinvl1Sc, in.BufferWbinvl1Vol, in.SWaitBvhcnt, in.SWaitDscnt, in.SWaitExpcnt,
+		in.SWaitKmcnt,
 		in.SWaitLoadcnt, in.SWaitSamplecnt, in.SWaitStorecnt, in.SWaitEventExportReady)
 
 	// Pixel shaders; the last register goes to m0.
@@ -90,7 +99,8 @@ func (t *tables) calls() {
 
 	// Memory.
 	t.call(vector, in.GlobalAtomicCsub, in.GlobalAtomicFminNum, in.GlobalAtomicFmaxNum,
-		in.FlatAtomicFminNum, in.FlatAtomicFmaxNum, in.AtomicCondSubU32, in.GlobalAtomicOrderedAddB64, in.GlobalLoadTrB64,
+		in.FlatAtomicFminNum, in.FlatAtomicFmaxNum, in.AtomicCondSubU32, in.GlobalAtomicOrderedAddB64,
+		in.GlobalLoadTrB64,
 		in.GlobalLoadTrB128, in.DSAddGsRegRtn, in.DSSubGsRegRtn, in.DSBVHStackRtn)
 	t.call(fixed("v-rv"), in.DSOrderedAdd, in.DSOrderedSwap)
 	t.call(fixed("v-r"), in.DSAppend, in.DSConsume)

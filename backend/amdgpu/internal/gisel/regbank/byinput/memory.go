@@ -49,9 +49,13 @@ func (s *selector) prefetch(mi *mir.Instr) {
 	}
 }
 
-// stackAllocation bumps the stack pointer, which counts the bytes of all lanes, by the largest size that a lane asks for.
+// stackAllocation bumps the stack pointer, which counts the bytes of all lanes, by the largest size that a lane asks
+// for.
 func (s *selector) stackAllocation(mi *mir.Instr) {
-	word, pointer, size, align := regbank.SGPR(mir.S32), regbank.SGPR(mi.Type(0)), mi.Reg(1), mi.Imm(2)
+	word := regbank.SGPR(mir.S32)
+	pointer := regbank.SGPR(mi.Type(0))
+	size := mi.Reg(1)
+	align := mi.Imm(2)
 	if !s.scalar(size) {
 		size = s.b.Call(intrinsic.WaveReduceUmax, []mir.Dst{word}, mir.Use(size), mir.Imm(0)).Reg(0)
 	}
@@ -81,7 +85,10 @@ func (s *selector) scalarBufferLoad(mi *mir.Instr) {
 	if s.scalar(mi.Reg(0)) {
 		return
 	}
-	t, descriptor, loads, align := mi.Type(0), mi.Reg(1), 1, int64(1)
+	t := mi.Type(0)
+	descriptor := mi.Reg(1)
+	loads := 1
+	align := int64(1)
 	if t.Bits() == 256 || t.Bits() == 512 {
 		loads = t.Bits() / 128
 		align, t = int64(16*loads), mir.Scalar(128)
@@ -91,7 +98,9 @@ func (s *selector) scalarBufferLoad(mi *mir.Instr) {
 	}
 	at := s.bufferOffsets(mi.Reg(2), align)
 	index := s.b.Constant(regbank.VGPR(mir.S32), 0)
-	m := &mir.MemOperand{Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant, Type: mir.Scalar(t.Bytes() * 8), BaseAlign: 4}
+	m := &mir.MemOperand{
+		Flags: mir.MemLoad | mir.MemDereferenceable | mir.MemInvariant, Type: mir.Scalar(t.Bytes() * 8), BaseAlign: 4,
+	}
 	if at.known != 0 {
 		m = m.Part(at.known, m.Type)
 	}
@@ -101,7 +110,8 @@ func (s *selector) scalarBufferLoad(mi *mir.Instr) {
 		if loads == 1 {
 			dst = result(mi)
 		}
-		load := s.b.Build(vectorBufferLoads[mi.Op], []mir.Dst{dst}, mir.Use(descriptor), mir.Use(index), mir.Use(at.vector),
+		load := s.b.Build(vectorBufferLoads[mi.Op], []mir.Dst{dst}, mir.Use(descriptor), mir.Use(index),
+			mir.Use(at.vector),
 			mir.Use(at.scalar), mir.Imm(at.immediate+int64(16*i)), mir.Imm(0), mir.Imm(0))
 		load.Mem, parts[i] = []*mir.MemOperand{m}, load.Reg(0)
 		// The offsets that llc prints lag by one load. Nothing relies on them, as the address is unknown.
@@ -111,7 +121,8 @@ func (s *selector) scalarBufferLoad(mi *mir.Instr) {
 	}
 	dst, last := result(mi), mi.Prev()
 	s.b.SetAfter(mi)
-	if mi.Erase(); !s.scalar(descriptor) {
+	mi.Erase()
+	if !s.scalar(descriptor) {
 		s.waterfall(s.f.Def(parts[0]), last, []mir.Reg{descriptor})
 	}
 	if loads > 1 {
@@ -133,7 +144,8 @@ func (s *selector) bufferOffsets(sum mir.Reg, align int64) offsets {
 		}
 	}
 	base, constant := regbank.BaseAndOffset(s.f, sum)
-	if rest, immediate, ok := regbank.SplitBufferOffset(s.m, uint32(constant), uint32(align)); ok && int32(constant) > 0 && base != 0 {
+	if rest, immediate, ok := regbank.SplitBufferOffset(s.m, uint32(constant), uint32(align)); ok &&
+		int32(constant) > 0 && base != 0 {
 		if !s.scalar(base) {
 			return offsets{vector: base, scalar: s.b.Constant(scalar, rest), immediate: immediate}
 		} else if rest == 0 {

@@ -93,7 +93,9 @@ func (s *selector) assign(mi *mir.Instr) bool {
 	}
 	m := r.choose(s, mi)
 	if m != "" && r.others != nil && s.f.Options.GreedyBanks && !s.f.IR.Attrs.Has("optnone") {
-		m = slices.MinFunc(append([]mapping{m}, r.others(s, mi)...), func(a, b mapping) int { return s.cost(mi, a) - s.cost(mi, b) })
+		m = slices.MinFunc(append([]mapping{m}, r.others(s, mi)...), func(a, b mapping) int {
+			return s.cost(mi, a) - s.cost(mi, b)
+		})
 	}
 	if m == "" || s.cost(mi, m) >= impossible {
 		return false
@@ -113,7 +115,8 @@ func (s *selector) assign(mi *mir.Instr) bool {
 			looped = append(looped, i)
 		}
 	}
-	if s.b.SetBefore(mi); r.rewrite != nil {
+	s.b.SetBefore(mi)
+	if r.rewrite != nil {
 		r.rewrite(s, mi)
 	}
 	if looped != nil {
@@ -192,7 +195,9 @@ func (s *selector) cost(mi *mir.Instr, m mapping) int {
 
 func (s *selector) repair(mi *mir.Instr, i int, letter byte) {
 	o := mi.Operand(i)
-	r, t, want := o.Reg(), mi.Type(i), bankNamed(letter)
+	r := o.Reg()
+	t := mi.Type(i)
+	want := bankNamed(letter)
 	switch have := regbank.Of(s.f, r); {
 	case want == nil || t == 0:
 	case letter == 'h':

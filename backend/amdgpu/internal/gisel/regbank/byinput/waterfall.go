@@ -40,7 +40,9 @@ func (s *selector) readFirstLane(r mir.Reg) mir.Reg {
 //
 // It leaves the builder at the start of what follows the loop.
 func (s *selector) waterfall(first, last *mir.Instr, regs []mir.Reg) {
-	f, wave, mask := s.f, regbank.WaveOf(s.m), mir.InClass(s.m.WaveMaskClass())
+	f := s.f
+	wave := regbank.WaveOf(s.m)
+	mask := mir.InClass(s.m.WaveMaskClass())
 	entry, saved := first.Block(), f.NewRegWith(mask)
 	undefined := mir.Before(first).Value(op.IMPLICIT_DEF, mask)
 	unused, pending := f.NewRegWith(mask), f.NewRegWith(mask)
@@ -53,7 +55,9 @@ func (s *selector) waterfall(first, last *mir.Instr, regs []mir.Reg) {
 	rest.TakeSuccs(entry)
 	rest.TakeTail(last.Next())
 	body.TakeTail(first)
-	for _, edge := range [...][2]*mir.Block{{head, body}, {body, restore}, {body, head}, {entry, head}, {restore, rest}} {
+	for _, edge := range [...][2]*mir.Block{
+		{head, body}, {body, restore}, {body, head}, {entry, head}, {restore, rest},
+	} {
 		edge[0].AddSucc(edge[1], mir.Unknown)
 	}
 
@@ -90,7 +94,8 @@ func (s *selector) firstLaneAndMatch(entry *mir.Block, r, match mir.Reg) (value,
 	if regbank.Of(s.f, r) != isa.VGPRBank {
 		r = mir.At(entry, nil).Copy(regbank.VGPR(t), r)
 	}
-	if value = s.readFirstLane(r); t.Bits()%64 == 0 {
+	value = s.readFirstLane(r)
+	if t.Bits()%64 == 0 {
 		piece = mir.S64
 	}
 	own, firsts := []mir.Reg{r}, []mir.Reg{value}

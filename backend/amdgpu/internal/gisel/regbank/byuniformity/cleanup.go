@@ -33,7 +33,8 @@ func (l *legalizer) cleanUp() {
 		default:
 			continue
 		}
-		if mi.Erase(); from.IsDead() {
+		mi.Erase()
+		if from.IsDead() {
 			from.Erase()
 		}
 	}

@@ -34,8 +34,9 @@ type shape struct {
 }
 
 var (
-	s1, s16, s32, s64 = shape{exactly: mir.S1}, shape{exactly: mir.S16}, shape{exactly: mir.S32}, shape{exactly: mir.S64}
-	v2s16             = shape{exactly: mir.V2S16}
+	s1, s16, s32, s64 = shape{exactly: mir.S1}, shape{exactly: mir.S16}, shape{exactly: mir.S32},
+		shape{exactly: mir.S64}
+	v2s16 = shape{exactly: mir.V2S16}
 
 	b32, b64, b96    = shape{bits: 32}, shape{bits: 64}, shape{bits: 96}
 	b128, b256, b512 = shape{bits: 128}, shape{bits: 256}, shape{bits: 512}

@@ -93,7 +93,8 @@ func (l *legalizer) placeResult(o *mir.Operand, where place) {
 	case wide:
 		l.b.Op(op.G_TRUNC, mir.Into(result), redirect(regbank.SGPR(mir.S32)))
 	case fromVCC:
-		l.b.Op(op.G_TRUNC, mir.Into(result), l.b.Op(isa.G_AMDGPU_COPY_SCC_VCC, regbank.SGPR(mir.S32), redirect(regbank.VCC())))
+		l.b.Op(op.G_TRUNC, mir.Into(result),
+			l.b.Op(isa.G_AMDGPU_COPY_SCC_VCC, regbank.SGPR(mir.S32), redirect(regbank.VCC())))
 	case readBack:
 		l.readAnyLane(mir.Into(result), redirect(regbank.VGPR(l.f.Type(result))))
 	}

@@ -101,7 +101,8 @@ func (l *legalizer) splitSignExtension(mi *mir.Instr) {
 		halves[1] = l.b.Value(op.G_SEXT_INREG, word, mir.Use(halves[1]), mir.Imm(bits-32))
 	} else {
 		// Both halves must see one value, even if the input is undefined.
-		if halves[0] = l.b.Op(op.G_FREEZE, word, halves[0]); bits < 32 {
+		halves[0] = l.b.Op(op.G_FREEZE, word, halves[0])
+		if bits < 32 {
 			halves[0] = l.b.Value(op.G_SEXT_INREG, word, mir.Use(halves[0]), mir.Imm(bits))
 		}
 		halves[1] = l.b.Op(op.G_ASHR, word, halves[0], l.b.Constant(regbank.SGPR(mir.S32), 31))
@@ -114,7 +115,8 @@ func (l *legalizer) splitSignExtension(mi *mir.Instr) {
 func (l *legalizer) unpackShift(mi *mir.Instr) {
 	word, ext := regbank.SGPR(mir.S32), regbank.ExtensionFor(mi.Op)
 	values, amounts := regbank.Unpack(l.b, ext, mi.Reg(1), false), regbank.Unpack(l.b, ext, mi.Reg(2), false)
-	l.b.Op(op.G_BUILD_VECTOR_TRUNC, result(mi), l.b.Op(mi.Op, word, values[0], amounts[0]), l.b.Op(mi.Op, word, values[1], amounts[1]))
+	l.b.Op(op.G_BUILD_VECTOR_TRUNC, result(mi), l.b.Op(mi.Op, word, values[0], amounts[0]),
+		l.b.Op(mi.Op, word, values[1], amounts[1]))
 	mi.Erase()
 }
 
@@ -131,7 +133,9 @@ func (l *legalizer) scalarField(mi *mir.Instr) {
 
 // wideField does a 64-bit bitfield extract, which the vector ALU lacks, by a shift and 32-bit extracts.
 func (l *legalizer) wideField(mi *mir.Instr) {
-	word, whole, shiftRight := regbank.VGPR(mir.S32), regbank.VGPR(mir.S64), op.G_LSHR
+	word := regbank.VGPR(mir.S32)
+	whole := regbank.VGPR(mir.S64)
+	shiftRight := op.G_LSHR
 	if mi.Op == op.G_SBFX {
 		shiftRight = op.G_ASHR
 	}
@@ -140,8 +144,11 @@ func (l *legalizer) wideField(mi *mir.Instr) {
 		halves, zero := l.b.Unmerge(word, shifted), l.b.Constant(word, 0)
 		if width > 32 {
 			halves[1] = regbank.LowField(l.b, mi.Op, halves[1], zero, l.b.Constant(word, width-32), width-32)
-		} else if halves[0], halves[1] = regbank.LowField(l.b, mi.Op, halves[0], zero, mi.Reg(3), width), zero; mi.Op == op.G_SBFX {
-			halves[1] = regbank.HighHalf(l.b, op.G_SEXT, word, halves[0])
+		} else {
+			halves[0], halves[1] = regbank.LowField(l.b, mi.Op, halves[0], zero, mi.Reg(3), width), zero
+			if mi.Op == op.G_SBFX {
+				halves[1] = regbank.HighHalf(l.b, op.G_SEXT, word, halves[0])
+			}
 		}
 		l.b.Merge(result(mi), halves...)
 	} else {

@@ -123,7 +123,8 @@ func (t *tables) conversions() {
 	t.add(ops(op.G_ZEXT, op.G_SEXT), extend(
 		on(and(uni(s16), is(1, s1)), wide, condition32).then((*legalizer).selectMask),
 		on(and(uni(s32, s64), is(1, s1)), sgpr, condition32).then((*legalizer).selectMask))...)
-	t.add(ops(op.G_TRUNC), append([]rule{on(uni(s1), keep), on(div(s1), vcc, vgpr).then((*legalizer).lowBitToMask)}, anyWidth...)...)
+	t.add(ops(op.G_TRUNC), append([]rule{on(uni(s1), keep), on(div(s1), vcc, vgpr).then((*legalizer).lowBitToMask)},
+		anyWidth...)...)
 	t.add(ops(op.G_SEXT_INREG),
 		on(uni(s32, s64), sgpr),
 		on(div(s32), vgpr),
