@@ -29,29 +29,50 @@ func TestVerdicts(t *testing.T) {
 		checks, passes, fails string
 		opts                  checks.Options
 	}{
-		"order":             {checks: "CHECK: a\nCHECK: b", passes: "a x b", fails: "b a"},
-		"next":              {checks: "CHECK: a\nCHECK-NEXT: b", passes: "a\r\nb", fails: "a b\nb"},
-		"same":              {checks: "CHECK: a\nCHECK-SAME: b", passes: "a b", fails: "a\nb"},
-		"empty":             {checks: "CHECK: a\nCHECK-EMPTY:\nCHECK-NEXT: b", passes: "a\n\nb", fails: "a\n \nb"},
-		"not":               {checks: "CHECK: a\nCHECK-NOT: x\nCHECK: b", passes: "x a b x", fails: "a x b"},
-		"dag":               {checks: "CHECK-DAG: a\nCHECK-DAG: b\nCHECK-DAG: a", passes: "b a a", fails: "b a"},
-		"dag overlap":       {checks: "CHECK-DAG: a\nCHECK-DAG: a", passes: "a", fails: "b", opts: checks.Options{AllowDAGOverlap: true}},
-		"label":             {checks: "CHECK-LABEL: f:\nCHECK: a\nCHECK-LABEL: g:", passes: "f: a g:", fails: "f: g: a g:"},
-		"count":             {checks: "CHECK-COUNT-3: a", passes: "aaa", fails: "aa"},
-		"huge empty count":  {checks: "CHECK-COUNT-2147483647: {{x*}}\nCHECK: a", passes: "a", fails: "b"},
-		"literal":           {checks: "CHECK{LITERAL}: [[a]]", passes: "[[a]]", fails: "a"},
-		"comment":           {checks: "COM: CHECK: x\nCHECK: a", passes: "a", fails: "x"},
-		"variable":          {checks: "CHECK: [[R:r[0-9]+]] =\nCHECK: use [[R]]!", passes: "r7 = use r7!", fails: "r7 = use r8!"},
-		"same-line use":     {checks: "CHECK: <[[R:.]]>[[R]]", passes: "<a>b <c>c", fails: "<a>b"},
-		"number":            {checks: "CHECK: [[#%x,N:]] \nCHECK: [[#%d,1-N]].", passes: "ff -254.", fails: "ff 254."},
-		"past 64 bits":      {checks: "CHECK: [[#%#.20x,mul(0xffffffffffffffff,16)]]", passes: "0x000ffffffffffffffff0", fails: "0xffffffffffffffff0"},
-		"line":              {checks: "\nCHECK: [[@LINE+1]]:[[#@LINE]]", passes: "3:2", fails: "2:2"},
-		"defines":           {checks: "CHECK: [[A]][[#N+1]]", passes: "x5", fails: "x4", opts: checks.Options{Defines: []string{"A=x", "#N=4"}}},
-		"blanks":            {checks: "CHECK: a \t b", passes: "a\tb", fails: "ab"},
-		"strict blanks":     {checks: "CHECK: a  b", passes: "a  b", fails: "a b", opts: checks.Options{StrictWhitespace: true}},
-		"full lines":        {checks: "CHECK: a", passes: " a \n", fails: "ab\n", opts: checks.Options{MatchFullLines: true}},
-		"case":              {checks: "CHECK: A{{[^B]}}", passes: "aC", fails: "ab", opts: checks.Options{IgnoreCase: true}},
-		"implicit not":      {checks: "CHECK: warning: a", passes: "warning: a", fails: "warning: a warning:", opts: checks.Options{ImplicitNot: []string{"warning:"}}},
+		"order": {checks: "CHECK: a\nCHECK: b", passes: "a x b", fails: "b a"},
+		"next":  {checks: "CHECK: a\nCHECK-NEXT: b", passes: "a\r\nb", fails: "a b\nb"},
+		"same":  {checks: "CHECK: a\nCHECK-SAME: b", passes: "a b", fails: "a\nb"},
+		"empty": {checks: "CHECK: a\nCHECK-EMPTY:\nCHECK-NEXT: b", passes: "a\n\nb", fails: "a\n \nb"},
+		"not":   {checks: "CHECK: a\nCHECK-NOT: x\nCHECK: b", passes: "x a b x", fails: "a x b"},
+		"dag":   {checks: "CHECK-DAG: a\nCHECK-DAG: b\nCHECK-DAG: a", passes: "b a a", fails: "b a"},
+		"dag overlap": {
+			checks: "CHECK-DAG: a\nCHECK-DAG: a", passes: "a", fails: "b", opts: checks.Options{AllowDAGOverlap: true},
+		},
+		"label": {
+			checks: "CHECK-LABEL: f:\nCHECK: a\nCHECK-LABEL: g:", passes: "f: a g:", fails: "f: g: a g:",
+		},
+		"count":            {checks: "CHECK-COUNT-3: a", passes: "aaa", fails: "aa"},
+		"huge empty count": {checks: "CHECK-COUNT-2147483647: {{x*}}\nCHECK: a", passes: "a", fails: "b"},
+		"literal":          {checks: "CHECK{LITERAL}: [[a]]", passes: "[[a]]", fails: "a"},
+		"comment":          {checks: "COM: CHECK: x\nCHECK: a", passes: "a", fails: "x"},
+		"variable": {
+			checks: "CHECK: [[R:r[0-9]+]] =\nCHECK: use [[R]]!", passes: "r7 = use r7!", fails: "r7 = use r8!",
+		},
+		"same-line use": {checks: "CHECK: <[[R:.]]>[[R]]", passes: "<a>b <c>c", fails: "<a>b"},
+		"number":        {checks: "CHECK: [[#%x,N:]] \nCHECK: [[#%d,1-N]].", passes: "ff -254.", fails: "ff 254."},
+		"past 64 bits": {
+			checks: "CHECK: [[#%#.20x,mul(0xffffffffffffffff,16)]]", passes: "0x000ffffffffffffffff0",
+			fails: "0xffffffffffffffff0",
+		},
+		"line": {checks: "\nCHECK: [[@LINE+1]]:[[#@LINE]]", passes: "3:2", fails: "2:2"},
+		"defines": {
+			checks: "CHECK: [[A]][[#N+1]]", passes: "x5", fails: "x4",
+			opts: checks.Options{Defines: []string{"A=x", "#N=4"}},
+		},
+		"blanks": {checks: "CHECK: a \t b", passes: "a\tb", fails: "ab"},
+		"strict blanks": {
+			checks: "CHECK: a  b", passes: "a  b", fails: "a b", opts: checks.Options{StrictWhitespace: true},
+		},
+		"full lines": {
+			checks: "CHECK: a", passes: " a \n", fails: "ab\n", opts: checks.Options{MatchFullLines: true},
+		},
+		"case": {
+			checks: "CHECK: A{{[^B]}}", passes: "aC", fails: "ab", opts: checks.Options{IgnoreCase: true},
+		},
+		"implicit not": {
+			checks: "CHECK: warning: a", passes: "warning: a", fails: "warning: a warning:",
+			opts: checks.Options{ImplicitNot: []string{"warning:"}},
+		},
 		"byte-order mark":   {checks: "\ufeffCHECK: a\r\nCHECK-NEXT: b\r\n", passes: "a\nb", fails: "b\nb"},
 		"carriage returns":  {checks: "CHECK: a\rCHECK-NEXT: b\r", passes: "a\rb", fails: "a\r\rb"},
 		"Latin-1 comment":   {checks: "; caf\xe9 CHECK: a", passes: "a", fails: "b"},
@@ -91,7 +112,8 @@ func TestSyntaxErrors(t *testing.T) {
 		"CHECK: [[#" + strings.Repeat("(", 1_000_000) + "]]": "more than 10000 operands",
 	} {
 		_, err := checks.NewSource("checks", text).Parse(checks.Options{})
-		if syntax, ok := errors.AsType[*checks.SyntaxError](err); !ok || !strings.Contains(err.Error(), want) || syntax.Report(io.Discard, false) != 2 {
+		syntax, ok := errors.AsType[*checks.SyntaxError](err)
+		if !ok || !strings.Contains(err.Error(), want) || syntax.Report(io.Discard, false) != 2 {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
@@ -105,7 +127,8 @@ func TestReportNamesHiddenCauses(t *testing.T) {
 		{"CHECK: [[X:(a+)+]][[X]]{{[bc]}}", strings.Repeat("a", 99), "too much backtracking"},
 	} {
 		var out strings.Builder
-		if err := match(t, c.checks, c.input, checks.Options{}).Report(t.Context(), &out, checks.ReportOptions{}); err != nil || !strings.Contains(out.String(), c.want) {
+		err := match(t, c.checks, c.input, checks.Options{}).Report(t.Context(), &out, checks.ReportOptions{})
+		if err != nil || !strings.Contains(out.String(), c.want) {
 			t.Errorf("%q: got %v and\n%swant %q", c.checks, err, &out, c.want)
 		}
 	}
@@ -115,7 +138,8 @@ func TestLongLinesAreClipped(t *testing.T) {
 	hay := strings.Repeat("hay ", 1<<20)
 	r := match(t, "CHECK-NOT: needle", hay+"needle "+hay, checks.Options{})
 	var out strings.Builder
-	if err := r.Report(t.Context(), &out, checks.ReportOptions{Dump: checks.DumpAll}); err != nil || out.Len() > 20_000 || strings.Count(out.String(), "hay needle hay") != 2 {
+	err := r.Report(t.Context(), &out, checks.ReportOptions{Dump: checks.DumpAll})
+	if err != nil || out.Len() > 20_000 || strings.Count(out.String(), "hay needle hay") != 2 {
 		t.Errorf("the report has %d bytes (%v):\n%.300s", out.Len(), err, &out)
 	}
 	line := r.Diff(t.Context())[0].Lines[0]
@@ -148,11 +172,14 @@ func TestMatchHeedsItsContext(t *testing.T) {
 }
 
 func FuzzMatch(f *testing.F) {
-	f.Add("CHECK-LABEL: f:\nCHECK-NEXT: [[A:r[0-9]+]] = x\nCHECK-SAME: y\nCHECK-EMPTY:\nCHECK-NEXT: [[A]]\nCHECK-LABEL: g:", "f:\nr1 = z y\nq\n\nr1\ng:\n", uint8(0))
-	f.Add("CHECK-DAG: [[#%x,N:]]\nCHECK-NOT: {{a|b}}\nCHECK-DAG: [[#add(N,1)]]\nCHECK-COUNT-2{LITERAL}: [[", "f a 10 [[\r\n", uint8(21))
+	f.Add("CHECK-LABEL: f:\nCHECK-NEXT: [[A:r[0-9]+]] = x\nCHECK-SAME: y\nCHECK-EMPTY:\nCHECK-NEXT: [[A]]\n"+
+		"CHECK-LABEL: g:", "f:\nr1 = z y\nq\n\nr1\ng:\n", uint8(0))
+	f.Add("CHECK-DAG: [[#%x,N:]]\nCHECK-NOT: {{a|b}}\nCHECK-DAG: [[#add(N,1)]]\nCHECK-COUNT-2{LITERAL}: [[",
+		"f a 10 [[\r\n", uint8(21))
 	f.Fuzz(func(t *testing.T, text, input string, flags uint8) {
 		opts := checks.Options{
-			StrictWhitespace: flags&1 != 0, MatchFullLines: flags&2 != 0, IgnoreCase: flags&4 != 0, EnableVarScope: flags&8 != 0,
+			StrictWhitespace: flags&1 != 0, MatchFullLines: flags&2 != 0, IgnoreCase: flags&4 != 0,
+			EnableVarScope:  flags&8 != 0,
 			AllowDAGOverlap: flags&16 != 0,
 		}
 		src := checks.NewSource("checks", text)
@@ -166,7 +193,8 @@ func FuzzMatch(f *testing.F) {
 			return // a trace of millions of matches is slow by right
 		}
 		r, _ := file.Match(t.Context(), "input", input)
-		if err := r.Report(t.Context(), io.Discard, checks.ReportOptions{Verbose: 2, Color: true, Dump: checks.Dump(flags >> 6)}); err != nil {
+		if err := r.Report(t.Context(), io.Discard,
+			checks.ReportOptions{Verbose: 2, Color: true, Dump: checks.Dump(flags >> 6)}); err != nil {
 			t.Fatal(err)
 		}
 		hunks := r.Diff(t.Context())

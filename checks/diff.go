@@ -17,7 +17,13 @@ func (r *Result) Diff(ctx context.Context) []Hunk {
 	for _, h := range explain.Diff(ctx, r.file.file, r.input, &r.faults[0]) {
 		hunk := Hunk{Prefix: h.Prefix, CheckLine: h.CheckLine, InputLine: h.InputLine, Label: h.Label}
 		for _, row := range h.Rows {
-			line := DiffLine{Kind: DiffKind(row.Kind), CheckLine: row.CheckLine, InputLine: row.InputLine, Text: row.Text, Note: row.Note}
+			line := DiffLine{
+				Kind:      DiffKind(row.Kind),
+				CheckLine: row.CheckLine,
+				InputLine: row.InputLine,
+				Text:      row.Text,
+				Note:      row.Note,
+			}
 			for _, span := range row.Changed {
 				line.Changed = append(line.Changed, Span(span))
 			}

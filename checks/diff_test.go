@@ -25,7 +25,8 @@ func render(hunks []checks.Hunk) string {
 				fmt.Fprintf(&b, "%s«%s»", line.Text[pos:s.Start], line.Text[s.Start:s.End])
 				pos = s.End
 			}
-			if b.WriteString(line.Text[pos:]); line.Note != "" {
+			b.WriteString(line.Text[pos:])
+			if line.Note != "" {
 				b.WriteString(" <- " + line.Note)
 			}
 			b.WriteByte('\n')
@@ -42,28 +43,37 @@ CHECK-NEXT: [[C:%[0-9]+]]:_(s32) = G_ADD [[A]], [[B]]
 CHECK-NEXT: $vgpr0 = COPY [[C]](s32)
 CHECK-NEXT: SI_RETURN
 `
-	const good = "name: f\n%0:_(s32) = COPY $vgpr0\n%1:_(s32) = G_CONSTANT i32 1\n%2:_(s32) = G_ADD %0, %1\n$vgpr0 = COPY %2(s32)\nSI_RETURN\n"
+	const good = "name: f\n%0:_(s32) = COPY $vgpr0\n%1:_(s32) = G_CONSTANT i32 1\n%2:_(s32) = G_ADD %0, %1\n" +
+		"$vgpr0 = COPY %2(s32)\nSI_RETURN\n"
 	edit := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(good) }
 	for name, c := range map[string]struct{ checks, input, want string }{
-		"inserted":         {chain, edit("%2:_", "%9:_(s64) = G_FREEZE %0\n%2:_"), "@f\n+%9:_(s64) = G_FREEZE %0\n"},
-		"inserted at end":  {chain, edit("SI_", "S_NOP 0\nS_NOP 1\nSI_"), "@f\n+S_NOP 0\n+S_NOP 1\n"},
-		"dropped":          {chain, edit("%1:_(s32) = G_CONSTANT i32 1\n", ""), "@f\n-[[B]]:_(s32) = G_CONSTANT i32 1\n"},
-		"changed def":      {chain, edit("i32 1", "i32 2"), "@f\n-%1:_(s32) = G_CONSTANT i32 «1»\n+%1:_(s32) = G_CONSTANT i32 «2»\n"},
-		"changed use":      {chain, edit("%0, %1", "%0, %0"), "@f\n-%2:_(s32) = G_ADD %0, %«1»\n+%2:_(s32) = G_ADD %0, %«0»\n"},
-		"changed first":    {chain, edit("COPY $vgpr0", "COPY $vgpr7"), "@f\n-%0:_(s32) = COPY $«vgpr0»\n+%0:_(s32) = COPY $«vgpr7»\n"},
+		"inserted":        {chain, edit("%2:_", "%9:_(s64) = G_FREEZE %0\n%2:_"), "@f\n+%9:_(s64) = G_FREEZE %0\n"},
+		"inserted at end": {chain, edit("SI_", "S_NOP 0\nS_NOP 1\nSI_"), "@f\n+S_NOP 0\n+S_NOP 1\n"},
+		"dropped": {chain, edit("%1:_(s32) = G_CONSTANT i32 1\n", ""),
+			"@f\n-[[B]]:_(s32) = G_CONSTANT i32 1\n"},
+		"changed def": {chain, edit("i32 1", "i32 2"),
+			"@f\n-%1:_(s32) = G_CONSTANT i32 «1»\n+%1:_(s32) = G_CONSTANT i32 «2»\n"},
+		"changed use": {chain, edit("%0, %1", "%0, %0"),
+			"@f\n-%2:_(s32) = G_ADD %0, %«1»\n+%2:_(s32) = G_ADD %0, %«0»\n"},
+		"changed first": {chain, edit("COPY $vgpr0", "COPY $vgpr7"),
+			"@f\n-%0:_(s32) = COPY $«vgpr0»\n+%0:_(s32) = COPY $«vgpr7»\n"},
 		"renamed function": {chain, edit("name: f", "name: g"), "@f\n-name: «f»\n+name: «g»\n"},
-		"missing function": {chain + "CHECK-LABEL: g:\nCHECK-NEXT: ret 1", "g:\nret 2\n", "@f\n-name: f <- not found, so the 5 checks under it were not tried\n@g\n-ret «1»\n+ret «2»\n"},
+		"missing function": {chain + "CHECK-LABEL: g:\nCHECK-NEXT: ret 1", "g:\nret 2\n",
+			"@f\n-name: f <- not found, so the 5 checks under it were not tried\n@g\n-ret «1»\n+ret «2»\n"},
 		"two faults": {
 			"CHECK: load r1\nCHECK-NEXT: add r2\nCHECK-NEXT: shift r3\nCHECK-NEXT: mul r4\nCHECK-NEXT: store r5",
 			"load r1\nadd r9\nshift r3\nmul r8\nstore r5\n", "-add «r2»\n+add «r9»\n-mul «r4»\n+mul «r8»\n",
 		},
-		"near miss before a far match": {"CHECK: head\nCHECK-NEXT: pop r6", "head\npop r7\n" + strings.Repeat("nop\n", 30) + "pop r6\n", "-pop «r6»\n+pop «r7»\n"},
+		"near miss before a far match": {"CHECK: head\nCHECK-NEXT: pop r6",
+			"head\npop r7\n" + strings.Repeat("nop\n", 30) + "pop r6\n", "-pop «r6»\n+pop «r7»\n"},
 		"all blocks": {
 			"CHECK-LABEL: f:\nCHECK: mov 1\nCHECK-LABEL: g:\nCHECK: mov 2", "f:\nmov 3\ng:\nmov 4\n",
 			"@f\n-mov «1»\n+mov «3»\n@g\n-mov «2»\n+mov «4»\n",
 		},
-		"not":       {"CHECK: a\nCHECK-NOT: spill\nCHECK: z", "a\nx spill y\nz\n", "!x «spill» y <- CHECK-NOT: spill\n"},
-		"dag":       {"CHECK-DAG: load a\nCHECK-DAG: load b\nCHECK-DAG: ret", "load c\nload a\n", "-load «b» <- in any order\n+load «c»\n-ret <- in any order\n"},
+		"not": {"CHECK: a\nCHECK-NOT: spill\nCHECK: z", "a\nx spill y\nz\n",
+			"!x «spill» y <- CHECK-NOT: spill\n"},
+		"dag": {"CHECK-DAG: load a\nCHECK-DAG: load b\nCHECK-DAG: ret", "load c\nload a\n",
+			"-load «b» <- in any order\n+load «c»\n-ret <- in any order\n"},
 		"count":     {"CHECK-COUNT-3: nop", "nop\nnop\n", "-nop <- found 2 of 3\n"},
 		"same":      {"CHECK: f(\nCHECK-SAME: i32 %a", "f(i64 %a)\n", "-«i32» %a <- on the same line\n+f(«i64» %a)\n"},
 		"undefined": {"CHECK: [[X]]", "a\n", "-[[X]] <- undefined variable: X\n"},

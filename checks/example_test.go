@@ -48,7 +48,8 @@ func ExampleSource_Lint() {
 
 func ExampleSource_Update() {
 	source := checks.NewSource("t.test", "# RUN: greet | FileCheck %s\n")
-	update, err := source.Update(context.Background(), []checks.Run{{Line: 1, Output: "hello\nworld\n"}}, checks.UpdateOptions{})
+	update, err := source.Update(context.Background(), []checks.Run{{Line: 1, Output: "hello\nworld\n"}},
+		checks.UpdateOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -42,6 +42,8 @@ func (s *Source) Lint(readers Readers) (findings []Finding) {
 
 // Has reports whether s has a directive, sound or not, with any of the prefixes.
 func (s *Source) Has(prefixes ...string) bool {
-	file, errs := s.src.Parse(directive.Options{Prefixes: slices.Compact(slices.Sorted(slices.Values(prefixes))), AllowUnusedPrefixes: true})
+	file, errs := s.src.Parse(directive.Options{
+		Prefixes: slices.Compact(slices.Sorted(slices.Values(prefixes))), AllowUnusedPrefixes: true,
+	})
 	return errs == nil && len(file.Steps) > 0 || errs != nil && errs[0].Pos.Buf != nil
 }

@@ -10,7 +10,8 @@ import (
 
 func lintLine(line string) []checks.Finding {
 	reader := checks.Reader{Options: checks.Options{Prefixes: []string{"CHECK", "GFX9"}}}
-	return checks.NewSource("checks", "; CHECK: a\n; GFX9: b\n"+line+"\n").Lint(checks.Readers{Commands: []checks.Reader{reader}})
+	return checks.NewSource("checks", "; CHECK: a\n; GFX9: b\n"+line+"\n").
+		Lint(checks.Readers{Commands: []checks.Reader{reader}})
 }
 
 func TestLintFinds(t *testing.T) {
@@ -37,7 +38,8 @@ func TestLintFinds(t *testing.T) {
 		"; GFX10-NEXT: c\n; GFX10: d": "no RUN line uses the prefix GFX10, so its 2 lines",
 	} {
 		found := lintLine(line)
-		if len(found) != 1 || !strings.Contains(fmt.Sprintf("%d:%d: %s", found[0].Line, found[0].Column, found[0].Message), want) {
+		if len(found) != 1 || !strings.Contains(fmt.Sprintf("%d:%d: %s", found[0].Line, found[0].Column,
+			found[0].Message), want) {
 			t.Errorf("%q: got %v, want %q", line, found, want)
 		}
 	}
@@ -46,8 +48,10 @@ func TestLintFinds(t *testing.T) {
 func TestLintIsQuiet(t *testing.T) {
 	for _, line := range []string{
 		"; CHECK that the load is folded", "; GFX9 has no such instruction", "; CHECK-NOT is used here on purpose.",
-		"; Check: that it does not crash", "; FIXME: v_mov v0, 0", "; NOTE: x", "; XCHECK-NEXT: c", "; FIXME-GFX9-NEXT: c",
-		"; COM: CHECK-NXET: c", "entry:", "BB0:", `; CHECK: {{a\\d}} \d`, `; CHECK: {{[\]}}d`, "; CHECK{LITERAL}: {{\\d}}",
+		"; Check: that it does not crash", "; FIXME: v_mov v0, 0", "; NOTE: x", "; XCHECK-NEXT: c",
+		"; FIXME-GFX9-NEXT: c",
+		"; COM: CHECK-NXET: c", "entry:", "BB0:", `; CHECK: {{a\\d}} \d`, `; CHECK: {{[\]}}d`,
+		"; CHECK{LITERAL}: {{\\d}}",
 		"; RUNX: llc | FileCheck %s --check-prefix=GFX7\n; GFX7-LABEL: f:", "x: 1 // CHECK-NOT: {{y}}",
 	} {
 		if found := lintLine(line); found != nil {

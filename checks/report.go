@@ -54,7 +54,8 @@ func (r *Result) Report(ctx context.Context, w io.Writer, opts ReportOptions) er
 		fmt.Fprintf(out, "note: %s looks like UTF-16; patterns match bytes\n", r.input.Name)
 	}
 	if dumps {
-		fmt.Fprintf(out, "\nInput file: %s\nCheck file: %s\n\n-dump-input=help explains the following input dump.\n\n", r.input.Name, r.file.name)
+		fmt.Fprintf(out, "\nInput file: %s\nCheck file: %s\n\n-dump-input=help explains the following input dump.\n\n",
+			r.input.Name, r.file.name)
 		report.Dump(dump.Filter(opts.Dump-DumpErrors), opts.DumpContext, opts.Verbose > 0)
 	}
 	return out.Flush()

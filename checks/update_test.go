@@ -8,7 +8,12 @@ import (
 )
 
 func run(command, prefixes, output string) checks.Run {
-	return checks.Run{Line: 1, Command: strings.Fields(command), Options: checks.Options{Prefixes: strings.Fields(prefixes)}, Output: output}
+	return checks.Run{
+		Line:    1,
+		Command: strings.Fields(command),
+		Options: checks.Options{Prefixes: strings.Fields(prefixes)},
+		Output:  output,
+	}
 }
 
 func mirOutput(body string) string { return "---\nname: f\nbody: |\n  bb.0:\n" + body + "...\n" }
@@ -31,7 +36,8 @@ func TestUpdate(t *testing.T) {
 	}{
 		"MIR": {
 			"t.mir", mirTest, "", []checks.Run{run("llc", "", mirOutput(
-				"    liveins: $v0\n  \n    %1:_(s32), %10:_(s32) = G_UNMERGE_VALUES $v0\n    %2:r = nsw V_ADD_U32 %10, %1\n    %3:r = V_MOV_B64_PSEUDO 0\n    RET %2, %7\n"))},
+				"    liveins: $v0\n  \n    %1:_(s32), %10:_(s32) = G_UNMERGE_VALUES $v0\n"+
+					"    %2:r = nsw V_ADD_U32 %10, %1\n    %3:r = V_MOV_B64_PSEUDO 0\n    RET %2, %7\n"))},
 			"# " + note + `utils/update_mir_test_checks.py UTC_ARGS: --version 5
 ---
 name: f
@@ -50,7 +56,8 @@ body: |
 `,
 		},
 		"MIR with a filter": {
-			"t.mir", mirTest, "--filter=RET --version=1", []checks.Run{run("llc", "", mirOutput("    %0:r = MOV 7\n    RET %0\n"))},
+			"t.mir", mirTest, "--filter=RET --version=1",
+			[]checks.Run{run("llc", "", mirOutput("    %0:r = MOV 7\n    RET %0\n"))},
 			"# " + note + "utils/update_mir_test_checks.py UTC_ARGS: --filter \"RET\"\n" +
 				strings.Replace(mirTest, "    NOP", "    ; CHECK-LABEL: name: f\n    ; CHECK: RET %0\n    NOP", 1),
 		},
@@ -78,11 +85,16 @@ define void @f() {
 `,
 		},
 		"x86 without comments": {
-			"t.ll", irTest, "--version=1", []checks.Run{run("llc -mtriple=x86_64", "", asmOutput("\t.cfi_startproc\n\tmovl\t8(%rsp), %eax\n"))},
-			"; " + note + "utils/update_llc_test_checks.py\ndefine void @f() {\n; CHECK-LABEL: f:\n; CHECK:         movl {{[0-9]+}}(%rsp), %eax\n  ret void\n}\n",
+			"t.ll", irTest, "--version=1",
+			[]checks.Run{run("llc -mtriple=x86_64", "", asmOutput("\t.cfi_startproc\n\tmovl\t8(%rsp), %eax\n"))},
+			"; " + note + "utils/update_llc_test_checks.py\ndefine void @f() {\n; CHECK-LABEL: f:\n" +
+				"; CHECK:         movl {{[0-9]+}}(%rsp), %eax\n  ret void\n}\n",
 		},
 		"IR": {
-			"t.ll", irTest, "", []checks.Run{run("opt", "", "define i8 @f(i8 %.x) #0 {\nentry:\n  br label %a.b\n\na.b: ; preds\n  %0 = add i8 %.x, %.x, !range !3\n  ret i8 %0\n}\n!3 = !{}\n!4 = !{}\n")},
+			"t.ll", irTest, "", []checks.Run{
+				run("opt", "", "define i8 @f(i8 %.x) #0 {\nentry:\n  br label %a.b\n\na.b: ; preds\n"+
+					"  %0 = add i8 %.x, %.x, !range !3\n  ret i8 %0\n}\n!3 = !{}\n!4 = !{}\n"),
+			},
 			"; " + note + `utils/update_test_checks.py UTC_ARGS: --version 5
 define void @f() {
 ; CHECK-LABEL: define i8 @f(
@@ -101,7 +113,8 @@ define void @f() {
 `,
 		},
 		"plain text, as Windows saves it": {
-			"t.test", "\ufeff// RUN: tool\r\n// caf\xe9", "", []checks.Run{run("tool", "", "a {{b}} [[[c]]\n\nRUN: d\n")},
+			"t.test", "\ufeff// RUN: tool\r\n// caf\xe9", "",
+			[]checks.Run{run("tool", "", "a {{b}} [[[c]]\n\nRUN: d\n")},
 			"\ufeff// RUN: tool\r\n// caf\xe9\r\n// " + note + "litrun update\r\n" +
 				`// CHECK: a {{\{\{}}b}} {{\[\[\[}}c]]` + "\r\n// CHECK-EMPTY:\r\n// CHECK-NEXT: {{R}}UN: d\r\n",
 		},
@@ -109,11 +122,13 @@ define void @f() {
 		t.Run(name, func(t *testing.T) {
 			// The second round must change nothing, without being told the options.
 			for _, text := range []string{c.text, c.want} {
-				u, err := checks.NewSource(c.file, text).Update(t.Context(), c.runs, checks.UpdateOptions{Args: strings.Fields(c.args)})
+				u, err := checks.NewSource(c.file, text).
+					Update(t.Context(), c.runs, checks.UpdateOptions{Args: strings.Fields(c.args)})
 				if err != nil {
 					t.Fatal(err)
 				}
-				if c.args = ""; u.Text != c.want || u.Handwritten || (u.Changes == nil) != (text == c.want) {
+				c.args = ""
+				if u.Text != c.want || u.Handwritten || (u.Changes == nil) != (text == c.want) {
 					t.Fatalf("got %+v\nwant\n%s", *u, c.want)
 				}
 			}
@@ -122,7 +137,8 @@ define void @f() {
 }
 
 func TestUpdateRefuses(t *testing.T) {
-	one, other := run("llc -mtriple=amdgcn", "", asmOutput("\ta\n")), run("llc -mtriple=amdgcn -mcpu=fiji", "", asmOutput("\tb\n"))
+	one, other := run("llc -mtriple=amdgcn", "", asmOutput("\ta\n")),
+		run("llc -mtriple=amdgcn -mcpu=fiji", "", asmOutput("\tb\n"))
 	handwritten := run("llc", "ERR", "no complaint")
 	handwritten.Handwritten = true
 	for want, c := range map[string]struct {
@@ -139,7 +155,8 @@ func TestUpdateRefuses(t *testing.T) {
 		"no generator for utils/other.py":        {"; " + note + "utils/other.py\n" + irTest, "", []checks.Run{one}},
 		`does not satisfy "ERR: complaint!"`:     {"; ERR: complaint!\n" + irTest, "", []checks.Run{one, handwritten}},
 	} {
-		_, err := checks.NewSource("t.ll", c.text).Update(t.Context(), c.runs, checks.UpdateOptions{Args: strings.Fields(c.args)})
+		_, err := checks.NewSource("t.ll", c.text).
+			Update(t.Context(), c.runs, checks.UpdateOptions{Args: strings.Fields(c.args)})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -13,7 +13,9 @@ func BenchmarkEchoTests(b *testing.B) {
 	for i := range 2000 {
 		suite[fmt.Sprint(i, ".test")] = "# RUN: echo value | FileCheck %s\n# CHECK: value\n"
 	}
-	opts := runner.RunOptions{Options: runner.Options{Paths: []string{suite.writeTo(b, b.TempDir())}, CacheDir: b.TempDir()}}
+	opts := runner.RunOptions{
+		Options: runner.Options{Paths: []string{suite.writeTo(b, b.TempDir())}, CacheDir: b.TempDir()},
+	}
 	b.ReportAllocs()
 	for b.Loop() {
 		if summary, err := runner.Run(b.Context(), opts); err != nil || summary.Counts["PASS"] != 2000 {

@@ -55,7 +55,9 @@ func TestCacheSeesSharedLibraries(t *testing.T) {
 			t.Skip("needs", tool)
 		}
 	}
-	build := files{"main.c": "int f(void); int main(void) { return f(); }", "f.c": "int f(void) { return STATUS; }"}.write(t)
+	build := files{
+		"main.c": "int f(void); int main(void) { return f(); }", "f.c": "int f(void) { return STATUS; }",
+	}.write(t)
 	cc := func(args string) {
 		cmd := exec.Command("cc", strings.Fields(args)...)
 		cmd.Dir = build
@@ -66,8 +68,12 @@ func TestCacheSeesSharedLibraries(t *testing.T) {
 	cc("-shared -fPIC -DSTATUS=0 f.c -o libf.so")
 	cc("main.c -L. -lf -Wl,-rpath,$ORIGIN -o stub")
 	dir := files{"config.toml": "name = 'x'", "a.test": "RUN: llc\n"}.write(t)
-	opts := runner.RunOptions{Cache: true, Options: runner.Options{CacheDir: t.TempDir(), Tools: map[string]string{"llc": filepath.Join(build, "stub")}}}
-	if run(t, dir, opts); !run(t, dir, opts)["a.test"].Cached {
+	opts := runner.RunOptions{
+		Cache:   true,
+		Options: runner.Options{CacheDir: t.TempDir(), Tools: map[string]string{"llc": filepath.Join(build, "stub")}},
+	}
+	run(t, dir, opts)
+	if !run(t, dir, opts)["a.test"].Cached {
 		t.Fatal("the second run is not cached")
 	}
 	cc("-shared -fPIC -DSTATUS=1 f.c -o libf.so")

@@ -58,7 +58,8 @@ func Compare(ctx context.Context, opts CompareOptions) (CompareSummary, error) {
 		report.Skipped += c.skipped
 		for _, f := range c.functions {
 			f.Test = t.Name
-			if report.Add(f); f.Outcome == compare.Same || !opts.List && !opts.Diff {
+			report.Add(f)
+			if f.Outcome == compare.Same || !opts.List && !opts.Diff {
 				continue
 			}
 			detail := cmp.Or(f.Reason, fmt.Sprintf("%+d instructions", f.Instructions-f.Against))
@@ -69,5 +70,6 @@ func Compare(ctx context.Context, opts CompareOptions) (CompareSummary, error) {
 		return CompareSummary{}, cmp.Or(err, fmt.Errorf("%s prints no function for any RUN line", opts.Against))
 	}
 	report.Print(opts.Stdout)
-	return CompareSummary{report.Same, report.Differs, report.Refused, report.Failed}, errors.Join(err, writeJSON(opts.JSON, report))
+	return CompareSummary{report.Same, report.Differs, report.Refused, report.Failed},
+		errors.Join(err, writeJSON(opts.JSON, report))
 }

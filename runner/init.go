@@ -34,7 +34,9 @@ type InitOptions struct {
 // Init writes a starter suite whose tests pass on an embedded llc for AMDGPU. It overwrites no file:
 // if one is in the way, it writes nothing.
 func Init(ctx context.Context, opts InitOptions) error {
-	o := Options{Paths: []string{cmp.Or(opts.Dir, ".")}, Lit: opts.Lit, Stdout: opts.Stdout, Stderr: opts.Stderr}.withDefaults()
+	o := Options{
+		Paths: []string{cmp.Or(opts.Dir, ".")}, Lit: opts.Lit, Stdout: opts.Stdout, Stderr: opts.Stderr,
+	}.withDefaults()
 	dir := o.Paths[0]
 	files, err := starterFiles()
 	if opts.FromLit {

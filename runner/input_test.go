@@ -32,7 +32,9 @@ func TestAwkwardFoldersAndFiles(t *testing.T) {
 				}
 				root := filepath.Join(t.TempDir(), folder)
 				dir := files{"config.toml": form(config), "a.test": form(clean)}.writeTo(t, root)
-				got := run(t, dir, runner.RunOptions{Options: runner.Options{Shell: shell, CacheDir: filepath.Join(root, "cache")}})
+				got := run(t, dir, runner.RunOptions{
+					Options: runner.Options{Shell: shell, CacheDir: filepath.Join(root, "cache")},
+				})
 				if got["a.test"].Code != "PASS" {
 					t.Errorf("%s in %q on %s: %+v", name, folder, shell, got)
 				}
@@ -48,7 +50,8 @@ func TestUnreadableTextIsNamed(t *testing.T) {
 		"nbsp.test":  {"RUN: true\nRUN\u00a0: false\n", "nbsp.test:2: a non-breaking space"},
 		"deep.test":  {"REQUIRES: " + strings.Repeat("(", 1e6) + "\nRUN: true\n", "nested more than 200 deep"},
 		"ifs.test":   {"RUN: " + strings.Repeat("%if x %{", 1e5), "nested more than 200 deep"},
-		"huge.test":  {"DEFINE: %{a} = " + strings.Repeat("x", 5000) + "\nRUN: echo " + strings.Repeat("%{a}", 5000), "longer than 1 MiB"},
+		"huge.test": {"DEFINE: %{a} = " + strings.Repeat("x", 5000) + "\nRUN: echo " + strings.Repeat("%{a}", 5000),
+			"longer than 1 MiB"},
 	}
 	suite := files{"config.toml": "name = 'x'"}
 	for name, test := range tests {

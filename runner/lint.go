@@ -18,13 +18,14 @@ func Lint(ctx context.Context, opts Options) (findings int, err error) {
 		return 0, err
 	}
 	defer s.Close()
-	inOrder(ctx, opts.Workers, engine.Files(s.discovered, s.selected), func(_ context.Context, f engine.File) []checks.Finding {
-		return lint.Test(s.PlanFile(f))
-	}, func(f engine.File, found []checks.Finding) {
-		for _, finding := range found {
-			fmt.Fprintln(opts.Stdout, lint.Format(shortPath(f.Path()), finding))
-		}
-		findings += len(found)
-	})
+	inOrder(ctx, opts.Workers, engine.Files(s.discovered, s.selected),
+		func(_ context.Context, f engine.File) []checks.Finding {
+			return lint.Test(s.PlanFile(f))
+		}, func(f engine.File, found []checks.Finding) {
+			for _, finding := range found {
+				fmt.Fprintln(opts.Stdout, lint.Format(shortPath(f.Path()), finding))
+			}
+			findings += len(found)
+		})
 	return findings, context.Cause(ctx)
 }

@@ -57,7 +57,8 @@ func listSuites(w io.Writer, tests []*engine.Test) {
 	var firsts []*config.Config
 	counts := map[*config.Suite]int{}
 	for _, t := range tests {
-		if counts[t.Config.Suite]++; counts[t.Config.Suite] == 1 {
+		counts[t.Config.Suite]++
+		if counts[t.Config.Suite] == 1 {
 			firsts = append(firsts, t.Config)
 		}
 	}
@@ -68,7 +69,8 @@ func listSuites(w io.Writer, tests []*engine.Test) {
 			substitutions = append(substitutions, s.Key+" => "+s.Value)
 		}
 		slices.Sort(substitutions)
-		fmt.Fprintf(w, "  %s - %d tests\n    Source Root: %s\n    Exec Root  : %s\n", c.Suite.Name, counts[c.Suite], c.Suite.SourceRoot, c.Suite.ExecRoot)
+		fmt.Fprintf(w, "  %s - %d tests\n    Source Root: %s\n    Exec Root  : %s\n", c.Suite.Name, counts[c.Suite],
+			c.Suite.SourceRoot, c.Suite.ExecRoot)
 		fmt.Fprintln(w, "    Available Features:", strings.Join(c.Features, " "))
 		fmt.Fprintln(w, "    Available Substitutions:", strings.Join(substitutions, "\n"+strings.Repeat(" ", 29)))
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/litrun/litrun/runner"
 )
 
-const litHeader = "import os, lit.formats\nconfig.name = 'demo'\nconfig.suffixes = ['.test']\nconfig.test_format = lit.formats.ShTest(False)\n"
+const litHeader = "import os, lit.formats\nconfig.name = 'demo'\nconfig.suffixes = ['.test']\n" +
+	"config.test_format = lit.formats.ShTest(False)\n"
 
 // expectLikeLit runs a suite under both runners.
 func expectLikeLit(t *testing.T, suite files, params map[string]string, want map[string]string) {
@@ -22,7 +23,8 @@ func expectLikeLit(t *testing.T, suite files, params map[string]string, want map
 		args = append(args, "-D"+name+"="+value)
 	}
 	expect(t, runLit(t, suite.write(t), args...), want)
-	expect(t, run(t, suite.write(t), runner.RunOptions{Options: runner.Options{Lit: runner.LitOptions{Params: params}}}), want)
+	expect(t, run(t, suite.write(t),
+		runner.RunOptions{Options: runner.Options{Lit: runner.LitOptions{Params: params}}}), want)
 }
 
 func TestLLVMStyleSuite(t *testing.T) {
@@ -75,27 +77,29 @@ func TestLitSettings(t *testing.T) {
 	expectLikeLit(t, files{
 		"lit.cfg": litHeader + "config.excludes = ['skip']\nlit_config.parallelism_groups['alone'] = 1\n",
 
-		"skip/lit.local.cfg":     "raise Exception('not asked for')\n",
-		"preamble/lit.local.cfg": "import lit.formats\nconfig.test_format = lit.formats.ShTest(False, [('%x', 'y')], ['echo %x > %t'])\n",
-		"preamble/a.test":        "RUN: grep y %t\n",
-		"preamble/none.test":     "\n",
-		"deep/lit.local.cfg":     "config.recursiveExpansionLimit = 3\nconfig.substitutions += [('%a', 'true'), ('%b', '%a'), ('%loop', 'x%loop')]\n",
-		"deep/a.test":            "RUN: %b\n",
-		"deep/loop.test":         "RUN: echo %loop\n",
-		"retry/lit.local.cfg":    "config.test_retry_attempts = 1\n",
-		"retry/a.test":           "RUN: echo >> %t && count 2 < %t\n",
-		"alone/lit.local.cfg":    "config.standalone_tests = True\nconfig.suffixes = config.excludes = []\n",
-		"alone/a.test":           "RUN: false\n",
-		"limit/lit.local.cfg":    "config.available_features.add('gpu')\nconfig.limit_to_features.add('gpu')\n",
-		"limit/in.test":          "REQUIRES: gpu\nRUN: true\n",
-		"limit/out.test":         "RUN: true\n",
-		"off/lit.local.cfg":      "config.unsupported = 'yes'\n",
-		"off/a.test":             "no directive\n",
-		"lax/lit.local.cfg":      "config.pipefail = False\n",
-		"lax/a.test":             "RUN: false | true\n",
-		"group/lit.local.cfg":    "config.parallelism_group = 'alone'\n",
-		"group/a.test":           "RUN: /bin/mkdir lock && sleep 0.1 && rmdir lock\n",
-		"group/b.test":           "RUN: /bin/mkdir lock && sleep 0.1 && rmdir lock\n",
+		"skip/lit.local.cfg": "raise Exception('not asked for')\n",
+		"preamble/lit.local.cfg": "import lit.formats\n" +
+			"config.test_format = lit.formats.ShTest(False, [('%x', 'y')], ['echo %x > %t'])\n",
+		"preamble/a.test":    "RUN: grep y %t\n",
+		"preamble/none.test": "\n",
+		"deep/lit.local.cfg": "config.recursiveExpansionLimit = 3\n" +
+			"config.substitutions += [('%a', 'true'), ('%b', '%a'), ('%loop', 'x%loop')]\n",
+		"deep/a.test":         "RUN: %b\n",
+		"deep/loop.test":      "RUN: echo %loop\n",
+		"retry/lit.local.cfg": "config.test_retry_attempts = 1\n",
+		"retry/a.test":        "RUN: echo >> %t && count 2 < %t\n",
+		"alone/lit.local.cfg": "config.standalone_tests = True\nconfig.suffixes = config.excludes = []\n",
+		"alone/a.test":        "RUN: false\n",
+		"limit/lit.local.cfg": "config.available_features.add('gpu')\nconfig.limit_to_features.add('gpu')\n",
+		"limit/in.test":       "REQUIRES: gpu\nRUN: true\n",
+		"limit/out.test":      "RUN: true\n",
+		"off/lit.local.cfg":   "config.unsupported = 'yes'\n",
+		"off/a.test":          "no directive\n",
+		"lax/lit.local.cfg":   "config.pipefail = False\n",
+		"lax/a.test":          "RUN: false | true\n",
+		"group/lit.local.cfg": "config.parallelism_group = 'alone'\n",
+		"group/a.test":        "RUN: /bin/mkdir lock && sleep 0.1 && rmdir lock\n",
+		"group/b.test":        "RUN: /bin/mkdir lock && sleep 0.1 && rmdir lock\n",
 		"regex/lit.local.cfg": `from lit.TestingConfig import SubstituteCaptures
 config.substitutions += [(r"%swap\((\w+),(?P<b>\w+)\)", SubstituteCaptures(r"\g<b>-\1")), (r"(?<![-.])\bcc\b", r"a\1$1"), ("^ *echo", "false")]
 `,
@@ -105,7 +109,8 @@ config.substitutions += [(r"%swap\((\w+),(?P<b>\w+)\)", SubstituteCaptures(r"\g<
 		"custom/bad.test":      "#!/bin/sh\nexit 1\n",
 	}, nil, map[string]string{
 		"preamble/a.test": "PASS", "preamble/none.test": "PASS", "deep/a.test": "PASS", "deep/loop.test": "UNRESOLVED",
-		"retry/a.test": "FLAKYPASS", "limit/in.test": "PASS", "limit/out.test": "UNSUPPORTED", "off/a.test": "UNSUPPORTED",
+		"retry/a.test": "FLAKYPASS", "limit/in.test": "PASS", "limit/out.test": "UNSUPPORTED",
+		"off/a.test": "UNSUPPORTED",
 		"lax/a.test": "PASS", "group/a.test": "PASS", "group/b.test": "PASS", "regex/a.test": "PASS",
 		"custom/good.test": "PASS", "custom/bad.test": "FAIL",
 	})
@@ -157,9 +162,11 @@ func TestLauncherMapsConfigurations(t *testing.T) {
 		t.Skip("lit is not a plain launcher")
 	}
 	dir := files{
-		"src/lit.cfg.py":        "lit_config.fatal('needs the site configuration')\n",
-		"src/a.test":            "REQUIRES: site\nRUN: true\n",
-		"build/lit.site.cfg.py": litHeader + "config.available_features.add('site')\nconfig.test_source_root = os.path.join(os.path.dirname(__file__), '..', 'src')\n",
+		"src/lit.cfg.py": "lit_config.fatal('needs the site configuration')\n",
+		"src/a.test":     "REQUIRES: site\nRUN: true\n",
+		"build/lit.site.cfg.py": litHeader +
+			"config.available_features.add('site')\n" +
+			"config.test_source_root = os.path.join(os.path.dirname(__file__), '..', 'src')\n",
 		"llvm-lit": head + `import os
 here = os.path.dirname(os.path.abspath(__file__))
 if __name__ == "__main__":

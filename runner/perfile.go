@@ -19,7 +19,9 @@ func inOrder[T, R any](ctx context.Context, workers int, items []T, work func(co
 		indices[i] = i
 	}
 	waiting, next := map[int]R{}, 0
-	engine.Map(ctx, workers, indices, func(ctx context.Context, _, i int) numbered { return numbered{i, work(ctx, items[i])} }, func(n numbered, _ bool) {
+	engine.Map(ctx, workers, indices, func(ctx context.Context, _, i int) numbered {
+		return numbered{i, work(ctx, items[i])}
+	}, func(n numbered, _ bool) {
 		waiting[n.index] = n.value
 		for value, ok := waiting[next]; ok; value, ok = waiting[next] {
 			emit(items[next], value)

@@ -28,7 +28,8 @@ func (o Options) openLoose(ctx context.Context, report string) (*session, error)
 
 // eachTest does work for the selected tests, and emits the values in their order. A test whose work goes wrong is
 // named at once, and counted in the error.
-func eachTest[R any](ctx context.Context, o Options, s *session, work func(context.Context, *engine.Plan) (R, error), emit func(*engine.Test, R)) error {
+func eachTest[R any](ctx context.Context, o Options, s *session, work func(context.Context, *engine.Plan) (R, error),
+	emit func(*engine.Test, R)) error {
 	type result struct {
 		value R
 		err   error

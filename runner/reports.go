@@ -84,7 +84,8 @@ func (r Reports) writeFile(f reportFile, all *report.Report) (err error) {
 	switch info, statErr := os.Lstat(f.path); {
 	case r.UniqueNames:
 		extension := filepath.Ext(f.path)
-		file, err = os.CreateTemp(filepath.Dir(f.path), strings.TrimSuffix(filepath.Base(f.path), extension)+".*"+extension)
+		file, err = os.CreateTemp(filepath.Dir(f.path),
+			strings.TrimSuffix(filepath.Base(f.path), extension)+".*"+extension)
 	case statErr == nil && !info.Mode().IsRegular(): // /dev/stdout or a link must not be replaced
 		file, err = os.Create(f.path)
 	default:

@@ -35,11 +35,13 @@ type RunOptions struct {
 	MaxTime         time.Duration // for the whole run
 	NoExecute       bool
 	PerTestCoverage bool
-	Cache           bool // skip a test that has passed before with the same text, commands, environment, files and programs
-	NoTimings       bool // do not record how long tests take
+	// skip a test that has passed before with the same text, commands, environment, files and programs
+	Cache     bool
+	NoTimings bool // do not record how long tests take
 
-	Strict      bool // fail a test for which Lint has a finding
-	UpdateTests bool // update the checks and golden files of a test that fails, and run it again; its code is then "UPDATED"
+	Strict bool // fail a test for which Lint has a finding
+	// update the checks and golden files of a test that fails, and run it again; its code is then "UPDATED"
+	UpdateTests bool
 	NoVerify    bool // with UpdateTests, record outputs without asking the Judge
 
 	Display Display
@@ -67,7 +69,8 @@ type Display struct {
 func (d Display) style(color bool) (report.Style, error) {
 	s := report.Style{
 		Results: report.Level(cmp.Or(d.Results, "all")), Transcripts: report.Level(cmp.Or(d.Transcripts, "off")),
-		Explanations: !d.Brief, Progress: d.Progress, Color: color, Terse: d.Terse, RelativePaths: d.RelativePaths, Slowest: d.Slowest,
+		Explanations: !d.Brief, Progress: d.Progress, Color: color, Terse: d.Terse, RelativePaths: d.RelativePaths,
+		Slowest: d.Slowest,
 	}
 	for _, level := range []report.Level{s.Results, s.Transcripts} {
 		if !slices.Contains([]report.Level{report.Off, report.Failed, report.All}, level) {
@@ -89,7 +92,8 @@ type Summary struct {
 func summarize(r *report.Report) Summary {
 	s := Summary{Counts: map[string]int{}}
 	for code, n := range r.Counts() {
-		if s.Counts[string(code)] = n; code.IsFailure() {
+		s.Counts[string(code)] = n
+		if code.IsFailure() {
 			s.Failures += n
 		}
 	}
@@ -112,8 +116,13 @@ func Run(ctx context.Context, opts RunOptions) (Summary, error) {
 
 func (o RunOptions) openRun(ctx context.Context) (*session, error) {
 	return o.open(ctx, func(e *engine.Options) {
-		e.Fallback, e.Retries, e.NoExecute, e.Coverage = o.Fallback, o.Retries, o.NoExecute, o.PerTestCoverage
-		e.XFail, e.XFailNot, e.ExcludeXFail = o.XFail, o.XFailNot, o.ExcludeXFail
+		e.Fallback = o.Fallback
+		e.Retries = o.Retries
+		e.NoExecute = o.NoExecute
+		e.Coverage = o.PerTestCoverage
+		e.XFail = o.XFail
+		e.XFailNot = o.XFailNot
+		e.ExcludeXFail = o.ExcludeXFail
 	})
 }
 
@@ -161,24 +170,28 @@ func (o RunOptions) run(ctx context.Context, s *session, keys *cache.Keys) (Summ
 
 	start := time.Now()
 	records := newLedger(s.discovered, tests)
-	s.Run(running, tests, engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures}, execute, func(r *engine.Result, idle bool) {
-		if r.Code != engine.Skipped || running.Err() == nil {
-			records.set(r, o.Reports.needsOutput(r.Code, len(r.Attempts)))
-			history.Record(r)
-			console.Result(r)
-		}
-		if idle {
-			flush()
-		}
-	})
-	all := &report.Report{Version: report.LitVersion, Elapsed: time.Since(start).Seconds(), Shard: shard, Tests: records.all}
+	s.Run(running, tests, engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures}, execute,
+		func(r *engine.Result, idle bool) {
+			if r.Code != engine.Skipped || running.Err() == nil {
+				records.set(r, o.Reports.needsOutput(r.Code, len(r.Attempts)))
+				history.Record(r)
+				console.Result(r)
+			}
+			if idle {
+				flush()
+			}
+		})
+	all := &report.Report{
+		Version: report.LitVersion, Elapsed: time.Since(start).Seconds(), Shard: shard, Tests: records.all,
+	}
 
 	if !o.NoTimings && !o.NoExecute {
 		o.warn(history.Save())
 	}
 	err = context.Cause(running)
 	if all.Counts()[engine.Skipped] > 0 {
-		o.warn(fmt.Errorf("%w, skipping remaining tests", cmp.Or(err, errors.New("reached maximum number of test failures"))))
+		o.warn(fmt.Errorf("%w, skipping remaining tests",
+			cmp.Or(err, errors.New("reached maximum number of test failures"))))
 	}
 	if errors.Is(err, errMaxTime) {
 		err = nil
@@ -195,7 +208,8 @@ func (o Options) warn(err error) {
 }
 
 // schedule returns the tests to run, in the order in which they start.
-func (o RunOptions) schedule(s *session, history *schedule.History) (tests []*engine.Test, shard *report.Shard, err error) {
+func (o RunOptions) schedule(s *session,
+	history *schedule.History) (tests []*engine.Test, shard *report.Shard, err error) {
 	if o.FilterFailed {
 		s.selected = slices.DeleteFunc(s.selected, func(t *engine.Test) bool { return !history.Failed(t) })
 	}

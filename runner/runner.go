@@ -26,7 +26,8 @@ import (
 // name, and the entries of env are NAME=value. Many calls run at once; each must end soon after ctx does.
 // Status 3 says that the tool does not support its input, and leaves the test UNRESOLVED.
 // A status above 128 stands for a crash, as in a shell.
-type Tool func(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int
+type Tool func(ctx context.Context, args []string, dir string, env []string, stdin io.Reader,
+	stdout, stderr io.Writer) int
 
 // Options are what all jobs share: which tests, with which tools. The zero value takes the suite
 // that holds the current folder, and prints nothing.
@@ -110,7 +111,8 @@ type session struct {
 	selected   []*engine.Test // those that pass the filters; it may be empty
 }
 
-// open finds and filters the tests. Call it on options with defaults. If adjust is not nil, it adds the job's own settings.
+// open finds and filters the tests. Call it on options with defaults. If adjust is not nil, it adds the job's own
+// settings.
 func (o Options) open(ctx context.Context, adjust func(*engine.Options)) (*session, error) {
 	opts, err := o.engineOptions()
 	if err != nil {

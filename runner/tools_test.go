@@ -50,8 +50,9 @@ func TestEmbeddedToolCostsOneTest(t *testing.T) {
 		"abort.test":        "RUN: not --crash cc abort\n",
 	}.write(t), opts)
 	expect(t, got, map[string]string{
-		"ok.test": "PASS", "refuse.test": "UNRESOLVED", "refuse-not.test": "UNRESOLVED", "refuse-xfail.test": "UNRESOLVED",
-		"panic.test": "UNRESOLVED", "hang.test": "TIMEOUT", "abort.test": "PASS",
+		"ok.test": "PASS", "refuse.test": "UNRESOLVED", "refuse-not.test": "UNRESOLVED",
+		"refuse-xfail.test": "UNRESOLVED",
+		"panic.test":        "UNRESOLVED", "hang.test": "TIMEOUT", "abort.test": "PASS",
 	})
 	if !strings.Contains(got["refuse.test"].Output, "cannot do that") {
 		t.Errorf("the reason for the refusal is lost:\n%s", got["refuse.test"].Output)
@@ -61,7 +62,8 @@ func TestEmbeddedToolCostsOneTest(t *testing.T) {
 func TestEmbeddedToolIsUsedOnlyOnRequest(t *testing.T) {
 	opts := withMoody(t)
 	opts.Embedded["false"] = opts.Embedded["cc"]
-	expect(t, run(t, files{"config.toml": "name = 'x'", "a.test": "RUN: false x\n"}.write(t), opts), map[string]string{"a.test": "FAIL"})
+	expect(t, run(t, files{"config.toml": "name = 'x'", "a.test": "RUN: false x\n"}.write(t), opts),
+		map[string]string{"a.test": "FAIL"})
 }
 
 func TestFallback(t *testing.T) {

@@ -61,9 +61,10 @@ func Update(ctx context.Context, opts UpdateOptions) (UpdateSummary, error) {
 	}
 
 	tally := updateTally{opts: opts, changes: map[string]checks.Change{}}
-	inOrder(ctx, opts.Workers, engine.Files(s.discovered, s.selected), func(ctx context.Context, f engine.File) update.Outcome {
-		return u.Update(ctx, f, named[f.Path()])
-	}, func(f engine.File, out update.Outcome) { tally.add(shortPath(f.Path()), named[f.Path()], out) })
+	inOrder(ctx, opts.Workers, engine.Files(s.discovered, s.selected),
+		func(ctx context.Context, f engine.File) update.Outcome {
+			return u.Update(ctx, f, named[f.Path()])
+		}, func(f engine.File, out update.Outcome) { tally.add(shortPath(f.Path()), named[f.Path()], out) })
 	tally.print()
 	return tally.UpdateSummary, context.Cause(ctx)
 }
@@ -88,10 +89,12 @@ func (t *updateTally) add(name string, named bool, out update.Outcome) {
 		if at, ok := errors.AsType[*script.Error](out.Err); ok && at.Line > 0 {
 			name += fmt.Sprint(":", at.Line)
 		}
-		fmt.Fprintf(t.opts.Stderr, "%s: error: not updated: %s\n", name, strings.ReplaceAll(out.Err.Error(), "\n", "\n  "))
+		fmt.Fprintf(t.opts.Stderr, "%s: error: not updated: %s\n", name,
+			strings.ReplaceAll(out.Err.Error(), "\n", "\n  "))
 		return
 	case out.Skipped != "":
-		if t.Skipped++; named {
+		t.Skipped++
+		if named {
 			fmt.Fprintf(t.opts.Stdout, "skipped %s: %s\n", name, out.Skipped)
 		}
 	case out.Edits == nil:
@@ -108,7 +111,9 @@ func (t *updateTally) add(name string, named bool, out update.Outcome) {
 	}
 	for _, c := range out.Changes {
 		sum := t.changes[c.Prefix]
-		t.changes[c.Prefix] = checks.Change{Functions: sum.Functions + c.Functions, Instructions: sum.Instructions + c.Instructions}
+		t.changes[c.Prefix] = checks.Change{
+			Functions: sum.Functions + c.Functions, Instructions: sum.Instructions + c.Instructions,
+		}
 	}
 }
 

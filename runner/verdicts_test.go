@@ -99,7 +99,8 @@ func needLit(t *testing.T) {
 func runLit(t *testing.T, dir string, args ...string) map[string]result {
 	t.Helper()
 	report := filepath.Join(t.TempDir(), "lit.json")
-	if out, err := exec.Command("lit", append(args, "--ignore-fail", "-q", "-o", report, dir)...).CombinedOutput(); err != nil {
+	out, err := exec.Command("lit", append(args, "--ignore-fail", "-q", "-o", report, dir)...).CombinedOutput()
+	if err != nil {
 		t.Fatalf("lit: %v\n%s", err, out)
 	}
 	return readResults(t, report)
@@ -111,7 +112,9 @@ func verdictTable(t *testing.T) (tests files, ours, lits map[string]string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tests, ours, lits = files{}, map[string]string{}, map[string]string{}
+	tests = files{}
+	ours = map[string]string{}
+	lits = map[string]string{}
 	name := ""
 	for line := range strings.Lines(string(data)) {
 		if text, ok := strings.CutPrefix(line, "\t"); ok {

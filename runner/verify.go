@@ -72,7 +72,8 @@ func Verify(ctx context.Context, opts VerifyOptions) (VerifySummary, error) {
 		return opts.Judge.internal().Commands(ctx, commands, s.TimeLimit(p)), err
 	}, func(t *engine.Test, functions []verify.Function) {
 		for _, f := range functions {
-			if report.Add(f.Outcome); opts.Verbose || f.Outcome == verify.Differs {
+			report.Add(f.Outcome)
+			if opts.Verbose || f.Outcome == verify.Differs {
 				fmt.Fprintln(opts.Stdout, place(t, f.Line), f.Describe())
 			}
 			f.Test = t.Name
@@ -80,7 +81,8 @@ func Verify(ctx context.Context, opts VerifyOptions) (VerifySummary, error) {
 		}
 	})
 	if report.Functions == nil {
-		return VerifySummary{}, cmp.Or(err, errors.New("no RUN line compiles a function for a target that can be executed"))
+		return VerifySummary{}, cmp.Or(err,
+			errors.New("no RUN line compiles a function for a target that can be executed"))
 	}
 	fmt.Fprintln(opts.Stdout, report.Counts)
 	return VerifySummary(report.Counts), errors.Join(err, writeJSON(opts.JSON, report))

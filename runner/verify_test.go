@@ -14,7 +14,8 @@ import (
 )
 
 // spelledOut compiles each "define void @name()" to the instruction that follows it in a comment.
-func spelledOut(_ context.Context, args []string, dir string, _ []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func spelledOut(_ context.Context, args []string, dir string, _ []string, stdin io.Reader,
+	stdout, stderr io.Writer) int {
 	if args[0] == "-broken" {
 		fmt.Fprintln(stderr, "llc: error: out of order")
 		return 1
@@ -41,7 +42,9 @@ func byInstruction(_ context.Context, args []string, _, output []byte) (all []ru
 	}
 	for _, f := range strings.Split(string(output), ".type\t")[1:] {
 		lines := strings.Split(f, "\n")
-		all = append(all, runner.Verdict{Function: strings.TrimSuffix(lines[1], ":"), Outcome: strings.TrimSpace(lines[2]), Before: "1", After: "2"})
+		all = append(all, runner.Verdict{
+			Function: strings.TrimSuffix(lines[1], ":"), Outcome: strings.TrimSpace(lines[2]), Before: "1", After: "2",
+		})
 	}
 	return all, nil
 }
@@ -74,7 +77,8 @@ func TestVerifyCountsEveryFunction(t *testing.T) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 	for _, want := range []string{
-		"a.ll:1: @f1 differs\n", "command: litrun llc -O2 -mtriple=amdgcn <", "broken.ll:1: @f1 is not checked: llc: error: out of order",
+		"a.ll:1: @f1 differs\n", "command: litrun llc -O2 -mtriple=amdgcn <",
+		"broken.ll:1: @f1 is not checked: llc: error: out of order",
 		"panic.ll:1: @f0 is not checked: internal error: lost",
 	} {
 		if !strings.Contains(out.String(), want) {
@@ -91,7 +95,8 @@ func TestUpdateVerifiesTheFunctionsThatChange(t *testing.T) {
 	update := func(noVerify bool, want runner.UpdateSummary, message string) string {
 		t.Helper()
 		out.Reset()
-		if got, err := runner.Update(t.Context(), runner.UpdateOptions{Options: opts, NoVerify: noVerify}); got != want || err != nil || !strings.Contains(out.String(), message) {
+		got, err := runner.Update(t.Context(), runner.UpdateOptions{Options: opts, NoVerify: noVerify})
+		if got != want || err != nil || !strings.Contains(out.String(), message) {
 			t.Fatalf("got %+v, %v; want %+v and %q in:\n%s", got, err, want, message, out)
 		}
 		now, _ := os.ReadFile(path)

@@ -63,7 +63,9 @@ func (w *watcher) round(ctx context.Context) (current bool, err error) {
 		key  cache.Key
 	}
 	var all []keyed
-	keys, sums, dirs := cache.NewKeys(s.Engine), map[string]string{}, map[string]bool{}
+	keys := cache.NewKeys(s.Engine)
+	sums := map[string]string{}
+	dirs := map[string]bool{}
 	engine.Map(ctx, w.opts.Workers, s.selected, func(_ context.Context, _ int, t *engine.Test) keyed {
 		return keyed{t, keys.Of(s.Plan(t))}
 	}, func(k keyed, _ bool) {
@@ -82,7 +84,8 @@ func (w *watcher) round(ctx context.Context) (current bool, err error) {
 
 	first := w.sums == nil
 	s.selected = slices.DeleteFunc(s.selected, func(t *engine.Test) bool { return w.sums[t.Name] == sums[t.Name] })
-	if w.sums = sums; !first && len(s.selected) == 0 {
+	w.sums = sums
+	if !first && len(s.selected) == 0 {
 		return current, nil
 	}
 	if _, err := w.opts.run(ctx, s, keys); err != nil {

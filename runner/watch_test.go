@@ -21,7 +21,12 @@ func TestWatch(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	go func() {
-		done <- runner.Watch(ctx, runner.RunOptions{Options: runner.Options{Paths: []string{dir}, SearchPath: []string{tools}, CacheDir: t.TempDir(), Stdout: out}})
+		done <- runner.Watch(ctx,
+			runner.RunOptions{
+				Options: runner.Options{
+					Paths: []string{dir}, SearchPath: []string{tools}, CacheDir: t.TempDir(), Stdout: out,
+				},
+			})
 	}()
 	expectRound := func(want string) {
 		t.Helper()

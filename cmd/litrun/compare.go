@@ -19,7 +19,8 @@ Differences do not change its exit status.`,
 		Example: `  litrun compare --against llc                                   the embedded backend and the real llc
   litrun compare --tool llc=new/llc --against old/llc --diff     what a patch changes`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if opts.Paths = args; opts.Against == "" {
+			opts.Paths = args
+			if opts.Against == "" {
 				return errors.New("name the other compiler with --against LLC")
 			}
 			_, err := runner.Compare(interruptible(cmd.Context()), opts)
@@ -31,7 +32,8 @@ Differences do not change its exit status.`,
 	flags.StringVar(&opts.Against, "against", "", "the other llc: `embedded|PROGRAM`")
 	flags.BoolVar(&opts.List, "list", false, "name each function that is not the same")
 	flags.BoolVar(&opts.Diff, "diff", false, "as --list, with a diff")
-	flags.StringVarP(&opts.JSON, "output", "o", "", "write the counts and the functions that are not the same to `FILE`, as JSON")
+	flags.StringVarP(&opts.JSON, "output", "o", "",
+		"write the counts and the functions that are not the same to `FILE`, as JSON")
 	addToolFlag(flags, &opts.Options)
 	addFilterFlags(flags, &opts.Options)
 	addSuiteFlags(flags, &opts.Options)

@@ -71,7 +71,8 @@ func TestSignalLeavesNoChildAndAPartialReport(t *testing.T) {
 		}
 		expectNoneLeft(t, cmd)
 		report := strings.Join(strings.Fields(read(cmd, "r.json")), " ")
-		if !strings.Contains(report, `a.test", "code": "PASS"`) || !strings.Contains(report, `"skipped": [ "gate :: b.test", "gate :: c.test" ]`) ||
+		if !strings.Contains(report, `a.test", "code": "PASS"`) ||
+			!strings.Contains(report, `"skipped": [ "gate :: b.test", "gate :: c.test" ]`) ||
 			!strings.Contains(read(cmd, "r.xml"), `skipped="2"`) {
 			t.Errorf("after %v the reports are:\n%s\n%s", signal, report, read(cmd, "r.xml"))
 		}
@@ -103,7 +104,10 @@ func TestTimeoutEndsEveryProcess(t *testing.T) {
 		"leak.test":    "RUN: sh -c 'sleep 604 >/dev/null 2>&1 & echo $! >> %pids'\nRUN: sleep 0.2\n",
 	}, "--timeout=2", "-j4")
 	out, _ := cmd.Output()
-	for _, want := range []string{"Timed Out: 3", "PASS: gate :: leak.test", "sleep 601 (pid", "sleep 602 (pid", "sleep 603 (pid", "sleep 604 (pid"} {
+	for _, want := range []string{
+		"Timed Out: 3", "PASS: gate :: leak.test", "sleep 601 (pid", "sleep 602 (pid", "sleep 603 (pid",
+		"sleep 604 (pid",
+	} {
 		if !strings.Contains(string(out), want) {
 			t.Errorf("want %q in:\n%s", want, out)
 		}

@@ -23,7 +23,8 @@ func initCommand() *cobra.Command {
 			return runner.Init(cmd.Context(), opts)
 		},
 	}
-	cmd.Flags().BoolVar(&opts.FromLit, "from-lit", false, "write only the config.toml that matches the folder's lit configuration")
+	cmd.Flags().BoolVar(&opts.FromLit, "from-lit", false,
+		"write only the config.toml that matches the folder's lit configuration")
 	addLitFlags(cmd.Flags(), &opts.Lit)
 	return cmd
 }

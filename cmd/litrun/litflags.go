@@ -43,7 +43,8 @@ func readLitArguments(flags *pflag.FlagSet, args []string) (paths []string, err 
 				continue
 			}
 			text, err := os.ReadFile(file)
-			if lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' }); len(lines) > 0 {
+			lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+			if len(lines) > 0 {
 				err = parse(arg, lines, depth+1)
 			}
 			if err != nil {
@@ -118,7 +119,9 @@ func addRefusedFlags(flags *pflag.FlagSet) {
 		"resultdb-output": "use -o or --xunit-xml-output",
 		"gtest-sharding":  "each GoogleTest program runs whole, as one test",
 	} {
-		flags.BoolFunc(name, "", func(string) error { return errors.New("litrun does not support this flag of lit's: " + advice) })
+		flags.BoolFunc(name, "", func(string) error {
+			return errors.New("litrun does not support this flag of lit's: " + advice)
+		})
 		flags.Lookup(name).Hidden = true
 	}
 }

@@ -48,7 +48,9 @@ func dispatch(ctx context.Context, argv []string) int {
 	}
 	root := runCommand(name)
 	if name != "lit" && name != "llvm-lit" {
-		root.Use, root.Long, root.Example = "litrun [flags] [PATH...]", rootHelp, rootExamples
+		root.Use = "litrun [flags] [PATH...]"
+		root.Long = rootHelp
+		root.Example = rootExamples
 		root.AddCommand(
 			runCommand("run"),
 			mergeCommand(),
@@ -61,7 +63,9 @@ func dispatch(ctx context.Context, argv []string) int {
 			fileCheckCommand(),
 		)
 	}
-	root.Version, root.SilenceUsage, root.SilenceErrors = buildVersion(), true, true
+	root.Version = buildVersion()
+	root.SilenceUsage = true
+	root.SilenceErrors = true
 	root.SetArgs(argv[1:])
 
 	var status exitStatus

@@ -25,13 +25,15 @@ func addSuiteFlags(flags *pflag.FlagSet, opts *runner.Options) {
 	flags.VarP(number{&opts.Workers, 1}, "workers", "j", "run `N` tests at a time (default: one on each processor)")
 	flags.Var(number{&opts.Workers, 1}, "threads", "the same as --workers `N`")
 	flags.StringSliceVar(&opts.Subtargets, "subtarget", nil, "leave out subtargets other than `NAME` (repeatable)")
-	flags.Func("timeout", "end a test after `SECONDS`, or a duration such as 2m; 0 for no limit", func(text string) (err error) {
-		if opts.Timeout, err = parseDuration(text); opts.Timeout == 0 {
-			opts.Timeout = -1
-		}
-		return err
-	})
-	flags.Var(choice{&opts.Shell, []string{"internal", "bash"}}, "shell", "run RUN lines in this shell, whatever the suite says")
+	flags.Func("timeout", "end a test after `SECONDS`, or a duration such as 2m; 0 for no limit",
+		func(text string) (err error) {
+			if opts.Timeout, err = parseDuration(text); opts.Timeout == 0 {
+				opts.Timeout = -1
+			}
+			return err
+		})
+	flags.Var(choice{&opts.Shell, []string{"internal", "bash"}}, "shell",
+		"run RUN lines in this shell, whatever the suite says")
 	flags.StringArrayVar(&opts.SearchPath, "path", nil, "put `DIR` first on the tests' PATH (repeatable)")
 	flags.StringVar(&opts.CacheDir, "cache-dir", "", "keep timings, cached results and temporary files in `DIR`")
 	addLitFlags(flags, &opts.Lit)

@@ -66,7 +66,8 @@ func (run *runInvocation) execute(ctx context.Context) error {
 		return err
 	}
 	display := &run.opts.Display
-	if display.Progress = isTerminal() && (run.progress == nil || *run.progress); display.Progress && display.Results == "" {
+	display.Progress = isTerminal() && (run.progress == nil || *run.progress)
+	if display.Progress && display.Results == "" {
 		display.Results = "failed"
 	}
 	if run.watch {
@@ -99,7 +100,8 @@ func (run *runInvocation) addSelectionFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.FilterFailed, "filter-failed", false, "take only tests that failed last time")
 	flags.Var(number{&o.MaxTests, 1}, "max-tests", "run at most `N` tests")
 	flags.BoolVar(&o.AllowEmpty, "allow-empty-runs", false, "succeed if the filters leave no test")
-	flags.Var(choice{&o.Order, []string{"smart", "lexical", "random"}}, "order", "the order in which tests start (default smart: last failed, then slowest)")
+	flags.Var(choice{&o.Order, []string{"smart", "lexical", "random"}}, "order",
+		"the order in which tests start (default smart: last failed, then slowest)")
 	onSet(flags, "shuffle", "", "the same as --order=random", func() { o.Order = "random" })
 	onSet(flags, "incremental", "i", "the same as --order=smart", func() { o.Order = "smart" })
 	flags.Var(number{&o.Shard.Count, 1}, "num-shards", "split the tests into `M` parts")
@@ -116,10 +118,13 @@ func (run *runInvocation) addExecutionFlags(flags *pflag.FlagSet) {
 	semicolons := func(list *[]string) func(string) error {
 		return func(text string) error { *list = strings.Split(text, ";"); return nil }
 	}
-	flags.BoolVar(&o.Cache, "cache", false, "skip tests that have passed before, if nothing that they depend on has changed")
+	flags.BoolVar(&o.Cache, "cache", false,
+		"skip tests that have passed before, if nothing that they depend on has changed")
 	flags.BoolVar(&run.watch, "watch", false, "keep running the tests that a saved file or a rebuilt tool affects")
-	flags.Func("fallback", "run a test again on `NAME=PROGRAM` if it does not pass on the embedded NAME", assignTo(&o.Fallback))
-	flags.Var(number{&o.Retries, 0}, "max-retries-per-test", "try a failed test `N` more times, unless it or its suite says otherwise")
+	flags.Func("fallback", "run a test again on `NAME=PROGRAM` if it does not pass on the embedded NAME",
+		assignTo(&o.Fallback))
+	flags.Var(number{&o.Retries, 0}, "max-retries-per-test",
+		"try a failed test `N` more times, unless it or its suite says otherwise")
 	flags.Var(number{&o.MaxFailures, 1}, "max-failures", "start no more tests after `N` failures")
 	flags.Func("max-time", "end the run after `SECONDS`", func(text string) (err error) {
 		o.MaxTime, err = parseDuration(text)
@@ -130,8 +135,10 @@ func (run *runInvocation) addExecutionFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.ExcludeXFail, "exclude-xfail", false, "leave out tests that are expected to fail")
 	flags.BoolVar(&run.ignoreFail, "ignore-fail", false, "exit with 0 even if tests fail")
 	flags.BoolVar(&o.Strict, "strict", false, "fail a test for which lint has a finding")
-	flags.BoolVar(&o.UpdateTests, "update-tests", false, "update the checks and golden files of failing tests, and run them again")
-	flags.BoolVar(&o.NoVerify, "no-verify", false, "with --update-tests, record the output without executing it against the input")
+	flags.BoolVar(&o.UpdateTests, "update-tests", false,
+		"update the checks and golden files of failing tests, and run them again")
+	flags.BoolVar(&o.NoVerify, "no-verify", false,
+		"with --update-tests, record the output without executing it against the input")
 	flags.BoolVar(&o.NoExecute, "no-execute", false, "run no commands, and take each test as passed")
 	flags.BoolVar(&o.PerTestCoverage, "per-test-coverage", false, "give each RUN line its own LLVM_PROFILE_FILE")
 	flags.BoolVar(&o.NoTimings, "skip-test-time-recording", false, "do not record how long tests take")
@@ -149,7 +156,8 @@ func (run *runInvocation) addDisplayFlags(flags *pflag.FlagSet) {
 		}
 	}
 	setResults := func(level string) {
-		if d.Results = level; level == "off" || level == "failed" && d.Transcripts == "all" {
+		d.Results = level
+		if level == "off" || level == "failed" && d.Transcripts == "all" {
 			d.Transcripts = level
 		}
 	}
@@ -164,7 +172,10 @@ func (run *runInvocation) addDisplayFlags(flags *pflag.FlagSet) {
 		setProgress(false)()
 		d.Terse, lit.Diagnostics = true, "error"
 	})
-	onSet(flags, "succinct", "s", "print only failed tests, with a progress bar on a terminal", func() { setResults("failed"); setProgress(true)() })
+	onSet(flags, "succinct", "s", "print only failed tests, with a progress bar on a terminal", func() {
+		setResults("failed")
+		setProgress(true)()
+	})
 	onSet(flags, "verbose", "v", "print the commands and output of failed tests", func() { setTranscripts("failed") })
 	onSet(flags, "echo-all-commands", "", "the same as --verbose, as is -vv", func() { setTranscripts("failed") })
 	onSet(flags, "show-all", "a", "print the commands and output of all tests", func() { setTranscripts("all") })
@@ -177,9 +188,12 @@ func (run *runInvocation) addDisplayFlags(flags *pflag.FlagSet) {
 	flags.BoolVarP(&d.RelativePaths, "relative-paths", "r", false, "name files in the summary, from the current folder")
 	flags.BoolVar(&d.Slowest, "time-tests", false, "list the slowest tests, with a histogram")
 	for _, code := range []string{"EXCLUDED", "SKIPPED", "UNSUPPORTED", "PASS", "FLAKYPASS", "XFAIL", "XPASS"} {
-		onSet(flags, "show-"+strings.ToLower(code), "", "name the "+code+" tests in the summary", func() { d.Show = append(d.Show, code) })
+		onSet(flags, "show-"+strings.ToLower(code), "", "name the "+code+" tests in the summary", func() {
+			d.Show = append(d.Show, code)
+		})
 	}
-	flags.Var(choice{&lit.Diagnostics, []string{"error", "warning", "note"}}, "diagnostic-level", "the least that lit configurations print")
+	flags.Var(choice{&lit.Diagnostics, []string{"error", "warning", "note"}}, "diagnostic-level",
+		"the least that lit configurations print")
 	onSet(flags, "debug", "", "say which lit configurations are loaded", func() { lit.Diagnostics = "debug" })
 }
 
@@ -188,7 +202,8 @@ func addReportFlags(flags *pflag.FlagSet, r *runner.Reports) {
 	flags.StringVar(&r.JUnit, "xunit-xml-output", "", "write a JUnit XML report to `FILE`")
 	flags.StringVar(&r.Trace, "time-trace-output", "", "write a Chrome trace to `FILE`")
 	flags.StringVar(&r.HTML, "html", "", "write a page with a grid of results and side-by-side diffs to `FILE`")
-	flags.BoolVar(&r.GitHub, "github", os.Getenv("GITHUB_ACTIONS") == "true", "annotate failing lines and write a step summary (on under GitHub Actions)")
+	flags.BoolVar(&r.GitHub, "github", os.Getenv("GITHUB_ACTIONS") == "true",
+		"annotate failing lines and write a step summary (on under GitHub Actions)")
 	flags.BoolVar(&r.FailuresOnly, "report-failures-only", false, "keep only failures in the reports")
 	flags.BoolVar(&r.UniqueNames, "use-unique-output-file-name", false, "add a random part to each report's name")
 }

@@ -70,7 +70,8 @@ func (run *runInvocation) shardFromScheduler() (err error) {
 			shard.Index = (shard.Index-1-first)/step + 1
 		}
 		if err == nil && (shard.Index < 1 || shard.Index > shard.Count) {
-			err = fmt.Errorf("--shard auto: %s=%s does not fit %s=%d", s.index, os.Getenv(s.index), s.count, shard.Count)
+			err = fmt.Errorf("--shard auto: %s=%s does not fit %s=%d", s.index, os.Getenv(s.index), s.count,
+				shard.Count)
 		}
 		break
 	}

@@ -31,7 +31,8 @@ func llc(ctx context.Context, args []string, dir string, _ []string, stdin io.Re
 }
 
 // fileCheck is FileCheck as a process of its own, where nearly all that is allocated lives to the end.
-func fileCheck(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func fileCheck(ctx context.Context, args []string, dir string, env []string, stdin io.Reader,
+	stdout, stderr io.Writer) int {
 	debug.SetGCPercent(800)
 	return filecheck.Tool{}.Run(ctx, args, dir, env, stdin, stdout, stderr)
 }

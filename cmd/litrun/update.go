@@ -24,7 +24,8 @@ whose checks change. It exits with 1 if a file cannot be updated or, under --che
   litrun update --tool llc=build/bin/llc   refresh all generated tests with your own llc
   litrun update --check                    in CI: fail if anything is stale`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if opts.Paths = joinGlobalsValue(cmd.Flags(), args, &opts.Args); toolBinary != "" {
+			opts.Paths = joinGlobalsValue(cmd.Flags(), args, &opts.Args)
+			if toolBinary != "" {
 				put(&opts.Tools, cmp.Or(tool, "opt"), toolBinary)
 			}
 			summary, err := runner.Update(interruptible(cmd.Context()), opts)
@@ -42,13 +43,15 @@ whose checks change. It exits with 1 if a file cannot be updated or, under --che
 	flags.BoolVar(&opts.SplitPrefixes, "split-prefixes", false, "add prefixes to RUN lines whose outputs conflict")
 	flags.BoolVar(&opts.NoVerify, "no-verify", false, "record the output without executing it against the input")
 	flags.StringVar(&opts.Filter, "filter-tests", "", "take only tests whose name matches `REGEX`")
-	flags.Func("tool", "what a name in a RUN line means, as `NAME=embedded|PROGRAM`; or a NAME alone, the tool whose output is checked", func(text string) error {
-		if strings.Contains(text, "=") {
-			return assignTo(&opts.Tools)(text)
-		}
-		tool, opts.Args = text, append(opts.Args, "--tool="+text)
-		return nil
-	})
+	flags.Func("tool",
+		"what a name in a RUN line means, as `NAME=embedded|PROGRAM`; or a NAME alone, the tool whose output "+
+			"is checked", func(text string) error {
+			if strings.Contains(text, "=") {
+				return assignTo(&opts.Tools)(text)
+			}
+			tool, opts.Args = text, append(opts.Args, "--tool="+text)
+			return nil
+		})
 	flags.StringVar(&toolBinary, "tool-binary", "", "run `PROGRAM` for the tool that --tool names")
 	for _, name := range []string{"llc", "opt"} {
 		flags.Func(name+"-binary", "the same as --tool "+name+"=`PROGRAM`", func(program string) error {
@@ -92,7 +95,9 @@ func addScriptFlags(flags *pflag.FlagSet, args *[]string) {
 		{"global-value-regex", "IR: check only the global variables whose names match `REGEX`"},
 	} {
 		if !strings.Contains(f.usage, "`") {
-			onSet(flags, f.name, map[string]string{"preserve-names": "p"}[f.name], f.usage, func() { *args = append(*args, "--"+f.name) })
+			onSet(flags, f.name, map[string]string{"preserve-names": "p"}[f.name], f.usage, func() {
+				*args = append(*args, "--"+f.name)
+			})
 			continue
 		}
 		flags.Func(f.name, f.usage, func(value string) error {

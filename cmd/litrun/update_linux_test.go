@@ -23,10 +23,12 @@ func TestUpdateThatCannotWriteLeavesTheOldFile(t *testing.T) {
 	tests := staleTests(1)
 	cmd := litrunIn(t, tests, "update", "0.test")
 	// A limit on the size of files fails a write halfway, as a full disk does.
-	limited := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `trap '' XFSZ; ulimit -f 8 && exec "$@"`, "sh"}, cmd.Args...)...)
+	limited := exec.CommandContext(t.Context(), "sh",
+		append([]string{"-c", `trap '' XFSZ; ulimit -f 8 && exec "$@"`, "sh"}, cmd.Args...)...)
 	limited.Dir = cmd.Dir
 	out, _ := limited.CombinedOutput()
-	if limited.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), "file too large") || read(cmd, "0.test") != tests["0.test"] {
+	if limited.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), "file too large") ||
+		read(cmd, "0.test") != tests["0.test"] {
 		t.Errorf("got %v, the text %.80q and:\n%s", limited.ProcessState, read(cmd, "0.test"), out)
 	}
 	if left, _ := filepath.Glob(filepath.Join(cmd.Dir, ".litrun-*")); left != nil {

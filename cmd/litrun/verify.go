@@ -49,7 +49,8 @@ func judge(ctx context.Context, args []string, input, output []byte) (all []runn
 	verdicts, err := amdgpu.Judge(ctx, args, input, output)
 	for _, v := range verdicts {
 		all = append(all, runner.Verdict{
-			Function: v.Function, Outcome: string(v.Outcome), Tried: v.Tried, Inputs: v.Inputs, Before: v.Before, After: v.After, Reason: v.Reason,
+			Function: v.Function, Outcome: string(v.Outcome), Tried: v.Tried, Inputs: v.Inputs, Before: v.Before,
+			After: v.After, Reason: v.Reason,
 		})
 	}
 	return all, err

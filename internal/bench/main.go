@@ -77,7 +77,8 @@ func (b *bench) run(names []string) (err error) {
 		}
 	}
 	fmt.Printf("%s/%s, %d processors, -j %d\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.workers)
-	fmt.Println("| Work | Reference | Its time (CPU), memory | litrun's time (CPU), memory | Ratio (CPU) |\n|---|---|---|---|---|")
+	fmt.Println("| Work | Reference | Its time (CPU), memory | litrun's time (CPU), memory | Ratio (CPU) |\n" +
+		"|---|---|---|---|---|")
 	for _, w := range chosen {
 		rows, err := w.measure(b)
 		if err != nil {

@@ -33,7 +33,9 @@ func (b *bench) lit(runs int, args ...string) (cost, error) {
 }
 
 func (b *bench) ours(runs int, args ...string) (cost, error) {
-	return measure(runs, append([]string{b.litrun, "-s", fmt.Sprint("-j", b.workers), "--cache-dir", filepath.Join(b.work, "cache")}, args...)...)
+	return measure(runs, append([]string{
+		b.litrun, "-s", fmt.Sprint("-j", b.workers), "--cache-dir", filepath.Join(b.work, "cache"),
+	}, args...)...)
 }
 
 func (b *bench) echoSuite(n int) (string, error) {

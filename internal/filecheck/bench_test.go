@@ -32,7 +32,10 @@ func BenchmarkBesideReference(b *testing.B) {
 		return trial{checks: checks.String(), input: input.String()}
 	})
 	run("regex-200MB", 0, func(*testing.B) trial {
-		return trial{checks: "CHECK: {{[a-z]+ r[0-9]+, done}}\n", input: strings.Repeat("add r1, r2, r3, r45\n", 10<<20) + "mov r1, done\n"}
+		return trial{
+			checks: "CHECK: {{[a-z]+ r[0-9]+, done}}\n",
+			input:  strings.Repeat("add r1, r2, r3, r45\n", 10<<20) + "mov r1, done\n",
+		}
 	})
 	run("mismatch-on-5MB-line", mismatch, func(*testing.B) trial {
 		return trial{checks: "CHECK: needle\n", input: strings.Repeat("hay, ", 1<<20)}

@@ -76,7 +76,8 @@ func mark(line checks.DiffLine, color bool) (text, carets string) {
 	pos := 0
 	for _, span := range line.Changed {
 		same, changed := printable(line.Text[pos:span.Start]), printable(line.Text[span.Start:span.End])
-		carets += strings.Repeat(" ", utf8.RuneCountInString(same)) + strings.Repeat("^", utf8.RuneCountInString(changed))
+		carets += strings.Repeat(" ", utf8.RuneCountInString(same)) +
+			strings.Repeat("^", utf8.RuneCountInString(changed))
 		if color {
 			changed = reverse + changed + upright
 		}

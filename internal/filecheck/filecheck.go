@@ -28,7 +28,8 @@ type Tool struct {
 // Run runs FileCheck with args (without the program's name) in dir, and returns its exit status:
 // 0 for a match, 1 for a mismatch or a bad flag, 2 for a bad check file or unreadable or empty input.
 // The entries of env have the form NAME=value; an empty dir is the current directory.
-func (t Tool) Run(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func (t Tool) Run(ctx context.Context, args []string, dir string, env []string, stdin io.Reader,
+	stdout, stderr io.Writer) int {
 	cmd, err := Parse(args, dir, env)
 	if err != nil {
 		fmt.Fprintln(stderr, err)
@@ -60,7 +61,8 @@ func (t Tool) Run(ctx context.Context, args []string, dir string, env []string, 
 		return trouble
 	}
 	if input == "" && !cmd.AllowEmpty {
-		fmt.Fprintf(stderr, "FileCheck error: '%s' is empty.\nFileCheck command line:  FileCheck %s\n", inputName, strings.Join(args, " "))
+		fmt.Fprintf(stderr, "FileCheck error: '%s' is empty.\nFileCheck command line:  FileCheck %s\n", inputName,
+			strings.Join(args, " "))
 		return trouble
 	}
 	result, err := file.Match(ctx, inputName, input)

@@ -133,7 +133,8 @@ func Parse(args []string, dir string, env []string) (*Command, error) {
 		}
 	}
 	if len(files) > 1 {
-		faults = append(faults, "Too many positional arguments specified!\nCan specify at most 1 positional arguments: See: FileCheck --help")
+		faults = append(faults, "Too many positional arguments specified!\n"+
+			"Can specify at most 1 positional arguments: See: FileCheck --help")
 	}
 	if faults != nil && c.text == "" {
 		return nil, errors.New("FileCheck: " + strings.Join(faults, "\nFileCheck: "))
@@ -152,7 +153,9 @@ func (c *Command) option(known []flag, arg string, rest *[]string) []string {
 	body := strings.TrimPrefix(arg[1:], "-")
 	name, value, valued := strings.Cut(body, "=")
 	if strings.HasPrefix(body, "D") {
-		name, value, valued = "D", body[1:], len(body) > 1
+		name = "D"
+		value = body[1:]
+		valued = len(body) > 1
 	} else if len(name) > 2 && strings.Trim(name, "v") == "" {
 		name = "vv"
 	}

@@ -31,7 +31,8 @@ func (g generator) text() string {
 
 func (g generator) regex(depth int) string {
 	re := g.repeat(3, func() string {
-		atom := g.pick("a", "a", "b", "ab", ".", ".", "[ab]", "[^a]", "[a-c]", "[0-9]", " ", "[[:alpha:]]", "[[:space:]]", `\.`, "[^ ]")
+		atom := g.pick("a", "a", "b", "ab", ".", ".", "[ab]", "[^a]", "[a-c]", "[0-9]", " ", "[[:alpha:]]",
+			"[[:space:]]", `\.`, "[^ ]")
 		switch n := g.IntN(40); {
 		case n < 7 && depth > 0:
 			atom = "(" + g.regex(depth-1) + ")"
@@ -75,11 +76,13 @@ func (g generator) part() string {
 func (g generator) junk() string {
 	if g.IntN(2) == 0 {
 		return "{{" + g.repeat(6, func() string {
-			return g.pick("a", "(", ")", "[", "]", "^", "$", "-", "|", "*", "+", "{", "1", ",", "} ", `\`, `\g{1} `, "[:", "alpha", ":]", "[.", ".]", "[=", "=]", "z", "300")
+			return g.pick("a", "(", ")", "[", "]", "^", "$", "-", "|", "*", "+", "{", "1", ",", "} ", `\`, `\g{1} `,
+				"[:", "alpha", ":]", "[.", ".]", "[=", "=]", "z", "300")
 		}) + "}}"
 	}
 	return g.pick("[[", "[[#", "[[#", "[[@LINE") + g.repeat(5, func() string {
-		return g.pick("X", "N", ":", " ", "%", "x", ",", "#", ".", "2", "(", ")", "+", "-", "add(", "==", "@LINE", "$", "0x", "[", "]")
+		return g.pick("X", "N", ":", " ", "%", "x", ",", "#", ".", "2", "(", ")", "+", "-", "add(", "==", "@LINE", "$",
+			"0x", "[", "]")
 	}) + "]]"
 }
 
@@ -93,27 +96,34 @@ func (g generator) directive(first bool) string {
 	case g.IntN(20) == 0:
 		pattern = g.junk()
 	case g.IntN(60) == 0:
-		suffix = g.pick("_NEXT", "-NOT-DAG", "-NEXT-NOT", "-COUNT-", "-COUNT--1", "-NXET", "-COUNT-2{LITERAL}", "_COUNT-0", " ")
+		suffix = g.pick("_NEXT", "-NOT-DAG", "-NEXT-NOT", "-COUNT-", "-COUNT--1", "-NXET", "-COUNT-2{LITERAL}",
+			"_COUNT-0", " ")
 	case suffix == "-EMPTY":
 		pattern = ""
 	case suffix == "-LABEL" || suffix == "{LITERAL}":
 		pattern = g.pick("a", "b", "ab")
 	}
-	return g.pick("", "; ", "; ", "; ", "; ", "; ", "; ", "; ", "; ", "COM: ", "x") + "CHECK" + suffix + ":" + g.pick(" ", " ", "") + pattern + "\n"
+	return g.pick("", "; ", "; ", "; ", "; ", "; ", "; ", "; ", "; ", "COM: ", "x") + "CHECK" + suffix + ":" +
+		g.pick(" ", " ", "") + pattern + "\n"
 }
 
 func (g generator) trial() trial {
-	t := trial{checks: g.directive(true), args: []string{"-DX=a", "-DY=b", "-D$G=ab", "-D#N=1", "-D#$M=2"}[g.IntN(8)/7:]}
+	t := trial{
+		checks: g.directive(true), args: []string{"-DX=a", "-DY=b", "-D$G=ab", "-D#N=1", "-D#$M=2"}[g.IntN(8)/7:],
+	}
 	for range g.IntN(4) {
 		t.checks += g.directive(false)
 	}
 	t.input = g.repeat(12, func() string {
-		return g.pick(g.repeat(12, g.text), g.repeat(12, g.text), g.repeat(4, g.text), "") + g.pick("\n", "\n", "\n", "\n", "\n", "\r\n", "")
+		return g.pick(g.repeat(12, g.text), g.repeat(12, g.text), g.repeat(4, g.text), "") +
+			g.pick("\n", "\n", "\n", "\n", "\n", "\r\n", "")
 	})
 	for _, flag := range []string{
-		"--match-full-lines", "--strict-whitespace", "--ignore-case", "--enable-var-scope", "--allow-deprecated-dag-overlap",
+		"--match-full-lines", "--strict-whitespace", "--ignore-case", "--enable-var-scope",
+		"--allow-deprecated-dag-overlap",
 		"--implicit-check-not=" + g.part() + "c", "-v", "--dump-input=never", "--dump-input=always",
-		"--dump-input-filter=" + g.pick("annotation", "annotation-full"), fmt.Sprint("--dump-input-context=", g.IntN(2)),
+		"--dump-input-filter=" + g.pick("annotation", "annotation-full"),
+		fmt.Sprint("--dump-input-context=", g.IntN(2)),
 	} {
 		if g.IntN(9) == 0 {
 			t.args = append(t.args, flag)

@@ -45,7 +45,8 @@ func compare(t *testing.T, dir string, c trial) int {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "FileCheck", args...)
 	var want, got strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, []string{"LLVM_DISABLE_SYMBOLIZATION=1"}, strings.NewReader(c.input), &want
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, []string{"LLVM_DISABLE_SYMBOLIZATION=1"},
+		strings.NewReader(c.input), &want
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
@@ -57,7 +58,8 @@ func compare(t *testing.T, dir string, c trial) int {
 		return wantStatus
 	}
 	if status != wantStatus || *messages && got.String() != want.String() {
-		t.Errorf("FileCheck %q\nchecks: %.2000q\ninput: %.2000q\nstatus %d:\n%.3000s\nwant status %d:\n%.3000s", c.args, c.checks, c.input, status, &got, wantStatus, &want)
+		t.Errorf("FileCheck %q\nchecks: %.2000q\ninput: %.2000q\nstatus %d:\n%.3000s\nwant status %d:\n%.3000s", c.args,
+			c.checks, c.input, status, &got, wantStatus, &want)
 	}
 	if status == mismatch && !explained && !strings.Contains(got.String(), "missing closing") {
 		t.Errorf("no diff for %.2000q on %.2000q", c.checks, c.input)
@@ -75,7 +77,9 @@ func wantBothVerdicts(t *testing.T, statuses map[int]int) {
 
 func TestGeneratedAgainstReference(t *testing.T) {
 	reference(t, "FileCheck", "22")
-	g, dir, statuses := generator{rand.New(rand.NewPCG(*seed, 0))}, t.TempDir(), map[int]int{}
+	g := generator{rand.New(rand.NewPCG(*seed, 0))}
+	dir := t.TempDir()
+	statuses := map[int]int{}
 	for range *trials {
 		statuses[compare(t, dir, g.trial())]++
 	}
@@ -119,7 +123,9 @@ func TestMutatedCorpusAgainstReference(t *testing.T) {
 	reference(t, "FileCheck", "22")
 	reference(t, "llc", "21")
 	paths, sizes := corpusFiles(t, "*.*")
-	g, dir, statuses := generator{rand.New(rand.NewPCG(*seed, 1))}, t.TempDir(), map[int]int{}
+	g := generator{rand.New(rand.NewPCG(*seed, 1))}
+	dir := t.TempDir()
+	statuses := map[int]int{}
 	for done := 0; done < *trials; {
 		path := paths[g.IntN(len(paths))]
 		if sizes[path] > 60_000 {

@@ -47,7 +47,8 @@ func (c *lineCounter) Write(p []byte) (int, error) {
 func Not(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	wantCrash := len(args) > 0 && args[0] == "--crash"
 	if wantCrash {
-		args, env = args[1:], append(env[:len(env):len(env)], "LLVM_DISABLE_CRASH_REPORT=1", "LLVM_DISABLE_SYMBOLIZATION=1")
+		args, env = args[1:], append(env[:len(env):len(env)], "LLVM_DISABLE_CRASH_REPORT=1",
+			"LLVM_DISABLE_SYMBOLIZATION=1")
 	}
 	if len(args) == 0 {
 		fmt.Fprintln(stderr, "usage: not [--crash] <command> [<argument>...]")
@@ -57,7 +58,11 @@ func Not(ctx context.Context, args []string, dir string, env []string, stdin io.
 	if errors.Is(cmd.Err, exec.ErrDot) {
 		cmd.Err = nil // PATH says so, as it does to the shell
 	}
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, env, stdin, stdout, stderr
+	cmd.Dir = dir
+	cmd.Env = env
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	err := cmd.Run()
 	if cmd.ProcessState == nil {
 		fmt.Fprintln(stderr, "error:", err)

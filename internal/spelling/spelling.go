@@ -17,7 +17,9 @@ func Nearest(word string, known []string, limit int) string {
 
 // Distance counts the bytes inserted, dropped or replaced, and the neighbours swapped, that turn a into b.
 func Distance(a, b string) int {
-	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	old := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}

@@ -109,7 +109,8 @@ func (o Options) Validate() *source.Error {
 		case p == "":
 			fault = "not be the empty string"
 		case slices.ContainsFunc([]byte(p), func(c byte) bool { return !IsPrefixByte(c) }):
-			fault = "start with a letter and contain only alphanumeric characters, hyphens, and underscores: '" + p + "'"
+			fault = "start with a letter and contain only alphanumeric characters, hyphens, and underscores: '" + p +
+				"'"
 		case seen[p]:
 			fault = "be unique among check and comment prefixes: '" + p + "'"
 		default:
@@ -246,7 +247,9 @@ func (p *parser) directive(h Header, at source.Pos, text source.Cursor) (*Direct
 			p.slab = make([]Directive, min(256, len(p.parsed)))
 		}
 		d, p.slab = &p.slab[0], p.slab[1:]
-		d.Header, d.Cursor, d.Line = h, text, line
+		d.Header = h
+		d.Cursor = text
+		d.Line = line
 		if err := p.pattern(d); err != nil {
 			return nil, err
 		}
@@ -254,7 +257,9 @@ func (p *parser) directive(h Header, at source.Pos, text source.Cursor) (*Direct
 	}
 	switch d.Kind {
 	case Label:
-		if slices.ContainsFunc(d.Parts, func(part pattern.Part) bool { return part.Kind == pattern.Define || part.Substitutes() }) {
+		if slices.ContainsFunc(d.Parts, func(part pattern.Part) bool {
+			return part.Kind == pattern.Define || part.Substitutes()
+		}) {
 			return nil, source.Errorf(at, "found '%s-LABEL:' with variable definition or use", d.Prefix)
 		}
 	case Next, Same, Empty:
@@ -281,7 +286,8 @@ func (p *parser) pattern(d *Directive) *source.Error {
 		d.Pattern = pattern.Fixed(d.Cursor)
 		return nil
 	case p.MatchFullLines && d.Kind != Not:
-		if d.Anchor = pattern.FullLine; p.StrictWhitespace {
+		d.Anchor = pattern.FullLine
+		if p.StrictWhitespace {
 			d.Anchor = pattern.ExactLine
 		}
 	}
@@ -295,7 +301,8 @@ func (p *parser) warnIfHidden(prefix source.Cursor) {
 		c.Skip(1)
 	}
 	if c.At("\u00a0:") || c.At("\xa0:") {
-		p.Warnings = append(p.Warnings, &source.Error{Pos: c.Pos, Text: "a non-breaking space before the colon hides this directive", Mild: true})
+		p.Warnings = append(p.Warnings,
+			&source.Error{Pos: c.Pos, Text: "a non-breaking space before the colon hides this directive", Mild: true})
 	}
 }
 

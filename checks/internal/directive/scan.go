@@ -102,7 +102,8 @@ func (h *Header) parseModifiers(c *source.Cursor) bool {
 	}
 	h.Literal = true
 	for more := true; more; more = c.Eat(",") {
-		if c.SkipAny(space); !c.Eat("LITERAL") {
+		c.SkipAny(space)
+		if !c.Eat("LITERAL") {
 			return false
 		}
 		c.SkipAny(space)

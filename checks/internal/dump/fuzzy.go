@@ -40,7 +40,9 @@ func nearest(want, text string) int {
 		return -1
 	}
 	ruler := newRuler(want)
-	best, bestCost, lines := -1, guessLimit, 0
+	best := -1
+	bestCost := guessLimit
+	lines := 0
 	for i := range min(len(text), guessWindow) {
 		switch text[i] {
 		case ' ', '\t':

@@ -101,7 +101,8 @@ func (d *dumper) rows(line int) string {
 	for _, m := range d.active {
 		lead, note := m.lead, m.text
 		if m.note != "" {
-			if note = m.note; m.Start == m.End {
+			note = m.note
+			if m.Start == m.End {
 				lead = ' '
 			}
 		}
@@ -109,7 +110,8 @@ func (d *dumper) rows(line int) string {
 			lead, note = '~', ""
 		}
 		from := min(max(m.Start-start, 0), len(text))
-		row := strings.Repeat(" ", from) + string(lead) + strings.Repeat("~", max(0, min(m.End-start, len(text))-from-1))
+		row := strings.Repeat(" ", from) + string(lead) +
+			strings.Repeat("~", max(0, min(m.End-start, len(text))-from-1))
 		if note != "" {
 			row += strings.Repeat(" ", max(0, len(text)-len(row))) + " " + note
 		}

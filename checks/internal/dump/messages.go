@@ -40,7 +40,8 @@ func (r *Report) Messages(all bool) {
 			r.note(point(at), "possible intended match here")
 		}
 		if at := directive.NonBreakingSpace(e.Text); at >= 0 && e.Outcome == match.Missing {
-			r.Message(e.Pos.Add(at), 0, source.Note, "the pattern holds a non-breaking space, which matches only itself")
+			r.Message(e.Pos.Add(at), 0, source.Note,
+				"the pattern holds a non-breaking space, which matches only itself")
 		}
 	}
 }
@@ -56,7 +57,9 @@ func (r *Report) search(e *match.Event) {
 		err.Print(r.Printer)
 	}
 	if e.Errors == nil {
-		severity, wanted, result := source.Remark, "expected", "found"
+		severity := source.Remark
+		wanted := "expected"
+		result := "found"
 		if e.Fault() {
 			severity = source.Fault
 		}
@@ -65,7 +68,9 @@ func (r *Report) search(e *match.Event) {
 		}
 		at, where := e.Range, "found here"
 		if e.Outcome == match.Missing || e.Outcome == match.Absent {
-			result, at, where = "not found", point(at.Start), "scanning from here"
+			result = "not found"
+			at = point(at.Start)
+			where = "scanning from here"
 		}
 		text := fmt.Sprintf("%s: %s string %s in input", e.Name(), wanted, result)
 		if e.Count > 1 {
@@ -99,7 +104,8 @@ func (r *Report) wrongLine(e *match.Event) {
 func variableNotes(e *match.Event) func(func(pattern.Range, string) bool) {
 	return func(yield func(pattern.Range, string) bool) {
 		for _, v := range e.Values {
-			if !yield(point(e.Range.Start), fmt.Sprintf(`with "%s" equal to %s`, escape(v.Part.Text), quoteValue(v.Text))) {
+			if !yield(point(e.Range.Start),
+				fmt.Sprintf(`with "%s" equal to %s`, escape(v.Part.Text), quoteValue(v.Text))) {
 				return
 			}
 		}

@@ -67,7 +67,9 @@ func (c *comparer) elements(d *directive.Directive) (list []element) {
 		case pattern.Use:
 			e.re = c.lost[part.Text]
 		case pattern.Backref:
-			e.re = d.Parts[slices.IndexFunc(d.Parts, func(p pattern.Part) bool { return p.Defines() == part.Text })].Regex
+			e.re = d.Parts[slices.IndexFunc(d.Parts, func(p pattern.Part) bool {
+				return p.Defines() == part.Text
+			})].Regex
 		}
 		list = append(list, e)
 	}
@@ -231,7 +233,8 @@ func (c *comparer) ends(list []element, i int, line string, p int) (gain int32, 
 
 // compare returns the text of d with its holes filled from line, and what differs on each side.
 // It gives the variables that d defines the values that they have in line.
-func (c *comparer) compare(d *directive.Directive, line string) (want string, wantChanged, lineChanged []pattern.Range) {
+func (c *comparer) compare(d *directive.Directive,
+	line string) (want string, wantChanged, lineChanged []pattern.Range) {
 	list := c.elements(d)
 	placed := c.align(list, line)
 	if placed == nil {

@@ -22,7 +22,8 @@ import (
 	"github.com/litrun/litrun/checks/internal/source"
 )
 
-// maxFruitless bounds the bytes that failed searches may cover in all, so that a diff never costs much more than a pass.
+// maxFruitless bounds the bytes that failed searches may cover in all, so that a diff never costs much more than a
+// pass.
 const maxFruitless = 1 << 30
 
 type explainer struct {
@@ -352,7 +353,8 @@ func (x *explainer) missingLabel(steps []directive.Step) int {
 	}
 	if len(x.faults)-mark > n/2+2 {
 		x.faults, x.rest = x.faults[:mark], rest
-		x.expected(steps[0].Directive, x.lineAfter(), fmt.Sprintf("not found, so the %d checks under it were not tried", n-1))
+		x.expected(steps[0].Directive, x.lineAfter(),
+			fmt.Sprintf("not found, so the %d checks under it were not tried", n-1))
 	}
 	return n
 }

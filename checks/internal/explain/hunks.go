@@ -164,7 +164,10 @@ func functionName(line string) string {
 		return name
 	}
 	if _, name, ok := strings.Cut(line, "@"); ok {
-		if end := strings.IndexFunc(name, func(c rune) bool { return c < 0x80 && !regex.IsWord(byte(c)) && c != '.' && c != '$' }); end != 0 {
+		end := strings.IndexFunc(name, func(c rune) bool {
+			return c < 0x80 && !regex.IsWord(byte(c)) && c != '.' && c != '$'
+		})
+		if end != 0 {
 			return name[:min(uint(end), uint(len(name)))]
 		}
 	}
@@ -185,7 +188,9 @@ func (x *explainer) hunks() (hunks []Hunk) {
 			if i > 0 {
 				context(min(next+contextLines, f.line))
 			}
-			hunks = append(hunks, Hunk{Prefix: f.check.Prefix, CheckLine: f.check.Line, InputLine: f.line, Label: f.label})
+			hunks = append(hunks, Hunk{
+				Prefix: f.check.Prefix, CheckLine: f.check.Line, InputLine: f.line, Label: f.label,
+			})
 			next = max(next, f.line-contextLines)
 		}
 		context(f.line)

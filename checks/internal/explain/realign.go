@@ -32,7 +32,8 @@ const (
 func chainLength(steps []directive.Step) int {
 	for i, s := range steps {
 		_, dags, _ := match.SplitGroup(s.Before)
-		if i == maxGapChecks || dags != nil || s.Kind != directive.Next && s.Kind != directive.Empty && s.Kind != directive.Same {
+		if i == maxGapChecks || dags != nil ||
+			s.Kind != directive.Next && s.Kind != directive.Empty && s.Kind != directive.Same {
 			return i
 		}
 	}
@@ -114,7 +115,10 @@ func (x *explainer) findAnchor(chain []directive.Step, line, last int) (n, end i
 			}
 			hit := x.input.Line(at.Start)
 			if _, ok := x.onLine(next, hit+1); ok && hit >= line {
-				best, n, end, found = i+hit-line, i+1, hit+1, true
+				best = i + hit - line
+				n = i + 1
+				end = hit + 1
+				found = true
 				break
 			}
 			in.Start = max(x.lineRange(hit+1).Start, at.Start+1)

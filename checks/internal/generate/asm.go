@@ -33,7 +33,9 @@ func (g *asmGenerator) functions(r *Run) (all []*function, _ error) {
 	triple := g.triple(r)
 	targets := asmTargets()
 	i := slices.IndexFunc(targets, func(t asmTarget) bool {
-		return slices.ContainsFunc(strings.Fields(t.arches), func(arch string) bool { return strings.HasPrefix(triple, arch) })
+		return slices.ContainsFunc(strings.Fields(t.arches), func(arch string) bool {
+			return strings.HasPrefix(triple, arch)
+		})
 	})
 	if i < 0 {
 		return nil, fmt.Errorf("assembly for %s is not implemented", triple)
@@ -53,7 +55,8 @@ func (g *asmGenerator) functions(r *Run) (all []*function, _ error) {
 func (g *asmGenerator) scrub(t asmTarget, body []string, extra bool) []string {
 	scrubbed := make([]string, len(body))
 	for i, text := range body {
-		if scrubbed[i] = quote(squeeze(text)); t.scrub != nil {
+		scrubbed[i] = quote(squeeze(text))
+		if t.scrub != nil {
 			scrubbed[i] = t.scrub(scrubbed[i], g.options, extra)
 		}
 	}
@@ -112,7 +115,9 @@ func (g *asmGenerator) writeBlock(b block, first bool) {
 	}
 }
 
-var enumerator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(<MCInst #|<MCOperand Reg:)([0-9]+)`) })
+var enumerator = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(<MCInst #|<MCOperand Reg:)([0-9]+)`)
+})
 
 // nameEnumerators hides the numbers of opcodes and registers that -asm-show-inst prints, which change with any new one.
 func (g *asmGenerator) nameEnumerators(prefix, text string) string {
@@ -120,7 +125,9 @@ func (g *asmGenerator) nameEnumerators(prefix, text string) string {
 		g.numbered = map[[2]string]int{}
 	}
 	return enumerator().ReplaceAllStringFunc(text, func(match string) string {
-		lead, stem, colon := strings.TrimRight(match, "0123456789"), "MCREG", ""
+		lead := strings.TrimRight(match, "0123456789")
+		stem := "MCREG"
+		colon := ""
 		if strings.HasSuffix(lead, "#") {
 			stem = "MCINST"
 		}

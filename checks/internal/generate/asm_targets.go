@@ -20,14 +20,18 @@ func asmTargets() []asmTarget {
 	return []asmTarget{
 		{arches: "amdgcn r600", end: ".Lfunc_end|.section"},
 		{
-			arches:   "x86 i386 i486 i586 i686 amd64",
-			preamble: localAlias + ".Lfunc_begin|Lfunc_begin|.cfi_startproc|.cfi_personality|.cfi_lsda|.seh_proc|.seh_handler",
-			end:      ".cfi_endproc|.globl|.comm|.section|.subsection",
-			scrub:    scrubX86,
+			arches: "x86 i386 i486 i586 i686 amd64",
+			preamble: localAlias +
+				".Lfunc_begin|Lfunc_begin|.cfi_startproc|.cfi_personality|.cfi_lsda|.seh_proc|.seh_handler",
+			end:   ".cfi_endproc|.globl|.comm|.section|.subsection",
+			scrub: scrubX86,
 		},
 		{arches: "aarch64 arm64", preamble: ".cfi_startproc", end: ".Lfunc_end"},
 		{arches: "arm thumb", preamble: localAlias + ".fnstart", end: ".Lfunc_end"},
-		{arches: "riscv loongarch", preamble: localAlias + ".Lfunc_begin|.cfi_startproc|.cfi_personality|.cfi_lsda", end: ".Lfunc_end"},
+		{
+			arches: "riscv loongarch", preamble: localAlias + ".Lfunc_begin|.cfi_startproc|.cfi_personality|.cfi_lsda",
+			end: ".Lfunc_end",
+		},
 	}
 }
 

@@ -29,7 +29,8 @@ func checksByLabel(lines []line, prefix string) map[string]*labelled {
 			continue
 		}
 		suffix, pattern := l.directive()
-		if pattern = strings.TrimSpace(pattern); suffix == "-LABEL" {
+		pattern = strings.TrimSpace(pattern)
+		if suffix == "-LABEL" {
 			label, pattern = pattern, ""
 		}
 		if pattern == "{{.*}}" { // the list of unused prefixes
@@ -71,7 +72,9 @@ func (u *updater) kept() (names []string) {
 			same[name] = (sofar || !seen) && before[label] != nil && slices.Equal(before[label].patterns, b.patterns)
 		}
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(same)), func(name string) bool { return !same[name] || name == "" })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(same)), func(name string) bool {
+		return !same[name] || name == ""
+	})
 }
 
 // changes compares the old checks with the new, and notes the functions that have lost theirs.
@@ -88,7 +91,8 @@ func (u *updater) changes() (changes []Change) {
 			}
 		}
 		for label, old := range before {
-			if had[label] = old.line; after[label] == nil {
+			had[label] = old.line
+			if after[label] == nil {
 				c.Functions++
 				c.Instructions -= old.instructions()
 			}
@@ -99,7 +103,8 @@ func (u *updater) changes() (changes []Change) {
 	}
 	for _, label := range slices.Sorted(maps.Keys(had)) {
 		if u.generated && label != "" && !checked[label] {
-			u.notes = append(u.notes, Note{had[label], fmt.Sprintf("removes the checks under %q, which no RUN line prints any more", label)})
+			u.notes = append(u.notes,
+				Note{had[label], fmt.Sprintf("removes the checks under %q, which no RUN line prints any more", label)})
 		}
 	}
 	return changes

@@ -54,7 +54,9 @@ func Generated(text string) bool {
 
 // isCommentStart reports whether s is no more than the punctuation that begins a comment.
 func isCommentStart(s string) bool {
-	return !slices.ContainsFunc([]byte(strings.TrimPrefix(s, bom)), func(c byte) bool { return c != '-' && directive.IsPrefixByte(c) || c == '"' || c == '\'' })
+	return !slices.ContainsFunc([]byte(strings.TrimPrefix(s, bom)), func(c byte) bool {
+		return c != '-' && directive.IsPrefixByte(c) || c == '"' || c == '\''
+	})
 }
 
 func newDocument(name, text string) *document {
@@ -92,7 +94,8 @@ func newDocument(name, text string) *document {
 // splitCheck takes apart a line that holds a directive and nothing else. The suffix has its hyphen and modifiers.
 func splitCheck(text string) (prefix, suffix, pattern string) {
 	start := 0
-	for start < len(text) && (text[start] == '-' || !directive.IsPrefixByte(text[start])) && text[start] != '%' && text[start] != '$' {
+	for start < len(text) && (text[start] == '-' || !directive.IsPrefixByte(text[start])) && text[start] != '%' &&
+		text[start] != '$' {
 		start++
 	}
 	head, pattern, found := strings.Cut(text[start:], ":")
@@ -102,7 +105,8 @@ func splitCheck(text string) (prefix, suffix, pattern string) {
 	}
 	if i := strings.LastIndex(prefix, "-COUNT-"); i > 0 {
 		prefix = prefix[:i]
-	} else if i := strings.LastIndexByte(prefix, '-'); i > 0 && slices.Contains(directive.Suffixes[directive.Next:], prefix[i+1:]) {
+	} else if i := strings.LastIndexByte(prefix, '-'); i > 0 &&
+		slices.Contains(directive.Suffixes[directive.Next:], prefix[i+1:]) {
 		prefix = prefix[:i]
 	}
 	return prefix, head[len(prefix):], pattern
@@ -121,7 +125,9 @@ func (l line) is(text string) bool { return strings.TrimSpace(l.text) == text }
 
 // mentions reports whether text has prefix as a whole word.
 func mentions(text, prefix string) bool {
-	return slices.Contains(strings.FieldsFunc(text, func(c rune) bool { return c > 0x7f || !directive.IsPrefixByte(byte(c)) }), prefix)
+	return slices.Contains(strings.FieldsFunc(text, func(c rune) bool {
+		return c > 0x7f || !directive.IsPrefixByte(byte(c))
+	}), prefix)
 }
 
 // markDisabled applies the UTC_ARGS lines in the body of the test.
@@ -132,7 +138,8 @@ func (d *document) markDisabled(disabled bool) error {
 			_, args := l.directive()
 			for arg := range strings.FieldsSeq(args) {
 				if arg != "--disable" && arg != "--enable" {
-					return fmt.Errorf("line %d: only --disable and --enable are implemented in the body of a test, not %s", l.number, arg)
+					return fmt.Errorf("line %d: only --disable and --enable are implemented in the body of "+
+						"a test, not %s", l.number, arg)
 				}
 				disabled = arg == "--disable"
 			}
@@ -215,7 +222,9 @@ func quote(text string) string {
 		case c == '\r':
 			b.WriteString(text[done:i] + "{{.}}")
 			done = end
-		case 'A' <= c && c <= 'X' && slices.ContainsFunc(litKeywords, func(k string) bool { return strings.HasPrefix(text[i:], k) }):
+		case 'A' <= c && c <= 'X' && slices.ContainsFunc(litKeywords, func(k string) bool {
+			return strings.HasPrefix(text[i:], k)
+		}):
 			b.WriteString(text[done:i] + "{{" + text[i:end] + "}}")
 			done = end
 		}

@@ -39,7 +39,8 @@ func (r *Run) flag(name string) (value string) {
 		if key != name || !strings.HasPrefix(arg, "-") {
 			continue
 		}
-		if value = v; !joined && i+1 < len(r.Command) {
+		value = v
+		if !joined && i+1 < len(r.Command) {
 			value = r.Command[i+1]
 		}
 	}
@@ -144,7 +145,8 @@ func Update(name, text string, runs []Run, req Request) (*Result, error) {
 		r.Converted = r.Converted || !u.generated
 		r.OnlyLiteral = r.OnlyLiteral && usual && !strings.Contains(pattern, "{{") && !strings.Contains(pattern, "[[")
 		if !u.generated || !usual {
-			u.notes = append(u.notes, Note{l.number, "removes the handwritten check " + strings.TrimLeft(l.text, commentBytes)})
+			u.notes = append(u.notes,
+				Note{l.number, "removes the handwritten check " + strings.TrimLeft(l.text, commentBytes)})
 		}
 	}
 	r.Changes, r.Kept = u.changes(), u.kept()
@@ -153,7 +155,9 @@ func Update(name, text string, runs []Run, req Request) (*Result, error) {
 }
 
 func attempt(name, text string, runs []Run, req Request) (*updater, error) {
-	u := &updater{document: newDocument(name, text), Request: req, byPrefix: map[string][]*source{}, used: map[string]bool{}}
+	u := &updater{
+		document: newDocument(name, text), Request: req, byPrefix: map[string][]*source{}, used: map[string]bool{},
+	}
 	kind, err := u.chooseKind(runs)
 	if err != nil {
 		return nil, err
@@ -172,7 +176,9 @@ func attempt(name, text string, runs []Run, req Request) (*updater, error) {
 		u.emit(u.comment + " " + u.options.note())
 	}
 	gen.write()
-	if u.options.function != "" && !slices.ContainsFunc(u.sources, func(s *source) bool { return s.functions[u.options.function] != nil }) {
+	if u.options.function != "" && !slices.ContainsFunc(u.sources, func(s *source) bool {
+		return s.functions[u.options.function] != nil
+	}) {
 		return nil, fmt.Errorf("no RUN line prints a function named %s", u.options.function)
 	}
 	if len(u.used) == 0 && u.conflicts == nil && !u.anyDisabled() {
@@ -230,7 +236,8 @@ func isTool(r *Run, name string) bool {
 	return base == name || strings.HasPrefix(base, name+"-")
 }
 
-var errAllHandwritten = errors.New("no RUN line has checks that can be generated: those that use `not` or check diagnostics are handwritten")
+var errAllHandwritten = errors.New(
+	"no RUN line has checks that can be generated: those that use `not` or check diagnostics are handwritten")
 
 // collect sorts the runs into generated and handwritten ones.
 func (u *updater) collect(gen generator, runs []Run) error {
@@ -244,7 +251,8 @@ func (u *updater) collect(gen generator, runs []Run) error {
 			if s.order, err = gen.functions(s.Run); err != nil {
 				return fmt.Errorf("RUN line %d: %w", s.Line, err)
 			}
-			compiles := u.options.kind == plainKind || isTool(s.Run, "llc") || isTool(s.Run, "opt") || isTool(s.Run, u.options.tool)
+			compiles := u.options.kind == plainKind || isTool(s.Run, "llc") || isTool(s.Run, "opt") ||
+				isTool(s.Run, u.options.tool)
 			if len(s.order) == 0 && compiles && !s.Diagnostics {
 				return fmt.Errorf("RUN line %d: there is no %s in its output", s.Line, u.options.kind.piece)
 			}
@@ -302,19 +310,25 @@ func (u *updater) writeUnused() {
 	}
 	var unused []string
 	for _, prefix := range u.prefixesInOrder() {
-		needed := slices.ContainsFunc(u.byPrefix[prefix], func(s *source) bool { return !s.Options.AllowUnusedPrefixes })
-		customary := u.options.kind.listsUnused && !u.OmitUnused && !u.used[prefix] && (u.options.function == "" || !present[prefix])
+		needed := slices.ContainsFunc(u.byPrefix[prefix], func(s *source) bool {
+			return !s.Options.AllowUnusedPrefixes
+		})
+		customary := u.options.kind.listsUnused && !u.OmitUnused && !u.used[prefix] &&
+			(u.options.function == "" || !present[prefix])
 		if !u.options.noUnused && (needed && !present[prefix] || customary) {
 			unused = append(unused, prefix)
 		}
 	}
 	// Entries of other prefixes may be all that keeps their RUN lines passing.
 	for _, l := range u.unusedBlock {
-		if !u.owns(l) && slices.ContainsFunc(u.lines, func(run line) bool { return run.isRun() && mentions(run.text, l.prefix) }) {
+		if !u.owns(l) && slices.ContainsFunc(u.lines, func(run line) bool {
+			return run.isRun() && mentions(run.text, l.prefix)
+		}) {
 			unused = append(unused, l.prefix)
 		}
 	}
-	if slices.Sort(unused); unused != nil {
+	slices.Sort(unused)
+	if unused != nil {
 		u.emit(u.comment + u.comment + " " + unusedNote)
 	}
 	for _, prefix := range unused {

@@ -94,7 +94,8 @@ func (g *irGenerator) outside(l line) {
 		g.writeGlobals(variableGroups)
 	}
 	suffix, pattern := l.directive()
-	g.afterGlobal = g.owns(l) && (strings.Contains(pattern, "@") || strings.Contains(pattern, "[[") || suffix == "-SAME" && g.afterGlobal)
+	g.afterGlobal = g.owns(l) &&
+		(strings.Contains(pattern, "@") || strings.Contains(pattern, "[[") || suffix == "-SAME" && g.afterGlobal)
 	if g.afterGlobal {
 		g.drop(l)
 	} else if !l.is(groupSeparator) {
@@ -105,7 +106,8 @@ func (g *irGenerator) outside(l line) {
 func (g *irGenerator) inside(l line) {
 	// Instructions are indented by two, and the records that belong to them by four.
 	if code := strings.TrimLeft(l.text, " \t"); code != l.text && !g.owns(l) {
-		if l.text = "  " + code; strings.HasPrefix(code, "#dbg_") {
+		l.text = "  " + code
+		if strings.HasPrefix(code, "#dbg_") {
 			l.text = "  " + l.text
 		}
 	}
@@ -114,7 +116,9 @@ func (g *irGenerator) inside(l line) {
 
 func (g *irGenerator) writeBlock(b block, _ bool) {
 	check := "; " + b.prefix
-	attrs, label, signature := b.head[0], b.head[1], b.head[2]
+	attrs := b.head[0]
+	label := b.head[1]
+	signature := b.head[2]
 	if attrs != "" {
 		g.emit(check + ": Function Attrs:" + attrs)
 	}

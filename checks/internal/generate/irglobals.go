@@ -102,7 +102,9 @@ func (g *irGenerator) writeGlobals(groups []string) {
 				if !g.options.preserve {
 					values = g.values(text, false)
 				}
-				g.emit("; " + b.prefix + ": " + substitute(text, values, func(v value) string { return g.spellGlobal(b.prefix, v) }))
+				g.emit("; " + b.prefix + ": " + substitute(text, values, func(v value) string {
+					return g.spellGlobal(b.prefix, v)
+				}))
 			}
 		}
 	}

@@ -114,7 +114,8 @@ func (l *local) spell(v value) string {
 	default:
 		body += ":" + v.before + ".*" + v.after
 	}
-	if l.defined = true; l.mixed {
+	l.defined = true
+	if l.mixed {
 		return v.before + "[[" + body + "]]" + v.after
 	}
 	return "[[" + body + "]]"
@@ -217,13 +218,16 @@ func shapeText(text string) string {
 
 // keepOldNames gives locals the variables that they had on lines that are still there, so that a small change in the
 // output makes a small change in the test.
-func (g *irGenerator) keepOldNames(b block, lines []string, values [][]value, locals map[string]*local, taken map[string]bool) {
+func (g *irGenerator) keepOldNames(b block, lines []string, values [][]value, locals map[string]*local,
+	taken map[string]bool) {
 	old := g.oldShapes(b)
 	texts := make([]string, len(lines))
 	for i, text := range lines {
 		texts[i] = shapeText(substitute(text, values[i], func(value) string { return "?" }))
 	}
-	for i, j := range commonLines(len(texts), len(old), func(i, j int) bool { return texts[i] == old[j].text && len(values[i]) == len(old[j].names) }) {
+	for i, j := range commonLines(len(texts), len(old), func(i, j int) bool {
+		return texts[i] == old[j].text && len(values[i]) == len(old[j].names)
+	}) {
 		// A line counts only if all its locals can have their old names.
 		var named []*local
 		fits := true
@@ -259,7 +263,8 @@ func commonLines(n, m int, equal func(i, j int) bool) func(yield func(i, j int) 
 		at := func(i, j int) *uint16 { return &length[i*(m+1)+j] }
 		for i := n - 1; i >= 0; i-- {
 			for j := m - 1; j >= 0; j-- {
-				if *at(i, j) = max(*at(i+1, j), *at(i, j+1)); equal(i, j) {
+				*at(i, j) = max(*at(i+1, j), *at(i, j+1))
+				if equal(i, j) {
 					*at(i, j) = *at(i+1, j+1) + 1
 				}
 			}

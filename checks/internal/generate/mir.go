@@ -113,7 +113,8 @@ func nameRegisters(body []string) {
 		for _, register := range defs {
 			if names[register] == "" {
 				stem := captureStem(opcode)
-				if names[register] = stem; counts[stem] > 0 {
+				names[register] = stem
+				if counts[stem] > 0 {
 					names[register] += strconv.Itoa(counts[stem])
 				}
 				counts[stem]++
@@ -163,7 +164,9 @@ func (g *mirGenerator) writeChecks(name string, insideBlock bool) {
 			margin = body[0][:len(body[0])-len(strings.TrimLeft(body[0], " "))]
 		}
 		check := margin + "; " + b.prefix
-		if strings.ContainsFunc(name, func(c rune) bool { return c > 0x7f || !regex.IsWord(byte(c)) && c != '.' && c != '-' }) {
+		if strings.ContainsFunc(name, func(c rune) bool {
+			return c > 0x7f || !regex.IsWord(byte(c)) && c != '.' && c != '-'
+		}) {
 			g.emit(check + "-LABEL: name: {{['\"]?}}" + quote(name))
 		} else {
 			g.emit(check + "-LABEL: name: " + name)
@@ -245,7 +248,8 @@ func isBlockLabel(text string) bool {
 }
 
 func (g *mirGenerator) writeMachineFunction(name string, lines []line) int {
-	if end := slices.IndexFunc(lines, func(l line) bool { return l.is("...") || l.text == "---" }); end >= 0 && lines[end].is("...") {
+	end := slices.IndexFunc(lines, func(l line) bool { return l.is("...") || l.text == "---" })
+	if end >= 0 && lines[end].is("...") {
 		lines = lines[:end+1]
 	} else if end >= 0 {
 		lines = lines[:end]
@@ -267,7 +271,8 @@ func (g *mirGenerator) writeMachineFunction(name string, lines []line) int {
 	for labels == 1 && at+1 < len(lines) {
 		text := strings.TrimLeft(lines[at].text, " ")
 		key, value, isList := strings.Cut(text, ":")
-		isList = isList && key != "" && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz") == "" && (value == "" || value[0] == ' ')
+		isList = isList && key != "" && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz") == "" &&
+			(value == "" || value[0] == ' ')
 		if text != "" && text[0] != ';' && !isList && !isBlockLabel(text) {
 			break
 		}

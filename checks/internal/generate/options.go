@@ -107,7 +107,9 @@ func (o *options) addGlobalName(_, value string) error {
 
 func (o *options) addFilter(name, value string) error {
 	re, err := regexp.Compile(value)
-	if err == nil && !slices.ContainsFunc(o.filters, func(f filter) bool { return f.flag == name && f.re.String() == value }) {
+	if err == nil && !slices.ContainsFunc(o.filters, func(f filter) bool {
+		return f.flag == name && f.re.String() == value
+	}) {
 		o.filters = append(o.filters, filter{name, re})
 	}
 	return err
@@ -196,7 +198,9 @@ func splitArgs(text string) (words []string, err error) {
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
 		word := ""
 		for text != "" && text[0] != ' ' {
-			piece, rest, closed := text[:1], text[1:], true
+			piece := text[:1]
+			rest := text[1:]
+			closed := true
 			if piece == `"` || piece == "'" {
 				piece, rest, closed = strings.Cut(rest, piece)
 			}
@@ -255,7 +259,9 @@ func (o *options) filter(lines []string) (kept []string) {
 	}
 	byDefault := !slices.ContainsFunc(o.filters, func(f filter) bool { return f.flag == "--filter" })
 	for _, text := range lines {
-		keep, decided, last := byDefault, false, false
+		keep := byDefault
+		decided := false
+		last := false
 		for _, f := range o.filters {
 			switch {
 			case !f.re.MatchString(text):

@@ -60,7 +60,9 @@ func (g *plainGenerator) write() {
 	at := g.noteAt
 	if !g.generated {
 		// After the first separator of split-file, the lines belong to other files.
-		at = slices.IndexFunc(g.lines, func(l line) bool { return g.owns(l) || strings.HasPrefix(strings.TrimLeft(l.text, ";#/"), "--- ") })
+		at = slices.IndexFunc(g.lines, func(l line) bool {
+			return g.owns(l) || strings.HasPrefix(strings.TrimLeft(l.text, ";#/"), "--- ")
+		})
 	}
 	if at < 0 {
 		at = len(g.lines)

@@ -70,7 +70,9 @@ func (u *updater) hintAtOrder(name string, blocks []block) {
 		sharing := u.byPrefix[prefix]
 		within := 0
 		for _, b := range blocks {
-			if !slices.ContainsFunc(u.byPrefix[b.prefix], func(s *source) bool { return !slices.Contains(sharing, s) }) {
+			if !slices.ContainsFunc(u.byPrefix[b.prefix], func(s *source) bool {
+				return !slices.Contains(sharing, s)
+			}) {
 				within++
 			}
 		}
@@ -96,7 +98,8 @@ func (u *updater) suggest() (splits []split) {
 			continue
 		}
 		i := slices.IndexFunc(splits, func(sp split) bool {
-			return slices.Equal(sp.sources[0].prefixes, s.prefixes) && slices.EqualFunc(sp.sources[0].order, s.order, (*function).equal)
+			return slices.Equal(sp.sources[0].prefixes, s.prefixes) &&
+				slices.EqualFunc(sp.sources[0].order, s.order, (*function).equal)
 		})
 		if i < 0 {
 			i, splits = len(splits), append(splits, split{})
@@ -107,7 +110,9 @@ func (u *updater) suggest() (splits []split) {
 		s := splits[i].sources[0]
 		base := s.prefixes[len(s.prefixes)-1] + "-" + u.distinction(s)
 		name := base
-		for n := 2; u.taken(name) || slices.ContainsFunc(splits, func(sp split) bool { return sp.prefix == name }); n++ {
+		for n := 2; u.taken(name) || slices.ContainsFunc(splits, func(sp split) bool {
+			return sp.prefix == name
+		}); n++ {
 			name = base + "-" + strconv.Itoa(n)
 		}
 		splits[i].prefix = name
@@ -119,7 +124,9 @@ func (u *updater) taken(prefix string) bool {
 	if own, _, _ := splitCheck(prefix + ":"); own != prefix { // it ends like a directive
 		return true
 	}
-	return slices.ContainsFunc(u.all, func(l line) bool { return l.prefix == prefix || l.isRun() && mentions(l.text, prefix) })
+	return slices.ContainsFunc(u.all, func(l line) bool {
+		return l.prefix == prefix || l.isRun() && mentions(l.text, prefix)
+	})
 }
 
 // distinction names what sets a RUN line apart from those that share its prefix.
@@ -127,7 +134,9 @@ func (u *updater) distinction(s *source) string {
 	rivals := u.byPrefix[s.prefixes[len(s.prefixes)-1]]
 	var own []string
 	for _, arg := range s.Command {
-		if strings.HasPrefix(arg, "-") && slices.ContainsFunc(rivals, func(r *source) bool { return !slices.Contains(r.Command, arg) }) {
+		if strings.HasPrefix(arg, "-") && slices.ContainsFunc(rivals, func(r *source) bool {
+			return !slices.Contains(r.Command, arg)
+		}) {
 			own = append(own, arg)
 		}
 	}
@@ -138,7 +147,9 @@ func (u *updater) distinction(s *source) string {
 	if _, value, _ := strings.Cut(arg, "="); len(value) > 2 {
 		arg = strings.Replace(","+value, ",-", ",no-", 1)
 	}
-	words := strings.FieldsFunc(strings.ToUpper(arg), func(c rune) bool { return (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_' })
+	words := strings.FieldsFunc(strings.ToUpper(arg), func(c rune) bool {
+		return (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_'
+	})
 	if len(words) == 0 {
 		return "BASE"
 	}
@@ -154,21 +165,25 @@ func (u *updater) conflictError(splits []split) error {
 		}
 	}
 	for _, s := range u.sources {
-		if line := strconv.Itoa(s.Line); !slices.Contains(lines, line) && slices.ContainsFunc(u.conflicts, func(c conflict) bool { return c.source == s }) {
+		line := strconv.Itoa(s.Line)
+		if !slices.Contains(lines, line) &&
+			slices.ContainsFunc(u.conflicts, func(c conflict) bool { return c.source == s }) {
 			lines = append(lines, line)
 		}
 	}
 	if len(names) > most {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
-	text := fmt.Sprintf("conflict: no prefix fits %s on RUN lines %s, as the lines that share one print different things",
+	text := fmt.Sprintf("conflict: no prefix fits %s on RUN lines %s, as the lines that share one print "+
+		"different things",
 		strings.Join(names, ", "), strings.Join(lines, ", "))
 	if splits != nil {
 		text += "\nthese prefixes would work, and --split-prefixes applies them:"
 	}
 	for _, sp := range splits {
 		for _, s := range sp.sources {
-			text += fmt.Sprintf("\n  line %d: --check-prefixes=%s,%s", s.Line, strings.Join(s.Run.prefixes(), ","), sp.prefix)
+			text += fmt.Sprintf("\n  line %d: --check-prefixes=%s,%s", s.Line,
+				strings.Join(s.Run.prefixes(), ","), sp.prefix)
 		}
 	}
 	return errors.New(text)
@@ -180,8 +195,11 @@ func (u *updater) applySplits(splits []split) (string, error) {
 	for _, sp := range splits {
 		for _, s := range sp.sources {
 			alone := !slices.ContainsFunc(u.sources, func(t *source) bool { return t != s && t.Line == s.Line })
-			if !alone || s.Line < 1 || s.EndLine > len(lines) || !addPrefix(lines[s.Line-1:max(s.Line, s.EndLine)], s.Run, sp.prefix) {
-				return "", fmt.Errorf("%w\nRUN line %d does not spell out one FileCheck and its prefixes; add %s by hand", u.conflictError(nil), s.Line, sp.prefix)
+			if !alone || s.Line < 1 || s.EndLine > len(lines) ||
+				!addPrefix(lines[s.Line-1:max(s.Line, s.EndLine)], s.Run, sp.prefix) {
+				return "",
+					fmt.Errorf("%w\nRUN line %d does not spell out one FileCheck and its prefixes; add %s by hand",
+						u.conflictError(nil), s.Line, sp.prefix)
 			}
 			s.Options.Prefixes = append(slices.Clone(s.Run.prefixes()), sp.prefix)
 		}
@@ -193,7 +211,8 @@ func (u *updater) applySplits(splits []split) (string, error) {
 func addPrefix(lines []line, r *Run, prefix string) bool {
 	find, replacement := regexp.MustCompile(`\bFileCheck\b`), "FileCheck --check-prefixes=CHECK,"+prefix
 	if n := len(r.Options.Prefixes); n > 0 {
-		find = regexp.MustCompile(`-check-prefix(?:es)?([= ] *(?:[\w-]+,)*` + regexp.QuoteMeta(r.Options.Prefixes[n-1]) + `)(\s|$)`)
+		find = regexp.MustCompile(`-check-prefix(?:es)?([= ] *(?:[\w-]+,)*` +
+			regexp.QuoteMeta(r.Options.Prefixes[n-1]) + `)(\s|$)`)
 		replacement = "-check-prefixes${1}," + prefix + "${2}"
 	}
 	var hits []*line

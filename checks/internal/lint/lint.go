@@ -39,8 +39,9 @@ type linter struct {
 // Lint returns the findings for a check file. With unknown, it may have other readers too.
 func Lint(src *directive.Source, readers []Reader, unknown bool) []Finding {
 	l := &linter{
-		text: &source.Buffer{Text: src.Text}, used: map[string]bool{}, comments: map[string]bool{"COM": true, "RUN": true},
-		orphans: map[string]*orphan{},
+		text: &source.Buffer{Text: src.Text}, used: map[string]bool{},
+		comments: map[string]bool{"COM": true, "RUN": true},
+		orphans:  map[string]*orphan{},
 	}
 	if len(readers) == 0 && unknown {
 		if file, errs := src.Parse(directive.Options{}); errs == nil || errs[0].Pos.Buf != nil || file.Warnings != nil {
@@ -76,7 +77,8 @@ func (l *linter) reportAt(pos source.Pos, format string, args ...any) {
 	offset := 0
 	for i := 0; i < col-1 && i < len(want) && offset < len(have); i++ {
 		offset++
-		for want[i] == ' ' && !strings.HasPrefix(want[i+1:], " ") && !strings.HasPrefix(want[i+1:], "\t") && offset < len(have) && (have[offset] == ' ' || have[offset] == '\t') {
+		for want[i] == ' ' && !strings.HasPrefix(want[i+1:], " ") && !strings.HasPrefix(want[i+1:], "\t") &&
+			offset < len(have) && (have[offset] == ' ' || have[offset] == '\t') {
 			offset++
 		}
 	}

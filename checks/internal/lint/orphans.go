@@ -27,24 +27,33 @@ func (l *linter) noteOrphan(at Finding, prefix string, suffixed, commented bool)
 		l.orphans[prefix] = &orphan{Finding: at}
 	}
 	l.orphans[prefix].count++
-	l.orphans[prefix].suffixed = l.orphans[prefix].suffixed || suffixed && (commented || strings.ToUpper(prefix) == prefix)
+	l.orphans[prefix].suffixed = l.orphans[prefix].suffixed ||
+		suffixed && (commented || strings.ToUpper(prefix) == prefix)
 }
 
 func (l *linter) reportOrphans(unread bool) {
 	// A prefix that only a switched-off RUN line names is unused on purpose.
 	var switchedOff strings.Builder
 	for n := 1; n <= l.text.Lines() && len(l.orphans) > 0; n++ {
-		if text := l.text.LineText(n); strings.Contains(text, "FileCheck") && strings.Contains(text, "%s") && !strings.Contains(text, "RUN:") && !isContinuation(text) {
-			if switchedOff.WriteString(text + " "); !strings.Contains(text, "check-prefix") {
+		text := l.text.LineText(n)
+		if strings.Contains(text, "FileCheck") && strings.Contains(text, "%s") && !strings.Contains(text, "RUN:") &&
+			!isContinuation(text) {
+			switchedOff.WriteString(text + " ")
+			if !strings.Contains(text, "check-prefix") {
 				switchedOff.WriteString("CHECK ")
 			}
 		}
 	}
-	off := strings.FieldsFunc(switchedOff.String(), func(c rune) bool { return c > 0x7f || !directive.IsPrefixByte(byte(c)) })
+	off := strings.FieldsFunc(switchedOff.String(), func(c rune) bool {
+		return c > 0x7f || !directive.IsPrefixByte(byte(c))
+	})
 	for _, prefix := range slices.Sorted(maps.Keys(l.orphans)) {
 		o := l.orphans[prefix]
-		disabled := slices.ContainsFunc(slices.Concat(l.strict, off), func(used string) bool { return isDisabled(prefix, used) })
-		if disabled || slices.Contains(off, prefix) || !o.suffixed && prefix != "CHECK" && (unread || !l.amongChecks(o.Line)) {
+		disabled := slices.ContainsFunc(slices.Concat(l.strict, off), func(used string) bool {
+			return isDisabled(prefix, used)
+		})
+		if disabled || slices.Contains(off, prefix) ||
+			!o.suffixed && prefix != "CHECK" && (unread || !l.amongChecks(o.Line)) {
 			continue
 		}
 		lines := "its line is"
@@ -52,9 +61,13 @@ func (l *linter) reportOrphans(unread bool) {
 			lines = fmt.Sprintf("its %d lines are", o.count)
 		}
 		if unread {
-			o.Message = fmt.Sprintf("no RUN line calls FileCheck on this file, so %s is unused and %s never checked; add `| FileCheck %%s`", prefix, lines)
+			o.Message = fmt.Sprintf(
+				"no RUN line calls FileCheck on this file, so %s is unused and %s never checked; add `| FileCheck %%s`",
+				prefix, lines)
 		} else {
-			o.Message = fmt.Sprintf("no RUN line uses the prefix %s, so %s never checked; add it to --check-prefixes, or remove it", prefix, lines)
+			o.Message = fmt.Sprintf(
+				"no RUN line uses the prefix %s, so %s never checked; add it to --check-prefixes, or remove it",
+				prefix, lines)
 		}
 		l.findings = append(l.findings, o.Finding)
 	}
@@ -81,5 +94,7 @@ func (l *linter) amongChecks(number int) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(l.strict, func(used string) bool { return len(used) > 2 && strings.HasPrefix(prefix, used[:3]) })
+	return slices.ContainsFunc(l.strict, func(used string) bool {
+		return len(used) > 2 && strings.HasPrefix(prefix, used[:3])
+	})
 }

@@ -39,7 +39,8 @@ func (l *linter) line(number int, text string) {
 		message = brokenColon(word, suffix, rest, commented)
 	case colon && !slices.Contains(notPrefixes, prefix) && !l.holdsDirective(body):
 		if message = l.misspelling(word, prefix, suffix, rest[1:]); message == "" && (suffix != "" || len(rest) > 1) {
-			l.noteOrphan(Finding{Line: number, Column: offset + 1}, prefix, suffix != "" || strings.Contains(rest, "{{") || strings.Contains(rest, "[["), commented)
+			l.noteOrphan(Finding{Line: number, Column: offset + 1}, prefix,
+				suffix != "" || strings.Contains(rest, "{{") || strings.Contains(rest, "[["), commented)
 		}
 	}
 	if message != "" {
@@ -74,7 +75,8 @@ func splitSuffix(word string) (prefix, suffix string) {
 			return word[:i], word[i:]
 		}
 	}
-	if i := strings.LastIndexByte(word, '-'); i > 0 && slices.Contains(directive.Suffixes[directive.Next:], word[i+1:]) {
+	if i := strings.LastIndexByte(word, '-'); i > 0 &&
+		slices.Contains(directive.Suffixes[directive.Next:], word[i+1:]) {
 		return word[:i], word[i:]
 	}
 	return word, ""
@@ -91,21 +93,25 @@ func brokenColon(word, suffix, rest string, commented bool) string {
 	case strings.HasPrefix(trimmed, ":"):
 		return fmt.Sprintf("a space stands before the colon, so FileCheck ignores the line; write %s:", word)
 	case strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "{{"):
-		if modifiers, _, ok := strings.Cut(rest[1:], "}:"); ok && strings.Trim(strings.ReplaceAll(modifiers, "LITERAL", ""), " \t,") != "" {
+		modifiers, _, ok := strings.Cut(rest[1:], "}:")
+		if ok && strings.Trim(strings.ReplaceAll(modifiers, "LITERAL", ""), " \t,") != "" {
 			return fmt.Sprintf("FileCheck ignores the line, as its only modifier is LITERAL; write %s{LITERAL}:", word)
 		}
 		return ""
-	case strings.HasPrefix(rest, ",") || strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, "/") || strings.HasPrefix(trimmed, "= "):
+	case strings.HasPrefix(rest, ",") || strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, "/") ||
+		strings.HasPrefix(trimmed, "= "):
 		return ""
 	case suffix == "" && !commented && strings.ToUpper(rest) == rest && !strings.ContainsAny(rest, ":{["): // a heading
 		return ""
-	case suffix == "" && (!commented && word != "CHECK" || trimmed == "" || len(word) < 3) || isProse(trimmed, suffix == ""):
+	case suffix == "" && (!commented && word != "CHECK" || trimmed == "" || len(word) < 3) ||
+		isProse(trimmed, suffix == ""):
 		return ""
 	}
 	return fmt.Sprintf("%s lacks its colon, so FileCheck ignores the line; write %[1]s:", word)
 }
 
-var proseWords = strings.Fields(`a an and are as be because but by can cannot does doesn't don't for has have here if in is it line lines
+var proseWords = strings.Fields(
+	`a an and are as be because but by can cannot does doesn't don't for has have here if in is it line lines
 	must needs of on only or should since supports that the then this to uses was we when which will with directive directives pattern patterns
 	prefix prefixes check checks`)
 
@@ -116,8 +122,10 @@ func isProse(text string, wary bool) bool {
 	}
 	plain := 0
 	for i, word := range strings.Fields(text) {
-		if slices.Contains(proseWords, strings.Trim(word, ".,:()")) && (len(word) > 1 || i > 0 && !strings.HasSuffix(word, ",")) {
-			if plain++; i == 0 && word != "and" && word != "or" {
+		if slices.Contains(proseWords, strings.Trim(word, ".,:()")) &&
+			(len(word) > 1 || i > 0 && !strings.HasSuffix(word, ",")) {
+			plain++
+			if i == 0 && word != "and" && word != "or" {
 				plain++
 			}
 		}
@@ -134,19 +142,22 @@ func (l *linter) misspelling(word, prefix, suffix, pattern string) string {
 			continue
 		}
 		name := strings.ToUpper(strings.TrimLeft(tail, "-_"))
-		if number := strings.TrimLeft(strings.TrimPrefix(name, "COUNT"), "-_"); number != name && number != "" && strings.Trim(number, "0123456789") == "" {
+		number := strings.TrimLeft(strings.TrimPrefix(name, "COUNT"), "-_")
+		if number != name && number != "" && strings.Trim(number, "0123456789") == "" {
 			return fmt.Sprintf(ignores, word, used+"-COUNT-"+number)
 		}
 		near := spelling.Nearest(name, directive.Suffixes[directive.Next:], 1)
 		// Too many real words are one letter from DAG or NOT.
-		sure := near == name || len(near) > 3 || slices.Equal(slices.Sorted(slices.Values([]byte(near))), slices.Sorted(slices.Values([]byte(name))))
+		sure := near == name || len(near) > 3 ||
+			slices.Equal(slices.Sorted(slices.Values([]byte(near))), slices.Sorted(slices.Values([]byte(name))))
 		if near != "" && (sure || tail[0] == '-' && !strings.ContainsAny(name, "0123456789")) && tail != "_"+near {
 			return fmt.Sprintf(ignores, word, used+"-"+near)
 		}
 	}
 	for _, used := range l.strict {
 		// Without a suffix, only CHECK is unlike any word that prose puts before a colon.
-		if bare := splitFold(word); strings.EqualFold(bare, used) && (bare != word || used == "CHECK" && !isProse(pattern, false)) {
+		bare := splitFold(word)
+		if strings.EqualFold(bare, used) && (bare != word || used == "CHECK" && !isProse(pattern, false)) {
 			return fmt.Sprintf(ignores, word, used+strings.ToUpper(word[len(used):]))
 		}
 		// Siblings such as GFX8 and GFX9 are as near as a typo, and are reported as unused.

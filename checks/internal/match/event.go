@@ -55,7 +55,9 @@ func (m *Matcher) record(e Event) {
 	if e.Outcome == Found || e.Outcome == Forbidden {
 		// A variable defined twice in one pattern keeps its last value.
 		for _, c := range m.Captures {
-			e.Captures = slices.DeleteFunc(e.Captures, func(old pattern.Capture) bool { return old.Part.Defines() == c.Part.Defines() })
+			e.Captures = slices.DeleteFunc(e.Captures, func(old pattern.Capture) bool {
+				return old.Part.Defines() == c.Part.Defines()
+			})
 			e.Captures = append(e.Captures, c)
 		}
 	}

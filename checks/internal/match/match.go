@@ -149,7 +149,8 @@ func LineBreakEnd(s string) int {
 
 // Cancelled reports whether the context has ended. It asks only now and then.
 func (m *Matcher) Cancelled() bool {
-	if m.searches++; m.searches%16 == 1 && m.cancelled == nil {
+	m.searches++
+	if m.searches%16 == 1 && m.cancelled == nil {
 		m.cancelled = m.ctx.Err()
 	}
 	return m.cancelled != nil

@@ -118,7 +118,8 @@ func (n *node) impliedFormat() (Format, *source.Error) {
 	case err != nil || left == Format{}:
 		return right, err
 	case right != Format{} && left != right:
-		return left, n.text.Errorf("implicit format conflict between '%s' (%v) and '%s' (%v), need an explicit format specifier",
+		return left, n.text.Errorf(
+			"implicit format conflict between '%s' (%v) and '%s' (%v), need an explicit format specifier",
 			n.left.text.Text, left, n.right.text.Text, right)
 	}
 	return left, nil

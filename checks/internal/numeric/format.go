@@ -97,7 +97,8 @@ func (f Format) Value(text string) *big.Int {
 func parseFormat(c source.Cursor) (Format, *source.Error) {
 	const malformed = "invalid matching format specification in expression"
 	var f Format
-	if c.TrimBlanks(); !c.Eat("%") {
+	c.TrimBlanks()
+	if !c.Eat("%") {
 		return f, c.Errorf(malformed)
 	}
 	hash := c
@@ -119,7 +120,8 @@ func parseFormat(c source.Cursor) (Format, *source.Error) {
 	if f.prefixed && !f.hex() {
 		return f, hash.Errorf("alternate form only supported for hex values")
 	}
-	if c.SkipBlanks(); c.Text != "" {
+	c.SkipBlanks()
+	if c.Text != "" {
 		return f, c.Errorf(malformed)
 	}
 	return f, nil

@@ -92,7 +92,8 @@ func (s *Scope) Parse(c source.Cursor, line int, legacy bool) (*Block, *source.E
 				return nil, err
 			}
 		}
-		if b.Format.verb = 'u'; implied.verb != 0 {
+		b.Format.verb = 'u'
+		if implied.verb != 0 {
 			b.Format = implied
 		}
 	}
@@ -127,7 +128,8 @@ func (s *Scope) define(c source.Cursor, d declaration) (string, *source.Error) {
 func (p *parser) whole() (*node, *source.Error) {
 	p.SkipBlanks()
 	constrained := p.Eat("==")
-	if p.TrimBlanks(); p.Text == "" {
+	p.TrimBlanks()
+	if p.Text == "" {
 		if constrained {
 			return nil, p.Errorf("empty numeric expression should not have a constraint")
 		}
@@ -149,7 +151,8 @@ func (p *parser) lineOffset() (*node, *source.Error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.SkipBlanks(); p.At("(") {
+	p.SkipBlanks()
+	if p.At("(") {
 		return nil, name.Errorf("unexpected function call")
 	}
 	n, err := p.use(name)
@@ -167,7 +170,8 @@ func (p *parser) sum(expected, closers string) (*node, *source.Error) {
 	start := p.Cursor
 	n, err := p.operand(expected)
 	for err == nil {
-		if p.SkipBlanks(); p.Text == "" || strings.Contains(closers, p.Text[:1]) {
+		p.SkipBlanks()
+		if p.Text == "" || strings.Contains(closers, p.Text[:1]) {
 			break
 		}
 		n, err = p.binary(start, n)
@@ -181,7 +185,8 @@ func (p *parser) binary(start source.Cursor, left *node) (*node, *source.Error) 
 	if apply == nil {
 		return nil, operator.Errorf("unsupported operation '%s'", operator.Text)
 	}
-	if p.SkipBlanks(); p.Text == "" {
+	p.SkipBlanks()
+	if p.Text == "" {
 		return nil, p.Errorf("missing operand in expression")
 	}
 	right, err := p.operand("operand")
@@ -193,7 +198,8 @@ func (p *parser) since(start source.Cursor) source.Cursor {
 }
 
 func (p *parser) operand(expected string) (*node, *source.Error) {
-	if p.operands++; p.operands > MaxOperands {
+	p.operands++
+	if p.operands > MaxOperands {
 		return nil, p.Errorf("expression has more than %d operands", MaxOperands)
 	}
 	if p.At("(") {
@@ -235,7 +241,8 @@ func (p *parser) nested() (*node, *source.Error) {
 		return nil, p.Errorf("parenthesized expression not permitted here")
 	}
 	p.Skip(1)
-	if p.SkipBlanks(); p.Text == "" {
+	p.SkipBlanks()
+	if p.Text == "" {
 		return nil, p.Errorf("missing operand in expression")
 	}
 	n, err := p.sum("operand", ")")
@@ -265,7 +272,8 @@ func (p *parser) call(name source.Cursor) (*node, *source.Error) {
 		if !p.Eat(",") {
 			break
 		}
-		if p.SkipBlanks(); p.At(")") {
+		p.SkipBlanks()
+		if p.At(")") {
 			return nil, p.Errorf("missing argument")
 		}
 	}

@@ -64,7 +64,8 @@ func (f *Finder) Find(p *Pattern, in Range) (at Range, found bool, errs []*sourc
 	for i := range f.Captures {
 		f.Captures[i].Range = f.group(f.Captures[i].group, in.Start)
 	}
-	if at = f.group(0, in.Start); p.Anchor == EmptyLine {
+	at = f.group(0, in.Start)
+	if p.Anchor == EmptyLine {
 		at.Start++
 	}
 	return at, true, nil
@@ -102,7 +103,8 @@ func (f *Finder) compile(p *Pattern) (errs []*source.Error) {
 	for i := range p.Parts {
 		errs = append(errs, f.compilePart(p, &p.Parts[i])...)
 	}
-	if f.allowBlanks(p); p.Anchor != Anywhere {
+	f.allowBlanks(p)
+	if p.Anchor != Anywhere {
 		prog.LineEnd()
 	}
 	return errs
@@ -131,7 +133,8 @@ func (f *Finder) compilePart(p *Pattern, part *Part) (errs []*source.Error) {
 	re, captures := part.Regex, part.Defines() != ""
 	var value string
 	if part.Substitutes() {
-		if re = nil; f.Guess != nil {
+		re = nil
+		if f.Guess != nil {
 			re = f.Guess(p, part)
 		}
 		if re == nil {
@@ -144,7 +147,8 @@ func (f *Finder) compilePart(p *Pattern, part *Part) (errs []*source.Error) {
 	if captures || part.grouped() {
 		group = prog.Open()
 	}
-	if prog.Literal(f.folded(value)); re != nil {
+	prog.Literal(f.folded(value))
+	if re != nil {
 		prog.Expr(re)
 	}
 	if group > 0 {

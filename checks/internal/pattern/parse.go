@@ -91,7 +91,9 @@ func (p *Parser) Parse(pat *Pattern, line int) *source.Error {
 	if cap(p.slab) < 16 {
 		p.slab = make([]Part, 0, min(slabSize, 16+8*len(p.regexes)+line))
 	}
-	p.pattern, p.line, p.groups = pat, line, 0
+	p.pattern = pat
+	p.line = line
+	p.groups = 0
 	pat.Parts = p.slab
 	var err *source.Error
 	for c := pat.Cursor; c.Text != "" && err == nil; {
@@ -192,7 +194,8 @@ func inside(c *source.Cursor) (source.Cursor, *source.Error) {
 		case '[':
 			depth++
 		case ']':
-			if depth--; depth >= 0 {
+			depth--
+			if depth >= 0 {
 				continue
 			}
 			if !strings.HasPrefix(c.Text[i:], "]]") {

@@ -11,7 +11,9 @@ func (m *Matcher) Ends(e *Expr, text string, start int) []int {
 	if e.backrefs {
 		return nil
 	}
-	m.text, m.work, m.limit = text, 0, baseWork
+	m.text = text
+	m.work = 0
+	m.limit = baseWork
 	return m.sequenceEnds(e.items, []int{start})
 }
 
@@ -24,7 +26,8 @@ func (m *Matcher) sequenceEnds(seq []item, starts []int) []int {
 }
 
 func (m *Matcher) ends(it *item, starts []int) (ends []int) {
-	if m.spend(len(starts), starts[len(starts)-1]); m.exhausted() {
+	m.spend(len(starts), starts[len(starts)-1])
+	if m.exhausted() {
 		return nil
 	}
 	switch it.op {

@@ -91,7 +91,8 @@ func (m *Matcher) literalAfter(i int) string {
 
 // revisit marks item i as tried at pos, and reports whether it already was.
 func (m *Matcher) revisit(i, pos int) bool {
-	if m.choices++; m.choices < choicesBeforeMemo {
+	m.choices++
+	if m.choices < choicesBeforeMemo {
 		return false
 	}
 	if m.tried == nil {

@@ -98,7 +98,9 @@ func (p *parser) alternatives(depth int) ([]item, error) {
 // join merges neighbouring literals, since longer ones make better search keys.
 func join(seq, piece []item) []item {
 	const longEnough = 256 // keeps the merging linear
-	if n := len(seq); n > 0 && len(piece) == 1 && piece[0].op == opLiteral && seq[n-1].op == opLiteral && len(seq[n-1].text) < longEnough {
+	n := len(seq)
+	if n > 0 && len(piece) == 1 && piece[0].op == opLiteral && seq[n-1].op == opLiteral &&
+		len(seq[n-1].text) < longEnough {
 		seq[n-1].text += piece[0].text
 		return seq
 	}

@@ -60,8 +60,10 @@ func TestFind(t *testing.T) {
 
 func TestParseErrors(t *testing.T) {
 	for re, want := range map[string]error{
-		``: errEmpty, `a|`: errEmpty, `*a`: errOperand, `a**`: errOperand, `^*`: errOperand, `(a`: errParen, `a)`: errParen,
-		`[a`: errBracket, `[z-a]`: errRange, `[[:word:]]`: errClass, `[[.nope.]]`: errCollate, `a\`: errEscape, `\1(a)`: errBackref,
+		``: errEmpty, `a|`: errEmpty, `*a`: errOperand, `a**`: errOperand, `^*`: errOperand, `(a`: errParen,
+		`a)`: errParen,
+		`[a`: errBracket, `[z-a]`: errRange, `[[:word:]]`: errClass, `[[.nope.]]`: errCollate, `a\`: errEscape,
+		`\1(a)`:  errBackref,
 		`a{256}`: errCount, `a{2,1}`: errCount, `a{2`: errBrace, `((a{255}){255}){255}`: errExpanded,
 		strings.Repeat("(", 100_000): errNesting,
 	} {
@@ -74,7 +76,9 @@ func TestParseErrors(t *testing.T) {
 // The work limit would end these if they took more than linear time.
 func TestHardInputsStayWithinTheLimit(t *testing.T) {
 	line := strings.Repeat("a", 200_000)
-	for _, re := range []string{`.*.*.*[bc]`, `(a|aa)*[bc]`, `(a*)*[bc]`, `a+a+a+[bc]`, strings.Repeat("a?", 20) + "[bc]"} {
+	for _, re := range []string{
+		`.*.*.*[bc]`, `(a|aa)*[bc]`, `(a*)*[bc]`, `a+a+a+[bc]`, strings.Repeat("a?", 20) + "[bc]",
+	} {
 		if got, err := find(re, line); got != "none" || err != nil {
 			t.Errorf("%s: got %.20q, %v", re, got, err)
 		}
@@ -98,7 +102,8 @@ func drawRegex(t *rapid.T, depth int) string {
 		} else if atom == "(" {
 			atom = "(" + drawRegex(t, depth-1) + "|" + drawRegex(t, depth-1) + ")"
 		}
-		b.WriteString(atom + rapid.SampledFrom([]string{"", "", "*", "+", "?", "{2}", "{1,3}", "{2,}"}).Draw(t, "repetition"))
+		b.WriteString(atom + rapid.SampledFrom([]string{"", "", "*", "+", "?", "{2}", "{1,3}", "{2,}"}).
+			Draw(t, "repetition"))
 	}
 	return b.String()
 }
@@ -110,7 +115,8 @@ func TestWholeMatchAgreesWithGo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		re := drawRegex(t, 2)
 		oracle := regexp.MustCompilePOSIX(re)
-		for _, text := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aabc\n")), 0, 30, -1), 10, 10).Draw(t, "texts") {
+		for _, text := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aabc\n")), 0, 30, -1), 10, 10).
+			Draw(t, "texts") {
 			want := "none"
 			if at := oracle.FindStringIndex(text); at != nil {
 				want = text[at[0]:at[1]]
@@ -138,7 +144,8 @@ func FuzzFind(f *testing.F) {
 		p.Expr(e)
 		found, fastErr := fast.Find(&p, text, text)
 		p.backrefs = true
-		if again, err := plain.Find(&p, text, text); err == nil && fastErr == nil && (found != again || found && [2]int(fast.best) != [2]int(plain.best)) {
+		if again, err := plain.Find(&p, text, text); err == nil && fastErr == nil &&
+			(found != again || found && [2]int(fast.best) != [2]int(plain.best)) {
 			t.Errorf("%q on %q: %v, but backtracking gives %v", src, text, fast.best[:2], plain.best[:2])
 		}
 	})

@@ -23,7 +23,8 @@ const (
 )
 
 // ErrTooMuchWork is the result of a search that was given up.
-var ErrTooMuchWork = errors.New("regex needs too much backtracking on this input; simplify its back-references or nested repetitions")
+var ErrTooMuchWork = errors.New(
+	"regex needs too much backtracking on this input; simplify its back-references or nested repetitions")
 
 // A Matcher holds the memory of a search. The zero value is ready; it serves one goroutine.
 type Matcher struct {
@@ -87,9 +88,13 @@ func (p *Program) key() (key string, leads bool) {
 }
 
 func (m *Matcher) reset(p *Program, text, exact string) {
-	m.prog, m.text, m.exact = p, text, exact
+	m.prog = p
+	m.text = text
+	m.exact = exact
 	m.work, m.depth = 0, 0
-	m.current, m.best, m.runs = m.current[:0], m.best[:0], m.runs[:0]
+	m.current = m.current[:0]
+	m.best = m.best[:0]
+	m.runs = m.runs[:0]
 	for range 2 * (p.groups + 1) {
 		m.current, m.best = append(m.current, -1), append(m.best, -1)
 	}

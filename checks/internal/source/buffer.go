@@ -32,7 +32,8 @@ func Normalize(text string, strict bool) string {
 	var b strings.Builder
 	b.Grow(len(text))
 	for pos := 0; ; end = irregularBlank(text, pos) {
-		if b.WriteString(text[pos:end]); end == len(text) {
+		b.WriteString(text[pos:end])
+		if end == len(text) {
 			return b.String()
 		}
 		b.WriteByte(' ')

@@ -76,7 +76,9 @@ func (p Printer) Message(pos Pos, length int, severity Severity, text string) {
 	var shown, marks []byte
 	ascii := true
 	for i := 0; i <= len(line); i++ {
-		c, mark, width := byte(' '), byte(' '), 1
+		c := byte(' ')
+		mark := byte(' ')
+		width := 1
 		if i < len(line) && line[i] == '\t' {
 			width = 8 - len(shown)%8
 		} else if i < len(line) {

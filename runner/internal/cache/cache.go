@@ -47,7 +47,9 @@ func (c *Results) Wrap(next engine.Executor) engine.Executor {
 		if p.Script == nil || p.Err != nil || p.Unsupported != "" || p.XFail {
 			return next(ctx, p)
 		}
-		key, suite, name := c.keys.Of(p), c.suite(p.Test.Config.Suite), p.Test.Key()
+		key := c.keys.Of(p)
+		suite := c.suite(p.Test.Config.Suite)
+		name := p.Test.Key()
 		if key.Err == nil && suite.stored[name] == key.Sum {
 			return &engine.Result{Test: p.Test, Code: engine.Pass, Cached: true}
 		}

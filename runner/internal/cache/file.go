@@ -51,7 +51,8 @@ func (k *Keys) file(path string) *file {
 		if f.real, err = filepath.EvalSymlinks(path); err != nil {
 			f.real = path
 		}
-		f.content, f.names, f.listing = sync.OnceValue(f.read), sync.OnceValues(f.readNames), sync.OnceValues(f.readListing)
+		f.content, f.names, f.listing = sync.OnceValue(f.read), sync.OnceValues(f.readNames),
+			sync.OnceValues(f.readListing)
 		return f
 	})
 }

@@ -73,7 +73,8 @@ func (k *Keys) Of(p *engine.Plan) Key {
 	c := p.Test.Config
 	b := &builder{Keys: k, plan: p, dirs: []string{p.Dir}, seen: map[string]bool{}, hash: sha256.New()}
 	b.path, _ = shell.LookupEnv(c.Env, "PATH")
-	fmt.Fprintf(b.hash, "%q %v %v %v %q %v %v\n", c.Env, p.Bash, c.Pipefail, k.engine.TimeLimit(p), p.Unsupported, p.XFail, p.Err)
+	fmt.Fprintf(b.hash, "%q %v %v %v %q %v %v\n", c.Env, p.Bash, c.Pipefail, k.engine.TimeLimit(p), p.Unsupported,
+		p.XFail, p.Err)
 
 	self, err := os.Executable()
 	b.key.Err = err
@@ -113,7 +114,9 @@ func within(path, dir string) bool {
 
 // pieces splits a word that may hold names among other things: --input=a.txt, @args, or a script for sh -c.
 func pieces(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("=,:;|&<>(){}'\"`@", r) })
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("=,:;|&<>(){}'\"`@", r)
+	})
 }
 
 func (b *builder) addWord(word string) {
@@ -153,7 +156,8 @@ func (b *builder) addProgram(name string) {
 	if choice != config.Embedded {
 		name = cmp.Or(choice, name)
 	}
-	if path := b.programs.get([2]string{name, b.path}, func() string { return shell.LookPath(name, "", b.path) }); path != "" {
+	path := b.programs.get([2]string{name, b.path}, func() string { return shell.LookPath(name, "", b.path) })
+	if path != "" {
 		b.addFile(path, true)
 	}
 }
@@ -226,7 +230,9 @@ func (b *builder) addFile(path string, mayRun bool) {
 	}
 	if f.content().binary {
 		env := b.plan.Test.Config.Env
-		found := b.libraries.get([2]string{path, loaderSettings(env)}, func() libraries { return findLibraries(f.real, env) })
+		found := b.libraries.get([2]string{path, loaderSettings(env)}, func() libraries {
+			return findLibraries(f.real, env)
+		})
 		b.key.Err = cmp.Or(b.key.Err, found.err)
 		for _, library := range found.paths {
 			b.addFile(library, false)

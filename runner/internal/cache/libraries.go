@@ -33,7 +33,8 @@ func findLibraries(program string, env []string) (found libraries) {
 		for _, dir := range []string{filepath.Dir(program), filepath.Join(program, "..", "..", "lib")} {
 			entries, _ := os.ReadDir(dir) // there may be no such folder
 			for _, entry := range entries {
-				if extension := strings.ToLower(filepath.Ext(entry.Name())); extension == ".dylib" || extension == ".dll" {
+				extension := strings.ToLower(filepath.Ext(entry.Name()))
+				if extension == ".dylib" || extension == ".dll" {
 					found.paths = append(found.paths, filepath.Join(dir, entry.Name()))
 				}
 			}

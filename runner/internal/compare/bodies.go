@@ -17,7 +17,8 @@ type body struct {
 }
 
 func (b *body) add(line string, isInstruction bool) {
-	if b.lines = append(b.lines, line+"\n"); isInstruction {
+	b.lines = append(b.lines, line+"\n")
+	if isInstruction {
 		b.instructions++
 	}
 }
@@ -53,7 +54,8 @@ func mirBody(f *listing.Function) body {
 			return names[match]
 		})
 		if first, _, _ := strings.Cut(line, " "); line != "" {
-			b.add(line, !strings.HasPrefix(first, "bb.") && first != "successors:" && first != "liveins:" && first != ";" && first != "}")
+			b.add(line, !strings.HasPrefix(first, "bb.") && first != "successors:" && first != "liveins:" &&
+				first != ";" && first != "}")
 		}
 	}
 	return b

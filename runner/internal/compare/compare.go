@@ -43,13 +43,21 @@ type Function struct {
 func Commands(ours, against []*compiles.Command, diffs bool) (all []Function, skipped int) {
 	ours = slices.Clone(ours)
 	for _, theirs := range against {
-		mine := &compiles.Command{Status: shell.StatusRefused, Stderr: "error: an earlier command of the line has failed", Reproduce: theirs.Reproduce}
-		if i := slices.IndexFunc(ours, func(c *compiles.Command) bool { return c.Line == theirs.Line && slices.Equal(c.Args, theirs.Args) }); i >= 0 {
+		mine := &compiles.Command{
+			Status:    shell.StatusRefused,
+			Stderr:    "error: an earlier command of the line has failed",
+			Reproduce: theirs.Reproduce,
+		}
+		i := slices.IndexFunc(ours, func(c *compiles.Command) bool {
+			return c.Line == theirs.Line && slices.Equal(c.Args, theirs.Args)
+		})
+		if i >= 0 {
 			mine = ours[i]
 			ours = slices.Delete(ours, i, i+1)
 		}
 		functions := command(mine, theirs, diffs)
-		if all = append(all, functions...); functions == nil {
+		all = append(all, functions...)
+		if functions == nil {
 			skipped++
 		}
 	}
@@ -61,18 +69,25 @@ func command(mine, theirs *compiles.Command, diffs bool) (all []Function) {
 	for _, b := range bodies(mine.Output) {
 		printed[b.name] = b
 	}
-	common := Function{Line: theirs.Line, Pass: passOf(theirs), Subtarget: cmp.Or(theirs.Last("mcpu"), "default"), Command: mine.Reproduce}
+	common := Function{
+		Line:      theirs.Line,
+		Pass:      passOf(theirs),
+		Subtarget: cmp.Or(theirs.Last("mcpu"), "default"),
+		Command:   mine.Reproduce,
+	}
 	for _, want := range bodies(theirs.Output) {
 		f := common
 		got, ok := printed[want.name]
-		if f.Name = want.name; ok {
+		f.Name = want.name
+		if ok {
 			f.Instructions, f.Against = got.instructions, want.instructions
 		}
 		switch {
 		case ok && slices.Equal(got.lines, want.lines):
 			f.Outcome = Same
 		case ok:
-			if f.Outcome = Differs; diffs {
+			f.Outcome = Differs
+			if diffs {
 				f.Diff = linediff.Unified("against", "under test", linediff.Hunks(want.lines, got.lines, 3))
 			}
 		case mine.Status == shell.StatusRefused:

@@ -48,7 +48,8 @@ func (r *Report) Add(f Function) {
 	for _, subtarget := range [...]string{allSubtargets, f.Subtarget} {
 		row := &Row{Pass: f.Pass, Subtarget: subtarget}
 		i, found := slices.BinarySearchFunc(r.Rows, row, func(a, b *Row) int {
-			return cmp.Or(cmp.Compare(a.Pass, b.Pass), cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Subtarget, b.Subtarget))
+			return cmp.Or(cmp.Compare(a.Pass, b.Pass), cmp.Compare(a.rank(), b.rank()),
+				cmp.Compare(a.Subtarget, b.Subtarget))
 		})
 		if !found {
 			r.Rows = slices.Insert(r.Rows, i, row)
@@ -81,10 +82,12 @@ func (r *Report) Print(w io.Writer) {
 			row.Same, percent(row.Same, total), row.Differs, row.Refused, row.Failed, row.change())
 	}
 	_ = table.Flush() // as for any other line of the report
-	if fmt.Fprintln(w); r.Skipped > 0 {
+	fmt.Fprintln(w)
+	if r.Skipped > 0 {
 		fmt.Fprintf(w, "commands skipped, as the other compiler fails or prints no function: %d\n", r.Skipped)
 	}
-	fmt.Fprintf(w, "%d same, %d differ, %d refused, %d failed; instructions %s\n", r.Same, r.Differs, r.Refused, r.Failed, r.change())
+	fmt.Fprintf(w, "%d same, %d differ, %d refused, %d failed; instructions %s\n", r.Same, r.Differs, r.Refused,
+		r.Failed, r.change())
 }
 
 func (c Counts) change() string {

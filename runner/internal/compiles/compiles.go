@@ -82,9 +82,10 @@ func (w *Watch) Attach(sh *engine.Shell, p *engine.Plan) {
 		if strings.TrimSuffix(filepath.Base(tool.Name), ".exe") != Tool {
 			return tool
 		}
-		return shell.Tool{Name: tool.Name, Embedded: tool.Embedded, Run: func(ctx context.Context, call *shell.Call) int {
-			return w.compile(ctx, sh, p, tool, call)
-		}}
+		return shell.Tool{Name: tool.Name, Embedded: tool.Embedded,
+			Run: func(ctx context.Context, call *shell.Call) int {
+				return w.compile(ctx, sh, p, tool, call)
+			}}
 	}
 }
 
@@ -112,7 +113,8 @@ func (w *Watch) compile(ctx context.Context, sh *engine.Shell, p *engine.Plan, t
 	c.Input, _ = call.Read(input) // the compiler reports what cannot be read
 	var stdout, stderr strings.Builder
 	c.Status = sh.Invoke(ctx, tool, &shell.Call{
-		Args: call.Args, Dir: call.Dir, Env: call.Env, Stdin: strings.NewReader(c.Input), Stdout: &stdout, Stderr: &stderr,
+		Args: call.Args, Dir: call.Dir, Env: call.Env, Stdin: strings.NewReader(c.Input), Stdout: &stdout,
+		Stderr: &stderr,
 	})
 	c.Output, c.Stderr = stdout.String(), stderr.String()
 	// llc buffers standard output but not its diagnostics, so under 2>&1 those come first.
@@ -198,7 +200,8 @@ func Run(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[st
 		if line.List == nil && strings.Contains(line.Text, Tool) {
 			return nil, fmt.Errorf("RUN line %d needs bash", line.Line)
 		}
-		if w.RunLine(ctx, sh, line); ctx.Err() != nil {
+		w.RunLine(ctx, sh, line)
+		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 	}

@@ -78,7 +78,10 @@ const (
 func (s Subtarget) Substitutions() []script.Substitution {
 	return []script.Substitution{
 		{Key: SubtargetKey, Value: s.Flags},
-		{Key: PrefixesKey, Value: "--check-prefixes=" + strings.Join(s.CheckPrefixes(), ",") + " --allow-unused-prefixes"},
+		{
+			Key: PrefixesKey, Value: "--check-prefixes=" + strings.Join(s.CheckPrefixes(), ",") +
+				" --allow-unused-prefixes",
+		},
 	}
 }
 
@@ -93,7 +96,8 @@ const inheritedOnWindows = "SYSTEMROOT COMSPEC INCLUDE LIB PATHEXT USERPROFILE"
 // BaseEnvironment returns the environment of a test before its suite adds to it. The folders in path lead PATH.
 func BaseEnvironment(path []string) map[string]string {
 	env := map[string]string{
-		"PATH":                      strings.Join(append(slices.Clip(path), os.Getenv("PATH")), string(os.PathListSeparator)),
+		"PATH": strings.Join(append(slices.Clip(path), os.Getenv("PATH")),
+			string(os.PathListSeparator)),
 		"LLVM_DISABLE_CRASH_REPORT": "1",
 	}
 	names := strings.Fields(inherited)

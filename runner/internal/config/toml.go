@@ -39,7 +39,10 @@ type File struct {
 }
 
 var (
-	topKeys       = []string{"name", "paths", "suffixes", "excludes", "features", "timeout", "shell", "tools", "environment", "substitutions", "subtarget"}
+	topKeys = []string{
+		"name", "paths", "suffixes", "excludes", "features", "timeout", "shell", "tools", "environment",
+		"substitutions", "subtarget",
+	}
 	subtargetKeys = []string{"name", "flags", "prefixes"}
 )
 
@@ -72,7 +75,8 @@ func (l Loader) Load(dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) || bytes.IndexByte(data, 0) >= 0 {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) ||
+		bytes.IndexByte(data, 0) >= 0 {
 		return nil, fmt.Errorf("%s: the file is UTF-16; save it as UTF-8", path)
 	}
 	// TOML allows only UTF-8, also in comments. A stray byte in a value is caught below.
@@ -80,7 +84,8 @@ func (l Loader) Load(dir string) (*Config, error) {
 	s := source{path, text}
 	file := defaults()
 	meta, err := toml.Decode(text, &file)
-	if keys := meta.Keys(); len(keys) > 0 && !slices.ContainsFunc(keys, func(k toml.Key) bool { return slices.Contains(topKeys, k[0]) }) {
+	keys := meta.Keys()
+	if len(keys) > 0 && !slices.ContainsFunc(keys, func(k toml.Key) bool { return slices.Contains(topKeys, k[0]) }) {
 		return nil, nil
 	}
 	if err != nil {
@@ -124,7 +129,8 @@ func (s source) syntaxError(err error) error {
 // errorAt blames the first line outside a comment that mentions word.
 func (s source) errorAt(word, format string, args ...any) error {
 	where := s.path
-	if at := regexp.MustCompile(`(?m)^([^#\n]*[^#\n\w])?` + regexp.QuoteMeta(word) + `(\W|$)`).FindStringIndex(s.text); at != nil {
+	at := regexp.MustCompile(`(?m)^([^#\n]*[^#\n\w])?` + regexp.QuoteMeta(word) + `(\W|$)`).FindStringIndex(s.text)
+	if at != nil {
 		where += fmt.Sprint(":", 1+strings.Count(s.text[:at[0]], "\n"))
 	}
 	return fmt.Errorf("%s: %s", where, fmt.Sprintf(format, args...))

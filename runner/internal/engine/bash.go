@@ -28,12 +28,16 @@ func (sh *Shell) runBash(ctx context.Context) Attempt {
 	path, _ := shell.LookupEnv(sh.Env, "PATH")
 	bash := cmp.Or(shell.LookPath("bash", "", path), shell.LookPath("bash", "", os.Getenv("PATH")), "/bin/sh")
 	// Chosen tools come before the suite's own, and the built-in ones after them.
-	path = strings.Join([]string{filepath.Join(dir, "chosen"), path, filepath.Join(dir, "builtin")}, string(os.PathListSeparator))
+	path = strings.Join([]string{filepath.Join(dir, "chosen"), path, filepath.Join(dir, "builtin")},
+		string(os.PathListSeparator))
 	sh.Env, sh.Tools = shell.SetEnv(sh.Env, "PATH", path), nil
-	outcome := sh.Run(ctx, shell.List{{Pipeline: shell.Pipeline{{Words: []shell.Word{{Text: bash}, {Text: filepath.Join(dir, "script")}}}}}})
+	outcome := sh.Run(ctx, shell.List{{
+		Pipeline: shell.Pipeline{{Words: []shell.Word{{Text: bash}, {Text: filepath.Join(dir, "script")}}}},
+	}})
 
 	if _, err := os.Stat(filepath.Join(dir, "refused")); err == nil && outcome.Err == nil {
-		outcome.Status, outcome.Err = shell.StatusRefused, &shell.Error{Kind: shell.Refused, Message: "an embedded tool does not support this input"}
+		outcome.Status, outcome.Err = shell.StatusRefused,
+			&shell.Error{Kind: shell.Refused, Message: "an embedded tool does not support this input"}
 	}
 	a := Attempt{Code: Pass, Status: outcome.Status}
 	if outcome.Err != nil {
@@ -46,7 +50,8 @@ func (sh *Shell) runBash(ctx context.Context) Attempt {
 	for i := range outcome.Stages {
 		stage := &outcome.Stages[i]
 		stage.Args = []string{"bash"}
-		if marks := regexp.MustCompile(`(?m)^RUN: at line (\d+): (.*)$`).FindAllStringSubmatch(stage.Stderr, -1); marks != nil {
+		marks := regexp.MustCompile(`(?m)^RUN: at line (\d+): (.*)$`).FindAllStringSubmatch(stage.Stderr, -1)
+		if marks != nil {
 			run.Number, _ = strconv.Atoi(marks[len(marks)-1][1])
 			run.Text = marks[len(marks)-1][2]
 			run.Reproduce = run.Text
@@ -73,7 +78,8 @@ func (sh *Shell) writeBashScript() (dir string, err error) {
 		command := regexp.MustCompile(`%\{readfile:([^}]*)\}`).ReplaceAllString(line.Text, `$$(cat $1)`)
 		for path, name := range c.ToolPaths {
 			if strings.Contains(command, path) && sh.replacesPath(path, name) {
-				command = regexp.MustCompile(regexp.QuoteMeta(path)+`($|[\s'"|;&)])`).ReplaceAllString(command, name+"$1")
+				command = regexp.MustCompile(regexp.QuoteMeta(path)+`($|[\s'"|;&)])`).
+					ReplaceAllString(command, name+"$1")
 			}
 		}
 		if e.opts.Coverage {
@@ -83,13 +89,16 @@ func (sh *Shell) writeBashScript() (dir string, err error) {
 		fmt.Fprintf(&text, "printf '%%s\\n' %s >&2 && { %s; } &&\n", announcement, cmp.Or(command, ":"))
 	}
 	text.WriteString(":\n")
-	return dir, errors.Join(os.WriteFile(filepath.Join(dir, "script"), []byte(text.String()), 0o666), sh.linkTools(dir, text.String()))
+	return dir, errors.Join(os.WriteFile(filepath.Join(dir, "script"), []byte(text.String()), 0o666),
+		sh.linkTools(dir, text.String()))
 }
 
 // chosenTools returns the names for which the user has chosen a tool.
 func (sh *Shell) chosenTools() []string {
 	all := map[string]string{}
-	for _, choices := range [...]map[string]string{sh.tools.overrides, sh.tools.engine.opts.Tools, sh.tools.config.Tools} {
+	for _, choices := range [...]map[string]string{
+		sh.tools.overrides, sh.tools.engine.opts.Tools, sh.tools.config.Tools,
+	} {
 		maps.Copy(all, choices)
 	}
 	return slices.Sorted(maps.Keys(all))
@@ -117,15 +126,21 @@ func (sh *Shell) linkTools(dir, script string) (err error) {
 	for _, name := range sh.chosenTools() {
 		var command string
 		if choice := e.Choice(sh.tools.config, sh.tools.overrides, name); choice != config.Embedded {
-			command = "exec " + shell.Quote(cmp.Or(shell.LookPath(choice, sh.Dir, path), filepath.Join(dir, choice))) + ` "$@"`
+			command = "exec " + shell.Quote(cmp.Or(shell.LookPath(choice, sh.Dir, path), filepath.Join(dir, choice))) +
+				` "$@"`
 		} else if e.opts.Executable == "" {
 			return fmt.Errorf("bash cannot reach the embedded %s: no executable is set", name)
-		} else if command = shell.Quote(link(e.opts.Executable, "embedded", name)) + ` "$@"`; e.opts.Embedded[name] != nil {
-			// A refusal must reach the runner whatever the script does with the status.
-			command += fmt.Sprintf("\nstatus=$?\n[ $status != %d ] || : >%s\nexit $status", shell.StatusRefused, shell.Quote(filepath.Join(dir, "refused")))
+		} else {
+			command = shell.Quote(link(e.opts.Executable, "embedded", name)) + ` "$@"`
+			if e.opts.Embedded[name] != nil {
+				// A refusal must reach the runner whatever the script does with the status.
+				command += fmt.Sprintf("\nstatus=$?\n[ $status != %d ] || : >%s\nexit $status", shell.StatusRefused,
+					shell.Quote(filepath.Join(dir, "refused")))
+			}
 		}
 		wrapper := filepath.Join(dir, "chosen", name)
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(wrapper), 0o777), writeExecutable(wrapper, "#!/bin/sh\n"+command+"\n"))
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(wrapper), 0o777),
+			writeExecutable(wrapper, "#!/bin/sh\n"+command+"\n"))
 	}
 	return err
 }

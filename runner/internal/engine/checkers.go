@@ -35,7 +35,9 @@ func (p *Plan) Checkers() (checkers []Checker) {
 				if err != nil {
 					continue
 				}
-				c := Checker{Command: parsed, Line: line, Args: args, Negated: IsNegated(command), Producer: item.Pipeline[:i]}
+				c := Checker{
+					Command: parsed, Line: line, Args: args, Negated: IsNegated(command), Producer: item.Pipeline[:i],
+				}
 				if file := inputFile(parsed, command); file != "" {
 					c.Producer, c.Stderr = writerOf(file, earlier)
 				}
@@ -55,7 +57,9 @@ func (p *Plan) ChecksTest(c Checker) bool {
 
 // IsNegated reports whether c stands after `not`.
 func IsNegated(c shell.Command) bool {
-	return slices.ContainsFunc(c.Words[:c.ProgramIndex()], func(w shell.Word) bool { return filepath.Base(w.Text) == "not" })
+	return slices.ContainsFunc(c.Words[:c.ProgramIndex()], func(w shell.Word) bool {
+		return filepath.Base(w.Text) == "not"
+	})
 }
 
 func inputFile(parsed *filecheck.Command, c shell.Command) string {
@@ -82,7 +86,8 @@ func writerOf(file string, pipelines []shell.Pipeline) (writer shell.Pipeline, s
 				}
 			}
 			args := c.Args()
-			if j := slices.Index(args, file); j > 0 && (args[j-1] == "-o" || args[0] == "tee") || slices.Contains(args, "-o="+file) {
+			j := slices.Index(args, file)
+			if j > 0 && (args[j-1] == "-o" || args[0] == "tee") || slices.Contains(args, "-o="+file) {
 				return pipeline[:i+1], false
 			}
 		}

@@ -73,10 +73,13 @@ func (e *Engine) Discover(ctx context.Context, paths []string) ([]*Test, error) 
 		case c != nil:
 			err = w.addInput(c, given, full)
 		case e.opts.Loose:
-			err = w.addInput(config.Loader{CacheDir: e.opts.Lit.CacheDir, SearchPath: e.opts.Lit.SearchPath}.Default(full), given, full)
+			err = w.addInput(config.Loader{
+				CacheDir: e.opts.Lit.CacheDir, SearchPath: e.opts.Lit.SearchPath,
+			}.Default(full), given, full)
 		default:
 			if _, err = os.Stat(given); err == nil {
-				err = fmt.Errorf("%s is in no suite: there is no config.toml or lit configuration in or above it (`litrun init` writes one)", given)
+				err = fmt.Errorf("%s is in no suite: there is no config.toml or lit configuration in or above "+
+					"it (`litrun init` writes one)", given)
 			}
 		}
 		if err != nil {
@@ -196,7 +199,8 @@ func (w *walker) addInput(c *config.Config, given, full string) error {
 		w.addFile(c, filepath.ToSlash(rel))
 	}
 	if err == nil && len(w.tests) == before {
-		fmt.Fprintf(w.engine.opts.Messages, "litrun: warning: input '%s' contained no tests (the suffixes are %s)\n", given, strings.Join(c.Suffixes, " "))
+		fmt.Fprintf(w.engine.opts.Messages, "litrun: warning: input '%s' contained no tests (the suffixes are %s)\n",
+			given, strings.Join(c.Suffixes, " "))
 	}
 	return err
 }

@@ -77,7 +77,8 @@ func (e *Engine) Close() {
 // Map calls work for each item, on at most workers goroutines, and starts the items in order.
 // It passes the values to emit on the calling goroutine as they come; idle says that no other is waiting.
 // Once ctx ends no more items start.
-func Map[T, R any](ctx context.Context, workers int, items []T, work func(ctx context.Context, worker int, item T) R, emit func(value R, idle bool)) {
+func Map[T, R any](ctx context.Context, workers int, items []T, work func(ctx context.Context, worker int, item T) R,
+	emit func(value R, idle bool)) {
 	queue := make(chan T, len(items))
 	for _, item := range items {
 		queue <- item

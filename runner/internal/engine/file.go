@@ -30,7 +30,9 @@ func Files(all, selected []*Test) (files []File) {
 }
 
 func (t *Test) subtargetIndex() int {
-	return slices.IndexFunc(t.Config.Subtargets, func(s config.Subtarget) bool { return t.Subtarget != nil && s.Name == t.Subtarget.Name })
+	return slices.IndexFunc(t.Config.Subtargets, func(s config.Subtarget) bool {
+		return t.Subtarget != nil && s.Name == t.Subtarget.Name
+	})
 }
 
 // PlanFile reads f once, and returns a plan for each of its tests.

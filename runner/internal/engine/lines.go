@@ -57,7 +57,9 @@ func (sh *Shell) RunLine(ctx context.Context, line Line) LineRun {
 // maxKept bounds the output kept for a whole attempt. Past it, lines that pass keep none.
 const maxKept = 4 << 20
 
-var codeOfError = map[shell.ErrorKind]Code{shell.Rejected: Fail, shell.Broken: Unresolved, shell.Refused: Unresolved, shell.Cancelled: Skipped}
+var codeOfError = map[shell.ErrorKind]Code{
+	shell.Rejected: Fail, shell.Broken: Unresolved, shell.Refused: Unresolved, shell.Cancelled: Skipped,
+}
 
 // runLines makes one attempt. The first line that fails decides it; if thorough, later lines that only check still run.
 func (sh *Shell) runLines(ctx context.Context, thorough bool) Attempt {
@@ -89,7 +91,8 @@ func (sh *Shell) runLines(ctx context.Context, thorough bool) Attempt {
 		}
 		a.Lines = append(a.Lines, run)
 		if a.Code == Pass && run.Failed() {
-			if a.Code, a.Status = Fail, run.Outcome.Status; err != nil {
+			a.Code, a.Status = Fail, run.Outcome.Status
+			if err != nil {
 				a.Code = codeOfError[err.Kind]
 			}
 			// Later lines would run in a shell that this one has left half set up.
@@ -126,7 +129,8 @@ func (p *Plan) OnlyChecks(line Line) bool {
 	for _, command := range line.List[0].Pipeline {
 		var args []string
 		name, args = p.Program(command)
-		if slices.Contains(writers, path.Base(name)) || slices.ContainsFunc(command.Redirects, shell.Redirect.WritesFile) {
+		if slices.Contains(writers, path.Base(name)) ||
+			slices.ContainsFunc(command.Redirects, shell.Redirect.WritesFile) {
 			return false
 		}
 		for i, arg := range args {

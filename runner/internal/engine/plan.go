@@ -51,7 +51,9 @@ func (e *Engine) Plan(t *Test) *Plan {
 func (e *Engine) PlanSource(t *Test, src []byte) *Plan {
 	c := t.Config
 	execPath := filepath.Join(c.Suite.ExecRoot, t.Path)
-	p := &Plan{Test: t, Source: src, Dir: filepath.Dir(execPath), Bash: e.opts.Shell == "bash" || e.opts.Shell == "" && c.Bash}
+	p := &Plan{
+		Test: t, Source: src, Dir: filepath.Dir(execPath), Bash: e.opts.Shell == "bash" || e.opts.Shell == "" && c.Bash,
+	}
 	p.TempBase = filepath.Join(p.Dir, "Output", filepath.Base(execPath))
 	if t.Subtarget != nil {
 		p.TempBase += "." + t.Subtarget.Name
@@ -76,7 +78,8 @@ func (e *Engine) applyConditions(p *Plan) (err error) {
 	having := func(want bool, conditions []script.Condition, features []string) (texts []string) {
 		for _, c := range conditions {
 			holds, fault := c.Holds(features)
-			if err = errors.Join(err, fault); fault == nil && holds == want {
+			err = errors.Join(err, fault)
+			if fault == nil && holds == want {
 				texts = append(texts, c.Text)
 			}
 		}
@@ -86,7 +89,8 @@ func (e *Engine) applyConditions(p *Plan) (err error) {
 		return slices.Contains(list, t.Name) || slices.Contains(list, t.Path) || slices.Contains(list, t.Key())
 	}
 	always := slices.ContainsFunc(p.Script.XFail, func(c script.Condition) bool { return c.Text == "*" })
-	p.XFail = (always || having(true, p.Script.XFail, features) != nil || named(e.opts.XFail)) && !named(e.opts.XFailNot)
+	p.XFail = (always || having(true, p.Script.XFail, features) != nil || named(e.opts.XFail)) &&
+		!named(e.opts.XFailNot)
 
 	if p.Unsupported != "" {
 		return err
@@ -98,7 +102,8 @@ func (e *Engine) applyConditions(p *Plan) (err error) {
 	} else if limits := t.Config.LimitToFeatures; len(limits) > 0 {
 		others := slices.DeleteFunc(slices.Clone(features), func(f string) bool { return slices.Contains(limits, f) })
 		if having(false, p.Script.Requires, others) == nil {
-			p.Unsupported = "Test does not require any of the features specified in limit_to_features: " + strings.Join(limits, ", ")
+			p.Unsupported = "Test does not require any of the features specified in limit_to_features: " +
+				strings.Join(limits, ", ")
 		}
 	}
 	return err
@@ -126,7 +131,9 @@ func (p *Plan) expand() error {
 		case parseErr != nil && !p.Bash:
 			err = &script.Error{Line: command.Line, Message: "shell parser error: " + parseErr.Error()}
 		case len(c.Subtargets) == 0 && !c.Suite.Lit && strings.Contains(command.Text, config.SubtargetKey):
-			err = &script.Error{Line: command.Line, Message: config.SubtargetKey + " needs a [[subtarget]] in config.toml"}
+			err = &script.Error{
+				Line: command.Line, Message: config.SubtargetKey + " needs a [[subtarget]] in config.toml",
+			}
 		}
 	}
 	return err

@@ -16,7 +16,8 @@ type Schedule struct {
 }
 
 // Run executes tests, and passes each result to emit as Map does. A test that never starts has no result.
-func (e *Engine) Run(ctx context.Context, tests []*Test, s Schedule, execute Executor, emit func(r *Result, idle bool)) {
+func (e *Engine) Run(ctx context.Context, tests []*Test, s Schedule, execute Executor,
+	emit func(r *Result, idle bool)) {
 	starting, stopStarting := context.WithCancel(ctx)
 	defer stopStarting()
 	var failures atomic.Int64

@@ -16,7 +16,8 @@ import (
 )
 
 // A ToolFunc is a command that runs inside this process.
-type ToolFunc = func(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int
+type ToolFunc = func(ctx context.Context, args []string, dir string, env []string, stdin io.Reader,
+	stdout, stderr io.Writer) int
 
 // FileCheck is the name of the tool that checks output.
 const FileCheck = "FileCheck"
@@ -38,7 +39,8 @@ func (e *Engine) ResolveChoices(flag string, choices map[string]string) (map[str
 		if choice != config.Embedded {
 			path, err := exec.LookPath(choice)
 			for _, dir := range slices.Backward(e.opts.Lit.SearchPath) {
-				if found, notFound := exec.LookPath(filepath.Join(dir, choice)); notFound == nil && filepath.Base(choice) == choice {
+				found, notFound := exec.LookPath(filepath.Join(dir, choice))
+				if notFound == nil && filepath.Base(choice) == choice {
 					path, err = found, nil
 				}
 			}

@@ -32,7 +32,9 @@ func compare(before, after []string) []Line {
 			lines = append(lines, Line{mark, text})
 		}
 	}
-	head, tail, shorter := 0, 0, min(len(before), len(after))
+	head := 0
+	tail := 0
+	shorter := min(len(before), len(after))
 	for head < shorter && before[head] == after[head] {
 		head++
 	}
@@ -86,7 +88,9 @@ func Hunks(before, after []string, context int) []Hunk {
 	lines := compare(before, after)
 	context = min(context, len(lines))
 	var hunks []Hunk
-	oldCount, newCount, end := 0, 0, 0 // end is where the last hunk stops
+	oldCount := 0
+	newCount := 0
+	end := 0 // end is where the last hunk stops
 	for i, line := range lines {
 		if line.Mark != ' ' {
 			start := max(0, i-context)

@@ -16,12 +16,15 @@ var keywords = []string{"RUN", "REQUIRES", "UNSUPPORTED", "XFAIL", "REDEFINE", "
 
 // disabling matches the ways in which people mark a directive as not to be run.
 var disabling = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(x+|no|not|do_?not|don'?t|disabled?|skip(ped)?|off|todo|fixme|broken|com:\s*)[-_ ]?$`)
+	return regexp.MustCompile(
+		`(?i)^(x+|no|not|do_?not|don'?t|disabled?|skip(ped)?|off|todo|fixme|broken|com:\s*)[-_ ]?$`)
 })
 
 // lostDirectives finds the lines that lit reads otherwise than their author meant.
 func lostDirectives(text string) (found []checks.Finding) {
-	number, afterRun, continued := 0, false, false
+	number := 0
+	afterRun := false
+	continued := false
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		number++
 		line = strings.TrimRight(line, " \t\r\n")
@@ -51,16 +54,19 @@ func lostDirectives(text string) (found []checks.Finding) {
 func looksContinued(line, body string) bool {
 	comment := strings.TrimLeft(line, " \t;#/")
 	isFlag := strings.HasPrefix(comment, "-") && strings.Contains(comment, "check-prefix")
-	return isFlag || strings.HasPrefix(body, "| ") || strings.HasPrefix(body, "FileCheck ") && strings.Contains(body, "%s")
+	return isFlag || strings.HasPrefix(body, "| ") ||
+		strings.HasPrefix(body, "FileCheck ") && strings.Contains(body, "%s")
 }
 
 // misread returns what is wrong with a line, without its comment sign, that looks like a directive; or "".
 func misread(body string) string {
 	if before, _, ok := strings.Cut(body, "RUN:"); ok {
 		if disabling().MatchString(before) {
-			return fmt.Sprintf("%q still runs, as lit finds RUN: anywhere on a line; write RUNX: to disable it", before+"RUN:")
+			return fmt.Sprintf("%q still runs, as lit finds RUN: anywhere on a line; write RUNX: to disable it",
+				before+"RUN:")
 		}
-		if before != "" && !strings.ContainsAny(before, " \t:") && strings.ToUpper(before) == before && 'A' <= before[0] && before[0] <= 'Z' {
+		if before != "" && !strings.ContainsAny(before, " \t:") && strings.ToUpper(before) == before &&
+			'A' <= before[0] && before[0] <= 'Z' {
 			return fmt.Sprintf("%q runs like any RUN line, as lit finds RUN: anywhere on a line", before+"RUN:")
 		}
 		return ""
@@ -76,17 +82,21 @@ func misread(body string) string {
 	case known && word == upper && rest[0] != ':':
 		// A sentence may begin with the word too, but is longer than a short command or a list of features.
 		words := strings.Fields(rest)
-		sentence := len(words) == 0 || strings.HasPrefix(words[0], "line") || strings.HasSuffix(rest, ".") || len(words) > 3
-		if rest[0] != '-' && (isCommand && !strings.HasPrefix(rest, " line") || !sentence || strings.HasPrefix(words[0], ":")) {
+		sentence := len(words) == 0 || strings.HasPrefix(words[0], "line") || strings.HasSuffix(rest, ".") ||
+			len(words) > 3
+		if rest[0] != '-' && (isCommand && !strings.HasPrefix(rest, " line") || !sentence ||
+			strings.HasPrefix(words[0], ":")) {
 			return fmt.Sprintf("%s lacks its colon, so lit ignores the line; write %s:", word, word)
 		}
 	case rest[0] != ':' || word == upper && known:
-	case known && (isCommand || upper != "RUN" && upper != "DEFINE" && word == strings.ToLower(word) && len(strings.Fields(rest)) == 2):
+	case known && (isCommand ||
+		upper != "RUN" && upper != "DEFINE" && word == strings.ToLower(word) && len(strings.Fields(rest)) == 2):
 		return fmt.Sprintf("lit ignores %s:, which is not in capitals; write %s:", word, upper)
 	case word == upper:
 		near := spelling.Nearest(word, keywords, 1)
 		// RUNX: and the like are the usual way to disable a line.
-		disabled := len(word) > len(near) && strings.Contains(word, near) || strings.ContainsAny(word, "X_") && near != "XFAIL"
+		disabled := len(word) > len(near) && strings.Contains(word, near) ||
+			strings.ContainsAny(word, "X_") && near != "XFAIL"
 		if near != "" && !disabled && (near != "RUN" && !strings.Contains(near, "DEFINE") || isCommand) {
 			return fmt.Sprintf("lit ignores %s:; did you mean %s:?", word, near)
 		}
@@ -104,7 +114,8 @@ func misspelledFeatures(p *engine.Plan, text string) (found []checks.Finding) {
 	for _, c := range p.Script.Conditions() {
 		for _, name := range c.Features() {
 			near := spelling.Nearest(name, known, 1)
-			if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) }); near == "" && i >= 0 {
+			i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) })
+			if near == "" && i >= 0 {
 				near = known[i]
 			}
 			// Siblings, such as gfx900 and gfx906, differ as little as a typo does.
@@ -113,7 +124,11 @@ func misspelledFeatures(p *engine.Plan, text string) (found []checks.Finding) {
 				continue
 			}
 			column := 1 + max(0, strings.Index(lines[c.Line-1], name))
-			found = append(found, checks.Finding{Line: c.Line, Column: column, Message: fmt.Sprintf("the feature %q is never available here; did you mean %q?", name, near)})
+			found = append(found, checks.Finding{
+				Line:    c.Line,
+				Column:  column,
+				Message: fmt.Sprintf("the feature %q is never available here; did you mean %q?", name, near),
+			})
 		}
 	}
 	return found

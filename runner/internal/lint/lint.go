@@ -46,7 +46,9 @@ func Test(plans []*engine.Plan) []checks.Finding {
 
 // Orphans returns the findings about checks that no RUN line reads.
 func Orphans(plans []*engine.Plan) []checks.Finding {
-	return slices.DeleteFunc(Test(plans), func(f checks.Finding) bool { return !strings.HasPrefix(f.Message, "no RUN line") })
+	return slices.DeleteFunc(Test(plans), func(f checks.Finding) bool {
+		return !strings.HasPrefix(f.Message, "no RUN line")
+	})
 }
 
 // readers returns how the test's checks are read.
@@ -59,8 +61,10 @@ func readers(plans []*engine.Plan) (r checks.Readers) {
 	for _, p := range plans {
 		seen := 0
 		for _, c := range p.Checkers() {
-			if seen++; p.ChecksTest(c) {
-				r.Commands = append(r.Commands, checks.Reader{Line: c.Line.Line, Options: c.Options, Negated: c.Negated})
+			seen++
+			if p.ChecksTest(c) {
+				r.Commands = append(r.Commands,
+					checks.Reader{Line: c.Line.Line, Options: c.Options, Negated: c.Negated})
 			} else if strings.Contains(c.CheckFile, p.TempBase) || !filepath.IsAbs(c.CheckFile) {
 				r.Unknown = true // it may read a part of the test that split-file or sed has cut out
 			}
@@ -80,7 +84,9 @@ func readers(plans []*engine.Plan) (r checks.Readers) {
 
 // countCalls counts the words of a command that look like a FileCheck of any make.
 func countCalls(command string) (n int) {
-	for word := range strings.FieldsFuncSeq(command, func(c rune) bool { return strings.ContainsRune(" \t|;&(\"'", c) }) {
+	for word := range strings.FieldsFuncSeq(command, func(c rune) bool {
+		return strings.ContainsRune(" \t|;&(\"'", c)
+	}) {
 		name := strings.ToLower(strings.TrimSuffix(filepath.Base(word), ".exe"))
 		if strings.HasSuffix(name, "filecheck") && !strings.ContainsAny(word, "=") && !strings.HasPrefix(word, "-") {
 			n++

@@ -48,11 +48,20 @@ func Translate(dir string, tests []Test) ([]byte, error) {
 	}
 	substitutions := t.substitutions(c.Substitutions)
 	if len(t.lacks) > 0 {
-		return nil, fmt.Errorf("config.toml has no equivalent of the following, so keep the lit configuration, which litrun runs as it is:\n  %s",
-			strings.Join(t.lacks, "\n  "))
+		return nil,
+			fmt.Errorf("config.toml has no equivalent of the following, so keep the lit configuration, which litrun "+
+				"runs as it is:\n  %s",
+				strings.Join(t.lacks, "\n  "))
 	}
 
-	file := config.File{Name: c.Suite.Name, Suffixes: c.Suffixes, Excludes: c.Excludes, Features: c.Features, Tools: t.tools, Environment: t.environment(c.Env)}
+	file := config.File{
+		Name:        c.Suite.Name,
+		Suffixes:    c.Suffixes,
+		Excludes:    c.Excludes,
+		Features:    c.Features,
+		Tools:       t.tools,
+		Environment: t.environment(c.Env),
+	}
 	if c.Timeout > 0 {
 		file.Timeout = c.Timeout.String()
 	}
@@ -119,7 +128,8 @@ func (t *translation) environment(env []string) map[string]string {
 	}
 	maps.DeleteFunc(set, func(name, value string) bool { return base[name] == value && value != "" })
 	for name, value := range set {
-		if own := os.Getenv(name); own != "" && (value == own || strings.HasSuffix(value, string(os.PathListSeparator)+own)) {
+		own := os.Getenv(name)
+		if own != "" && (value == own || strings.HasSuffix(value, string(os.PathListSeparator)+own)) {
 			value = strings.TrimSuffix(value, own) + "${" + name + "}"
 		}
 		set[name] = t.portable(value)

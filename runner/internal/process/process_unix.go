@@ -34,7 +34,8 @@ func kill(leaders []int) (strays []string) {
 	for grew := true; grew; {
 		before := len(doomed)
 		for _, e := range table {
-			if (slices.Contains(leaders, e.group) || slices.Contains(doomed, e.parent)) && !slices.Contains(doomed, e.pid) {
+			if (slices.Contains(leaders, e.group) || slices.Contains(doomed, e.parent)) &&
+				!slices.Contains(doomed, e.pid) {
 				doomed = append(doomed, e.pid)
 			}
 		}

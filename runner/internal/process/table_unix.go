@@ -13,7 +13,8 @@ import (
 func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 func processTable() []entry {
-	out, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=").Output() // without it, whole groups are still ended
+	// without it, whole groups are still ended
+	out, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=").Output()
 	var table []entry
 	for line := range strings.Lines(string(out)) {
 		var e entry

@@ -91,7 +91,9 @@ func requiredLiteral(p string) (longest string, plain bool) {
 	}
 	depth := 0
 	for i := 0; i < len(p); {
-		c, n, literal := p[i], 1, false
+		c := p[i]
+		n := 1
+		literal := false
 		switch {
 		case c == '\\' && i+1 < len(p):
 			c, n = p[i+1], 2

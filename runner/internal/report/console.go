@@ -64,8 +64,10 @@ func (c *Console) Start(selected, discovered, workers int) {
 	fmt.Fprintf(c.out, "-- Testing: %d%s tests, %d workers --\n", selected, of, workers)
 	if c.style.Progress && selected > 0 {
 		c.bar = progressbar.NewOptions(selected,
-			progressbar.OptionSetWriter(c.out), progressbar.OptionShowCount(), progressbar.OptionSetDescription("Testing"),
-			progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+			progressbar.OptionSetWriter(c.out), progressbar.OptionShowCount(),
+			progressbar.OptionSetDescription("Testing"),
+			progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionClearOnFinish())
 	}
 }
 
@@ -142,7 +144,8 @@ func defuse(text string) string {
 		return text
 	}
 	var b strings.Builder
-	for line := range strings.Lines(strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`, "\r", `\x0d`).Replace(text)) {
+	for line := range strings.Lines(strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`, "\r", `\x0d`).
+		Replace(text)) {
 		if strings.HasPrefix(strings.TrimSpace(line), "::") {
 			b.WriteString("| ")
 		}

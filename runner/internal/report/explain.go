@@ -91,7 +91,9 @@ func programName(stage shell.Stage) string {
 	}
 	end := min(shell.Command{Words: words}.ProgramIndex(), len(words)-1)
 	name := filepath.Base(stage.Args[end])
-	if slices.ContainsFunc(stage.Args[:end], func(arg string) bool { return arg == "!" || filepath.Base(arg) == "not" }) {
+	if slices.ContainsFunc(stage.Args[:end], func(arg string) bool {
+		return arg == "!" || filepath.Base(arg) == "not"
+	}) {
 		return "not " + name
 	}
 	return name
@@ -123,7 +125,8 @@ func hasDiff(line *engine.LineRun) bool {
 func evidence(line *engine.LineRun) string {
 	var b strings.Builder
 	for _, stage := range line.Outcome.Stages {
-		if (stage.Status != 0 || line.Outcome.Err != nil) && (programName(stage) != engine.FileCheck || !hasDiff(line)) {
+		if (stage.Status != 0 || line.Outcome.Err != nil) &&
+			(programName(stage) != engine.FileCheck || !hasDiff(line)) {
 			// What a tool did compile says nothing of why it refused the rest.
 			if err := line.Outcome.Err; err == nil || err.Kind != shell.Refused {
 				b.WriteString(excerpt(stage.Stdout))
@@ -142,7 +145,8 @@ func excerpt(text string) string {
 	}
 	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	if n := len(lines); n > head+tail+1 {
-		lines = slices.Concat(lines[:head], []string{fmt.Sprintf("[%d lines left out; -v shows them]", n-head-tail)}, lines[n-tail:])
+		lines = slices.Concat(lines[:head], []string{fmt.Sprintf("[%d lines left out; -v shows them]", n-head-tail)},
+			lines[n-tail:])
 	}
 	for i, line := range lines {
 		if len(line) > width {
@@ -197,7 +201,8 @@ func attemptLog(a engine.Attempt) string {
 	var b strings.Builder
 	box := func(title, text string) {
 		if strings.TrimSpace(text) != "" {
-			fmt.Fprintf(&b, "# .---command %s------------\n%s# `-----------------------------\n", title, gutter("# | ", text))
+			fmt.Fprintf(&b, "# .---command %s------------\n%s# `-----------------------------\n", title,
+				gutter("# | ", text))
 		}
 	}
 	fmt.Fprintf(&b, "Exit Code: %d\n\nCommand Output (stdout):\n--\n", a.Status)

@@ -44,7 +44,8 @@ func (r *Report) WriteAnnotations(w io.Writer) error {
 				continue
 			}
 			p := t.Problems[rank]
-			fmt.Fprintf(&b, "::error file=%s,line=%d,title=%s::%s\n", escapeProperty.Replace(inWorkspace(p.File)), max(p.Line, 1),
+			fmt.Fprintf(&b, "::error file=%s,line=%d,title=%s::%s\n", escapeProperty.Replace(inWorkspace(p.File)),
+				max(p.Line, 1),
 				escapeProperty.Replace(string(t.Code)+": "+oneLine(t.Name)), escapeMessage.Replace(defuse(p.text())))
 			written++
 		}
@@ -86,7 +87,8 @@ func (r *Report) WriteStepSummary(w io.Writer) error {
 		for _, p := range t.Problems {
 			fmt.Fprintf(&text, "%s:%d: %s\n", p.File, max(p.Line, 1), p.text())
 		}
-		fmt.Fprintf(&b, "\n<details><summary>%s: %s</summary><pre>%s</pre></details>\n", t.Code, escape(t.Name), escape(excerpt(text.String())))
+		fmt.Fprintf(&b, "\n<details><summary>%s: %s</summary><pre>%s</pre></details>\n", t.Code, escape(t.Name),
+			escape(excerpt(text.String())))
 	}
 	_, err := io.WriteString(w, b.String()+"\n")
 	return err

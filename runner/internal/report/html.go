@@ -69,7 +69,8 @@ func (r *Report) page() *page {
 			p.Columns = append(p.Columns, t.Subtarget)
 		}
 	}
-	slices.SortFunc(p.Columns, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) // GFX9 before GFX10
+	// GFX9 before GFX10
+	slices.SortFunc(p.Columns, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 	rows := map[string]*row{}
 	for i := range r.Tests {
 		t := &r.Tests[i]

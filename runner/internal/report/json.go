@@ -12,7 +12,9 @@ import (
 // WriteJSON writes r in lit's format, which lists only the tests that have a verdict.
 func (r *Report) WriteJSON(w io.Writer) error {
 	out := *r
-	out.Tests, out.Skipped, out.Excluded = []Record{}, nil, nil
+	out.Tests = []Record{}
+	out.Skipped = nil
+	out.Excluded = nil
 	for _, t := range r.Tests {
 		switch {
 		case t.Code == engine.Skipped:
@@ -75,7 +77,8 @@ func (r *Report) WriteTrace(w io.Writer) error {
 	events := []event{}
 	for _, t := range r.Tests {
 		if !t.didNotRun() {
-			events = append(events, event{t.Name, "X", t.Worker + 1, 1, int64(max(t.Start-first, 0) * 1e6), int64(t.Elapsed * 1e6)})
+			events = append(events, event{t.Name, "X", t.Worker + 1, 1, int64(max(t.Start-first, 0) * 1e6),
+				int64(t.Elapsed * 1e6)})
 		}
 	}
 	return writeIndented(w, map[string][]event{"traceEvents": events})

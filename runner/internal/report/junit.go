@@ -61,10 +61,15 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		}
 		suite := suites[name]
 		dir, base := path.Split(file)
-		c := junitCase{Class: name + "." + cmp.Or(strings.ReplaceAll(strings.TrimSuffix(dir, "/"), ".", "_"), name), Name: base, Time: seconds(t.Elapsed)}
+		c := junitCase{
+			Class: name + "." + cmp.Or(strings.ReplaceAll(strings.TrimSuffix(dir, "/"), ".", "_"), name),
+			Name:  base,
+			Time:  seconds(t.Elapsed),
+		}
 		var retries []junitMessage
 		for i, retry := range t.Retried {
-			retries = append(retries, junitMessage{fmt.Sprintf("attempt %d failed", i+1), string(engine.Fail), retry.Output})
+			retries = append(retries,
+				junitMessage{fmt.Sprintf("attempt %d failed", i+1), string(engine.Fail), retry.Output})
 		}
 		switch {
 		case t.Code.IsFailure():
@@ -98,5 +103,7 @@ func (t *Record) headline() string {
 		text = t.Problems[0].Message
 	}
 	text, _, _ = strings.Cut(text, "\n")
-	return cmp.Or(text, map[engine.Code]string{engine.Excluded: "Test not selected", engine.Skipped: "The run ended early"}[t.Code], string(t.Code))
+	return cmp.Or(text, map[engine.Code]string{
+		engine.Excluded: "Test not selected", engine.Skipped: "The run ended early",
+	}[t.Code], string(t.Code))
 }

@@ -34,9 +34,11 @@ func Merge(parts []Part) (*Report, error) {
 				continue
 			}
 			if t.Code == engine.Skipped {
-				faults = append(faults, fmt.Errorf("%s did not run: the run behind %s ended early", oneLine(t.Name), part.Path))
+				faults = append(faults, fmt.Errorf("%s did not run: the run behind %s ended early", oneLine(t.Name),
+					part.Path))
 			} else if !t.Code.IsKnown() {
-				faults = append(faults, fmt.Errorf("%s has the unknown result %q in %s", oneLine(t.Name), t.Code, part.Path))
+				faults = append(faults, fmt.Errorf("%s has the unknown result %q in %s", oneLine(t.Name), t.Code,
+					part.Path))
 			}
 			source[t.Name] = part.Path
 			t.Worker += firstWorker
@@ -61,11 +63,13 @@ func checkShards(parts []Part) (faults []error) {
 		if part.Shard == nil && first.Shard == nil {
 			continue
 		}
-		if part.Shard == nil || first.Shard == nil || part.Shard.Count != first.Shard.Count || part.Shard.Selection != first.Shard.Selection {
+		if part.Shard == nil || first.Shard == nil || part.Shard.Count != first.Shard.Count ||
+			part.Shard.Selection != first.Shard.Selection {
 			return append(faults, fmt.Errorf("%s and %s are not shards of the same tests", first.Path, part.Path))
 		}
 		if other, twice := seen[part.Shard.Index]; twice {
-			faults = append(faults, fmt.Errorf("shard %d is there twice: in %s and in %s", part.Shard.Index, other, part.Path))
+			faults = append(faults, fmt.Errorf("shard %d is there twice: in %s and in %s", part.Shard.Index, other,
+				part.Path))
 		}
 		seen[part.Shard.Index] = part.Path
 	}

@@ -75,7 +75,9 @@ type DiffLine struct {
 	Changed   [][2]int `json:"changed,omitempty"` // byte ranges of Text
 }
 
-var diffKinds = map[checks.DiffKind]string{checks.Context: "context", checks.Expected: "expected", checks.Actual: "actual", checks.Forbidden: "forbidden"}
+var diffKinds = map[checks.DiffKind]string{
+	checks.Context: "context", checks.Expected: "expected", checks.Actual: "actual", checks.Forbidden: "forbidden",
+}
 
 // NewRecord returns the record of r. Unless detailed, it has no output and no problems.
 func NewRecord(r *engine.Result, detailed bool) Record {

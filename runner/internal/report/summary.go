@@ -42,7 +42,8 @@ func (c *Console) Summary(r *Report) {
 			c.printNames(r, kind.Code)
 		}
 		if counted(kind.Code) {
-			labelWidth, countWidth = max(labelWidth, len(kind.Label)), max(countWidth, len(fmt.Sprint(counts[kind.Code])))
+			labelWidth, countWidth = max(labelWidth, len(kind.Label)),
+				max(countWidth, len(fmt.Sprint(counts[kind.Code])))
 		}
 	}
 	if !c.style.Terse {
@@ -70,7 +71,8 @@ func (c *Console) printNames(r *Report, code engine.Code) {
 		}
 		name := t.Name
 		if c.style.RelativePaths {
-			if name = t.File; t.Subtarget != "" {
+			name = t.File
+			if t.Subtarget != "" {
 				name += " [" + t.Subtarget + "]"
 			}
 		}
@@ -99,7 +101,8 @@ func (c *Console) printTimes(r *Report) {
 	fmt.Fprintf(c.out, "\nTests Times:\n%s\n", rule)
 	for i, n := range slices.Backward(histogram[:]) {
 		bar := strings.Repeat("*", barWidth*n/len(timed))
-		fmt.Fprintf(c.out, "[%7.3fs,%7.3fs) :: [%-*s] :: [%d/%d]\n", float64(i)*step, float64(i+1)*step, barWidth, bar, n, len(timed))
+		fmt.Fprintf(c.out, "[%7.3fs,%7.3fs) :: [%-*s] :: [%d/%d]\n", float64(i)*step, float64(i+1)*step, barWidth, bar,
+			n, len(timed))
 	}
 	fmt.Fprintln(c.out, rule)
 }

@@ -14,7 +14,8 @@ import (
 // own history: that is what makes them disjoint and complete.
 func Shard(tests []*engine.Test, index, count int, timesPath string) ([]*engine.Test, *report.Shard, error) {
 	if index < 1 || index > count {
-		return nil, nil, fmt.Errorf("--run-shard must be between 1 and --num-shards (inclusive), and is %d of %d", index, count)
+		return nil, nil, fmt.Errorf("--run-shard must be between 1 and --num-shards (inclusive), and is %d of %d",
+			index, count)
 	}
 	digest := sha256.New()
 	owner := make(map[*engine.Test]int, len(tests))
@@ -29,7 +30,9 @@ func Shard(tests []*engine.Test, index, count int, timesPath string) ([]*engine.
 		}
 		balance(owner, slices.Clone(tests), min(count, len(tests)), earlier)
 	}
-	shard := &report.Shard{Index: index, Count: count, Total: len(tests), Selection: fmt.Sprintf("%x", digest.Sum(nil)[:8])}
+	shard := &report.Shard{
+		Index: index, Count: count, Total: len(tests), Selection: fmt.Sprintf("%x", digest.Sum(nil)[:8]),
+	}
 	return slices.DeleteFunc(tests, func(t *engine.Test) bool { return owner[t] != index-1 }), shard, nil
 }
 

@@ -96,7 +96,8 @@ func (c *Context) define(step Step) error {
 	case len(existing) == 0:
 		return fmt.Errorf("%s is not defined; use DEFINE first", name)
 	case len(existing) > 1 || c.Substitutions[existing[0]].Key != name:
-		return fmt.Errorf("cannot redefine %s: it is part of the substitution %s", name, c.Substitutions[existing[len(existing)-1]].Key)
+		return fmt.Errorf("cannot redefine %s: it is part of the substitution %s", name,
+			c.Substitutions[existing[len(existing)-1]].Key)
 	default:
 		c.Substitutions = slices.Clone(c.Substitutions)
 		c.Substitutions[existing[0]] = definition
@@ -112,11 +113,13 @@ func (c *Context) expand(text string, command *Command) error {
 			return err
 		}
 		settled := c.RecursionLimit == nil || next == line
-		if line = next; settled {
+		line = next
+		if settled {
 			break
 		}
 		if round >= *c.RecursionLimit {
-			return fmt.Errorf("substitutions still change the command after %d rounds, the recursiveExpansionLimit", round)
+			return fmt.Errorf("substitutions still change the command after %d rounds, the recursiveExpansionLimit",
+				round)
 		}
 	}
 	line = strings.ReplaceAll(strings.TrimPrefix(line, lineStart), escapedPercent, "%")

@@ -15,7 +15,9 @@ func FuzzDirectives(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := Parse([]byte(text))
 		if err == nil {
-			_, err = s.Expand(Context{Source: "/a b/c.ll", TempBase: "/it's/c.ll", Features: []string{"x"}, RecursionLimit: new(3)})
+			_, err = s.Expand(Context{
+				Source: "/a b/c.ll", TempBase: "/it's/c.ll", Features: []string{"x"}, RecursionLimit: new(3),
+			})
 		}
 		var at *Error
 		if err != nil && (!errors.As(err, &at) || at.Line < 0 || at.Line > 1+strings.Count(text, "\n")) {
@@ -41,7 +43,9 @@ func FuzzPathSurvivesTheShell(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := shell.Join(list[0].Pipeline[0].Args()), shell.Join([]string{"x", path, path, path, "-o=" + path + ".out"}); got != want {
+		got, want := shell.Join(list[0].Pipeline[0].Args()),
+			shell.Join([]string{"x", path, path, path, "-o=" + path + ".out"})
+		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	})

@@ -74,7 +74,8 @@ func Parse(src []byte) (*Script, error) {
 		case m.keyword == End && text == "":
 			return s, s.checkComplete()
 		case strings.Contains(text, "\r") && m.keyword != End:
-			return nil, errorAt(line, "the line ends in a lone carriage return; save the file with LF or CRLF line ends")
+			return nil, errorAt(line,
+				"the line ends in a lone carriage return; save the file with LF or CRLF line ends")
 		case m.end-m.start > len(m.keyword):
 			return nil, errorAt(line, "a non-breaking space stands before the colon of %s", m.keyword)
 		}
@@ -199,7 +200,9 @@ func (s *Script) checkComplete() error {
 // Conditions returns those of REQUIRES, UNSUPPORTED and XFAIL together.
 func (s *Script) Conditions() []Condition { return slices.Concat(s.Requires, s.Unsupported, s.XFail) }
 
-var definitionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^%\{[_a-zA-Z][-_:0-9a-zA-Z]*\}$`) })
+var definitionName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^%\{[_a-zA-Z][-_:0-9a-zA-Z]*\}$`)
+})
 
 func (s Step) definition() (name, value string, err error) {
 	name, value, ok := strings.Cut(s.Text, "=")
@@ -208,7 +211,8 @@ func (s Step) definition() (name, value string, err error) {
 		return "", "", errorAt(s.Line, "%s needs the form %%{name} = value, and has no '='", s.Keyword)
 	}
 	if !definitionName().MatchString(name) {
-		return "", "", errorAt(s.Line, "%q is no name for a substitution: write %%{name}, with letters, digits, '-', '_' and ':'", name)
+		return "", "", errorAt(s.Line,
+			"%q is no name for a substitution: write %%{name}, with letters, digits, '-', '_' and ':'", name)
 	}
 	return name, strings.TrimSpace(value), nil
 }

@@ -37,10 +37,12 @@ func ChangesState(name string) bool {
 }
 
 // setter makes a builtin of a method that changes the shell and takes a fixed number of arguments.
-func setter(name string, count int, set func(*State, []string) error) func(context.Context, *State, *Call) (int, *Error) {
+func setter(name string, count int,
+	set func(*State, []string) error) func(context.Context, *State, *Call) (int, *Error) {
 	return func(_ context.Context, s *State, call *Call) (int, *Error) {
 		if len(call.Args) != count {
-			return 0, errorf(Rejected, "'%s' takes %s", name, [...]string{"no arguments", "one argument", "two arguments"}[count])
+			return 0, errorf(Rejected, "'%s' takes %s", name,
+				[...]string{"no arguments", "one argument", "two arguments"}[count])
 		}
 		if err := set(s, call.Args); err != nil {
 			return 0, errorf(Rejected, "%s: %v", name, err)
@@ -128,13 +130,15 @@ func options(args []string, short string, long ...string) (set map[string]string
 		default:
 			for letters := arg[1:]; letters != ""; {
 				letter := letters[:1]
-				if letters = letters[1:]; letter == ":" || !strings.Contains(short, letter) {
+				letters = letters[1:]
+				if letter == ":" || !strings.Contains(short, letter) {
 					return nil, nil, fmt.Errorf("the builtin has no option %s", arg)
 				}
 				set["-"+letter] = ""
 				if strings.Contains(short, letter+":") {
 					if letters == "" {
-						if i++; i == len(args) {
+						i++
+						if i == len(args) {
 							return nil, nil, fmt.Errorf("-%s needs a value", letter)
 						}
 						letters = args[i]

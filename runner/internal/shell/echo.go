@@ -23,7 +23,9 @@ func echoProgram(_ context.Context, _ *State, call *Call) (int, *Error) {
 type unescaper func(s string) (text string, n int)
 
 func echo(call *Call, isOption func(string) bool, unescape unescaper) (int, *Error) {
-	args, ending, escapes := call.Args, "\n", false
+	args := call.Args
+	ending := "\n"
+	escapes := false
 	for ; len(args) > 0 && isOption(args[0]); args = args[1:] {
 		for _, letter := range args[0][1:] {
 			if letter == 'n' {
@@ -40,7 +42,8 @@ func echo(call *Call, isOption func(string) bool, unescape unescaper) (int, *Err
 			break
 		}
 		text, n := unescape(after)
-		if done += before + text; n < 0 {
+		done += before + text
+		if n < 0 {
 			rest, ending = "", ""
 			break
 		}
@@ -85,14 +88,18 @@ func unescapePython(s string) (string, int) {
 }
 
 func unescapeGNU(s string) (string, int) {
-	skip, base, limit := 0, 8, 3
+	skip := 0
+	base := 8
+	limit := 3
 	switch s[0] {
 	case 'c':
 		return "", -1
 	case 'e':
 		return "\x1b", 1
 	case 'x':
-		skip, base, limit = 1, 16, 2
+		skip = 1
+		base = 16
+		limit = 2
 	case '0':
 		skip = 1
 	}

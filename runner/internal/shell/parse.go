@@ -137,7 +137,8 @@ func (l *lexer) next() (token, error) {
 		return token{}, err
 	}
 	// Digits that touch a redirection are its file descriptor.
-	if l.rest != "" && (l.rest[0] == '>' || l.rest[0] == '<') && word.Text != "" && strings.Trim(word.Text, "0123456789") == "" {
+	if l.rest != "" && (l.rest[0] == '>' || l.rest[0] == '<') && word.Text != "" &&
+		strings.Trim(word.Text, "0123456789") == "" {
 		return token{operator: word.Text + l.operator()}, nil
 	}
 	return token{word: word}, nil
@@ -196,7 +197,8 @@ func join(w Word, pieces []piece) Word {
 			text.WriteString(p.text)
 		}
 	}
-	if w.Text = text.String(); len(pieces) == 1 {
+	w.Text = text.String()
+	if len(pieces) == 1 {
 		w.Text = pieces[0].text
 	}
 	if isGlob {

@@ -30,10 +30,13 @@ func FuzzParse(f *testing.F) {
 
 func TestClippedBufferKeepsBothEnds(t *testing.T) {
 	var b clippedBuffer
-	for _, text := range []string{"first", strings.Repeat("x", 10*keptBytes), strings.Repeat("y", keptBytes-4), "last"} {
+	for _, text := range []string{
+		"first", strings.Repeat("x", 10*keptBytes), strings.Repeat("y", keptBytes-4), "last",
+	} {
 		_, _ = b.Write([]byte(text))
 	}
-	want := "first" + strings.Repeat("x", keptBytes-5) + "\n[589829 bytes left out]\n" + strings.Repeat("y", keptBytes-4) + "last"
+	want := "first" + strings.Repeat("x", keptBytes-5) + "\n[589829 bytes left out]\n" +
+		strings.Repeat("y", keptBytes-4) + "last"
 	if got := b.String(); got != want {
 		t.Errorf("got %d bytes, with %q in the middle", len(got), got[keptBytes-5:keptBytes+30])
 	}

@@ -68,7 +68,8 @@ func (s *State) runPipeline(ctx context.Context, p Pipeline, out io.Writer) Outc
 	}
 	outcome := failed(&Error{Cancelled, context.Cause(ctx).Error()})
 	for i := range stages {
-		outcome.Stages = append(outcome.Stages, Stage{Args: p[i].Args(), Stdout: stages[i].stdout.String(), Stderr: stages[i].stderr.String()})
+		outcome.Stages = append(outcome.Stages,
+			Stage{Args: p[i].Args(), Stdout: stages[i].stdout.String(), Stderr: stages[i].stderr.String()})
 	}
 	return outcome
 }
@@ -91,7 +92,8 @@ func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error
 			drain(in)
 		case st.run != nil && !st.streams && !concurrent:
 			buffer := new(bytes.Buffer)
-			if s.execute(ctx, st, in, buffer); st.err != nil {
+			s.execute(ctx, st, in, buffer)
+			if st.err != nil {
 				return nil
 			}
 			in = buffer
@@ -158,7 +160,12 @@ func (s *State) Invoke(ctx context.Context, tool Tool, call *Call) int {
 	}
 	name := cmp.Or(tool.Program, tool.Name)
 	path, _ := LookupEnv(call.Env, "PATH")
-	st := &stage{program: LookPath(name, call.Dir, path), args: append([]string{name}, call.Args...), dir: call.Dir, env: call.Env}
+	st := &stage{
+		program: LookPath(name, call.Dir, path),
+		args:    append([]string{name}, call.Args...),
+		dir:     call.Dir,
+		env:     call.Env,
+	}
 	status, err := 0, errorf(Rejected, "'%s': command not found", name)
 	if st.program != "" {
 		status, err = s.spawn(st, call.Stdin, call.Stdout, call.Stderr)
@@ -190,7 +197,9 @@ func (s *State) spawn(st *stage, stdin io.Reader, stdout, stderr io.Writer) (int
 		}
 	}
 	env := append([]string{}, st.env...) // nil would mean this process's own
-	status, err := s.Processes.Run(exec.Cmd{Path: path, Args: args, Dir: st.dir, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr})
+	status, err := s.Processes.Run(exec.Cmd{
+		Path: path, Args: args, Dir: st.dir, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr,
+	})
 	if err != nil {
 		return 0, errorf(Rejected, "cannot start %s: %v", st.args[0], err)
 	}

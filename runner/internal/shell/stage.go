@@ -63,7 +63,8 @@ func (st *stage) negate(status int) int {
 		} else if n != bang && crashCounts {
 			passes = status > 0
 		}
-		if status = 1; passes {
+		status = 1
+		if passes {
 			status = 0
 		}
 	}
@@ -118,7 +119,9 @@ func (s *State) unwrap(st *stage, args []string) (int, *Error) {
 
 // prepare resolves c and opens its files. Only a command that is alone in its pipeline can change the shell.
 func (s *State) prepare(st *stage, c Command, alone bool) *Error {
-	st.written, st.dir, st.env = c.Args(), s.Dir, s.Env
+	st.written = c.Args()
+	st.dir = s.Dir
+	st.env = s.Env
 	args, err := s.readFiles(st.written)
 	if err != nil {
 		return err

@@ -36,7 +36,8 @@ func (c *Call) Read(arg string) (string, error) {
 	return string(data), err
 }
 
-// A Tool is what the first word of a command means. With neither Run nor Program, Name is a builtin or a program on PATH.
+// A Tool is what the first word of a command means. With neither Run nor Program, Name is a builtin or a program on
+// PATH.
 type Tool struct {
 	Name     string
 	Run      func(context.Context, *Call) int // runs in this process; a status above 128 stands for a signal
@@ -114,7 +115,8 @@ func (s *State) Run(ctx context.Context, list List) Outcome {
 			continue
 		}
 		stages := all.Stages
-		if all = s.runPipeline(ctx, item.Pipeline, nil); stages != nil {
+		all = s.runPipeline(ctx, item.Pipeline, nil)
+		if stages != nil {
 			all.Stages = append(stages, all.Stages...)
 		}
 		if all.Err != nil {
@@ -180,7 +182,8 @@ func applyEnv(env, args []string) ([]string, int) {
 		case args[i] == "-i":
 			env = []string{}
 		case args[i] == "-u":
-			if i++; i < len(args) {
+			i++
+			if i < len(args) {
 				env = unsetEnv(env, args[i])
 			}
 		case assigns:

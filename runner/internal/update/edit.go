@@ -25,7 +25,8 @@ func (e Edit) reverse() Edit { return Edit{Path: e.Path, Old: e.New, New: e.Old,
 
 // Diff returns the edit as diff -u prints it, for a file called name.
 func (e Edit) Diff(name string) string {
-	return linediff.Unified(name, name, linediff.Hunks(slices.Collect(strings.Lines(e.Old)), slices.Collect(strings.Lines(e.New)), 3))
+	return linediff.Unified(name, name,
+		linediff.Hunks(slices.Collect(strings.Lines(e.Old)), slices.Collect(strings.Lines(e.New)), 3))
 }
 
 // replacing keeps two tests that share a golden file from both finding it unchanged.

@@ -20,7 +20,8 @@ func usesDiff(p *engine.Plan) bool {
 		for _, item := range line.List {
 			for _, command := range item.Pipeline {
 				name, args := p.Program(command)
-				if filepath.Base(name) == "diff" && !engine.IsNegated(command) && goldenOperand(p, &shell.Call{Args: args, Dir: p.Dir}) >= 0 {
+				if filepath.Base(name) == "diff" && !engine.IsNegated(command) &&
+					goldenOperand(p, &shell.Call{Args: args, Dir: p.Dir}) >= 0 {
 					return true
 				}
 			}
@@ -29,19 +30,22 @@ func usesDiff(p *engine.Plan) bool {
 	return false
 }
 
-// goldenOperand returns the index of the golden file in the arguments of diff, or -1. It is the one of the last two that
-// lies among the sources, if the other does not. A test is never its own golden file.
+// goldenOperand returns the index of the golden file in the arguments of diff, or -1. It is the one of the last two
+// that lies among the sources, if the other does not. A test is never its own golden file.
 func goldenOperand(p *engine.Plan, call *shell.Call) int {
 	args := call.Args
 	n := len(args)
-	if n < 2 || slices.ContainsFunc(args[:n-2], func(arg string) bool { return arg == "-r" || arg == "-ur" || arg == "-ru" }) {
+	if n < 2 || slices.ContainsFunc(args[:n-2], func(arg string) bool {
+		return arg == "-r" || arg == "-ur" || arg == "-ru"
+	}) {
 		return -1
 	}
 	within := func(folder, path string) bool { return strings.HasPrefix(path, folder+string(filepath.Separator)) }
 	isSource := func(arg string) bool {
 		path := call.Path(arg)
 		// A name without a folder is in the folder where commands run, which for lit may also hold the sources.
-		return filepath.IsAbs(arg) && within(p.Test.Config.Suite.SourceRoot, path) && !within(filepath.Dir(p.TempBase), path)
+		return filepath.IsAbs(arg) && within(p.Test.Config.Suite.SourceRoot, path) &&
+			!within(filepath.Dir(p.TempBase), path)
 	}
 	i := n - 2
 	if isSource(args[n-1]) {
@@ -91,11 +95,13 @@ func (r *recording) noteGolden(golden, actual string, same bool, call *shell.Cal
 	if e.Creates = errors.Is(err, fs.ErrNotExist); err != nil && !e.Creates {
 		return err
 	}
-	if e.New = e.Old; !same {
+	e.New = e.Old
+	if !same {
 		if e.New, err = call.Read(actual); err != nil {
 			return err
 		}
-		if strings.Contains(e.Old, "\r\n") && !strings.Contains(e.New, "\r") && slices.Contains(call.Args, "--strip-trailing-cr") {
+		if strings.Contains(e.Old, "\r\n") && !strings.Contains(e.New, "\r") &&
+			slices.Contains(call.Args, "--strip-trailing-cr") {
 			e.New = strings.ReplaceAll(e.New, "\n", "\r\n")
 		}
 	}

@@ -64,7 +64,9 @@ func (r *recording) record(ctx context.Context, e *engine.Engine, p *engine.Plan
 		if line.List == nil && strings.TrimSpace(line.Text) != "" {
 			return nil, fmt.Errorf("RUN line %d needs bash, and cannot be updated", line.Line)
 		}
-		r.pending = slices.DeleteFunc(slices.Clone(checkers), func(c engine.Checker) bool { return c.Line.Line != line.Line || !p.ChecksTest(c) })
+		r.pending = slices.DeleteFunc(slices.Clone(checkers), func(c engine.Checker) bool {
+			return c.Line.Line != line.Line || !p.ChecksTest(c)
+		})
 		if run := watch.RunLine(ctx, sh, line); ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		} else if run.Failed() {
@@ -82,7 +84,8 @@ func cause(o shell.Outcome) string {
 	i := slices.IndexFunc(o.Stages, func(s shell.Stage) bool { return s.Status != 0 })
 	if i >= 0 && len(o.Stages[i].Args) > 0 {
 		stage := o.Stages[i]
-		if text = fmt.Sprint(filepath.Base(stage.Args[0]), " exits with status ", stage.Status); stage.Status < 0 || stage.Status > 128 {
+		text = fmt.Sprint(filepath.Base(stage.Args[0]), " exits with status ", stage.Status)
+		if stage.Status < 0 || stage.Status > 128 {
 			text = filepath.Base(stage.Args[0]) + " crashes"
 		}
 		lines := strings.Split(strings.TrimSpace(stage.Stderr+stage.Stdout), "\n")

@@ -108,7 +108,8 @@ func (u *Updater) verify(ctx context.Context, p *engine.Plan, compiled []*compil
 		if slices.Contains(out.kept, f.Function) {
 			continue
 		}
-		if out.Verified.Add(f.Outcome); f.Outcome == verify.Differs && len(shown) < maxShown {
+		out.Verified.Add(f.Outcome)
+		if f.Outcome == verify.Differs && len(shown) < maxShown {
 			shown = append(shown, fmt.Sprintf("RUN line %d: %s", f.Line, f.Describe()))
 		}
 	}
@@ -118,7 +119,8 @@ func (u *Updater) verify(ctx context.Context, p *engine.Plan, compiled []*compil
 	if shown == nil {
 		return nil
 	}
-	return fmt.Errorf("the checks would record a miscompile; --no-verify writes them all the same\n%s", strings.Join(shown, "\n"))
+	return fmt.Errorf("the checks would record a miscompile; --no-verify writes them all the same\n%s",
+		strings.Join(shown, "\n"))
 }
 
 func onSubtarget(p *engine.Plan, err error) error {
@@ -166,9 +168,11 @@ func hasChecks(source *checks.Source, plans []*engine.Plan) bool {
 
 // generate adds the edit of the test itself to out. Unless tidy, none is made for the sake of bare comment signs alone:
 // older scripts placed them otherwise, and such a change is only noise in a review.
-func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*engine.Plan, runs []checks.Run, tidy bool, out *Outcome) {
+func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*engine.Plan, runs []checks.Run,
+	tidy bool, out *Outcome) {
 	p := plans[0]
-	updated, err := source.Update(ctx, runs, checks.UpdateOptions{Args: u.Args, SplitPrefixes: u.SplitPrefixes, OmitUnused: p.Test.Subtarget != nil})
+	updated, err := source.Update(ctx, runs,
+		checks.UpdateOptions{Args: u.Args, SplitPrefixes: u.SplitPrefixes, OmitUnused: p.Test.Subtarget != nil})
 	if err != nil {
 		out.Err = err
 		return
@@ -177,7 +181,8 @@ func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*
 	if out.Edits == nil { // a golden file may hold any function
 		out.kept = updated.Kept
 	}
-	if old := string(p.Source); updated.Text == old || !tidy && slices.Equal(meaningfulLines(old), meaningfulLines(updated.Text)) {
+	old := string(p.Source)
+	if updated.Text == old || !tidy && slices.Equal(meaningfulLines(old), meaningfulLines(updated.Text)) {
 		return
 	}
 	if !source.Generated() {
@@ -193,7 +198,9 @@ func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*
 }
 
 func meaningfulLines(text string) []string {
-	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == ";" })
+	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.TrimSpace(line) == ";"
+	})
 }
 
 // commit makes the edits. If their effect is uncertain it runs the tests again, and undoes them on a failure.
@@ -214,7 +221,9 @@ func (u *Updater) commit(ctx context.Context, plans []*engine.Plan, edits []Edit
 		again := u.Engine.Plan(p.Test)
 		again.Unsupported, again.XFail = "", false
 		if r := u.Engine.Execute(ctx, again); r.Code != engine.Pass && r.Code != engine.FlakyPass {
-			err = onSubtarget(p, fmt.Errorf("the test gives %s after updating; does its output change from run to run, or with its own text?", r.Code))
+			err = onSubtarget(p,
+				fmt.Errorf("the test gives %s after updating; does its output change from run to run, or with "+
+					"its own text?", r.Code))
 		}
 	}
 	if err != nil {

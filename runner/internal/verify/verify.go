@@ -51,8 +51,11 @@ func (f Function) Describe() string {
 		return fmt.Sprintf("@%s is not checked: %s", f.Function, f.Reason)
 	}
 	text := "@" + f.Function + " differs"
-	for _, part := range [...][2]string{{"inputs:", f.Inputs}, {"before:", f.Before}, {"after:", f.After}, {"command:", f.Command}} {
-		text += fmt.Sprintf("\n  %-8s %s", part[0], strings.ReplaceAll(strings.TrimSpace(part[1]), "\n", "\n           "))
+	for _, part := range [...][2]string{
+		{"inputs:", f.Inputs}, {"before:", f.Before}, {"after:", f.After}, {"command:", f.Command},
+	} {
+		text += fmt.Sprintf("\n  %-8s %s", part[0],
+			strings.ReplaceAll(strings.TrimSpace(part[1]), "\n", "\n           "))
 	}
 	return text
 }
@@ -101,7 +104,8 @@ func (j Judge) Commands(ctx context.Context, commands []*compiles.Command, limit
 func (j Judge) command(ctx context.Context, c *compiles.Command) []Verdict {
 	verdicts, err := j.call(ctx, c)
 	if err != nil {
-		if verdicts = nil; ctx.Err() != nil {
+		verdicts = nil
+		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
 		for _, name := range functionNames(c.Input) {
@@ -109,7 +113,8 @@ func (j Judge) command(ctx context.Context, c *compiles.Command) []Verdict {
 		}
 	}
 	for i, v := range verdicts {
-		if c.Status != 0 && v.Outcome == NotChecked && (c.Output == "" || strings.Contains(c.Stderr, "@"+v.Function+":")) {
+		if c.Status != 0 && v.Outcome == NotChecked &&
+			(c.Output == "" || strings.Contains(c.Stderr, "@"+v.Function+":")) {
 			verdicts[i].Reason = c.Complaint(v.Function)
 		}
 	}
@@ -125,7 +130,9 @@ func (j Judge) call(ctx context.Context, c *compiles.Command) (_ []Verdict, err 
 	return j(ctx, c.Args, []byte(c.Input), []byte(c.Output))
 }
 
-var definition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^define [^@]*@("[^"]*"|[^(]*)|^name:(.*)`) })
+var definition = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^define [^@]*@("[^"]*"|[^(]*)|^name:(.*)`)
+})
 
 // functionNames finds the functions of an input that the judge could not read; there is always at least one.
 func functionNames(input string) (names []string) {
