@@ -3,6 +3,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -11,10 +12,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
+	"github.com/litrun/litrun/backend/internal/load"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
+	"github.com/litrun/litrun/internal/llvmflag"
 )
 
 // The exit statuses of the llc command, beside zero.
@@ -27,9 +29,11 @@ const (
 
 // Run is the llc command for a target. Arguments exclude the program's name, and paths are relative to dir.
 // It gives the exit status, and may run concurrently with itself.
+//
+// Deprecated: no package outside this module can supply a target. Call amdgpu.LLC.
 func Run(ctx context.Context, target pass.Target, args []string, dir string, stdin io.Reader,
 	stdout, stderr io.Writer) int {
-	c := &compilation{ctx: ctx, target: target, stderr: stderr}
+	c := &compilation{ctx: ctx, Loader: load.Loader{Target: target}, stderr: stderr}
 	flags := c.flags()
 	err := c.parseArgs(flags, args)
 	if errors.Is(err, flag.ErrHelp) {
@@ -99,14 +103,13 @@ func (c *compilation) files(dir string, stdin io.Reader, stdout io.Writer) error
 		return err
 	}
 	out, err := c.compile(src)
-	switch {
-	case err != nil || c.fileType == "null":
+	if err != nil || c.fileType == "null" {
 		return nameHiddenCause(err, src)
-	case c.output == "-" || c.output == "" && c.input == "-":
+	}
+	c.output = cmp.Or(c.output, llvmflag.DefaultOutput(c.input))
+	if c.output == "-" {
 		_, err = stdout.Write(out)
 		return err
-	case c.output == "":
-		c.output = strings.TrimSuffix(strings.TrimSuffix(c.input, ".ll"), ".mir") + ".s"
 	}
 	return os.WriteFile(locate(c.output), out, 0o666)
 }

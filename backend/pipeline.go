@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/load"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/mirtext"
 	"github.com/litrun/litrun/backend/internal/mir/verifier"
@@ -28,7 +29,7 @@ type plan struct {
 const verifierPass = "machineverifier"
 
 func (c *compilation) plan() (plan, error) {
-	all := c.target.Passes()
+	all := c.Target.Passes()
 	if len(c.runPasses) > 0 {
 		var p plan
 		for _, name := range c.runPasses {
@@ -91,15 +92,10 @@ func findPass(all []pass.Pass, spec string) (int, error) {
 }
 
 // function takes one function from its source to the output.
-func (c *compilation) function(f *mir.Function, text *mirtext.Source, p plan, out pass.Assembly) error {
-	f.FPMath, f.Alignment = c.options.FPMath.For(f.IR), 1
-	f.Props, f.Frame = mir.IsSSA|mir.TracksRegLiveness,
-		mir.Frame{MaxAlignment: 1, MaxCallFrameSize: mir.UnknownCallFrameSize}
+func (c *compilation) function(u load.Unit, p plan, out pass.Assembly) error {
+	f := c.Function(u)
 	err := c.step(f, "mir-parser", func() error {
-		if err := c.target.Prepare(f); err != nil || text == nil {
-			return err
-		}
-		if err := text.Parse(f); err != nil {
+		if err := c.Fill(f, u); err != nil || f.FromIR {
 			return err
 		}
 		return c.check(f, "in the input")
@@ -128,22 +124,30 @@ func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
 	}
 	f.Context = c.ctx
 	f.StopIfCancelled()
+	if c.printBefore.has(p.Name) {
+		c.dump(f, p, "Before")
+	}
 	p.Run(f)
 	f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil
 	if p.OnIR {
 		f.IR.Renumber()
 	}
-	switch {
-	case c.printAfterAll && p.OnIR:
-		fmt.Fprintf(c.stderr, "*** IR Dump After %s ***\n%s", p.Name, ir.NewPrinter(f.Module).Function(f.IR))
-	case c.printAfterAll:
-		fmt.Fprintf(c.stderr, "# *** IR Dump After %s ***:\n# Machine code for function %s:\n%s\n", p.Name, f.Name,
-			mirtext.Body(f))
+	if c.printAfter.has(p.Name) {
+		c.dump(f, p, "After")
 	}
 	if c.verify && !p.OnIR {
 		return c.check(f, "after "+p.Name)
 	}
 	return nil
+}
+
+func (c *compilation) dump(f *mir.Function, p *pass.Pass, when string) {
+	if p.OnIR {
+		fmt.Fprintf(c.stderr, "*** IR Dump %s %s ***\n%s", when, p.Name, ir.NewPrinter(f.Module).Function(f.IR))
+		return
+	}
+	fmt.Fprintf(c.stderr, "# *** IR Dump %s %s ***:\n# Machine code for function %s:\n%s\n", when, p.Name, f.Name,
+		mirtext.Body(f))
 }
 
 // step runs part of a function's compilation, and makes any way that it can end name the function and the pass.
@@ -213,7 +217,7 @@ func (c *compilation) check(f *mir.Function, when string) error {
 	if f.Is(mir.FailedISel | mir.FailsVerification) {
 		return nil
 	}
-	return c.complain(f, verifier.Verify(f, c.target.Verify), when)
+	return c.complain(f, verifier.Verify(f, c.Target.Verify), when)
 }
 
 func (c *compilation) complain(f *mir.Function, problems []verifier.Problem, when string) error {

@@ -100,15 +100,14 @@ func asUTF16(text string) string {
 
 func TestSyntaxErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"nothing":                        "error: no check strings found with prefix 'CHECK:'",
-		"\nCHECK:":                       "checks:2:7: error: found empty check string",
-		"CHECK-NEXT: a":                  "checks:1:1: error: found 'CHECK-NEXT' without previous",
-		"CHECK: {{(}}":                   "checks:1:10: error: invalid regex: parentheses not balanced",
-		"CHECK-COUNT-2147483648: a":      "invalid count",
-		"CHECK: [[#%x,A:]] [[#A]]":       "defined earlier in the same CHECK directive",
-		"CHECK: [[#%.99999999999u,1]]":   "invalid precision",
-		asUTF16("\ufeffCHECK: a\n"):      "is UTF-16",
-		asUTF16("CHECK: no mark here\n"): "is UTF-16",
+		"nothing":                      "error: no check strings found with prefix 'CHECK:'",
+		"\nCHECK:":                     "checks:2:7: error: found empty check string",
+		"CHECK-NEXT: a":                "checks:1:1: error: found 'CHECK-NEXT' without previous",
+		"CHECK: {{(}}":                 "checks:1:10: error: invalid regex: parentheses not balanced",
+		"CHECK-COUNT-2147483648: a":    "invalid count",
+		"CHECK: [[#%x,A:]] [[#A]]":     "defined earlier in the same CHECK directive",
+		"CHECK: [[#%.99999999999u,1]]": "invalid precision",
+		asUTF16("\ufeffCHECK: a\n"):    "is UTF-16",
 		"CHECK: [[#" + strings.Repeat("(", 1_000_000) + "]]": "more than 10000 operands",
 	} {
 		_, err := checks.NewSource("checks", text).Parse(checks.Options{})

@@ -9,6 +9,7 @@ import (
 	"github.com/litrun/litrun/checks/internal/dump"
 	"github.com/litrun/litrun/checks/internal/match"
 	"github.com/litrun/litrun/checks/internal/source"
+	"github.com/litrun/litrun/internal/textfile"
 )
 
 // A Dump selects the input lines that a report shows with their annotations. Each shows more than the one before.
@@ -50,7 +51,7 @@ func (r *Result) Report(ctx context.Context, w io.Writer, opts ReportOptions) er
 	}
 	printWarnings(report.Printer, warnings)
 	report.Messages(opts.Dump == NoDump)
-	if !r.ok && source.IsUTF16(r.input.Text) {
+	if !r.ok && textfile.IsUTF16(r.input.Text) {
 		fmt.Fprintf(out, "note: %s looks like UTF-16; patterns match bytes\n", r.input.Name)
 	}
 	if dumps {

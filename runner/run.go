@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/litrun/litrun/runner/internal/cache"
@@ -87,6 +88,16 @@ func (d Display) style(color bool) (report.Style, error) {
 type Summary struct {
 	Counts   map[string]int // by lit's result codes: "PASS", "FAIL", "XFAIL" and so on
 	Failures int            // FAIL, XPASS, UNRESOLVED and TIMEOUT together
+	Tests    []TestResult   // in the order of their names
+}
+
+// A TestResult is what came of one test, on one subtarget if its suite has any.
+type TestResult struct {
+	Name    string // as reports give it: "suite :: path"
+	Code    string // as in Summary.Counts
+	Failed  bool   // it counts among Summary.Failures
+	Output  string // what a report shows of it: its commands and what they printed
+	Elapsed time.Duration
 }
 
 func summarize(r *report.Report) Summary {
@@ -97,6 +108,13 @@ func summarize(r *report.Report) Summary {
 			s.Failures += n
 		}
 	}
+	for _, t := range r.Tests {
+		s.Tests = append(s.Tests, TestResult{
+			Name: t.Name, Code: string(t.Code), Failed: t.Code.IsFailure(), Output: t.Output,
+			Elapsed: time.Duration(t.Elapsed * float64(time.Second)),
+		})
+	}
+	slices.SortFunc(s.Tests, func(a, b TestResult) int { return strings.Compare(a.Name, b.Name) })
 	return s
 }
 

@@ -103,10 +103,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{name: "CR", change: replace("\n", "\r")},
 		{name: "no final newline", change: strings.TrimSpace},
 		{name: "Latin-1", change: replace("é", "\xe9")},
-		{name: "UTF-16", change: func(s string) string {
-			return inUTF16("\ufeff" + s)
-		}, message: ":1:1: the file is in UTF-16"},
-		{name: "UTF-16 without a mark", change: inUTF16, message: ":1:1: the file is in UTF-16"},
+		{name: "UTF-16", change: func(s string) string { return inUTF16("\ufeff" + s) }},
 		{name: "non-breaking space", change: replace(" = ", " =\u00a0"), message: "non-breaking space"},
 		{name: "tab in IR", only: "sample.ll", change: replace("\n  ", "\n\t")},
 		{

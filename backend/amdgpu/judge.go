@@ -1,8 +1,6 @@
 package amdgpu
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -10,10 +8,9 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/emulate"
 	"github.com/litrun/litrun/backend/internal/interp"
-	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/load"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mir/mirtext"
-	"github.com/litrun/litrun/backend/internal/pass"
+	"github.com/litrun/litrun/internal/llvmflag"
 )
 
 // Outcome is what executing a function before and after a compilation showed.
@@ -45,29 +42,47 @@ type Verdict struct {
 // that llc printed for args, on the same seeded inputs. It gives a verdict per function, in the input's order.
 // An error means that the command or one of the texts cannot be read at all. It may run concurrently with itself.
 func Judge(ctx context.Context, args []string, input, output []byte) ([]Verdict, error) {
-	c := readCommand(args)
-	before, err := c.read("input", input)
+	return JudgeOptions{}.Judge(ctx, args, input, output)
+}
+
+// JudgeOptions choose the inputs that functions are tried on.
+type JudgeOptions struct {
+	// Seed gives other inputs than the default ones, which are those of zero.
+	Seed uint64
+	// Rounds is how often each function is launched. With zero that depends on what a launch costs.
+	Rounds int
+}
+
+// Judge is the function of that name, on the inputs that o chooses.
+func (o JudgeOptions) Judge(ctx context.Context, args []string, input, output []byte) ([]Verdict, error) {
+	c, fs := &command{load.Loader{Target: &target{}}}, flag.NewFlagSet("llc", flag.ContinueOnError)
+	c.Flags(fs)
+	// The compiler may be another than ours, so flags that are not known here are passed over.
+	if _, err := llvmflag.Parse(fs, args, func(string) error { return nil }); err != nil {
+		return nil, err
+	}
+	before, err := c.read("input", load.Text(input))
 	if err != nil {
 		return nil, err
 	}
-	after, listings := map[string]parsed{}, map[string]*emulate.Listing{}
-	if isMIR(output) {
-		functions, err := c.read("output", output)
+	after, listings := map[string]load.Unit{}, map[string]*emulate.Listing{}
+	if text := load.Text(output); isMIR(text) {
+		functions, err := c.read("output", text)
 		if err != nil {
 			return nil, err
 		}
 		for _, f := range functions {
-			after[f.ir.Name] = f
+			after[f.IR.Name] = f
 		}
 	} else {
-		listings = emulate.ReadAssembly(string(output))
+		listings = emulate.ReadAssembly(text)
 	}
 	verdicts := make([]Verdict, len(before))
 	for i, f := range before {
 		var found emulate.Finding
 		stop := interp.Catch(func() {
-			s := emulate.Subject{Assembly: listings[f.ir.Name]}
-			if g, ok := after[f.ir.Name]; ok {
+			s := emulate.Subject{Assembly: listings[f.IR.Name]}
+			if g, ok := after[f.IR.Name]; ok {
 				s.After = c.prepare(g)
 			} else if s.Assembly == nil {
 				interp.Halt(interp.Unsupported, "the output lacks the function")
@@ -78,7 +93,7 @@ func Judge(ctx context.Context, args []string, input, output []byte) ([]Verdict,
 		if stop != nil {
 			found.Reason = stop.What
 		}
-		verdicts[i] = Verdict{f.ir.Name, Agrees, found.Tried, found.Inputs, found.Before, found.After, found.Reason}
+		verdicts[i] = Verdict{f.IR.Name, Agrees, found.Tried, found.Inputs, found.Before, found.After, found.Reason}
 		if found.Reason != "" {
 			verdicts[i].Outcome = NotChecked
 		} else if found.After != "" {
@@ -88,118 +103,36 @@ func Judge(ctx context.Context, args []string, input, output []byte) ([]Verdict,
 	return verdicts, ctx.Err()
 }
 
-// command is what llc's arguments say about the meaning of a program. The compiler may be another than ours, so
-// arguments that are not known here are passed over.
-type command struct {
-	target
-	pass.Machine
-	arch    string
-	options mir.Options
-	// attributes go on each function that lacks them.
-	attributes ir.Attrs
+// command is what llc's arguments say about the meaning of a program.
+type command struct{ load.Loader }
+
+func isMIR(text string) bool {
+	return strings.HasPrefix(text, "---") || strings.HasPrefix(text, "name:") ||
+		strings.Contains(text, "\nname:") || strings.Contains(text, "\n--- |")
 }
 
-func readCommand(args []string) *command {
-	c, own := &command{}, flag.NewFlagSet("llc", flag.ContinueOnError)
-	c.Flags(own)
-	for i, arg := range args {
-		name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		on := !joined || value == "1" || value == "true"
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		switch {
-		case !strings.HasPrefix(arg, "-"):
-		case name == "mtriple":
-			c.Triple = value
-		case name == "march":
-			c.arch = value
-		case name == "mcpu":
-			c.CPU = value
-			c.attributes = c.attributes.With(ir.Attr{Name: "target-cpu", Value: value})
-		case name == "mattr":
-			c.Features = strings.Trim(c.Features+","+value, ",")
-		case name == "fp-contract":
-			c.options.FuseFP = value == "fast"
-		case name == "denormal-fp-math" || name == "denormal-fp-math-f32":
-			c.attributes = c.attributes.With(ir.Attr{Name: name, Value: value + "," + value})
-		case name == "amdgpu-i1-in-sgpr":
-			c.switches.I1InSGPR = on
-		}
-		for _, a := range mir.FPMathAttributes {
-			if on && name == "enable-"+a.Name {
-				c.options.FPMath |= a.Liberty
-			}
-		}
-	}
-	return c
-}
-
-// parsed is a function of a file; text is nil if the file is IR.
-type parsed struct {
-	ir   *ir.Function
-	text *mirtext.Source
-}
-
-func isMIR(text []byte) bool {
-	return bytes.HasPrefix(text, []byte("---")) || bytes.HasPrefix(text, []byte("name:")) ||
-		bytes.Contains(text, []byte("\nname:")) || bytes.Contains(text, []byte("\n--- |"))
-}
-
-func (c *command) read(name string, text []byte) (functions []parsed, err error) {
-	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	var module *ir.Module
+func (c *command) read(name, text string) ([]load.Unit, error) {
+	read := c.IR
 	if isMIR(text) {
-		file, err := mirtext.Read(name, string(text), c.DataLayout())
-		if err != nil {
-			return nil, err
-		}
-		module = file.Module
-		for _, source := range file.Functions {
-			functions = append(functions, parsed{source.IR, source})
-		}
-	} else {
-		if module, err = (ir.Options{Layout: c.DataLayout()}).Parse(name, text); err != nil {
-			return nil, err
-		}
-		for _, fn := range module.Functions {
-			if !fn.IsDeclaration() && fn.Linkage != ir.AvailableExternally {
-				functions = append(functions, parsed{ir: fn})
-			}
-		}
+		read = c.MIR
 	}
-	c.Triple = cmp.Or(c.Triple, module.Triple)
-	if c.arch != "" {
-		_, rest, _ := strings.Cut(c.Triple, "-")
-		c.Triple = c.arch + "-" + rest
+	module, units, err := read(name, text)
+	if err != nil {
+		return nil, err
 	}
-	if _, err := c.Select(c.Machine); err != nil {
+	if _, err := c.Select(module); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return functions, nil
+	return units, nil
 }
 
 // prepare gives a function its machine and its body. It halts if that fails.
-func (c *command) prepare(p parsed) *mir.Function {
-	fn := p.ir
-	for _, a := range c.attributes {
-		if !fn.Attrs.Has(a.Name) {
-			fn.Attrs = fn.Attrs.With(a)
-		}
-	}
-	fn.Attrs = fn.Attrs.With(ir.Attr{
-		Name: "target-features", Value: strings.Trim(fn.Attrs.Value("target-features")+","+c.Features, ","),
-	})
-	f := &mir.Function{Name: fn.Name, IR: fn, Module: fn.Module, Options: &c.options, FPMath: c.options.FPMath.For(fn)}
-	f.FromIR = p.text == nil
-	err := c.Prepare(f)
-	if err == nil && p.text != nil {
-		err = p.text.Parse(f)
-	}
-	switch {
+func (c *command) prepare(u load.Unit) *mir.Function {
+	f := c.Function(u)
+	switch err := c.Fill(f, u); {
 	case err != nil:
 		interp.Halt(interp.Unsupported, "%v", err)
-	case p.text != nil && len(f.Blocks) == 0:
+	case !f.FromIR && len(f.Blocks) == 0:
 		interp.Halt(interp.Unsupported, "the function has no body")
 	}
 	return f

@@ -21,6 +21,7 @@ import (
 // LLC is the llc command. Arguments exclude the program's name, and paths are relative to dir. It gives the exit
 // status: zero, [backend.StatusError] or [backend.StatusUnsupported]. It may run concurrently with itself.
 func LLC(ctx context.Context, args []string, dir string, stdin io.Reader, stdout, stderr io.Writer) int {
+	//nolint:staticcheck // It is deprecated for callers outside the module.
 	return backend.Run(ctx, &target{}, args, dir, stdin, stdout, stderr)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/litrun/litrun/backend/amdgpu/adapter"
 	"github.com/litrun/litrun/runner"
 )
 
@@ -19,7 +20,7 @@ import (
 // The choice of tests (addFilterFlags) and of tools (addToolFlag) is apart, as update reads those flags its own way.
 func addSuiteFlags(flags *pflag.FlagSet, opts *runner.Options) {
 	opts.Embedded, opts.Stdout, opts.Stderr, opts.Color = embeddedTools, os.Stdout, os.Stderr, wantsColor()
-	opts.Judge = judge
+	opts.Judge = adapter.Judge
 	opts.Executable, _ = os.Executable() // only tests that run in bash need it, and they say so
 
 	flags.VarP(number{&opts.Workers, 1}, "workers", "j", "run `N` tests at a time (default: one on each processor)")

@@ -8,26 +8,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/litrun/litrun/backend/amdgpu"
+	"github.com/litrun/litrun/backend/amdgpu/adapter"
 	"github.com/litrun/litrun/internal/filecheck"
 	"github.com/litrun/litrun/internal/llvmtools"
 	"github.com/litrun/litrun/runner"
 )
 
 // embeddedTools are what a suite can choose with the value "embedded".
-var embeddedTools = map[string]runner.Tool{"llc": llc}
+var embeddedTools = map[string]runner.Tool{"llc": adapter.LLC}
 
 // linkedTools are what the binary is when it is called through a link of that name.
 var linkedTools = map[string]runner.Tool{
-	"llc":        llc,
+	"llc":        adapter.LLC,
 	"FileCheck":  fileCheck,
 	"not":        llvmtools.Not,
 	"count":      llvmtools.Count,
 	"split-file": llvmtools.SplitFile,
-}
-
-func llc(ctx context.Context, args []string, dir string, _ []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return amdgpu.LLC(ctx, args, dir, stdin, stdout, stderr)
 }
 
 // fileCheck is FileCheck as a process of its own, where nearly all that is allocated lives to the end.

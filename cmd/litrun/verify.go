@@ -1,14 +1,8 @@
 package main
 
 import (
-	"bytes"
-	"context"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/litrun/litrun/backend/amdgpu"
 	"github.com/litrun/litrun/runner"
 )
 
@@ -39,33 +33,4 @@ not proof), differs, or is not checked. It exits with 1 if any differs.`,
 	addFilterFlags(flags, &opts.Options)
 	addSuiteFlags(flags, &opts.Options)
 	return cmd
-}
-
-// judge is the runner's Judge for AMDGPU.
-func judge(ctx context.Context, args []string, input, output []byte) (all []runner.Verdict, _ error) {
-	if !targetsAMDGPU(args, input) {
-		return nil, nil
-	}
-	verdicts, err := amdgpu.Judge(ctx, args, input, output)
-	for _, v := range verdicts {
-		all = append(all, runner.Verdict{
-			Function: v.Function, Outcome: string(v.Outcome), Tried: v.Tried, Inputs: v.Inputs, Before: v.Before,
-			After: v.After, Reason: v.Reason,
-		})
-	}
-	return all, err
-}
-
-// targetsAMDGPU asks the command line and, if that names no target, the input.
-func targetsAMDGPU(args []string, input []byte) bool {
-	for i, arg := range slices.Backward(args) {
-		name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		if name == "mtriple" || name == "march" {
-			return strings.HasPrefix(value, "amdgcn")
-		}
-	}
-	return bytes.Contains(input, []byte(`target triple = "amdgcn`))
 }

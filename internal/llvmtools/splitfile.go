@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/litrun/litrun/internal/textfile"
 )
 
 // SplitFile writes each part of a file, which starts at a line like `;--- name` or `//--- name`, into a folder.
@@ -84,7 +86,8 @@ func splitParts(file string, data []byte) ([]part, error) {
 	var faults []error
 	seen := map[string]bool{}
 	number := 0
-	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+	_, text := textfile.CutMark(string(data))
+	for line := range bytes.Lines([]byte(text)) {
 		number++
 		comment := 1
 		if bytes.HasPrefix(line, []byte("//")) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/litrun/litrun/checks/internal/pattern"
 	"github.com/litrun/litrun/checks/internal/source"
+	"github.com/litrun/litrun/internal/textfile"
 )
 
 // Options is checks.Options, which documents the fields.
@@ -134,7 +135,7 @@ func (s *Source) Parse(o Options) (*File, []*source.Error) {
 	if err := o.Validate(); err != nil {
 		return f, []*source.Error{err}
 	}
-	if source.IsUTF16(s.Text) {
+	if textfile.IsUTF16(s.Text) {
 		return f, []*source.Error{{Text: "check file '" + s.Name + "' is UTF-16; save it as UTF-8"}}
 	}
 	if o.Prefixes == nil {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/litrun/litrun/internal/listing"
+	"github.com/litrun/litrun/internal/llvmflag"
 )
 
 // asmGenerator checks assembly, in an LLVM IR test.
@@ -26,7 +27,7 @@ func (g *asmGenerator) triple(r *Run) string {
 			break
 		}
 	}
-	return cmp.Or(r.flag("mtriple"), r.flag("march"), inIR, g.options.march, "x86")
+	return cmp.Or(llvmflag.Last(r.Command, "mtriple"), llvmflag.Last(r.Command, "march"), inIR, g.options.march, "x86")
 }
 
 func (g *asmGenerator) functions(r *Run) (all []*function, _ error) {

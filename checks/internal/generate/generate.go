@@ -32,21 +32,6 @@ func (r *Run) prefixes() []string {
 	return r.Options.Prefixes
 }
 
-// flag returns the last value that the command gives to one of LLVM's flags.
-func (r *Run) flag(name string) (value string) {
-	for i, arg := range r.Command {
-		key, v, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if key != name || !strings.HasPrefix(arg, "-") {
-			continue
-		}
-		value = v
-		if !joined && i+1 < len(r.Command) {
-			value = r.Command[i+1]
-		}
-	}
-	return value
-}
-
 // Request is checks.UpdateOptions.
 type Request struct {
 	Args          []string

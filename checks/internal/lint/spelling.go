@@ -8,6 +8,7 @@ import (
 	"github.com/litrun/litrun/checks/internal/directive"
 	"github.com/litrun/litrun/checks/internal/source"
 	"github.com/litrun/litrun/internal/spelling"
+	"github.com/litrun/litrun/internal/textfile"
 )
 
 // notPrefixes are words that people put before a colon, and those of lit.
@@ -16,7 +17,7 @@ var notPrefixes = strings.Fields(`NOTE NOTES TODO FIXME XXX HACK BUG WARNING ERR
 
 // line looks at the word with which a line begins.
 func (l *linter) line(number int, text string) {
-	body := strings.TrimLeft(strings.TrimPrefix(text, "\ufeff"), " \t;#/*@!\u00a0")
+	body := strings.TrimLeft(textfile.Decode(text), " \t;#/*@!\u00a0")
 	offset, end := len(text)-len(body), 0
 	for end < len(body) && directive.IsPrefixByte(body[end]) {
 		end++

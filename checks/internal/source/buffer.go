@@ -77,20 +77,6 @@ func indexFrom(text, sub string, from int) int {
 	return len(text)
 }
 
-// IsUTF16 reports whether text begins as UTF-16 does: with its byte-order mark, or with ASCII between zero bytes.
-func IsUTF16(text string) bool {
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return true
-	}
-	head := text[:min(len(text), 16)]
-	for i := 1; i < len(head); i++ {
-		if (head[i] == 0) == (head[i-1] == 0) {
-			return false
-		}
-	}
-	return len(head) >= 8
-}
-
 func (b *Buffer) lineStarts() []int {
 	b.once.Do(func() {
 		b.starts = make([]int, 1, strings.Count(b.Text, "\n")+1)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/litrun/litrun/internal/llvmflag"
 	"github.com/litrun/litrun/runner/internal/compiles"
 	"github.com/litrun/litrun/runner/internal/linediff"
 	"github.com/litrun/litrun/runner/internal/shell"
@@ -104,7 +105,7 @@ func command(mine, theirs *compiles.Command, diffs bool) (all []Function) {
 
 // passOf names the part of the pipeline that a command runs.
 func passOf(c *compiles.Command) string {
-	if passes := slices.Concat(c.Flag("run-pass"), c.Flag("passes")); passes != nil {
+	if passes := slices.Concat(llvmflag.Values(c.Args, "run-pass"), llvmflag.Values(c.Args, "passes")); passes != nil {
 		return strings.Join(passes, ",")
 	}
 	name := "assembly"
@@ -116,13 +117,7 @@ func passOf(c *compiles.Command) string {
 	if start := c.Last("start-before") + c.Last("start-after"); start != "" {
 		return name + " from " + start
 	}
-	globalISel := false
-	for _, arg := range c.Args {
-		if key, value, _ := strings.Cut(strings.TrimLeft(arg, "-"), "="); key == "global-isel" {
-			globalISel = value != "0" && value != "false"
-		}
-	}
-	if !globalISel {
+	if !llvmflag.On(c.Args, "global-isel") {
 		name += " (SelectionDAG)"
 	}
 	return name

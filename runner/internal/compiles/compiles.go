@@ -2,6 +2,7 @@
 package compiles
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/litrun/litrun/internal/llvmflag"
 	"github.com/litrun/litrun/runner/internal/engine"
 	"github.com/litrun/litrun/runner/internal/shell"
 )
@@ -29,26 +31,8 @@ type Command struct {
 	Status        int
 }
 
-// Flag returns the values that the command gives to one of LLVM's flags, in order.
-func (c *Command) Flag(name string) (values []string) {
-	for i, arg := range c.Args {
-		key, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if key != name || !strings.HasPrefix(arg, "-") {
-			continue
-		}
-		if !joined && i+1 < len(c.Args) {
-			value = c.Args[i+1]
-		}
-		values = append(values, value)
-	}
-	return values
-}
-
 // Last returns the value of a flag that counts, or "".
-func (c *Command) Last(name string) string {
-	values := append([]string{""}, c.Flag(name)...)
-	return values[len(values)-1]
-}
+func (c *Command) Last(name string) string { return llvmflag.Last(c.Args, name) }
 
 // Complaint says why a command that failed has left a function out.
 func (c *Command) Complaint(function string) string {
@@ -146,13 +130,7 @@ func (c *Command) files(call *shell.Call) (input, output string) {
 			input = arg
 		}
 	}
-	switch {
-	case output != "":
-		return input, output
-	case input == "-":
-		return input, "-"
-	}
-	return input, strings.TrimSuffix(strings.TrimSuffix(input, ".ll"), ".mir") + ".s"
+	return input, cmp.Or(output, llvmflag.DefaultOutput(input))
 }
 
 // upTo returns the pipeline of list that ends in the command with these arguments, or else all of list.

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/litrun/litrun/internal/spelling"
+	"github.com/litrun/litrun/internal/textfile"
 	"github.com/litrun/litrun/runner/internal/script"
 	"github.com/litrun/litrun/runner/internal/state"
 )
@@ -75,12 +75,8 @@ func (l Loader) Load(dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) ||
-		bytes.IndexByte(data, 0) >= 0 {
-		return nil, fmt.Errorf("%s: the file is UTF-16; save it as UTF-8", path)
-	}
 	// TOML allows only UTF-8, also in comments. A stray byte in a value is caught below.
-	text := strings.ToValidUTF8(strings.TrimPrefix(string(data), "\ufeff"), "\ufffd")
+	text := strings.ToValidUTF8(textfile.Decode(string(data)), "\ufffd")
 	s := source{path, text}
 	file := defaults()
 	meta, err := toml.Decode(text, &file)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/litrun/litrun/checks"
 	"github.com/litrun/litrun/internal/spelling"
+	"github.com/litrun/litrun/internal/textfile"
 	"github.com/litrun/litrun/runner/internal/engine"
 )
 
@@ -25,7 +26,7 @@ func lostDirectives(text string) (found []checks.Finding) {
 	number := 0
 	afterRun := false
 	continued := false
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(textfile.Decode(text)) {
 		number++
 		line = strings.TrimRight(line, " \t\r\n")
 		body := strings.TrimLeft(line, " \t;#/*@!-")

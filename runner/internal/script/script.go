@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/litrun/litrun/internal/textfile"
 )
 
 // A Keyword starts a directive, wherever on a line it stands.
@@ -83,15 +85,10 @@ func Parse(src []byte) (*Script, error) {
 			return nil, err
 		}
 	}
-	if len(s.Steps) == 0 && isUTF16(src) {
+	if len(s.Steps) == 0 && textfile.IsUTF16(string(src)) {
 		return nil, errorAt(0, "the file is UTF-16; save it as UTF-8")
 	}
 	return s, s.checkComplete()
-}
-
-func isUTF16(src []byte) bool {
-	return bytes.HasPrefix(src, []byte("\xff\xfe")) || bytes.HasPrefix(src, []byte("\xfe\xff")) ||
-		bytes.Contains(src, []byte("R\x00U\x00N\x00:"))
 }
 
 type keywordMatch struct {
