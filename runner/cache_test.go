@@ -10,7 +10,8 @@ import (
 	"github.com/litrun/litrun/runner"
 )
 
-func TestCacheSeesEachKindOfInput(t *testing.T) {
+func TestCacheGuessesEachKindOfInput(t *testing.T) {
+	t.Setenv("LITRUN_OBSERVE", "0")
 	dir := files{
 		"config.toml":       "[environment]\nPATH = '%{suite-root}/bin:${PATH}'\nMODE = '${LITRUN_TEST_MODE}'\n",
 		"bin/wrapper":       "#!/bin/sh\nexec inner\n",
@@ -24,6 +25,11 @@ func TestCacheSeesEachKindOfInput(t *testing.T) {
 		"inputs/sub/a.test": "RUN: true\n",
 		"inputs/Inputs/d/x": "",
 		"program/a.test":    "RUN: wrapper > %t\n",
+		"header/a.test":     "RUN: true %s\n#include \"b.h\"\n",
+		"header/b.h":        "#include \"c.h\"\n",
+		"header/c.h":        "",
+		"odd [1]@/a.test":   "RUN: sh -c \"cat '%S'/d[0-9]\"\n",
+		"odd [1]@/d1":       "",
 		"failing/a.test":    "RUN: false\n",
 	}.write(t)
 	opts := runner.RunOptions{Cache: true, Options: runner.Options{CacheDir: t.TempDir()}}
@@ -40,6 +46,7 @@ func TestCacheSeesEachKindOfInput(t *testing.T) {
 	for path, want := range map[string]string{
 		"text/a.test": "text", "named/data.txt": "named", "glob/new.txt": "glob", "moved/data.txt": "moved",
 		"inputs/Inputs/d/x": "inputs", "bin/inner": "program", "unrelated.txt": "none",
+		"header/c.h": "header", "odd [1]@/d1": "odd [1]@",
 	} {
 		old, _ := os.ReadFile(filepath.Join(dir, path))
 		files{path: string(old) + "\n"}.writeTo(t, dir)
@@ -50,6 +57,13 @@ func TestCacheSeesEachKindOfInput(t *testing.T) {
 }
 
 func TestCacheSeesSharedLibraries(t *testing.T) {
+	for _, observe := range []string{"0", "1"} {
+		t.Setenv("LITRUN_OBSERVE", observe)
+		replaceSharedLibrary(t)
+	}
+}
+
+func replaceSharedLibrary(t *testing.T) {
 	for _, tool := range []string{"cc", "ldd"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Skip("needs", tool)

@@ -36,9 +36,10 @@ type RunOptions struct {
 	MaxTime         time.Duration // for the whole run
 	NoExecute       bool
 	PerTestCoverage bool
-	// skip a test that has passed before with the same text, commands, environment, files and programs
-	Cache     bool
-	NoTimings bool // do not record how long tests take
+	NoTimings       bool // do not record how long tests take
+
+	Cache   bool // skip a test that has passed before with the same commands, environment, files and programs
+	Explain bool // with Cache, note why each test that runs was not skipped
 
 	Strict bool // fail a test for which Lint has a finding
 	// update the checks and golden files of a test that fails, and run it again; its code is then "UPDATED"
@@ -129,10 +130,33 @@ func Run(ctx context.Context, opts RunOptions) (Summary, error) {
 		return Summary{}, err
 	}
 	defer s.Close()
-	return opts.run(ctx, s, cache.NewKeys(s.Engine))
+	return opts.run(ctx, s, round{cache: opts.newCache(s, nil)})
+}
+
+// A round is one run of a session's selected tests. Only Watch has more than one.
+type round struct {
+	cache    *cache.Cache         // or nil
+	standing []*engine.Result     // failures of earlier rounds, which the summary and the reports repeat
+	done     func(*engine.Result) // or nil
+}
+
+func (o RunOptions) usesCache() bool { return o.Cache && !o.NoExecute && !o.PerTestCoverage }
+
+// newCache returns nil if nothing needs to know the tests' inputs.
+func (o RunOptions) newCache(s *session, seen func(*engine.Test, *cache.Inputs)) *cache.Cache {
+	opts := cache.Options{Explain: o.Explain, Seen: seen}
+	if o.usesCache() {
+		opts.Dir = s.CacheDir()
+	} else if seen == nil {
+		return nil
+	}
+	return cache.New(s.Engine, opts)
 }
 
 func (o RunOptions) openRun(ctx context.Context) (*session, error) {
+	if o.Explain && !o.Cache {
+		return nil, errors.New("--explain needs --cache")
+	}
 	return o.open(ctx, func(e *engine.Options) {
 		e.Fallback = o.Fallback
 		e.Retries = o.Retries
@@ -144,7 +168,7 @@ func (o RunOptions) openRun(ctx context.Context) (*session, error) {
 	})
 }
 
-func (o RunOptions) run(ctx context.Context, s *session, keys *cache.Keys) (Summary, error) {
+func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, error) {
 	style, err := o.Display.style(o.Color)
 	if err = errors.Join(err, o.Reports.check()); err != nil {
 		return Summary{}, err
@@ -156,10 +180,9 @@ func (o RunOptions) run(ctx context.Context, s *session, keys *cache.Keys) (Summ
 	}
 
 	execute := engine.Executor(s.Execute)
-	if o.Cache && !o.NoExecute && !o.PerTestCoverage {
-		results := cache.NewResults(keys)
-		defer func() { o.warn(results.Save()) }()
-		execute = results.Wrap(execute)
+	if this.cache != nil {
+		defer func() { o.warn(this.cache.Save()) }()
+		execute = this.cache.Wrap(execute)
 	}
 	if o.UpdateTests {
 		u := &update.Updater{Engine: s.Engine, Policy: update.ReplaceLiteral}
@@ -188,12 +211,18 @@ func (o RunOptions) run(ctx context.Context, s *session, keys *cache.Keys) (Summ
 
 	start := time.Now()
 	records := newLedger(s.discovered, tests)
+	for _, r := range this.standing {
+		records.set(r, o.Reports.needsOutput(r.Code, len(r.Attempts)))
+	}
 	s.Run(running, tests, engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures}, execute,
 		func(r *engine.Result, idle bool) {
 			if r.Code != engine.Skipped || running.Err() == nil {
 				records.set(r, o.Reports.needsOutput(r.Code, len(r.Attempts)))
 				history.Record(r)
 				console.Result(r)
+			}
+			if this.done != nil {
+				this.done(r)
 			}
 			if idle {
 				flush()
@@ -216,6 +245,9 @@ func (o RunOptions) run(ctx context.Context, s *session, keys *cache.Keys) (Summ
 	}
 	console.Summary(all)
 	err = cmp.Or(err, console.Flush())
+	if o.usesCache() && !o.Display.Terse {
+		fmt.Fprintln(o.Stdout, this.cache.Method())
+	}
 	return summarize(all), errors.Join(o.Reports.write(all, o.Stdout), err)
 }
 

@@ -92,8 +92,11 @@ func (o Options) engineOptions() (engine.Options, error) {
 	if request.Debug {
 		request.Diagnostics = "note"
 	}
+	if o.CacheDir == "" {
+		o.CacheDir = state.DefaultDir()
+	}
 	var err error
-	request.CacheDir, err = filepath.Abs(cmp.Or(o.CacheDir, state.DefaultDir()))
+	request.CacheDir, err = filepath.Abs(o.CacheDir)
 	for _, dir := range o.SearchPath {
 		full, absErr := filepath.Abs(dir)
 		request.SearchPath, err = append(request.SearchPath, full), errors.Join(err, absErr)

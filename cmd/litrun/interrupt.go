@@ -12,12 +12,12 @@ type interruption syscall.Signal
 
 func (i interruption) Error() string { return "interrupted (" + syscall.Signal(i).String() + ")" }
 
-// interruptible returns a context that ends at Ctrl-C, SIGTERM or SIGHUP, or when the reader of stdout goes away,
+// interruptible returns a context that ends at Ctrl-C, SIGTERM, SIGQUIT or SIGHUP, or when stdout loses its reader,
 // so that a job can end its processes and write its reports. A second signal ends the program at once.
 func interruptible(ctx context.Context) context.Context {
 	ctx, cancel := context.WithCancelCause(ctx)
 	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGHUP} {
 		if s != syscall.SIGHUP || !signal.Ignored(s) { // nohup
 			signal.Notify(signals, s)
 		}

@@ -14,6 +14,7 @@ import (
 var litVariables = []struct{ variable, flag string }{
 	{"LIT_MAX_WORKERS", "workers"},
 	{"LIT_FILTER", "filter"},
+	{"TESTBRIDGE_TEST_ONLY", "filter"}, // Bazel's --test_filter
 	{"LIT_FILTER_OUT", "filter-out"},
 	{"LIT_XFAIL", "xfail"},
 	{"LIT_XFAIL_NOT", "xfail-not"},

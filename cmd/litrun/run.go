@@ -120,6 +120,7 @@ func (run *runInvocation) addExecutionFlags(flags *pflag.FlagSet) {
 	}
 	flags.BoolVar(&o.Cache, "cache", false,
 		"skip tests that have passed before, if nothing that they depend on has changed")
+	flags.BoolVar(&o.Explain, "explain", false, "with --cache, say why each test that runs was not skipped")
 	flags.BoolVar(&run.watch, "watch", false, "keep running the tests that a saved file or a rebuilt tool affects")
 	flags.Func("fallback", "run a test again on `NAME=PROGRAM` if it does not pass on the embedded NAME",
 		assignTo(&o.Fallback))

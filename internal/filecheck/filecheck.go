@@ -30,7 +30,7 @@ type Tool struct {
 // The entries of env have the form NAME=value; an empty dir is the current directory.
 func (t Tool) Run(ctx context.Context, args []string, dir string, env []string, stdin io.Reader,
 	stdout, stderr io.Writer) int {
-	cmd, err := Parse(args, dir, env)
+	cmd, err := parse(ctx, args, dir, env)
 	if err != nil {
 		fmt.Fprintln(stderr, err)
 		return mismatch
@@ -45,7 +45,7 @@ func (t Tool) Run(ctx context.Context, args []string, dir string, env []string, 
 	}
 	color := cmd.colors(env, stderr)
 
-	checkName, text, err := read(cmd.CheckFile, dir, stdin)
+	checkName, text, err := read(ctx, cmd.CheckFile, dir, stdin)
 	if err != nil {
 		fmt.Fprintf(stderr, "Could not open check file '%s': %s\n", cmd.CheckFile, reason(err))
 		return trouble
@@ -55,7 +55,7 @@ func (t Tool) Run(ctx context.Context, args []string, dir string, env []string, 
 		return syntax.Report(stderr, color)
 	}
 
-	inputName, input, err := read(cmd.InputFile, dir, stdin)
+	inputName, input, err := read(ctx, cmd.InputFile, dir, stdin)
 	if err != nil {
 		fmt.Fprintf(stderr, "Could not open input file '%s': %s\n", cmd.InputFile, reason(err))
 		return trouble

@@ -1,11 +1,10 @@
 package filecheck
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -45,40 +44,24 @@ func (c *Cache) source(name, text string) *checks.Source {
 }
 
 // read returns the text of a file, or of stdin for "-", and the name by which messages call it.
-func read(path, dir string, stdin io.Reader) (name, text string, err error) {
-	name, from := "<stdin>", stdin
-	if path != "-" {
-		name = path
-		if path == "/dev/null" { // on every system, as under lit
-			return name, "", nil
+func read(ctx context.Context, path, dir string, stdin io.Reader) (name, text string, err error) {
+	var data []byte
+	switch files := plainfile.For(ctx); {
+	case path == "/dev/null": // on every system, as under lit
+	case path != "-" && path != "/dev/stdin": // in process, that is the stream given
+		full := path
+		if !filepath.IsAbs(path) && dir != "" {
+			full = dir + string(filepath.Separator) + path
 		}
-		if path != "/dev/stdin" { // in process, that is the stream given
-			if !filepath.IsAbs(path) && dir != "" {
-				path = dir + string(filepath.Separator) + path
-			}
-			f, err := plainfile.Open(path)
-			if err != nil {
-				return name, "", err
-			}
-			defer func() { _ = f.Close() }()
-			from = f
-		}
+		data, err = files.Read(full)
+	case stdin != nil:
+		data, err = files.ReadAll(stdin)
 	}
-	if from == nil {
-		return name, "", nil
+	if path == "-" {
+		path = "<stdin>"
 	}
-	var buf bytes.Buffer
-	switch from := from.(type) {
-	case *os.File:
-		if info, err := from.Stat(); err == nil && info.Mode().IsRegular() {
-			buf.Grow(int(info.Size()) + bytes.MinRead)
-		}
-	case interface{ Len() int }:
-		buf.Grow(from.Len() + bytes.MinRead)
-	}
-	_, err = io.Copy(&buf, struct{ io.Reader }{from})
 	// Nothing else holds the bytes, and an input can be hundreds of megabytes.
-	return name, unsafe.String(unsafe.SliceData(buf.Bytes()), buf.Len()), err
+	return path, unsafe.String(unsafe.SliceData(data), len(data)), err
 }
 
 // reason words a file's error as the C library does.

@@ -1,6 +1,7 @@
 package filecheck
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -117,8 +118,12 @@ func setContext(c *Command, value string) error {
 // Parse parses FILECHECK_OPTS in env and then args, with flags of one dash or two. It reads @files in dir.
 // The error is the whole message for stderr.
 func Parse(args []string, dir string, env []string) (*Command, error) {
+	return parse(context.Background(), args, dir, env)
+}
+
+func parse(ctx context.Context, args []string, dir string, env []string) (*Command, error) {
 	c := &Command{InputFile: "-", context: -1}
-	args = expand(slices.Concat(split(getenv(env, "FILECHECK_OPTS")), args), dir, 0)
+	args = expand(ctx, slices.Concat(split(getenv(env, "FILECHECK_OPTS")), args), dir, 0)
 	known := flags()
 	var faults, files []string
 	for len(args) > 0 {
@@ -196,13 +201,13 @@ func dashed(name string) string {
 }
 
 // expand replaces each @file that can be read by the words in it.
-func expand(args []string, dir string, depth int) []string {
+func expand(ctx context.Context, args []string, dir string, depth int) []string {
 	const maxDepth = 4 // ends a file that names itself
 	var out []string
 	for _, arg := range args {
 		if path, ok := strings.CutPrefix(arg, "@"); ok && depth < maxDepth {
-			if _, text, err := read(path, dir, nil); err == nil {
-				out = append(out, expand(split(text), dir, depth+1)...)
+			if _, text, err := read(ctx, path, dir, nil); err == nil {
+				out = append(out, expand(ctx, split(text), dir, depth+1)...)
 				continue
 			}
 		}

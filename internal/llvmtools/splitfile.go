@@ -10,19 +10,20 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/litrun/litrun/internal/plainfile"
 	"github.com/litrun/litrun/internal/textfile"
 )
 
 // SplitFile writes each part of a file, which starts at a line like `;--- name` or `//--- name`, into a folder.
-func SplitFile(_ context.Context, args []string, dir string, _ []string, stdin io.Reader, _, stderr io.Writer) int {
-	if err := splitFile(args, dir, stdin); err != nil {
+func SplitFile(ctx context.Context, args []string, dir string, _ []string, stdin io.Reader, _, stderr io.Writer) int {
+	if err := splitFile(plainfile.For(ctx), args, dir, stdin); err != nil {
 		fmt.Fprintln(stderr, err)
 		return 1
 	}
 	return 0
 }
 
-func splitFile(args []string, dir string, stdin io.Reader) error {
+func splitFile(files plainfile.Files, args []string, dir string, stdin io.Reader) error {
 	fail := func(cause any) error { return fmt.Errorf("split-file: error: %v", cause) }
 	var operands []string
 	leadingLines := false
@@ -49,9 +50,9 @@ func splitFile(args []string, dir string, stdin io.Reader) error {
 	var data []byte
 	var err error
 	if name == "-" {
-		data, err = io.ReadAll(stdin)
+		data, err = files.ReadAll(stdin)
 	} else {
-		data, err = os.ReadFile(resolve(name))
+		data, err = files.Read(resolve(name))
 	}
 	if err != nil {
 		return fail(err)
@@ -61,14 +62,14 @@ func splitFile(args []string, dir string, stdin io.Reader) error {
 		return err
 	}
 	if info, err := os.Stat(out); err == nil && info.Mode().IsRegular() {
-		_ = os.Remove(out) // if it stays, writing the first part says so
+		_ = files.Remove(out) // if it stays, writing the first part says so
 	}
 	for _, p := range parts {
 		if leadingLines {
 			p.text = append(bytes.Repeat([]byte("\n"), p.line), p.text...)
 		}
 		path := filepath.Join(out, p.name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, p.text, 0o666)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), files.Write(path, p.text)); err != nil {
 			return fail(err)
 		}
 	}

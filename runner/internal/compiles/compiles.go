@@ -159,7 +159,7 @@ func Run(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[st
 	}
 	ctx, cancel := Within(ctx, e.TimeLimit(p))
 	defer cancel()
-	sh, err := e.Shell(p, overrides)
+	sh, err := e.Shell(ctx, p, overrides)
 	if err != nil {
 		return nil, err
 	}

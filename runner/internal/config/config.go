@@ -47,6 +47,7 @@ type Config struct {
 	Retries         *int
 	LimitToFeatures []string
 	Unsupported     bool
+	Coverage        bool   // each RUN line gets an LLVM_PROFILE_FILE of its own
 	Format          string // the class of a test format that only lit can run; empty for ShTest
 }
 

@@ -172,6 +172,7 @@ func (w *walker) addLit(ctx context.Context, request litconfig.Request) error {
 	groups := map[string]chan struct{}{}
 	for _, f := range found {
 		t := newTest(f.Config, f.Path, nil)
+		w.engine.opts.Coverage = w.engine.opts.Coverage || f.Config.Coverage // lit has one setting for all suites
 		if f.Limit > 0 {
 			if groups[f.Group] == nil {
 				groups[f.Group] = make(chan struct{}, f.Limit)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/litrun/litrun/runner/internal/config"
 	"github.com/litrun/litrun/runner/internal/litconfig"
+	"github.com/litrun/litrun/runner/internal/observe"
 )
 
 // Options are the settings that hold for all suites.
@@ -43,17 +44,22 @@ type Options struct {
 
 // An Engine is safe for concurrent use, but for Discover and Close.
 type Engine struct {
+	Disk *observe.Disk
+
 	opts     Options
 	configs  map[string]*config.Config // by folder; nil where there is no config.toml
 	foreign  litconfig.Pool
 	releases []func()
 	scratch  scratch
+	claims   claims
 	folders  sync.Map // a test's folder for temporary files, to *tempFolder
 }
 
 // New returns an Engine, or what is wrong with the choice of tools.
 func New(opts Options) (*Engine, error) {
 	e := &Engine{opts: opts, configs: map[string]*config.Config{}}
+	e.Disk = observe.NewDisk(opts.Lit.CacheDir)
+	e.claims.held = map[string]*claim{}
 	e.scratch.init()
 	var err error
 	if e.opts.Tools, err = e.ResolveChoices("--tool", opts.Tools); err != nil {
@@ -72,7 +78,11 @@ func (e *Engine) Close() {
 		release()
 	}
 	e.scratch.remove()
+	_ = e.Disk.Save() // losing digests costs only time
 }
+
+// CacheDir returns the folder for what one run leaves to the next.
+func (e *Engine) CacheDir() string { return e.opts.Lit.CacheDir }
 
 // Map calls work for each item, on at most workers goroutines, and starts the items in order.
 // It passes the values to emit on the calling goroutine as they come; idle says that no other is waiting.

@@ -87,10 +87,15 @@ func (e *Engine) limited(ctx context.Context, p *Plan, r *Result, attempt func(c
 
 // executeScript runs the lines of p, as often as it allows. If thorough, a failure does not hide those after it.
 func (e *Engine) executeScript(ctx context.Context, p *Plan, r *Result, overrides map[string]string, thorough bool) {
-	if err := e.prepareTemp(p); err != nil {
+	p, release, err := e.claimTemp(ctx, p, true)
+	if err != nil {
 		r.Code, r.Reason = Unresolved, err.Error()
+		if ctx.Err() != nil {
+			r.Code = Skipped
+		}
 		return
 	}
+	defer release()
 	r.MaxAttempts = 1 + e.opts.Retries
 	for _, retries := range [...]*int{p.Test.Config.Retries, p.Script.Retries} {
 		if retries != nil {

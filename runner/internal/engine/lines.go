@@ -13,28 +13,41 @@ import (
 // A Shell runs the lines of one test, or any part of them, on the internal shell.
 type Shell struct {
 	shell.State
-	plan  *Plan
-	tools toolbox
+	plan    *Plan
+	tools   toolbox
+	release func() // gives up the temporary files
 }
 
 // Shell returns a shell for p, whose old temporary files it clears. The overrides, which may be nil, choose
 // tools (config.Embedded or a program) before all other choices. Close the shell when done.
-func (e *Engine) Shell(p *Plan, overrides map[string]string) (*Shell, error) {
-	if err := e.prepareTemp(p); err != nil {
+func (e *Engine) Shell(ctx context.Context, p *Plan, overrides map[string]string) (*Shell, error) {
+	_, release, err := e.claimTemp(ctx, p, false)
+	if err != nil {
 		return nil, err
 	}
-	return e.newShell(p, overrides), nil
+	sh := e.newShell(p, overrides)
+	sh.release = release
+	return sh, nil
 }
 
 func (e *Engine) newShell(p *Plan, overrides map[string]string) *Shell {
 	sh := &Shell{plan: p, tools: toolbox{engine: e, config: p.Test.Config, overrides: overrides}}
 	sh.Dir, sh.Env, sh.Pipefail = p.Dir, e.environment(p.Test), p.Test.Config.Pipefail
 	sh.Tools, sh.BeforeSpawn = sh.tools.resolve, e.scratch.create
+	if p.Observe != nil {
+		sh.Processes.Trace = p.Observe(p)
+	}
 	return sh
 }
 
 // Close ends the processes that the shell's commands have left running.
-func (sh *Shell) Close() { sh.Processes.Kill() }
+func (sh *Shell) Close() {
+	sh.Processes.Kill()
+	if sh.release != nil {
+		sh.release()
+		sh.release = nil
+	}
+}
 
 // Reproduce returns a command for a terminal that does what list does in the test.
 func (sh *Shell) Reproduce(list shell.List) string {
@@ -122,27 +135,35 @@ var writers = strings.Fields("tee cp mv rm ln dd touch mkdir rmdir chmod install
 // OnlyChecks reports whether line is one pipeline into FileCheck that, by its looks, writes no file and reads
 // none that another line writes.
 func (p *Plan) OnlyChecks(line Line) bool {
-	if len(line.List) != 1 || line.UsesTemp {
+	if len(line.List) != 1 || line.UsesTemp || p.mayWrite(line) {
 		return false
 	}
-	var name string
-	for _, command := range line.List[0].Pipeline {
-		var args []string
-		name, args = p.Program(command)
-		if slices.Contains(writers, path.Base(name)) ||
-			slices.ContainsFunc(command.Redirects, shell.Redirect.WritesFile) {
-			return false
+	pipeline := line.List[0].Pipeline
+	name, _ := p.Program(pipeline[len(pipeline)-1])
+	return name == FileCheck
+}
+
+// mayWrite reports whether line looks as if it wrote a file.
+func (p *Plan) mayWrite(line Line) bool {
+	return slices.ContainsFunc(line.List, func(item shell.Item) bool {
+		return slices.ContainsFunc(item.Pipeline, p.writes)
+	})
+}
+
+func (p *Plan) writes(command shell.Command) bool {
+	name, args := p.Program(command)
+	if slices.Contains(writers, path.Base(name)) || slices.ContainsFunc(command.Redirects, shell.Redirect.WritesFile) {
+		return true
+	}
+	for i, arg := range args {
+		flag, target, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			target = args[i+1]
 		}
-		for i, arg := range args {
-			flag, target, joined := strings.Cut(arg, "=")
-			if !joined && i+1 < len(args) {
-				target = args[i+1]
-			}
-			isOutput := flag == "-o" || flag == "--output" || name == "sed" && strings.HasPrefix(flag, "-i")
-			if isOutput && target != "-" && target != "/dev/null" {
-				return false
-			}
+		isOutput := flag == "-o" || flag == "--output" || name == "sed" && strings.HasPrefix(flag, "-i")
+		if isOutput && target != "-" && target != "/dev/null" {
+			return true
 		}
 	}
-	return name == FileCheck
+	return false
 }

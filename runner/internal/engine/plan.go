@@ -2,12 +2,12 @@ package engine
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/internal/plainfile"
 	"github.com/litrun/litrun/runner/internal/config"
+	"github.com/litrun/litrun/runner/internal/observe"
 	"github.com/litrun/litrun/runner/internal/script"
 	"github.com/litrun/litrun/runner/internal/shell"
 )
@@ -26,6 +26,10 @@ type Plan struct {
 	Dir      string // where the commands start
 	TempBase string // %t is this with ".tmp"
 	Bash     bool
+	slot     int // which of the places for %t it has; 0 unless other runs have those before it
+
+	// Observe, if set, gives the trace for the commands. It gets the plan as it runs, perhaps with another %t.
+	Observe func(*Plan) *observe.Trace
 }
 
 // A Line is a RUN line, expanded and parsed.
@@ -48,16 +52,12 @@ func (e *Engine) Plan(t *Test) *Plan {
 }
 
 // PlanSource is Plan for a test whose text is src.
-func (e *Engine) PlanSource(t *Test, src []byte) *Plan {
+func (e *Engine) PlanSource(t *Test, src []byte) *Plan { return e.planInSlot(t, src, 0) }
+
+func (e *Engine) planInSlot(t *Test, src []byte, slot int) *Plan {
 	c := t.Config
-	execPath := filepath.Join(c.Suite.ExecRoot, t.Path)
-	p := &Plan{
-		Test: t, Source: src, Dir: filepath.Dir(execPath), Bash: e.opts.Shell == "bash" || e.opts.Shell == "" && c.Bash,
-	}
-	p.TempBase = filepath.Join(p.Dir, "Output", filepath.Base(execPath))
-	if t.Subtarget != nil {
-		p.TempBase += "." + t.Subtarget.Name
-	}
+	p := &Plan{Test: t, Source: src, Bash: e.opts.Shell == "bash" || e.opts.Shell == "" && c.Bash, slot: slot}
+	p.place()
 	if c.Unsupported {
 		p.Unsupported = "Test is unsupported"
 	}

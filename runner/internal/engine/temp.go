@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/litrun/litrun/internal/plainfile"
+	"github.com/litrun/litrun/runner/internal/process"
 	"github.com/litrun/litrun/runner/internal/shell"
 )
 
@@ -16,7 +19,7 @@ type scratch struct {
 	path     string
 	preserve bool // the tests keep the user's TMPDIR
 	create   func() error
-	created  bool
+	unguard  func() // set once the folder is made
 }
 
 var tempVariables = []string{"TMPDIR", "TMP", "TEMP", "TEMPDIR"}
@@ -26,23 +29,34 @@ func (s *scratch) init() {
 	_, s.preserve = os.LookupEnv("LIT_PRESERVES_TMP")
 	s.create = sync.OnceValue(func() error {
 		err := os.Mkdir(s.path, 0o700)
-		s.created = err == nil
+		if err == nil {
+			s.unguard = process.GuardFolder(s.path)
+		}
 		return err
 	})
 }
 
 func (s *scratch) remove() {
-	if s.created {
+	if s.unguard != nil {
 		_ = shell.RemoveAll(s.path) // what stays is in the system's temporary folder
+		s.unguard()
 	}
+}
+
+// Scratch returns the run's temporary folder, which may not have been made.
+func (e *Engine) Scratch() string { return e.scratch.path }
+
+// Overrides reports whether tests get another value than this entry of their configuration's environment gives.
+func (e *Engine) Overrides(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return name == "LIT_CURRENT_TESTCASE" || !e.scratch.preserve && slices.Contains(tempVariables, name)
 }
 
 // environment returns all the variables that t starts with.
 func (e *Engine) environment(t *Test) []string {
 	env := make([]string, 0, len(t.Config.Env)+len(tempVariables)+1)
 	for _, entry := range t.Config.Env {
-		name, _, _ := strings.Cut(entry, "=")
-		if name != "LIT_CURRENT_TESTCASE" && (e.scratch.preserve || !slices.Contains(tempVariables, name)) {
+		if !e.Overrides(entry) {
 			env = append(env, entry)
 		}
 	}
@@ -54,33 +68,63 @@ func (e *Engine) environment(t *Test) []string {
 	return append(env, "LIT_CURRENT_TESTCASE="+t.Name)
 }
 
-// A tempFolder is an Output folder. It is made and listed once, as doing so for each test would be quadratic.
+// A tempFolder is an Output folder. Listing it for each test would be quadratic, so that is done once. A test's lock
+// file tells whether it has run since, in this run or another.
 type tempFolder struct {
-	once  sync.Once
-	err   error
-	names []string // what earlier runs left, sorted
-	used  sync.Map // the tests that have run here since the listing
+	mu     sync.Mutex
+	made   bool
+	listed time.Time
+	names  []string // sorted
 }
 
-// prepareTemp makes the folders of p and clears the %t* files that it left before.
-func (e *Engine) prepareTemp(p *Plan) error {
-	dir, base := filepath.Split(p.TempBase)
+// tempFolder makes the folders of p.
+func (e *Engine) tempFolder(p *Plan) (*tempFolder, error) {
+	dir := filepath.Dir(p.TempBase)
 	entry, ok := e.folders.Load(dir)
 	if !ok {
 		entry, _ = e.folders.LoadOrStore(dir, new(tempFolder))
 	}
 	folder := entry.(*tempFolder)
-	folder.once.Do(func() {
-		folder.err = os.MkdirAll(dir, 0o777)
-		folder.names = sortedNames(dir)
-	})
-	if folder.err != nil || !p.UsesTemp() {
-		return folder.err
+	folder.mu.Lock()
+	defer folder.mu.Unlock()
+	if !folder.made {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return nil, err
+		}
+		folder.made = true
 	}
-	names := folder.names
-	if _, again := folder.used.LoadOrStore(base, true); again {
-		names = sortedNames(dir)
+	return folder, nil
+}
+
+// namesFor returns the names in the folder, as of some time after the test p last ran.
+func (f *tempFolder) namesFor(p *Plan, lastRun time.Time) ([]string, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.listed.IsZero() || !lastRun.Before(f.listed) {
+		start := time.Now()
+		entries, err := os.ReadDir(filepath.Dir(p.TempBase))
+		if plainfile.IsShortage(err) { // otherwise, a folder that cannot be read fails the tests that use it
+			return nil, err
+		}
+		f.listed, f.names = start, make([]string, len(entries))
+		for i, entry := range entries {
+			f.names[i] = entry.Name()
+		}
 	}
+	return f.names, nil
+}
+
+// clearTemp removes the %t* files that p left before.
+func (e *Engine) clearTemp(p *Plan, lastRun time.Time) error {
+	folder, err := e.tempFolder(p)
+	if err != nil || !p.UsesTemp() {
+		return err
+	}
+	names, err := folder.namesFor(p, lastRun)
+	if err != nil {
+		return err
+	}
+	dir, base := filepath.Split(p.TempBase)
 	prefix := base + ".tmp"
 	for i, _ := slices.BinarySearch(names, prefix); i < len(names) && strings.HasPrefix(names[i], prefix); i++ {
 		// a.ll.tmp.ll.tmp is the file of the test a.ll.tmp.ll, if there is such a test.
@@ -94,13 +138,4 @@ func (e *Engine) prepareTemp(p *Plan) error {
 		}
 	}
 	return nil
-}
-
-func sortedNames(dir string) []string {
-	entries, _ := os.ReadDir(dir) // a folder that cannot be read fails the tests that use it
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -85,6 +86,13 @@ func (e *Engine) Choice(c *config.Config, overrides map[string]string, word stri
 		return config.Embedded
 	}
 	return ""
+}
+
+// ChosenTools returns the names for which the command line or c chooses a tool.
+func (e *Engine) ChosenTools(c *config.Config) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(e.opts.Tools)), maps.Keys(c.Tools))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // A toolbox is the tools of one test, and what they have to tell afterwards.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
 // A Line belongs to the old side ('-'), the new side ('+') or both (' ').
@@ -19,68 +17,6 @@ type Line struct {
 type Hunk struct {
 	Old, New int // how many lines of each side come before it
 	Lines    []Line
-}
-
-// maxWork bounds the product of the sides' lengths, since a time limit would make a diff depend on the load.
-const maxWork = 1 << 30
-
-// compare returns a shortest edit script or, past maxWork, one that replaces all that lies between the common ends.
-func compare(before, after []string) []Line {
-	lines := make([]Line, 0, max(len(before), len(after)))
-	take := func(mark byte, texts []string) {
-		for _, text := range texts {
-			lines = append(lines, Line{mark, text})
-		}
-	}
-	head := 0
-	tail := 0
-	shorter := min(len(before), len(after))
-	for head < shorter && before[head] == after[head] {
-		head++
-	}
-	for head+tail < shorter && before[len(before)-1-tail] == after[len(after)-1-tail] {
-		tail++
-	}
-	take(' ', before[:head])
-	a, b := before[head:len(before)-tail], after[head:len(after)-tail]
-	if len(a) > 0 && len(b) > 0 && len(a) <= maxWork/len(b) && len(a)+len(b) < 1<<20 {
-		for _, d := range diffLines(a, b) {
-			n := len([]rune(d.Text))
-			switch d.Type {
-			case diffmatchpatch.DiffEqual:
-				take(' ', a[:n])
-				a, b = a[n:], b[n:]
-			case diffmatchpatch.DiffDelete:
-				take('-', a[:n])
-				a = a[n:]
-			case diffmatchpatch.DiffInsert:
-				take('+', b[:n])
-				b = b[n:]
-			}
-		}
-	}
-	take('-', a)
-	take('+', b)
-	take(' ', before[len(before)-tail:])
-	return lines
-}
-
-// diffLines compares texts in which each distinct line is one character, numbered from above the surrogates.
-func diffLines(a, b []string) []diffmatchpatch.Diff {
-	codes := map[string]rune{}
-	encode := func(lines []string) []rune {
-		runes := make([]rune, len(lines))
-		for i, line := range lines {
-			if codes[line] == 0 {
-				codes[line] = 0x10000 + rune(len(codes))
-			}
-			runes[i] = codes[line]
-		}
-		return runes
-	}
-	dmp := diffmatchpatch.New()
-	dmp.DiffTimeout = 0
-	return dmp.DiffMainRunes(encode(a), encode(b), false)
 }
 
 // Hunks returns the changes from before to after, each with up to context lines around it.

@@ -1,6 +1,7 @@
 package linediff
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -32,5 +33,35 @@ func TestHunksTurnOldIntoNew(t *testing.T) {
 		if patched = append(patched, before[done:]...); !slices.Equal(patched, after) {
 			t.Fatalf("%v to %v: got %v", before, after, patched)
 		}
+	}
+}
+
+func TestLongTextsKeepMostOfWhatTheyShare(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var before, after []string
+	edits := 0
+	for range 30_000 {
+		line := fmt.Sprint(random.IntN(500))
+		before = append(before, line)
+		if random.IntN(10) == 0 {
+			line = fmt.Sprint(random.IntN(500))
+			edits += 2
+		}
+		after = append(after, line)
+	}
+	sides := map[byte][]string{}
+	for _, line := range compare(before, after) {
+		if line.Mark != '+' {
+			sides['-'] = append(sides['-'], line.Text)
+		}
+		if line.Mark != '-' {
+			sides['+'] = append(sides['+'], line.Text)
+		}
+		if line.Mark != ' ' {
+			edits--
+		}
+	}
+	if !slices.Equal(sides['-'], before) || !slices.Equal(sides['+'], after) || edits < -100 {
+		t.Errorf("the script is wrong, or has %d edits too many", -edits)
 	}
 }

@@ -124,6 +124,7 @@ def describe_config(suite, config):
         limit_to_features=strings(config.limit_to_features),
         environment={str(k): str(v) for k, v in config.environment.items() if v is not None},
         unsupported=bool(config.unsupported),
+        coverage=bool(getattr(lit_config, "per_test_coverage", False)),
         pipefail=bool(config.pipefail),
         recursion_limit=getattr(config, "recursiveExpansionLimit", None),
         retries=getattr(config, "test_retry_attempts", None),

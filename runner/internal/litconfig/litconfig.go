@@ -67,7 +67,7 @@ type answer struct {
 type folderSettings struct {
 	Suite                                  int
 	Format                                 string
-	Bash, Unsupported, Pipefail            bool
+	Bash, Unsupported, Pipefail, Coverage  bool
 	Preamble, Suffixes, Excludes, Features []string
 	LimitToFeatures                        []string `json:"limit_to_features"`
 	Environment                            map[string]string
@@ -108,7 +108,7 @@ func (f folderSettings) config(suite *config.Suite, patterns map[string]*pyregex
 		Env: config.EnvList(f.Environment), Substitutions: f.Substitutions,
 		Timeout: time.Duration(f.Timeout * float64(time.Second)), Bash: f.Bash, Pipefail: f.Pipefail,
 		ToolPaths: map[string]string{}, Preamble: f.Preamble, RecursionLimit: f.RecursionLimit, Retries: f.Retries,
-		LimitToFeatures: f.LimitToFeatures, Unsupported: f.Unsupported, Format: f.Format,
+		LimitToFeatures: f.LimitToFeatures, Unsupported: f.Unsupported, Format: f.Format, Coverage: f.Coverage,
 	}
 	for i, s := range c.Substitutions {
 		if patterns[s.Key] == nil {

@@ -39,6 +39,7 @@ func Translate(dir string, tests []Test) ([]byte, error) {
 		{"recursiveExpansionLimit", c.RecursionLimit != nil},
 		{"test_retry_attempts", c.Retries != nil && *c.Retries > 0},
 		{"limit_to_features", len(c.LimitToFeatures) > 0},
+		{"per_test_coverage", c.Coverage},
 		{"unsupported", c.Unsupported},
 		{"pipefail = False", !c.Pipefail},
 	} {

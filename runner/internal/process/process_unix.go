@@ -4,6 +4,7 @@ package process
 
 import (
 	"os"
+	"os/exec"
 	"slices"
 	"syscall"
 )
@@ -16,13 +17,29 @@ func ExitStatus(state *os.ProcessState) int {
 	return state.ExitCode()
 }
 
-func hasMembers(group int) bool { return syscall.Kill(-group, 0) == nil }
+func prepare(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+
+// A family is the process group that a program leads.
+type family struct {
+	leader  int
+	release func()
+}
+
+func adopt(cmd *exec.Cmd) (family, error) {
+	return family{leader: cmd.Process.Pid, release: guardGroup(cmd.Process.Pid)}, nil
+}
+
+func (f family) hasMembers() bool { return syscall.Kill(-f.leader, 0) == nil }
 
 // An entry is a row of the system's process table.
 type entry struct{ pid, parent, group int }
 
-// kill ends the leaders' process groups, and those descendants of their members that have moved to other groups.
-func kill(leaders []int) (strays []string) {
+// kill ends the process groups, and those descendants of their members that have moved to other groups.
+func kill(families []family) (strays []string) {
+	var leaders []int
+	for _, f := range families {
+		leaders = append(leaders, f.leader)
+	}
 	signal := func(s syscall.Signal) {
 		for _, leader := range leaders {
 			_ = syscall.Kill(-leader, s) // the group may be gone already

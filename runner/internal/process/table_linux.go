@@ -6,12 +6,14 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 )
 
-// Pdeathsig ends the program even if this process is killed outright.
-func attributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+// memoryKills counts the processes that the kernel has killed for lack of memory.
+func memoryKills() (count int) {
+	text, _ := os.ReadFile("/proc/vmstat")
+	_, line, _ := bytes.Cut(text, []byte("\noom_kill "))
+	_, _ = fmt.Sscan(string(line), &count) // older kernels do not count
+	return count
 }
 
 func processTable() []entry {

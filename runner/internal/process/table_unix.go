@@ -7,10 +7,9 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
-	"syscall"
 )
 
-func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+func memoryKills() int { return 0 }
 
 func processTable() []entry {
 	// without it, whole groups are still ended

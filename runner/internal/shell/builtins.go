@@ -157,6 +157,7 @@ func hasAny(set map[string]string, names ...string) bool {
 
 // complain prints a builtin's error and returns the status for it.
 func complain(call *Call, name string, err error) (int, *Error) {
+	call.host.Failed(err)
 	fmt.Fprintf(call.Stderr, "%s: %v\n", name, err)
 	return 1, nil
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,21 +13,27 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/litrun/litrun/internal/plainfile"
 	"github.com/litrun/litrun/runner/internal/linediff"
+	"github.com/litrun/litrun/runner/internal/observe"
 	"github.com/litrun/litrun/runner/internal/pyregex"
 )
+
+// maxDiffLines bounds the memory for a comparison, which takes about 150 bytes a line.
+const maxDiffLines = 4_000_000
 
 // A differ is one run of the diff builtin.
 type differ struct {
 	call    *Call
+	input   plainfile.Files
 	set     map[string]string
 	context int
 	ignore  *pyregex.Regexp
 	differs bool
 }
 
-func diff(_ context.Context, _ *State, call *Call) (int, *Error) {
-	d := &differ{call: call}
+func diff(ctx context.Context, _ *State, call *Call) (int, *Error) {
+	d := &differ{call: call, input: plainfile.For(ctx)}
 	if err := d.run(); err != nil {
 		return complain(call, "diff", err)
 	}
@@ -71,6 +76,7 @@ func (d *differ) trees(left, right string) error {
 	paths := [2]string{left, right}
 	var kinds [2]string
 	for i, path := range paths {
+		d.call.host.trace.Note(observe.Stat, path)
 		switch info, err := os.Stat(path); {
 		case err != nil:
 			return err
@@ -92,6 +98,7 @@ func (d *differ) trees(left, right string) error {
 	owners := map[string][]string{}
 	var names []string
 	for _, dir := range paths {
+		d.call.host.trace.Note(observe.List, dir)
 		entries, err := os.ReadDir(dir)
 		if err != nil {
 			return err
@@ -125,13 +132,17 @@ func (d *differ) files(left, right string) error {
 		if err != nil {
 			return err
 		}
-		data[i], err = io.ReadAll(file)
+		data[i], err = d.input.ReadAll(file)
 		if err = errors.Join(err, file.Close()); err != nil {
 			return err
 		}
 	}
 	if bytes.Equal(data[0], data[1]) {
 		return nil
+	}
+	if max(bytes.Count(data[0], []byte("\n")), bytes.Count(data[1], []byte("\n"))) > maxDiffLines {
+		d.call.host.shortage = fmt.Errorf("more than %d lines, the limit for files that differ", maxDiffLines)
+		return d.call.host.shortage
 	}
 	isText := utf8.Valid(data[0]) && utf8.Valid(data[1])
 	var lines [2][]string

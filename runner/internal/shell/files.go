@@ -10,13 +10,18 @@ import (
 	"os"
 	"path/filepath"
 	"unicode/utf8"
+
+	"github.com/litrun/litrun/internal/plainfile"
+	"github.com/litrun/litrun/runner/internal/observe"
 )
 
 func mkdir(_ context.Context, _ *State, call *Call) (int, *Error) {
 	return eachOperand(call, "mkdir", "p", func(set map[string]string, path string) error {
 		if hasAny(set, "-p") {
+			call.host.trace.NoteFolders(path)
 			return os.MkdirAll(path, 0o777)
 		}
+		call.host.trace.Note(observe.Change, path)
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			return nil
 		}
@@ -26,6 +31,7 @@ func mkdir(_ context.Context, _ *State, call *Call) (int, *Error) {
 
 func rm(_ context.Context, _ *State, call *Call) (int, *Error) {
 	return eachOperand(call, "rm", "frR", func(set map[string]string, path string) error {
+		call.host.trace.NoteRemoval(path, hasAny(set, "-f"), hasAny(set, "-r", "-R"))
 		info, err := os.Lstat(path)
 		switch {
 		case err != nil && hasAny(set, "-f"):
@@ -75,13 +81,15 @@ func eachOperand(call *Call, name, short string, do func(set map[string]string, 
 }
 
 func (call *Call) open(name string) (io.ReadCloser, error) {
-	switch name {
-	case "/dev/stdin":
+	if fd, ok := standardStream(name); ok && fd == 0 {
 		return io.NopCloser(call.Stdin), nil
-	case "/dev/null":
+	}
+	if name == "/dev/null" {
 		return os.Open(os.DevNull)
 	}
-	return os.Open(resolve(call.Dir, name))
+	path := resolve(call.Dir, name)
+	call.host.Reading(path)
+	return plainfile.Open(path)
 }
 
 func cat(ctx context.Context, _ *State, call *Call) (int, *Error) {

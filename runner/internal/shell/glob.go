@@ -4,9 +4,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/litrun/litrun/runner/internal/observe"
 )
 
-func escapeGlob(text string) string {
+// EscapeGlob returns the pattern that matches only text.
+func EscapeGlob(text string) string {
 	var b strings.Builder
 	for i := range len(text) {
 		switch c := text[i]; {
@@ -22,16 +25,16 @@ func escapeGlob(text string) string {
 }
 
 // expand returns the full paths that w matches, sorted, or else its text.
-func (w Word) expand(dir string) []string {
+func (w Word) expand(trace *observe.Trace, dir string) []string {
 	if w.glob == "" {
 		return []string{w.Text}
 	}
 	pattern := w.glob
 	if !filepath.IsAbs(pattern) {
-		pattern = filepath.Join(escapeGlob(dir), pattern)
+		pattern = filepath.Join(EscapeGlob(dir), pattern)
 	}
 	pattern = filepath.Clean(pattern)
-	matches, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+	matches := trace.Glob(pattern)
 	matches = slices.DeleteFunc(matches, func(match string) bool { return revealsHidden(pattern, match) })
 	if len(matches) == 0 {
 		return []string{w.Text}

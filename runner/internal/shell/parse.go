@@ -205,7 +205,7 @@ func join(w Word, pieces []piece) Word {
 		text.Reset()
 		for _, p := range pieces {
 			if p.quoted {
-				text.WriteString(escapeGlob(p.text))
+				text.WriteString(EscapeGlob(p.text))
 			} else {
 				text.WriteString(strings.ReplaceAll(p.text, "[!", "[^"))
 			}

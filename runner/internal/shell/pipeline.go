@@ -1,19 +1,21 @@
 package shell
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/litrun/litrun/internal/plainfile"
+	"github.com/litrun/litrun/runner/internal/process"
 )
 
 const (
@@ -91,12 +93,13 @@ func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error
 			s.execute(ctx, st, in, out)
 			drain(in)
 		case st.run != nil && !st.streams && !concurrent:
-			buffer := new(bytes.Buffer)
-			s.execute(ctx, st, in, buffer)
+			output := new(heldOutput)
+			s.execute(ctx, st, in, s.Processes.Trace.Pipe(output))
+			st.err = cmp.Or(output.err(st.args[0]), st.err)
 			if st.err != nil {
 				return nil
 			}
-			in = buffer
+			in = &output.buffer
 		default:
 			r, w, err := os.Pipe()
 			if err != nil {
@@ -105,7 +108,7 @@ func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error
 			}
 			stdin := in
 			running.Go(func() {
-				s.execute(ctx, st, stdin, w)
+				s.execute(ctx, st, stdin, s.Processes.Trace.Pipe(w))
 				_ = w.Close()
 				drain(stdin)
 			})
@@ -128,27 +131,10 @@ func (s *State) execute(ctx context.Context, st *stage, in io.Reader, out io.Wri
 		st.status, st.err = s.spawn(st, stdin, stdout, stderr)
 		return
 	}
-	defer func() {
-		if v := recover(); v != nil {
-			st.err = errorf(Broken, "%s panicked: %v\n%s", st.args[0], v, debug.Stack())
-		}
-	}()
-	if stdin == nil {
-		stdin = strings.NewReader("")
-	}
-	if st.embedded && stderr != io.Writer(&st.stderr) {
-		// The reason for a refusal must be shown even if the test redirects it.
-		var diagnostics clippedBuffer
-		stderr = io.MultiWriter(stderr, &diagnostics)
-		defer func() {
-			if st.err != nil {
-				_, _ = io.WriteString(&st.stderr, diagnostics.String())
-			}
-		}()
-	}
-	call := &Call{st.args[1:], st.dir, st.env, stdin, stdout, stderr, len(st.nots)%2 == 1}
-	if st.status, st.err = st.run(ctx, call); st.embedded && st.status == StatusRefused {
-		st.err = errorf(Refused, "the embedded %s does not support this input", st.args[0])
+	if st.embedded { // it may read anything
+		s.Processes.Trace.Call(func() { s.call(ctx, st, stdin, stdout, stderr) })
+	} else {
+		s.call(ctx, st, stdin, stdout, stderr)
 	}
 }
 
@@ -161,7 +147,7 @@ func (s *State) Invoke(ctx context.Context, tool Tool, call *Call) int {
 	name := cmp.Or(tool.Program, tool.Name)
 	path, _ := LookupEnv(call.Env, "PATH")
 	st := &stage{
-		program: LookPath(name, call.Dir, path),
+		program: FindProgram(s.Processes.Trace, name, call.Dir, path),
 		args:    append([]string{name}, call.Args...),
 		dir:     call.Dir,
 		env:     call.Env,
@@ -172,6 +158,9 @@ func (s *State) Invoke(ctx context.Context, tool Tool, call *Call) int {
 	}
 	switch {
 	case err != nil:
+		if err.Kind == Broken && call.host != nil {
+			call.host.shortage = err
+		}
 		fmt.Fprintln(call.Stderr, err)
 		return StatusNotFound
 	case status < 0:
@@ -200,7 +189,12 @@ func (s *State) spawn(st *stage, stdin io.Reader, stdout, stderr io.Writer) (int
 	status, err := s.Processes.Run(exec.Cmd{
 		Path: path, Args: args, Dir: st.dir, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr,
 	})
-	if err != nil {
+	switch {
+	case errors.Is(err, process.ErrOutOfMemory):
+		return status, errorf(Broken, "%s: %v", st.args[0], err)
+	case plainfile.IsShortage(err):
+		return 0, errorf(Broken, "cannot start %s: %v", st.args[0], err)
+	case err != nil:
 		return 0, errorf(Rejected, "cannot start %s: %v", st.args[0], err)
 	}
 	return status, nil

@@ -8,6 +8,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/litrun/litrun/internal/plainfile"
+	"github.com/litrun/litrun/runner/internal/observe"
 )
 
 // A stage is a command that is ready to start.
@@ -133,7 +136,7 @@ func (s *State) prepare(st *stage, c Command, alone bool) *Error {
 	st.args = make([]string, 0, len(args)-skip)
 	for i, w := range c.Words[skip:] {
 		if w.glob != "" {
-			st.args = append(st.args, w.expand(s.Dir)...)
+			st.args = append(st.args, w.expand(s.Processes.Trace, s.Dir)...)
 		} else {
 			st.args = append(st.args, args[skip+i])
 		}
@@ -161,7 +164,11 @@ func (s *State) readFiles(args []string) ([]string, *Error) {
 			if !opened || !closed {
 				break
 			}
-			text, err := os.ReadFile(resolve(s.Dir, path))
+			files := plainfile.For(plainfile.WithHost(context.Background(), &host{trace: s.Processes.Trace}))
+			text, err := files.Read(resolve(s.Dir, path))
+			if plainfile.IsShortage(err) {
+				return nil, errorf(Broken, "%%{readfile}: %v", err)
+			}
 			if err != nil {
 				return nil, errorf(Rejected, "%%{readfile}: %v", err)
 			}
@@ -177,6 +184,7 @@ func (s *State) bind(st *stage, alone, underEnv bool) *Error {
 	tool := s.tool(st.args[0])
 	if tool.Run != nil {
 		if s.moved {
+			s.Processes.Trace.Note(observe.Probe, s.Dir)
 			if _, err := os.Stat(s.Dir); err != nil {
 				return errorf(Rejected, "cannot start %s: %v", tool.Name, err)
 			}
@@ -195,7 +203,7 @@ func (s *State) bind(st *stage, alone, underEnv bool) *Error {
 		if !ok {
 			path, _ = LookupEnv(s.Env, "PATH")
 		}
-		if st.program = LookPath(name, s.Dir, path); st.program != "" {
+		if st.program = FindProgram(s.Processes.Trace, name, s.Dir, path); st.program != "" {
 			st.args[0] = name
 			return nil
 		}
@@ -220,25 +228,12 @@ func (s *State) bind(st *stage, alone, underEnv bool) *Error {
 	return nil
 }
 
-// callTool keeps a tool off this process's own streams, and reads its status as a process's.
-func callTool(ctx context.Context, tool Tool, call *Call) int {
-	for i, arg := range call.Args {
-		for _, device := range [...]string{"/dev/stdin", "/dev/stdout"} {
-			if flag, ok := strings.CutSuffix(arg, device); ok && (flag == "" || strings.HasSuffix(flag, "=")) {
-				call.Args[i] = flag + "-"
-			}
-		}
-	}
-	status := tool.Run(ctx, call)
-	if status > 128 {
-		return 128 - status
-	}
-	return status
-}
-
 // LookPath finds a program as lit does: by its full path, from dir if it starts with a dot, or else in path.
 // It returns "" if there is none.
-func LookPath(name, dir, path string) string {
+func LookPath(name, dir, path string) string { return FindProgram(nil, name, dir, path) }
+
+// FindProgram is LookPath, and records where it looks.
+func FindProgram(trace *observe.Trace, name, dir, path string) string {
 	candidates := []string{name}
 	if !filepath.IsAbs(name) {
 		candidates = nil
@@ -255,6 +250,7 @@ func LookPath(name, dir, path string) string {
 	}
 	for _, candidate := range candidates {
 		for _, extension := range extensions {
+			trace.Note(observe.Probe, candidate+extension)
 			if info, err := os.Stat(candidate + extension); err == nil && !info.IsDir() {
 				full, _ := filepath.Abs(candidate + extension)
 				return full
@@ -268,6 +264,8 @@ const (
 	truncate  = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
 	appending = os.O_WRONLY | os.O_CREATE | os.O_APPEND
 )
+
+var useOfFlags = map[int]observe.Use{os.O_RDONLY: observe.Read, truncate: observe.Replace, appending: observe.Append}
 
 var redirections = map[string]struct {
 	flags int
@@ -298,13 +296,21 @@ func (s *State) openRedirects(st *stage, redirects []Redirect) *Error {
 		if !ok {
 			return &Error{Rejected, unsupported("the redirection " + r.Operator + r.Target.Text)}
 		}
-		names := r.Target.expand(s.Dir)
+		names := r.Target.expand(s.Processes.Trace, s.Dir)
 		if len(names) > 1 {
 			return errorf(Rejected, "%s %s names %d files", r.Operator, r.Target.Text, len(names))
 		}
-		path := resolve(s.Dir, names[0])
-		if names[0] == "/dev/null" {
-			path = os.DevNull
+		if stream, ok := standardStream(names[0]); ok && (stream == 0) == (how.flags == os.O_RDONLY) {
+			to := st.fds[stream]
+			for _, fd := range how.fds {
+				st.fds[fd] = to
+			}
+			continue
+		}
+		path := os.DevNull
+		if names[0] != "/dev/null" {
+			path = resolve(s.Dir, names[0])
+			s.Processes.Trace.Note(useOfFlags[how.flags], path)
 		}
 		file, err := os.OpenFile(path, how.flags, 0o666)
 		if err != nil {

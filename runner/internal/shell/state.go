@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -21,6 +20,8 @@ type Call struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Negated        bool // it stands after `not`, so failing is what the test wants
+
+	host *host
 }
 
 // Path returns the full path of a file that an argument names.
@@ -128,12 +129,15 @@ func (s *State) Run(ctx context.Context, list List) Outcome {
 
 // Capture runs p and returns all that it prints. Slice a pipeline to get what one of its stages would read.
 func (s *State) Capture(ctx context.Context, p Pipeline) ([]byte, Outcome) {
-	var out bytes.Buffer
+	var out heldOutput
 	outcome := s.runPipeline(ctx, p, &out)
 	if outcome.Err != nil && outcome.Err.Kind == Cancelled {
 		return nil, outcome // a tool may still be writing
 	}
-	return out.Bytes(), outcome
+	if err := out.err("the command"); err != nil {
+		outcome.Status, outcome.Err = 1, err
+	}
+	return out.buffer.Bytes(), outcome
 }
 
 func (s *State) tool(word string) Tool {

@@ -20,10 +20,16 @@ func DefaultDir() string {
 	if sandbox := os.Getenv("TEST_TMPDIR"); sandbox != "" { // under Bazel nothing else is writable
 		return filepath.Join(sandbox, "litrun")
 	}
-	if dir, err := os.UserCacheDir(); err == nil {
+	if dir, err := os.UserCacheDir(); err == nil && isWritable(filepath.Join(dir, "litrun")) {
 		return filepath.Join(dir, "litrun")
 	}
-	return filepath.Join(os.TempDir(), fmt.Sprint("litrun-", os.Getuid()))
+	// Whoever can write to the folder can make tests pass, so one that another user has made is passed over.
+	for suffix := ""; ; suffix += "+" {
+		dir := filepath.Join(os.TempDir(), fmt.Sprint("litrun-", os.Getuid(), suffix))
+		if err := os.Mkdir(dir, 0o700); !os.IsExist(err) || isOwn(dir) {
+			return dir
+		}
+	}
 }
 
 // SuiteDir returns the folder in cacheDir for the suite at root. Its name needs no quoting.
@@ -48,19 +54,22 @@ func (t Table) Read() map[string]string {
 }
 
 // Update lays changes over the rows that are on disk now, and keeps those whose value is valid.
-func (t Table) Update(changes map[string]string, valid func(string) bool) error {
-	rows := t.Read()
-	maps.Copy(rows, changes)
-	if err := os.MkdirAll(filepath.Dir(string(t)), 0o777); err != nil {
-		return err
-	}
-	return WriteFile(string(t), func(w io.Writer) error {
-		for _, name := range slices.Sorted(maps.Keys(rows)) {
-			if valid(rows[name]) && !strings.ContainsAny(name, "\r\n") {
-				fmt.Fprintln(w, rows[name], name)
-			}
+// Runs take turns through a lock in lockDir.
+func (t Table) Update(lockDir string, changes map[string]string, valid func(string) bool) error {
+	return Exclusively(lockDir, func() error {
+		rows := t.Read()
+		maps.Copy(rows, changes)
+		if err := os.MkdirAll(filepath.Dir(string(t)), 0o777); err != nil {
+			return err
 		}
-		return nil
+		return WriteFile(string(t), func(w io.Writer) error {
+			for _, name := range slices.Sorted(maps.Keys(rows)) {
+				if valid(rows[name]) && !strings.ContainsAny(name, "\r\n") {
+					fmt.Fprintln(w, rows[name], name)
+				}
+			}
+			return nil
+		})
 	})
 }
 

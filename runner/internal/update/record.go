@@ -36,7 +36,7 @@ type recording struct {
 func (r *recording) record(ctx context.Context, e *engine.Engine, p *engine.Plan) ([]checks.Run, error) {
 	ctx, cancel := compiles.Within(ctx, e.TimeLimit(p))
 	defer cancel()
-	sh, err := e.Shell(p, nil)
+	sh, err := e.Shell(ctx, p, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,128 @@
+package plainfile
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"syscall"
+)
+
+// MaxSize is the most that a tool may hold of one file or stream while it shares the process with other tests.
+const MaxSize = 512 << 20
+
+// ErrTooLarge is the error for input past MaxSize.
+var ErrTooLarge = fmt.Errorf("more than %d MiB, the limit for a tool that runs in process", MaxSize>>20)
+
+// IsShortage reports whether err comes from a limit, or from a lack of descriptors, memory or processes.
+// It then says nothing about a test.
+func IsShortage(err error) bool {
+	for _, shortage := range [...]error{ErrTooLarge, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.EAGAIN} {
+		if errors.Is(err, shortage) {
+			return true
+		}
+	}
+	return false
+}
+
+// A Host runs a tool inside its own process, and is told what the tool does with files.
+type Host interface {
+	Reading(path string)
+	Writing(path string)
+	// Failed is told of each error, whatever the tool makes of it.
+	Failed(err error)
+}
+
+type hostKey struct{}
+
+// WithHost returns the context for a tool that host runs.
+func WithHost(ctx context.Context, host Host) context.Context {
+	return context.WithValue(ctx, hostKey{}, host)
+}
+
+// Files is a tool's way to files and streams. Without a host, it has no limit.
+type Files struct{ host Host }
+
+// For returns the Files of the tool that was given ctx.
+func For(ctx context.Context) Files {
+	host, _ := ctx.Value(hostKey{}).(Host)
+	return Files{host: host}
+}
+
+func (f Files) report(err error) error {
+	if err != nil && f.host != nil {
+		f.host.Failed(err)
+	}
+	return err
+}
+
+// Read is os.ReadFile.
+func (f Files) Read(path string) ([]byte, error) {
+	if f.host != nil {
+		f.host.Reading(path)
+	}
+	file, err := Open(path)
+	if err != nil {
+		return nil, f.report(err)
+	}
+	defer func() { _ = file.Close() }()
+	return f.ReadAll(file)
+}
+
+// ReadAll is io.ReadAll.
+func (f Files) ReadAll(from io.Reader) ([]byte, error) {
+	data, err := readAll(from, f.host != nil)
+	return data, f.report(err)
+}
+
+// Write is os.WriteFile.
+func (f Files) Write(path string, data []byte) error {
+	if f.host != nil {
+		f.host.Writing(path)
+	}
+	return f.report(os.WriteFile(path, data, 0o666))
+}
+
+// Remove is os.Remove.
+func (f Files) Remove(path string) error {
+	if f.host != nil {
+		f.host.Writing(path)
+	}
+	return f.report(os.Remove(path))
+}
+
+// readAll gathers pieces and joins them once, so that an endless stream costs no more memory than the limit.
+func readAll(from io.Reader, limited bool) ([]byte, error) {
+	size := int64(4 << 10)
+	switch from := from.(type) {
+	case *os.File:
+		if info, err := from.Stat(); err == nil && info.Mode().IsRegular() {
+			size = info.Size()
+		}
+	case interface{ Len() int }:
+		size = int64(from.Len())
+	}
+	if limited && size > MaxSize {
+		return nil, ErrTooLarge
+	}
+	var pieces [][]byte
+	for total := 0; !limited || total <= MaxSize; size = min(2*size+512, 16<<20) {
+		piece := make([]byte, size+1)
+		n, err := io.ReadFull(from, piece)
+		pieces, total = append(pieces, piece[:n]), total+n
+		switch {
+		case err == nil, limited && total > MaxSize:
+		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, err
+		case len(pieces) == 1:
+			return pieces[0], nil
+		default:
+			return bytes.Join(pieces, nil), nil
+		}
+	}
+	debug.FreeOSMemory() // or the next collection would wait for several times as much
+	return nil, ErrTooLarge
+}

@@ -1,0 +1,151 @@
+package shell
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/litrun/litrun/internal/plainfile"
+	"github.com/litrun/litrun/runner/internal/observe"
+)
+
+// A host stands between a command that runs in this process and the files that it uses.
+type host struct {
+	trace    *observe.Trace
+	shortage error
+}
+
+func (h *host) Reading(path string) { h.trace.Note(observe.Read, path) }
+func (h *host) Writing(path string) { h.trace.Note(observe.Replace, path) }
+
+func (h *host) Failed(err error) {
+	if plainfile.IsShortage(err) {
+		h.shortage = err
+	}
+}
+
+// call runs a stage in this process.
+func (s *State) call(ctx context.Context, st *stage, stdin io.Reader, stdout, stderr io.Writer) {
+	defer func() {
+		if v := recover(); v != nil {
+			st.err = errorf(Broken, "%s panicked: %v\n%s", st.args[0], v, debug.Stack())
+		}
+	}()
+	h := &host{trace: s.Processes.Trace}
+	if stdin == nil {
+		stdin = strings.NewReader("")
+	}
+	if st.embedded {
+		stdin = &limitedReader{from: stdin, host: h}
+		defer s.noteNamedFiles(st)
+	}
+	if st.embedded && stderr != io.Writer(&st.stderr) {
+		// The reason for a refusal must be shown even if the test redirects it.
+		var diagnostics clippedBuffer
+		stderr = io.MultiWriter(stderr, &diagnostics)
+		defer func() {
+			if st.err != nil {
+				_, _ = io.WriteString(&st.stderr, diagnostics.String())
+			}
+		}()
+	}
+	st.status, st.err = st.run(plainfile.WithHost(ctx, h), &Call{
+		Args: st.args[1:], Dir: st.dir, Env: st.env,
+		Stdin: stdin, Stdout: stdout, Stderr: stderr,
+		Negated: len(st.nots)%2 == 1, host: h,
+	})
+	switch {
+	case h.shortage != nil:
+		st.err = errorf(Broken, "%s: %v", st.args[0], h.shortage)
+	case st.embedded && st.status == StatusRefused:
+		st.err = errorf(Refused, "the embedded %s does not support this input", st.args[0])
+	}
+}
+
+// noteNamedFiles is for an embedded tool that reads its input on another goroutine, where it is not observed.
+func (s *State) noteNamedFiles(st *stage) {
+	if s.Processes.Trace == nil {
+		return
+	}
+	for _, arg := range st.args[1:] {
+		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		if info, err := os.Stat(resolve(st.dir, arg)); err == nil && info.Mode().IsRegular() {
+			s.Processes.Trace.Note(observe.Read, resolve(st.dir, arg))
+		}
+	}
+}
+
+// callTool keeps a tool off this process's own streams, and reads its status as a process's.
+func callTool(ctx context.Context, tool Tool, call *Call) int {
+	for i, arg := range call.Args {
+		start := strings.LastIndexByte(arg, '=') + 1
+		if fd, ok := standardStream(arg[start:]); ok {
+			call.Args[i] = arg[:start] + "-"
+			if fd == 2 {
+				call.Stdout = call.Stderr
+			}
+		}
+	}
+	status := tool.Run(ctx, call)
+	if status > 128 {
+		return 128 - status
+	}
+	return status
+}
+
+// standardStream returns the descriptor for which a path stands. Opening the path would give litrun's own.
+func standardStream(path string) (fd int, ok bool) {
+	if !strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/proc/") {
+		return 0, false
+	}
+	for fd, name := range [...]string{"/dev/stdin", "/dev/stdout", "/dev/stderr"} {
+		if path == name || path == fmt.Sprint("/dev/fd/", fd) || path == fmt.Sprint("/proc/self/fd/", fd) {
+			return fd, true
+		}
+	}
+	return 0, false
+}
+
+// A limitedReader fails after plainfile.MaxSize bytes.
+type limitedReader struct {
+	from io.Reader
+	host *host
+	read int
+}
+
+func (r *limitedReader) Read(p []byte) (int, error) {
+	n, err := r.from.Read(p)
+	r.read += n
+	if r.read > plainfile.MaxSize {
+		r.host.Failed(plainfile.ErrTooLarge)
+		return 0, plainfile.ErrTooLarge
+	}
+	return n, err
+}
+
+// A heldOutput is a command's output in memory, up to plainfile.MaxSize.
+type heldOutput struct {
+	buffer   bytes.Buffer
+	overflow bool
+}
+
+func (h *heldOutput) Write(p []byte) (int, error) {
+	if h.overflow || h.buffer.Len()+len(p) > plainfile.MaxSize {
+		*h = heldOutput{overflow: true}
+		return 0, plainfile.ErrTooLarge
+	}
+	return h.buffer.Write(p)
+}
+
+func (h *heldOutput) err(command string) *Error {
+	if h.overflow {
+		return errorf(Broken, "%s printed %v", command, plainfile.ErrTooLarge)
+	}
+	return nil
+}
