@@ -133,19 +133,21 @@ func (p *printer) instruction(mi *mir.Instr) {
 	case p.info.Encoding == isa.Pseudo && remarks[mi.Op] != "":
 		p.put("\t; ", remarks[mi.Op], "\n")
 		return
-	case p.info.Encoding == isa.Pseudo || !p.M.Available(mi.Op):
+	case !p.M.Encodes(mi.Op):
 		mir.Refuse(mi)
 	}
-	name, opensPair := mnemonic(p.M, p.info), len(fn.Issued(mi)) > 1
-	if opensPair || mi.Has(mir.Bundled) {
-		name = "v_dual" + strings.TrimSuffix(name[1:], "_e32")
+	name, suffix := p.M.Mnemonic(p.info)
+	opensPair := len(fn.Issued(mi)) > 1
+	paired := opensPair || mi.Has(mir.Bundled)
+	if paired {
+		name, suffix = "v_dual_"+strings.TrimPrefix(name, "v_"), ""
 	}
 	if !mi.Has(mir.Bundled) {
 		p.put("\t")
 	}
-	p.put(name)
+	p.put(name, suffix)
 	switch e := p.info.Encoding; {
-	case name == "v_dual_cndmask_b32":
+	case paired && mi.Op == isa.V_CNDMASK_B32_e32:
 		p.operands(isa.VDst, isa.Src0, isa.Src1)
 	case mi.Op == isa.V_NOP_e32:
 	case e < isa.SMEM:

@@ -68,7 +68,7 @@ func (p *printer) reg(r mir.Reg) {
 	file, first := isa.Locate(r)
 	_, n := isa.Slots(r)
 	switch {
-	case r.IsVirtual() || r == target.NoReg || isa.Bits(r) == 16 ||
+	case r.IsVirtual() || r == target.NoReg || isa.Bits(r) == 16 && file != isa.FileVGPR ||
 		file == isa.FileSpecial && r >= isa.SCC && r != isa.LDSDirect:
 		mir.Refuse(p.mi)
 	case file == isa.FileSpecial && registerNames[r] != "":
@@ -79,10 +79,21 @@ func (p *printer) reg(r mir.Reg) {
 		p.put([...]string{"s", "ttmp", "v", "a"}[file])
 		if n == 1 {
 			p.out = strconv.AppendInt(p.out, int64(first), 10)
+			p.put(halfSuffix(r))
 		} else {
 			p.put("[", itoa(first), ":", itoa(first+n-1), "]")
 		}
 	}
+}
+
+func halfSuffix(r mir.Reg) string {
+	switch {
+	case isa.Bits(r) != 16:
+		return ""
+	case isa.IsHighHalf(r):
+		return ".h"
+	}
+	return ".l"
 }
 
 func (p *printer) constant(v int64, t isa.Type) {

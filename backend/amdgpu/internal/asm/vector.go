@@ -3,7 +3,6 @@ package asm
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -21,8 +20,12 @@ func (p *printer) vector() {
 	for i := info.Defs; i < len(info.Operands); i++ {
 		switch desc := &info.Operands[i]; desc.Role {
 		case isa.Src0, isa.Src1, isa.Src2:
-			if !desc.Tied || info.Has(isa.Matrix) {
+			if !desc.Tied || info.Has(isa.Matrix) && info.Operation != isa.SparseMFMA || p.mi.Op == isa.V_SWAP_B32 {
 				p.source(i, desc.Role)
+			}
+		case isa.IndexKey:
+			if desc.Class != nil {
+				p.operands(isa.IndexKey)
 			}
 		case isa.Imm:
 			switch info.Encoding {
@@ -69,11 +72,13 @@ func (p *printer) waitFields() {
 	}
 	if p.info.HasOperand(isa.WaitVSrc) {
 		p.put(" wait_va_vdst:", itoa(p.imm(isa.WaitVDst)), " wait_vm_vsrc:", itoa(p.imm(isa.WaitVSrc)))
+	} else if p.info.HasOperand(isa.WaitVDst) {
+		p.put(" wait_vdst:", itoa(p.imm(isa.WaitVDst)))
 	}
 }
 
 func (p *printer) isMix() bool {
-	return p.info.Encoding == isa.VOP3P && strings.Contains(p.info.Name, "_MIX")
+	return p.info.Operation == isa.Mix
 }
 
 func (p *printer) source(i int, role target.Role) {
@@ -129,7 +134,7 @@ func (p *printer) selectHalves() {
 
 func (p *printer) packedModifiers() {
 	switch info := p.info; {
-	case info.Encoding == isa.VOP3 && strings.HasPrefix(info.Name, "V_PERMLANE"):
+	case info.Encoding == isa.VOP3 && info.Operation == isa.PermuteLanes:
 		p.bits("op_sel", []bool{p.imm(isa.Src0Mods)&isa.ModOpSel0 != 0, p.imm(isa.Src1Mods)&isa.ModOpSel0 != 0}, false)
 	case info.Encoding == isa.VOP3:
 		p.selectHalves()
@@ -138,7 +143,7 @@ func (p *printer) packedModifiers() {
 			p.bitList("op_sel", isa.ModOpSel0, false)
 			p.bitList("op_sel_hi", isa.ModOpSel1, !p.isMix())
 		}
-		p.named("index_key", p.imm(isa.IndexKey))
+		p.named("index_key", p.imm(isa.IndexKey)) // zero if it is a register
 		if info.HasOperand(isa.NegLo) {
 			p.bitList("neg_lo", isa.ModNeg, false)
 		}

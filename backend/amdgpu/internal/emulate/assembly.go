@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/asm"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
@@ -92,7 +91,8 @@ func mnemonics(m *isa.Machine) map[string]*isa.Info {
 			continue
 		}
 		if info := m.Info(code); info.Encoding != isa.Pseudo && m.Available(code) {
-			spelling := asm.Mnemonic(m, info)
+			stem, suffix := m.Mnemonic(info)
+			spelling := stem + suffix
 			table[spelling] = cmp.Or(table[spelling], info)
 		}
 	}

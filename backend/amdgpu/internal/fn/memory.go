@@ -2,7 +2,6 @@ package fn
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -57,12 +56,17 @@ func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) {
 		if data != 0 {
 			a.Bytes *= 2
 		}
-		if f.ImmArg(mi, isa.Offset1) != a.Offset+1 || strings.Contains(info.Name, "ST64") {
+		if f.ImmArg(mi, isa.Offset1) != a.Offset+1 || info.Addressing == isa.AtPairStride64 {
 			return a, false
 		}
 		a.Offset *= a.Bytes / 2
 	}
 	return a, len(a.Base) > 0 || info.Encoding == isa.Scratch
+}
+
+// UsesGDS reports whether mi accesses the global data share.
+func (f *Func) UsesGDS(mi *mir.Instr) bool {
+	return f.ImmArg(mi, isa.GDS) != 0 || mi.Op == isa.DS_ORDERED_COUNT || f.I(mi).Operation == isa.GlobalWaveSync
 }
 
 // IsInvariantLoad reports whether mi only reads memory that nothing writes.

@@ -1,8 +1,6 @@
 package fn
 
 import (
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -58,7 +56,7 @@ func (f *Func) CanUntie(mi *mir.Instr) bool { return f.I(mi).Has(isa.Accumulates
 func (f *Func) Untie(mi *mir.Instr) bool {
 	info := f.I(mi)
 	if info.Has(isa.Matrix) {
-		f.Convert(mi, isa.Lookup(strings.Replace(info.Name, "two", "three", 1)))
+		f.Convert(mi, info.Untied())
 		return true
 	}
 	forms, ok := MultiplyAdds[info.E64]

@@ -3,7 +3,6 @@ package frame
 
 import (
 	"math/bits"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -160,14 +159,14 @@ func replaceIndex(f *fn.Func, mi *mir.Instr, o *mir.Operand, offset int64) {
 		if !f.FI.Entry {
 			f.Arg(mi, isa.SOffset).Set(base)
 		}
-		f.Convert(mi, isa.Lookup(strings.Replace(info.Name, "_OFFEN", "_OFFSET", 1)))
+		f.Convert(mi, info.WithAddressing(isa.AtOffset))
 	case role == isa.SAddr && total >= 0 && total < 1<<(f.M.FlatOffsetBits()-1) &&
 		(!f.FI.Entry || f.M.Has(subtarget.FlatScratchSTMode)):
 		f.Arg(mi, isa.Offset).Imm = total
 		if !f.FI.Entry {
 			o.Set(base)
 		} else {
-			f.Convert(mi, isa.Lookup(strings.NewReplacer("_SADDR", "_ST", "_SVS", "").Replace(info.Name)))
+			f.Convert(mi, info.WithoutScalarBase())
 		}
 	case role == isa.SAddr:
 		if total >= 0 && total < 1<<(f.M.FlatOffsetBits()-1) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/analysis/uniformity"
 	"github.com/litrun/litrun/backend/internal/codegen/ssa"
@@ -15,7 +15,7 @@ import (
 type lowering struct {
 	f    *mir.Function
 	info *uniformity.Info
-	wave regbank.Wave
+	wave *isa.LaneMaskOps
 	// mask describes a new lane mask register.
 	mask mir.RegInfo
 
@@ -33,7 +33,7 @@ func Lower(f *fn.Func) {
 	l := &lowering{
 		f:    f.Function,
 		info: Analyze(f.Function),
-		wave: regbank.WaveOf(m),
+		wave: m.LaneMask(),
 		mask: mir.RegInfo{Class: m.BoolClass(), Type: mir.S1},
 	}
 	var graph *flow.Graph
@@ -75,7 +75,7 @@ func (l *lowering) keepBooleans() {
 			}
 		}
 	}
-	sortAsHashed(regs)
+	slices.Sort(regs)
 	for _, r := range regs {
 		merged, values := l.f.NewRegWith(l.mask), ssa.NewUpdater(l.f, l.mask)
 		home := l.f.Def(r).Block()
@@ -88,23 +88,6 @@ func (l *lowering) keepBooleans() {
 			}
 		}
 	}
-}
-
-// sortAsHashed puts registers in the order of llc's hash table of them, which decides the order of the merges.
-func sortAsHashed(regs []mir.Reg) {
-	buckets := 4
-	for len(regs)*4 >= buckets*3 {
-		buckets = max(2*buckets, 64)
-	}
-	table := make([]mir.Reg, buckets)
-	for _, r := range regs {
-		at := r.Index() * 37 % buckets
-		for step := 1; table[at] != 0; step++ {
-			at = (at + step) % buckets
-		}
-		table[at] = r
-	}
-	copy(regs, slices.DeleteFunc(table, func(r mir.Reg) bool { return r == 0 }))
 }
 
 func (l *lowering) undefineOnEntry(cycle *flow.Cycle, values *ssa.Updater) {

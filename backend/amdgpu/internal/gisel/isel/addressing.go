@@ -10,7 +10,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// Each function here gives an addressing mode's suffix and its operands, folding what it can of the address.
+// Each function here gives an addressing mode and its operands, folding what it can of the address.
 
 // plusConstant writes a pointer as a base and a constant offset, which is zero if there is none.
 func (s *selector) plusConstant(pointer mir.Reg) (mir.Reg, int64) {
@@ -47,33 +47,33 @@ func (s *selector) frameOr(def *mir.Instr, r mir.Reg) mir.Operand {
 	return use(r)
 }
 
-// addressing chooses the family of a vector memory instruction too; it is "" if none reaches the address space.
-func (s *selector) addressing(mi *mir.Instr) (family, mode string, fields []field) {
+// addressing chooses the family of a vector memory instruction too; it is isa.Pseudo if none reaches the address space.
+func (s *selector) addressing(mi *mir.Instr) (family isa.Encoding, mode isa.Addressing, fields []field) {
 	pointer, space := mi.Reg(1), mi.Mem[0].AddrSpace
 	switch {
 	case space == addrspace.Private && (mi.Op == op.G_STORE || mi.Op.IsLoad()):
 		if s.m.Has(subtarget.FlatScratchEnabled) {
 			mode, fields = s.scratchAddress(pointer)
-			return "SCRATCH_", mode, fields
+			return isa.Scratch, mode, fields
 		}
 		mode, fields = s.stackBufferAddress(pointer)
-		return "BUFFER_", mode, fields
+		return isa.MUBUF, mode, fields
 	case space != addrspace.Flat && space != addrspace.Global && space != addrspace.Constant:
-		return "", "", nil
+		return isa.Pseudo, 0, nil
 	case space != addrspace.Flat && s.m.Has(subtarget.FlatGlobalInsts):
 		if fields = s.scalarBased(pointer); fields != nil {
-			return "GLOBAL_", "_SADDR", fields
+			return isa.Global, isa.AtSAddr, fields
 		}
-		return "GLOBAL_", "", s.flatAddress(pointer, isa.Global)
+		return isa.Global, isa.AtVAddr, s.flatAddress(pointer, isa.Global)
 	case space != addrspace.Flat && !s.m.Has(subtarget.FlatForGlobal):
-		if mode, fields = s.globalBufferAddress(pointer); mode != "" {
-			return "BUFFER_", mode, fields
+		if mode, fields = s.globalBufferAddress(pointer); fields != nil {
+			return isa.MUBUF, mode, fields
 		}
 	}
 	if !s.m.Has(subtarget.FlatAddressSpace) {
-		return "", "", nil
+		return isa.Pseudo, 0, nil
 	}
-	return "FLAT_", "", s.flatAddress(pointer, isa.Flat)
+	return isa.Flat, isa.AtVAddr, s.flatAddress(pointer, isa.Flat)
 }
 
 func (s *selector) fitsFlat(offset int64, kind isa.Encoding) bool {
@@ -153,9 +153,9 @@ func (s *selector) scratchTermsValid(sum mir.Reg, terms ...mir.Reg) bool {
 	return true
 }
 
-func (s *selector) scratchAddress(pointer mir.Reg) (string, []field) {
+func (s *selector) scratchAddress(pointer mir.Reg) (isa.Addressing, []field) {
 	if fields := s.scratchBoth(pointer); fields != nil {
-		return "_SVS", fields
+		return isa.AtSVS, fields
 	}
 	address, offset := s.flatOffset(pointer, isa.Scratch)
 	source := s.f.Source(address)
@@ -166,9 +166,9 @@ func (s *selector) scratchAddress(pointer mir.Reg) (string, []field) {
 			use(s.f.Source(add.Reg(2)))))
 	}
 	if base.IsReg() && !s.scalar(base.Reg()) {
-		return "", []field{reg(isa.VAddr, address), imm(isa.Offset, offset)}
+		return isa.AtVAddr, []field{reg(isa.VAddr, address), imm(isa.Offset, offset)}
 	}
-	return "_SADDR", []field{{isa.SAddr, base}, imm(isa.Offset, offset)}
+	return isa.AtSAddr, []field{{isa.SAddr, base}, imm(isa.Offset, offset)}
 }
 
 // scratchBoth writes a scratch address as a scalar plus a vector register, or gives nil.
@@ -199,31 +199,31 @@ func (s *selector) fitsBuffer(offset int64) bool {
 }
 
 // stackBufferAddress reaches the stack through the scratch descriptor.
-func (s *selector) stackBufferAddress(pointer mir.Reg) (string, []field) {
+func (s *selector) stackBufferAddress(pointer mir.Reg) (isa.Addressing, []field) {
 	descriptor := reg(isa.SRsrc, s.info.ScratchRSrc)
 	base, offset := s.plusConstant(pointer)
 	if wave := s.f.SourceBy(isa.G_AMDGPU_WAVE_ADDRESS, base); wave != nil && s.fitsBuffer(offset) {
-		return "_OFFSET", []field{descriptor, reg(isa.SOffset, wave.Reg(1)), imm(isa.Offset, offset)}
+		return isa.AtOffset, []field{descriptor, reg(isa.SOffset, wave.Reg(1)), imm(isa.Offset, offset)}
 	}
 	const null = -1
 	if v, ok := s.f.DirectConstant(pointer); ok && s.fitsBuffer(v) {
-		return "_OFFSET", []field{descriptor, imm(isa.Offset, v)}
+		return isa.AtOffset, []field{descriptor, imm(isa.Offset, v)}
 	} else if ok && v != null {
-		return "_OFFEN", []field{
+		return isa.AtOffEn, []field{
 			descriptor, reg(isa.VAddr, s.vectorConstant(v&^s.m.MaxBufferOffset())),
 			imm(isa.Offset, v&s.m.MaxBufferOffset()),
 		}
 	} else if ok {
-		return "_OFFEN", []field{descriptor, reg(isa.VAddr, pointer), imm(isa.Offset, null)}
+		return isa.AtOffEn, []field{descriptor, reg(isa.VAddr, pointer), imm(isa.Offset, null)}
 	}
 	if offset == 0 || !s.fitsBuffer(offset) || s.m.Has(subtarget.PrivateRangeChecked) && !s.known.NonNegative(base) {
 		base, offset = pointer, 0
 	}
-	return "_OFFEN", []field{descriptor, {isa.VAddr, s.frameOr(s.f.Def(base), base)}, imm(isa.Offset, offset)}
+	return isa.AtOffEn, []field{descriptor, {isa.VAddr, s.frameOr(s.f.Def(base), base)}, imm(isa.Offset, offset)}
 }
 
 // globalBufferAddress reaches global memory through a descriptor made for the purpose, as old processors must.
-func (s *selector) globalBufferAddress(pointer mir.Reg) (mode string, fields []field) {
+func (s *selector) globalBufferAddress(pointer mir.Reg) (mode isa.Addressing, fields []field) {
 	base, offset := s.plusConstant(pointer)
 	if !isUint32(offset) {
 		base, offset = pointer, 0
@@ -241,12 +241,12 @@ func (s *selector) globalBufferAddress(pointer mir.Reg) (mode string, fields []f
 			base, vector = 0, base
 		}
 	}
-	mode, records := "_OFFSET", int64(math.MaxUint32)
+	mode, records := isa.AtOffset, int64(math.MaxUint32)
 	if vector != 0 {
 		if !s.m.Has(subtarget.Addr64) {
-			return "", nil
+			return 0, nil
 		}
-		mode = "_ADDR64"
+		mode = isa.AtAddr64
 		records = 0
 		fields = []field{reg(isa.VAddr, vector)}
 	}
@@ -295,30 +295,30 @@ func (s *selector) scalarOffset(bytes int64, buffer bool) (int64, bool) {
 	return bytes / 4, bytes >= 0 && bytes%4 == 0 && bytes/4 < 1<<8
 }
 
-// constantScalarOffset gives the mode for a constant offset that needs no register, or "".
-func (s *selector) constantScalarOffset(bytes int64, buffer bool) (string, field) {
+// constantScalarOffset gives the mode for a constant offset that needs no register, if there is one.
+func (s *selector) constantScalarOffset(bytes int64, buffer bool) (isa.Addressing, field, bool) {
 	if encoded, ok := s.scalarOffset(bytes, buffer); ok && bytes >= 0 {
-		return "_IMM", imm(isa.Offset, encoded)
+		return isa.AtImm, imm(isa.Offset, encoded), true
 	}
 	if s.m.Gen == subtarget.GFX7 && bytes%4 == 0 && isUint32(bytes/4) {
-		return "_IMM_ci", imm(isa.Offset, bytes/4)
+		return isa.AtLiteral, imm(isa.Offset, bytes/4), true
 	}
-	return "", field{}
+	return 0, field{}, false
 }
 
-// scalarAddress gives "" if the address has a divergent term.
-func (s *selector) scalarAddress(pointer mir.Reg) (string, []field) {
+// scalarAddress gives no fields if the address has a divergent term.
+func (s *selector) scalarAddress(pointer mir.Reg) (isa.Addressing, []field) {
 	for add := s.f.DefBy(op.G_PTR_ADD, pointer); add != nil; add = s.f.DefBy(op.G_PTR_ADD, add.Reg(1)) {
 		if !s.scalar(add.Reg(1)) || !s.scalar(add.Reg(2)) && s.f.DefBy(op.G_CONSTANT, add.Reg(2)) == nil {
-			return "", nil
+			return 0, nil
 		}
 	}
-	add, withRegister := s.f.DefBy(op.G_PTR_ADD, pointer), "_SGPR"
+	add, withRegister := s.f.DefBy(op.G_PTR_ADD, pointer), isa.AtSGPR
 	if s.m.Gen >= subtarget.GFX9 {
-		withRegister = "_SGPR_IMM"
+		withRegister = isa.AtSGPRImm
 	}
 	if add == nil {
-		return "_IMM", []field{reg(isa.SBase, pointer)}
+		return isa.AtImm, []field{reg(isa.SBase, pointer)}
 	}
 	base := reg(isa.SBase, add.Reg(1))
 	bytes, constant := s.f.DirectConstant(add.Reg(2))
@@ -335,10 +335,10 @@ func (s *selector) scalarAddress(pointer mir.Reg) (string, []field) {
 			}
 		}
 	}
-	if mode, offset := s.constantScalarOffset(bytes, false); constant && mode != "" {
+	if mode, offset, ok := s.constantScalarOffset(bytes, false); constant && ok {
 		return mode, []field{base, offset}
 	} else if constant && isUint32(bytes) {
 		return withRegister, []field{base, reg(isa.SOffset, s.scalarConstant(bytes))}
 	}
-	return "_IMM", []field{reg(isa.SBase, pointer)}
+	return isa.AtImm, []field{reg(isa.SBase, pointer)}
 }

@@ -216,6 +216,9 @@ func interpolate(code op.Code) rule {
 // subtractClamped is an atomic that has no generic instruction, and that before GFX12 always returns.
 func (s *selector) subtractClamped(mi *mir.Instr) bool {
 	mi.RemoveOperand(1)
-	returns := s.f.HasUses(mi.Reg(0)) || !s.m.Has(subtarget.AtomicCsubNoRtnInsts)
-	return s.m.Has(subtarget.AtomicCSub) && s.accessVector(mi, "ATOMIC_CSUB", returns)
+	form := isa.Form{Operation: isa.AtomicClampSub, Data: isa.Raw(32)}
+	if s.f.HasUses(mi.Reg(0)) || !s.m.Has(subtarget.AtomicCsubNoRtnInsts) {
+		form.Variant = isa.Returning
+	}
+	return s.m.Has(subtarget.AtomicCSub) && s.accessVector(mi, form)
 }

@@ -1,8 +1,6 @@
 package isel
 
 import (
-	"strconv"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -11,14 +9,33 @@ import (
 
 // Compares, and what reads their results.
 
-var conditionNames = [...]string{
-	"F_F", "EQ_F", "GT_F", "GE_F", "LT_F", "LE_F", "LG_F", "O_F", "U_F", "NLG_F", "NLE_F", "NLT_F", "NGE_F", "NGT_F",
-	"NEQ_F", "TRU_F",
-	mir.IntEQ: "EQ_U", "NE_U", "GT_U", "GE_U", "LT_U", "LE_U", "GT_I", "GE_I", "LT_I", "LE_I",
+var integerConditions = map[mir.Predicate]struct {
+	condition isa.Condition
+	kind      isa.Kind
+}{
+	mir.IntEQ:  {isa.Equal, isa.UnsignedInt},
+	mir.IntNE:  {isa.Unequal, isa.UnsignedInt},
+	mir.IntUGT: {isa.Greater, isa.UnsignedInt},
+	mir.IntUGE: {isa.Greater | isa.Equal, isa.UnsignedInt},
+	mir.IntULT: {isa.Less, isa.UnsignedInt},
+	mir.IntULE: {isa.Less | isa.Equal, isa.UnsignedInt},
+	mir.IntSGT: {isa.Greater, isa.SignedInt},
+	mir.IntSGE: {isa.Greater | isa.Equal, isa.SignedInt},
+	mir.IntSLT: {isa.Less, isa.SignedInt},
+	mir.IntSLE: {isa.Less | isa.Equal, isa.SignedInt},
+}
+
+// comparison gives the instruction of an encoding that tests a predicate on values of a width, or op.Invalid.
+func comparison(encoding isa.Encoding, p mir.Predicate, bits int) op.Code {
+	form := isa.Form{Encoding: encoding, Operation: isa.Cmp, Condition: isa.Condition(p), Data: isa.Float(bits)}
+	if integer, ok := integerConditions[p]; ok {
+		form.Condition, form.Data.Kind = integer.condition, integer.kind
+	}
+	return form.Opcode()
 }
 
 func (s *selector) vectorCompare(p mir.Predicate, bits int) op.Code {
-	if code := isa.Lookup("V_CMP_" + conditionNames[p] + strconv.Itoa(bits) + "_e64"); code != op.Invalid {
+	if code := comparison(isa.VOP3, p, bits); code != op.Invalid {
 		return s.form(code)
 	}
 	return op.Invalid
@@ -30,11 +47,7 @@ func (s *selector) compare(mi *mir.Instr) bool {
 	bits := s.f.Bits(mi.Reg(2))
 	sources := []mir.Operand{use(mi.Reg(2)), use(mi.Reg(3))}
 	if !s.isMask(dst) {
-		name := conditionNames[p]
-		if p == mir.IntNE {
-			name = "LG_U"
-		}
-		code := isa.Lookup("S_CMP_" + name + strconv.Itoa(bits))
+		code := comparison(isa.SOPC, p, bits)
 		if !s.m.Available(code) {
 			return false
 		}

@@ -97,11 +97,11 @@ func (s *selector) first(codes ...op.Code) op.Code {
 	return op.Invalid
 }
 
-// named finds an instruction whose name is put together from its parts.
-func named(name string) op.Code {
-	code := isa.Lookup(name)
+// opcodeOf finds the instruction of a form, and refuses mi if there is none.
+func opcodeOf(mi *mir.Instr, form isa.Form) op.Code {
+	code := form.Opcode()
 	if code == op.Invalid {
-		mir.Refusef("the instruction %s", name)
+		mir.Refuse(mi)
 	}
 	return code
 }

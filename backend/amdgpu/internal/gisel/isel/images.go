@@ -27,7 +27,8 @@ func (s *selector) image(mi *mir.Instr) bool {
 		mir.Refuse(mi)
 	}
 
-	form := isa.ImageForm{Base: about.Base}
+	narrowGradients := g16 && s.m.Has(subtarget.G16) && about.NumGradients > 0
+	form := isa.ImageForm{Operation: isa.ImageOperationFor(about, narrowGradients)}
 	var mask int64
 	var fields []field
 	var dst mir.Reg
@@ -55,9 +56,7 @@ func (s *selector) image(mi *mir.Instr) bool {
 		dst = mi.Reg(0)
 	}
 	form.Data += bitIf(control != 0, 1)
-	if g16 && s.m.Has(subtarget.G16) && about.NumGradients > 0 {
-		form.Base += "_G16"
-	}
+
 	registers := 0
 	for i := about.VAddrStart; i < about.VAddrEnd && (!arg(i).IsReg() || arg(i).Reg() != 0); i++ {
 		if arg(i).IsReg() {

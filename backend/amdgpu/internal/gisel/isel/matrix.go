@@ -2,10 +2,7 @@ package isel
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -13,35 +10,28 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// The matrix instructions are named after their intrinsics.
-
 func matrixRules(id target.Intrinsic) []rule {
-	switch family, _, _ := strings.Cut(strings.TrimPrefix(intrinsic.Desc(id).Name, "llvm.amdgcn."), "."); family {
-	case "mfma", "smfmac":
+	switch isa.MatrixOperation(id) {
+	case isa.MFMA, isa.SparseMFMA:
 		return []rule{(*selector).accumulate}
-	case "wmma", "swmmac":
+	case isa.WMMA, isa.SparseWMMA:
 		return []rule{(*selector).waveMatrix}
 	}
 	return nil
 }
 
-func matrixName(mi *mir.Instr) string {
-	name := strings.TrimPrefix(intrinsic.Desc(mi.Intrinsic()).Name, "llvm.amdgcn.")
-	return "V_" + strings.ToUpper(strings.ReplaceAll(name, ".", "_"))
-}
-
 // accumulate selects an MFMA, whose sum is in accumulators or, on processors that allow it, in vector registers.
 func (s *selector) accumulate(mi *mir.Instr) bool {
-	name, suffix := matrixName(mi), "_e64"
-	if s.vector(mi.Reg(0)) {
-		suffix = "_vgprcd_e64"
+	var variant isa.Variant
+	if s.vector(mi.Reg(0)) && isa.MatrixOperation(mi.Intrinsic()) == isa.MFMA {
+		variant = isa.InVGPRs
 	}
-	if at := strings.LastIndexByte(name, '_'); isa.Lookup(name+"_e64") == op.Invalid {
-		name = name[:at] + name[at+1:]
-	}
-	code := isa.Lookup(name + "_mac" + suffix)
+	code := s.m.MatrixProduct(mi.Intrinsic(), variant|isa.TiedAddend)
 	if code == op.Invalid || !s.f.HasOneUse(mi.Reg(4)) {
-		code = named(name + suffix)
+		code = s.m.MatrixProduct(mi.Intrinsic(), variant)
+	}
+	if code == op.Invalid {
+		return false
 	}
 	roles := []target.Role{isa.Src0, isa.Src1, isa.Src2, isa.CBSZ, isa.ABID, isa.BLGP}
 	if mi.Operand(5).IsReg() {
@@ -53,33 +43,40 @@ func (s *selector) accumulate(mi *mir.Instr) bool {
 // waveMatrix selects a WMMA. Its arguments are two factors, each behind its signedness if they are integers, the
 // addend, for a sparse one the index, and last a clamp bit or the half that holds the addend.
 func (s *selector) waveMatrix(mi *mir.Instr) bool {
-	wave, modern := "_w"+strconv.Itoa(s.m.WaveSize()), s.m.Gen >= subtarget.GFX12
-	name, at := matrixName(mi), 2
-	integer, sparse := strings.Contains(name, "_IU"), strings.HasPrefix(name, "V_SWMMAC")
+	variant := isa.TiedAddend
+	if s.m.WaveSize() == 64 {
+		variant |= isa.ForWave64
+	}
+	code := s.m.MatrixProduct(mi.Intrinsic(), variant)
+	if code == op.Invalid {
+		return false
+	}
+	info, modern, at := s.m.Info(code), s.m.Gen >= subtarget.GFX12, 2
+	shape := info.Matrix
+	integer := !shape.Factor.IsFloat()
 	var fields []field
 	for _, roles := range sourceRoles[:2] {
 		r, modifiers := mi.Reg(at+bitIf(integer, 1)), isa.ModOpSel1
 		if integer {
 			modifiers |= bitIf(mi.Imm(at) != 0, isa.ModNeg)
-		} else if modern && strings.HasSuffix(name, "_F16") {
+		} else if modern && shape.Factor == isa.Float(16) {
 			r, modifiers = s.negatedFactor(r)
 		}
 		fields, at = append(fields, imm(roles.modifiers, modifiers), reg(roles.value, r)), at+1+bitIf(integer, 1)
 	}
 	addend := use(mi.Reg(at))
 	modifiers := isa.ModOpSel1
-	form := "_twoaddr"
 	last := mi.Operand(mi.Len() - 1)
 	switch splat, inline := s.inlineSplat(mi.Reg(at), integer); {
-	case sparse:
+	case info.Operation == isa.SparseWMMA:
 		// Half as many lanes hold twice as many bits of the index each, as does a matrix twice as deep.
 		width := int64(512/s.m.WaveSize()) <<
-			bitIf(strings.Contains(name, "X64") || strings.HasSuffix(name, "IU4") && s.m.WaveSize() == 64, 1)
+			bitIf(shape.K == 64 || shape.Factor.Bits == 4 && s.m.WaveSize() == 64, 1)
 		index, key := s.sparseIndex(mi.Reg(at+1), width)
 		fields, addend = append(fields, field{isa.Old, addend}, imm(isa.IndexKey, key)), use(index)
-	case modern && inline && !strings.HasPrefix(name, "V_WMMA_BF16"):
-		addend, form = mir.Imm(splat), "_threeaddr"
-	case modern && !integer && !strings.HasPrefix(name, "V_WMMA_BF16"):
+	case modern && inline && shape.Sum.Kind != isa.BrainFloat:
+		addend, code = mir.Imm(splat), info.Untied()
+	case modern && !integer && shape.Sum.Kind != isa.BrainFloat:
 		addend, modifiers = s.signedAddend(mi.Reg(at))
 	}
 	if !integer && last.IsImm() && last.Imm != 0 {
@@ -87,12 +84,8 @@ func (s *selector) waveMatrix(mi *mir.Instr) bool {
 	} else if integer {
 		fields = append(fields, field{isa.Clamp, *last})
 	}
-	name += form + wave
-	if modern {
-		name = matrixName(mi) + wave + form
-	}
-	s.replace(mi, named(name), 0, nil, append(fields, imm(isa.Src2Mods, modifiers), field{isa.Src2, addend})...)
-	return s.m.Available(named(name))
+	s.replace(mi, code, 0, nil, append(fields, imm(isa.Src2Mods, modifiers), field{isa.Src2, addend})...)
+	return true
 }
 
 // eachPiece gives the inputs of the pieces of a vector if the same one-input operation makes them all, or nil.

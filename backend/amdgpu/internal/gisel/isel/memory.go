@@ -1,9 +1,6 @@
 package isel
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -12,26 +9,48 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// A memory instruction's name is a family, an operation and an addressing mode, such as GLOBAL_ LOAD_DWORD _SADDR.
-// The operation follows from the generic instruction, and the other two from the address space and the address.
+// A memory instruction is found by its form. The operation and the data follow from the generic instruction, and the
+// encoding and the addressing mode from the address space and the address.
 
-// atomicNames gives each atomic's operation in the flat and buffer families, and in the LDS one, less the width.
-var atomicNames = map[op.Code]struct{ vector, lds string }{
-	op.G_ATOMICRMW_XCHG: {"SWAP", "WRXCHG_B"}, op.G_ATOMICRMW_ADD: {"ADD", "ADD_U"},
-	op.G_ATOMICRMW_SUB: {"SUB", "SUB_U"},
-	op.G_ATOMICRMW_AND: {"AND", "AND_B"}, op.G_ATOMICRMW_OR: {"OR", "OR_B"}, op.G_ATOMICRMW_XOR: {"XOR", "XOR_B"},
-	op.G_ATOMICRMW_MIN: {"SMIN", "MIN_I"}, op.G_ATOMICRMW_MAX: {"SMAX", "MAX_I"},
-	op.G_ATOMICRMW_UMIN: {"UMIN", "MIN_U"}, op.G_ATOMICRMW_UMAX: {"UMAX", "MAX_U"},
-	op.G_ATOMICRMW_UINC_WRAP: {"INC", "INC_U"}, op.G_ATOMICRMW_UDEC_WRAP: {"DEC", "DEC_U"},
-	op.G_ATOMICRMW_FADD: {"FADD", "ADD_F"}, op.G_ATOMICRMW_FMIN: {"FMIN", "MIN_F"},
-	op.G_ATOMICRMW_FMAX: {"FMAX", "MAX_F"},
-	op.G_ATOMIC_CMPXCHG: {"", "CMPST_B"}, isa.G_AMDGPU_ATOMIC_CMPXCHG: {"CMPSWAP", ""},
+// An atomic is an operation, and how it takes its data.
+type atomic struct {
+	operation isa.Operation
+	kind      isa.Kind
+}
+
+var atomics = map[op.Code]atomic{
+	op.G_ATOMICRMW_XCHG:         {isa.AtomicSwap, isa.Untyped},
+	op.G_ATOMICRMW_ADD:          {isa.AtomicAdd, isa.Untyped},
+	op.G_ATOMICRMW_SUB:          {isa.AtomicSub, isa.Untyped},
+	op.G_ATOMICRMW_AND:          {isa.AtomicAnd, isa.Untyped},
+	op.G_ATOMICRMW_OR:           {isa.AtomicOr, isa.Untyped},
+	op.G_ATOMICRMW_XOR:          {isa.AtomicXor, isa.Untyped},
+	op.G_ATOMICRMW_MIN:          {isa.AtomicMin, isa.SignedInt},
+	op.G_ATOMICRMW_MAX:          {isa.AtomicMax, isa.SignedInt},
+	op.G_ATOMICRMW_UMIN:         {isa.AtomicMin, isa.UnsignedInt},
+	op.G_ATOMICRMW_UMAX:         {isa.AtomicMax, isa.UnsignedInt},
+	op.G_ATOMICRMW_UINC_WRAP:    {isa.AtomicInc, isa.Untyped},
+	op.G_ATOMICRMW_UDEC_WRAP:    {isa.AtomicDec, isa.Untyped},
+	op.G_ATOMICRMW_FADD:         {isa.AtomicAdd, isa.FloatingPoint},
+	op.G_ATOMICRMW_FMIN:         {isa.AtomicMin, isa.FloatingPoint},
+	op.G_ATOMICRMW_FMAX:         {isa.AtomicMax, isa.FloatingPoint},
+	op.G_ATOMIC_CMPXCHG:         {isa.AtomicCmpSwap, isa.Untyped},
+	isa.G_AMDGPU_ATOMIC_CMPXCHG: {isa.AtomicCmpSwap, isa.Untyped},
+}
+
+// on gives the form of the atomic for values of a type.
+func (a atomic) on(t mir.Type) isa.Form {
+	data := isa.Data{Kind: a.kind, Bits: uint16(t.Bits())}
+	if t.IsVector() && data == isa.Float(32) {
+		data.Kind = isa.PackedHalves
+	}
+	return isa.Form{Operation: a.operation, Data: data}
 }
 
 func (t *tables) memory() {
 	t.code((*selector).scalarLoad, op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD)
 	t.code((*selector).access, op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD, op.G_STORE)
-	for code := range atomicNames {
+	for code := range atomics {
 		t.code((*selector).access, code)
 	}
 	t.code(func(s *selector, mi *mir.Instr) bool { become(mi, isa.ATOMIC_FENCE); return true }, op.G_FENCE)
@@ -49,125 +68,95 @@ func hasInstructions(t mir.Type) bool {
 	return t == s16 || t == s32 || t == s64
 }
 
-// transfer names what a load or store moves: in the flat and buffer families, and in the LDS one.
-func transfer(mi *mir.Instr) (vector, lds string) {
-	bytes, signed := mi.Mem[0].Type.Bytes(), mi.Op == op.G_SEXTLOAD
-	if bytes != mi.Type(0).Bytes() && (bytes > 2 || !mi.Type(0).IsScalar() || mi.Type(0).Bits() > 32) || bytes > 16 ||
-		bytes == 3 {
-		return "", ""
-	}
-	width := strconv.Itoa(8 * bytes)
-	vector = [...]string{1: "BYTE", 2: "SHORT", 4: "DWORD", 8: "DWORDX2", 12: "DWORDX3", 16: "DWORDX4"}[bytes]
+// loaded gives the data of a load of so many bytes; one narrower than a register is extended.
+func loaded(bytes int, signed bool) isa.Data {
 	switch {
-	case mi.Op == op.G_STORE:
-		return "STORE_" + vector, "WRITE_B" + width
 	case bytes >= 4:
-		return "LOAD_" + vector, "READ_B" + width
+		return isa.Raw(8 * bytes)
 	case signed:
-		return "LOAD_S" + vector, "READ_I" + width
+		return isa.Signed(8 * bytes)
 	}
-	return "LOAD_U" + vector, "READ_U" + width
+	return isa.Unsigned(8 * bytes)
 }
 
-// atomicName completes an atomic operation for a type, or gives "" if the subtarget lacks it in the family.
-func (s *selector) atomicName(operation string, t mir.Type, flat, returns bool) string {
-	if operation == "" || operation[0] != 'F' {
-		return "ATOMIC_" + operation + map[int]string{32: "", 64: "_X2"}[t.Bits()]
+// transfer gives the form of a load or a store, if one instruction can move its value.
+func transfer(mi *mir.Instr) (isa.Form, bool) {
+	t, bytes := mi.Type(0), mi.Mem[0].Type.Bytes()
+	resizable := bytes <= 2 && t.IsScalar() && t.Bits() <= 32
+	if bytes != t.Bytes() && !resizable || bytes > 16 || bytes == 3 {
+		return isa.Form{}, false
 	}
-	var name string
-	var needs [2]subtarget.Feature // for global memory and buffers, and for flat addresses
-	switch add := operation == "FADD"; {
-	case add && t == s32 && returns:
-		name, needs = "ADD_F32", [...]subtarget.Feature{subtarget.AtomicFaddRtnInsts, subtarget.FlatAtomicFaddF32Inst}
-	case add && t == s32:
-		name, needs = "ADD_F32", [...]subtarget.Feature{subtarget.AtomicFaddNoRtnInsts, subtarget.FlatAtomicFaddF32Inst}
-	case add && t == s64:
-		name, needs = "ADD_F64",
-			[...]subtarget.Feature{subtarget.FlatBufferGlobalFaddF64Inst, subtarget.FlatBufferGlobalFaddF64Inst}
-	case add && !returns && s.m.Has(subtarget.AtomicBufferGlobalPkAddF16NoRtnInsts):
-		name, needs = "PK_ADD_F16", [...]subtarget.Feature{subtarget.Always, subtarget.AtomicFlatPkAdd16Insts}
-	case add:
-		name, needs = "PK_ADD_F16",
-			[...]subtarget.Feature{subtarget.AtomicBufferGlobalPkAddF16Insts, subtarget.AtomicFlatPkAdd16Insts}
-	case t == s32:
-		name, needs = operation,
-			[...]subtarget.Feature{subtarget.AtomicFminFmaxGlobalF32, subtarget.AtomicFminFmaxFlatF32}
-	default:
-		name, needs = operation[1:]+"_F64",
-			[...]subtarget.Feature{subtarget.AtomicFminFmaxGlobalF64, subtarget.AtomicFminFmaxFlatF64}
+	if mi.Op == op.G_STORE {
+		return isa.Form{Operation: isa.Store, Data: isa.Raw(8 * bytes)}, true
 	}
-	if !s.m.Has(needs[bitIf(flat, 1)]) {
-		return ""
-	}
-	return "ATOMIC_" + name
+	return isa.Form{Operation: isa.Load, Data: loaded(bytes, mi.Op == op.G_SEXTLOAD)}, true
 }
 
 func isLDS(space int) bool { return space == addrspace.Local || space == addrspace.Region }
 
 // access selects a load, store or atomic that goes through the vector memory unit or the LDS.
 func (s *selector) access(mi *mir.Instr) bool {
-	t, space := mi.Type(0), mi.Mem[0].AddrSpace
 	if isLDS(mi.Type(1).AddrSpace()) && s.m.Has(subtarget.LDSRequiresM0Init) {
 		s.b.Value(isa.S_MOV_B32, mir.Into(isa.M0), mir.Imm(-1))
 	}
-	names, atomic := atomicNames[mi.Op]
-	if len(mi.Mem) != 1 || !hasInstructions(t) || mi.Op != op.G_STORE && !s.vector(mi.Reg(0)) ||
-		mi.Mem[0].IsAtomic() && !atomic && !t.IsScalar() {
+	t := mi.Type(0)
+	if len(mi.Mem) != 1 || !hasInstructions(t) || mi.Op != op.G_STORE && !s.vector(mi.Reg(0)) {
 		return false
 	}
-	if atomic && t.HasPointers() {
-		mir.Refuse(mi)
-	} else if !atomic {
-		names.vector, names.lds = transfer(mi)
+	local := isLDS(mi.Mem[0].AddrSpace)
+	var form isa.Form
+	var ok bool
+	if operation, isAtomic := atomics[mi.Op]; isAtomic {
+		if t.HasPointers() {
+			mir.Refuse(mi)
+		}
+		form = operation.on(t)
+		// Outside the LDS, the legalizer packs the two values of a compare-and-swap into one operand.
+		ok = form.Operation != isa.AtomicCmpSwap || local == (mi.Op == op.G_ATOMIC_CMPXCHG)
+		if s.f.HasUses(mi.Reg(0)) || local && form.Operation == isa.AtomicSwap {
+			form.Variant = isa.Returning
+		}
+	} else {
+		form, ok = transfer(mi)
+		ok = ok && (t.IsScalar() || !mi.Mem[0].IsAtomic())
+		if t == s16 && s.m.RealTrue16() {
+			form.Variant = isa.InHalves
+		}
 	}
-	if isLDS(space) {
-		return names.lds != "" && s.accessLDS(mi, names.lds, atomic)
+	if local {
+		return ok && s.accessLDS(mi, form)
 	}
-	returns := atomic && s.f.HasUses(mi.Reg(0))
-	if atomic && names.vector != "" {
-		names.vector = s.atomicName(names.vector, t, space == addrspace.Flat, returns)
-	}
-	return names.vector != "" && s.accessVector(mi, names.vector, returns)
+	return ok && s.accessVector(mi, form)
 }
 
-// data gives the operands for the values that mi stores or combines, and its result if that is used.
-func (s *selector) data(mi *mir.Instr) (dst mir.Reg, fields []field) {
+// data gives the operand for the value that mi stores or combines, and its result if the form has one.
+func data(mi *mir.Instr, form isa.Form) (dst mir.Reg, fields []field) {
 	switch {
-	case mi.Op == op.G_STORE:
+	case form.Operation == isa.Store:
 		return 0, []field{reg(isa.VData, mi.Reg(0))}
-	case mi.Op.IsLoad():
+	case form.Operation == isa.Load:
 		return mi.Reg(0), nil
-	case s.f.HasUses(mi.Reg(0)):
+	case form.Varies(isa.Returning):
 		dst = mi.Reg(0)
 	}
 	return dst, []field{reg(isa.VData, mi.Reg(mi.Len()-1))}
 }
 
-// halfSuffix picks the true16 form of a load or store of a 16-bit value.
-func (s *selector) halfSuffix(mi *mir.Instr) string {
-	if mi.Type(0) == s16 && s.m.RealTrue16() {
-		return "_t16"
-	}
-	return ""
-}
-
-func (s *selector) accessVector(mi *mir.Instr, operation string, returns bool) bool {
-	family, mode, address := s.addressing(mi)
-	if family == "" {
+func (s *selector) accessVector(mi *mir.Instr, form isa.Form) bool {
+	if form.Data.IsFloat() && !s.m.HasFloatAtomic(form, mi.Mem[0].AddrSpace == addrspace.Flat) {
 		return false
 	}
-	half := s.halfSuffix(mi)
-	if half != "" && family != "BUFFER_" && mi.Op.IsLoad() {
-		operation = strings.Replace(operation, "USHORT", "SHORT", 1) + "_D16"
+	var address []field
+	form.Encoding, form.Addressing, address = s.addressing(mi)
+	if form.Encoding == isa.Pseudo {
+		return false
 	}
-	dst, fields := s.data(mi)
-	if returns {
-		dst = mi.Reg(0)
-		mode = mode + "_RTN"
+	dst, fields := data(mi, form)
+	if form.Varies(isa.Returning) {
 		fields = append(fields, imm(isa.CPol, isa.CPolGLC))
 	}
-	code := named(family + operation + mode + half)
-	if family != "BUFFER_" && !s.m.Available(code) {
+	code := opcodeOf(mi, form)
+	if form.Encoding != isa.MUBUF && !s.m.Available(code) {
 		return false
 	}
 	s.emitAccess(mi, code, dst, append(fields, address...))
@@ -189,98 +178,87 @@ func (s *selector) emitAccess(mi *mir.Instr, code op.Code, dst mir.Reg, fields [
 	s.settle(dst)
 }
 
-func (s *selector) accessLDS(mi *mir.Instr, operation string, atomic bool) bool {
-	m, region := mi.Mem[0], mi.Mem[0].AddrSpace == addrspace.Region
-	dst, fields := s.data(mi)
-	bytes, unaligned := m.Type.Bytes(), s.m.Has(subtarget.UnalignedAccessMode)
-	base, offset := s.ldsAddress(mi.Reg(1), 1, 1<<16)
+func (s *selector) accessLDS(mi *mir.Instr, form isa.Form) bool {
+	const maxOffset, maxPairOffset = 1<<16 - 1, 254
+	form.Encoding = isa.DS
+	m := mi.Mem[0]
+	region, bytes := m.AddrSpace == addrspace.Region, m.Type.Bytes()
+	dst, fields := data(mi, form)
+	base, offset := s.ldsAddress(mi.Reg(1), 1, maxOffset+1)
 	switch {
-	case atomic:
-		if operation = s.ldsAtomic(mi, operation, &dst, &fields); operation == "" {
-			return false
-		}
+	case form.Operation == isa.AtomicCmpSwap && s.m.Gen >= subtarget.GFX11:
+		form.Operation = isa.AtomicCmpStore
+		fields = []field{reg(isa.VData, mi.Reg(3)), reg(isa.Data1, mi.Reg(2))}
+	case form.Operation == isa.AtomicCmpSwap:
+		fields = []field{reg(isa.VData, mi.Reg(2)), reg(isa.Data1, mi.Reg(3))}
+	case form.Operation.IsAtomic():
 	case region, bytes > 4 && m.IsAtomic() && bytes != 8:
 		return false
-	case bytes <= 4, m.IsAtomic(), m.Align() >= bytes, unaligned && (bytes == 12 || m.Align() < 4):
+	case s.isWholeInLDS(m):
 	case bytes == 12 || s.m.Gen == subtarget.GFX6:
 		return false
 	default:
-		// Two halves, whose offsets count in halves.
 		half := bytes / 2
-		operation = strings.Replace(operation, "_B"+strconv.Itoa(8*bytes), "2_B"+strconv.Itoa(8*half), 1)
-		base, offset = s.ldsAddress(mi.Reg(1), half, 255)
+		form.Addressing, form.Data = isa.AtPair, isa.Raw(8*half)
+		base, offset = s.ldsAddress(mi.Reg(1), half, maxPairOffset+1)
 		fields = []field{imm(isa.Offset1, offset+1)}
 		if mi.Op == op.G_STORE {
-			s.settle(mi.Reg(0))
-			high := s.part(s.m.VGPRClass(8*half), mi.Reg(0), isa.Sub(half/4, half/4))
-			fields = append(fields, reg(isa.Data1, high),
-				reg(isa.VData, s.part(s.m.VGPRClass(8*half), mi.Reg(0), isa.Sub(0, half/4))))
+			fields = append(fields, s.storedHalves(mi.Reg(0), half/4)...)
 		}
 	}
-	code := named("DS_" + operation + s.halfSuffix(mi))
-	if plain := isa.Lookup("DS_" + operation + "_gfx9"); s.m.Available(plain) && !region && s.halfSuffix(mi) == "" {
-		code = plain
+	code := form.WithVariant(isa.Unlimited)
+	if limited := form.Opcode(); limited != op.Invalid && (region || !s.m.Available(code)) {
+		code = limited
+	}
+	if code == op.Invalid {
+		mir.Refuse(mi)
 	}
 	if !s.m.Available(code) {
 		return false
 	}
-	s.emitAccess(mi, code, dst,
-		append(fields, reg(isa.VAddr, base), imm(isa.Offset, offset), imm(isa.GDS, bitIf(region, 1))))
+	s.emitAccess(mi, code, dst, append(fields, reg(isa.VAddr, base), imm(isa.Offset, offset), imm(isa.GDS, bitIf(region, 1))))
 	return true
 }
 
-func (s *selector) ldsAtomic(mi *mir.Instr, operation string, dst *mir.Reg, fields *[]field) string {
-	name, kind, _ := strings.Cut(operation, "_")
-	kind += strconv.Itoa(mi.Type(0).Bits())
-	switch {
-	case mi.Type(0).IsVector():
-		name, kind = "PK_"+name, "F16"
-	case mi.Op == op.G_ATOMICRMW_XCHG:
-		*dst = mi.Reg(0)
-	case mi.Op == op.G_ATOMIC_CMPXCHG && s.m.Gen >= subtarget.GFX11:
-		name, *fields = "CMPSTORE", []field{reg(isa.VData, mi.Reg(3)), reg(isa.Data1, mi.Reg(2))}
-	case mi.Op == op.G_ATOMIC_CMPXCHG:
-		*fields = []field{reg(isa.VData, mi.Reg(2)), reg(isa.Data1, mi.Reg(3))}
-	}
-	if *dst != 0 {
-		name += "_RTN"
-	}
-	return name + "_" + kind
+// isWholeInLDS reports whether an access is best done in one piece, and not as a pair of halves.
+func (s *selector) isWholeInLDS(m *mir.MemOperand) bool {
+	bytes := m.Type.Bytes()
+	return bytes <= 4 || m.IsAtomic() || m.Align() >= bytes ||
+		s.m.Has(subtarget.UnalignedAccessMode) && (bytes == 12 || m.Align() < 4)
 }
 
-// scalarWidth names what a scalar load moves, or gives "".
-func scalarWidth(bytes int, signed bool) string {
-	if signed {
-		return map[int]string{1: "I8", 2: "I16"}[bytes]
-	}
-	return map[int]string{
-		1: "U8", 2: "U16", 4: "DWORD", 8: "DWORDX2", 12: "DWORDX3", 16: "DWORDX4", 32: "DWORDX8", 64: "DWORDX16",
-	}[bytes]
+// storedHalves gives the two data operands of a paired store, of so many registers each.
+func (s *selector) storedHalves(value mir.Reg, dwords int) []field {
+	s.settle(value)
+	class := s.m.VGPRClass(32 * dwords)
+	high := s.part(class, value, isa.Sub(dwords, dwords))
+	low := s.part(class, value, isa.Sub(0, dwords))
+	return []field{reg(isa.Data1, high), reg(isa.VData, low)}
 }
 
-// replaySuffix picks the form whose result stays clear of its address, where a misaligned wide load may be replayed.
-func (s *selector) replaySuffix(m *mir.MemOperand) string {
-	if bytes := m.Type.Bytes(); bytes > 4 && m.Align() < bytes && s.m.Has(subtarget.XnackEnabled) {
-		return "_ec"
+// guardReplay keeps the result of a scalar load clear of its address, where a misaligned wide one may be replayed.
+func (s *selector) guardReplay(form *isa.Form, m *mir.MemOperand) {
+	bytes := m.Type.Bytes()
+	if bytes > 4 && m.Align() < bytes && s.m.Has(subtarget.XnackEnabled) && form.Addressing != isa.AtLiteral {
+		form.Variant |= isa.Replayable
 	}
-	return ""
 }
 
 func (s *selector) scalarLoad(mi *mir.Instr) bool {
-	m, t := mi.Mem[0], mi.Type(0)
-	width := scalarWidth(m.Type.Bytes(), mi.Op == op.G_SEXTLOAD)
-	if !s.scalar(mi.Reg(0)) || mi.Type(1).Bits() != 64 || width == "" || !hasInstructions(t) ||
-		!regbank.UniformAddress(m) ||
-		!s.m.Available(named("S_LOAD_"+width+"_IMM")) {
+	m := mi.Mem[0]
+	if !s.scalar(mi.Reg(0)) || mi.Type(1).Bits() != 64 || !hasInstructions(mi.Type(0)) || !regbank.UniformAddress(m) {
 		return false
 	}
-	mode, address := s.scalarAddress(mi.Reg(1))
-	if mode == "" {
+	form := isa.Form{Encoding: isa.SMEM, Operation: isa.Load, Data: loaded(m.Type.Bytes(), mi.Op == op.G_SEXTLOAD)}
+	if !s.m.Available(form.WithAddressing(isa.AtImm)) {
 		return false
 	}
-	if mode != "_IMM_ci" {
-		mode += s.replaySuffix(m)
+	var address []field
+	form.Addressing, address = s.scalarAddress(mi.Reg(1))
+	if address == nil {
+		return false
 	}
-	s.emitAccess(mi, named("S_LOAD_"+width+mode), mi.Reg(0), address)
+	s.guardReplay(&form, m)
+	s.emitAccess(mi, opcodeOf(mi, form), mi.Reg(0), address)
 	return true
 }

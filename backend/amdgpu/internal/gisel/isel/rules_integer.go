@@ -207,19 +207,39 @@ func (t *tables) shift(typ mir.Type, shift op.Code, reversed bool, codes ...op.C
 	})
 }
 
+// shifts lists the scalar and vector instructions for each shift. Old and New ones replace the other on some generations.
+var shifts = [...]struct{ shift, s32, s64, v32, v64, v64Old, v64New, v16, v16New, packed op.Code }{
+	{
+		shift: op.G_SHL,
+		s32:   isa.S_LSHL_B32, s64: isa.S_LSHL_B64,
+		v32: isa.V_LSHLREV_B32_e64,
+		v64: isa.V_LSHLREV_B64_e64, v64Old: isa.V_LSHL_B64_e64, v64New: isa.V_LSHLREV_B64_pseudo_e64,
+		v16: isa.V_LSHLREV_B16_e64, v16New: isa.V_LSHLREV_B16_opsel_e64,
+		packed: isa.V_PK_LSHLREV_B16,
+	},
+	{
+		shift: op.G_LSHR,
+		s32:   isa.S_LSHR_B32, s64: isa.S_LSHR_B64,
+		v32: isa.V_LSHRREV_B32_e64,
+		v64: isa.V_LSHRREV_B64_e64, v64Old: isa.V_LSHR_B64_e64, v64New: isa.V_LSHRREV_B64_e64,
+		v16: isa.V_LSHRREV_B16_e64, v16New: isa.V_LSHRREV_B16_opsel_e64,
+		packed: isa.V_PK_LSHRREV_B16,
+	},
+	{
+		shift: op.G_ASHR,
+		s32:   isa.S_ASHR_I32, s64: isa.S_ASHR_I64,
+		v32: isa.V_ASHRREV_I32_e64,
+		v64: isa.V_ASHRREV_I64_e64, v64Old: isa.V_ASHR_I64_e64, v64New: isa.V_ASHRREV_I64_e64,
+		v16: isa.V_ASHRREV_I16_e64, v16New: isa.V_ASHRREV_I16_opsel_e64,
+		packed: isa.V_PK_ASHRREV_I16,
+	},
+}
+
 func (t *tables) shifts() {
 	t.on(s32, is(op.G_SHL, is(op.G_ADD, is(op.G_SHL, constant(1), a), constant(-1)), b), isa.S_BFM_B32,
 		isa.V_BFM_B32_e64)
 	t.fused(op.G_SHL, op.G_ADD, isa.V_ADD_LSHL_U32_e64)
-	for _, w := range [...]struct{ shift, s32, s64, v32, v64, v64New, v64Old, v16, v16New, packed op.Code }{
-		{op.G_SHL, isa.S_LSHL_B32, isa.S_LSHL_B64, isa.V_LSHLREV_B32_e64, isa.V_LSHLREV_B64_e64,
-			isa.V_LSHLREV_B64_pseudo_e64,
-			isa.V_LSHL_B64_e64, isa.V_LSHLREV_B16_e64, isa.V_LSHLREV_B16_opsel_e64, isa.V_PK_LSHLREV_B16},
-		{op.G_LSHR, isa.S_LSHR_B32, isa.S_LSHR_B64, isa.V_LSHRREV_B32_e64, isa.V_LSHRREV_B64_e64, isa.V_LSHRREV_B64_e64,
-			isa.V_LSHR_B64_e64, isa.V_LSHRREV_B16_e64, isa.V_LSHRREV_B16_opsel_e64, isa.V_PK_LSHRREV_B16},
-		{op.G_ASHR, isa.S_ASHR_I32, isa.S_ASHR_I64, isa.V_ASHRREV_I32_e64, isa.V_ASHRREV_I64_e64, isa.V_ASHRREV_I64_e64,
-			isa.V_ASHR_I64_e64, isa.V_ASHRREV_I16_e64, isa.V_ASHRREV_I16_opsel_e64, isa.V_PK_ASHRREV_I16},
-	} {
+	for _, w := range &shifts {
 		t.shift(s32, w.shift, false, w.s32)
 		t.shift(s64, w.shift, false, w.s64, w.v64Old)
 		t.shift(s32, w.shift, true, w.v32)
@@ -230,23 +250,34 @@ func (t *tables) shifts() {
 	t.on(s32, is(op.G_FSHR, a, b, c), isa.V_ALIGNBIT_B32_opsel_e64, isa.V_ALIGNBIT_B32_e64).by((*selector).alignBits)
 }
 
+// extremes lists the signed and the unsigned minima, maxima and medians.
+var extremes = [...]struct {
+	min, max, median                                  op.Code
+	sMin, sMax, vMin, vMax, med3, minMax, maxMin      op.Code
+	min16, max16, med16, minNew, maxNew, pkMin, pkMax op.Code
+}{
+	{
+		min: op.G_SMIN, max: op.G_SMAX, median: isa.G_AMDGPU_SMED3,
+		sMin: isa.S_MIN_I32, sMax: isa.S_MAX_I32,
+		vMin: isa.V_MIN_I32_e64, vMax: isa.V_MAX_I32_e64, med3: isa.V_MED3_I32_e64,
+		minMax: isa.V_MINMAX_I32_e64, maxMin: isa.V_MAXMIN_I32_e64,
+		min16: isa.V_MIN_I16_e64, max16: isa.V_MAX_I16_e64, med16: isa.V_MED3_I16_e64,
+		minNew: isa.V_MIN_I16_opsel_e64, maxNew: isa.V_MAX_I16_opsel_e64,
+		pkMin: isa.V_PK_MIN_I16, pkMax: isa.V_PK_MAX_I16,
+	},
+	{
+		min: op.G_UMIN, max: op.G_UMAX, median: isa.G_AMDGPU_UMED3,
+		sMin: isa.S_MIN_U32, sMax: isa.S_MAX_U32,
+		vMin: isa.V_MIN_U32_e64, vMax: isa.V_MAX_U32_e64, med3: isa.V_MED3_U32_e64,
+		minMax: isa.V_MINMAX_U32_e64, maxMin: isa.V_MAXMIN_U32_e64,
+		min16: isa.V_MIN_U16_e64, max16: isa.V_MAX_U16_e64, med16: isa.V_MED3_U16_e64,
+		minNew: isa.V_MIN_U16_opsel_e64, maxNew: isa.V_MAX_U16_opsel_e64,
+		pkMin: isa.V_PK_MIN_U16, pkMax: isa.V_PK_MAX_U16,
+	},
+}
+
 func (t *tables) extremes() {
-	for _, w := range [...]struct {
-		min, max, median                                  op.Code
-		sMin, sMax, vMin, vMax, med3, minMax, maxMin      op.Code
-		min16, max16, minNew, maxNew, med16, pkMin, pkMax op.Code
-	}{
-		{op.G_SMIN, op.G_SMAX, isa.G_AMDGPU_SMED3,
-			isa.S_MIN_I32, isa.S_MAX_I32, isa.V_MIN_I32_e64, isa.V_MAX_I32_e64, isa.V_MED3_I32_e64,
-			isa.V_MINMAX_I32_e64, isa.V_MAXMIN_I32_e64,
-			isa.V_MIN_I16_e64, isa.V_MAX_I16_e64, isa.V_MIN_I16_opsel_e64, isa.V_MAX_I16_opsel_e64, isa.V_MED3_I16_e64,
-			isa.V_PK_MIN_I16, isa.V_PK_MAX_I16},
-		{op.G_UMIN, op.G_UMAX, isa.G_AMDGPU_UMED3,
-			isa.S_MIN_U32, isa.S_MAX_U32, isa.V_MIN_U32_e64, isa.V_MAX_U32_e64, isa.V_MED3_U32_e64,
-			isa.V_MINMAX_U32_e64, isa.V_MAXMIN_U32_e64,
-			isa.V_MIN_U16_e64, isa.V_MAX_U16_e64, isa.V_MIN_U16_opsel_e64, isa.V_MAX_U16_opsel_e64, isa.V_MED3_U16_e64,
-			isa.V_PK_MIN_U16, isa.V_PK_MAX_U16},
-	} {
+	for _, w := range &extremes {
 		for _, p := range medians(w.min, w.max) {
 			t.on(s32, p, w.med3)
 			t.on(s16, p, w.med16)

@@ -22,7 +22,7 @@ type selector struct {
 	m     *isa.Machine
 	info  *fn.Info
 	known *known.Analysis
-	wave  regbank.Wave
+	wave  *isa.LaneMaskOps
 	// b inserts before the instruction that is being selected.
 	b     *mir.Builder
 	match match
@@ -44,7 +44,7 @@ func Run(f *fn.Func) {
 		m:     m,
 		info:  f.FI,
 		known: fn.NewKnownBits(f.Function),
-		wave:  regbank.WaveOf(m),
+		wave:  m.LaneMask(),
 		b:     &mir.Builder{F: f.Function},
 	}
 	reached := make([]bool, f.BlockLimit())

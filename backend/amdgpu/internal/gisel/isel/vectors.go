@@ -1,8 +1,6 @@
 package isel
 
 import (
-	"strconv"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -99,14 +97,16 @@ func (s *selector) usesIndexMode() bool {
 	return s.m.Has(subtarget.UseVGPRIndexMode) || s.info.Switches.VGPRIndexMode && s.m.Has(subtarget.VGPRIndexMode)
 }
 
-// indirect names the pseudo instruction for a vector of a length; there are none for 6, 7 or 13 to 15 elements.
-func indirect(prefix string, vector mir.Type) op.Code {
-	for lanes := vector.Lanes(); ; lanes++ {
-		name := prefix + strconv.Itoa(vector.ElemBits()) + "_V" + strconv.Itoa(lanes)
-		if isa.Lookup(name) != op.Invalid || lanes >= 32 {
-			return named(name)
-		}
+// indexedMove gives the pseudo instruction for the vector that mi reads. There are none for 6, 7 or 13 to 15 elements,
+// so those take the next.
+func indexedMove(mi *mir.Instr, operation isa.Operation, variant isa.Variant) op.Code {
+	const longest = 32
+	vector := mi.Type(1)
+	form := isa.Form{Operation: operation, Variant: variant, Data: isa.Raw(vector.ElemBits()), Count: vector.Lanes()}
+	for form.Count < longest && form.Opcode() == op.Invalid {
+		form.Count++
 	}
+	return opcodeOf(mi, form)
 }
 
 func (s *selector) canIndex(vector, index mir.Reg) bool {
@@ -125,7 +125,7 @@ func (s *selector) extractElement(mi *mir.Instr) bool {
 	if s.scalar(vector) {
 		code = [...]op.Code{isa.S_MOVRELS_B32, isa.S_MOVRELS_B64}[t.ElemBits()/64]
 	} else if s.usesIndexMode() {
-		s.b.Value(indirect("V_INDIRECT_REG_READ_GPR_IDX_B", t), result(mi), use(vector), use(index),
+		s.b.Value(indexedMove(mi, isa.IndexedRead, isa.ByIndexMode), result(mi), use(vector), use(index),
 			mir.Imm(isa.SubRegNumber(sub)))
 		return true
 	}
@@ -144,12 +144,15 @@ func (s *selector) insertElement(mi *mir.Instr) bool {
 	s.settle(mi.Reg(0), vector, value, mi.Reg(3))
 	index, sub := s.indexed(mi.Reg(3), t)
 	if s.vector(vector) && s.usesIndexMode() {
-		s.b.Value(indirect("V_INDIRECT_REG_WRITE_GPR_IDX_B", t), result(mi), use(vector), use(value), use(index),
+		s.b.Value(indexedMove(mi, isa.IndexedWrite, isa.ByIndexMode), result(mi), use(vector), use(value), use(index),
 			mir.Imm(isa.SubRegNumber(sub)))
 		return true
 	}
 	s.setM0(index)
-	prefix := [...]string{"S_INDIRECT_REG_WRITE_MOVREL_B", "V_INDIRECT_REG_WRITE_MOVREL_B"}[bitIf(s.vector(vector), 1)]
-	s.b.Value(indirect(prefix, t), result(mi), use(vector), use(value), mir.Imm(isa.SubRegNumber(sub)))
+	variant := isa.OnScalars
+	if s.vector(vector) {
+		variant = 0
+	}
+	s.b.Value(indexedMove(mi, isa.IndexedWrite, variant), result(mi), use(vector), use(value), mir.Imm(isa.SubRegNumber(sub)))
 	return true
 }

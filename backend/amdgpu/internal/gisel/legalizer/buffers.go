@@ -138,8 +138,29 @@ func (b *buffer) emit(code op.Code, values, address []mir.Operand) {
 	b.Instr(code, append(values, address...)...).Mem = b.mi.Mem
 }
 
+// bufferAtomics gives the instruction for the end of an intrinsic's name.
+var bufferAtomics = map[string]op.Code{
+	"swap":         isa.G_AMDGPU_BUFFER_ATOMIC_SWAP,
+	"cmpswap":      isa.G_AMDGPU_BUFFER_ATOMIC_CMPSWAP,
+	"add":          isa.G_AMDGPU_BUFFER_ATOMIC_ADD,
+	"sub":          isa.G_AMDGPU_BUFFER_ATOMIC_SUB,
+	"smin":         isa.G_AMDGPU_BUFFER_ATOMIC_SMIN,
+	"smax":         isa.G_AMDGPU_BUFFER_ATOMIC_SMAX,
+	"umin":         isa.G_AMDGPU_BUFFER_ATOMIC_UMIN,
+	"umax":         isa.G_AMDGPU_BUFFER_ATOMIC_UMAX,
+	"and":          isa.G_AMDGPU_BUFFER_ATOMIC_AND,
+	"or":           isa.G_AMDGPU_BUFFER_ATOMIC_OR,
+	"xor":          isa.G_AMDGPU_BUFFER_ATOMIC_XOR,
+	"inc":          isa.G_AMDGPU_BUFFER_ATOMIC_INC,
+	"dec":          isa.G_AMDGPU_BUFFER_ATOMIC_DEC,
+	"cond.sub.u32": isa.G_AMDGPU_BUFFER_ATOMIC_COND_SUB_U32,
+	"fadd":         isa.G_AMDGPU_BUFFER_ATOMIC_FADD,
+	"fmin":         isa.G_AMDGPU_BUFFER_ATOMIC_FMIN,
+	"fmax":         isa.G_AMDGPU_BUFFER_ATOMIC_FMAX,
+}
+
 func (b *buffer) readModifyWrite(operation string) result {
-	code := isa.Lookup("G_AMDGPU_BUFFER_ATOMIC_" + strings.ToUpper(strings.ReplaceAll(operation, ".", "_")))
+	code := bufferAtomics[operation]
 	values := append([]mir.Operand{mir.Def(b.mi.Reg(0))}, b.mi.Operands()[2:pick(operation == "cmpswap", 4, 3)]...)
 	b.emit(code, values, b.address(1+len(values)))
 	return replaced

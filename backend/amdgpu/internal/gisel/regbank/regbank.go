@@ -4,7 +4,6 @@ package regbank
 import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
@@ -47,23 +46,4 @@ func covers(b *target.Bank, c *target.RegClass) bool {
 		return c.Bank == isa.SGPRBank && c.Bits <= 64
 	}
 	return c.Bank == b
-}
-
-// Wave has the instructions and the exec register for the width of a lane mask.
-type Wave struct {
-	Exec                               mir.Reg
-	Mov, MovTerm, And, AndN2, Or, Xor  op.Code
-	XorTerm, AndSaveExec, CSelect, Not op.Code
-}
-
-// WaveOf gives the lane mask operations of a machine.
-func WaveOf(m *isa.Machine) Wave {
-	if m.WaveSize() == 32 {
-		return Wave{isa.EXECLo, isa.S_MOV_B32, isa.S_MOV_B32_term, isa.S_AND_B32, isa.S_ANDN2_B32, isa.S_OR_B32,
-			isa.S_XOR_B32,
-			isa.S_XOR_B32_term, isa.S_AND_SAVEEXEC_B32, isa.S_CSELECT_B32, isa.S_NOT_B32}
-	}
-	return Wave{isa.EXEC, isa.S_MOV_B64, isa.S_MOV_B64_term, isa.S_AND_B64, isa.S_ANDN2_B64, isa.S_OR_B64,
-		isa.S_XOR_B64,
-		isa.S_XOR_B64_term, isa.S_AND_SAVEEXEC_B64, isa.S_CSELECT_B64, isa.S_NOT_B64}
 }

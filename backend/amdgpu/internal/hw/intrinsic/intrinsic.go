@@ -2,6 +2,7 @@
 package intrinsic
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -34,6 +35,14 @@ func exact(name string) (target.Intrinsic, bool) {
 	}
 	id, found := images().byName[name]
 	return id, found
+}
+
+// Listed yields the intrinsics, but for those on images.
+func Listed() iter.Seq[target.Intrinsic] {
+	return func(yield func(target.Intrinsic) bool) {
+		for id := None + 1; id < firstImage && yield(id); id++ {
+		}
+	}
 }
 
 // Desc describes an intrinsic.

@@ -1,10 +1,13 @@
 package isa
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -33,73 +36,115 @@ var imageEncodings = [numImageEncodings]struct {
 	suffix string
 	when   availability
 }{
-	{"_si", toGFX9}, {"_vi", toGFX9}, {"_gfx90a", gfx90a},
-	{"_gfx10", gfx10up | toGFX10}, {"_nsa_gfx10", gfx10up | toGFX10},
-	{"_gfx11", gfx11up | toGFX11}, {"_nsa_gfx11", gfx11up | toGFX11}, {"_gfx12", gfx12up},
+	ImageGFX6:     {"_si", availability{on: toGFX9}},
+	ImageGFX8:     {"_vi", availability{on: toGFX9}},
+	ImageGFX90A:   {"_gfx90a", availability{on: gfx9, needs: subtarget.GFX90AInsts}},
+	ImageGFX10:    {"_gfx10", availability{on: gfx10}},
+	ImageGFX10NSA: {"_nsa_gfx10", availability{on: gfx10}},
+	ImageGFX11:    {"_gfx11", availability{on: gfx11}},
+	ImageGFX11NSA: {"_nsa_gfx11", availability{on: gfx11}},
+	ImageGFX12:    {"_gfx12", availability{on: fromGFX12}},
 }
 
 // ImageForm identifies an image instruction.
 type ImageForm struct {
-	// Base is the operation, as in intrinsic.Image.Base.
-	Base     string
-	Encoding ImageEncoding
+	Operation *ImageOperation
+	Encoding  ImageEncoding
 	// Data and Address count registers. Data is 0 for a sample without a result.
 	Data, Address int
 }
 
-type imageBase struct {
-	name       string
+// ImageOperation is what the image instructions that differ only in their registers and layout have in common.
+type ImageOperation struct {
+	name string
+	does Operation
+	data Data
+	// implicitLevel says that the level of detail comes from the neighbouring lanes.
+	implicitLevel bool
+	// Point says that a sample or gather can be done as a plain load where the sampler filters nothing.
+	Point bool
+
 	first      op.Code
 	maxAddress int
 }
 
 const imageDataCounts = 6
 
-var imageBases = sync.OnceValue(func() []imageBase {
-	var bases []imageBase
+var imageOperations = sync.OnceValue(func() []ImageOperation {
+	var all []ImageOperation
 	next := firstImage
-	add := func(name string, maxAddress int) {
-		bases = append(bases, imageBase{"IMAGE_" + name, next, maxAddress})
-		next += op.Code(maxAddress * imageDataCounts * numImageEncodings)
+	add := func(o ImageOperation) {
+		o.name, o.first, o.maxAddress = "IMAGE_"+o.name, next, cmp.Or(o.maxAddress, 4)
+		all = append(all, o)
+		next += op.Code(o.maxAddress * imageDataCounts * numImageEncodings)
 	}
-	for name := range strings.FieldsSeq("LOAD LOAD_MIP STORE STORE_MIP MSAA_LOAD MSAA_LOAD_X GET_RESINFO GET_LOD") {
-		add(name, 4)
-	}
-	for name := range strings.FieldsSeq("SWAP CMPSWAP ADD SUB SMIN UMIN SMAX UMAX AND OR XOR INC DEC FMIN FMAX " +
-		"ADD_FLT MIN_FLT MAX_FLT PK_ADD_F16 PK_ADD_BF16") {
-		add("ATOMIC_"+name, 4)
+	for _, r := range [...]row{
+		{names: "LOAD LOAD_MIP", does: Load},
+		{names: "STORE STORE_MIP", does: Store},
+		{names: "MSAA_LOAD MSAA_LOAD_X", does: LoadSamples},
+		{names: "GET_RESINFO", does: GetResourceInfo},
+		{names: "GET_LOD", does: GetLevel},
+		{names: "ATOMIC_SWAP", does: AtomicSwap},
+		{names: "ATOMIC_CMPSWAP", does: AtomicCmpSwap},
+		{names: "ATOMIC_ADD", does: AtomicAdd},
+		{names: "ATOMIC_ADD_FLT ATOMIC_PK_ADD_F16 ATOMIC_PK_ADD_BF16", does: AtomicAdd, data: Float(32)},
+		{names: "ATOMIC_SUB", does: AtomicSub},
+		{names: "ATOMIC_SMIN ATOMIC_UMIN", does: AtomicMin},
+		{names: "ATOMIC_FMIN ATOMIC_MIN_FLT", does: AtomicMin, data: Float(32)},
+		{names: "ATOMIC_SMAX ATOMIC_UMAX", does: AtomicMax},
+		{names: "ATOMIC_FMAX ATOMIC_MAX_FLT", does: AtomicMax, data: Float(32)},
+		{names: "ATOMIC_AND", does: AtomicAnd},
+		{names: "ATOMIC_OR", does: AtomicOr},
+		{names: "ATOMIC_XOR", does: AtomicXor},
+		{names: "ATOMIC_INC", does: AtomicInc},
+		{names: "ATOMIC_DEC", does: AtomicDec},
+	} {
+		for name := range strings.FieldsSeq(r.names) {
+			add(ImageOperation{name: name, does: r.does, data: r.data, implicitLevel: r.does == GetLevel})
+		}
 	}
 	for _, compare := range []string{"", "_C"} {
 		for _, offset := range []string{"", "_O"} {
 			for _, level := range []string{"", "_CL", "_L", "_LZ", "_B", "_B_CL"} {
-				add("SAMPLE"+compare+level+offset, 8)
-				add("GATHER4"+compare+level+offset, 8)
+				name, implicit := compare+level+offset, level != "_L" && level != "_LZ"
+				point := compare+offset == "" && (level == "" || !implicit)
+				add(ImageOperation{name: "SAMPLE" + name, does: Sample, implicitLevel: implicit, Point: point, maxAddress: 8})
+				add(ImageOperation{name: "GATHER4" + name, does: Gather, implicitLevel: implicit, maxAddress: 8})
 			}
 			for _, level := range []string{"_D", "_D_CL", "_CD", "_CD_CL"} {
-				add("SAMPLE"+compare+level+offset, 16)
-				add("SAMPLE"+compare+level+offset+"_G16", 10)
+				add(ImageOperation{name: "SAMPLE" + compare + level + offset, does: Sample, maxAddress: 16})
+				add(ImageOperation{name: "SAMPLE" + compare + level + offset + "_G16", does: Sample, maxAddress: 10})
 			}
 		}
 	}
-	return bases
+	return all
 })
+
+func imageOperationNamed(name string) *ImageOperation {
+	name = strings.TrimSuffix(name, "_nortn")
+	all := imageOperations()
+	if i := slices.IndexFunc(all, func(o ImageOperation) bool { return o.name == name }); i >= 0 {
+		return &all[i]
+	}
+	return nil
+}
+
+// ImageOperationFor gives the operation of an intrinsic; g16 asks for the one that takes 16-bit gradients.
+func ImageOperationFor(about *intrinsic.Image, g16 bool) *ImageOperation {
+	return imageOperationNamed(strings.TrimSuffix(about.Base, "_nortn") + onlyIf(g16, "_G16"))
+}
 
 // Opcode gives the instruction of this form, or op.Invalid.
 func (f ImageForm) Opcode() op.Code {
-	name := strings.Replace(f.Base, "_nortn", "", 1)
+	o := f.Operation
+	if o == nil || f.Data < 0 || f.Data >= imageDataCounts || f.Data == 0 && o.does != Sample ||
+		!validTuple(f.Address) || f.Address > o.maxAddress {
+		return op.Invalid
+	}
 	if f.Encoding == ImageGFX8 && !f.atomic() {
 		f.Encoding = ImageGFX6
 	}
-	if f.Data < 0 || f.Data >= imageDataCounts || f.Data == 0 && !strings.HasPrefix(name, "IMAGE_SAMPLE") ||
-		!validTuple(f.Address) {
-		return op.Invalid
-	}
-	for _, base := range imageBases() {
-		if base.name == name && f.Address <= base.maxAddress {
-			return base.first + op.Code(((f.Address-1)*imageDataCounts+f.Data)*numImageEncodings+int(f.Encoding))
-		}
-	}
-	return op.Invalid
+	return o.first + op.Code(((f.Address-1)*imageDataCounts+f.Data)*numImageEncodings+int(f.Encoding))
 }
 
 // ImageEncoding gives the layout that the subtarget uses, with or without separate address operands.
@@ -124,28 +169,33 @@ func (m *Machine) ImageEncoding(nsa bool) ImageEncoding {
 }
 
 func imageFormOf(code op.Code) *ImageForm {
-	bases := imageBases()
+	bases := imageOperations()
 	i := len(bases) - 1
 	for bases[i].first > code {
 		i--
 	}
 	n := int(code - bases[i].first)
 	return &ImageForm{
-		Base: bases[i].name, Encoding: ImageEncoding(n % numImageEncodings),
+		Operation: &bases[i], Encoding: ImageEncoding(n % numImageEncodings),
 		Data: n / numImageEncodings % imageDataCounts, Address: n/numImageEncodings/imageDataCounts + 1,
 	}
 }
 
-func (f *ImageForm) is(kind string) bool { return strings.HasPrefix(f.Base[len("IMAGE_"):], kind) }
-func (f *ImageForm) atomic() bool        { return strings.HasPrefix(f.Base, "IMAGE_ATOMIC") }
+func (f *ImageForm) atomic() bool { return f.Operation.does.IsAtomic() }
+
+func (f *ImageForm) isQuery() bool {
+	return f.Operation.does == GetLevel || f.Operation.does == GetResourceInfo
+}
 
 // HasSampler reports whether the instruction takes a sampler.
-func (f *ImageForm) HasSampler() bool { return f.is("SAMPLE") || f.is("GATHER") || f.is("GET_LOD") }
+func (f *ImageForm) HasSampler() bool {
+	return f.Operation.does == Sample || f.Operation.does == Gather || f.Operation.does == GetLevel
+}
 
 func (f *ImageForm) name() string {
-	name := f.Base + "_V" + itoa(f.Data)
+	name := f.Operation.name + "_V" + itoa(f.Data)
 	if f.Data == 0 {
-		name = f.Base + "_nortn"
+		name = f.Operation.name + "_nortn"
 	}
 	name += "_V" + itoa(f.Address)
 	if f.Encoding <= ImageGFX8 && !f.atomic() {
@@ -171,7 +221,7 @@ func lookupImage(name string) op.Code {
 			rest = rest[:i]
 		}
 	}
-	f.Base = rest
+	f.Operation = imageOperationNamed(rest)
 	if code := f.Opcode(); code != op.Invalid && Name(code) == name {
 		return code
 	}
@@ -205,12 +255,12 @@ func (f *ImageForm) controls() string {
 		s = "dmask unorm cpol r128 lwe da"
 	case f.Encoding <= ImageGFX8:
 		s = "dmask unorm cpol r128 tfe lwe da"
-	case f.Encoding == ImageGFX12 && !f.HasSampler() && !f.is("MSAA"):
+	case f.Encoding == ImageGFX12 && !f.HasSampler() && f.Operation.does != LoadSamples:
 		s = "dmask dim cpol r128 a16 tfe"
 	default:
 		s = "dmask dim unorm cpol r128 a16 tfe lwe"
 	}
-	if !f.atomic() && !f.is("GET") {
+	if !f.atomic() && !f.isQuery() {
 		s += " d16"
 	}
 	return s
@@ -218,37 +268,34 @@ func (f *ImageForm) controls() string {
 
 func describeImage(code op.Code, v variant) *Info {
 	image := imageFormOf(code)
-	f := form{
-		name: image.name(), base: image.Base, encoding: MIMG, cost: CostVMEM, when: imageEncodings[image.Encoding].when,
+	d := draft{
+		Form:         Form{Encoding: MIMG, Operation: image.Operation.does, Data: image.Operation.data},
+		availability: imageEncodings[image.Encoding].when,
+		family:       &family{},
+		name:         image.name(),
+		base:         image.Operation.name,
+		cost:         CostVMEM,
 	}
-	data := "v" + itoa(32*image.Data)
-	if image.Encoding == ImageGFX90A {
-		data = "a" + data
-	}
+	data := onlyIf(image.Encoding == ImageGFX90A, "a") + "v" + itoa(32*image.Data)
 	switch {
 	case image.atomic():
-		f.shape, f.traits = "vdst:"+data+" = vdata:"+data+"@0 ", rmw|effects|Exact|AtomicReturn|varying
-	case image.is("STORE"):
-		f.shape, f.traits = "= vdata:"+data+" ", store|Exact
+		d.shape = "vdst:" + data + " = vdata:" + data + ",tied "
+		d.traits = load | store | sideEffects | Exact | AtomicReturn | varying
+	case d.Operation == Store:
+		d.shape, d.traits = "= vdata:"+data+" ", store|Exact
 	case image.Data == 0:
-		f.shape, f.traits = "= ", rmw
-	case image.is("GET"):
-		f.shape = "vdst:" + data + " = "
+		d.shape, d.traits = "= ", load|store
+	case image.isQuery():
+		d.shape = "vdst:" + data + " = "
 	default:
-		f.shape, f.traits = "vdst:"+data+" = ", load
+		d.shape, d.traits = "vdst:"+data+" = ", load
 	}
-	f.shape += image.addresses() + " srsrc:sreg_256_xnull "
-	if image.HasSampler() {
-		f.shape += "ssamp:rsrc "
-		words := image.Base + "_"
-		explicit := strings.Contains(words, "_L_") || strings.Contains(words, "_LZ_") ||
-			strings.Contains(words, "_D_") || strings.Contains(words, "_CD_")
-		if !explicit {
-			f.traits |= NeedsWQM
-		}
+	if image.Operation.implicitLevel {
+		d.traits |= NeedsWQM
 	}
-	f.shape += image.controls() + " || exec"
-	info := f.build(code, v)
+	d.shape += image.addresses() + " srsrc:sreg_256_xnull " + onlyIf(image.HasSampler(), "ssamp:rsrc ") +
+		image.controls() + "; reads exec"
+	info := d.build(code, v)
 	info.Image = image
 	return info
 }

@@ -130,3 +130,23 @@ func (m *Machine) ConstantBusLimit(code op.Code) int {
 	}
 	return 2
 }
+
+// HardwareField is the part of a hardware register that s_getreg or s_setreg names.
+type HardwareField struct{ Register, Offset, Width int }
+
+// The hardware registers that passes ask about.
+const (
+	HardwareMode       = 1
+	HardwareTrapStatus = 3
+)
+
+// DecodeHardwareField takes the immediate of s_getreg or s_setreg apart.
+func DecodeHardwareField(v int64) HardwareField {
+	return HardwareField{Register: int(v & 63), Offset: int(v >> 6 & 31), Width: int(v>>11&31) + 1}
+}
+
+// Encode is the reverse of DecodeHardwareField.
+func (h HardwareField) Encode() int64 { return int64(h.Register | h.Offset<<6 | (h.Width-1)<<11) }
+
+// Mask has the bits of the register that the field covers.
+func (h HardwareField) Mask() int64 { return (1<<h.Width - 1) << h.Offset }

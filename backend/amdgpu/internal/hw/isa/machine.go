@@ -3,6 +3,9 @@
 // The table is a list of families (scalar.go, vector.go, memory.go, ...). A row of a family names some operations
 // and gives their shape, and the family turns it into every form that they have. Rows are expanded when one of
 // their instructions is first asked for; opcodes.go, which is generated from them, says which row to expand.
+//
+// Names are spelled and taken apart in this package only. A pass names an instruction by its constant, asks [Info]
+// what it does, and finds a related one through a field of Info or by changing a field of its [Form].
 package isa
 
 //go:generate go test -run TestOpcodesAreCurrent -update
@@ -82,25 +85,27 @@ func (m *Machine) describe(code op.Code) *Info {
 	}
 	if code < op.FirstTarget {
 		desc := target.Shared(code)
-		m.infos.rows[code].CompareAndSwap(nil,
-			&Info{Desc: *desc, Code: code, Traits: Traits(desc.Flags), Base: desc.Name})
+		m.infos.rows[code].CompareAndSwap(nil, &Info{
+			Desc: *desc, Code: code, Root: code, Traits: Traits(desc.Flags), Base: desc.Name, when: availability{on: everywhere},
+		})
 		return m.infos.rows[code].Load()
 	}
 	name := Name(code)
-	expandRow(int(opcodeRows[code-op.FirstTarget]), func(f form) {
-		if f.name == name {
-			m.infos.rows[code].CompareAndSwap(nil, f.build(code, m.variant))
+	fam, r := rowAt(int(opcodeRows[code-op.FirstTarget]))
+	fam.expandRow(r, name, func(d draft) {
+		if d.name == name {
+			m.infos.rows[code].CompareAndSwap(nil, d.build(code, m.variant))
 		}
-	}, name)
+	})
 	return m.infos.rows[code].Load()
 }
 
 // Desc describes any instruction.
 func (m *Machine) Desc(code op.Code) *target.Desc { return &m.Info(code).Desc }
 
-// Opcode finds any instruction by its name in MIR.
+// Opcode finds any instruction by its name in MIR. It is for parsers: a pass uses a constant, or a [Form].
 func (*Machine) Opcode(name string) (op.Code, bool) {
-	code := Lookup(name)
+	code := lookup(name)
 	return code, code != op.Invalid
 }
 
@@ -112,7 +117,11 @@ func (m *Machine) Available(code op.Code) bool {
 			return false
 		}
 	}
-	return code != op.Invalid && m.Info(code).when.on(m.Subtarget)
+	if code == op.Invalid {
+		return false
+	}
+	when := m.Info(code).when
+	return when.on.has(m.Gen) && m.Has(when.needs)
 }
 
 // RealTrue16 reports whether 16-bit values live in register halves.
@@ -129,14 +138,6 @@ func (m *Machine) maskHalves() target.Reg {
 		return 0
 	}
 	return dword
-}
-
-// ByWave picks the instruction that works on a lane mask of this subtarget.
-func (m *Machine) ByWave(on32, on64 op.Code) op.Code {
-	if m.variant&wave32 != 0 {
-		return on32
-	}
-	return on64
 }
 
 // Intrinsic finds an intrinsic by its full name.

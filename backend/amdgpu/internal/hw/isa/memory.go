@@ -1,245 +1,169 @@
 package isa
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 )
 
-const (
-	rmw     = load | store
-	gws     = needs * availability(subtarget.GWS)
-	onlyM0  = "|| m0 exec"
-	ldsTail = " offset gds "
-)
-
-// lds rows give "result=data,data" in bits. A "2" before it means two offsets, and "@" after it a tied result.
-// Before GFX9 m0 holds a limit, so those that existed then have a second form, _gfx9, that does not read it.
-var lds = family{prefix: "DS_", encoding: DS, cost: CostLDS, expand: expandLDS, rows: []row{
-	{"READ_I8 READ_U8 READ_I16 READ_U16 READ_B32", "32=", load, all},
-	{"READ_B64", "64=", load, all},
-	{"READ_B96", "96=", load, gfx7up},
-	{"READ_B128", "128=", load, gfx7up},
-	{"READ2_B32 READ2ST64_B32", "2 64=", load, all},
-	{"READ2_B64 READ2ST64_B64", "2 128=", load, all},
-	{"READ_I8_D16 READ_I8_D16_HI READ_U8_D16 READ_U8_D16_HI READ_U16_D16 READ_U16_D16_HI", "32=@", load, gfx9up},
-	{"READ_I8_t16 READ_U8_t16 READ_U16_t16", "16=", load, gfx11up},
-	{"WRITE_B8 WRITE_B16 WRITE_B32", "=32", store, all},
-	{"WRITE_B64", "=64", store, all},
-	{"WRITE_B96", "=96", store, gfx7up},
-	{"WRITE_B128", "=128", store, gfx7up},
-	{"WRITE2_B32 WRITE2ST64_B32", "2 =32,32", store, all},
-	{"WRITE2_B64 WRITE2ST64_B64", "2 =64,64", store, all},
-	{"WRITE_B8_D16_HI WRITE_B16_D16_HI", "=32", store, gfx9up},
-	{"WRITE_B8_t16 WRITE_B16_t16", "=16", store, gfx11up},
-	{"ADD_U32 SUB_U32 RSUB_U32 INC_U32 DEC_U32 MIN_I32 MAX_I32 MIN_U32 MAX_U32 AND_B32 OR_B32 XOR_B32 MIN_F32 MAX_F32",
-		"32=32", rmw, all},
-	{"ADD_U64 SUB_U64 RSUB_U64 INC_U64 DEC_U64 MIN_I64 MAX_I64 MIN_U64 MAX_U64 AND_B64 OR_B64 XOR_B64 MIN_F64 MAX_F64",
-		"64=64", rmw, all},
-	{"ADD_F32", "32=32", rmw, gfx8up},
-	{"ADD_F64", "64=64", rmw, gfx9up | gfx90a},
-	{"PK_ADD_F16 PK_ADD_BF16", "32=32", rmw, needs * availability(subtarget.AtomicDSPkAdd16Insts)},
-	{"COND_SUB_U32 SUB_CLAMP_U32", "32=32", rmw, gfx12up},
-	{"WRXCHG_B32", "32=32", rmw, all},
-	{"WRXCHG_B64", "64=64", rmw, all},
-	{"CMPST_B32", "32=32,32", rmw, toGFX10},
-	{"CMPST_B64", "64=64,64", rmw, toGFX10},
-	{"CMPSTORE_B32", "32=32,32", rmw, gfx11up},
-	{"CMPSTORE_B64", "64=64,64", rmw, gfx11up},
-}}
-
-func dataClass(width string) string {
-	if width == "16" {
-		return "v16"
-	}
-	return "av" + width
-}
-
-func expandLDS(f form, emit func(form)) {
-	shape, twoOffsets := strings.CutPrefix(f.shape, "2 ")
-	shape, tied := strings.CutSuffix(shape, "@")
-	result, data, _ := strings.Cut(shape, "=")
-	inputs := "= vaddr:v32"
-	for i, width := range strings.FieldsFunc(data, func(r rune) bool { return r == ',' }) {
-		inputs += [...]string{" vdata:", " data1:"}[i] + dataClass(width)
-	}
-	inputs += " offset "
-	if twoOffsets {
-		inputs += "offset1 "
-	}
-	inputs += "gds "
-	if tied {
-		inputs += "old:av32@0"
-	}
-	if result != "" {
-		result = "vdst:" + dataClass(result) + " "
-	}
-	both := func(f form, shape string) {
-		if f.when&gfx9up == gfx9up && (f.traits&rmw != rmw || f.when == gfx9up|gfx90a) {
-			emit(f.with("", shape+"|| exec"))
-			return
-		}
-		emit(f.with("", shape+onlyM0))
-		f.when |= gfx9up
-		emit(f.with("_gfx9", shape+"|| exec"))
-	}
-	if f.traits&rmw != rmw {
-		both(f, result+inputs)
-		return
-	}
-	kind := strings.LastIndexByte(f.name, '_')
-	returning := f
-	returning.name = f.name[:kind] + "_RTN" + f.name[kind:]
-	returning.base, returning.traits = returning.name, f.traits|AtomicReturn|varying
-	both(returning, result+inputs)
-	if !strings.Contains(f.name, "XCHG") {
-		f.traits |= AtomicNoReturn
-		both(f, inputs)
-	}
-}
-
-var ldsSpecials = family{prefix: "DS_", encoding: DS, cost: CostLDS, expand: single, rows: []row{
-	{"SWIZZLE_B32", "vdst:av32 = vaddr:v32" + ldsTail + "|| exec", conv, all},
-	{"PERMUTE_B32 BPERMUTE_B32", "vdst:av32 = vaddr:v32 vdata:av32 offset || exec", conv, gfx8up},
-	{"APPEND CONSUME", "vdst:av32 =" + ldsTail + onlyM0, rmw, all},
-	{"ORDERED_COUNT", "vdst:av32 = vaddr:v32 offset" + onlyM0, rmw, toGFX11},
-	{"GWS_INIT", "= vdata:av32 offset" + onlyM0, store | effects | conv, gws},
-	{"GWS_BARRIER GWS_SEMA_BR", "= vdata:av32 offset" + onlyM0, rmw | effects | conv, gws},
-	{"GWS_SEMA_P GWS_SEMA_V GWS_SEMA_RELEASE_ALL", "= offset" + onlyM0, rmw | effects | conv, gws},
-}}
-
-// accesses are what flat, global, scratch and buffer instructions all do. A shape is "result=data" in bits, with
-// "@" for a load that keeps the other half of its result.
+// accesses are what flat, global, scratch and buffer instructions all do.
 var accesses = []row{
-	{"LOAD_UBYTE LOAD_SBYTE LOAD_USHORT LOAD_SSHORT LOAD_DWORD", "32=", load, all},
-	{"LOAD_DWORDX2", "64=", load, all},
-	{"LOAD_DWORDX3", "96=", load, gfx7up},
-	{"LOAD_DWORDX4", "128=", load, all},
-	{"LOAD_UBYTE_D16 LOAD_UBYTE_D16_HI LOAD_SBYTE_D16 LOAD_SBYTE_D16_HI LOAD_SHORT_D16 LOAD_SHORT_D16_HI", "32=@",
-		load, gfx9up},
-	{"STORE_BYTE STORE_SHORT STORE_DWORD", "=32", store, all},
-	{"STORE_DWORDX2", "=64", store, all},
-	{"STORE_DWORDX3", "=96", store, gfx7up},
-	{"STORE_DWORDX4", "=128", store, all},
-	{"STORE_BYTE_D16_HI STORE_SHORT_D16_HI", "=32", store, gfx9up},
+	{names: "LOAD_UBYTE", does: Load, data: Unsigned(8)},
+	{names: "LOAD_SBYTE", does: Load, data: Signed(8)},
+	{names: "LOAD_USHORT", does: Load, data: Unsigned(16)},
+	{names: "LOAD_SSHORT", does: Load, data: Signed(16)},
+	{names: "LOAD_DWORD", does: Load, data: Raw(32)},
+	{names: "LOAD_DWORDX2", does: Load, data: Raw(64)},
+	{names: "LOAD_DWORDX3", does: Load, data: Raw(96), on: fromGFX7},
+	{names: "LOAD_DWORDX4", does: Load, data: Raw(128)},
+	{names: "LOAD_UBYTE_D16", does: Load, data: Unsigned(8), variant: LowHalf, on: fromGFX9},
+	{names: "LOAD_UBYTE_D16_HI", does: Load, data: Unsigned(8), variant: HighHalf, on: fromGFX9},
+	{names: "LOAD_SBYTE_D16", does: Load, data: Signed(8), variant: LowHalf, on: fromGFX9},
+	{names: "LOAD_SBYTE_D16_HI", does: Load, data: Signed(8), variant: HighHalf, on: fromGFX9},
+	{names: "LOAD_SHORT_D16", does: Load, data: Unsigned(16), variant: LowHalf, on: fromGFX9},
+	{names: "LOAD_SHORT_D16_HI", does: Load, data: Unsigned(16), variant: HighHalf, on: fromGFX9},
+
+	{names: "STORE_BYTE", does: Store, data: Raw(8)},
+	{names: "STORE_SHORT", does: Store, data: Raw(16)},
+	{names: "STORE_DWORD", does: Store, data: Raw(32)},
+	{names: "STORE_DWORDX2", does: Store, data: Raw(64)},
+	{names: "STORE_DWORDX3", does: Store, data: Raw(96), on: fromGFX7},
+	{names: "STORE_DWORDX4", does: Store, data: Raw(128)},
+	{names: "STORE_BYTE_D16_HI", does: Store, data: Raw(8), variant: HighHalf, on: fromGFX9},
+	{names: "STORE_SHORT_D16_HI", does: Store, data: Raw(16), variant: HighHalf, on: fromGFX9},
 }
 
-// atomics are the operations of flat, global and buffer instructions. Which of the floating-point ones a subtarget
-// has depends on the address space, and is left to the rules that select them.
+// atomics are the operations of flat, global and buffer instructions. Which of the last group a subtarget has depends
+// on the address space: see HasFloatAtomic.
 var atomics = []row{
-	{"ATOMIC_SWAP ATOMIC_ADD ATOMIC_SUB ATOMIC_SMIN ATOMIC_UMIN ATOMIC_SMAX ATOMIC_UMAX ATOMIC_AND " +
-		"ATOMIC_OR ATOMIC_XOR " +
-		"ATOMIC_INC ATOMIC_DEC ATOMIC_FMIN ATOMIC_FMAX ATOMIC_ADD_F32 ATOMIC_PK_ADD_F16 ATOMIC_PK_ADD_BF16 " +
-		"ATOMIC_CSUB ATOMIC_COND_SUB_U32", "32=32", rmw, all},
-	{"ATOMIC_SWAP_X2 ATOMIC_ADD_X2 ATOMIC_SUB_X2 ATOMIC_SMIN_X2 ATOMIC_UMIN_X2 ATOMIC_SMAX_X2 ATOMIC_UMAX_X2 " +
-		"ATOMIC_AND_X2 ATOMIC_OR_X2 ATOMIC_XOR_X2 ATOMIC_INC_X2 ATOMIC_DEC_X2 ATOMIC_ADD_F64 ATOMIC_MIN_F64 " +
-		"ATOMIC_MAX_F64",
-		"64=64", rmw, all},
-	{"ATOMIC_CMPSWAP", "32=64", rmw, all},
-	{"ATOMIC_CMPSWAP_X2", "64=128", rmw, all},
+	{names: "ATOMIC_SWAP", does: AtomicSwap, data: Raw(32)},
+	{names: "ATOMIC_CMPSWAP", does: AtomicCmpSwap, data: Raw(32)},
+	{names: "ATOMIC_ADD", does: AtomicAdd, data: Raw(32)},
+	{names: "ATOMIC_SUB", does: AtomicSub, data: Raw(32)},
+	{names: "ATOMIC_AND", does: AtomicAnd, data: Raw(32)},
+	{names: "ATOMIC_OR", does: AtomicOr, data: Raw(32)},
+	{names: "ATOMIC_XOR", does: AtomicXor, data: Raw(32)},
+	{names: "ATOMIC_INC", does: AtomicInc, data: Raw(32)},
+	{names: "ATOMIC_DEC", does: AtomicDec, data: Raw(32)},
+	{names: "ATOMIC_SMIN", does: AtomicMin, data: Signed(32)},
+	{names: "ATOMIC_SMAX", does: AtomicMax, data: Signed(32)},
+	{names: "ATOMIC_UMIN", does: AtomicMin, data: Unsigned(32)},
+	{names: "ATOMIC_UMAX", does: AtomicMax, data: Unsigned(32)},
+
+	{names: "ATOMIC_SWAP_X2", does: AtomicSwap, data: Raw(64)},
+	{names: "ATOMIC_CMPSWAP_X2", does: AtomicCmpSwap, data: Raw(64)},
+	{names: "ATOMIC_ADD_X2", does: AtomicAdd, data: Raw(64)},
+	{names: "ATOMIC_SUB_X2", does: AtomicSub, data: Raw(64)},
+	{names: "ATOMIC_AND_X2", does: AtomicAnd, data: Raw(64)},
+	{names: "ATOMIC_OR_X2", does: AtomicOr, data: Raw(64)},
+	{names: "ATOMIC_XOR_X2", does: AtomicXor, data: Raw(64)},
+	{names: "ATOMIC_INC_X2", does: AtomicInc, data: Raw(64)},
+	{names: "ATOMIC_DEC_X2", does: AtomicDec, data: Raw(64)},
+	{names: "ATOMIC_SMIN_X2", does: AtomicMin, data: Signed(64)},
+	{names: "ATOMIC_SMAX_X2", does: AtomicMax, data: Signed(64)},
+	{names: "ATOMIC_UMIN_X2", does: AtomicMin, data: Unsigned(64)},
+	{names: "ATOMIC_UMAX_X2", does: AtomicMax, data: Unsigned(64)},
+
+	{names: "ATOMIC_CSUB", does: AtomicClampSub, data: Raw(32)},
+	{names: "ATOMIC_COND_SUB_U32", does: AtomicCondSub, data: Raw(32)},
+	{names: "ATOMIC_FMIN", does: AtomicMin, data: Float(32)},
+	{names: "ATOMIC_FMAX", does: AtomicMax, data: Float(32)},
+	{names: "ATOMIC_MIN_F64", does: AtomicMin, data: Float(64)},
+	{names: "ATOMIC_MAX_F64", does: AtomicMax, data: Float(64)},
+	{names: "ATOMIC_ADD_F32", does: AtomicAdd, data: Float(32)},
+	{names: "ATOMIC_ADD_F64", does: AtomicAdd, data: Float(64)},
+	{names: "ATOMIC_PK_ADD_F16", does: AtomicAdd, data: Data{PackedHalves, 32}},
+	{names: "ATOMIC_PK_ADD_BF16", does: AtomicAdd, data: Data{PackedBrainFloats, 32}},
 }
 
 var (
-	accessesAndAtomics = append(accesses[:len(accesses):len(accesses)], atomics...)
-
 	flatMemory = family{
-		prefix: "FLAT_", encoding: Flat, cost: CostVMEM, expand: expandFlat, rows: accessesAndAtomics,
+		prefix: "FLAT_", encoding: Flat, cost: CostVMEM, expand: expandFlat, rows: slices.Concat(accesses, atomics),
 	}
 	globalMemory = family{
-		prefix: "GLOBAL_", encoding: Global, cost: CostVMEM, expand: expandFlat, rows: accessesAndAtomics,
+		prefix: "GLOBAL_", encoding: Global, cost: CostVMEM, expand: expandFlat, rows: flatMemory.rows,
 	}
 	scratchMemory = family{prefix: "SCRATCH_", encoding: Scratch, cost: CostVMEM, expand: expandFlat, rows: accesses}
 )
 
-// flatModes lists the ways to form an address; "#" is where the data goes.
-var flatModes = map[Encoding][]struct{ suffix, read, write string }{
-	Flat: {{"", "vaddr:v64", "vaddr:v64 #"}},
-	Global: {{"", "vaddr:v64", "vaddr:v64 #"},
-		{"_SADDR", "saddr:sreg_64_xexec_xnull vaddr:v32", "vaddr:v32 # saddr:sreg_64_xexec_xnull"}},
-	Scratch: {
-		{"", "vaddr:v32", "# vaddr:v32"},
-		{"_SADDR", "saddr:sreg_32_xexec_hi", "# saddr:sreg_32_xexec_hi"},
-		{"_SVS", "vaddr:v32 saddr:sreg_32_xexec_hi", "# vaddr:v32 saddr:sreg_32_xexec_hi"},
-		{"_ST", "", "#"},
-	},
+// flatModes lists the ways to form an address, with the inputs of a load and of a store. "#" is where the data goes.
+var flatModes = [...]struct {
+	encoding    Encoding
+	addressing  Addressing
+	suffix      string
+	load, store string
+}{
+	{Flat, AtVAddr, "", "vaddr:v64", "vaddr:v64 #"},
+	{Global, AtVAddr, "", "vaddr:v64", "vaddr:v64 #"},
+	{Global, AtSAddr, "_SADDR", "saddr:sreg_64_xexec_xnull vaddr:v32", "vaddr:v32 # saddr:sreg_64_xexec_xnull"},
+	{Scratch, AtVAddr, "", "vaddr:v32", "# vaddr:v32"},
+	{Scratch, AtSAddr, "_SADDR", "saddr:sreg_32_xexec_hi", "# saddr:sreg_32_xexec_hi"},
+	{Scratch, AtSVS, "_SVS", "vaddr:v32 saddr:sreg_32_xexec_hi", "# vaddr:v32 saddr:sreg_32_xexec_hi"},
+	{Scratch, AtST, "_ST", "", "#"},
 }
 
-func expandFlat(f form, emit func(form)) {
-	shape, tied := strings.CutSuffix(f.shape, "@")
-	result, data, _ := strings.Cut(shape, "=")
-	implicit := "|| exec flat_scr"
-	f.when |= gfx7up
-	if f.encoding != Flat {
-		f.when |= gfx9up
+// dataBits gives the width of what a store or an atomic sends to memory.
+func (d *draft) dataBits() uint16 {
+	if d.Operation == AtomicCmpSwap {
+		return 2 * d.Data.Bits
 	}
-	if f.encoding == Global {
-		implicit = "|| exec"
+	return d.Data.Bits
+}
+
+func expandFlat(d draft, emit func(draft)) {
+	d.traits |= memoryTraits(d.Operation)
+	d.on &= fromGFX7
+	if d.Encoding != Flat {
+		d.on &= fromGFX9
+	} else if d.Operation == AtomicClampSub {
+		d.name += "_U32"
 	}
-	if f.name == "FLAT_ATOMIC_CSUB" {
-		f.name += "_U32"
-	}
-	for _, mode := range flatModes[f.encoding] {
-		reading := func(width, old string) string {
-			return "vdst:" + dataClass(width) + " = " + mode.read + " offset cpol " + old + implicit
+	implicit := "; reads exec" + onlyIf(d.Encoding != Global, " flat_scr")
+	for _, mode := range &flatModes {
+		if mode.encoding != d.Encoding {
+			continue
 		}
-		writing := func(width string) string {
-			return "= " + strings.Replace(mode.write, "#", "vdata:"+dataClass(width), 1) + " offset cpol " + implicit
+		d.Addressing = mode.addressing
+		shape := func(d draft) string {
+			result := onlyIf(d.Operation == Load || d.Varies(Returning), "vdst:"+d.dataClass(d.Data.Bits))
+			inputs := mode.load
+			if d.Operation != Load {
+				inputs = strings.Replace(mode.store, "#", "vdata:"+d.dataClass(d.dataBits()), 1)
+			}
+			return result + " = " + inputs + " offset cpol" + d.keptHalf() + implicit
 		}
-		g := f
+		plain := d.with(mode.suffix, shape(d))
 		switch {
-		case f.traits&rmw == rmw:
-			g.traits = f.traits | AtomicReturn | varying
-			emit(g.with(mode.suffix+"_RTN", "vdst:av"+result+" "+writing(data)))
-			g.traits = f.traits | AtomicNoReturn
-			emit(g.with(mode.suffix, writing(data)))
-		case tied:
-			emit(g.with(mode.suffix, reading(result, "old:av32@0")))
-		case result != "":
-			emit(g.with(mode.suffix, reading(result, "")))
-		default:
-			emit(g.with(mode.suffix, writing(data)))
+		case d.Operation.IsAtomic():
+			returning := plain.with("_RTN", shape(d.as(Returning))).as(Returning)
+			returning.traits |= AtomicReturn | varying
+			emit(returning)
+			plain.traits |= AtomicNoReturn
+		case d.Variant == LowHalf || d.Operation == Store && d.Data.Bits < 32 && d.Variant == 0:
+			half := plain.only(fromGFX11)
+			half.Variant = InHalves
+			emit(half.with("_t16", shape(half)))
 		}
-		g.when |= gfx11up
-		switch {
-		case strings.HasSuffix(f.name, "_D16"):
-			emit(g.with(mode.suffix+"_t16", reading("16", "")))
-		case strings.HasSuffix(f.name, "STORE_BYTE") || strings.HasSuffix(f.name, "STORE_SHORT"):
-			emit(g.with(mode.suffix+"_t16", writing("16")))
-		}
+		emit(plain)
 	}
 }
 
-var globalCache = family{prefix: "GLOBAL_", encoding: Global, traits: effects, cost: CostVMEM, expand: single,
-	rows: []row{
-		{"INV WB WBINV", "= cpol || exec", 0, gfx12up},
-	}}
-
-const unpackedD16 = needs * availability(subtarget.UnpackedD16VMEM)
-
+// formats are the buffer accesses that convert; their data is one component.
 var formats = []row{
-	{"LOAD_FORMAT_X LOAD_FORMAT_D16_X LOAD_FORMAT_D16_XY", "32=", load, all},
-	{"LOAD_FORMAT_XY LOAD_FORMAT_D16_XYZ LOAD_FORMAT_D16_XYZW", "64=", load, all},
-	{"LOAD_FORMAT_XYZ", "96=", load, all},
-	{"LOAD_FORMAT_XYZW", "128=", load, all},
-	{"STORE_FORMAT_X STORE_FORMAT_D16_X STORE_FORMAT_D16_XY", "=32", store, all},
-	{"STORE_FORMAT_XY STORE_FORMAT_D16_XYZ STORE_FORMAT_D16_XYZW", "=64", store, all},
-	{"STORE_FORMAT_XYZ", "=96", store, all},
-	{"STORE_FORMAT_XYZW", "=128", store, all},
-	{"LOAD_FORMAT_D16_X_gfx80", "32=", load, unpackedD16},
-	{"LOAD_FORMAT_D16_XY_gfx80", "64=", load, unpackedD16},
-	{"LOAD_FORMAT_D16_XYZ_gfx80", "96=", load, unpackedD16},
-	{"LOAD_FORMAT_D16_XYZW_gfx80", "128=", load, unpackedD16},
-	{"STORE_FORMAT_D16_X_gfx80", "=32", store, unpackedD16},
-	{"STORE_FORMAT_D16_XY_gfx80", "=64", store, unpackedD16},
-	{"STORE_FORMAT_D16_XYZ_gfx80", "=96", store, unpackedD16},
-	{"STORE_FORMAT_D16_XYZW_gfx80", "=128", store, unpackedD16},
+	{names: "LOAD_FORMAT", does: LoadFormat, data: Raw(32)},
+	{names: "LOAD_FORMAT_D16", does: LoadFormat, data: Raw(16)},
+	{names: "LOAD_FORMAT_D16", does: LoadFormat, data: Raw(16), variant: Unpacked, needs: subtarget.UnpackedD16VMEM},
+	{names: "STORE_FORMAT", does: StoreFormat, data: Raw(32)},
+	{names: "STORE_FORMAT_D16", does: StoreFormat, data: Raw(16)},
+	{names: "STORE_FORMAT_D16", does: StoreFormat, data: Raw(16), variant: Unpacked, needs: subtarget.UnpackedD16VMEM},
 }
 
-// A buffer instruction is named BUFFER_<operation>[_TFE][_VBUFFER]_<mode>[_exact|_RTN]; GFX12 has the VBUFFER ones.
+// A buffer instruction is named BUFFER_<operation>[_TFE][_VBUFFER]_<mode>[_exact|_RTN].
 var (
 	buffers = family{
 		prefix: "BUFFER_", encoding: MUBUF, cost: CostVMEM, expand: expandBuffer, unnamed: true,
-		rows: append(formats[:len(formats):len(formats)], accessesAndAtomics...),
+		rows: slices.Concat(formats, accesses, atomics),
 	}
 	typedBuffers = family{
 		prefix: "TBUFFER_", encoding: MTBUF, cost: CostVMEM, expand: expandBuffer, unnamed: true, rows: formats,
@@ -247,65 +171,113 @@ var (
 )
 
 var bufferModes = [...]struct {
+	addressing    Addressing
 	suffix, vaddr string
-	when          availability
 }{
-	{"_OFFSET", "", all}, {"_OFFEN", "vaddr:v32", all}, {"_IDXEN", "vaddr:v32", all}, {"_BOTHEN", "vaddr:v64", all},
-	{"_ADDR64", "vaddr:v64", toGFX7},
+	{AtOffset, "_OFFSET", ""},
+	{AtOffEn, "_OFFEN", "vaddr:v32"},
+	{AtIdxEn, "_IDXEN", "vaddr:v32"},
+	{AtBothEn, "_BOTHEN", "vaddr:v64"},
+	{AtAddr64, "_ADDR64", "vaddr:v64"},
 }
 
-func expandBuffer(f form, emit func(form)) {
-	shape, tied := strings.CutSuffix(f.shape, "@")
-	result, data, _ := strings.Cut(shape, "=")
-	format, old := "", ""
-	if f.encoding == MTBUF {
-		format = "format "
+func expandBuffer(d draft, emit func(draft)) {
+	d.traits |= memoryTraits(d.Operation)
+	if d.Operation != LoadFormat && d.Operation != StoreFormat {
+		expandBufferModes(d, max(d.dataBits(), 32), emit)
+		return
 	}
-	if tied {
-		old = "old:av32@0"
+	for d.Count = 1; d.Count <= 4; d.Count++ {
+		dwords := d.Count
+		if d.Data.Bits == 16 && !d.Varies(Unpacked) {
+			dwords = (d.Count + 1) / 2
+		}
+		name := d.name + "_" + "XYZW"[:d.Count] + onlyIf(d.Varies(Unpacked), "_gfx80")
+		expandBufferModes(d.named(name), uint16(32*dwords), emit)
 	}
+}
+
+func expandBufferModes(d draft, bits uint16, emit func(draft)) {
 	for _, mode := range &bufferModes {
-		for _, encoding := range [...]struct {
-			infix, soffset string
-			when           availability
-		}{{"", "s32/i32?", toGFX11}, {"_VBUFFER", "s32", gfx12up}} {
-			g := f
-			g.when |= mode.when | encoding.when
-			if g.when&0x7f == 0x7f || f.when == unpackedD16 && encoding.infix != "" {
-				continue
-			}
-			suffix := encoding.infix + mode.suffix
-			address := " " + mode.vaddr + " srsrc:rsrc soffset:" + encoding.soffset + " offset " + format + "cpol "
-			switch {
-			case f.traits&rmw == rmw:
-				g.traits = f.traits | effects | Exact | AtomicReturn | varying
-				emit(g.with(suffix+"_RTN", "vdst:av"+data+" = vdata:av"+data+"@0"+address+"|| exec"))
-				g.traits = f.traits | effects | Exact | AtomicNoReturn
-				emit(g.with(suffix, "= vdata:av"+data+address+"|| exec"))
-			case result != "":
-				emit(g.with(suffix, "vdst:av"+result+" ="+address+"swz "+old+"|| exec"))
-				if f.encoding == MUBUF && !strings.Contains(f.name, "D16") {
-					status := map[string]string{"32": "64", "64": "96", "96": "128", "128": "160"}[result]
-					emit(g.with("_TFE"+suffix, "vdst:av"+status+" ="+address+"swz || exec"))
-				}
-			default:
-				emit(g.with(suffix, "= vdata:av"+data+address+"swz || exec"))
-				g.traits |= Exact
-				if mode.when == all {
-					emit(g.with(suffix+"_exact", "= vdata:av"+data+address+"swz || exec"))
-				}
-			}
+		d.Addressing = mode.addressing
+		address := " " + mode.vaddr + " srsrc:rsrc soffset:s32"
+		if mode.addressing == AtAddr64 {
+			d.on &= toGFX7
+		} else if !d.Varies(Unpacked) {
+			emitBuffer(d.as(VBuffer).only(fromGFX12), "_VBUFFER"+mode.suffix, bits, address, emit)
+		}
+		emitBuffer(d.only(toGFX11), mode.suffix, bits, address+"/i32,inline", emit)
+	}
+}
+
+func emitBuffer(d draft, suffix string, bits uint16, address string, emit func(draft)) {
+	if d.on == 0 {
+		return
+	}
+	const implicit = "; reads exec"
+	class := d.dataClass(bits)
+	address += " offset" + onlyIf(d.Encoding == MTBUF, " format") + " cpol"
+	switch {
+	case d.Operation.IsAtomic():
+		d.traits |= sideEffects | Exact
+		returning := d.with(suffix+"_RTN", "vdst:"+class+" = vdata:"+class+",tied"+address+implicit).as(Returning)
+		returning.traits |= AtomicReturn | varying
+		emit(returning)
+		d.traits |= AtomicNoReturn
+		emit(d.with(suffix, "= vdata:"+class+address+implicit))
+	case d.traits&load != 0:
+		emit(d.with(suffix, "vdst:"+class+" ="+address+" swz"+d.keptHalf()+implicit))
+		halves := d.Varies(LowHalf|HighHalf) || d.Operation == LoadFormat && d.Data.Bits == 16
+		if d.Encoding == MUBUF && !halves {
+			emit(d.with("_TFE"+suffix, "vdst:"+d.dataClass(bits+32)+" ="+address+" swz"+implicit).as(WithStatus))
+		}
+	default:
+		d = d.with(suffix, "= vdata:"+class+address+" swz"+implicit)
+		emit(d)
+		if d.Addressing != AtAddr64 {
+			d.traits |= Exact
+			emit(d.with("_exact", d.shape).as(ExactLanes))
 		}
 	}
 }
 
-var bufferCache = family{prefix: "BUFFER_", encoding: MUBUF, traits: effects, cost: CostVMEM, expand: single,
-	rows: []row{
-		{"WBINVL1", "= || exec", 0, toGFX9},
-		{"WBINVL1_SC", "= || exec", 0, 0x7e},
-		{"WBINVL1_VOL", "= || exec", 0, gfx7up | toGFX9},
-		{"GL0_INV GL1_INV", "= || exec", 0, gfx10up | toGFX11},
-		{"INVL2", "= || exec", 0, gfx90a},
-		{"WBL2", "= cpol || exec", 0, gfx90a},
-		{"INV", "= cpol || exec", 0, gfx940},
-	}}
+var globalCache = family{prefix: "GLOBAL_", encoding: Global, traits: sideEffects, cost: CostVMEM, expand: single, rows: []row{
+	{names: "INV WB WBINV", does: Invalidate, shape: "= cpol; reads exec", on: fromGFX12},
+}}
+
+var bufferCache = family{prefix: "BUFFER_", encoding: MUBUF, traits: sideEffects, cost: CostVMEM, expand: single, rows: []row{
+	{names: "WBINVL1", does: Invalidate, shape: "=; reads exec", on: toGFX9},
+	{names: "WBINVL1_SC", does: Invalidate, shape: "=; reads exec", on: gfx6},
+	{names: "WBINVL1_VOL", does: Invalidate, shape: "=; reads exec", on: fromGFX7 & toGFX9},
+	{names: "GL0_INV GL1_INV", does: Invalidate, shape: "=; reads exec", on: gfx10 | gfx11},
+	{names: "INVL2", does: Invalidate, shape: "=; reads exec", needs: subtarget.GFX90AInsts},
+	{names: "WBL2", shape: "= cpol; reads exec", needs: subtarget.GFX90AInsts},
+	{names: "INV", does: Invalidate, shape: "= cpol; reads exec", needs: subtarget.GFX940Insts},
+}}
+
+// HasFloatAtomic reports whether the subtarget has a floating-point atomic for flat addresses, or else for global
+// memory and buffers.
+func (m *Machine) HasFloatAtomic(f Form, flat bool) bool {
+	either := func(forGlobal, forFlat subtarget.Feature) bool {
+		return flat && m.Has(forFlat) || !flat && m.Has(forGlobal)
+	}
+	switch {
+	case f.Operation != AtomicAdd && f.Data == Float(32):
+		return either(subtarget.AtomicFminFmaxGlobalF32, subtarget.AtomicFminFmaxFlatF32)
+	case f.Operation != AtomicAdd:
+		return either(subtarget.AtomicFminFmaxGlobalF64, subtarget.AtomicFminFmaxFlatF64)
+	case f.Data == Float(32) && f.Varies(Returning):
+		return either(subtarget.AtomicFaddRtnInsts, subtarget.FlatAtomicFaddF32Inst)
+	case f.Data == Float(32):
+		return either(subtarget.AtomicFaddNoRtnInsts, subtarget.FlatAtomicFaddF32Inst)
+	case f.Data == Float(64):
+		return m.Has(subtarget.FlatBufferGlobalFaddF64Inst)
+	case f.Data.Kind == PackedBrainFloats && f.Encoding == MUBUF:
+		return m.Has(subtarget.AtomicBufferPkAddBF16Inst)
+	case f.Data.Kind == PackedBrainFloats:
+		return either(subtarget.AtomicGlobalPkAddBF16Inst, subtarget.AtomicFlatPkAdd16Insts)
+	case !flat && !f.Varies(Returning) && m.Has(subtarget.AtomicBufferGlobalPkAddF16NoRtnInsts):
+		return true
+	}
+	return either(subtarget.AtomicBufferGlobalPkAddF16Insts, subtarget.AtomicFlatPkAdd16Insts)
+}

@@ -1,10 +1,6 @@
 package isa
 
-import (
-	"strings"
-
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
-)
+import "github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 
 const (
 	scalar32   = "sdst:s32 = src0:s32/i32 "
@@ -13,9 +9,6 @@ const (
 	scalar64x2 = scalar64 + "src1:s64/i64 "
 	scalarF32  = "sdst:s32 = src0:s32/f32 src1:s32/f32 "
 	scalarF16  = "sdst:s32 = src0:s32/f16 src1:s32/f16 "
-
-	saluFloat = needs * availability(subtarget.SALUFloat)
-	sfp       = fp | scalarFloat
 )
 
 func scalarFamily(encoding Encoding, rows []row) family {
@@ -23,171 +16,141 @@ func scalarFamily(encoding Encoding, rows []row) family {
 }
 
 var sop1 = scalarFamily(SOP1, []row{
-	{"MOV_B32", scalar32, MoveImm | remat, all},
-	{"MOV_B64", scalar64, MoveImm | remat, all},
-	{"MOV_B32_sideeffects", scalar32, effects, all},
-	{"CMOV_B32", scalar32 + "|| scc", MoveImm, all},
-	{"CMOV_B64", scalar64 + "|| scc", MoveImm, all},
-	{"NOT_B32 WQM_B32 ABS_I32 BCNT0_I32_B32 BCNT1_I32_B32", scalar32 + "| scc", 0, all},
-	{"NOT_B64 WQM_B64", scalar64 + "| scc", 0, all},
-	{"BCNT0_I32_B64 BCNT1_I32_B64", "sdst:s32 = src0:s64/i64 | scc", 0, all},
-	{"BREV_B32 FF1_I32_B32 FLBIT_I32 FLBIT_I32_B32 SEXT_I32_I8 SEXT_I32_I16", scalar32, remat, all},
-	{"BREV_B64", scalar64, remat, all},
-	{"FF1_I32_B64 FLBIT_I32_B64 FLBIT_I32_I64", "sdst:s32 = src0:s64/i64", remat, all},
-	{"BITREPLICATE_B64_B32", "sdst:s64 = src0:s32/i32", remat, gfx9up},
-	{"BITSET0_B32 BITSET1_B32", scalar32 + "old:s32@0", 0, all},
-	{"BITSET0_B64 BITSET1_B64", "sdst:s64 = src0:s32/i32 old:s64@0", 0, all},
-	{"QUADMASK_B32", scalar32, 0, all},
-	{"QUADMASK_B64", scalar64, 0, all},
-	{"AND_SAVEEXEC_B32 OR_SAVEEXEC_B32 XOR_SAVEEXEC_B32 ANDN2_SAVEEXEC_B32 ORN2_SAVEEXEC_B32 NAND_SAVEEXEC_B32 " +
-		"NOR_SAVEEXEC_B32 XNOR_SAVEEXEC_B32", scalar32 + "| exec scc | exec", effects, gfx10up},
-	{"AND_SAVEEXEC_B64 OR_SAVEEXEC_B64 XOR_SAVEEXEC_B64 ANDN2_SAVEEXEC_B64 ORN2_SAVEEXEC_B64 NAND_SAVEEXEC_B64 " +
-		"NOR_SAVEEXEC_B64 XNOR_SAVEEXEC_B64", scalar64 + "| exec scc | exec", effects, all},
-	{"MOVRELS_B32", "sdst:s32 = src0:s32 || m0", 0, all},
-	{"MOVRELS_B64", "sdst:s64 = src0:s64 || m0", 0, all},
-	{"MOVRELD_B32", "= sdst:s32 src0:s32/i32 || m0", 0, all},
-	{"MOVRELD_B64", "= sdst:s64 src0:s64/i64 || m0", 0, all},
-	{"GETPC_B64", "sdst:s64 =", 0, all},
-	{"GETPC_B64_pseudo", "sdst:s64 =", remat, all},
-	{"SETPC_B64", "= src0:s64", branch | barrier | indirect | jumps, all},
-	{"SETPC_B64_return", "= src0:s64", returns | jumps, all},
-	{"SWAPPC_B64", scalar64, call, all},
-	{"SENDMSG_RTN_B32", "sdst:s32 = imm", effects, gfx11up},
-	{"SENDMSG_RTN_B64", "sdst:s64 = imm", effects, gfx11up},
-	{"SLEEP_VAR", "= src0:s32/i32", effects, gfx12up},
-	{"BARRIER_SIGNAL_IMM", "= imm", effects | conv | waits, gfx12up},
-	{"BARRIER_SIGNAL_M0", "= || m0", effects | conv | waits, gfx12up},
-	{"BARRIER_SIGNAL_ISFIRST_IMM", "= imm | scc | scc", effects | conv | waits, gfx12up},
-	{"CEIL_F16 CEIL_F32 FLOOR_F16 FLOOR_F32 RNDNE_F16 RNDNE_F32 TRUNC_F16 TRUNC_F32 CVT_F16_F32 CVT_F32_F16 " +
-		"CVT_HI_F32_F16 CVT_I32_F32 CVT_U32_F32", scalar32, sfp | remat, saluFloat},
-	{"CVT_F32_I32 CVT_F32_U32", scalar32, mode | scalarFloat | remat, saluFloat},
+	{names: "MOV_B32", shape: scalar32, traits: MoveImm | remat},
+	{names: "MOV_B64", shape: scalar64, traits: MoveImm | remat},
+	{names: "MOV_B32_sideeffects", shape: scalar32, traits: sideEffects},
+	{names: "CMOV_B32", shape: scalar32 + "; reads scc", traits: MoveImm},
+	{names: "CMOV_B64", shape: scalar64 + "; reads scc", traits: MoveImm},
+	{names: "NOT_B32 WQM_B32 ABS_I32 BCNT0_I32_B32 BCNT1_I32_B32", shape: scalar32 + "; writes scc"},
+	{names: "NOT_B64 WQM_B64", shape: scalar64 + "; writes scc"},
+	{names: "BCNT0_I32_B64 BCNT1_I32_B64", shape: "sdst:s32 = src0:s64/i64; writes scc"},
+	{names: "BREV_B32 FF1_I32_B32 FLBIT_I32 FLBIT_I32_B32 SEXT_I32_I8 SEXT_I32_I16", shape: scalar32, traits: remat},
+	{names: "BREV_B64", shape: scalar64, traits: remat},
+	{names: "FF1_I32_B64 FLBIT_I32_B64 FLBIT_I32_I64", shape: "sdst:s32 = src0:s64/i64", traits: remat},
+	{names: "BITREPLICATE_B64_B32", shape: "sdst:s64 = src0:s32/i32", traits: remat, on: fromGFX9},
+	{names: "BITSET0_B32 BITSET1_B32", shape: scalar32 + "old:s32,tied"},
+	{names: "BITSET0_B64 BITSET1_B64", shape: "sdst:s64 = src0:s32/i32 old:s64,tied"},
+	{names: "QUADMASK_B32", shape: scalar32},
+	{names: "QUADMASK_B64", shape: scalar64},
+	{names: "AND_SAVEEXEC_B32 OR_SAVEEXEC_B32 XOR_SAVEEXEC_B32 ANDN2_SAVEEXEC_B32 ORN2_SAVEEXEC_B32 " +
+		"NAND_SAVEEXEC_B32 NOR_SAVEEXEC_B32 XNOR_SAVEEXEC_B32",
+		shape: scalar32 + "; writes exec scc; reads exec", traits: sideEffects, on: fromGFX10},
+	{names: "AND_SAVEEXEC_B64 OR_SAVEEXEC_B64 XOR_SAVEEXEC_B64 ANDN2_SAVEEXEC_B64 ORN2_SAVEEXEC_B64 " +
+		"NAND_SAVEEXEC_B64 NOR_SAVEEXEC_B64 XNOR_SAVEEXEC_B64",
+		shape: scalar64 + "; writes exec scc; reads exec", traits: sideEffects},
+	{names: "MOVRELS_B32", does: MoveRelative, shape: "sdst:s32 = src0:s32; reads m0"},
+	{names: "MOVRELS_B64", does: MoveRelative, shape: "sdst:s64 = src0:s64; reads m0"},
+	{names: "MOVRELD_B32", does: MoveRelative, shape: "= sdst:s32 src0:s32/i32; reads m0"},
+	{names: "MOVRELD_B64", does: MoveRelative, shape: "= sdst:s64 src0:s64/i64; reads m0"},
+	{names: "GETPC_B64", shape: "sdst:s64 ="},
+	{names: "GETPC_B64_pseudo", shape: "sdst:s64 =", traits: remat},
+	{names: "SETPC_B64", shape: "= src0:s64", traits: branch | barrier | indirect, cost: CostBranch},
+	{names: "SETPC_B64_return", shape: "= src0:s64", traits: returns, cost: CostBranch},
+	{names: "SWAPPC_B64", shape: scalar64, traits: call},
+	{names: "SENDMSG_RTN_B32", does: SendMessage, shape: "sdst:s32 = imm", traits: sideEffects, on: fromGFX11},
+	{names: "SENDMSG_RTN_B64", does: SendMessage, shape: "sdst:s64 = imm", traits: sideEffects, on: fromGFX11},
+	{names: "SLEEP_VAR", shape: "= src0:s32/i32", traits: sideEffects, on: fromGFX12},
+	{names: "BARRIER_SIGNAL_IMM", shape: "= imm", traits: sideEffects | convergent, cost: CostBarrier, on: fromGFX12},
+	{names: "BARRIER_SIGNAL_M0",
+		shape: "=; reads m0", traits: sideEffects | convergent, cost: CostBarrier, on: fromGFX12},
+	{names: "BARRIER_SIGNAL_ISFIRST_IMM",
+		shape: "= imm; writes scc; reads scc", traits: sideEffects | convergent, cost: CostBarrier, on: fromGFX12},
+	{names: "CEIL_F16 CEIL_F32 FLOOR_F16 FLOOR_F32 RNDNE_F16 RNDNE_F32 TRUNC_F16 TRUNC_F32 CVT_F16_F32 " +
+		"CVT_F32_F16 CVT_HI_F32_F16 CVT_I32_F32 CVT_U32_F32",
+		shape: scalar32, traits: floatMath | remat, cost: CostScalarFloat, needs: subtarget.SALUFloat},
+	{names: "CVT_F32_I32 CVT_F32_U32",
+		shape: scalar32, traits: ReadsMode | remat, cost: CostScalarFloat, needs: subtarget.SALUFloat},
 })
 
 var sop2 = scalarFamily(SOP2, []row{
-	{"ADD_I32 ADD_U32 MIN_I32 MIN_U32 MAX_I32 MAX_U32 AND_B32 OR_B32 XOR_B32 NAND_B32 NOR_B32 XNOR_B32",
-		scalar32x2 + "| scc", comm, all},
-	{"SUB_I32 SUB_U32 ANDN2_B32 ORN2_B32 LSHL_B32 LSHR_B32 ASHR_I32 BFE_I32 BFE_U32 ABSDIFF_I32",
-		scalar32x2 + "| scc", 0, all},
-	{"LSHL1_ADD_U32 LSHL2_ADD_U32 LSHL3_ADD_U32 LSHL4_ADD_U32", scalar32x2 + "| scc", 0, gfx9up},
-	{"ADDC_U32", scalar32x2 + "| scc | scc", comm, all},
-	{"SUBB_U32", scalar32x2 + "| scc | scc", 0, all},
-	{"AND_B64 OR_B64 XOR_B64 NAND_B64 NOR_B64 XNOR_B64", scalar64x2 + "| scc", comm, all},
-	{"ANDN2_B64 ORN2_B64", scalar64x2 + "| scc", 0, all},
-	{"LSHL_B64 LSHR_B64 ASHR_I64 BFE_I64 BFE_U64", scalar64 + "src1:s32/i32 | scc", 0, all},
-	{"CSELECT_B32", scalar32x2 + "|| scc", 0, all},
-	{"CSELECT_B64", scalar64x2 + "|| scc", 0, all},
-	{"MUL_I32", scalar32x2, comm | remat, all},
-	{"MUL_HI_I32 MUL_HI_U32", scalar32x2, comm | remat, gfx9up},
-	{"BFM_B32", scalar32x2, remat, all},
-	{"BFM_B64", "sdst:s64 = src0:s32/i32 src1:s32/i32", remat, all},
-	{"PACK_LL_B32_B16 PACK_LH_B32_B16 PACK_HH_B32_B16", scalar32x2, remat, gfx9up},
-	{"PACK_HL_B32_B16", scalar32x2, 0, gfx11up},
-	{"ADD_U64 MUL_U64", scalar64x2, comm, gfx12up},
-	{"SUB_U64", scalar64x2, 0, gfx12up},
-	{"ADD_F32 MUL_F32 MIN_F32 MAX_F32", scalarF32, sfp | comm | remat, saluFloat},
-	{"ADD_F16 MUL_F16 MIN_F16 MAX_F16", scalarF16, sfp | comm | remat, saluFloat},
-	{"SUB_F32 CVT_PK_RTZ_F16_F32", scalarF32, sfp | remat, saluFloat},
-	{"SUB_F16", scalarF16, sfp | remat, saluFloat},
-	{"MINIMUM_F32 MAXIMUM_F32", scalarF32, raises | scalarFloat | comm | remat, gfx12up},
-	{"MINIMUM_F16 MAXIMUM_F16", scalarF16, raises | scalarFloat | comm | remat, gfx12up},
-	{"FMAC_F32", scalarF32 + "src2:s32@0", sfp | comm, saluFloat},
-	{"FMAC_F16", scalarF16 + "src2:s32@0", sfp | comm, saluFloat},
-	{"FMAAK_F32", scalarF32 + "imm/i32", sfp | comm | remat, saluFloat},
-	{"FMAMK_F32", "sdst:s32 = src0:s32/f32 imm/i32 src1:s32/f32", sfp | remat, saluFloat},
+	{names: "ADD_I32 ADD_U32 MIN_I32 MIN_U32 MAX_I32 MAX_U32 AND_B32 OR_B32 XOR_B32 NAND_B32 NOR_B32 XNOR_B32",
+		shape: scalar32x2 + "; writes scc", traits: commutes},
+	{names: "SUB_I32 SUB_U32 ANDN2_B32 ORN2_B32 LSHL_B32 LSHR_B32 ASHR_I32 BFE_I32 BFE_U32 ABSDIFF_I32",
+		shape: scalar32x2 + "; writes scc"},
+	{names: "LSHL1_ADD_U32 LSHL2_ADD_U32 LSHL3_ADD_U32 LSHL4_ADD_U32",
+		shape: scalar32x2 + "; writes scc", on: fromGFX9},
+	{names: "ADDC_U32", shape: scalar32x2 + "; writes scc; reads scc", traits: commutes},
+	{names: "SUBB_U32", shape: scalar32x2 + "; writes scc; reads scc"},
+	{names: "AND_B64 OR_B64 XOR_B64 NAND_B64 NOR_B64 XNOR_B64", shape: scalar64x2 + "; writes scc", traits: commutes},
+	{names: "ANDN2_B64 ORN2_B64", shape: scalar64x2 + "; writes scc"},
+	{names: "LSHL_B64 LSHR_B64 ASHR_I64 BFE_I64 BFE_U64", shape: scalar64 + "src1:s32/i32; writes scc"},
+	{names: "CSELECT_B32", shape: scalar32x2 + "; reads scc"},
+	{names: "CSELECT_B64", shape: scalar64x2 + "; reads scc"},
+	{names: "MUL_I32", shape: scalar32x2, traits: commutes | remat},
+	{names: "MUL_HI_I32 MUL_HI_U32", shape: scalar32x2, traits: commutes | remat, on: fromGFX9},
+	{names: "BFM_B32", shape: scalar32x2, traits: remat},
+	{names: "BFM_B64", shape: "sdst:s64 = src0:s32/i32 src1:s32/i32", traits: remat},
+	{names: "PACK_LL_B32_B16 PACK_LH_B32_B16 PACK_HH_B32_B16", shape: scalar32x2, traits: remat, on: fromGFX9},
+	{names: "PACK_HL_B32_B16", shape: scalar32x2, on: fromGFX11},
+	{names: "ADD_U64 MUL_U64", shape: scalar64x2, traits: commutes, on: fromGFX12},
+	{names: "SUB_U64", shape: scalar64x2, on: fromGFX12},
+	{names: "ADD_F32 MUL_F32 MIN_F32 MAX_F32",
+		shape: scalarF32, traits: floatMath | commutes | remat, cost: CostScalarFloat, needs: subtarget.SALUFloat},
+	{names: "ADD_F16 MUL_F16 MIN_F16 MAX_F16",
+		shape: scalarF16, traits: floatMath | commutes | remat, cost: CostScalarFloat, needs: subtarget.SALUFloat},
+	{names: "SUB_F32 CVT_PK_RTZ_F16_F32",
+		shape: scalarF32, traits: floatMath | remat, cost: CostScalarFloat, needs: subtarget.SALUFloat},
+	{names: "SUB_F16", shape: scalarF16, traits: floatMath | remat, cost: CostScalarFloat, needs: subtarget.SALUFloat},
+	{names: "MINIMUM_F32 MAXIMUM_F32",
+		shape: scalarF32, traits: mayTrap | commutes | remat, cost: CostScalarFloat, on: fromGFX12},
+	{names: "MINIMUM_F16 MAXIMUM_F16",
+		shape: scalarF16, traits: mayTrap | commutes | remat, cost: CostScalarFloat, on: fromGFX12},
+	{names: "FMAC_F32",
+		shape: scalarF32 + "src2:s32,tied", traits: floatMath | commutes, cost: CostScalarFloat,
+		needs: subtarget.SALUFloat},
+	{names: "FMAC_F16",
+		shape: scalarF16 + "src2:s32,tied", traits: floatMath | commutes, cost: CostScalarFloat,
+		needs: subtarget.SALUFloat},
+	{names: "FMAAK_F32",
+		shape: scalarF32 + "imm/i32", traits: floatMath | commutes | remat, cost: CostScalarFloat,
+		needs: subtarget.SALUFloat},
+	{names: "FMAMK_F32",
+		shape: "sdst:s32 = src0:s32/f32 imm/i32 src1:s32/f32", traits: floatMath | remat, cost: CostScalarFloat,
+		needs: subtarget.SALUFloat},
 })
 
 var sopk = scalarFamily(SOPK, []row{
-	{"MOVK_I32", "sdst:s32 = imm", MoveImm | remat, all},
-	{"ADDK_I32", "sdst:s32 = old:s32@0 imm | scc", comm, all},
-	{"MULK_I32", "sdst:s32 = old:s32@0 imm", comm, all},
-	{"CMPK_EQ_I32 CMPK_LG_I32 CMPK_GT_I32 CMPK_GE_I32 CMPK_LT_I32 CMPK_LE_I32 CMPK_EQ_U32 CMPK_LG_U32 CMPK_GT_U32 " +
-		"CMPK_GE_U32 CMPK_LT_U32 CMPK_LE_U32", "= src0:s32 imm | scc", Compare, toGFX11},
-	{"GETREG_B32", "sdst:s32 = imm", mode | effects, all},
-	{"SETREG_B32", "= src0:s32 imm | mode", mode | effects, all},
-	{"SETREG_B32_mode", "= src0:s32 imm | mode", mode, all},
-	{"SETREG_IMM32_B32", "= src0 imm | mode", mode | effects, all},
-	{"SETREG_IMM32_B32_mode", "= src0 imm | mode", mode, all},
-	{"WAITCNT_VSCNT WAITCNT_VSCNT_soft WAITCNT_VMCNT WAITCNT_LGKMCNT WAITCNT_EXPCNT", "= src0:s32 imm",
-		load | store | effects, gfx10up | toGFX11},
+	{names: "MOVK_I32", shape: "sdst:s32 = imm", traits: MoveImm | remat},
+	{names: "ADDK_I32", shape: "sdst:s32 = old:s32,tied imm; writes scc", traits: commutes},
+	{names: "MULK_I32", shape: "sdst:s32 = old:s32,tied imm", traits: commutes},
+	{names: "GETREG_B32", shape: "sdst:s32 = imm", traits: ReadsMode | sideEffects},
+	{names: "SETREG_B32", does: SetRegister, shape: "= src0:s32 imm; writes mode", traits: ReadsMode | sideEffects},
+	{names: "SETREG_B32_mode", does: SetRegister, shape: "= src0:s32 imm; writes mode", traits: ReadsMode},
+	{names: "SETREG_IMM32_B32", does: SetRegister, shape: "= src0 imm; writes mode", traits: ReadsMode | sideEffects},
+	{names: "SETREG_IMM32_B32_mode", does: SetRegister, shape: "= src0 imm; writes mode", traits: ReadsMode},
+	{names: "WAITCNT_VSCNT WAITCNT_VSCNT_soft WAITCNT_VMCNT WAITCNT_LGKMCNT WAITCNT_EXPCNT",
+		does: Wait, shape: "= src0:s32 imm", traits: load | store | sideEffects, on: gfx10 | gfx11},
 })
 
 var sopc = scalarFamily(SOPC, []row{
-	{"CMP_EQ_I32 CMP_LG_I32 CMP_GT_I32 CMP_GE_I32 CMP_LT_I32 CMP_LE_I32 CMP_EQ_U32 CMP_LG_U32 CMP_GT_U32 CMP_GE_U32 " +
-		"CMP_LT_U32 CMP_LE_U32", "= src0:s32/i32 src1:s32/i32 | scc", Compare | comm, all},
-	{"CMP_EQ_U64 CMP_LG_U64", "= src0:s64/i64 src1:s64/i64 | scc", Compare | comm, gfx8up},
-	{"CMP_LT_F32 CMP_EQ_F32 CMP_LE_F32 CMP_GT_F32 CMP_LG_F32 CMP_GE_F32 CMP_O_F32 CMP_U_F32 CMP_NGE_F32 CMP_NLG_F32 " +
-		"CMP_NGT_F32 CMP_NLE_F32 CMP_NEQ_F32 CMP_NLT_F32", "= src0:s32/i32 src1:s32/i32 | scc", Compare | comm | sfp,
-		saluFloat},
-	{"CMP_LT_F16 CMP_EQ_F16 CMP_LE_F16 CMP_GT_F16 CMP_LG_F16 CMP_GE_F16 CMP_O_F16 CMP_U_F16 CMP_NGE_F16 CMP_NLG_F16 " +
-		"CMP_NGT_F16 CMP_NLE_F16 CMP_NEQ_F16 CMP_NLT_F16", "= src0:s32/i16 src1:s32/i16 | scc", Compare | comm | sfp,
-		saluFloat},
-	{"BITCMP0_B32 BITCMP1_B32", "= src0:s32/i32 src1:s32/i32 | scc", 0, all},
-	{"BITCMP0_B64 BITCMP1_B64", "= src0:s64/i64 src1:s32/i32 | scc", 0, all},
-	{"SET_GPR_IDX_ON", "= src0:s32/i32 imm | m0 mode | m0 mode", effects, gfx8up | toGFX9},
+	{names: "BITCMP0_B32 BITCMP1_B32", shape: "= src0:s32/i32 src1:s32/i32; writes scc"},
+	{names: "BITCMP0_B64 BITCMP1_B64", shape: "= src0:s64/i64 src1:s32/i32; writes scc"},
+	{names: "SET_GPR_IDX_ON",
+		shape: "= src0:s32/i32 imm; writes m0 mode; reads m0 mode", traits: sideEffects, on: gfx8 | gfx9},
 })
 
 var sopp = scalarFamily(SOPP, []row{
-	{"BRANCH", "= target:any", branch | barrier | jumps, all},
-	{"CBRANCH_SCC0 CBRANCH_SCC1", "= target:any || scc", branch | jumps, all},
-	{"CBRANCH_VCCZ CBRANCH_VCCNZ", "= target:any || vcc", branch | jumps, all},
-	{"CBRANCH_EXECZ CBRANCH_EXECNZ", "= target:any || exec", branch | jumps, all},
-	{"ENDPGM", "= imm", returns | effects, all},
-	{"NOP SLEEP SETHALT SETPRIO TRAP INCPERFLEVEL DECPERFLEVEL WAITCNT WAITCNT_soft", "= imm", effects, all},
-	{"TTRACEDATA_IMM INST_PREFETCH", "= imm", effects, gfx10up},
-	{"WAIT_EVENT", "= imm", effects, gfx11up},
-	{"WAIT_LOADCNT WAIT_STORECNT WAIT_SAMPLECNT WAIT_BVHCNT WAIT_DSCNT WAIT_KMCNT WAIT_EXPCNT WAIT_LOADCNT_DSCNT " +
-		"WAIT_STORECNT_DSCNT WAIT_LOADCNT_soft WAIT_STORECNT_soft WAIT_SAMPLECNT_soft WAIT_BVHCNT_soft " +
-		"WAIT_DSCNT_soft " +
-		"WAIT_KMCNT_soft", "= imm", effects, gfx12up},
-	{"CLAUSE WAITCNT_DEPCTR", "= imm", 0, gfx10up},
-	{"DELAY_ALU", "= imm", 0, gfx11up},
-	{"DENORM_MODE ROUND_MODE", "= imm | mode", mode, gfx10up},
-	{"SET_GPR_IDX_OFF", "= | mode", mode | effects, gfx8up | toGFX9},
-	{"SENDMSG SENDMSGHALT", "= imm || exec m0", effects, all},
-	{"TTRACEDATA", "= || m0", effects, all},
-	{"ICACHE_INV", "=", effects, all},
-	{"BARRIER", "=", effects | conv | waits, toGFX11},
-	{"BARRIER_WAIT", "= imm", effects | conv | waits, gfx12up},
+	{names: "BRANCH", shape: "= target:any", traits: branch | barrier, cost: CostBranch},
+	{names: "CBRANCH_SCC0 CBRANCH_SCC1", shape: "= target:any; reads scc", traits: branch, cost: CostBranch},
+	{names: "CBRANCH_VCCZ CBRANCH_VCCNZ", shape: "= target:any; reads vcc", traits: branch, cost: CostBranch},
+	{names: "CBRANCH_EXECZ CBRANCH_EXECNZ", shape: "= target:any; reads exec", traits: branch, cost: CostBranch},
+	{names: "ENDPGM", shape: "= imm", traits: returns | sideEffects},
+	{names: "NOP SLEEP SETHALT SETPRIO TRAP INCPERFLEVEL DECPERFLEVEL WAITCNT WAITCNT_soft",
+		shape: "= imm", traits: sideEffects},
+	{names: "TTRACEDATA_IMM", shape: "= imm", traits: sideEffects, on: fromGFX10},
+	{names: "INST_PREFETCH", shape: "= imm", traits: sideEffects, on: gfx10 | gfx11},
+	{names: "WAIT_EVENT", shape: "= imm", traits: sideEffects, on: fromGFX11},
+	{names: "WAIT_LOADCNT WAIT_STORECNT WAIT_SAMPLECNT WAIT_BVHCNT WAIT_DSCNT WAIT_KMCNT WAIT_EXPCNT " +
+		"WAIT_LOADCNT_DSCNT WAIT_STORECNT_DSCNT WAIT_LOADCNT_soft WAIT_STORECNT_soft WAIT_SAMPLECNT_soft " +
+		"WAIT_BVHCNT_soft WAIT_DSCNT_soft WAIT_KMCNT_soft",
+		does: Wait, shape: "= imm", traits: sideEffects, on: fromGFX12},
+	{names: "CLAUSE WAITCNT_DEPCTR", shape: "= imm", on: fromGFX10},
+	{names: "DELAY_ALU", shape: "= imm", on: fromGFX11},
+	{names: "DENORM_MODE ROUND_MODE", shape: "= imm; writes mode", traits: ReadsMode, on: fromGFX10},
+	{names: "SET_GPR_IDX_OFF", shape: "=; writes mode", traits: ReadsMode | sideEffects, on: gfx8 | gfx9},
+	{names: "SENDMSG SENDMSGHALT", does: SendMessage, shape: "= imm; reads exec m0", traits: sideEffects},
+	{names: "TTRACEDATA", shape: "=; reads m0", traits: sideEffects},
+	{names: "ICACHE_INV", shape: "=", traits: sideEffects},
+	{names: "BARRIER", shape: "=", traits: sideEffects | convergent, cost: CostBarrier, on: toGFX11},
+	{names: "BARRIER_WAIT", shape: "= imm", traits: sideEffects | convergent, cost: CostBarrier, on: fromGFX12},
 })
-
-// scalarLoads have as their shape the class of the result.
-var scalarLoads = family{prefix: "S_", encoding: SMEM, traits: load | remat, cost: CostSMEM, expand: expandScalarLoad,
-	rows: []row{
-		{"LOAD_DWORD BUFFER_LOAD_DWORD", "sreg_32_xm0_xexec", 0, all},
-		{"LOAD_DWORDX2 BUFFER_LOAD_DWORDX2", "sreg_64_xexec", 0, all},
-		{"LOAD_DWORDX3 BUFFER_LOAD_DWORDX3", "s96", 0, gfx12up},
-		{"LOAD_DWORDX4 BUFFER_LOAD_DWORDX4", "s128", 0, all},
-		{"LOAD_DWORDX8 BUFFER_LOAD_DWORDX8", "s256", 0, all},
-		{"LOAD_DWORDX16 BUFFER_LOAD_DWORDX16", "s512", 0, all},
-		{"LOAD_I8 LOAD_U8 LOAD_I16 LOAD_U16 BUFFER_LOAD_I8 BUFFER_LOAD_U8 BUFFER_LOAD_I16 BUFFER_LOAD_U16",
-			"sreg_32_xm0_xexec", 0, gfx12up},
-	}}
-
-func expandScalarLoad(f form, emit func(form)) {
-	base := " = sbase:s64 "
-	if strings.Contains(f.name, "BUFFER") {
-		base = " = sbase:rsrc "
-	}
-	for _, mode := range [...][2]string{
-		{"_IMM", "offset"}, {"_SGPR", "soffset:s32"}, {"_SGPR_IMM", "soffset:s32 offset"},
-	} {
-		emit(f.with(mode[0], "sdst:"+f.shape+base+mode[1]+" cpol"))
-		// With replay, a wide result must not overwrite the address.
-		if strings.Contains(f.name, "DWORDX") {
-			emit(f.with(mode[0]+"_ec", "sdst:"+f.shape+"!"+base+mode[1]+" cpol"))
-		}
-	}
-	if f.when == all {
-		f.when = gfx7up | toGFX7
-		emit(f.with("_IMM_ci", "sdst:"+f.shape+base+"offset cpol"))
-	}
-}
-
-var scalarCache = family{prefix: "S_", encoding: SMEM, traits: effects, cost: CostSMEM, expand: single, rows: []row{
-	{"DCACHE_INV", "=", 0, all},
-	{"DCACHE_INV_VOL", "=", 0, gfx7up | toGFX9},
-	{"DCACHE_WB DCACHE_WB_VOL", "=", 0, gfx8up | toGFX10},
-	{"MEMTIME", "sdst:sreg_64_xexec =", 0, toGFX10},
-	{"MEMREALTIME", "sdst:sreg_64_xexec =", 0, gfx8up | toGFX10},
-	{"GET_WAVEID_IN_WORKGROUP", "sdst:sreg_32_xm0_xexec =", 0, needs * availability(subtarget.GetWaveIDInst)},
-}}

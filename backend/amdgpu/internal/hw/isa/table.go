@@ -1,92 +1,170 @@
 package isa
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// A row describes operations that differ only in name. What its shape means is up to the family.
+// A row describes operations that differ only in name.
 type row struct {
-	names, shape string
-	traits       Traits
-	when         availability
+	names string
+	// shape lists the operands: see shapes.go, or for a vector family, profile.
+	shape string
+	// has lists the modifiers and forms of a vector operation.
+	has    options
+	traits Traits
+	// encoding and cost are given if they are not the family's.
+	encoding Encoding
+	cost     Cost
+	result   Type
+
+	// These become fields of the Form.
+	does    Operation
+	data    Data
+	count   int
+	variant Variant
+
+	// on, if given, lists the generations that have the operations, and shortOn those that have their 32-bit forms.
+	on, shortOn generations
+	needs       subtarget.Feature
 }
 
-// A family turns each operation of its rows into forms. It is handed a form with the row's values filled in.
+// A family turns each operation of its rows into instructions. It is handed a draft with the row's values filled in.
 type family struct {
 	prefix   string
 	encoding Encoding
 	traits   Traits
 	cost     Cost
-	expand   func(f form, emit func(form))
+	expand   func(d draft, emit func(draft))
 	rows     []row
-	// unnamed says that there are too many forms to have a Go constant each; Lookup finds them.
+	// unnamed says that there are too many forms to have a Go constant each; Form.Opcode finds them.
 	unnamed bool
+	// generic says that the operands have types, not classes.
+	generic bool
 }
 
 var families = [...]*family{
-	&generics, &pseudos, &indirectPseudos, &sop1, &sop2, &sopk, &sopc, &sopp, &scalarLoads, &scalarCache,
-	&vop1, &vop2, &vopc, &vop3, &vop3p, &vectorSpecials, &interpolation, &interpolationInReg, &ldsDirects, &exports,
-	&mfma, &wmma, &lds, &ldsSpecials, &flatMemory, &globalMemory, &scratchMemory, &globalCache,
+	&generics, &pseudos, &indirectPseudos, &sop1, &sop2, &sopk, &sopc, &sopp, &scalarCompares, &scalarLoads, &scalarCache,
+	&vop1, &vop2, &vectorCompares, &vop3, &vop3p, &vectorSpecials, &interpolation, &interpolationInReg, &ldsDirects,
+	&exports, &mfma, &wmma, &lds, &ldsSpecials, &flatMemory, &globalMemory, &scratchMemory, &globalCache,
 	&buffers, &typedBuffers, &bufferCache,
 }
 
-// A form is one instruction, in the notation of the table.
-//
-// Its shape is "results = inputs | implicit results | implicit inputs". An operand is "role:class", or a bare role
-// for an immediate. A class is a name from classAliases, a name in MIR, or v, a, av or s and a width. "/type" after
-// it lets an immediate stand there, and "/type?" only an inline one. A final "!" marks an early clobber, and "@n"
-// ties the operand to result n. The class "any" accepts everything.
-type form struct {
-	name, base, shape string
-	encoding          Encoding
-	traits            Traits
-	cost              Cost
-	when              availability
-	// stem is the name without the suffix of its encoding, for a vector operation with several.
-	stem string
+// generations is a set of generations.
+type generations uint8
+
+const (
+	gfx6 generations = 1 << iota
+	gfx7
+	gfx8
+	gfx9
+	gfx10
+	gfx11
+	gfx12
+
+	everywhere = gfx12<<1 - 1
+	toGFX7     = gfx6 | gfx7
+	toGFX8     = toGFX7 | gfx8
+	toGFX9     = toGFX8 | gfx9
+	toGFX10    = toGFX9 | gfx10
+	toGFX11    = toGFX10 | gfx11
+	fromGFX7   = everywhere &^ gfx6
+	fromGFX8   = everywhere &^ toGFX7
+	fromGFX9   = everywhere &^ toGFX8
+	fromGFX10  = everywhere &^ toGFX9
+	fromGFX11  = everywhere &^ toGFX10
+	fromGFX12  = everywhere &^ toGFX11
+)
+
+func (g generations) has(gen subtarget.Generation) bool { return g&(gfx6<<(gen-subtarget.GFX6)) != 0 }
+
+// availability says which subtargets have an instruction.
+type availability struct {
+	on    generations
+	needs subtarget.Feature
 }
 
-// with gives the form with a suffix and a shape.
-func (f form) with(suffix, shape string) form {
-	f.name, f.shape = f.name+suffix, shape
-	return f
+// A draft is one instruction, on its way from a row to an Info.
+type draft struct {
+	Form
+	availability
+	family *family
+	row    *row
+
+	name, shape string
+	// base is the name of the operation, and stem that of a vector instruction less the suffix of its encoding.
+	base, stem string
+	traits     Traits
+	cost       Cost
+	result     Type
+	matrix     *MatrixShape
 }
 
-func single(f form, emit func(form)) { emit(f) }
+// with gives the draft with a suffix and a shape.
+func (d draft) with(suffix, shape string) draft {
+	d.name += suffix
+	d.shape = shape
+	return d
+}
 
-// expandRow emits the forms of a row, counting through all families; it may skip those not named want.
-func expandRow(index int, emit func(form), want string) *family {
+// named gives the draft for another operation.
+func (d draft) named(name string) draft {
+	d.name, d.base = name, name
+	return d
+}
+
+// as gives the draft with more bits in its variant.
+func (d draft) as(v Variant) draft {
+	d.Variant |= v
+	return d
+}
+
+// only gives the draft for fewer generations.
+func (d draft) only(on generations) draft {
+	d.on &= on
+	return d
+}
+
+func single(d draft, emit func(draft)) { emit(d) }
+
+// rowAt finds a row by its number, counting through all families.
+func rowAt(index int) (*family, *row) {
 	for _, fam := range &families {
-		if index >= len(fam.rows) {
-			index -= len(fam.rows)
-			continue
+		if index < len(fam.rows) {
+			return fam, &fam.rows[index]
 		}
-		r := &fam.rows[index]
-		f := form{shape: r.shape, encoding: fam.encoding, traits: r.traits | fam.traits, cost: fam.cost, when: r.when}
-		if cost := Cost(r.traits >> costShift); cost != CostNone {
-			f.cost = cost
-		}
-		for name := range strings.FieldsSeq(r.names) {
-			if mayExpandTo(name, want) {
-				f.name, f.base = fam.prefix+name, fam.prefix+name
-				fam.expand(f, emit)
-			}
-		}
-		return fam
+		index -= len(fam.rows)
 	}
-	return nil
+	return nil, nil
 }
 
-// mayExpandTo is a quick test: the forms of an operation keep its name, but for the last word or what follows "*".
-func mayExpandTo(name, want string) bool {
-	stem, _, _ := strings.Cut(name, "*")
-	return want == "" || strings.Contains(want, stem[:max(strings.LastIndexByte(stem, '_'), 0)])
+// expandRow emits the instructions of a row. If want is not empty, it may skip those with other names.
+func (fam *family) expandRow(r *row, want string, emit func(draft)) {
+	d := draft{
+		Form: Form{
+			Encoding: cmp.Or(r.encoding, fam.encoding), Operation: r.does, Data: r.data, Count: r.count, Variant: r.variant,
+		},
+		availability: availability{on: cmp.Or(r.on, everywhere), needs: r.needs},
+		family:       fam,
+		row:          r,
+		shape:        r.shape,
+		traits:       r.traits | fam.traits,
+		cost:         cmp.Or(r.cost, fam.cost),
+		result:       r.result,
+	}
+	for name := range strings.FieldsSeq(r.names) {
+		// The forms of an operation keep its name, but for the last word.
+		if stem := name[:max(strings.LastIndexByte(name, '_'), 0)]; want == "" || strings.Contains(want, stem) {
+			fam.expand(d.named(fam.prefix+name), emit)
+		}
+	}
 }
 
 var sharedByName = sync.OnceValue(func() map[string]op.Code {
@@ -97,8 +175,8 @@ var sharedByName = sync.OnceValue(func() map[string]op.Code {
 	return byName
 })
 
-// Lookup finds any instruction by its name in MIR, or gives op.Invalid.
-func Lookup(name string) op.Code {
+// lookup finds any instruction by its name in MIR, or gives op.Invalid.
+func lookup(name string) op.Code {
 	if code, ok := sharedByName()[name]; ok {
 		return code
 	}
@@ -122,154 +200,59 @@ func Name(code op.Code) string {
 	return imageFormOf(code).name()
 }
 
-var implicitRegs = map[string]target.Reg{
-	"exec": EXEC, "vcc": VCC, "scc": SCC, "m0": M0, "mode": Mode, "flat_scr": FlatScr,
-}
-
-func (f *form) build(code op.Code, v variant) *Info {
-	info := &Info{Code: code, Encoding: f.encoding, Traits: f.traits, Cost: f.cost, Base: f.base, when: f.when}
-	if strings.HasPrefix(f.name, "G_") {
-		info.Desc = target.FromSignature(f.name, f.shape, target.Flags(f.traits))
+func (d *draft) build(code op.Code, v variant) *Info {
+	info := &Info{
+		Form: d.Form, Code: code, Traits: d.traits, Cost: d.cost, Base: d.base, Result: d.result, Root: code,
+		Matrix: d.matrix, when: d.availability,
+	}
+	if d.family.generic {
+		info.Desc = target.FromSignature(d.name, d.shape, target.Flags(d.traits))
 		return info
 	}
-	info.Name, info.Flags = f.name, target.Flags(f.traits)
-	explicit, implicit, _ := strings.Cut(f.shape, "|")
-	for word := range strings.FieldsSeq(explicit) {
-		if word == "=" {
-			info.Defs = len(info.Operands)
-		} else {
-			info.addOperand(word)
-		}
-	}
-	for i := range info.Operands {
-		info.Operands[i].Class = info.adaptClass(info.Operands[i].Class, v)
-	}
-	defs, uses, _ := strings.Cut(implicit, "|")
-	for name := range strings.FieldsSeq(defs) {
-		info.ImplicitDefs = append(info.ImplicitDefs, implicitRegs[name])
-	}
-	if f.traits&ReadsMode != 0 && !strings.Contains(uses, "mode") {
-		info.ImplicitUses = append(info.ImplicitUses, Mode)
-	}
-	for name := range strings.FieldsSeq(uses) {
-		info.ImplicitUses = append(info.ImplicitUses, implicitRegs[name])
-	}
-	f.relate(info)
+	info.Name, info.Flags = d.name, target.Flags(d.traits)
+	info.setShape(d.shape, v)
+	info.spelling = d.spell()
+	d.relate(info)
 	return info
-}
-
-func (i *Info) addOperand(word string) {
-	var desc target.OperandDesc
-	word, tie, tied := strings.Cut(word, "@")
-	if tied {
-		desc.Tied, desc.TiedTo = true, tie[0]-'0'
-	}
-	word, desc.EarlyClobber = strings.CutSuffix(word, "!")
-	word, inlineOnly := strings.CutSuffix(word, "?")
-	word, typeName, _ := strings.Cut(word, "/")
-	roleName, className, _ := strings.Cut(word, ":")
-	role := slices.Index(roleNames[:], roleName)
-	if role < 0 {
-		panic("isa: " + i.Name + " has an operand with the unknown role " + roleName)
-	}
-	desc.Role = target.Role(role)
-	t := typeNamed(typeName)
-	switch {
-	case className == "any":
-	case className == "":
-		desc.Accepts = target.AcceptsImm
-	case t == NoType:
-		desc.Accepts, desc.Class = target.AcceptsReg, classNamed(className)
-	default:
-		desc.Accepts, desc.Class = target.AcceptsReg|target.AcceptsImm, classNamed(className)
-	}
-	if inlineOnly {
-		t |= InlineOnly
-	}
-	i.Operands, i.Types = append(i.Operands, desc), append(i.Types, t)
-	if role != 0 && i.index[role] == 0 {
-		i.index[role] = int8(len(i.Operands))
-	}
-}
-
-func typeNamed(name string) Type {
-	for t := range types {
-		if types[t].name == name {
-			return Type(t)
-		}
-	}
-	panic("isa: unknown operand type " + name)
-}
-
-var classAliases = map[string]string{
-	"mask": "sreg_1", "xmask": "sreg_1_xexec", "v16": "vgpr_16", "v32": "vgpr_32", "a32": "agpr_32",
-	"vs16": "vs_16", "vs32": "vs_32", "vs64": "vs_64", "rsrc": "sreg_128_xnull",
-}
-
-func classNamed(name string) *target.RegClass {
-	if alias, ok := classAliases[name]; ok {
-		name = alias
-	}
-	if c := classByName[name]; c != nil {
-		return c
-	}
-	file := strings.TrimRight(name, "0123456789")
-	prefix := map[string]string{"v": "vreg_", "a": "areg_", "av": "av_", "s": "sreg_"}[file]
-	if c := classByName[prefix+name[len(file):]]; c != nil {
-		return c
-	}
-	panic("isa: unknown register class " + name)
-}
-
-// adaptClass narrows the class of an operand to what a variant allows.
-func (i *Info) adaptClass(c *target.RegClass, v variant) *target.RegClass {
-	if c == nil {
-		return nil
-	}
-	m, width := membersOf(c), c.Bits
-	switch {
-	case c == SReg1 || c == SReg1XExec:
-		return largestWithin(64>>(v&wave32), m, true)
-	case m&sregs != 0:
-		return c
-	}
-	// Memory instructions reach accumulators from gfx90a on, and then all their data must be in one file.
-	twoData := i.HasOperand(VData) && (i.HasOperand(VDst) || i.HasOperand(Data1))
-	if i.Encoding >= DS && (v&alignedTuples == 0 || twoData) {
-		m &^= agprs
-	}
-	if v&alignedTuples != 0 && width > 32 {
-		m &= vgprsEven | agprsEven
-	}
-	return largestWithin(width, m, false)
 }
 
 // reversed pairs the operations that differ in the order of their first two sources.
 var reversed = [...][2]string{
-	{"V_SUB_", "V_SUBREV_"}, {"V_SUBB_", "V_SUBBREV_"},
+	{"V_SUB_F16", "V_SUBREV_F16"}, {"V_SUB_F32", "V_SUBREV_F32"},
+	{"V_SUB_U16", "V_SUBREV_U16"}, {"V_SUB_U32", "V_SUBREV_U32"},
+	{"V_SUB_CO_U32", "V_SUBREV_CO_U32"}, {"V_SUBB_U32", "V_SUBBREV_U32"},
 	{"V_LSHL_B32", "V_LSHLREV_B32"}, {"V_LSHR_B32", "V_LSHRREV_B32"}, {"V_ASHR_I32", "V_ASHRREV_I32"},
-	{"_CMPX_LT_", "_CMPX_GT_"}, {"_CMPX_LE_", "_CMPX_GE_"}, {"_CMPX_NLT_", "_CMPX_NGT_"}, {"_CMPX_NLE_", "_CMPX_NGE_"},
-	{"_CMP_LT_", "_CMP_GT_"}, {"_CMP_LE_", "_CMP_GE_"}, {"_CMP_NLT_", "_CMP_NGT_"}, {"_CMP_NLE_", "_CMP_NGE_"},
 }
 
-func (f *form) relate(info *Info) {
-	if f.traits&comm != 0 {
-		info.Commuted = info.Code
-		for _, pair := range &reversed {
-			for i, word := range pair {
-				if strings.Contains(f.name, word) {
-					info.Commuted = Lookup(strings.Replace(f.name, word, pair[1-i], 1))
-				}
-			}
+func (d *draft) commuted(self op.Code) op.Code {
+	if d.Operation == Cmp {
+		swapped := d.Form
+		swapped.Condition = d.Condition.swapped()
+		return swapped.Opcode()
+	}
+	for _, pair := range &reversed {
+		if i := slices.Index(pair[:], d.base); i >= 0 {
+			return lookup(pair[1-i] + d.name[len(d.base):])
 		}
 	}
-	if f.stem == "" {
+	return self
+}
+
+func (d *draft) relate(info *Info) {
+	if d.traits&commutes != 0 {
+		info.Commuted = d.commuted(info.Code)
+	}
+	if d.stem == "" {
 		return
 	}
-	info.E32, info.E64 = Lookup(f.stem+"_e32"), Lookup(f.stem+"_e64")
-	info.SDWA, info.DPP = Lookup(f.stem+"_sdwa"), Lookup(f.stem+"_dpp")
-	suffix := f.name[len(f.stem):]
-	info.True16, info.Fake16 = Lookup(f.base+"_t16"+suffix), Lookup(f.base+"_fake16"+suffix)
+	info.E32, info.E64 = lookup(d.stem+"_e32"), lookup(d.stem+"_e64")
+	info.SDWA, info.DPP = lookup(d.stem+"_sdwa"), lookup(d.stem+"_dpp")
+	suffix := d.name[len(d.stem):]
+	if d.Varies(OnlyExec) {
+		suffix = "_nosdst" + suffix
+	}
+	info.True16, info.Fake16 = lookup(d.base+"_t16"+suffix), lookup(d.base+"_fake16"+suffix)
+	info.Root = cmp.Or(lookup(d.base+"_e64"), lookup(d.base+"_fake16_e64"), info.E64)
 }
 
 func itoa(n int) string { return strconv.Itoa(n) }

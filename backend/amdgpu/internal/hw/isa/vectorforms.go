@@ -1,44 +1,72 @@
 package isa
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 )
 
-// A profile is the shape of a vector ALU row: "result=source,source options". The options are letters:
-//
-//	m  source modifiers      c  clamp              o  output modifier
-//	s  op_sel                h  op_sel_hi          n  neg_lo and neg_hi
-//	k  carry out             K  carry or mask in   t  the last source is tied to the result
-//	l  no modifiers on the last source             !  the result is an early clobber
-//	T  has true16 and fake16 forms                 U  has only those
-//	x  has no SDWA or DPP form                     v  reads vcc
+// options is a set of the modifiers, extra operands and forms that a vector operation has.
+type options uint16
+
+const (
+	sourceModifiers options = 1 << iota
+	// plainLastSource takes the modifiers from the last source again.
+	plainLastSource
+	clamp
+	outputModifier
+	opSel
+	opSelHi
+	negations
+	carryOut
+	// maskIn is a carry or a condition, which the short forms take from vcc.
+	maskIn
+	readsVCC
+	// tiedAddend makes the last source the result.
+	tiedAddend
+	earlyClobber
+	// halfForms adds the true16 and fake16 forms of GFX11; onlyHalfForms has no others.
+	halfForms
+	onlyHalfForms
+	noSDWAOrDPP
+
+	floatModifiers  = sourceModifiers | clamp | outputModifier
+	packedModifiers = sourceModifiers | clamp | opSel | opSelHi | negations
+)
+
+// A profile is the shape of a vector ALU row, such as "f32 = f32, i32", with its options. From it follow the operands
+// in each encoding. A comparison's result is "mask".
 type profile struct {
-	dst     Type
-	srcs    []Type
-	options string
-	// half says how 16-bit operands are held: "", "_t16" or "_fake16".
-	half string
+	result  Type
+	sources []Type
+	options options
+	// halves is how 16-bit operands are held: InHalves, InLowHalves, or neither.
+	halves Variant
+	// exec is how a comparison writes the exec mask: AlsoExec, OnlyExec, or neither.
+	exec Variant
 }
 
-const dppControls = "dpp_ctrl row_mask bank_mask bound_ctrl "
+const dppControls = "dpp_ctrl row_mask bank_mask bound_ctrl"
 
-func parseProfile(shape string) profile {
-	signature, options, _ := strings.Cut(shape, " ")
-	dst, srcs, _ := strings.Cut(signature, "=")
-	p := profile{dst: typeNamed(dst), options: options}
-	for name := range strings.SplitSeq(srcs, ",") {
-		p.srcs = append(p.srcs, typeNamed(name))
+func profileOf(d *draft) profile {
+	result, sources, _ := strings.Cut(d.row.shape, " = ")
+	p := profile{options: d.row.has, exec: d.Variant & (AlsoExec | OnlyExec)}
+	if result != "mask" {
+		p.result = typeNamed(result)
+	}
+	for name := range strings.SplitSeq(sources, ", ") {
+		p.sources = append(p.sources, typeNamed(name))
 	}
 	return p
 }
 
-func (p *profile) has(option byte) bool { return strings.IndexByte(p.options, option) >= 0 }
+func (p *profile) has(o options) bool { return p.options&o != 0 }
 
-func (p *profile) when(option byte, text string) string {
-	if p.has(option) {
+func (p *profile) compares() bool { return p.result == NoType }
+
+// onlyIf gives the text of an operand that not all instructions have.
+func onlyIf(present bool, text string) string {
+	if present {
 		return text
 	}
 	return ""
@@ -48,238 +76,172 @@ func (p *profile) when(option byte, text string) string {
 // 16-bit operand's number on its half.
 func (p *profile) class(file string, t Type, short bool) string {
 	width := max(t.Bits(), 32)
-	if t.Bits() == 16 && p.half == "_t16" {
+	if t.Bits() == 16 && p.halves == InHalves {
 		width = 16
 	}
-	if short && t.Bits() == 16 && p.half != "" {
-		return map[string]string{"v": "vgpr_", "vs": "vs_"}[file] + itoa(width) + "_lo128"
+	switch {
+	case !short || t.Bits() != 16 || p.halves == 0:
+		return file + itoa(width)
+	case file == "v":
+		return "vgpr_" + itoa(width) + "_lo128"
 	}
-	return file + itoa(width)
+	return "vs_" + itoa(width) + "_lo128"
 }
 
-func (p *profile) result(short bool) string {
-	if p.dst == NoType {
+func (p *profile) vdst(short bool) string {
+	if p.compares() {
 		return ""
 	}
-	return "vdst:" + p.class("v", p.dst, short) + p.when('!', "!") + " "
+	return "vdst:" + p.class("v", p.result, short) + onlyIf(p.has(earlyClobber), ",early") + " "
 }
 
-// source spells source i. It must be a VGPR unless the suffix is a type.
-func (p *profile) source(i int, mods, short bool, suffix string) string {
-	var s string
-	if mods {
-		s = "mods" + itoa(i) + " "
-	}
-	s += "src" + itoa(i) + ":"
-	switch t := p.srcs[i]; {
-	case i == 2 && p.has('t'):
-		return s + p.class("v", t, short) + "@0 "
-	case suffix == "":
-		return s + p.class("v", t, short) + " "
-	default:
-		return s + p.class("vs", t, short) + suffix + " "
-	}
-}
+// A sourceKind is what may stand in a source.
+type sourceKind uint8
 
-func (p *profile) typed(i int) string { return "/" + types[p.srcs[i]].name }
+const (
+	onlyVGPRs sourceKind = iota
+	noLiterals
+	anything
+)
+
+func (p *profile) source(i int, kind sourceKind, modifiers, short bool) string {
+	t := p.sources[i]
+	head := onlyIf(modifiers, "mods"+itoa(i)+" ") + "src" + itoa(i) + ":"
+	switch {
+	case i == 2 && p.has(tiedAddend):
+		return head + p.class("v", t, short) + ",tied "
+	case kind == onlyVGPRs:
+		return head + p.class("v", t, short) + " "
+	}
+	return head + p.class("vs", t, short) + "/" + types[t].name + onlyIf(kind == noLiterals, ",inline") + " "
+}
 
 // implicit spells the implicit registers of the forms that keep carries and masks in vcc.
-func (p *profile) implicit(writesVCC bool) string {
-	defs := ""
-	if writesVCC || p.has('k') {
-		defs = "vcc"
-	}
-	return "|" + defs + "|" + p.when('K', "vcc ") + "exec"
+func (p *profile) implicit(resultInVCC bool) string {
+	writes := onlyIf(resultInVCC && p.exec != OnlyExec || p.has(carryOut), " vcc") + onlyIf(p.exec != 0, " exec")
+	return "; writes" + writes + "; reads " + onlyIf(p.has(maskIn), "vcc ") + "exec"
 }
 
 func (p *profile) e32() string {
-	s := p.result(true) + "= " + p.source(0, false, true, p.typed(0))
-	for i := 1; i < len(p.srcs); i++ {
-		s += p.source(i, false, true, "")
+	s := p.vdst(true) + "= " + p.source(0, anything, false, true)
+	for i := 1; i < len(p.sources); i++ {
+		s += p.source(i, onlyVGPRs, false, true)
 	}
-	return s + p.implicit(p.dst == NoType)
+	return s + p.implicit(p.compares())
 }
 
 func (p *profile) e64() string {
-	s := p.result(false)
-	if p.dst == NoType || p.has('k') {
-		s += "sdst:mask "
+	s := p.vdst(false) + onlyIf(p.compares() && p.exec != OnlyExec || p.has(carryOut), "sdst:mask ") + "= "
+	for i := range p.sources {
+		plain := p.has(plainLastSource) && i == len(p.sources)-1 && p.halves == 0
+		s += p.source(i, anything, p.halves == InHalves || p.has(sourceModifiers) && !plain, false)
 	}
-	s += "= "
-	for i := range p.srcs {
-		mods := p.half == "_t16" || p.has('m') && (!p.has('l') || i < len(p.srcs)-1 || p.half != "")
-		s += p.source(i, mods, false, p.typed(i))
-	}
-	s += p.when('K', "src2:xmask ") + p.when('c', "clamp ") + p.when('o', "omod ")
-	if p.has('s') || p.half == "_t16" {
-		s += "op_sel "
-	}
-	return s + p.when('h', "op_sel_hi ") + p.when('n', "neg_lo neg_hi ") + "||" + p.when('v', "vcc ") + "exec"
+	return s + onlyIf(p.has(maskIn), "src2:xmask ") +
+		onlyIf(p.has(clamp), "clamp ") +
+		onlyIf(p.has(outputModifier), "omod ") +
+		onlyIf(p.has(opSel) || p.halves == InHalves, "op_sel ") +
+		onlyIf(p.has(opSelHi), "op_sel_hi ") +
+		onlyIf(p.has(negations), "neg_lo neg_hi") +
+		onlyIf(p.exec != 0, "; writes exec") +
+		"; reads " + onlyIf(p.has(readsVCC), "vcc ") + "exec"
 }
 
 func (p *profile) sdwa() string {
-	s := p.result(false)
-	if p.dst == NoType {
-		s = "sdst:mask "
+	s := p.vdst(false) + onlyIf(p.compares(), "sdst:mask ") + "= "
+	for i := range p.sources {
+		s += p.source(i, noLiterals, i < 2, false)
 	}
-	s += "= "
-	for i := range p.srcs {
-		s += p.source(i, i < 2, false, p.typed(i)+"?")
-	}
-	s += "clamp "
-	if p.dst.IsFloat() {
-		s += "omod "
-	}
-	if p.dst != NoType {
-		s += "dst_sel dst_unused "
-	}
-	s += "src0_sel "
-	if len(p.srcs) > 1 {
-		s += "src1_sel "
-	}
-	return s + p.implicit(p.has('l'))
+	return s + "clamp " +
+		onlyIf(p.result.IsFloat(), "omod ") +
+		onlyIf(!p.compares(), "dst_sel dst_unused ") +
+		"src0_sel " +
+		onlyIf(len(p.sources) > 1, "src1_sel") +
+		p.implicit(p.has(plainLastSource))
 }
 
 func (p *profile) dpp() string {
-	s := p.result(false) + "= "
-	if !p.has('t') {
-		s += "old:" + p.class("v", p.dst, false) + "@0 "
-	}
-	for i := range p.srcs {
-		s += p.source(i, p.has('m') && i < 2, false, "")
+	s := p.vdst(false) + "= " + onlyIf(!p.has(tiedAddend), "old:"+p.class("v", p.result, false)+",tied ")
+	for i := range p.sources {
+		s += p.source(i, onlyVGPRs, p.has(sourceModifiers) && i < 2, false)
 	}
 	return s + dppControls + p.implicit(false)
 }
 
+var halfKinds = [...]struct {
+	suffix  string
+	variant Variant
+	trait   Traits
+}{
+	{"_t16", InHalves, True16},
+	{"_fake16", InLowHalves, Fake16},
+}
+
 // expandVector emits the forms of a vector operation, whose family's encoding is that of its shortest form.
-func expandVector(f form, emit func(form)) {
-	p := parseProfile(f.shape)
-	if p.has('t') {
-		f.traits |= Accumulates
+func expandVector(d draft, emit func(draft)) {
+	p := profileOf(&d)
+	d.result = p.result
+	if p.has(tiedAddend) {
+		d.traits |= Accumulates
 	}
-	if p.has('c') && !p.dst.IsFloat() && p.dst != NoType && !p.srcs[0].IsFloat() {
-		f.traits |= IntClamp
+	if p.has(clamp) && !p.compares() && !p.result.IsFloat() && !p.sources[0].IsFloat() {
+		d.traits |= IntClamp
 	}
-	if p.has('T') || p.has('U') {
-		for half, trait := range map[string]Traits{"_t16": True16, "_fake16": Fake16} {
-			g, q := f, p
-			g.name = f.name + half
-			g.traits = f.traits | trait
-			g.when = f.when&^0x7f | gfx11up | f.when&toGFX11&^toGFX10
-			q.half = half
-			q.emitForms(g, emit)
+	if p.has(halfForms | onlyHalfForms) {
+		for _, kind := range &halfKinds {
+			half := d.with(kind.suffix, "").as(kind.variant).only(fromGFX11)
+			half.traits |= kind.trait
+			p.halves = kind.variant
+			p.emitEncodings(half, emit)
 		}
-		f.when |= toGFX10
+		d.on &= toGFX10
+		p.halves = 0
 	}
-	if !p.has('U') {
-		p.emitForms(f, emit)
+	if !p.has(onlyHalfForms) {
+		p.emitEncodings(d, emit)
 	}
 }
 
-func (p *profile) emitForms(f form, emit func(form)) {
-	if f.encoding == VOP3P {
-		emit(f.with("", p.e64()))
+func (p *profile) emitEncodings(d draft, emit func(draft)) {
+	if d.Encoding == VOP3P {
+		emit(d.with("", p.e64()))
 		return
 	}
-	f.stem = f.name
-	if f.encoding != VOP3 {
-		f.traits |= HasShortForm
+	d.name += onlyIf(p.exec == OnlyExec, "_nosdst")
+	d.stem = d.name
+	if d.Encoding != VOP3 {
+		d.traits |= HasShortForm
 	}
-	long := f.with("_e64", p.e64())
-	long.encoding = VOP3
+	long := d.with("_e64", p.e64())
+	long.Encoding = VOP3
 	emit(long)
-	if f.encoding == VOP3 {
+	if d.Encoding == VOP3 {
 		return
 	}
-	f.when |= f.when >> shortShift & 0x7f
-	if p.has('K') {
-		f.traits &^= remat
+	d.on &= cmp.Or(d.row.shortOn, everywhere)
+	if p.has(maskIn) {
+		d.traits &^= remat
 	}
-	short := f.with("_e32", p.e32())
-	if f.encoding == VOPC {
-		short.traits &^= raises
-		f.traits &^= comm
+	short := d.with("_e32", p.e32())
+	if p.compares() {
+		short.traits &^= mayTrap
+		d.traits &^= commutes
 	}
 	emit(short)
-	narrow := p.dst.Bits() <= 32 && !slices.ContainsFunc(p.srcs, func(t Type) bool { return t.Bits() > 32 })
-	if p.has('x') || p.half != "" || !narrow {
+	wide := p.result.Bits() > 32 || slices.ContainsFunc(p.sources, func(t Type) bool { return t.Bits() > 32 })
+	if p.has(noSDWAOrDPP) || p.halves != 0 || p.exec != 0 || wide {
 		return
 	}
-	f.traits &^= MoveImm // these forms do more than move, and their first source is not the value
-	sdwa := f.with("_sdwa", p.sdwa())
-	sdwa.encoding, sdwa.when = SDWA, f.when|gfx8up|toGFX10
-	if p.has('t') {
-		sdwa.when |= toGFX8
+	d.traits &^= MoveImm // these forms do more than move, and their first source is not the value
+	sdwa := d.with("_sdwa", p.sdwa()).only(fromGFX8 & toGFX10)
+	sdwa.Encoding = SDWA
+	if p.has(tiedAddend) {
+		sdwa.on &= gfx8
 	}
 	emit(sdwa)
-	if f.encoding != VOPC {
-		dpp := f.with("_dpp", p.dpp())
-		dpp.encoding = DPP
-		dpp.traits = f.traits | conv
-		dpp.when = f.when | gfx8up
+	if !p.compares() {
+		dpp := d.with("_dpp", p.dpp()).only(fromGFX8)
+		dpp.Encoding = DPP
+		dpp.traits |= convergent
 		emit(dpp)
 	}
 }
-
-// expandCompare emits a comparison for each condition; the row's name is what follows it.
-func expandCompare(f form, emit func(form)) {
-	kind := strings.TrimPrefix(f.name, "V_CMP*")
-	conditions := "F LT EQ LE GT NE GE T"
-	switch {
-	case strings.HasPrefix(kind, "_CLASS"):
-		f.name, f.base = "V_CMP"+kind, "V_CMP"+kind
-		expandVector(f, emit)
-		return
-	case kind[1] == 'F':
-		conditions = "F LT EQ LE GT LG GE O U NGE NLG NGT NLE NEQ NLT TRU"
-	}
-	for condition := range strings.FieldsSeq(conditions) {
-		f.name = "V_CMP_" + condition + kind
-		f.base = f.name
-		expandVector(f, emit)
-		expandCompareToExec(f, "", emit)
-		if strings.HasSuffix(kind, "16") {
-			expandCompareToExec(f, "_fake16", emit)
-		}
-	}
-}
-
-// expandCompareToExec emits the forms of a comparison that, from GFX10, write nothing but the exec mask.
-func expandCompareToExec(f form, half string, emit func(form)) {
-	p := parseProfile(f.shape)
-	f.base = strings.Replace(f.name, "CMP", "CMPX", 1)
-	f.name = f.base + half + "_nosdst"
-	f.stem = f.base + half + "_nosdst"
-	f.when = gfx10up
-	f.traits = f.traits | HasShortForm
-	p.half = half
-	if half != "" {
-		f.traits |= Fake16
-	}
-	short := f.with("_e32", strings.Replace(p.e32(), "|vcc|", "|exec|", 1))
-	short.traits &^= raises
-	emit(short)
-	f.encoding = VOP3
-	emit(f.with("_e64", strings.Replace(strings.TrimPrefix(p.e64(), "sdst:mask"), "||", "|exec|", 1)))
-}
-
-// The features that the vector rows ask for.
-const (
-	madMac   = needs * availability(subtarget.MadMacF32Insts)
-	dlInsts  = needs * availability(subtarget.DLInsts)
-	mai      = needs * availability(subtarget.MAIInsts)
-	gfx90a   = needs * availability(subtarget.GFX90AInsts)
-	gfx940   = needs * availability(subtarget.GFX940Insts)
-	gfx103   = needs * availability(subtarget.GFX103Insts)
-	madMix   = needs * availability(subtarget.MadMixInsts)
-	fmaMix   = needs * availability(subtarget.FMAMixInsts)
-	packed32 = needs * availability(subtarget.PackedFp32Ops)
-	fp8      = needs * availability(subtarget.FP8ConversionInsts)
-	bitop3   = needs * availability(subtarget.Bitop3Insts)
-
-	// The generations on which an operation has a 32-bit form, if not all that have it.
-	shortToGFX7  = toGFX7 << shortShift
-	shortToGFX9  = toGFX9 << shortShift
-	shortNot8or9 = notGFX8or9 << shortShift
-	shortNever   = 0x7f << shortShift
-)

@@ -27,7 +27,7 @@ func NarrowPartial(f *fn.Func) { regalloc.NarrowPartial(f.Function) }
 func EliminatePhis(f *fn.Func) {
 	live.MarkDead(f.Function)
 	regalloc.EliminatePhis(f.Function, regalloc.PhiRules{
-		IsProlog: f.IsBlockProlog, TerminatorCopy: f.M.ByWave(isa.S_MOV_B32_term, isa.S_MOV_B64_term),
+		IsProlog: f.IsBlockProlog, TerminatorCopy: f.M.LaneMask().MovTerm,
 	})
 }
 

@@ -8,33 +8,10 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// maskOps are the scalar instructions that work on a lane mask of the subtarget's width.
-type maskOps struct {
-	exec                                   mir.Reg
-	mov, and, or, xor, andn2, wqm          op.Code
-	movTerm, xorTerm, andn2Term            op.Code
-	andSaveExec, orSaveExec, andn2SaveExec op.Code
-}
-
-func masksOf(f *fn.Func) maskOps {
-	if f.M.WaveSize() == 32 {
-		return maskOps{
-			isa.EXECLo, isa.S_MOV_B32, isa.S_AND_B32, isa.S_OR_B32, isa.S_XOR_B32, isa.S_ANDN2_B32, isa.S_WQM_B32,
-			isa.S_MOV_B32_term, isa.S_XOR_B32_term, isa.S_ANDN2_B32_term,
-			isa.S_AND_SAVEEXEC_B32, isa.S_OR_SAVEEXEC_B32, isa.S_ANDN2_SAVEEXEC_B32,
-		}
-	}
-	return maskOps{
-		isa.EXEC, isa.S_MOV_B64, isa.S_AND_B64, isa.S_OR_B64, isa.S_XOR_B64, isa.S_ANDN2_B64, isa.S_WQM_B64,
-		isa.S_MOV_B64_term, isa.S_XOR_B64_term, isa.S_ANDN2_B64_term,
-		isa.S_AND_SAVEEXEC_B64, isa.S_OR_SAVEEXEC_B64, isa.S_ANDN2_SAVEEXEC_B64,
-	}
-}
-
 // ControlFlow turns divergent branches into changes of the exec mask, with a jump for when no lane is left.
 func ControlFlow(f *fn.Func) {
-	ops := masksOf(f)
-	exec, setExec := mir.Use(ops.exec), mir.Def(ops.exec)
+	ops := f.M.LaneMask()
+	exec, setExec := mir.Use(ops.Exec), mir.Def(ops.Exec)
 	temporary := func() mir.Reg { return f.NewRegIn(f.M.BoolClass()) }
 	jump := func(mi *mir.Instr, code op.Code) {
 		at := mi.Next()
@@ -61,12 +38,12 @@ func ControlFlow(f *fn.Func) {
 			if hasElse[mi] {
 				saved = temporary()
 			}
-			f.Emit(mi, ops.mov, mir.Def(saved), exec).Add(setExec.With(mir.Implicit))
-			f.Emit(mi, ops.and, mir.Def(taken), mir.Use(saved), fn.Source(mi.Operand(1)))
+			f.Emit(mi, ops.Mov, mir.Def(saved), exec).Add(setExec.With(mir.Implicit))
+			f.Emit(mi, ops.And, mir.Def(taken), mir.Use(saved), fn.Source(mi.Operand(1)))
 			if saved != mi.Reg(0) {
-				f.Emit(mi, ops.xor, *mi.Operand(0), mir.Use(taken), mir.Use(saved))
+				f.Emit(mi, ops.Xor, *mi.Operand(0), mir.Use(taken), mir.Use(saved))
 			}
-			f.Emit(mi, ops.movTerm, setExec, mir.Use(taken))
+			f.Emit(mi, ops.MovTerm, setExec, mir.Use(taken))
 			jump(mi, isa.S_CBRANCH_EXECZ)
 		case isa.SI_ELSE:
 			top, saved := entryPoint(mi, mi.Reg(1)), mi.Reg(0)
@@ -75,8 +52,8 @@ func ControlFlow(f *fn.Func) {
 					mir.Refuse(between)
 				}
 			}
-			f.Emit(top, ops.orSaveExec, mir.Def(saved), fn.Source(mi.Operand(1)))
-			f.Emit(mi, ops.xorTerm, setExec, exec, mir.Use(saved))
+			f.Emit(top, ops.OrSaveExec, mir.Def(saved), fn.Source(mi.Operand(1)))
+			f.Emit(mi, ops.XorTerm, setExec, exec, mir.Use(saved))
 			jump(mi, isa.S_CBRANCH_EXECZ)
 		case isa.SI_IF_BREAK:
 			leaving := fn.Source(mi.Operand(1))
@@ -84,16 +61,16 @@ func ControlFlow(f *fn.Func) {
 			def := f.Def(leaving.Reg())
 			if !f.HasOneDef(leaving.Reg()) || def.Block() != mi.Block() || !f.I(def).Has(isa.VALU) {
 				active := temporary()
-				f.Emit(mi, ops.and, mir.Def(active), exec, leaving)
+				f.Emit(mi, ops.And, mir.Def(active), exec, leaving)
 				leaving = mir.Use(active)
 			}
-			f.Emit(mi, ops.or, *mi.Operand(0), leaving, fn.Source(mi.Operand(2)))
+			f.Emit(mi, ops.Or, *mi.Operand(0), leaving, fn.Source(mi.Operand(2)))
 		case isa.SI_LOOP:
-			f.Emit(mi, ops.andn2Term, setExec, exec, fn.Source(mi.Operand(0)))
+			f.Emit(mi, ops.AndN2Term, setExec, exec, fn.Source(mi.Operand(0)))
 			jump(mi, isa.S_CBRANCH_EXECNZ)
 		case isa.SI_END_CF:
 			if !needless[mi] {
-				f.Emit(entryPoint(mi, mi.Reg(0)), ops.or, setExec, exec, fn.Source(mi.Operand(0)))
+				f.Emit(entryPoint(mi, mi.Reg(0)), ops.Or, setExec, exec, fn.Source(mi.Operand(0)))
 			}
 		case isa.SI_WATERFALL_LOOP:
 			jump(mi, isa.S_CBRANCH_EXECNZ)

@@ -2,7 +2,6 @@ package execmask
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -23,7 +22,7 @@ var plainForms = map[op.Code]op.Code{
 
 // Optimize, once registers are allocated, joins saving the exec mask and changing it into one instruction.
 func Optimize(f *fn.Func) {
-	ops := masksOf(f)
+	ops := f.M.LaneMask()
 	for mi := range f.Instrs() {
 		plain, ok := plainForms[mi.Op]
 		if !ok {
@@ -32,38 +31,38 @@ func Optimize(f *fn.Func) {
 		mi.SetOp(plain)
 		prev := mi.Prev()
 		switch {
-		case plain == ops.mov && mi.Reg(0) == mi.Reg(1):
+		case plain == ops.Mov && mi.Reg(0) == mi.Reg(1):
 			mi.Erase()
-		case mi.Reg(0) != ops.exec || prev == nil:
-		case plain == ops.mov:
-			joinSave(f, &ops, mi)
-		case plain == ops.xor && prev.Op == ops.orSaveExec && mi.Reg(1) == ops.exec && mi.Reg(2) == prev.Reg(0):
-			prev.SetOp(ops.andn2SaveExec)
+		case mi.Reg(0) != ops.Exec || prev == nil:
+		case plain == ops.Mov:
+			joinSave(f, ops, mi)
+		case plain == ops.Xor && prev.Op == ops.OrSaveExec && mi.Reg(1) == ops.Exec && mi.Reg(2) == prev.Reg(0):
+			prev.SetOp(ops.AndN2SaveExec)
 			mi.Erase()
 		}
 	}
 }
 
-func joinSave(f *fn.Func, ops *maskOps, set *mir.Instr) {
+func joinSave(f *fn.Func, ops *isa.LaneMaskOps, set *mir.Instr) {
 	taken, and := set.Reg(1), set.Prev()
 	var xor *mir.Instr
-	if and.Op == ops.xor && and.Reg(1) == taken && and.Prev() != nil {
+	if and.Op == ops.Xor && and.Reg(1) == taken && and.Prev() != nil {
 		xor, and = and, and.Prev()
 	}
-	if and.Op != ops.and || and.Reg(0) != taken || fn.LiveAfter(set, taken) && (xor == nil || xor.Reg(0) != taken) {
+	if and.Op != ops.And || and.Reg(0) != taken || fn.LiveAfter(set, taken) && (xor == nil || xor.Reg(0) != taken) {
 		return
 	}
 	saved, save := and.Reg(1), and.Prev()
 	for save != nil && !save.Reads(saved) && !save.Writes(saved) && !save.Writes(isa.EXEC) {
 		save = save.Prev()
 	}
-	if save == nil || save.Op != ops.mov || save.Reg(0) != saved || save.Reg(1) != ops.exec ||
+	if save == nil || save.Op != ops.Mov || save.Reg(0) != saved || save.Reg(1) != ops.Exec ||
 		saved == taken && xor != nil {
 		return
 	}
-	joined := f.Replace(and, ops.andSaveExec, mir.Def(saved), *and.Operand(2))
+	joined := f.Replace(and, ops.AndSaveExec, mir.Def(saved), *and.Operand(2))
 	if xor != nil {
-		xor.Operand(1).Set(mir.Use(ops.exec))
+		xor.Operand(1).Set(mir.Use(ops.Exec))
 	}
 	save.Erase()
 	set.Erase()
@@ -73,7 +72,7 @@ func joinSave(f *fn.Func, ops *maskOps, set *mir.Instr) {
 }
 
 // compareToExec lets the comparison whose result only narrows the exec mask write that itself.
-func compareToExec(f *fn.Func, ops *maskOps, narrow *mir.Instr) {
+func compareToExec(f *fn.Func, ops *isa.LaneMaskOps, narrow *mir.Instr) {
 	saved, mask := narrow.Reg(0), narrow.Reg(1)
 	compare := narrow.Prev()
 	for compare != nil && !compare.Writes(mask) && !compare.Reads(mask) && !compare.Writes(isa.EXEC) {
@@ -91,9 +90,8 @@ func compareToExec(f *fn.Func, ops *maskOps, narrow *mir.Instr) {
 			return
 		}
 	}
-	code := isa.Lookup(strings.NewReplacer("CMP", "CMPX", "_e64", "_nosdst_e64").Replace(compare.Desc.Name))
-	if code != op.Invalid {
-		next := f.Replace(narrow, ops.mov, mir.Def(saved), mir.Use(ops.exec)).Next()
+	if code := f.I(compare).WithVariant(isa.OnlyExec); code != op.Invalid {
+		next := f.Replace(narrow, ops.Mov, mir.Def(saved), mir.Use(ops.Exec)).Next()
 		compare.MoveTo(compare.Block(), next)
 		f.Convert(compare, code)
 	}
@@ -108,7 +106,7 @@ func TrimEnd(f *fn.Func) {
 			if mi.Op == isa.S_BRANCH {
 				continue
 			}
-			if !mi.IsPure() && mi.Op != masksOf(f).movTerm || mi.Is(target.MayLoad) || !f.I(mi).Has(isa.SALU|isa.VALU) {
+			if !mi.IsPure() && mi.Op != f.M.LaneMask().MovTerm || mi.Is(target.MayLoad) || !f.I(mi).Has(isa.SALU|isa.VALU) {
 				return
 			}
 			mi.Erase()

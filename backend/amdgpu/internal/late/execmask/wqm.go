@@ -13,7 +13,7 @@ import (
 // WholeQuads runs the instructions whose results feed derivatives with the helper lanes of each quad switched on, and
 // those with visible effects without. It handles a function of one block.
 func WholeQuads(f *fn.Func) {
-	ops, b := masksOf(f), f.Blocks[0]
+	ops, b := f.M.LaneMask(), f.Blocks[0]
 	var queries []*mir.Instr
 	needed := false
 	for mi := range f.Instrs() {
@@ -22,7 +22,7 @@ func WholeQuads(f *fn.Func) {
 			if mi.Block() != b {
 				mir.Refuse(mi)
 			}
-			f.Emit(b.First(), ops.mov, mir.Def(ops.exec), *mi.Operand(0))
+			f.Emit(b.First(), ops.Mov, mir.Def(ops.Exec), *mi.Operand(0))
 			mi.Erase()
 		case isa.SI_PS_LIVE, isa.SI_LIVE_MASK:
 			queries = append(queries, mi)
@@ -39,9 +39,9 @@ func WholeQuads(f *fn.Func) {
 		if start.Writes(isa.EXEC) {
 			start = start.Next()
 		}
-		f.Emit(start, op.COPY, mir.Def(exact), mir.Use(ops.exec))
+		f.Emit(start, op.COPY, mir.Def(exact), mir.Use(ops.Exec))
 		if needed {
-			switchModes(f, &ops, start, exact)
+			switchModes(f, ops, start, exact)
 		}
 		for _, mi := range queries {
 			f.Replace(mi, op.COPY, *mi.Operand(0), mir.Use(exact))
@@ -82,7 +82,7 @@ func quadInstructions(f *fn.Func) map[*mir.Instr]bool {
 	return marked
 }
 
-func switchModes(f *fn.Func, ops *maskOps, start *mir.Instr, exact mir.Reg) {
+func switchModes(f *fn.Func, ops *isa.LaneMaskOps, start *mir.Instr, exact mir.Reg) {
 	marked, inQuads := quadInstructions(f), false
 	free := start // the earliest place since the last instruction that cared about the mode
 	for mi := start; mi != nil; mi = mi.Next() {
@@ -101,13 +101,13 @@ func switchModes(f *fn.Func, ops *maskOps, start *mir.Instr, exact mir.Reg) {
 					places = append(places, at)
 				}
 			}
-			switch exec := mir.Use(ops.exec); {
+			switch exec := mir.Use(ops.Exec); {
 			case places == nil:
 				mir.Refuse(mi)
 			case visible:
-				f.Emit(places[0], ops.and, mir.Def(ops.exec), exec, mir.Use(exact))
+				f.Emit(places[0], ops.And, mir.Def(ops.Exec), exec, mir.Use(exact))
 			default:
-				f.Emit(places[len(places)-1], ops.wqm, mir.Def(ops.exec), exec)
+				f.Emit(places[len(places)-1], ops.WQM, mir.Def(ops.Exec), exec)
 			}
 			inQuads = !visible
 		}

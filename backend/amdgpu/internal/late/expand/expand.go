@@ -3,7 +3,6 @@ package expand
 import (
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -15,10 +14,10 @@ import (
 
 // setMode uses the instructions made for the mode register's rounding and denormal fields where it can.
 func setMode(f *fn.Func, mi *mir.Instr) {
-	const modeRegister, rounding, denormals = 1, 0x0f, 0xf0
-	where := mi.Imm(1)
-	field := (int64(1)<<(where>>11&31+1) - 1) << (where >> 6 & 31)
-	if where&63 != modeRegister || field&^(rounding|denormals) != 0 {
+	const rounding, denormals = 0x0f, 0xf0
+	where := isa.DecodeHardwareField(mi.Imm(1))
+	field := where.Mask()
+	if where.Register != isa.HardwareMode || field&^(rounding|denormals) != 0 {
 		return
 	}
 	value, known := f.ConstantIn(mi.Operand(0))
@@ -46,7 +45,7 @@ func clearResult(f *fn.Func, mi *mir.Instr) {
 	}
 	class := f.Class(mi.Reg(0))
 	status := class.Bits/32 - 1
-	if info := f.I(mi); info.Image != nil && !strings.Contains(info.Base, "GATHER") {
+	if info := f.I(mi); info.Image != nil && info.Operation != isa.Gather {
 		values := bits.OnesCount64(uint64(f.ImmArg(mi, isa.DMask)))
 		if f.ImmArg(mi, isa.D16) != 0 {
 			values = (values + 1) / 2

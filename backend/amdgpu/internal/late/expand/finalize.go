@@ -2,8 +2,6 @@
 package expand
 
 import (
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/abi/frame"
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -37,12 +35,12 @@ func Finalize(f *fn.Func) {
 			settle(f, mi.Operand(i))
 		}
 		if f.ImmArg(mi, isa.TFE) != 0 || f.ImmArg(mi, isa.LWE) != 0 ||
-			info.Encoding == isa.MUBUF && strings.Contains(info.Name, "_TFE") {
+			info.Varies(isa.WithStatus) {
 			clearResult(f, mi)
 		}
 		if info.Image != nil {
 			alignAlone(f, mi, isa.VAddr)
-		} else if strings.HasPrefix(info.Name, "DS_GWS") {
+		} else if info.Operation == isa.GlobalWaveSync {
 			alignAlone(f, mi, isa.VData)
 		}
 		switch mi.Op {
@@ -65,7 +63,7 @@ func Finalize(f *fn.Func) {
 		default:
 			if mi.Op.IsDebug() {
 				mi.Erase()
-			} else if strings.HasPrefix(info.Name, "S_INDIRECT_REG_WRITE_MOVREL_B64") {
+			} else if info.Operation == isa.IndexedWrite && info.Data.Bits == 64 {
 				countDwords(f, mi)
 			}
 		}
@@ -110,7 +108,6 @@ func settle(f *fn.Func, o *mir.Operand) {
 
 // lacksEncoding reports whether an instruction that selection offers, as llc's does, is not in the hardware.
 func lacksEncoding(f *fn.Func, info *isa.Info) bool {
-	condition, _, _ := strings.Cut(strings.TrimPrefix(info.Base, "V_CMP_"), "_")
-	constant := condition == "F" || condition == "T" || condition == "TRU"
+	constant := info.Operation == isa.Cmp && (info.Condition == isa.Never || info.Condition == isa.Always)
 	return constant && f.M.Gen >= subtarget.GFX12 || info.Encoding == isa.VINTRP && f.M.Has(subtarget.GFX90AInsts)
 }

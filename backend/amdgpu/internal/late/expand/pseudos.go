@@ -1,8 +1,6 @@
 package expand
 
 import (
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -13,7 +11,7 @@ import (
 // Pseudos expands copies and the other pseudo instructions that wait for physical registers.
 func Pseudos(f *fn.Func) {
 	for mi := range f.Instrs() {
-		switch name := mi.Desc.Name; {
+		switch info := f.I(mi); {
 		case mi.Op == op.COPY:
 			if !mi.Operand(1).Is(mir.Undef) && mi.Reg(0) != mi.Reg(1) {
 				copyRegister(f, mi, mi.Reg(0), mi.Reg(1))
@@ -36,7 +34,7 @@ func Pseudos(f *fn.Func) {
 			symbolAddress(f, mi)
 		case mi.Op == isa.S_GETPC_B64_pseudo:
 			programCounter(f, mi, mi.Reg(0))
-		case f.I(mi).Encoding == isa.Pseudo && strings.Contains(name, "_INDIRECT_REG_"):
+		case info.Operation == isa.IndexedRead || info.Operation == isa.IndexedWrite:
 			indirect(f, mi)
 		default:
 			continue
@@ -72,16 +70,16 @@ func pick(first bool, a, b op.Code) op.Code {
 // indirect reads or writes the element of a tuple that an index picks.
 func indirect(f *fn.Func, mi *mir.Instr) {
 	const modeSrc0, modeDst = 1, 8
-	name, tuple := mi.Desc.Name, mi.Reg(1)
+	info, tuple := f.I(mi), mi.Reg(1)
 	element := mir.Use(isa.Part(tuple, isa.NumberedSubReg(f.ImmArg(mi, isa.Imm)))).With(mir.Undef)
 	whole := mir.Use(tuple).With(mir.Implicit | mi.Operand(1).Flags&mir.Undef)
-	if strings.Contains(name, "MOVREL") {
-		code := pick(f.IsSGPR(tuple), pick(strings.Contains(name, "B64"), isa.S_MOVRELD_B64, isa.S_MOVRELD_B32),
+	if !info.Varies(isa.ByIndexMode) {
+		code := pick(f.IsSGPR(tuple), pick(info.Data.Bits == 64, isa.S_MOVRELD_B64, isa.S_MOVRELD_B32),
 			isa.V_MOVRELD_B32_e32)
 		f.Emit(mi, code, element, *mi.Operand(2)).Add(mir.Def(tuple).With(mir.Implicit), whole)
 		return
 	}
-	reads := strings.Contains(name, "READ")
+	reads := info.Operation == isa.IndexedRead
 	on := f.Emit(mi, isa.S_SET_GPR_IDX_ON, *f.Arg(mi, isa.Src1), mir.Imm(modeSrc0))
 	on.Operand(4).Flags |= mir.Undef
 	if reads {

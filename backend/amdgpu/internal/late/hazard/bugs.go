@@ -1,8 +1,6 @@
 package hazard
 
 import (
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -57,7 +55,7 @@ const (
 
 // workAround inserts what mi needs on the processors that have a flaw which waiting alone does not avoid.
 func workAround(f *fn.Func, mi *mir.Instr) {
-	if strings.HasPrefix(mi.Desc.Name, "V_PERMLANE") && f.M.Has(subtarget.VcmpxPermlaneHazard) {
+	if f.I(mi).Operation == isa.PermuteLanes && f.M.Has(subtarget.VcmpxPermlaneHazard) {
 		permuteAfterCompare(f, mi)
 	}
 	switch info := f.I(mi); {

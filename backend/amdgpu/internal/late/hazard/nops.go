@@ -3,8 +3,6 @@
 package hazard
 
 import (
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -39,7 +37,6 @@ func feeds(f *fn.Func, first, second *mir.Instr, vector bool) bool {
 func isLaneAccess(mi *mir.Instr) bool {
 	return mi.Op == isa.V_READLANE_B32 || mi.Op == isa.V_WRITELANE_B32
 }
-func isSetReg(mi *mir.Instr) bool { return strings.HasPrefix(mi.Desc.Name, "S_SETREG") }
 
 func afterVALU(f *fn.Func, first, second *mir.Instr) int {
 	info := f.I(second)
@@ -84,10 +81,10 @@ func wideStore(f *fn.Func, first, second *mir.Instr) int {
 }
 
 func readsM0Early(f *fn.Func, mi *mir.Instr) bool {
-	name := mi.Desc.Name
-	return f.I(mi).Encoding == isa.VINTRP || strings.HasPrefix(name, "S_MOVREL") ||
-		strings.HasPrefix(name, "S_SENDMSG") ||
-		strings.HasPrefix(name, "DS_GWS") || mi.Op == isa.S_TTRACEDATA || mi.Op == isa.DS_ORDERED_COUNT ||
+	does := f.I(mi).Operation
+	return f.I(mi).Encoding == isa.VINTRP || does == isa.MoveRelative && f.I(mi).Has(isa.SALU) ||
+		does == isa.SendMessage ||
+		does == isa.GlobalWaveSync || mi.Op == isa.S_TTRACEDATA || mi.Op == isa.DS_ORDERED_COUNT ||
 		f.ImmArg(mi, isa.GDS) != 0
 }
 
@@ -101,8 +98,8 @@ func gfx9(f *fn.Func, first, second *mir.Instr) int {
 		return max(states, afterVALU(f, first, second))
 	case a.Has(isa.SALU) && first.Writes(isa.M0):
 		return when(readsM0Early(f, second), 1)
-	case a.Encoding == isa.SOPK && isSetReg(first):
-		return when((isSetReg(second) || second.Op == isa.S_GETREG_B32) &&
+	case a.Encoding == isa.SOPK && f.I(first).Operation == isa.SetRegister:
+		return when((f.I(second).Operation == isa.SetRegister || second.Op == isa.S_GETREG_B32) &&
 			(f.ImmArg(first, isa.Imm)^f.ImmArg(second, isa.Imm))&63 == 0, 2)
 	case b.Has(isa.VALU):
 		return max(states, wideStore(f, first, second))
@@ -113,7 +110,7 @@ func gfx9(f *fn.Func, first, second *mir.Instr) int {
 func gfx10(f *fn.Func, first, second *mir.Instr) int {
 	a, b := f.I(first), f.I(second)
 	floatAtomic := second.Op == isa.S_DENORM_MODE && a.IsVMEM() && a.Has(isa.AtomicReturn|isa.AtomicNoReturn) &&
-		strings.Contains(a.Base, "_F")
+		a.Data.IsFloat()
 	longImage := a.Image != nil && a.Image.Encoding == isa.ImageGFX10NSA && f.Size(first) >= 16 &&
 		f.M.Has(subtarget.NSAToVMEMBug)
 	return max(when(floatAtomic, 3),

@@ -76,7 +76,7 @@ func Run(f *fn.Func) {
 			}
 			a.note(ir.Ordering(mi.Imm(0)-1), name) // MIR's numbers leave a gap below acquire
 			a.fence()
-		case strings.HasPrefix(info.Name, "DS_GWS"):
+		case info.Operation == isa.GlobalWaveSync:
 			f.EmitAt(mi.Block(), mi.Next(), isa.S_WAITCNT, mir.Imm(0))
 		case mi.Is(target.MayLoad|target.MayStore) && len(mi.Mem) > 0 && (info.IsVMEM() || info.Encoding == isa.DS):
 			a.gather()

@@ -103,7 +103,7 @@ func (s *scheduler) run() []*node {
 // pullCopies moves the placed copies that only serve a physical register of n next to it.
 func (z *zone) pullCopies(n *node) {
 	for _, e := range n.toward(z.end) {
-		if i := slices.Index(z.placed, e.to); e.kind == physical && i >= 0 && len(e.to.toward(1-z.end)) == 1 {
+		if i := slices.Index(z.placed, e.to); e.kind == physical && i >= 0 && len(e.to.toward(opposite(z.end))) == 1 {
 			if mi := e.to.first(); mi.Op == op.COPY || fn.Of(mi.Func()).I(mi).Has(isa.MoveImm) {
 				z.placed = append(slices.Delete(z.placed, i, i+1), e.to)
 			}
@@ -141,7 +141,7 @@ func (s *scheduler) pick() (*node, *zone) {
 func (s *scheduler) isLatencyBound(z *zone) bool {
 	left := z.ahead
 	for _, n := range z.available {
-		left = max(left, n.distance[1-z.end])
+		left = max(left, n.distance[opposite(z.end)])
 	}
 	return s.slots-z.issued-left <= 1 && (z.cycle > s.path || z.cycle > 0 && z.cycle+left > s.path)
 }
@@ -165,34 +165,65 @@ func (s *scheduler) weigh(n *node, z *zone) choice {
 	return c
 }
 
-// physicalBias is positive if a node should be placed now, to keep a physical register's life short, and negative if
-// it should wait.
-func (s *scheduler) physicalBias(c *choice) int {
+// A bias says when a node is best placed, to keep a physical register's life short.
+type bias int
+
+const (
+	soon bias = iota
+	whenever
+	late
+)
+
+func (s *scheduler) physicalBias(c *choice) bias {
 	mi, end := c.first(), c.zone.end
-	switch {
-	case mi.Op == op.COPY && mi.Reg(1-end).IsPhysical():
-		return 1
-	case mi.Op == op.COPY && mi.Reg(end).IsPhysical():
-		return 1 - 2*count(c.waiting[1-end] == 0)
-	case s.I(mi).Has(isa.MoveImm) && mi.Reg(0).IsPhysical():
-		return 2*end - 1
+	// A copy's operand on the side of this zone has been placed; the other has not.
+	placedSide, openSide := 1, 0
+	if end == bottom {
+		placedSide, openSide = 0, 1
 	}
-	return 0
+	switch {
+	case mi.Op == op.COPY && mi.Reg(placedSide).IsPhysical():
+		return soon
+	case mi.Op == op.COPY && mi.Reg(openSide).IsPhysical():
+		if c.waiting[opposite(end)] == 0 {
+			return late
+		}
+		return soon
+	case s.I(mi).Has(isa.MoveImm) && mi.Reg(0).IsPhysical():
+		if end == top {
+			return late
+		}
+		return soon
+	}
+	return whenever
 }
 
-// compare is negative if a is the better choice.
+// compare is negative if a is the better choice. Latency counts only if it is urgent.
 func (s *scheduler) compare(a, b *choice, urgent bool) int {
 	z := a.zone
-	if verdict := s.physicalBias(b) - s.physicalBias(a); verdict != 0 || z != b.zone {
-		return cmp.Or(verdict, b.zone.continuesCluster(b.node)-z.continuesCluster(a.node))
+	byBias := cmp.Compare(s.physicalBias(a), s.physicalBias(b))
+	byCluster := preferring(z.continuesCluster(a.node), b.zone.continuesCluster(b.node))
+	if byBias != 0 || z != b.zone {
+		return cmp.Or(byBias, byCluster)
 	}
-	byPressure := func(x, y overshoot) int { return cmp.Or(y.file-x.file, x.by-y.by) }
+	byLatency := 0
+	if urgent {
+		byLatency = z.byLatency(a.node, b.node)
+	}
+	bySource := a.number - b.number
+	if z.end == bottom {
+		bySource = -bySource
+	}
 	return cmp.Or(
-		byPressure(a.excess, b.excess), byPressure(a.critical, b.critical),
+		a.excess.compare(b.excess),
+		a.critical.compare(b.critical),
 		z.stall(a.node)-z.stall(b.node),
-		z.continuesCluster(b.node)-z.continuesCluster(a.node),
+		byCluster,
 		a.weaklyWaiting[z.end]-b.weaklyWaiting[z.end],
-		count(urgent)*z.byLatency(a.node, b.node),
-		(a.number-b.number)*(1-2*z.end),
+		byLatency,
+		bySource,
 	)
 }
+
+// compare is negative if x is the lesser harm: none at all, then vector registers, then the smaller amount.
+func (x overshoot) compare(y overshoot) int { return cmp.Or(y.file-x.file, x.by-y.by) }

@@ -74,15 +74,15 @@ func ProtectClauses(f *fn.Func) {
 	if !f.M.Has(subtarget.XnackEnabled) {
 		return
 	}
-	kind := func(mi *mir.Instr) int {
+	kind := func(mi *mir.Instr) isa.Encoding {
 		if !mi.Is(target.MayLoad) || mi.Is(target.MayStore) || mi.NumDefs() == 0 || mi.Reads(mi.Reg(0)) {
-			return 0
+			return isa.Pseudo
 		}
-		return count(f.I(mi).IsVMEM()) + 2*count(f.I(mi).Encoding == isa.SMEM)
+		return f.I(mi).ReplayUnit()
 	}
 	for _, b := range f.Blocks {
 		for mi := b.First(); mi != nil; mi = mi.Next() {
-			if kind(mi) == 0 {
+			if kind(mi) == isa.Pseudo {
 				continue
 			}
 			run := []*mir.Instr{mi}

@@ -39,7 +39,7 @@ func (z *zone) advance(to int) {
 
 // release makes the nodes that only waited for n available.
 func (z *zone) release(n *node) {
-	for _, e := range n.toward(1 - z.end) {
+	for _, e := range n.toward(opposite(z.end)) {
 		next := e.to
 		if e.kind == weak {
 			next.weaklyWaiting[z.end]--
@@ -53,7 +53,7 @@ func (z *zone) release(n *node) {
 	}
 }
 
-// without removes a node from a list in constant time.
+// without removes a node from a list, whose last takes its place.
 func without(list []*node, n *node) []*node {
 	if i := slices.Index(list, n); i >= 0 {
 		list[i] = list[len(list)-1]
@@ -67,7 +67,7 @@ func (z *zone) place(n *node) {
 	z.placed = append(z.placed, n)
 	z.cluster = n.cluster
 	z.issued = z.issued + n.slots
-	z.reached, z.ahead = max(z.reached, n.distance[z.end]), max(z.ahead, n.distance[1-z.end])
+	z.reached, z.ahead = max(z.reached, n.distance[z.end]), max(z.ahead, n.distance[opposite(z.end)])
 	z.advance(n.ready[z.end] + n.slots)
 	z.release(n)
 }
@@ -84,10 +84,24 @@ func (z *zone) byLatency(a, b *node) int {
 	if x, y := a.distance[z.end], b.distance[z.end]; x != y && max(x, y) > max(z.reached, z.cycle) {
 		return x - y
 	}
-	return b.distance[1-z.end] - a.distance[1-z.end]
+	return b.distance[opposite(z.end)] - a.distance[opposite(z.end)]
 }
 
-func (z *zone) continuesCluster(n *node) int { return count(n.cluster != 0 && n.cluster == z.cluster) }
+func (z *zone) continuesCluster(n *node) bool { return n.cluster != 0 && n.cluster == z.cluster }
+
+// preferring is negative if only the first of two nodes has a merit, and positive if only the second has.
+func preferring(first, second bool) int {
+	switch {
+	case first == second:
+		return 0
+	case first:
+		return -1
+	}
+	return 1
+}
+
+// opposite gives the other end of a region.
+func opposite(end int) int { return top + bottom - end }
 
 func isBoundary(mi *mir.Instr) bool {
 	switch mi.Op {
@@ -171,7 +185,8 @@ func (g *graph) topDown() []*node {
 		var best *node
 		for _, n := range z.available {
 			better := best == nil ||
-				cmp.Or(z.stall(n)-z.stall(best), z.continuesCluster(best)-z.continuesCluster(n), z.byLatency(n, best),
+				cmp.Or(z.stall(n)-z.stall(best), preferring(z.continuesCluster(n), z.continuesCluster(best)),
+					z.byLatency(n, best),
 					n.number-best.number) < 0
 			if better && (len(n.instrs) > 1 || hazard.Needed(g.Func, recent, n.first()) == 0) {
 				best = n

@@ -4,7 +4,6 @@ package waitcnt
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
@@ -140,7 +139,7 @@ func (in *inserter) demand(mi *mir.Instr, w *wait) {
 		if in.M.Has(subtarget.Vscnt) {
 			w[stores] = 0
 		}
-	case strings.HasPrefix(info.Name, "BUFFER_WBINVL1") || mi.Op == isa.BUFFER_GL0_INV || mi.Op == isa.BUFFER_GL1_INV,
+	case info.Operation == isa.Invalidate && !info.HasOperand(isa.CPol) && mi.Op != isa.BUFFER_INVL2,
 		(mi.Op == isa.S_SENDMSG || mi.Op == isa.S_SENDMSGHALT) && mi.Imm(0)&15 == geometryDone &&
 			in.M.Gen < subtarget.GFX11:
 		w[loads] = 0
@@ -190,7 +189,7 @@ func startsBarrier(mi *mir.Instr) bool {
 }
 
 func vectorKind(info *isa.Info) counter {
-	if info.Image != nil && (info.Image.HasSampler() || strings.Contains(info.Base, "MSAA")) {
+	if info.Image != nil && (info.Image.HasSampler() || info.Operation == isa.LoadSamples) {
 		return samples
 	}
 	return loads
@@ -220,7 +219,7 @@ func (in *inserter) count(mi *mir.Instr, c counter, kind events) {
 func (in *inserter) start(mi *mir.Instr) {
 	switch info := in.I(mi); {
 	case info.Encoding == isa.DS &&
-		(in.ImmArg(mi, isa.GDS) != 0 || mi.Op == isa.DS_ORDERED_COUNT || strings.HasPrefix(info.Name, "DS_GWS")):
+		(in.ImmArg(mi, isa.GDS) != 0 || mi.Op == isa.DS_ORDERED_COUNT || info.Operation == isa.GlobalWaveSync):
 		in.count(mi, shared, regionAccess)
 		in.count(mi, exports, regionData)
 	case info.Encoding == isa.DS:
@@ -240,7 +239,7 @@ func (in *inserter) start(mi *mir.Instr) {
 		in.count(mi, exports, positionExport)
 	case info.Encoding == isa.Export:
 		in.count(mi, exports, colourExport)
-	case strings.HasPrefix(info.Name, "S_SENDMSG"):
+	case info.Operation == isa.SendMessage:
 		in.count(mi, in.scalar, message)
 	case mi.Op == isa.S_BARRIER_SIGNAL_ISFIRST_IMM:
 		mir.Refuse(mi)
@@ -249,7 +248,7 @@ func (in *inserter) start(mi *mir.Instr) {
 
 func (in *inserter) startVector(mi *mir.Instr, info *isa.Info) {
 	c := loads
-	switch writes := mi.Is(target.MayStore) && mi.NumDefs() == 0 && !strings.Contains(info.Name, "nortn"); {
+	switch writes := mi.Is(target.MayStore) && mi.NumDefs() == 0 && info.Operation != isa.Sample; {
 	case info.Encoding == isa.MUBUF && !info.HasOperand(isa.SRsrc): // cache maintenance
 		return
 	case in.M.Has(subtarget.Vscnt) && (writes || mi.Op == isa.GLOBAL_WB || mi.Op == isa.GLOBAL_WBINV):

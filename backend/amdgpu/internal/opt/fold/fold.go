@@ -3,7 +3,6 @@ package fold
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -130,6 +129,11 @@ func (d *folder) set(mi *mir.Instr, i int, v mir.Operand) bool {
 	return true
 }
 
+var immediateSetters = map[op.Code]op.Code{
+	isa.S_SETREG_B32:      isa.S_SETREG_IMM32_B32,
+	isa.S_SETREG_B32_mode: isa.S_SETREG_IMM32_B32_mode,
+}
+
 func (d *folder) operand(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	info := d.I(mi)
 	if mi.Op == isa.S_FMAC_F32 && v.IsImm() && (i == 3 || !d.M.IsInline(v.Imm, isa.F32)) {
@@ -145,8 +149,8 @@ func (d *folder) operand(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 		}
 		return d.Convert(free, info.Code)
 	}
-	if v.IsImm() && (mi.Op == isa.S_SETREG_B32 || mi.Op == isa.S_SETREG_B32_mode) {
-		mi.SetOp(isa.Lookup(strings.Replace(info.Name, "B32", "IMM32_B32", 1)))
+	if code, ok := immediateSetters[mi.Op]; ok && v.IsImm() {
+		mi.SetOp(code)
 		mi.Operand(i).Set(v)
 		return mi
 	}

@@ -1,8 +1,6 @@
 package fold
 
 import (
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -27,7 +25,7 @@ func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 		}
 		return d.Replace(mi, isa.V_ADD_U32_e32, *mi.Operand(0), v, *other)
 	case i != info.At(isa.VAddr):
-	case info.Encoding == isa.MUBUF && strings.HasSuffix(info.Name, "_OFFEN") &&
+	case info.Encoding == isa.MUBUF && info.Addressing == isa.AtOffEn && !info.Varies(isa.ExactLanes|isa.Returning) &&
 		d.Arg(mi, isa.SRsrc).Reg() == d.FI.ScratchRSrc:
 		offset := d.ImmArg(mi, isa.Offset) + d.FrameBound()
 		if soffset := d.Arg(mi, isa.SOffset); soffset.IsImm() && soffset.Imm == 0 && offset <= d.M.MaxBufferOffset() {
@@ -35,7 +33,7 @@ func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 		}
 	case info.Encoding == isa.Scratch && !info.HasOperand(isa.SAddr):
 		mi.Operand(i).Set(v)
-		mi.SetOp(isa.Lookup(info.Name + "_SADDR"))
+		mi.SetOp(info.WithAddressing(isa.AtSAddr))
 	}
 	return mi
 }

@@ -2,35 +2,32 @@ package fold
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// resultType gives the floating-point format of a vector instruction's result, as the end of its name says.
-func resultType(info *isa.Info) string {
-	name := info.Base
-	if strings.HasPrefix(name, "V_PK_") {
-		return "packed"
+// The roots of the floating-point operations that a modifier can stand for.
+var (
+	maxima = []op.Code{
+		isa.V_MAX_F16_e64, isa.V_MAX_F32_e64, isa.V_MAX_F64_e64, isa.V_MAX_NUM_F64_e64, isa.V_PK_MAX_F16,
 	}
-	for word := range strings.SplitSeq(name, "_") {
-		if len(word) == 3 && strings.Contains("FIUB", word[:1]) && word[1] <= '9' {
-			return word
-		}
-	}
-	return ""
-}
+	sums     = []op.Code{isa.V_ADD_F16_e64, isa.V_ADD_F32_e64, isa.V_ADD_F64_e64, isa.V_ADD_F64_pseudo_e64}
+	products = []op.Code{isa.V_MUL_F16_e64, isa.V_MUL_F32_e64, isa.V_MUL_F64_e64, isa.V_MUL_F64_pseudo_e64}
+)
+
+// outputScales gives the output modifier for each factor.
+var outputScales = map[string]int64{"2.0": 1, "4.0": 2, "0.5": 3}
 
 // producer gives the instruction that writes a source of mi, if nothing else reads it and mi can be made part of it.
 func producer(f *fn.Func, mi *mir.Instr, o *mir.Operand, modifier target.Role) *mir.Instr {
 	def := f.Def(o.Reg())
 	if def == nil || o.Sub != 0 || len(f.Users(o.Reg())) != 1 || !f.I(def).HasOperand(modifier) || !def.IsPure() ||
 		!f.IsVGPR(def.Reg(0)) ||
-		f.I(def).Has(isa.IntClamp) || resultType(f.I(def)) != resultType(f.I(mi)) ||
-		strings.Contains(def.Desc.Name, "MIXHI") {
+		f.I(def).Result != f.I(mi).Result || f.I(def).Varies(isa.HighHalf) {
 		return nil
 	}
 	return def
@@ -48,7 +45,7 @@ func absorb(f *fn.Func, mi, def *mir.Instr) {
 func clamp(f *fn.Func, mi *mir.Instr) {
 	info := f.I(mi)
 	if f.ImmArg(mi, isa.Clamp) == 0 || f.ImmArg(mi, isa.OMod) != 0 || !mi.IsPure() ||
-		!slices.Contains([]string{"V_MAX_F32", "V_MAX_F16", "V_MAX_F64", "V_MAX_NUM_F64", "V_PK_MAX_F16"}, info.Base) ||
+		!slices.Contains(maxima, info.Root) ||
 		info.Encoding == isa.SDWA {
 		return
 	}
@@ -70,8 +67,8 @@ func clamp(f *fn.Func, mi *mir.Instr) {
 // output modifier flushes denormals and drops the sign of zero, and IEEE mode turns it off.
 func outputScale(f *fn.Func, mi *mir.Instr) bool {
 	info, mode := f.I(mi), f.FI.Mode
-	adds := strings.HasPrefix(info.Base, "V_ADD_F")
-	if mode.IEEE || info.Encoding != isa.VOP3 || !adds && !strings.HasPrefix(info.Base, "V_MUL_F") ||
+	adds := slices.Contains(sums, info.Root)
+	if mode.IEEE || info.Encoding != isa.VOP3 || !adds && !slices.Contains(products, info.Root) ||
 		!mi.Has(mir.NoSignedZeros) && !f.Allows(mir.NoSignedZerosMath) || f.HasModifiers(mi) || !mi.IsPure() {
 		return false
 	}
@@ -87,7 +84,7 @@ func outputScale(f *fn.Func, mi *mir.Instr) bool {
 	if factor, _ := f.M.InlineFloat(k.Imm, t); adds && x.Equal(k) {
 		scale = 1
 	} else if !adds && k.IsImm() {
-		scale = map[string]int64{"2.0": 1, "4.0": 2, "0.5": 3}[factor]
+		scale = outputScales[factor]
 	}
 	def := producer(f, mi, x, isa.OMod)
 	if scale == 0 || def == nil || f.ImmArg(def, isa.OMod) != 0 || f.ImmArg(def, isa.Clamp) != 0 {

@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -81,11 +79,18 @@ func constantTerm(f *fn.Func, mi *mir.Instr, forms fn.MultiplyAdd, i int, k int6
 	return f.WithConstant(mi, forms.Addend, k, src0, src1)
 }
 
+// bitCompares gives the tests of one bit that have the width of an "and".
+var bitCompares = map[op.Code]struct{ clear, set op.Code }{
+	isa.S_AND_B32: {isa.S_BITCMP0_B32, isa.S_BITCMP1_B32},
+	isa.S_AND_B64: {isa.S_BITCMP0_B64, isa.S_BITCMP1_B64},
+}
+
 // bitTest handles a compare of x & bit with that bit or with zero: the "and" has set scc to the same already, or
 // s_bitcmp can do both.
 func bitTest(f *fn.Func, cmp *mir.Instr) bool {
-	equal := strings.HasPrefix(cmp.Desc.Name, "S_CMP_EQ_")
-	if !equal && !strings.HasPrefix(cmp.Desc.Name, "S_CMP_LG_") || cmp.Is(target.MayRaiseFPException) ||
+	info := f.I(cmp)
+	equal := info.Condition == isa.Equal
+	if !equal && info.Condition != isa.Unequal || cmp.Is(target.MayRaiseFPException) ||
 		cmp.Operand(0).Sub != 0 {
 		return false
 	}
@@ -117,8 +122,11 @@ func bitTest(f *fn.Func, cmp *mir.Instr) bool {
 	and.DefOf(isa.SCC).Flags &^= mir.Dead
 	cmp.Erase()
 	if alone {
-		name := map[bool]string{true: "S_BITCMP0_B", false: "S_BITCMP1_B"}[wantsClear] + strconv.Itoa(width)
-		f.Replace(and, isa.Lookup(name), *x, mir.Imm(bits.TrailingZeros64(bit)))
+		code := bitCompares[and.Op].set
+		if wantsClear {
+			code = bitCompares[and.Op].clear
+		}
+		f.Replace(and, code, *x, mir.Imm(bits.TrailingZeros64(bit)))
 	}
 	return true
 }

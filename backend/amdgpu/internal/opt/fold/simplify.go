@@ -2,7 +2,7 @@ package fold
 
 import (
 	"math"
-	"strings"
+	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -20,22 +20,27 @@ var (
 	xor bitwise = func(a, b uint32) uint32 { return a ^ b }
 	not bitwise = func(a, _ uint32) uint32 { return ^a }
 
-	bitwiseOperations = map[string]bitwise{
-		"V_AND_B32": and, "S_AND_B32": and, "V_OR_B32": or, "S_OR_B32": or, "V_XOR_B32": xor, "S_XOR_B32": xor,
-		"V_NOT_B32": not, "S_NOT_B32": not,
-		"S_XNOR_B32":    func(a, b uint32) uint32 { return ^(a ^ b) },
-		"S_NAND_B32":    func(a, b uint32) uint32 { return ^(a & b) },
-		"S_NOR_B32":     func(a, b uint32) uint32 { return ^(a | b) },
-		"S_ANDN2_B32":   func(a, b uint32) uint32 { return a &^ b },
-		"S_ORN2_B32":    func(a, b uint32) uint32 { return a | ^b },
-		"S_LSHL_B32":    func(a, b uint32) uint32 { return a << (b & 31) },
-		"S_LSHR_B32":    func(a, b uint32) uint32 { return a >> (b & 31) },
-		"S_ASHR_I32":    func(a, b uint32) uint32 { return uint32(int32(a) >> (b & 31)) },
-		"V_LSHLREV_B32": func(a, b uint32) uint32 { return b << (a & 31) },
-		"V_LSHRREV_B32": func(a, b uint32) uint32 { return b >> (a & 31) },
-		"V_ASHRREV_I32": func(a, b uint32) uint32 { return uint32(int32(b) >> (a & 31)) },
+	bitwiseOperations = map[op.Code]bitwise{
+		isa.V_AND_B32_e64: and, isa.S_AND_B32: and, isa.V_OR_B32_e64: or, isa.S_OR_B32: or, isa.V_XOR_B32_e64: xor, isa.S_XOR_B32: xor,
+		isa.V_NOT_B32_e64: not, isa.S_NOT_B32: not,
+		isa.S_XNOR_B32:        func(a, b uint32) uint32 { return ^(a ^ b) },
+		isa.S_NAND_B32:        func(a, b uint32) uint32 { return ^(a & b) },
+		isa.S_NOR_B32:         func(a, b uint32) uint32 { return ^(a | b) },
+		isa.S_ANDN2_B32:       func(a, b uint32) uint32 { return a &^ b },
+		isa.S_ORN2_B32:        func(a, b uint32) uint32 { return a | ^b },
+		isa.S_LSHL_B32:        func(a, b uint32) uint32 { return a << (b & 31) },
+		isa.S_LSHR_B32:        func(a, b uint32) uint32 { return a >> (b & 31) },
+		isa.S_ASHR_I32:        func(a, b uint32) uint32 { return uint32(int32(a) >> (b & 31)) },
+		isa.V_LSHLREV_B32_e64: func(a, b uint32) uint32 { return b << (a & 31) },
+		isa.V_LSHRREV_B32_e64: func(a, b uint32) uint32 { return b >> (a & 31) },
+		isa.V_ASHRREV_I32_e64: func(a, b uint32) uint32 { return uint32(int32(b) >> (a & 31)) },
 	}
 )
+
+// symmetric are the operations that one constant input, on either side, can decide.
+var symmetric = []op.Code{
+	isa.S_AND_B32, isa.S_OR_B32, isa.S_XOR_B32, isa.V_AND_B32_e64, isa.V_OR_B32_e64, isa.V_XOR_B32_e64,
+}
 
 func becomeMove(f *fn.Func, mi *mir.Instr, v mir.Operand) {
 	code := isa.V_MOV_B32_e32
@@ -52,7 +57,7 @@ func becomeMove(f *fn.Func, mi *mir.Instr, v mir.Operand) {
 // evaluate turns a bitwise operation into a move, if its constant inputs decide it or leave the other as it is.
 func evaluate(f *fn.Func, mi *mir.Instr) {
 	info := f.I(mi)
-	compute := bitwiseOperations[info.Base]
+	compute := bitwiseOperations[info.Root]
 	scc := mi.DefOf(isa.SCC)
 	if compute == nil || scc != nil && !scc.Is(mir.Dead) || info.Encoding == isa.SDWA || info.Encoding == isa.DPP {
 		return
@@ -67,7 +72,7 @@ func evaluate(f *fn.Func, mi *mir.Instr) {
 	if knowA {
 		x, b = y, a
 	}
-	if name := info.Base[2:]; !knowA && !knowB || name != "AND_B32" && name != "OR_B32" && name != "XOR_B32" {
+	if !knowA && !knowB || !slices.Contains(symmetric, info.Root) {
 		return
 	}
 	switch ofZeros, ofOnes := compute(0, uint32(b)), compute(math.MaxUint32, uint32(b)); {
@@ -99,10 +104,7 @@ func needlessMask(f *fn.Func, mi *mir.Instr) bool {
 		return false
 	}
 	info := f.I(def)
-	if !info.Has(isa.HasShortForm) || info.Fake16 == op.Invalid && !strings.HasSuffix(info.Base, "_U16") ||
-		info.Has(isa.Accumulates) ||
-		info.Encoding == isa.SDWA || strings.HasPrefix(info.Base, "V_CVT_F32") || !f.IsVGPR(def.Reg(0)) ||
-		strings.HasPrefix(info.Base, "V_CVT_PK") {
+	if !info.Has(isa.HasShortForm) || info.Result.Bits() != 16 || info.Has(isa.Accumulates) || info.Encoding == isa.SDWA {
 		return false
 	}
 	mi.Erase()

@@ -4,7 +4,6 @@ package merge
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -17,47 +16,43 @@ import (
 // An access is a load or a store that might be merged.
 type access struct {
 	mi *mir.Instr
-	// family is the opcode's name with "#" for its width.
-	family string
+	// kind is the instruction's form. Only in the LDS, whose pairs have equal halves, does it include the width.
+	kind isa.Form
 	// offset is in bytes, and width in registers.
 	offset int64
 	width  int
 }
 
-var widthNames = [...]string{1: "DWORD", 2: "DWORDX2", 3: "DWORDX3", 4: "DWORDX4", 8: "DWORDX8"}
+// widest is the most registers that a merged access has.
+const widest = 8
 
 var addressRoles = [...]target.Role{isa.VAddr, isa.SAddr, isa.SBase, isa.SRsrc, isa.SOffset}
 
 func classify(f *fn.Func, mi *mir.Instr) (a access, ok bool) {
 	info := f.I(mi)
-	a = access{mi: mi, offset: f.ImmArg(mi, isa.Offset), width: 1}
-	if !info.HasOperand(isa.Offset) || len(mi.Mem) != 1 || f.ImmArg(mi, isa.Swizzle) != 0 ||
-		f.ImmArg(mi, isa.GDS) != 0 {
+	plain := (info.Operation == isa.Load || info.Operation == isa.Store) && !info.Varies(isa.WithStatus|isa.ToLDS)
+	if !plain || info.Data.Bits < 32 || !info.HasOperand(isa.Offset) || len(mi.Mem) != 1 ||
+		f.ImmArg(mi, isa.Swizzle) != 0 || f.ImmArg(mi, isa.GDS) != 0 || !maySharePlace(f, mi) {
 		return a, false
 	}
+	a = access{mi: mi, kind: info.Form, offset: f.ImmArg(mi, isa.Offset), width: info.Data.Dwords()}
+	if info.Encoding == isa.DS {
+		return a, a.width <= 2 && info.Addressing == isa.AtVAddr && info.Varies(isa.Unlimited)
+	}
+	a.kind.Data = isa.Data{}
+	a.kind.Variant &^= isa.Replayable
+	return a, info.Encoding != isa.Scratch && a.width <= widest && a.offset%4 == 0
+}
+
+// maySharePlace reports whether another access can have the same address registers as mi.
+func maySharePlace(f *fn.Func, mi *mir.Instr) bool {
 	for _, role := range addressRoles {
 		o := f.Arg(mi, role)
 		if o != nil && !o.IsImm() && o.Reg() != isa.Null && (!o.Reg().IsVirtual() || f.HasOneUse(o.Reg())) {
-			return a, false
+			return false
 		}
 	}
-	switch mi.Op {
-	case isa.DS_READ_B32_gfx9, isa.DS_WRITE_B32_gfx9, isa.DS_READ_B64_gfx9, isa.DS_WRITE_B64_gfx9:
-		a.family, a.width = info.Name, data(f, mi).Bits/32
-		return a, true
-	}
-	if info.Encoding == isa.Scratch || strings.Contains(info.Name, "TFE") {
-		return a, false
-	}
-	for width, word := range widthNames {
-		before, after, found := strings.Cut(strings.TrimSuffix(info.Name, "_ec")+"_", "_"+word+"_")
-		if found && word != "" {
-			a.family = before + "_#_" + after
-			a.width = width
-			ok = true
-		}
-	}
-	return a, ok && a.offset%4 == 0
+	return true
 }
 
 func dataOperand(f *fn.Func, mi *mir.Instr) *mir.Operand {
@@ -67,11 +62,9 @@ func dataOperand(f *fn.Func, mi *mir.Instr) *mir.Operand {
 	return f.Arg(mi, isa.VData)
 }
 
-func data(f *fn.Func, mi *mir.Instr) *target.RegClass { return f.OperandClass(dataOperand(f, mi)) }
-
 func sameBase(f *fn.Func, a, b *access) bool {
 	for _, role := range addressRoles {
-		if o := f.Arg(a.mi, role); a.family != b.family || o != nil && !o.Equal(f.Arg(b.mi, role)) {
+		if o := f.Arg(a.mi, role); a.kind != b.kind || o != nil && !o.Equal(f.Arg(b.mi, role)) {
 			return false
 		}
 	}
@@ -102,19 +95,23 @@ func LoadsAndStores(f *fn.Func) {
 	}
 }
 
+// mergeGroup merges neighbours among accesses with one base, until no two can be.
 func mergeGroup(f *fn.Func, group []access) {
 	slices.SortStableFunc(group, func(a, b access) int { return cmp.Compare(a.offset, b.offset) })
 	for again := true; again; {
 		again = false
 		for i := 0; i+1 < len(group); i++ {
 			merged, ok := mergePair(f, &group[i], &group[i+1])
-			if !ok {
+			switch {
+			case !ok:
 				continue
+			case merged.kind.Encoding == isa.DS: // a pair grows no further
+				group = slices.Delete(group, i, i+2)
+				i--
+			default:
+				group = slices.Replace(group, i, i+2, merged)
 			}
-			group[i], group, again = merged, slices.Delete(group, i+1, i+2), true
-			if merged.family == "" {
-				group, i = slices.Delete(group, i, i+1), i-1
-			}
+			again = true
 		}
 	}
 }
@@ -141,33 +138,50 @@ func meetingPoint(f *fn.Func, a, b *mir.Instr) *mir.Instr {
 	return stays
 }
 
-// mergePair merges low with high, whose offset is no lower. The result has no family if it can grow no further.
+// pairFor gives the LDS instruction that reaches two offsets, and those in its units.
+func pairFor(low, high *access) (op.Code, [2]int64) {
+	const maxOffset = 255
+	size := int64(4 * low.width)
+	for _, mode := range [...]struct {
+		addressing isa.Addressing
+		stride     int64
+	}{
+		{isa.AtPairStride64, 64 * size},
+		{isa.AtPair, size},
+	} {
+		if low.offset%mode.stride == 0 && high.offset%mode.stride == 0 && high.offset/mode.stride <= maxOffset {
+			return low.kind.WithAddressing(mode.addressing), [2]int64{low.offset / mode.stride, high.offset / mode.stride}
+		}
+	}
+	return op.Invalid, [2]int64{}
+}
+
+// widerFor gives the instruction that covers two adjacent accesses.
+func widerFor(f *fn.Func, low, high *access) op.Code {
+	form, width := low.kind, low.width+high.width
+	scalar := form.Encoding == isa.SMEM
+	misaligned := scalar && low.width < high.width // the wider part of the result
+	if low.offset+int64(4*low.width) != high.offset || width > widest || misaligned {
+		return op.Invalid
+	}
+	if scalar && f.M.Has(subtarget.XnackEnabled) && low.mi.Mem[0].Align() < 4*width {
+		form.Variant |= isa.Replayable
+	}
+	form.Data = isa.Raw(32 * width)
+	return form.Opcode()
+}
+
+// mergePair merges low with high, whose offset is no lower.
 func mergePair(f *fn.Func, low, high *access) (merged access, ok bool) {
-	merged = access{family: low.family, offset: low.offset, width: low.width + high.width}
-	info, offsets := f.I(low.mi), [2]int64{low.offset}
+	if low.offset == high.offset || f.ImmArg(low.mi, isa.CPol) != f.ImmArg(high.mi, isa.CPol) {
+		return merged, false
+	}
 	var code op.Code
-	switch size := int64(4 * low.width); {
-	case low.offset == high.offset || f.ImmArg(low.mi, isa.CPol) != f.ImmArg(high.mi, isa.CPol):
-	case info.Encoding == isa.DS:
-		merged.family = ""
-		for _, form := range [...]struct {
-			infix  string
-			stride int64
-		}{{"2ST64_B", 64 * size}, {"2_B", size}} {
-			if code == op.Invalid && low.offset%form.stride == 0 && high.offset%form.stride == 0 &&
-				high.offset/form.stride < 256 {
-				code, offsets = isa.Lookup(strings.Replace(info.Name, "_B", form.infix, 1)),
-					[2]int64{low.offset / form.stride, high.offset / form.stride}
-			}
-		}
-	case low.offset+size != high.offset || merged.width >= len(widthNames) || widthNames[merged.width] == "":
-	case info.Encoding == isa.SMEM && low.width < high.width: // the wider part would not be aligned
-	default:
-		name := strings.Replace(low.family, "#", widthNames[merged.width], 1)
-		if info.Encoding == isa.SMEM && f.M.Has(subtarget.XnackEnabled) && low.mi.Mem[0].Align() < 4*merged.width {
-			name += "ec"
-		}
-		code = isa.Lookup(strings.TrimSuffix(name, "_"))
+	offsets := [2]int64{low.offset}
+	if low.kind.Encoding == isa.DS {
+		code, offsets = pairFor(low, high)
+	} else {
+		code = widerFor(f, low, high)
 	}
 	if !f.M.Available(code) {
 		return merged, false
@@ -176,10 +190,11 @@ func mergePair(f *fn.Func, low, high *access) (merged access, ok bool) {
 	if at == nil {
 		return merged, false
 	}
-	merged.mi = build(f, code, at, low, high, offsets)
-	return merged, true
+	mi := build(f, code, at, low, high, offsets)
+	return access{mi: mi, kind: low.kind, offset: low.offset, width: low.width + high.width}, true
 }
 
+// build replaces two accesses with one of the given opcode, in the place of at.
 func build(f *fn.Func, code op.Code, at *mir.Instr, low, high *access, offsets [2]int64) *mir.Instr {
 	width := low.width + high.width
 	class := f.M.VGPRClass(32 * width)
@@ -204,7 +219,8 @@ func build(f *fn.Func, code op.Code, at *mir.Instr, low, high *access, offsets [
 	}
 	other.Erase()
 	mi := f.Convert(at, code)
-	mi.Mem, f.Arg(mi, isa.Offset).Imm = memory, offsets[0]
+	mi.Mem = memory
+	f.Arg(mi, isa.Offset).Imm = offsets[0]
 	if paired {
 		f.Arg(mi, isa.Offset1).Imm = offsets[1]
 	}

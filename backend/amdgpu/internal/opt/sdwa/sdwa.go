@@ -2,8 +2,9 @@
 package sdwa
 
 import (
+	"math"
+	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -83,32 +84,66 @@ var fields = map[[2]int64]int64{
 	{16, 16}: isa.SelWord1,
 }
 
+// A method is how an instruction says which bits it selects.
+type method uint8
+
+const (
+	shift32 method = iota
+	shift16
+	extraction
+	masking
+)
+
+// selectors are the operations that can be a selection, by their roots.
+var selectors = map[op.Code]struct {
+	by           method
+	signed, puts bool
+}{
+	isa.V_LSHRREV_B32_e64:       {by: shift32},
+	isa.V_ASHRREV_I32_e64:       {by: shift32, signed: true},
+	isa.V_LSHLREV_B32_e64:       {by: shift32, puts: true},
+	isa.V_LSHRREV_B16_e64:       {by: shift16},
+	isa.V_ASHRREV_I16_e64:       {by: shift16, signed: true},
+	isa.V_LSHLREV_B16_e64:       {by: shift16, puts: true},
+	isa.V_LSHRREV_B16_opsel_e64: {by: shift16},
+	isa.V_ASHRREV_I16_opsel_e64: {by: shift16, signed: true},
+	isa.V_LSHLREV_B16_opsel_e64: {by: shift16, puts: true},
+	isa.V_BFE_U32_e64:           {by: extraction},
+	isa.V_BFE_I32_e64:           {by: extraction, signed: true},
+	isa.V_AND_B32_e64:           {by: masking},
+}
+
 func match(f *fn.Func, mi *mir.Instr) (s selection, ok bool) {
 	info := f.I(mi)
 	if info.Encoding != isa.VOP2 && info.Encoding != isa.VOP3 || !info.HasOperand(isa.Src1) || f.HasModifiers(mi) {
 		return s, false
 	}
 	src0, src1 := f.Arg(mi, isa.Src0), f.Arg(mi, isa.Src1)
-	s = selection{
-		mi: mi, source: src1, signed: strings.Contains(info.Base, "_I"), puts: strings.HasPrefix(info.Base, "V_LSHL"),
+	kind, known := selectors[info.Root]
+	if !known {
+		return s, false
 	}
+	s = selection{mi: mi, source: src1, signed: kind.signed, puts: kind.puts}
 	var offset, width int64
-	switch strings.TrimSuffix(info.Base, "_opsel") {
-	case "V_LSHRREV_B32", "V_ASHRREV_I32", "V_LSHLREV_B32":
+	switch kind.by {
+	case shift32:
 		offset = constantOf(f, src0)
 		width = 32 - offset
-	case "V_LSHRREV_B16", "V_ASHRREV_I16", "V_LSHLREV_B16":
-		if offset, width = constantOf(f, src0), 8; offset != 8 {
+	case shift16:
+		offset, width = constantOf(f, src0), 8
+		if offset != 8 {
 			return s, false
 		}
-	case "V_BFE_U32", "V_BFE_I32":
+	case extraction:
 		s.source, offset, width = src0, constantOf(f, src1), constantOf(f, f.Arg(mi, isa.Src2))
-	case "V_AND_B32":
+	case masking:
 		mask := constantOf(f, src0)
 		if mask == -1 {
 			s.source, mask = src0, constantOf(f, src1)
 		}
-		width = map[int64]int64{0xff: 8, 0xffff: 16}[mask]
+		if mask == math.MaxUint8 || mask == math.MaxUint16 {
+			width = int64(bits.Len(uint(mask)))
+		}
 	}
 	s.part, ok = fields[[2]int64{offset, width}]
 	return s, ok && s.source.Reg().IsVirtual() && mi.Reg(0).IsVirtual()
@@ -173,7 +208,7 @@ func (s *selection) fits(f *fn.Func, host *mir.Instr) (source target.Role, part 
 		if o := f.Arg(host, isa.Src0+source); o != nil && o.Reg() == s.mi.Reg(0) {
 			part, ok = within(current(isa.Src0Sel+source), s.part)
 			// The bit that extends the sign of an integer negates a float.
-			float := info.Types[info.At(isa.Src0+source)].IsFloat() || info.Base == "V_CNDMASK_B32"
+			float := info.Types[info.At(isa.Src0+source)].IsFloat() || info.Root == isa.V_CNDMASK_B32_e64
 			return source, part, ok && (!s.signed || !float && current(isa.Src0Sel+source) == isa.SelDword)
 		}
 	}

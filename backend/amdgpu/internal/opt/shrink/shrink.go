@@ -5,7 +5,6 @@ package shrink
 import (
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -118,15 +117,15 @@ func scalarCompare(f *fn.Func, mi *mir.Instr) {
 	if !mi.Operand(0).IsReg() || !k.IsImm() || f.M.IsInline(k.Imm, isa.I32) {
 		return
 	}
-	name := strings.Replace(mi.Desc.Name, "CMP", "CMPK", 1)
-	signed := isShortLiteral(f, k)
-	unsigned := k.Imm == int64(uint16(k.Imm))
+	form := f.I(mi).Form
+	form.Encoding = isa.SOPK
+	signed, unsigned := isShortLiteral(f, k), k.Imm == int64(uint16(k.Imm))
 	// Equality is the same either way.
-	if signed && (strings.Contains(name, "_EQ_U") || strings.Contains(name, "_LG_U")) {
-		name = strings.Replace(name, "U32", "I32", 1)
+	if signed && form.Data == isa.Unsigned(32) && (form.Condition == isa.Equal || form.Condition == isa.Unequal) {
+		form.Data = isa.Signed(32)
 	}
-	if strings.HasSuffix(name, "I32") && signed || strings.HasSuffix(name, "U32") && unsigned {
-		mi.SetOp(isa.Lookup(name))
+	if form.Data == isa.Signed(32) && signed || form.Data == isa.Unsigned(32) && unsigned {
+		mi.SetOp(form.Opcode())
 	}
 }
 

@@ -16,7 +16,24 @@ import (
 
 type chooser = func(*selector, *mir.Instr) mapping
 
-func fixed(m mapping) chooser { return func(*selector, *mir.Instr) mapping { return m } }
+// The mappings of one operand.
+const (
+	asItIs        mapping = "-"
+	inSGPR        mapping = "s"
+	inVGPR        mapping = "v"
+	inLaneMask    mapping = "c"
+	fromFirstLane mapping = "r"
+	byWaterfall   mapping = "w"
+)
+
+// fixed maps the operands in order, whatever banks they have.
+func fixed(operands ...mapping) chooser {
+	var m mapping
+	for _, o := range operands {
+		m += o
+	}
+	return func(*selector, *mir.Instr) mapping { return m }
+}
 
 func pick(condition bool, yes, no mapping) mapping {
 	if condition {

@@ -17,7 +17,7 @@ var families = [...]struct {
 	{"wmma.", vector}, {"swmmac.", vector}, {"cvt.", vector}, {"dot4.", vector}, {"cube", vector}, {"sad.", vector},
 	{"fdot2", vector}, {"sdot", vector}, {"udot", vector}, {"sudot", vector}, {"interp.inreg.", vector},
 	{"ds.read.tr", vector},
-	{"wave.reduce.", fixed("s-")},
+	{"wave.reduce.", giving(inSGPR).from(asItIs)},
 }
 
 func intrinsicRule(id target.Intrinsic) (rule, bool) {
@@ -39,7 +39,20 @@ func (t *tables) call(choose chooser, ids ...target.Intrinsic) {
 	}
 }
 
-// In these mappings the letter behind the results stands for the intrinsic's own name.
+// results is the start of an intrinsic's mapping.
+type results mapping
+
+// giving, with from, maps an intrinsic's result and its arguments; taking maps one that has no result. The last
+// place holds for all further arguments.
+func giving(result mapping) results { return results(result) }
+
+func (r results) from(arguments ...mapping) chooser {
+	const name = asItIs // the operand that says which intrinsic it is
+	return fixed(append([]mapping{mapping(r), name}, arguments...)...)
+}
+
+func taking(arguments ...mapping) chooser { return results("").from(arguments...) }
+
 func (t *tables) calls() {
 	// Arithmetic.
 	t.call(vector, in.DivFmas, in.DivFixup, in.DivScale, in.TrigPreop, in.Sin, in.Cos, in.Tanh, in.LogClamp,
@@ -55,32 +68,32 @@ func (t *tables) calls() {
 	for _, id := range [...]target.Intrinsic{in.Sbfe, in.Ubfe} {
 		t.intrinsics[id] = rule{choose: either, rewrite: (*selector).bitfield}
 	}
-	t.call(fixed("s-r"), in.SBitreplicate, in.SQuadmask, in.SWQM)
+	t.call(giving(inSGPR).from(fromFirstLane), in.SBitreplicate, in.SQuadmask, in.SWQM)
 
 	// Between lanes.
-	t.call(fixed("v"), in.DSSwizzle, in.DSPermute, in.DSBpermute, in.DSBpermuteFiB32, in.UpdateDPP, in.MovDPP,
+	t.call(fixed(inVGPR), in.DSSwizzle, in.DSPermute, in.DSBpermute, in.DSBpermuteFiB32, in.UpdateDPP, in.MovDPP,
 		in.MovDPP8,
 		in.StrictWWM, in.WWM, in.StrictWQM, in.WQM, in.Softwqm, in.SetInactive, in.SetInactiveChainArg, in.Permlane64,
 		in.Permlane16Var, in.Permlanex16Var, in.Permlane16Swap, in.Permlane32Swap)
-	t.call(fixed("v-vvr"), in.Permlane16, in.Permlanex16)
-	t.call(fixed("s-v"), in.Readfirstlane, in.Icmp, in.Fcmp)
-	t.call(fixed("s-vr"), in.Readlane)
-	t.call(fixed("v-rrv"), in.Writelane)
-	t.call(fixed("s-c"), in.Ballot)
-	t.call(fixed("c-r"), in.InverseBallot)
-	t.call(fixed("c"), in.PsLive, in.LiveMask, in.WQMVote, in.Kill, in.WQMDemote, in.InitWholeWave)
-	t.call(fixed("s-cs"), in.IfBreak)
-	t.call(fixed("c-"), in.If)
-	t.call(fixed("cs"), in.Else)
+	t.call(giving(inVGPR).from(inVGPR, inVGPR, fromFirstLane), in.Permlane16, in.Permlanex16)
+	t.call(giving(inSGPR).from(inVGPR), in.Readfirstlane, in.Icmp, in.Fcmp)
+	t.call(giving(inSGPR).from(inVGPR, fromFirstLane), in.Readlane)
+	t.call(giving(inVGPR).from(fromFirstLane, fromFirstLane, inVGPR), in.Writelane)
+	t.call(giving(inSGPR).from(inLaneMask), in.Ballot)
+	t.call(giving(inLaneMask).from(fromFirstLane), in.InverseBallot)
+	t.call(fixed(inLaneMask), in.PsLive, in.LiveMask, in.WQMVote, in.Kill, in.WQMDemote, in.InitWholeWave)
+	t.call(giving(inSGPR).from(inLaneMask, inSGPR), in.IfBreak)
+	t.call(giving(inLaneMask).from(asItIs), in.If)
+	t.call(fixed(inLaneMask, inSGPR), in.Else)
 
 	// Machine state.
-	t.call(fixed("s"), in.EndCf, in.Groupstaticsize, in.RelocConstant, in.Returnaddress,
+	t.call(fixed(inSGPR), in.EndCf, in.Groupstaticsize, in.RelocConstant, in.Returnaddress,
 		in.KernargSegmentPtr, in.SGetpc,
 		in.SGetreg, in.SMemtime, in.SMemrealtime, in.SGetWaveidInWorkgroup, in.SSendmsgRtn, in.PopsExitingWaveID,
 		in.SBarrierSignalIsfirst, in.InitExecFromInput)
-	t.call(fixed("-r"), in.SSendmsg, in.SSendmsghalt, in.SSetreg, in.STtracedata, in.SSleepVar, in.SBarrierSignalVar)
-	t.call(fixed("s-r"), in.SGetBarrierState, in.SGetNamedBarrierState)
-	t.call(fixed("-"), in.SBarrier, in.SBarrierSignal, in.SBarrierWait, in.WaveBarrier, in.SchedBarrier,
+	t.call(taking(fromFirstLane), in.SSendmsg, in.SSendmsghalt, in.SSetreg, in.STtracedata, in.SSleepVar, in.SBarrierSignalVar)
+	t.call(giving(inSGPR).from(fromFirstLane), in.SGetBarrierState, in.SGetNamedBarrierState)
+	t.call(fixed(asItIs), in.SBarrier, in.SBarrierSignal, in.SBarrierWait, in.WaveBarrier, in.SchedBarrier,
 		in.SchedGroupBarrier,
 		in.IglpOpt, in.SWaitcnt, in.SSleep, in.SNop, in.SSethalt, in.SSetprio, in.SIncperflevel,
 		in.SDecperflevel, in.Endpgm,
@@ -90,22 +103,22 @@ func (t *tables) calls() {
 		in.SWaitLoadcnt, in.SWaitSamplecnt, in.SWaitStorecnt, in.SWaitEventExportReady)
 
 	// Pixel shaders; the last register goes to m0.
-	t.call(fixed("v"), in.Exp, in.ExpCompr, in.Dead)
-	t.call(fixed("---vvvv-r"), in.ExpRow)
-	t.call(fixed("v-v--r"), in.InterpMov)
-	t.call(fixed("v-r"), in.LDSParamLoad, in.LDSDirectLoad)
-	t.call(fixed("v-vr"), in.InterpP1, in.InterpP1F16)
-	t.call(fixed("v-vvr"), in.InterpP2, in.InterpP2F16)
+	t.call(fixed(inVGPR), in.Exp, in.ExpCompr, in.Dead)
+	t.call(taking(asItIs, asItIs, inVGPR, inVGPR, inVGPR, inVGPR, asItIs, fromFirstLane), in.ExpRow)
+	t.call(giving(inVGPR).from(inVGPR, asItIs, asItIs, fromFirstLane), in.InterpMov)
+	t.call(giving(inVGPR).from(fromFirstLane), in.LDSParamLoad, in.LDSDirectLoad)
+	t.call(giving(inVGPR).from(inVGPR, fromFirstLane), in.InterpP1, in.InterpP1F16)
+	t.call(giving(inVGPR).from(inVGPR, inVGPR, fromFirstLane), in.InterpP2, in.InterpP2F16)
 
 	// Memory.
 	t.call(vector, in.GlobalAtomicCsub, in.GlobalAtomicFminNum, in.GlobalAtomicFmaxNum,
 		in.FlatAtomicFminNum, in.FlatAtomicFmaxNum, in.AtomicCondSubU32, in.GlobalAtomicOrderedAddB64,
 		in.GlobalLoadTrB64,
 		in.GlobalLoadTrB128, in.DSAddGsRegRtn, in.DSSubGsRegRtn, in.DSBVHStackRtn)
-	t.call(fixed("v-rv"), in.DSOrderedAdd, in.DSOrderedSwap)
-	t.call(fixed("v-r"), in.DSAppend, in.DSConsume)
-	t.call(fixed("-vr"), in.DSGWSInit, in.DSGWSBarrier, in.DSGWSSemaBr, in.GlobalLoadLDS, in.LoadToLDS)
-	t.call(fixed("-r"), in.DSGWSSemaV, in.DSGWSSemaP, in.DSGWSSemaReleaseAll)
-	t.call(fixed("-rr-vr"), in.RawBufferLoadLDS, in.RawPtrBufferLoadLDS)
-	t.call(fixed("-rr-vvr"), in.StructBufferLoadLDS, in.StructPtrBufferLoadLDS)
+	t.call(giving(inVGPR).from(fromFirstLane, inVGPR), in.DSOrderedAdd, in.DSOrderedSwap)
+	t.call(giving(inVGPR).from(fromFirstLane), in.DSAppend, in.DSConsume)
+	t.call(taking(inVGPR, fromFirstLane), in.DSGWSInit, in.DSGWSBarrier, in.DSGWSSemaBr, in.GlobalLoadLDS, in.LoadToLDS)
+	t.call(taking(fromFirstLane), in.DSGWSSemaV, in.DSGWSSemaP, in.DSGWSSemaReleaseAll)
+	t.call(taking(fromFirstLane, fromFirstLane, asItIs, inVGPR, fromFirstLane), in.RawBufferLoadLDS, in.RawPtrBufferLoadLDS)
+	t.call(taking(fromFirstLane, fromFirstLane, asItIs, inVGPR, inVGPR, fromFirstLane), in.StructBufferLoadLDS, in.StructPtrBufferLoadLDS)
 }

@@ -46,14 +46,14 @@ func (t *tables) values() {
 	t.add(phi, (*selector).booleanPhi, op.G_PHI, op.PHI)
 	t.add(likeSource, nil, op.G_ASSERT_SEXT, op.G_ASSERT_ZEXT, op.G_ASSERT_ALIGN,
 		op.G_BITCAST, op.G_INTTOPTR, op.G_PTRTOINT, op.G_FABS, op.G_FNEG, op.G_TRUNC)
-	t.add(fixed("s"), (*selector).booleanConstant, op.G_CONSTANT, op.G_IMPLICIT_DEF)
-	t.add(fixed("s"), nil, op.G_FCONSTANT, op.G_GLOBAL_VALUE, op.G_FRAME_INDEX, op.G_BLOCK_ADDR,
+	t.add(fixed(inSGPR), (*selector).booleanConstant, op.G_CONSTANT, op.G_IMPLICIT_DEF)
+	t.add(fixed(inSGPR), nil, op.G_FCONSTANT, op.G_GLOBAL_VALUE, op.G_FRAME_INDEX, op.G_BLOCK_ADDR,
 		op.G_READCYCLECOUNTER, op.G_READSTEADYCOUNTER, op.G_STACKSAVE, isa.G_AMDGPU_WAVE_ADDRESS)
 	t.orElse(func(s *selector, mi *mir.Instr) []mapping { return []mapping{mapping(s.letter(mi.Reg(0), 's'))} },
 		op.G_CONSTANT, op.G_FCONSTANT, op.G_IMPLICIT_DEF, op.G_GLOBAL_VALUE, op.G_FRAME_INDEX)
-	t.add(fixed("-"), nil, op.G_BR, op.G_FENCE)
-	t.add(fixed("r"), nil, op.G_STACKRESTORE)
-	t.add(fixed("s-"), (*selector).stackAllocation, op.G_DYN_STACKALLOC)
+	t.add(fixed(asItIs), nil, op.G_BR, op.G_FENCE)
+	t.add(fixed(fromFirstLane), nil, op.G_STACKRESTORE)
+	t.add(fixed(inSGPR, asItIs), (*selector).stackAllocation, op.G_DYN_STACKALLOC)
 	t.add(union, nil, op.G_MERGE_VALUES, op.G_CONCAT_VECTORS, op.G_UNMERGE_VALUES, op.G_INSERT, op.G_BUILD_VECTOR,
 		op.G_BUILD_VECTOR_TRUNC)
 	t.add(likeSource, nil, op.G_EXTRACT)
@@ -63,7 +63,7 @@ func (t *tables) values() {
 	t.add(branch, (*selector).condition, op.G_BRCOND)
 	t.add(extractElement, (*selector).extractElement, op.G_EXTRACT_VECTOR_ELT)
 	t.add(insertElement, (*selector).insertElement, op.G_INSERT_VECTOR_ELT)
-	t.add(fixed("s-"), (*selector).call, isa.G_SI_CALL)
+	t.add(fixed(inSGPR, asItIs), (*selector).call, isa.G_SI_CALL)
 }
 
 func (t *tables) integers() {
@@ -116,10 +116,10 @@ func (t *tables) memory() {
 	for code := op.G_ATOMICRMW_XCHG; code.IsAtomicRMW(); code++ {
 		t.add(addressed(1), nil, code)
 	}
-	t.add(fixed("-"), (*selector).prefetch, op.G_PREFETCH)
+	t.add(fixed(asItIs), (*selector).prefetch, op.G_PREFETCH)
 
 	// Data, descriptor, index, vector offset, scalar offset.
-	t.add(fixed("vwvvw"), nil, isa.G_AMDGPU_BUFFER_LOAD, isa.G_AMDGPU_BUFFER_LOAD_TFE,
+	t.add(fixed(inVGPR, byWaterfall, inVGPR, inVGPR, byWaterfall), nil, isa.G_AMDGPU_BUFFER_LOAD, isa.G_AMDGPU_BUFFER_LOAD_TFE,
 		isa.G_AMDGPU_BUFFER_LOAD_UBYTE, isa.G_AMDGPU_BUFFER_LOAD_SBYTE, isa.G_AMDGPU_BUFFER_LOAD_USHORT,
 		isa.G_AMDGPU_BUFFER_LOAD_SSHORT,
 		isa.G_AMDGPU_BUFFER_LOAD_UBYTE_TFE, isa.G_AMDGPU_BUFFER_LOAD_SBYTE_TFE,
@@ -129,17 +129,17 @@ func (t *tables) memory() {
 		isa.G_AMDGPU_BUFFER_STORE, isa.G_AMDGPU_BUFFER_STORE_BYTE, isa.G_AMDGPU_BUFFER_STORE_SHORT,
 		isa.G_AMDGPU_BUFFER_STORE_FORMAT, isa.G_AMDGPU_BUFFER_STORE_FORMAT_D16,
 		isa.G_AMDGPU_TBUFFER_STORE_FORMAT, isa.G_AMDGPU_TBUFFER_STORE_FORMAT_D16)
-	t.add(fixed("vvwvvw"), nil, isa.G_AMDGPU_BUFFER_ATOMIC_SWAP, isa.G_AMDGPU_BUFFER_ATOMIC_ADD,
+	t.add(fixed(inVGPR, inVGPR, byWaterfall, inVGPR, inVGPR, byWaterfall), nil, isa.G_AMDGPU_BUFFER_ATOMIC_SWAP, isa.G_AMDGPU_BUFFER_ATOMIC_ADD,
 		isa.G_AMDGPU_BUFFER_ATOMIC_SUB,
 		isa.G_AMDGPU_BUFFER_ATOMIC_SMIN, isa.G_AMDGPU_BUFFER_ATOMIC_UMIN, isa.G_AMDGPU_BUFFER_ATOMIC_SMAX,
 		isa.G_AMDGPU_BUFFER_ATOMIC_UMAX,
 		isa.G_AMDGPU_BUFFER_ATOMIC_AND, isa.G_AMDGPU_BUFFER_ATOMIC_OR, isa.G_AMDGPU_BUFFER_ATOMIC_XOR,
 		isa.G_AMDGPU_BUFFER_ATOMIC_INC, isa.G_AMDGPU_BUFFER_ATOMIC_DEC, isa.G_AMDGPU_BUFFER_ATOMIC_COND_SUB_U32,
 		isa.G_AMDGPU_BUFFER_ATOMIC_FADD, isa.G_AMDGPU_BUFFER_ATOMIC_FMIN, isa.G_AMDGPU_BUFFER_ATOMIC_FMAX)
-	t.add(fixed("vvvwvvw"), nil, isa.G_AMDGPU_BUFFER_ATOMIC_CMPSWAP)
+	t.add(fixed(inVGPR, inVGPR, inVGPR, byWaterfall, inVGPR, inVGPR, byWaterfall), nil, isa.G_AMDGPU_BUFFER_ATOMIC_CMPSWAP)
 	t.add(scalarBufferLoad, (*selector).scalarBufferLoad, isa.G_AMDGPU_S_BUFFER_LOAD, isa.G_AMDGPU_S_BUFFER_LOAD_UBYTE,
 		isa.G_AMDGPU_S_BUFFER_LOAD_SBYTE, isa.G_AMDGPU_S_BUFFER_LOAD_USHORT, isa.G_AMDGPU_S_BUFFER_LOAD_SSHORT)
-	t.add(fixed("r"), nil, isa.G_AMDGPU_S_BUFFER_PREFETCH)
+	t.add(fixed(fromFirstLane), nil, isa.G_AMDGPU_S_BUFFER_PREFETCH)
 	t.add(image, nil, isa.G_AMDGPU_INTRIN_IMAGE_LOAD, isa.G_AMDGPU_INTRIN_IMAGE_LOAD_D16,
 		isa.G_AMDGPU_INTRIN_IMAGE_LOAD_NORET,
 		isa.G_AMDGPU_INTRIN_IMAGE_STORE, isa.G_AMDGPU_INTRIN_IMAGE_STORE_D16)

@@ -41,7 +41,7 @@ func (s *selector) readFirstLane(r mir.Reg) mir.Reg {
 // It leaves the builder at the start of what follows the loop.
 func (s *selector) waterfall(first, last *mir.Instr, regs []mir.Reg) {
 	f := s.f
-	wave := regbank.WaveOf(s.m)
+	wave := s.m.LaneMask()
 	mask := mir.InClass(s.m.WaveMaskClass())
 	entry, saved := first.Block(), f.NewRegWith(mask)
 	undefined := mir.Before(first).Value(op.IMPLICIT_DEF, mask)
