@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
-
-	"github.com/litrun/litrun/backend/internal/mir"
 )
 
 // Int is an immutable integer with a width. Both inputs of an operation have the same width.
@@ -43,17 +41,6 @@ func FromBig(width int, v *big.Int) Int {
 	return Int{bits: width, wide: v}
 }
 
-// Of gives the bits of an integer or floating-point operand.
-func Of(o *mir.Operand) Int {
-	switch {
-	case o.Kind == mir.KindFloat:
-		return New(o.Format().Bits(), o.Imm)
-	case o.FitsInt64():
-		return New(o.IntBits(), o.Imm)
-	}
-	return FromBig(o.IntBits(), o.Big())
-}
-
 // Ones has all bits set.
 func Ones(width int) Int { return New(width, -1) }
 
@@ -65,14 +52,6 @@ func High(width, n int) Int { return Ones(width).LShr(n).Not() }
 
 // Bit has only bit n set.
 func Bit(width, n int) Int { return New(width, 1).Shl(n) }
-
-// Operand is x as the operand of a G_CONSTANT.
-func (x Int) Operand() mir.Operand {
-	if x.wide == nil {
-		return mir.Int(x.bits, int64(x.low))
-	}
-	return mir.BigInt(x.bits, x.SignedBig())
-}
 
 // Bits is the width.
 func (x Int) Bits() int { return x.bits }
@@ -202,25 +181,6 @@ func (x Int) SLess(y Int) bool {
 		return x.Negative()
 	}
 	return x.ULess(y)
-}
-
-// Compare evaluates an integer predicate.
-func (x Int) Compare(p mir.Predicate, y Int) bool {
-	switch p {
-	case mir.IntEQ:
-		return x.Eq(y)
-	case mir.IntULT:
-		return x.ULess(y)
-	case mir.IntUGT:
-		return y.ULess(x)
-	case mir.IntSLT:
-		return x.SLess(y)
-	case mir.IntSGT:
-		return y.SLess(x)
-	case mir.IntNE, mir.IntULE, mir.IntUGE, mir.IntSLE, mir.IntSGE:
-		return !x.Compare(p.Inverse(), y)
-	}
-	panic("integers compared with a floating-point predicate")
 }
 
 func (x Int) binary(y Int, low uint64, wide func(z, x, y *big.Int) *big.Int) Int {

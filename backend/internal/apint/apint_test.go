@@ -3,19 +3,7 @@ package apint
 import (
 	"math/rand/v2"
 	"testing"
-
-	"github.com/litrun/litrun/backend/internal/mir"
 )
-
-// A panic costs one function. A stack overflow cannot be caught, and would end the whole run.
-func TestCompareWithAFloatPredicatePanics(t *testing.T) {
-	defer func() {
-		if recover() == nil {
-			t.Error("no panic")
-		}
-	}()
-	New(32, 1).Compare(mir.FloatUGE, New(32, 2))
-}
 
 // Computing at 130 bits and truncating must agree with computing in a machine word.
 func TestWideAgreesWithNarrow(t *testing.T) {

@@ -162,7 +162,7 @@ func field(signed bool) Rule {
 
 func choosing(p mir.Predicate) Rule {
 	return Whole(func(a, b, _ number) number {
-		if a.Compare(p, b) {
+		if p.Holds(a, b) {
 			return a
 		}
 		return b
@@ -180,15 +180,15 @@ func counting(f func(number) int, zeroIsPoison bool) Rule {
 
 func threeWay(less mir.Predicate) Rule {
 	return func(e *Element) Value {
-		order := int64(Bool(e.B.Bits.Compare(less, e.A.Bits)).Uint()) -
-			int64(Bool(e.A.Bits.Compare(less, e.B.Bits)).Uint())
+		order := int64(Bool(less.Holds(e.B.Bits, e.A.Bits)).Uint()) -
+			int64(Bool(less.Holds(e.A.Bits, e.B.Bits)).Uint())
 		return Known(apint.New(e.Width, order)).Unless(!e.Defined())
 	}
 }
 
 func distance(less mir.Predicate) Rule {
 	return Whole(func(a, b, _ number) number {
-		if a.Compare(less, b) {
+		if less.Holds(a, b) {
 			return b.Sub(a)
 		}
 		return a.Sub(b)
@@ -264,7 +264,7 @@ var integerRules = map[op.Code]Rule{
 		return Known(x).Unless(!e.Defined()).PoisonIf(x.Negative() && !e.B.Bits.IsZero())
 	},
 	op.G_ICMP: func(e *Element) Value {
-		v := Bool(e.A.Bits.Compare(e.Pred, e.B.Bits)).Unless(!e.Defined()).Extend(e.Width, false)
+		v := Bool(e.Pred.Holds(e.A.Bits, e.B.Bits)).Unless(!e.Defined()).Extend(e.Width, false)
 		return v.PoisonIf(e.Has(mir.SameSign) && e.A.Bits.Negative() != e.B.Bits.Negative())
 	},
 	op.G_SELECT: func(e *Element) Value {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/mirtext"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -213,7 +212,7 @@ func (m *MIRFunction) instruction(mi *mir.Instr) {
 	case op.IMPLICIT_DEF:
 		m.define(mi, Junk(m.Home(mi.Operand(0)).Width()))
 	case op.G_CONSTANT:
-		m.define(mi, Known(apint.Of(mi.Operand(1)).SExt(mi.Type(0).Bits())))
+		m.define(mi, Known(mir.IntOf(mi.Operand(1)).SExt(mi.Type(0).Bits())))
 	case op.G_FCONSTANT:
 		m.define(mi, Word(mi.Type(0).Bits(), uint64(mi.Imm(1))))
 	case op.G_FRAME_INDEX:

@@ -1,6 +1,10 @@
 package ir
 
-import "math/big"
+import (
+	"github.com/litrun/litrun/backend/internal/apint"
+	"github.com/litrun/litrun/backend/internal/constfold"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+)
 
 // fold simplifies a constant expression in the ways that LLVM does on reading one, or returns nil.
 func (m *Module) fold(in *Instr) Value {
@@ -53,26 +57,37 @@ func (m *Module) foldCast(in *Instr, c *Const) Value {
 	case c.IsZero() && in.Op != OpAddrSpaceCast:
 		return m.Zero(in.Ty)
 	case c.Kind > ConstFloat || !in.Ty.IsInt() && !in.Ty.IsFloat():
-	case in.Op == OpSExt && c.Ty.Bits <= 64:
-		return m.FromBig(in.Ty, big.NewInt(c.Int64()))
+	case in.Op == OpSExt:
+		return m.FromInt(in.Ty, constfold.Resize(op.G_SEXT, c.Int(), in.Ty.Bits))
 	case in.Op == OpTrunc || in.Op == OpZExt || in.Op == OpBitCast:
-		return m.FromBig(in.Ty, c.Big())
+		return m.FromInt(in.Ty, constfold.Resize(op.G_ZEXT, c.Int(), in.Ty.Bits))
 	}
 	return nil
 }
 
-func (m *Module) foldBinary(op Opcode, a, b *Const) Value {
-	x, y := a.Big(), b.Big()
-	switch op {
-	case OpAdd:
-		return m.FromBig(a.Ty, x.Add(x, y))
-	case OpSub:
-		return m.FromBig(a.Ty, x.Sub(x, y))
-	case OpXor:
-		return m.FromBig(a.Ty, x.Xor(x, y))
+var integerOperators = map[Opcode]op.Code{
+	OpAdd: op.G_ADD, OpSub: op.G_SUB, OpMul: op.G_MUL, OpAnd: op.G_AND, OpOr: op.G_OR, OpXor: op.G_XOR,
+	OpShl: op.G_SHL, OpLShr: op.G_LSHR, OpAShr: op.G_ASHR,
+	OpUDiv: op.G_UDIV, OpSDiv: op.G_SDIV, OpURem: op.G_UREM, OpSRem: op.G_SREM,
+}
+
+func (m *Module) foldBinary(operator Opcode, a, b *Const) Value {
+	if v, ok := constfold.Binary(integerOperators[operator], a.Int(), b.Int()); ok {
+		return m.FromInt(a.Ty, v)
 	}
 	return nil
 }
+
+// Int gives the bits of an integer or a float.
+func (c *Const) Int() apint.Int {
+	if c.Wide != nil {
+		return apint.FromBig(c.Ty.Bits, c.Wide)
+	}
+	return apint.Unsigned(c.Ty.Bits, c.Bits)
+}
+
+// FromInt gives the integer or float of type t that has the bits.
+func (m *Module) FromInt(t *Type, bits apint.Int) *Const { return m.FromBig(t, bits.Big()) }
 
 // Fold gives the constant or the operand that an instruction is equal to, by the rules for constant expressions, or
 // nil.

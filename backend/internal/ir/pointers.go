@@ -2,6 +2,9 @@ package ir
 
 import "slices"
 
+// maxPointerSteps bounds the walk from a pointer to its object.
+const maxPointerSteps = 16
+
 // Step is one index of a getelementptr: it adds Bytes, or else Index times Stride.
 type Step struct {
 	Bytes  int64
@@ -61,7 +64,7 @@ func (l *Layout) Base(pointer Value) (Value, int64) {
 
 // Underlying gives the object that a pointer is derived from by arithmetic and casts.
 func Underlying(pointer Value) Value {
-	for range 8 {
+	for range maxPointerSteps {
 		in := Operation(pointer)
 		if in == nil || in.Op != OpGetElementPtr && in.Op != OpAddrSpaceCast && in.Op != OpBitCast {
 			break
@@ -69,6 +72,17 @@ func Underlying(pointer Value) Value {
 		pointer = in.Args[0]
 	}
 	return pointer
+}
+
+// Access gives the address and the type of a load, a store or an atomic operation.
+func (in *Instr) Access() (pointer Value, t *Type) {
+	switch in.Op {
+	case OpLoad:
+		return in.Args[0], in.Ty
+	case OpStore:
+		return in.Args[1], in.Args[0].Type()
+	}
+	return in.Args[0], in.Args[1].Type()
 }
 
 // Dereferenceable reports whether an access of the size and alignment is known not to trap.

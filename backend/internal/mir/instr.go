@@ -55,6 +55,8 @@ type Instr struct {
 	Notes *Notes
 	// Mark is scratch space for the running pass, such as a place in its worklist. It starts with any value.
 	Mark int32
+	// Position is the instruction's number in a live.Index, which alone sets it.
+	Position int32
 	// Line is the line of the input that the instruction was read from, or zero.
 	Line int32
 
@@ -320,14 +322,20 @@ func (mi *Instr) Reads(r Reg) bool { return mi.mention(r, 0) != nil }
 
 // Writes reports whether mi has a result that shares a bit with r, or is a call that destroys it.
 func (mi *Instr) Writes(r Reg) bool {
-	if mi.Is(target.Call) && r.IsPhysical() {
-		for i := range mi.ops {
-			if o := &mi.ops[i]; o.Kind == KindRegMask && !o.RegMask().Preserves(r) {
-				return true
-			}
-		}
+	if mask := mi.RegMask(); mask != nil && r.IsPhysical() && !mask.Preserves(r) {
+		return true
 	}
 	return mi.mention(r, Define) != nil
+}
+
+// RegMask gives the registers that a call leaves alone; nil for any other instruction.
+func (mi *Instr) RegMask() *target.RegMask {
+	for i := 0; mi.Is(target.Call) && i < len(mi.ops); i++ {
+		if o := &mi.ops[i]; o.Kind == KindRegMask {
+			return o.RegMask()
+		}
+	}
+	return nil
 }
 
 // DefOf gives the operand that writes r or a register that overlaps it, or nil.

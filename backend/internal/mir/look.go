@@ -1,9 +1,9 @@
 package mir
 
 import (
-	"math/big"
 	"slices"
 
+	"github.com/litrun/litrun/backend/internal/constfold"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
@@ -85,17 +85,7 @@ func applyCasts(value Operand, casts []*Instr) Operand {
 		if cast.Op == op.COPY || cast.Op == op.G_INTTOPTR {
 			continue
 		}
-		bits := cast.Type(0).Bits()
-		switch zeros := cast.Op == op.G_ZEXT; {
-		case zeros && value.IntBits() < 64:
-			value = Int(bits, int64(value.Unsigned()))
-		case zeros:
-			value = BigInt(bits, new(big.Int).Mod(value.Big(), new(big.Int).Lsh(big.NewInt(1), uint(value.IntBits()))))
-		case value.FitsInt64():
-			value = Int(bits, value.Imm)
-		default:
-			value = BigInt(bits, value.Big())
-		}
+		value = IntOperand(constfold.Resize(cast.Op, IntOf(&value), cast.Type(0).Bits()))
 	}
 	return value
 }

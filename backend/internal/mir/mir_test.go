@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
@@ -86,4 +87,14 @@ func TestPredicates(t *testing.T) {
 			t.Errorf("itself, inverse and swapped: got %v, want %v", got, c)
 		}
 	}
+}
+
+// A panic costs one function. A stack overflow cannot be caught, and would end the whole run.
+func TestCompareWithAFloatPredicatePanics(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("no panic")
+		}
+	}()
+	FloatUGE.Holds(apint.New(32, 1), apint.New(32, 2))
 }

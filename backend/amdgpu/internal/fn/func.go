@@ -116,7 +116,7 @@ func (f *Func) Replace(mi *mir.Instr, code op.Code, operands ...mir.Operand) *mi
 	fresh := f.Emit(mi, code, operands...)
 	fresh.Flags = mi.Flags
 	fresh.Mem = mi.Mem
-	fresh.Mark = mi.Mark
+	fresh.Position = mi.Position
 	for i := fresh.NumExplicit(); i < fresh.Len(); i++ {
 		if o := fresh.Operand(i); o.IsDef() {
 			if old := mi.DefOf(o.Reg()); old != nil {

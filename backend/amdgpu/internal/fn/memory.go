@@ -5,6 +5,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/analysis/alias"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
@@ -126,37 +127,20 @@ func (f *Func) MayAlias(a, b *mir.Instr) bool {
 	return len(a.Mem) == 0 || len(b.Mem) == 0
 }
 
-const lastSpace = 9
-
-// SpacesOverlap reports whether a write through one address space can be seen through the other.
-func SpacesOverlap(a, b int) bool {
-	global := func(space int) bool {
-		return space != addrspace.Region && space != addrspace.Local && space != addrspace.Private
-	}
-	switch {
-	case a > lastSpace || b > lastSpace:
-		return true
-	case a == addrspace.Flat || b == addrspace.Flat:
-		return a != addrspace.Region && b != addrspace.Region
-	}
-	return a == b || global(a) && global(b)
+// Aliases gives the alias analysis for the function's module.
+func (f *Func) Aliases() alias.Analysis {
+	return alias.Analysis{Layout: f.Module.Layout, Overlap: addrspace.Overlap, IsConstant: addrspace.IsConstant}
 }
 
 func (f *Func) placesOverlap(m, n *mir.MemOperand) bool {
-	sized := m.Type != 0 && n.Type != 0
-	apart := func(x, y int64) bool { return sized && (x+memoryBytes(m) <= y || y+memoryBytes(n) <= x) }
-	switch {
-	case m.Area == mir.AreaFrame && n.Area == mir.AreaFrame && m.Index == n.Index:
-		return !apart(m.Offset, n.Offset)
-	case m.Value == nil || n.Value == nil:
-		return true
-	case !SpacesOverlap(m.AddrSpace, n.AddrSpace):
-		return false
+	if m.Area == mir.AreaFrame && n.Area == mir.AreaFrame && m.Index == n.Index {
+		return alias.RangesOverlap(m.Offset, memoryBytes(m), n.Offset, memoryBytes(n))
 	}
-	x, xOffset, xExact := Underlying(f.Module.Layout, m.Value)
-	y, yOffset, yExact := Underlying(f.Module.Layout, n.Value)
-	if x == y {
-		return !xExact || !yExact || !apart(xOffset+m.Offset, yOffset+n.Offset)
+	return m.Value == nil || n.Value == nil || f.Aliases().MayAlias(locationOf(m), locationOf(n))
+}
+
+func locationOf(m *mir.MemOperand) alias.Location {
+	return alias.Location{
+		Pointer: m.Value, Offset: m.Offset, Bytes: memoryBytes(m), TBAA: m.TBAA, Scopes: m.Scope, NoAlias: m.NoAlias,
 	}
-	return !isDistinctObject(x) || !isDistinctObject(y)
 }

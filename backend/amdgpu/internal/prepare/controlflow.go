@@ -11,7 +11,7 @@ import (
 )
 
 // divergentBranches lists the two-way branches on which lanes may disagree, each after those that dominate it.
-func divergentBranches(f *mir.Function) []*ir.Instr {
+func divergentBranches(f *fn.Func) []*ir.Instr {
 	if len(f.IR.Blocks) == 1 {
 		return nil
 	}
@@ -34,13 +34,13 @@ func Structurize(f *fn.Func) {
 			exits++
 		}
 	}
-	switch needed := len(divergentBranches(f.Function)) > 0; {
+	switch needed := len(divergentBranches(f)) > 0; {
 	case len(f.IR.Blocks) == 1:
 	case structurize.Possible(f.IR) && (needed || exits == 1):
 		structurize.Run(f.IR)
-		keepUniformValues(f.Function)
+		keepUniformValues(f)
 		if f.Options.OptLevel > 0 {
-			iropt.RemoveDead(f.IR, isPure)
+			iropt.RemoveDead(f.IR, effectsOf(f))
 		}
 	case needed:
 		mir.Refusef("divergent control flow with indirectbr, callbr or invoke")
@@ -49,7 +49,7 @@ func Structurize(f *fn.Func) {
 
 // keepUniformValues replaces a phi of a uniform value and poison by the value. The wave has one register for it, which
 // must survive the side of the branch on which other lanes have no use for it.
-func keepUniformValues(f *mir.Function) {
+func keepUniformValues(f *fn.Func) {
 	varies := divergent(f)
 	numbers := f.IR.BlockNumbers()
 	dominators := f.IR.Graph().Dominators()
@@ -71,7 +71,7 @@ func keepUniformValues(f *mir.Function) {
 // AnnotateControlFlow is the pass si-annotate-control-flow. It puts the intrinsics around each divergent branch that
 // become the updates of the exec mask.
 func AnnotateControlFlow(f *fn.Func) {
-	branches, m := divergentBranches(f.Function), f.Module
+	branches, m := divergentBranches(f), f.Module
 	if len(branches) == 0 {
 		return
 	}

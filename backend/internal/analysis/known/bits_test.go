@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/litrun/litrun/backend/internal/apint"
-	"github.com/litrun/litrun/backend/internal/gisel/cse"
+	"github.com/litrun/litrun/backend/internal/constfold"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
@@ -35,7 +35,7 @@ func TestRulesAreSoundAndExactOnConstants(t *testing.T) {
 			if binaryRule(code) == nil {
 				y = apint.New(width, int64(random.IntN(width)))
 			}
-			want, _ := cse.Binary(code, x, y)
+			want, _ := constfold.Binary(code, x, y)
 			if got := rule(blur(x), blur(y)); !got.Zero.And(want).IsZero() || !got.One.AndNot(want).IsZero() {
 				t.Fatalf("opcode %d on %v and %v gives %v, against the claim %v", code, x, y, want, got)
 			}

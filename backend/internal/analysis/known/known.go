@@ -92,7 +92,7 @@ func (a *Analysis) derive(mi *mir.Instr, r mir.Reg, t mir.Type, wanted lanes, de
 	}
 	switch mi.Op {
 	case op.G_CONSTANT:
-		return Exactly(apint.Of(mi.Operand(1)).SExt(width))
+		return Exactly(mir.IntOf(mi.Operand(1)).SExt(width))
 	case op.COPY, op.PHI, op.G_PHI:
 		return a.joined(mi, wanted, depth)
 	case op.G_PTR_ADD:

@@ -20,7 +20,7 @@ func (a *Analysis) signBits(r mir.Reg, wanted lanes, depth int) int {
 	case mi == nil || t == 0:
 		return 1
 	case mi.Op == op.G_CONSTANT:
-		return apint.Of(mi.Operand(1)).SignBits()
+		return mir.IntOf(mi.Operand(1)).SignBits()
 	case depth >= a.maxDepth:
 		return 1
 	}
@@ -103,7 +103,7 @@ func (a *Analysis) IsPowerOfTwo(r mir.Reg) bool {
 	switch mi.Op {
 	case op.G_SHL, op.G_LSHR: // shifting the bit out would be poison
 		if c := a.f.DefBy(op.G_CONSTANT, mi.Reg(1)); c != nil {
-			v := apint.Of(c.Operand(1))
+			v := mir.IntOf(c.Operand(1))
 			if mi.Op == op.G_SHL && v.IsOne() || mi.Op == op.G_LSHR && v.Negative() && v.IsPowerOf2() {
 				return true
 			}
@@ -111,7 +111,7 @@ func (a *Analysis) IsPowerOfTwo(r mir.Reg) bool {
 	case op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC:
 		for i := 1; i < mi.Len(); i++ {
 			c := a.f.DefBy(op.G_CONSTANT, mi.Reg(i))
-			if c != nil && !apint.Of(c.Operand(1)).ZExt(mi.Type(0).ElemBits()).IsPowerOf2() ||
+			if c != nil && !mir.IntOf(c.Operand(1)).ZExt(mi.Type(0).ElemBits()).IsPowerOf2() ||
 				c == nil && (mi.Op != op.G_BUILD_VECTOR || !a.IsPowerOfTwo(mi.Reg(i))) {
 				return false
 			}

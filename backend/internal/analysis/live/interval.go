@@ -89,7 +89,7 @@ func (iv Interval) Size() int {
 	return int(size)
 }
 
-// Index numbers a function's instructions, in their Mark. One that replaces another takes over its Mark.
+// Index numbers a function's instructions, in their Position. One that replaces another takes over its Position.
 type Index struct {
 	f          *mir.Function
 	start, end []Point
@@ -112,7 +112,7 @@ func Number(f *mir.Function) *Index {
 		x.start[b.Number] = Point(len(x.instrs) * Step)
 		x.instrs = append(x.instrs, nil)
 		for mi := range b.Instrs() {
-			mi.Mark = int32(len(x.instrs))
+			mi.Position = int32(len(x.instrs))
 			x.instrs = append(x.instrs, mi)
 		}
 		x.end[b.Number] = Point(len(x.instrs) * Step)
@@ -121,7 +121,9 @@ func Number(f *mir.Function) *Index {
 }
 
 // Replace gives an instruction the number of another.
-func (x *Index) Replace(old, with *mir.Instr) { with.Mark, x.instrs[old.Mark] = old.Mark, with }
+func (x *Index) Replace(old, with *mir.Instr) {
+	with.Position, x.instrs[old.Position] = old.Position, with
+}
 
 // Instr gives the instruction at a point, or nil at the start of a block.
 func (x *Index) Instr(p Point) *mir.Instr { return x.instrs[p/Step] }
@@ -142,10 +144,10 @@ func (x *Index) IsLocal(iv Interval) bool {
 }
 
 // At is where an instruction reads and writes.
-func At(mi *mir.Instr) Point { return Point(mi.Mark)*Step + 2 }
+func At(mi *mir.Instr) Point { return Point(mi.Position)*Step + 2 }
 
 // Before is where the inputs of an instruction are still live, and none of its results yet.
-func Before(mi *mir.Instr) Point { return Point(mi.Mark) * Step }
+func Before(mi *mir.Instr) Point { return Point(mi.Position) * Step }
 
 // DefPoint is where a result is written.
 func DefPoint(o *mir.Operand) Point {

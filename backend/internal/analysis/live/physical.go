@@ -77,6 +77,13 @@ func Out(b *mir.Block) (s Set) {
 
 // StepBack turns the registers that are live behind mi into those live before it.
 func (s *Set) StepBack(m Machine, mi *mir.Instr) {
+	if mask := mi.RegMask(); mask != nil {
+		for slot := range s.All() {
+			if !mask.Preserves(m.AtSlot(slot, 1)) {
+				s.Remove(slot, 1)
+			}
+		}
+	}
 	operands := mi.Operands()
 	for i := range operands {
 		if o := &operands[i]; o.IsDef() && o.Reg().IsPhysical() {
@@ -131,6 +138,39 @@ func MarkDead(f *mir.Function) {
 			s.StepBack(m, mi)
 		}
 	}
+}
+
+// Call is a place at which the slots that are not in Kept lose their values.
+type Call struct {
+	At   Point
+	Kept *Set
+}
+
+// Calls lists the calls in order.
+func (x *Index) Calls() (calls []Call) {
+	m, sets := MachineOf(x.f), map[*target.RegMask]*Set{}
+	for mi := range x.f.Instrs() {
+		mask := mi.RegMask()
+		if mask == nil {
+			continue
+		}
+		if sets[mask] == nil {
+			sets[mask] = Kept(m, mask)
+		}
+		calls = append(calls, Call{At: At(mi), Kept: sets[mask]})
+	}
+	return calls
+}
+
+// Kept gives the slots that a mask preserves.
+func Kept(m Machine, mask *target.RegMask) *Set {
+	var kept Set
+	for slot := range MaxSlots {
+		if mask.Preserves(m.AtSlot(slot, 1)) {
+			kept.Add(slot, 1)
+		}
+	}
+	return &kept
 }
 
 // Physical appends to ranges, which are empty, the range of each slot that is not reserved.

@@ -35,7 +35,7 @@ func constantOnRight(c *Combiner, mi *mir.Instr) bool {
 	case mi.Type(0).IsVector() || !c.constantAllowed(mi.Type(0)):
 		return false
 	case p.IsInt():
-		return c.becomeBool(mi, c.lanes(x)[0].Compare(p, c.lanes(y)[0]))
+		return c.becomeBool(mi, p.Holds(c.lanes(x)[0], c.lanes(y)[0]))
 	}
 	a, b := c.UniformFloat(x).Operand(1).FloatValue(), c.UniformFloat(y).Operand(1).FloatValue()
 	relation := pick(math.IsNaN(a) || math.IsNaN(b), mir.FloatUNO,
@@ -54,8 +54,8 @@ func decide(p mir.Predicate, x, y known.Bits) (result, certain bool) {
 		x = x.FlipSign()
 		y = y.FlipSign()
 	}
-	result = x.One.Compare(p, y.Max())
-	return result, result == x.Max().Compare(p, y.One)
+	result = p.Holds(x.One, y.Max())
+	return result, result == p.Holds(x.Max(), y.One)
 }
 
 func knownCompare(c *Combiner, mi *mir.Instr) bool {

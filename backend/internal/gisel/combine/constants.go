@@ -3,6 +3,7 @@ package combine
 import (
 	"math"
 
+	"github.com/litrun/litrun/backend/internal/constfold"
 	"github.com/litrun/litrun/backend/internal/gisel/cse"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -48,7 +49,7 @@ func foldFloatUnary(c *Combiner, mi *mir.Instr) bool {
 	case op.G_FPTRUNC:
 		format = mir.FloatOf(mi.Type(0).Bits())
 		if math.IsNaN(v) {
-			v = cse.Quiet(v)
+			v = constfold.Quiet(v)
 		}
 	}
 	c.Literal(out(mi), mir.Float(format, format.Encode(v)))

@@ -49,7 +49,7 @@ func inputs(mi *mir.Instr) []mir.Reg { return mi.Regs(mi.NumDefs(), mi.Len()) }
 // Direct gives the value of r if a G_CONSTANT defines it.
 func (c *Combiner) Direct(r mir.Reg) (apint.Int, bool) {
 	if def := c.F.DefBy(op.G_CONSTANT, r); def != nil {
-		return apint.Of(def.Operand(1)), true
+		return mir.IntOf(def.Operand(1)), true
 	}
 	return apint.Int{}, false
 }
@@ -57,7 +57,7 @@ func (c *Combiner) Direct(r mir.Reg) (apint.Int, bool) {
 // Scalar gives the value of r if it is a constant, perhaps copied or resized.
 func (c *Combiner) Scalar(r mir.Reg) (apint.Int, bool) {
 	if v, ok := c.F.ConstantThrough(r, 0); ok {
-		return apint.Of(&v), true
+		return mir.IntOf(&v), true
 	}
 	return apint.Int{}, false
 }

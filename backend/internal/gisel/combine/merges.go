@@ -1,7 +1,6 @@
 package combine
 
 import (
-	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -42,7 +41,7 @@ func unmergeOfConstant(c *Combiner, mi *mir.Instr) bool {
 		return false
 	}
 	for i := range mi.Len() - 1 {
-		c.Int(mir.Into(mi.Reg(i)), apint.Of(def.Operand(1)).Extract(width, i*width))
+		c.Int(mir.Into(mi.Reg(i)), mir.IntOf(def.Operand(1)).Extract(width, i*width))
 	}
 	return c.Done(mi)
 }

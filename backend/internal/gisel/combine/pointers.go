@@ -47,7 +47,7 @@ func offsetChain(c *Combiner, mi *mir.Instr) bool {
 	}
 	keepBounds(mi, c.F.Def(mi.Reg(1)))
 	return c.Edit(mi, mi.Op, base,
-		mir.Before(mi).Literal(mir.InBank(c.F.Bank(first), mi.Type(2)), k1.Add(k2).Operand()))
+		mir.Before(mi).Literal(mir.InBank(c.F.Bank(first), mi.Type(2)), mir.IntOperand(k1.Add(k2))))
 }
 
 // keepBounds leaves the sum of two offsets in bounds only if both were.

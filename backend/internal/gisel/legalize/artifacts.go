@@ -3,7 +3,6 @@ package legalize
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/dead"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -107,9 +106,9 @@ func (d *driver) combineExtension(mi *mir.Instr) Result {
 		return d.defined(d.Op(src.Op, Out(mi), src.Reg(1)))
 	case src.Op == op.G_CONSTANT && d.legal(op.G_CONSTANT, t):
 		if mi.Op == op.G_ZEXT {
-			return d.defined(d.Int(Out(mi), apint.Of(src.Operand(1)).ZExt(t.Bits())))
+			return d.defined(d.Int(Out(mi), mir.IntOf(src.Operand(1)).ZExt(t.Bits())))
 		}
-		return d.defined(d.Int(Out(mi), apint.Of(src.Operand(1)).SExt(t.Bits())))
+		return d.defined(d.Int(Out(mi), mir.IntOf(src.Operand(1)).SExt(t.Bits())))
 	case src.Op == op.G_IMPLICIT_DEF && mi.Op == op.G_ANYEXT && d.legal(op.G_IMPLICIT_DEF, t):
 		return d.forward(mi.Reg(0), d.Undef(t))
 	case src.Op == op.G_IMPLICIT_DEF && mi.Op != op.G_ANYEXT && !d.constantUnsupported(t):
@@ -151,7 +150,7 @@ func (d *driver) combineTrunc(mi *mir.Instr) Result {
 	case src == nil:
 		return Failed
 	case src.Op == op.G_CONSTANT && d.legal(op.G_CONSTANT, t):
-		return d.defined(d.Int(Out(mi), apint.Of(src.Operand(1)).ZExt(t.Bits())))
+		return d.defined(d.Int(Out(mi), mir.IntOf(src.Operand(1)).ZExt(t.Bits())))
 	case src.Op == op.G_MERGE_VALUES:
 		return d.truncOfMerge(mi, src)
 	case src.Op == op.G_TRUNC:

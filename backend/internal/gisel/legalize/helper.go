@@ -49,7 +49,7 @@ func (h *Helper) unsupported(code op.Code, types ...mir.Type) bool {
 func Out(mi *mir.Instr) mir.Into { return mir.Into(mi.Reg(0)) }
 
 // Int builds an integer of any width, or a vector that has it in each lane.
-func (h *Helper) Int(dst mir.Dst, v apint.Int) mir.Reg { return h.Literal(dst, v.Operand()) }
+func (h *Helper) Int(dst mir.Dst, v apint.Int) mir.Reg { return h.Literal(dst, mir.IntOperand(v)) }
 
 // OpImm builds an operation on x and a constant of x's type.
 func (h *Helper) OpImm(code op.Code, dst mir.Dst, x mir.Reg, v int64) mir.Reg {

@@ -42,7 +42,7 @@ func (h *Helper) LowerBlockAccess(mi *mir.Instr) Result {
 	if !constant || len(mi.Mem) < Pick(mi.Op == op.G_MEMSET, 1, 2) {
 		return Failed
 	}
-	size := apint.Of(&length).Limited(maxInlineBytes + 1)
+	size := mir.IntOf(&length).Limited(maxInlineBytes + 1)
 	if size > maxInlineBytes {
 		mir.Refuse(mi)
 	}

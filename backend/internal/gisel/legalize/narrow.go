@@ -3,7 +3,6 @@ package legalize
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -66,7 +65,7 @@ func (h *Helper) narrowResult(mi *mir.Instr, t mir.Type) Result {
 		var pieces []mir.Reg
 		for offset := 0; offset < width; offset += t.Bits() {
 			n := min(t.Bits(), width-offset)
-			pieces = append(pieces, h.Int(mir.Scalar(n), apint.Of(mi.Operand(1)).Extract(n, offset)))
+			pieces = append(pieces, h.Int(mir.Scalar(n), mir.IntOf(mi.Operand(1)).Extract(n, offset)))
 		}
 		return h.joinUneven(Out(mi), pieces)
 	case op.G_ANYEXT, op.G_ZEXT, op.G_SEXT:

@@ -1,7 +1,6 @@
 package legalize
 
 import (
-	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -15,7 +14,7 @@ func (h *Helper) narrowShift(mi *mir.Instr) Result {
 	var low, high mir.Reg
 	if amount, ok := h.F.ConstantThrough(mi.Reg(2), 0); ok {
 		halves := h.Split(mi.Reg(1), s.half)
-		low, high = s.byConstant(halves[0], halves[1], apint.Of(&amount).Limited(mi.Type(0).Bits()+1))
+		low, high = s.byConstant(halves[0], halves[1], mir.IntOf(&amount).Limited(mi.Type(0).Bits()+1))
 	} else {
 		low, high = s.byRegister(mi.Reg(1), mi.Reg(2))
 	}

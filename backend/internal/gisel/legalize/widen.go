@@ -55,14 +55,14 @@ func (h *Helper) Widen(mi *mir.Instr, index int, t mir.Type) Result {
 	ext := widening(mi.Op)[index]
 	switch mi.Op {
 	case op.G_CONSTANT:
-		v := apint.Of(mi.Operand(1))
+		v := mir.IntOf(mi.Operand(1))
 		if v.Bits()%8 == 0 {
 			v = v.SExt(t.Bits())
 		}
-		mi.Operand(1).Set(v.ZExt(t.Bits()).Operand())
+		mi.Operand(1).Set(mir.IntOperand(v.ZExt(t.Bits())))
 		return h.ConvertDst(mi, 0, op.G_TRUNC, t)
 	case op.G_FCONSTANT:
-		h.Op(op.G_TRUNC, Out(mi), h.Int(t, apint.Of(mi.Operand(1)).ZExt(t.Bits())))
+		h.Op(op.G_TRUNC, Out(mi), h.Int(t, mir.IntOf(mi.Operand(1)).ZExt(t.Bits())))
 		return Replaced
 	case op.G_PHI:
 		return h.convertPhi(mi, t, h.converter(op.G_ANYEXT), h.converter(op.G_TRUNC))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/ir/iropt"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -152,10 +153,20 @@ func (tr *translator) targetIntrinsic(in *ir.Instr, name string) {
 	}
 }
 
-// IsPure reports whether a call is to a target-independent intrinsic that only computes a value.
-func IsPure(call *ir.Instr) bool {
-	code, _ := lookup(call.IntrinsicName())
-	return code != op.Invalid && !target.Shared(code).Is(target.MayLoad|target.MayStore|target.SideEffects)
+// BehaviourOf tells what a call may do, unless it is to one of the target's intrinsics.
+func BehaviourOf(call *ir.Instr) iropt.Behaviour {
+	code, known := lookup(call.IntrinsicName())
+	switch {
+	case !known:
+		return iropt.Behaviour{Reads: true, Writes: true, Other: true, Convergent: true}
+	case code == op.Invalid:
+		return iropt.Behaviour{Other: true}
+	case code >= op.G_MEMCPY && code <= op.G_MEMSET:
+		return iropt.Behaviour{Reads: true, Writes: true, ThroughArguments: true}
+	}
+	desc := target.Shared(code)
+	ordered := desc.Is(target.MayLoad | target.MayStore | target.SideEffects)
+	return iropt.Behaviour{Reads: ordered, Writes: ordered}
 }
 
 // asNode wraps a lone value or string, as an operand can only be a node.

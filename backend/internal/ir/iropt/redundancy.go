@@ -8,25 +8,10 @@ import (
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
-// Pure tells whether a call has no effect and depends on nothing but its arguments.
-type Pure func(call *ir.Instr) bool
-
-func (pure Pure) removable(in *ir.Instr) bool {
-	switch in.Op {
-	case ir.OpCall:
-		return pure(in)
-	case ir.OpLoad:
-		return !in.Flags.Has(ir.Volatile) && in.Ordering <= ir.Unordered
-	case ir.OpStore, ir.OpFence, ir.OpCmpXchg, ir.OpAtomicRMW, ir.OpVAArg, ir.OpLandingPad:
-		return false
-	}
-	return !in.Op.IsTerminator()
-}
-
 // RemoveDead deletes the instructions that nothing with an effect depends on.
-func RemoveDead(f *ir.Function, pure Pure) {
+func RemoveDead(f *ir.Function, e Effects) {
 	live := map[*ir.Instr]bool{}
-	todo := slices.DeleteFunc(f.Instrs(), pure.removable)
+	todo := slices.DeleteFunc(f.Instrs(), e.IsRemovable)
 	for len(todo) > 0 {
 		in := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
@@ -77,8 +62,8 @@ type expression struct {
 }
 
 // EliminateCommon simplifies instructions, and replaces each that an earlier, dominating one has computed already.
-func EliminateCommon(f *ir.Function, pure Pure) {
-	RemoveDead(f, pure)
+func EliminateCommon(f *ir.Function, e Effects) {
+	RemoveDead(f, e)
 	graph := f.Graph()
 	dominators, numbers := graph.Dominators(), f.BlockNumbers()
 	seen := map[expression][]*ir.Instr{}
@@ -92,7 +77,7 @@ func EliminateCommon(f *ir.Function, pure Pure) {
 					in.Args[i] = with
 				}
 			}
-			if !pure.removable(in) {
+			if !e.IsRemovable(in) || in.Op == ir.OpCall && e.MayRead(in) {
 				epoch++
 				continue
 			}
@@ -113,7 +98,7 @@ func EliminateCommon(f *ir.Function, pure Pure) {
 		}
 	}
 	f.Replace(replaced)
-	RemoveDead(f, pure)
+	RemoveDead(f, e)
 }
 
 func expressionOf(in *ir.Instr, epoch int) (expression, bool) {

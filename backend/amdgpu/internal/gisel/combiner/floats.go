@@ -7,7 +7,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
-	"github.com/litrun/litrun/backend/internal/gisel/cse"
+	"github.com/litrun/litrun/backend/internal/constfold"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -167,7 +167,7 @@ func isCanonical(c *combiner, r mir.Reg, depth int) bool {
 	if k := c.UniformFloat(r); k != nil {
 		v := k.Operand(1).FloatValue()
 		leastNormal := pick(width == 16, 0x1p-14, pick(width == 32, 0x1p-126, 0x1p-1022))
-		return !cse.IsSignalling(v) && (keepsDenormals || v == 0 || math.IsNaN(v) || math.Abs(v) >= leastNormal)
+		return !constfold.IsSignalling(v) && (keepsDenormals || v == 0 || math.IsNaN(v) || math.Abs(v) >= leastNormal)
 	}
 	if def == nil || depth == 0 {
 		return def != nil && def.Op == op.G_FCANONICALIZE

@@ -67,7 +67,7 @@ func integerMedian(c *combiner, mi *mir.Instr) bool {
 	least, _ := c.Scalar(low)
 	greatest, _ := c.Scalar(high)
 	signed := mi.Op == op.G_SMIN || mi.Op == op.G_SMAX
-	return x != 0 && least.Compare(pick(signed, mir.IntSLE, mir.IntULE), greatest) &&
+	return x != 0 && pick(signed, mir.IntSLE, mir.IntULE).Holds(least, greatest) &&
 		becomeMedian(c, mi, pick(signed, isa.G_AMDGPU_SMED3, isa.G_AMDGPU_UMED3), x, low, high)
 }
 

@@ -1,7 +1,6 @@
 package legalizer
 
 import (
-	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -36,7 +35,7 @@ func elementAccess(h *helper, mi *mir.Instr) result {
 	if !ok {
 		return kept
 	}
-	switch lane := apint.Of(&constant).Limited(t.Lanes()); {
+	switch lane := mir.IntOf(&constant).Limited(t.Lanes()); {
 	case lane == t.Lanes():
 		h.Undef(out(mi))
 	case inserts:

@@ -23,3 +23,17 @@ func IsConstant(space int) bool { return space == Constant || space == Constant3
 func IsFlatGlobal(space int) bool {
 	return space == Flat || space == Global || space == Constant || space > BufferStrided
 }
+
+// Overlap reports whether a write through one address space can be seen through the other.
+func Overlap(a, b int) bool {
+	global := func(space int) bool {
+		return space != Region && space != Local && space != Private
+	}
+	switch {
+	case a > BufferStrided || b > BufferStrided:
+		return true
+	case a == Flat || b == Flat:
+		return a != Region && b != Region
+	}
+	return a == b || global(a) && global(b)
+}
