@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/ir/verify"
 	"github.com/litrun/litrun/backend/internal/load"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/mirtext"
@@ -26,7 +27,13 @@ type compilation struct {
 	status int
 }
 
+// maxInput bounds the memory for a module, which takes about ten times its text.
+const maxInput = 64 << 20
+
 func (c *compilation) compile(src []byte) ([]byte, error) {
+	if len(src) > maxInput {
+		return nil, unsupported("an input of more than %d MiB", maxInput>>20)
+	}
 	plan, err := c.plan()
 	if err != nil {
 		return nil, err
@@ -46,6 +53,9 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.verifyIR(module); err != nil {
+		return nil, err
+	}
 	var out pass.Assembly = &mirOutput{name: c.name, writer: mirtext.NewWriter(module, c.simplify)}
 	if plan.assemble {
 		if out, err = c.Target.NewAssembly(module); err != nil {
@@ -61,6 +71,23 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 		}
 	}
 	return out.Finish(), nil
+}
+
+func (c *compilation) verifyIR(module *ir.Module) error {
+	if c.trustIR {
+		return nil
+	}
+	problems := verify.Options{ImmediateArgs: c.Target.ImmediateArgs}.Module(module)
+	for _, p := range problems {
+		if p.Line > 0 {
+			fmt.Fprintf(c.stderr, "%s:%d: ", c.name, p.Line)
+		}
+		fmt.Fprintln(c.stderr, "error:", p.Message)
+	}
+	if len(problems) > 0 {
+		return fmt.Errorf("'%s': input module cannot be verified", c.name)
+	}
+	return nil
 }
 
 // nameHiddenCause adds to an error what cannot be seen on its line.

@@ -31,6 +31,7 @@ type settings struct {
 	printBefore, printAfter dumps
 
 	globalISel, verify, simplify bool
+	trustIR                      bool
 	abort                        abortMode
 	remarks                      *regexp.Regexp
 }
@@ -55,6 +56,7 @@ func (c *compilation) flags() *flag.FlagSet {
 	s.printBefore.flags(fs, "before")
 	s.printAfter.flags(fs, "after")
 	fs.BoolVar(&s.verify, "verify-machineinstrs", false, "verify each function after each pass")
+	fs.BoolVar(&s.trustIR, "disable-verify", false, "do not verify the IR")
 	fs.BoolVar(&s.simplify, "simplify-mir", false, "leave defaults out of MIR")
 
 	fs.BoolVar(&s.globalISel, "global-isel", false, "use GlobalISel, the only selector here; needed to compile IR")

@@ -10,13 +10,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 
+	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/load"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
 	"github.com/litrun/litrun/internal/llvmflag"
+	"github.com/litrun/litrun/internal/plainfile"
 )
 
 // The exit statuses of the llc command, beside zero.
@@ -53,6 +54,11 @@ func Run(ctx context.Context, target pass.Target, args []string, dir string, std
 
 // report prints an error. Bad input outranks a gap of ours, since it is the answer that llc would give.
 func (c *compilation) report(err error) {
+	if at, ok := errors.AsType[*ir.Error](err); ok && at.Limit {
+		err = unsupported("%s:%d:%d: %s", at.File, at.Line, at.Column, at.Message)
+	} else if plainfile.IsShortage(err) {
+		err = unsupported("%v", err)
+	}
 	var fatal fatalError
 	var gap *mir.Unsupported
 	switch {
@@ -90,11 +96,11 @@ func (c *compilation) files(dir string, stdin io.Reader, stdout io.Writer) error
 	var err error
 	c.name = c.input
 	if c.input != "-" {
-		src, err = os.ReadFile(locate(c.input))
+		src, err = plainfile.For(c.ctx).Read(locate(c.input))
 	} else {
 		c.name = "<stdin>"
 		if stdin != nil {
-			src, err = io.ReadAll(stdin)
+			src, err = plainfile.For(c.ctx).ReadAll(stdin)
 		}
 	}
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
@@ -111,5 +117,5 @@ func (c *compilation) files(dir string, stdin io.Reader, stdout io.Writer) error
 		_, err = stdout.Write(out)
 		return err
 	}
-	return os.WriteFile(locate(c.output), out, 0o666)
+	return plainfile.For(c.ctx).Write(locate(c.output), out)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/litrun/litrun/backend"
 	"github.com/litrun/litrun/backend/amdgpu/internal/asm"
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -86,4 +87,11 @@ func (t *target) Verify(mi *mir.Instr) string { return fn.Verify(mi) }
 
 func (t *target) NewAssembly(m *ir.Module) (pass.Assembly, error) {
 	return asm.NewModule(m, t.subtarget)
+}
+
+func (t *target) ImmediateArgs(name string) uint32 {
+	if id, ok := intrinsic.Lookup(name); ok {
+		return intrinsic.Desc(id).ImmArgs
+	}
+	return 0
 }

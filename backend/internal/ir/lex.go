@@ -11,6 +11,7 @@ type Error struct {
 	File         string
 	Line, Column int
 	Message      string
+	Limit        bool // the text may be valid, but passes a limit of ours
 }
 
 func (e *Error) Error() string {
@@ -49,9 +50,15 @@ type lexer struct {
 
 // failAt abandons the parse; catch turns the panic into the returned error.
 func (l *lexer) failAt(pos int, format string, args ...any) {
+	panic(l.errorAt(pos, fmt.Sprintf(format, args...)))
+}
+
+func (l *lexer) errorAt(pos int, message string) *Error {
 	before := l.src[:pos]
-	panic(&Error{l.file, 1 + strings.Count(before, "\n"), pos - strings.LastIndexByte(before, '\n'),
-		fmt.Sprintf(format, args...)})
+	return &Error{
+		File: l.file, Line: 1 + strings.Count(before, "\n"), Column: pos - strings.LastIndexByte(before, '\n'),
+		Message: message,
+	}
 }
 
 func (l *lexer) fail(format string, args ...any) { l.failAt(l.tok.pos, format, args...) }

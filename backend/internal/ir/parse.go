@@ -59,6 +59,7 @@ type parser struct {
 	lexer
 	m           *Module
 	depth       int
+	elements    int // of the constant vectors so far
 	fixedLayout bool
 	closed      bool // the module is complete, so a reference cannot be to something later
 
@@ -88,7 +89,7 @@ func newParser(m *Module, name, src string) *parser {
 func (p *parser) enter() {
 	p.depth++
 	if p.depth > maxDepth {
-		p.fail("nesting is deeper than %d levels", maxDepth)
+		p.pastLimit(p.tok.pos, "nesting deeper than %d levels", maxDepth)
 	}
 }
 

@@ -14,6 +14,7 @@ func (p *parser) constant(t *Type) Value {
 	if !t.firstClass() {
 		p.fail("invalid type '%s' for a constant", t)
 	}
+	p.countElements(t)
 	v := p.uncheckedConstant(t)
 	if v.Type() != t {
 		p.failAt(pos, "constant expression type mismatch: got type '%s' but expected '%s'", v.Type(), t)

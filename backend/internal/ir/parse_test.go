@@ -87,7 +87,7 @@ func TestErrors(t *testing.T) {
 		"!0 = !{!7}":                                "1:8: error: use of undefined metadata '!7'",
 		"%t = type { [2 x %t] }":                    "1:1: error: identified structure type 't' is recursive",
 		"@g = global i8 0\n@g = global i8 0":        "2:1: error: redefinition of global '@g'",
-		"@g = global " + strings.Repeat("{", 10000): "1:269: error: nesting is deeper than 256 levels",
+		"@g = global " + strings.Repeat("{", 10000): "1:269: error: nesting deeper than 256 levels",
 	} {
 		if _, err := Parse("t.ll", []byte(src)); err == nil || err.Error() != "t.ll:"+want {
 			t.Errorf("%.60q: got %v, want %s", src, err, want)

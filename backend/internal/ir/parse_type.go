@@ -80,9 +80,13 @@ func (p *parser) baseType() *Type {
 	case p.tok.kind == tokLocal:
 		return p.namedType(p.next())
 	case p.accept("["):
-		n := p.unsigned(maxArrayBits)
+		pos := p.tok.pos
+		n := p.number(p.take(tokNumber, "integer"), 64)
+		if n>>maxArrayBits != 0 {
+			p.pastLimit(pos, "an array of 2^%d elements or more", maxArrayBits)
+		}
 		p.expect("x")
-		t := p.m.ArrayType(n, p.memberType())
+		t := p.m.ArrayType(int(n), p.memberType())
 		p.expect("]")
 		return t
 	case p.at("{"):
@@ -131,8 +135,11 @@ func (p *parser) vectorType() *Type {
 	}
 	pos := p.tok.pos
 	n := p.unsigned(32)
-	if n == 0 || n > maxVectorLen {
-		p.failAt(pos, "a vector must have between 1 and %d elements", maxVectorLen)
+	if n == 0 {
+		p.failAt(pos, "zero element vector is illegal")
+	}
+	if n > maxVectorLen {
+		p.pastLimit(pos, "a vector of more than %d elements", maxVectorLen)
 	}
 	p.expect("x")
 	pos = p.tok.pos

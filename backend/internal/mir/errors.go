@@ -45,3 +45,14 @@ func (f *Function) StopIfCancelled() {
 		StopOn(f.Context.Err())
 	}
 }
+
+// maxMade bounds the memory for a function at about a gigabyte, since other compilations share the process.
+const maxMade = 12_000_000
+
+// charge counts instructions, operands or registers that are being made.
+func (f *Function) charge(n int) {
+	f.made += n
+	if f.made > maxMade {
+		Refusef("a function that takes more than %d instructions, operands and registers to compile", maxMade)
+	}
+}

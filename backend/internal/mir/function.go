@@ -62,6 +62,7 @@ type Function struct {
 	slab          int
 	spareInstrs   []Instr
 	spareOperands []Operand
+	made          int // instructions, operands and registers
 }
 
 // Argument is a physical register that is live into the function, and its virtual copy if it has one.

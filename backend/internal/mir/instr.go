@@ -86,9 +86,11 @@ func (f *Function) newInstr(code op.Code, operands int) *Instr {
 	room := max(operands, len(desc.Operands)+len(desc.ImplicitDefs)+len(desc.ImplicitUses))
 	if len(f.spareInstrs) == 0 {
 		f.slab = min(f.slab+8, 128)
+		f.charge(f.slab)
 		f.spareInstrs = make([]Instr, f.slab)
 	}
 	if len(f.spareOperands) < room {
+		f.charge(max(room, 3*f.slab))
 		f.spareOperands = make([]Operand, max(room, 3*f.slab))
 	}
 	mi := &f.spareInstrs[0]

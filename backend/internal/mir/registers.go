@@ -31,6 +31,7 @@ func (f *Function) NewRegIn(c *target.RegClass) Reg { return f.NewRegWith(RegInf
 func (f *Function) NewRegWith(info RegInfo) Reg {
 	if len(f.spareRegs) == 0 {
 		f.spareRegs = make([]vreg, min(len(f.vregs)+8, 256))
+		f.charge(len(f.spareRegs))
 	}
 	v := &f.spareRegs[0]
 	v.RegInfo = info

@@ -36,6 +36,8 @@ type Target interface {
 	// Select checks the machine. It gives warnings to print, or a *mir.Unsupported.
 	Select(Machine) (warnings []string, err error)
 	DataLayout() string
+	// ImmediateArgs has bit i set if argument i of the named intrinsic must be a constant.
+	ImmediateArgs(intrinsic string) uint32
 	// Prepare sets f.Target and f.Info from f.IR. Unless f.FromIR, Info gets the defaults of the MIR format.
 	Prepare(f *mir.Function) error
 	Passes() []Pass

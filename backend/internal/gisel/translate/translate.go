@@ -112,23 +112,30 @@ type Piece struct {
 
 // Pieces lists the parts of a value of type t, each of which gets a register.
 func Pieces(layout *ir.Layout, t *ir.Type) []Piece {
-	const limit = 1 << 16
 	switch {
 	case t == ir.Void:
 		return nil
 	case !t.IsAggregate():
 		return []Piece{{IR: t, Type: TypeOf(layout, t)}}
 	}
+	const limit = 1 << 18
 	var pieces []Piece
-	for i := range t.NumElems() {
-		for _, p := range Pieces(layout, t.ElemAt(i)) {
-			p.Offset += layout.Offset(t, i)
-			pieces = append(pieces, p)
-		}
-		if len(pieces) > limit || i > limit {
+	members := 0
+	var add func(t *ir.Type, offset int)
+	add = func(t *ir.Type, offset int) {
+		members += t.NumElems()
+		if members > limit {
 			mir.Refusef("a value of more than %d members", limit)
 		}
+		if !t.IsAggregate() {
+			pieces = append(pieces, Piece{IR: t, Type: TypeOf(layout, t), Offset: offset})
+			return
+		}
+		for i := range t.NumElems() {
+			add(t.ElemAt(i), offset+layout.Offset(t, i))
+		}
 	}
+	add(t, 0)
 	return pieces
 }
 
