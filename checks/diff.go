@@ -59,7 +59,7 @@ type DiffLine struct {
 	Kind      DiffKind
 	CheckLine int    // 0 if the line belongs to no check
 	InputLine int    // 0 for Expected
-	Text      string // for Expected, the pattern with the values of its variables filled in
+	Text      string // for Expected, the pattern with the values of earlier variables filled in
 	Changed   []Span // the parts of Text that differ from the other side, in order
 	Note      string // a remark such as "CHECK-NOT: spill"; may be empty
 }

@@ -24,6 +24,9 @@ type Reports struct {
 	// GitHub prints annotations for GitHub Actions, and appends a summary to the file in GITHUB_STEP_SUMMARY.
 	GitHub bool
 
+	// Baseline is the JSON report of an earlier run, by which failures are sorted into new ones and old ones.
+	Baseline string
+
 	FailuresOnly bool
 	UniqueNames  bool // add a random part to each name
 }
@@ -55,9 +58,20 @@ func (r Reports) check() error {
 	return nil
 }
 
+func (r Reports) readBaseline() (*report.Baseline, error) {
+	if r.Baseline == "" {
+		return nil, nil
+	}
+	baseline, err := report.ReadBaseline(r.Baseline)
+	if err != nil {
+		return nil, fmt.Errorf("the baseline: %w", err)
+	}
+	return baseline, nil
+}
+
 // needsOutput reports whether any report shows the output of such a result.
 func (r Reports) needsOutput(code engine.Code, attempts int) bool {
-	return r.JSON != "" || r != Reports{} && (code != engine.Pass || attempts > 1)
+	return r.JSON != "" || (r.JUnit != "" || r.HTML != "" || r.GitHub) && (code != engine.Pass || attempts > 1)
 }
 
 func (r Reports) write(all *report.Report, stdout io.Writer) (err error) {

@@ -66,13 +66,16 @@ type Display struct {
 	Show          []string // result codes, such as "XFAIL", whose tests the summary names besides failures
 	RelativePaths bool     // the summary names files
 	Slowest       bool     // list the slowest tests
+	FullDiffs     bool     // explain every failure, however often its cause has been shown
 }
 
 func (d Display) style(color bool) (report.Style, error) {
 	s := report.Style{
 		Results: report.Level(cmp.Or(d.Results, "all")), Transcripts: report.Level(cmp.Or(d.Transcripts, "off")),
 		Explanations: !d.Brief, Progress: d.Progress, Color: color, Terse: d.Terse, RelativePaths: d.RelativePaths,
-		Slowest: d.Slowest,
+		Slowest:   d.Slowest,
+		FullDiffs: d.FullDiffs,
+		Advice:    true,
 	}
 	for _, level := range []report.Level{s.Results, s.Transcripts} {
 		if !slices.Contains([]report.Level{report.Off, report.Failed, report.All}, level) {
@@ -89,6 +92,7 @@ func (d Display) style(color bool) (report.Style, error) {
 type Summary struct {
 	Counts   map[string]int // by lit's result codes: "PASS", "FAIL", "XFAIL" and so on
 	Failures int            // FAIL, XPASS, UNRESOLVED and TIMEOUT together
+	AsBefore int            // those of them that fail as they do in the baseline
 	Tests    []TestResult   // in the order of their names
 }
 
@@ -97,23 +101,32 @@ type TestResult struct {
 	Name    string // as reports give it: "suite :: path"
 	Code    string // as in Summary.Counts
 	Failed  bool   // it counts among Summary.Failures
-	Output  string // what a report shows of it: its commands and what they printed
+	Output  string // why it failed, with its commands and what they printed; empty past 16 MiB in all
 	Elapsed time.Duration
 }
 
 func summarize(r *report.Report) Summary {
 	s := Summary{Counts: map[string]int{}}
+	if r.Baseline != nil {
+		s.AsBefore = len(r.Baseline.AsBefore)
+	}
 	for code, n := range r.Counts() {
 		s.Counts[string(code)] = n
 		if code.IsFailure() {
 			s.Failures += n
 		}
 	}
-	for _, t := range r.Tests {
-		s.Tests = append(s.Tests, TestResult{
-			Name: t.Name, Code: string(t.Code), Failed: t.Code.IsFailure(), Output: t.Output,
+	room := maxSummaryOutput
+	s.Tests = make([]TestResult, len(r.Tests))
+	for i, t := range r.Tests {
+		s.Tests[i] = TestResult{
+			Name: t.Name, Code: string(t.Code), Failed: t.Code.IsFailure(),
 			Elapsed: time.Duration(t.Elapsed * float64(time.Second)),
-		})
+		}
+		if t.Code.IsFailure() && room > 0 {
+			s.Tests[i].Output = t.LoadOutput()
+			room -= len(s.Tests[i].Output)
+		}
 	}
 	slices.SortFunc(s.Tests, func(a, b TestResult) int { return strings.Compare(a.Name, b.Name) })
 	return s
@@ -170,7 +183,7 @@ func (o RunOptions) openRun(ctx context.Context) (*session, error) {
 
 func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, error) {
 	style, err := o.Display.style(o.Color)
-	if err = errors.Join(err, o.Reports.check()); err != nil {
+	if err != nil {
 		return Summary{}, err
 	}
 	history := schedule.ReadHistory(s.selected)
@@ -178,6 +191,12 @@ func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, e
 	if err != nil {
 		return Summary{}, err
 	}
+
+	records, err := newLedger(o.Reports, s.discovered, tests)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer func() { o.warn(records.Close()) }()
 
 	execute := engine.Executor(s.Execute)
 	if this.cache != nil {
@@ -210,16 +229,14 @@ func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, e
 	flush()
 
 	start := time.Now()
-	records := newLedger(s.discovered, tests)
 	for _, r := range this.standing {
-		records.set(r, o.Reports.needsOutput(r.Code, len(r.Attempts)))
+		records.set(r)
 	}
 	s.Run(running, tests, engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures}, execute,
 		func(r *engine.Result, idle bool) {
 			if r.Code != engine.Skipped || running.Err() == nil {
-				records.set(r, o.Reports.needsOutput(r.Code, len(r.Attempts)))
 				history.Record(r)
-				console.Result(r)
+				console.Result(records.set(r))
 			}
 			if this.done != nil {
 				this.done(r)
@@ -230,7 +247,10 @@ func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, e
 		})
 	all := &report.Report{
 		Version: report.LitVersion, Elapsed: time.Since(start).Seconds(), Shard: shard, Tests: records.all,
+		NoExecute: o.NoExecute,
 	}
+	all.Conclude(records.baseline)
+	o.saveLastRun(s, all)
 
 	if !o.NoTimings && !o.NoExecute {
 		o.warn(history.Save())
@@ -279,26 +299,4 @@ func (o RunOptions) schedule(s *session,
 		tests = tests[:min(o.MaxTests, len(tests))]
 	}
 	return tests, shard, nil
-}
-
-// A ledger has a record for each discovered test, so that none is lost: EXCLUDED or SKIPPED until it has a result.
-type ledger struct {
-	all   []report.Record
-	index map[*engine.Test]int
-}
-
-func newLedger(discovered, toRun []*engine.Test) ledger {
-	l := ledger{make([]report.Record, len(discovered)), make(map[*engine.Test]int, len(discovered))}
-	for i, t := range discovered {
-		l.index[t] = i
-		l.set(&engine.Result{Test: t, Code: engine.Excluded}, false)
-	}
-	for _, t := range toRun {
-		l.all[l.index[t]].Code = engine.Skipped
-	}
-	return l
-}
-
-func (l ledger) set(r *engine.Result, detailed bool) {
-	l.all[l.index[r.Test]] = report.NewRecord(r, detailed)
 }

@@ -40,6 +40,11 @@ func dispatch(ctx context.Context, argv []string) int {
 	if tool, ok := linkedTools[name]; ok {
 		return runTool(ctx, tool, argv[1:])
 	}
+	if len(argv) > 1 && strings.HasPrefix(argv[1], "--as=") {
+		if tool, ok := linkedTools[strings.TrimPrefix(argv[1], "--as=")]; ok {
+			return runTool(ctx, tool, argv[2:])
+		}
+	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400) // compiling leaves mostly garbage, so fewer collections cost little memory
 	}
@@ -56,6 +61,7 @@ func dispatch(ctx context.Context, argv []string) int {
 			mergeCommand(),
 			initCommand(),
 			updateCommand(),
+			reviewCommand(),
 			lintCommand(),
 			verifyCommand(),
 			compareCommand(),
@@ -98,7 +104,8 @@ With no command it runs the tests under each PATH, and takes lit's flags. A test
 nearest config.toml above it or, failing that, the nearest lit configuration.
 
 It exits with 0 if all is well, 1 if a test failed, and 2 for bad usage or configuration.
-Through a link named lit, FileCheck, llc, not, count or split-file, it is that tool.`
+Through a link named lit, FileCheck, llc, not, count or split-file, it is that tool;
+so it is with --as=NAME as its first argument.`
 
 const rootExamples = `  litrun init demo && litrun demo       write a starter suite and run it
 ` + runExamples

@@ -16,7 +16,7 @@ func mergeCommand() *cobra.Command {
 		Use:   "merge REPORT.json...",
 		Short: "Join the reports of shards",
 		Long: `Merge joins the JSON reports (-o) of shards. It exits with 1 if a test failed, a shard is missing,
-or a test ran twice or not at all.`,
+or a test ran twice or not at all. With --baseline, a test that fails as it did there does not count.`,
 		Example: "  litrun merge shard-*.json -o all.json --html report.html",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -24,13 +24,14 @@ or a test ran twice or not at all.`,
 			summary, err := runner.Merge(opts)
 			if errors.Is(err, runner.ErrIncomplete) {
 				fmt.Fprintln(os.Stderr, "litrun: error:", err)
-			} else if err != nil || summary.Failures == 0 {
+			} else if err != nil || summary.Failures == summary.AsBefore {
 				return err
 			}
 			return exit(1)
 		},
 	}
 	addReportFlags(cmd.Flags(), &opts.Reports)
+	cmd.Flags().BoolVar(&opts.FullDiffs, "full-diffs", false, "list all causes, each with its example")
 	addColorFlag(cmd.Flags(), &opts.Color)
 	return cmd
 }

@@ -75,7 +75,7 @@ func (run *runInvocation) execute(ctx context.Context) error {
 	}
 	summary, err := runner.Run(ctx, run.opts)
 	switch {
-	case err != nil || summary.Failures == 0:
+	case err != nil || summary.Failures == summary.AsBefore:
 		return err
 	case run.ignoreFail:
 		fmt.Fprintln(os.Stderr, "\nExiting with status 0 instead of 1 because '--ignore-fail' was specified.")
@@ -187,6 +187,7 @@ func (run *runInvocation) addDisplayFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&d.Terse, "terse-summary", false, "count only failures in the summary")
 	onSet(flags, "no-terse-summary", "", "count all results in the summary (the default)", func() { d.Terse = false })
 	flags.BoolVarP(&d.RelativePaths, "relative-paths", "r", false, "name files in the summary, from the current folder")
+	flags.BoolVar(&d.FullDiffs, "full-diffs", false, "explain every failure, however often its cause has been shown")
 	flags.BoolVar(&d.Slowest, "time-tests", false, "list the slowest tests, with a histogram")
 	for _, code := range []string{"EXCLUDED", "SKIPPED", "UNSUPPORTED", "PASS", "FLAKYPASS", "XFAIL", "XPASS"} {
 		onSet(flags, "show-"+strings.ToLower(code), "", "name the "+code+" tests in the summary", func() {
@@ -205,6 +206,7 @@ func addReportFlags(flags *pflag.FlagSet, r *runner.Reports) {
 	flags.StringVar(&r.HTML, "html", "", "write a page with a grid of results and side-by-side diffs to `FILE`")
 	flags.BoolVar(&r.GitHub, "github", os.Getenv("GITHUB_ACTIONS") == "true",
 		"annotate failing lines and write a step summary (on under GitHub Actions)")
+	flags.StringVar(&r.Baseline, "baseline", "", "fail only for tests that do not fail as in this earlier JSON `REPORT`")
 	flags.BoolVar(&r.FailuresOnly, "report-failures-only", false, "keep only failures in the reports")
 	flags.BoolVar(&r.UniqueNames, "use-unique-output-file-name", false, "add a random part to each report's name")
 }

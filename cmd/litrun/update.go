@@ -13,6 +13,7 @@ import (
 func updateCommand() *cobra.Command {
 	var opts runner.UpdateOptions
 	var tool, toolBinary string
+	var chosen updateChoice
 	cmd := &cobra.Command{
 		Use:   "update [flags] [PATH...]",
 		Short: "Rewrite CHECK lines and golden files from what the RUN lines print",
@@ -28,7 +29,7 @@ whose checks change. It exits with 1 if a file cannot be updated or, under --che
 			if toolBinary != "" {
 				put(&opts.Tools, cmp.Or(tool, "opt"), toolBinary)
 			}
-			summary, err := runner.Update(interruptible(cmd.Context()), opts)
+			summary, err := chosen.update(interruptible(cmd.Context()), opts)
 			if err == nil && (summary.Failed > 0 || opts.Check && summary.Changed > 0) {
 				return exit(1)
 			}
@@ -37,6 +38,7 @@ whose checks change. It exits with 1 if a file cannot be updated or, under --che
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	chosen.addFlags(flags)
 	flags.BoolVar(&opts.Check, "check", false, "write nothing; print the diff, and exit with 1 if anything is stale")
 	flags.BoolVar(&opts.Force, "force", false, "replace handwritten checks too")
 	flags.BoolVar(&opts.Force, "force-update", false, "the same as --force")

@@ -46,7 +46,7 @@ func (f *Failure) WriteDiff(w io.Writer, color bool) {
 	}
 	for _, h := range f.Hunks {
 		var b strings.Builder
-		head := f.CheckFile
+		head := printable(f.CheckFile)
 		if h.CheckLine > 0 {
 			head += ":" + strconv.Itoa(h.CheckLine)
 		}

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -30,4 +31,9 @@ func CutMark(data string) (mark, text string) {
 		return mark, text
 	}
 	return "", data
+}
+
+// NewReader is Decode for a file that is too large to hold.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

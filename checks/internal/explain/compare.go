@@ -141,6 +141,32 @@ func (c *comparer) checkBag(d *directive.Directive) (b bag) {
 	return b
 }
 
+// letterBag returns the pairs of neighbouring letters in the words of a text. It finds words that are alike, where a
+// bag of tokens finds only those that are equal.
+func (c *comparer) letterBag(text string) (b bag) {
+	text = c.folded(text[:min(len(text), maxShown)])
+	for i := 1; i < len(text); i++ {
+		if regex.IsWord(text[i-1]) && regex.IsWord(text[i]) {
+			b.tokens = append(b.tokens, uint64(text[i-1])<<16|uint64(text[i])<<8|1)
+		}
+	}
+	slices.Sort(b.tokens)
+	b.weight = len(b.tokens)
+	return b
+}
+
+// knownText returns the pattern of d without its holes.
+func (c *comparer) knownText(d *directive.Directive) string {
+	var b strings.Builder
+	for _, e := range c.elements(d) {
+		if e.hole != nil {
+			e.text = " "
+		}
+		b.WriteString(e.text)
+	}
+	return b.String()
+}
+
 // likeness rates from 0 to 1 how much of a check a line has, and to a lesser degree how little else.
 // It also reports whether the line is worth an exact match.
 func (b bag) likeness(line bag) (likeness float32, promising bool) {
@@ -231,14 +257,21 @@ func (c *comparer) ends(list []element, i int, line string, p int) (gain int32, 
 	return int32(4 + 4*len(e.text)), []int{end}
 }
 
-// compare returns the text of d with its holes filled from line, and what differs on each side.
-// It gives the variables that d defines the values that they have in line.
+// compare returns the text of d, and what differs on each side. The holes stay holes: which part of a line that does
+// not match they stand for is a guess. The variables that d defines get that guess, for the checks that follow.
 func (c *comparer) compare(d *directive.Directive,
 	line string) (want string, wantChanged, lineChanged []pattern.Range) {
 	list := c.elements(d)
 	placed := c.align(list, line)
 	if placed == nil {
 		return c.spell(d), nil, nil
+	}
+	// A hole that has taken the value of another variable has likely taken its place.
+	var used []string
+	for i := range d.Parts {
+		if text, known := c.value(d, &d.Parts[i]); known && d.Parts[i].Substitutes() {
+			used = append(used, text)
+		}
 	}
 	var b strings.Builder
 	// A pattern may match the middle of a line, so text at the edges differs only if the pattern has some there too.
@@ -255,11 +288,10 @@ func (c *comparer) compare(d *directive.Directive,
 			lineChanged = addSpan(lineChanged, pos, at.Start)
 		}
 		pos, strict = at.End, true
-		if e.hole == nil {
-			b.WriteString(e.text)
+		b.WriteString(e.text)
+		if e.hole == nil || slices.Contains(used, line[at.Start:at.End]) {
 			continue
 		}
-		b.WriteString(line[at.Start:at.End])
 		if e.hole.Defines() != "" || e.hole.Kind == pattern.Use {
 			c.vars.Set(e.hole, line[at.Start:at.End])
 			delete(c.lost, e.hole.Text)

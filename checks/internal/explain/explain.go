@@ -5,7 +5,7 @@
 // them, and a pair is compared token by token (compare.go). A variable whose definition failed takes its value from
 // that comparison, or else from its next use, so that one fault does not become many:
 //
-//	CHECK-NEXT: [[A:%[0-9]+]] = load p     %1 = load q       - %1 = load p
+//	CHECK-NEXT: [[A:%[0-9]+]] = load p     %1 = load q       - [[A]] = load p
 //	CHECK-NEXT: ret [[A]]                  nop               + %1 = load q
 //	                                       ret %1            + nop
 package explain

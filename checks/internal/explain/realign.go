@@ -20,6 +20,9 @@ const nearby = 20
 // alike is the likeness from which a check and a line count as versions of each other.
 const alike = 0.4
 
+// speltAlike is the same for pairs of letters, which lines share more easily.
+const speltAlike = 0.55
+
 // The costs of an alignment. A stray line is cheap, and a check with no line dear, so that a check finds its line
 // behind a few inserted ones, but prefers a near miss on the spot to an exact match far away.
 const (
@@ -221,18 +224,24 @@ func (x *explainer) pairCost(d *directive.Directive, line int, want, have bag) f
 }
 
 // likeliest returns the line from first to last that is most like d and not taken, or 0 if none is alike.
+// Lines are compared by their words and, if that finds none, by their letters.
 func (x *explainer) likeliest(d *directive.Directive, first, last int, taken map[int]bool) (best int) {
-	want, bar := x.comparer.checkBag(d), float32(alike)
-	for line, tried := first, 0; line <= last && tried < maxGapLines; line++ {
-		if taken[line] {
-			continue
+	search := func(want bag, bagOf func(string) bag, bar float32) {
+		for line, tried := first, 0; line <= last && tried < maxGapLines; line++ {
+			if taken[line] {
+				continue
+			}
+			tried++
+			text := x.input.LineText(line)
+			x.fruitless += 100 * min(len(text), maxCompared) // tokenising costs that much more than searching
+			if likeness, _ := want.likeness(bagOf(text)); likeness > bar {
+				best, bar = line, likeness
+			}
 		}
-		tried++
-		text := x.input.LineText(line)
-		x.fruitless += 100 * min(len(text), maxCompared) // tokenising costs that much more than searching
-		if likeness, _ := want.likeness(x.comparer.lineBag(text)); likeness > bar {
-			best, bar = line, likeness
-		}
+	}
+	search(x.comparer.checkBag(d), x.comparer.lineBag, alike)
+	if best == 0 {
+		search(x.comparer.letterBag(x.comparer.knownText(d)), x.comparer.letterBag, speltAlike)
 	}
 	return best
 }

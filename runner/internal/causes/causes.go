@@ -57,11 +57,12 @@ type Mark struct {
 
 // An Example is one place at which a cause shows.
 type Example struct {
-	Test  string   `json:"test,omitempty"`
-	File  string   `json:"file,omitempty"`
-	Line  int      `json:"line,omitempty"`
-	Lines []string `json:"lines,omitempty"` // of the diff, each after its sign
-	Size  int      `json:"size,omitempty"`  // how many lines differ in the function
+	Test   string   `json:"test,omitempty"`
+	File   string   `json:"file,omitempty"`
+	Line   int      `json:"line,omitempty"`
+	Lines  []string `json:"lines,omitempty"`  // of the diff, each after its sign
+	Size   int      `json:"size,omitempty"`   // how many lines differ in the function
+	Extent int      `json:"extent,omitempty"` // and in the whole test
 }
 
 // A Place is where a failure shows.
@@ -199,6 +200,7 @@ func (s *Sorter) Marks() []Mark {
 	for i, m := range s.marks {
 		// A phrase that fits few places here will not describe the cause.
 		maps.DeleteFunc(m.Context, func(_ string, n int) bool { return 2*n < m.Places })
+		m.Example.Extent = len(s.facts)
 		marks[i] = *m
 	}
 	return marks

@@ -113,11 +113,17 @@ func exitEdit(headline, output string) edit {
 	case strings.Contains(headline, " was ended by signal "):
 		return plainEdit(Crash, headline)
 	}
-	if m := errorPattern().FindStringSubmatch(output); m != nil && !strings.Contains(m[0], "' is empty.") {
-		program, _, _ := strings.Cut(headline, " exited with status ")
-		return plainEdit(Error, program+": "+abstract(m[1]))
+	program, _, _ := strings.Cut(headline, " exited with status ")
+	if program != "FileCheck" { // which only notes that the program has printed nothing
+		output, _, _ = strings.Cut(output, "FileCheck error: ")
 	}
-	return plainEdit(Error, clip(headline, maxMessage))
+	if m := errorPattern().FindStringSubmatch(output); m != nil {
+		return plainEdit(Error, clip(program, maxMessage)+": "+abstract(m[1]))
+	}
+	if output = strings.TrimSpace(output); output != "" {
+		headline += ": " + abstract(output[strings.LastIndexByte(output, '\n')+1:])
+	}
+	return plainEdit(Error, clip(headline, 2*maxMessage))
 }
 
 func plainEdit(kind Kind, summary string) edit {

@@ -72,7 +72,7 @@ func (g *group) add(m Mark, tests ...string) {
 	for _, subtarget := range m.Subtargets {
 		g.touch(subtarget)
 	}
-	if cmp.Or(m.Example.Size-g.Example.Size, strings.Compare(m.Example.Test, g.Example.Test)) < 0 {
+	if a, b := m.Example, g.Example; cmp.Or(a.Size-b.Size, a.Extent-b.Extent, strings.Compare(a.Test, b.Test)) < 0 {
 		g.Example = m.Example
 	}
 }

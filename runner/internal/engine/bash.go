@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -18,79 +17,194 @@ import (
 	"github.com/litrun/litrun/runner/internal/shell"
 )
 
-// runBash makes one attempt by handing all lines to bash as one script.
-func (sh *Shell) runBash(ctx context.Context) Attempt {
-	dir, err := sh.writeBashScript()
-	defer func() { _ = os.RemoveAll(dir) }()
+// A bashRun is one attempt at a test in bash.
+type bashRun struct {
+	*Shell
+	dir      string   // for the script, its tools and its notes
+	commands []string // one for each line
+	env      []string // the test's, without the folders of tools
+}
+
+// runBash makes one attempt by handing all lines to bash as one script. If thorough, later lines that only check still
+// run after one has failed.
+func (sh *Shell) runBash(ctx context.Context, thorough bool) Attempt {
+	path, _ := shell.LookupEnv(sh.Env, "PATH")
+	bash := cmp.Or(shell.LookPath("bash", "", path), shell.LookPath("bash", "", os.Getenv("PATH")))
+	b := &bashRun{Shell: sh, commands: sh.bashCommands(), env: sh.Env}
+	err := b.writeScript(bash != "", thorough)
+	defer func() { _ = os.RemoveAll(b.dir) }()
 	if err != nil {
 		return Attempt{Code: Unresolved, Output: err.Error()}
 	}
-	path, _ := shell.LookupEnv(sh.Env, "PATH")
-	bash := cmp.Or(shell.LookPath("bash", "", path), shell.LookPath("bash", "", os.Getenv("PATH")), "/bin/sh")
-	// Chosen tools come before the suite's own, and the built-in ones after them.
-	path = strings.Join([]string{filepath.Join(dir, "chosen"), path, filepath.Join(dir, "builtin")},
-		string(os.PathListSeparator))
-	sh.Env, sh.Tools = shell.SetEnv(sh.Env, "PATH", path), nil
-	outcome := sh.Run(ctx, shell.List{{
-		Pipeline: shell.Pipeline{{Words: []shell.Word{{Text: bash}, {Text: filepath.Join(dir, "script")}}}},
-	}})
+	before, after := b.toolFolders()
+	sh.Env, sh.Tools = shell.SetEnv(sh.Env, "PATH", before+path+after), nil
+	words := []shell.Word{{Text: cmp.Or(bash, "/bin/sh")}, {Text: filepath.Join(b.dir, "script")}}
+	outcome := sh.Run(ctx, shell.List{{Pipeline: shell.Pipeline{{Words: words}}}})
 
-	if _, err := os.Stat(filepath.Join(dir, "refused")); err == nil && outcome.Err == nil {
-		outcome.Status, outcome.Err = shell.StatusRefused,
-			&shell.Error{Kind: shell.Refused, Message: "an embedded tool does not support this input"}
+	noted := readNotes(b.dir)
+	_, err = os.Stat(filepath.Join(b.dir, "refused"))
+	refused := err == nil
+	if len(noted.failed) > 0 { // the first line that fails decides
+		refused = noted.failed[0].refused
+		if outcome.Err != nil && outcome.Err.Kind == shell.Cancelled {
+			outcome.Status, outcome.Err = noted.failed[0].status, nil
+		}
 	}
-	a := Attempt{Code: Pass, Status: outcome.Status}
+	if refused && outcome.Err == nil {
+		outcome.Status = shell.StatusRefused
+		outcome.Err = &shell.Error{Kind: shell.Refused, Message: "an embedded tool does not support this input"}
+	}
+	a := Attempt{Code: Pass, Status: outcome.Status, Lines: b.lines(ctx, outcome, noted)}
 	if outcome.Err != nil {
 		a.Code = codeOfError[outcome.Err.Kind]
 	} else if outcome.Status != 0 {
 		a.Code = Fail
 	}
-	// All output goes to the last line that bash announced.
-	run := LineRun{Outcome: outcome}
-	for i := range outcome.Stages {
-		stage := &outcome.Stages[i]
-		stage.Args = []string{"bash"}
-		marks := regexp.MustCompile(`(?m)^RUN: at line (\d+): (.*)$`).FindAllStringSubmatch(stage.Stderr, -1)
-		if marks != nil {
-			run.Number, _ = strconv.Atoi(marks[len(marks)-1][1])
-			run.Text = marks[len(marks)-1][2]
-			run.Reproduce = run.Text
-		}
-	}
-	a.Lines = []LineRun{run}
 	return a
 }
 
-// writeBashScript fills a new folder with the script and the tools that it is to find on PATH.
-func (sh *Shell) writeBashScript() (dir string, err error) {
-	e, c := sh.tools.engine, sh.plan.Test.Config
-	if err := e.scratch.create(); err != nil {
-		return "", err
+// toolFolders returns what is put around the test's PATH: chosen tools come before the suite's own, and the built-in
+// ones after them.
+func (b *bashRun) toolFolders() (before, after string) {
+	separator := string(os.PathListSeparator)
+	return filepath.Join(b.dir, "chosen") + separator, separator + filepath.Join(b.dir, "builtin")
+}
+
+func announcement(line Line) string { return fmt.Sprintf("RUN: at line %d: %s", line.Line, line.Text) }
+
+// lines shares out what the script has printed among the lines that ran, and explains those that failed.
+func (b *bashRun) lines(ctx context.Context, whole shell.Outcome, noted notes) (runs []LineRun) {
+	var printed shell.Stage
+	if len(whole.Stages) > 0 {
+		printed = whole.Stages[0]
 	}
-	if dir, err = os.MkdirTemp(e.scratch.path, "bash"); err != nil {
-		return "", err
+	stderr, last := b.splitStderr(printed.Stderr)
+	failed := map[int]failedNote{}
+	for _, note := range noted.failed {
+		failed[note.line] = note
 	}
-	var text strings.Builder
-	if c.Pipefail {
-		text.WriteString("set -o pipefail\n")
+	if len(failed) == 0 && whole.Status != 0 { // the script has ended itself, or was ended
+		failed[last] = failedNote{line: last, status: whole.Status, dir: b.plan.Dir, env: b.env}
 	}
-	for i, line := range sh.plan.Lines {
-		command := regexp.MustCompile(`%\{readfile:([^}]*)\}`).ReplaceAllString(line.Text, `$$(cat $1)`)
-		for path, name := range c.ToolPaths {
-			if strings.Contains(command, path) && sh.replacesPath(path, name) {
-				command = regexp.MustCompile(regexp.QuoteMeta(path)+`($|[\s'"|;&)])`).
-					ReplaceAllString(command, name+"$1")
+	decided := false
+	for i, line := range b.plan.Lines {
+		text, ran := stderr[i]
+		stage := shell.Stage{Args: []string{"bash"}, Stderr: text}
+		note, hasFailed := failed[i]
+		if hasFailed && !decided || len(failed) == 0 && i == last {
+			stage.Stdout = printed.Stdout
+		}
+		run := LineRun{Number: line.Line, Text: line.Text, Outcome: shell.Outcome{Stages: []shell.Stage{stage}}}
+		if hasFailed {
+			b.explain(ctx, &run, note, noted)
+			if !decided {
+				run.Outcome.Err, decided = whole.Err, true
 			}
 		}
-		if e.opts.Coverage {
+		if ran || hasFailed {
+			runs = append(runs, run)
+		}
+	}
+	return runs
+}
+
+// splitStderr cuts the script's standard error where each line is announced. It returns the last that is.
+func (b *bashRun) splitStderr(rest string) (parts map[int]string, last int) {
+	parts = map[int]string{}
+	for i, line := range b.plan.Lines {
+		if before, after, found := strings.Cut(rest, announcement(line)+"\n"); found {
+			parts[last] += before
+			last, rest = i, after
+		}
+	}
+	parts[last] += rest
+	return parts, last
+}
+
+// explain turns the record of a line into that of its failure.
+func (b *bashRun) explain(ctx context.Context, run *LineRun, note failedNote, noted notes) {
+	b.explainMismatches(ctx, noted, note.line)
+	run.Mismatches = b.tools.takeMismatches()
+
+	printed := run.Outcome.Stages[0]
+	stages := b.plan.stages(note, run.Mismatches != nil)
+	culprit := &stages[max(0, slices.IndexFunc(stages, func(s shell.Stage) bool { return s.Status != 0 }))]
+	culprit.Stdout, culprit.Stderr = printed.Stdout, printed.Stderr
+	if culprit.Status < 0 && strings.Contains(run.Text, "2>&1") { // its last words went to FileCheck
+		culprit.Stderr = noted.tail(note.line) + culprit.Stderr
+	}
+	run.Outcome = shell.Outcome{Status: note.status, Stages: stages}
+
+	before, after := b.toolFolders()
+	path, _ := shell.LookupEnv(note.env, "PATH")
+	env := shell.SetEnv(note.env, "PATH", strings.NewReplacer(before, "", after, "").Replace(path))
+	run.Reproduce = b.reproduceBash(b.commands[note.line], note.dir, env)
+}
+
+// bashCommands returns the text of each line as bash is to read it.
+func (sh *Shell) bashCommands() (commands []string) {
+	for i, line := range sh.plan.Lines {
+		command := readFile().ReplaceAllString(line.Text, `$$(cat $1)`)
+		for path, name := range sh.plan.Test.Config.ToolPaths {
+			if strings.Contains(command, path) && sh.replacesPath(path, name) {
+				word := regexp.MustCompile(regexp.QuoteMeta(path) + `($|[\s'"|;&)])`)
+				command = word.ReplaceAllString(command, name+"$1")
+			}
+		}
+		if sh.tools.engine.opts.Coverage {
 			command = fmt.Sprintf("export %s=%s; %s", profileVariable, shell.Quote(profileName(sh.plan, i)), command)
 		}
-		announcement := shell.Quote(fmt.Sprintf("RUN: at line %d: %s", line.Line, line.Text))
-		fmt.Fprintf(&text, "printf '%%s\\n' %s >&2 && { %s; } &&\n", announcement, cmp.Or(command, ":"))
+		commands = append(commands, cmp.Or(command, ":"))
 	}
-	text.WriteString(":\n")
-	return dir, errors.Join(os.WriteFile(filepath.Join(dir, "script"), []byte(text.String()), 0o666),
-		sh.linkTools(dir, text.String()))
+	return commands
+}
+
+// writeScript fills a new folder with the script and the tools that it is to find on PATH. Only bash can be probed.
+func (b *bashRun) writeScript(probed, thorough bool) (err error) {
+	scratch := &b.tools.engine.scratch
+	if err := scratch.create(); err != nil {
+		return err
+	}
+	if b.dir, err = os.MkdirTemp(scratch.path, "bash"); err != nil {
+		return err
+	}
+	var text strings.Builder
+	if b.plan.Test.Config.Pipefail {
+		text.WriteString("set -o pipefail\n")
+	}
+	text.WriteString(`litrun_begin() { litrun_line=$1 litrun_dir=$PWD; printf '%s\n' "$2" >&2; }` + "\n")
+	if probed {
+		text.WriteString(probe(b.dir, b.commands))
+	}
+	for i := range b.commands {
+		text.WriteString(b.step(i) + " &&\n")
+	}
+	text.WriteString(":")
+	if probed {
+		b.writeEnding(&text, thorough)
+	}
+	err = os.WriteFile(filepath.Join(b.dir, "script"), []byte(text.String()+"\n"), 0o666)
+	return errors.Join(err, b.linkTools(b.dir, strings.Join(b.commands, "\n")))
+}
+
+func (b *bashRun) step(i int) string {
+	return fmt.Sprintf("litrun_begin %d %s && { %s; }", i, shell.Quote(announcement(b.plan.Lines[i])), b.commands[i])
+}
+
+// writeEnding notes the failure of a line and, as runLines does, goes on with the lines that only check.
+func (b *bashRun) writeEnding(text *strings.Builder, thorough bool) {
+	const orNote = ` || litrun_failed "$?" "${PIPESTATUS[*]}"` + "\n"
+	text.WriteString(orNote + "[[ ${litrun_status-} ]] || exit 0\n")
+	barrier := -1 // the last line that may have changed the shell
+	for i, line := range b.plan.Lines {
+		switch {
+		case line.List == nil || b.plan.changesShell(line) || b.Gap(line.List) != "":
+			barrier = i
+		case thorough && i > barrier+1 && b.plan.OnlyChecks(line):
+			fmt.Fprintf(text, "((litrun_first <= %d || litrun_first >= %d)) || { %s; }%s", barrier, i, b.step(i), orNote)
+		}
+	}
+	text.WriteString(`exit "$litrun_status"`)
 }
 
 // chosenTools returns the names for which the user has chosen a tool.

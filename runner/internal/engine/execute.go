@@ -111,7 +111,7 @@ func (e *Engine) executeScript(ctx context.Context, p *Plan, r *Result, override
 				}
 			}()
 			if p.Bash {
-				return sh.runBash(ctx)
+				return sh.runBash(ctx, thorough && !p.XFail)
 			}
 			return sh.runLines(ctx, thorough && !p.XFail)
 		})

@@ -60,9 +60,10 @@ func (sh *Shell) Reproduce(list shell.List) string {
 
 // RunLine runs a line, and explains it if it fails.
 func (sh *Shell) RunLine(ctx context.Context, line Line) LineRun {
+	dir, env := sh.Dir, sh.Env
 	run := LineRun{Number: line.Line, Text: line.Text, Outcome: sh.Run(ctx, line.List)}
 	if mismatches := sh.tools.takeMismatches(); run.Failed() {
-		run.Mismatches, run.Hint, run.Reproduce = mismatches, sh.Gap(line.List), sh.Reproduce(line.List)
+		run.Mismatches, run.Hint, run.Reproduce = mismatches, sh.Gap(line.List), sh.reproduceLine(line.List, dir, env)
 	}
 	return run
 }

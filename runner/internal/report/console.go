@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
 
 	"github.com/litrun/litrun/runner/internal/engine"
 )
@@ -35,6 +37,8 @@ type Style struct {
 	Listed        []engine.Code // whose tests the summary names, besides failures
 	RelativePaths bool
 	Slowest       bool
+	FullDiffs     bool // a cause is shown every time, and the summary has all causes
+	Advice        bool // the summary says how to accept a cause
 }
 
 // A Console prints results as they come. It is not safe for concurrent use.
@@ -44,11 +48,17 @@ type Console struct {
 	palette     palette
 	bar         *progressbar.ProgressBar
 	done, total int
+	columns     int
+	ration      *ration
 }
 
 // NewConsole returns a console that prints to w.
 func NewConsole(w io.Writer, style Style) *Console {
-	return &Console{style: style, out: bufio.NewWriterSize(w, 32<<10), palette: palette{style.Color}}
+	c := &Console{style: style, out: bufio.NewWriterSize(w, 32<<10), palette: palette{style.Color}, columns: columnsOf(w)}
+	if !style.FullDiffs {
+		c.ration = &ration{shown: map[string]int{}, withheld: map[string]int{}}
+	}
+	return c
 }
 
 // Start announces a run.
@@ -63,11 +73,7 @@ func (c *Console) Start(selected, discovered, workers int) {
 	}
 	fmt.Fprintf(c.out, "-- Testing: %d%s tests, %d workers --\n", selected, of, workers)
 	if c.style.Progress && selected > 0 {
-		c.bar = progressbar.NewOptions(selected,
-			progressbar.OptionSetWriter(c.out), progressbar.OptionShowCount(),
-			progressbar.OptionSetDescription("Testing"),
-			progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionSetRenderBlankState(true),
-			progressbar.OptionClearOnFinish())
+		c.bar = c.newBar()
 	}
 }
 
@@ -75,11 +81,12 @@ func (c *Console) Start(selected, discovered, workers int) {
 func (c *Console) Flush() error { return c.out.Flush() }
 
 // Result prints one result.
-func (c *Console) Result(r *engine.Result) {
+func (c *Console) Result(e *Entry) {
+	r := e.result
 	c.done++
 	if c.style.Results.covers(r.Code) || len(r.Notes) > 0 && c.style.Results != Off {
 		c.clearBar()
-		c.printResult(r)
+		c.printResult(e)
 	}
 	if c.bar != nil {
 		_ = c.bar.Add(1) // Flush reports a failed write
@@ -102,30 +109,29 @@ func (c *Console) paintCode(code engine.Code, text string) string {
 	return c.palette.paint(yellow, text)
 }
 
-func (c *Console) printResult(r *engine.Result) {
-	extra := ""
+const stars = "********************"
+
+func (c *Console) printResult(e *Entry) {
+	r, extra := e.result, ""
 	if len(r.Attempts) > 1 {
 		extra = fmt.Sprintf(", %d of %d attempts", len(r.Attempts), r.MaxAttempts)
 	}
-	if r.Cached {
-		extra += ", cached"
-	}
-	if r.Fallback {
-		extra += ", fallback"
+	if remark := e.remark(); remark != "" {
+		extra += ", " + remark
 	}
 	name := oneLine(r.Test.Name)
 	fmt.Fprintf(c.out, "%s: %s (%d of %d%s)\n", c.paintCode(r.Code, string(r.Code)), name, c.done, c.total, extra)
 
-	const stars = "********************"
 	foreign := r.Test.Config.Format != ""
 	switch {
 	case c.style.Transcripts.covers(r.Code):
 		if r.Code.IsFailure() {
 			fmt.Fprintf(c.out, "%s TEST '%s' FAILED %s\n", stars, name, stars)
 		}
-		fmt.Fprintf(c.out, "%s\n%s\n", defuse(transcript(r)+explain(r, c.palette)), stars)
+		fmt.Fprintf(c.out, "%s\n%s\n", defuse(transcript(r)+e.explain(c.palette, nil)), stars)
+	case e.Standing == AsBefore && !c.style.FullDiffs:
 	case c.style.Explanations && (r.Code.IsFailure() || len(r.Notes) > 0):
-		text := explain(r, c.palette)
+		text := e.explain(c.palette, c.ration)
 		if n := len(r.Attempts); n > 0 && (foreign || r.Attempts[n-1].Lines == nil) {
 			text += gutter("  | ", excerpt(r.Attempts[n-1].Output))
 		}
@@ -152,4 +158,35 @@ func defuse(text string) string {
 		b.WriteString(line)
 	}
 	return b.String()
+}
+
+// newBar returns a progress bar that fits on one line of the terminal, as it can redraw no more.
+func (c *Console) newBar() *progressbar.ProgressBar {
+	const widest, narrowest = 40, 10
+	counts := len(fmt.Sprintf(" 100%% || (%d/%[1]d)  ", c.total))
+	description, width := "Testing", min(widest, c.columns-counts-len("Testing [59m59s:9h59m59s] "))
+	roomy := width >= narrowest
+	if !roomy {
+		description, width = "", max(1, c.columns-counts)
+	}
+	return progressbar.NewOptions(c.total,
+		progressbar.OptionSetWriter(c.out),
+		progressbar.OptionSetWidth(width),
+		progressbar.OptionShowCount(),
+		progressbar.OptionSetDescription(description),
+		progressbar.OptionSetPredictTime(roomy),
+		progressbar.OptionSetElapsedTime(roomy),
+		progressbar.OptionThrottle(50*time.Millisecond),
+		progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionClearOnFinish())
+}
+
+// columnsOf returns the width of the terminal that w is, or else the usual one.
+func columnsOf(w io.Writer) int {
+	if file, ok := w.(*os.File); ok {
+		if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
+			return columns
+		}
+	}
+	return 80
 }

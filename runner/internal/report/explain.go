@@ -41,9 +41,10 @@ func failedLines(r *engine.Result) (lines []*engine.LineRun) {
 	return lines
 }
 
-// explain says, as briefly as it can, why a test failed or did not run.
-func explain(r *engine.Result, p palette) string {
+// explain says, as briefly as it can, why a test failed or did not run. It leaves out what the ration does not allow.
+func (e *Entry) explain(p palette, allowed *ration) string {
 	var b strings.Builder
+	r := e.result
 	place := func(line int) string {
 		where := Relative(r.Test.File())
 		if line > 0 {
@@ -67,13 +68,13 @@ func explain(r *engine.Result, p palette) string {
 		return b.String()
 	}
 	for _, line := range failedLines(r) {
+		diff, worthwhile := e.diff(line, p, allowed)
+		if !worthwhile {
+			continue
+		}
 		fmt.Fprintln(&b, place(line.Number), printable(cause(line)))
 		b.WriteString(gutter("  | ", evidence(line)))
-		for _, failure := range line.Mismatches {
-			shown := *failure
-			shown.CheckFile = Relative(failure.CheckFile)
-			shown.WriteDiff(&b, p.on)
-		}
+		b.WriteString(diff)
 		if line.Hint != "" {
 			fmt.Fprintln(&b, p.paint(yellow, "hint:"), printable(line.Hint))
 		}
@@ -81,7 +82,26 @@ func explain(r *engine.Result, p palette) string {
 			fmt.Fprintln(&b, p.paint(faint, "to reproduce:"), printable(line.Reproduce))
 		}
 	}
-	return b.String()
+	return b.String() + allowed.settle(e, p)
+}
+
+// diff returns those hunks of a line that the ration allows, and whether the line is worth showing at all.
+func (e *Entry) diff(line *engine.LineRun, p palette, allowed *ration) (text string, worthwhile bool) {
+	ids, isWhole := e.lineCauses[line]
+	if isWhole && !allowed.allows(ids) {
+		return "", false
+	}
+	var b strings.Builder
+	for _, failure := range line.Mismatches {
+		shown := filecheck.Failure{CheckFile: Relative(failure.CheckFile)}
+		for i := range failure.Hunks {
+			if isWhole || allowed.allows(e.hunkCauses[&failure.Hunks[i]]) {
+				shown.Hunks = append(shown.Hunks, failure.Hunks[i])
+			}
+		}
+		shown.WriteDiff(&b, p.on)
+	}
+	return b.String(), isWhole || b.Len() > 0
 }
 
 func programName(stage shell.Stage) string {
@@ -99,6 +119,8 @@ func programName(stage shell.Stage) string {
 	return name
 }
 
+const mismatchHeadline = "the output does not match the checks"
+
 // cause names what failed first on a line.
 func cause(line *engine.LineRun) string {
 	if err := line.Outcome.Err; err != nil {
@@ -109,7 +131,7 @@ func cause(line *engine.LineRun) string {
 		case stage.Status < 0:
 			return fmt.Sprintf("%s was ended by signal %d", name, -stage.Status)
 		case stage.Status > 0 && name == engine.FileCheck && hasDiff(line):
-			return "the output does not match the checks"
+			return mismatchHeadline
 		case stage.Status > 0:
 			return fmt.Sprintf("%s exited with status %d", name, stage.Status)
 		}

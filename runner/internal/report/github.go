@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/runner/internal/engine"
@@ -15,16 +16,16 @@ var diffMarks = map[string]string{"context": "  ", "expected": "- ", "actual": "
 
 // text returns the problem's message and diff as plain lines.
 func (p Problem) text() string {
-	text := strings.TrimRight(p.Message, "\n")
+	lines := []string{strings.TrimRight(p.Message, "\n")}
 	for _, line := range p.Diff {
-		text += "\n" + diffMarks[line.Kind] + line.Text
+		lines = append(lines, diffMarks[line.Kind]+line.Text)
 	}
-	return printable(text)
+	return printable(strings.Join(lines, "\n"))
 }
 
-// GitHub shows the first few annotations of a step, and refuses a summary above 1 MiB.
+// GitHub keeps ten errors of a step, and refuses a summary above 1 MiB.
 const (
-	maxAnnotations = 50
+	MaxAnnotations = 10
 	maxSummary     = 512 << 10
 )
 
@@ -33,25 +34,62 @@ var (
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// WriteAnnotations writes the workflow commands that mark failing lines on GitHub.
-// Every test's first problem comes before any test's second.
+// Annotation returns the workflow command that marks a line on GitHub as an error.
+func Annotation(file string, line int, title, message string) string {
+	return fmt.Sprintf("::error file=%s,line=%d,title=%s::%s\n",
+		escapeProperty.Replace(oneLine(inWorkspace(file))), max(line, 1),
+		escapeProperty.Replace(oneLine(title)), escapeMessage.Replace(defuse(printable(message))))
+}
+
+func (t *Record) annotation(p Problem, more string) string {
+	return Annotation(p.File, p.Line, string(t.Code)+": "+t.Name, p.text()+more)
+}
+
+// WriteAnnotations marks a failing line for each cause. Without a baseline, what is left of GitHub's ten goes to other
+// tests.
 func (r *Report) WriteAnnotations(w io.Writer) error {
-	var b strings.Builder
-	for rank, written := 0, 0; rank < maxProblems; rank++ {
-		for i := range r.Tests {
-			t := &r.Tests[i]
-			if rank >= len(t.Problems) || written == maxAnnotations {
-				continue
-			}
-			p := t.Problems[rank]
-			fmt.Fprintf(&b, "::error file=%s,line=%d,title=%s::%s\n", escapeProperty.Replace(inWorkspace(p.File)),
-				max(p.Line, 1),
-				escapeProperty.Replace(string(t.Code)+": "+oneLine(t.Name)), escapeMessage.Replace(defuse(p.text())))
-			written++
+	failed := map[string]*Record{}
+	for i := range r.Tests {
+		if r.Tests[i].Code.IsFailure() {
+			failed[r.Tests[i].Name] = &r.Tests[i]
 		}
 	}
-	_, err := io.WriteString(w, b.String())
+	var annotations []string
+	marked := map[*Record]bool{}
+	leading := r.leadingCauses()
+	for _, c := range leading[:min(len(leading), MaxAnnotations)] {
+		t := failed[c.Failing[0]]
+		if slices.Contains(c.Failing, c.Example.Test) {
+			t = failed[c.Example.Test]
+		}
+		marked[t] = true
+		annotations = append(annotations, t.annotation(t.problemOf(c), "\n\ncause "+c.ID+", "+c.title()))
+	}
+	for i := 0; i < len(r.Tests) && len(annotations) < MaxAnnotations && r.Baseline == nil; i++ {
+		if t := &r.Tests[i]; t.Code.IsFailure() && !marked[t] {
+			if problems := t.loadDetails().Problems; problems != nil {
+				annotations = append(annotations, t.annotation(problems[0], ""))
+			}
+		}
+	}
+	_, err := io.WriteString(w, strings.Join(annotations, ""))
 	return err
+}
+
+// problemOf returns the first place at which t shows a cause.
+func (t *Record) problemOf(c leadingCause) Problem {
+	belongs := func(id string) bool { return slices.Contains(c.MarkIDs(), id) }
+	for _, p := range t.loadDetails().Problems {
+		if slices.ContainsFunc(p.Causes, belongs) {
+			return p
+		}
+	}
+	for _, m := range t.loadMarks() { // it lies beyond the problems that a report lists
+		if belongs(m.ID) && m.Example.File != "" {
+			return Problem{File: m.Example.File, Line: m.Example.Line, Message: strings.Join(m.Example.Lines, "\n")}
+		}
+	}
+	return Problem{File: t.File, Message: c.Summary}
 }
 
 // inWorkspace returns path from the root of the checkout, which is how GitHub finds the file.
@@ -63,33 +101,63 @@ func inWorkspace(path string) string {
 	return filepath.ToSlash(path)
 }
 
-// WriteStepSummary writes the totals and the failures in GitHub's Markdown.
+// A stepSummary is Markdown. Whatever comes from a test stands in an HTML block without a blank line, which GitHub does
+// not read as Markdown.
+type stepSummary struct{ strings.Builder }
+
+func (s *stepSummary) details(title, body string) {
+	escape := func(text string) string {
+		return strings.ReplaceAll(html.EscapeString(printable(text)), "\n", "&#10;")
+	}
+	fmt.Fprintf(s, "\n<details><summary>%s</summary><pre>%s</pre></details>\n", escape(title), escape(excerpt(body)))
+}
+
+// WriteStepSummary writes the causes, the totals and the failures in GitHub's Markdown.
 func (r *Report) WriteStepSummary(w io.Writer) error {
-	var b strings.Builder
-	b.WriteString("### litrun\n\n| Result | Tests |\n|---|--:|\n")
+	var s stepSummary
+	s.WriteString("### litrun\n")
+	s.causes(r.leadingCauses())
+	s.WriteString("\n| Result | Tests |\n|---|--:|\n")
 	counts := r.Counts()
 	for _, kind := range engine.Codes {
 		if counts[kind.Code] > 0 {
-			fmt.Fprintf(&b, "| %s | %d |\n", kind.Label, counts[kind.Code])
+			fmt.Fprintf(&s, "| %s | %d |\n", kind.Label, counts[kind.Code])
 		}
 	}
-	// An HTML block that has no blank line is not read as Markdown.
-	escape := func(text string) string { return strings.ReplaceAll(html.EscapeString(printable(text)), "\n", "&#10;") }
-	for _, t := range r.Tests {
-		if !t.Code.IsFailure() {
-			continue
-		}
-		if b.Len() > maxSummary {
-			b.WriteString("\nMore failures are in the log.\n")
+	for _, list := range r.Baseline.lists() {
+		s.details(fmt.Sprintf("%s: %d", list.Label, len(list.Names)), strings.Join(list.Names, "\n"))
+	}
+	for i := range r.Tests {
+		if s.Len() > maxSummary {
+			s.WriteString("\nMore failures are in the log.\n")
 			break
 		}
-		var text strings.Builder
-		for _, p := range t.Problems {
-			fmt.Fprintf(&text, "%s:%d: %s\n", p.File, max(p.Line, 1), p.text())
+		if t := &r.Tests[i]; t.Code.IsFailure() && t.Standing != AsBefore {
+			s.failure(t)
 		}
-		fmt.Fprintf(&b, "\n<details><summary>%s: %s</summary><pre>%s</pre></details>\n", t.Code, escape(t.Name),
-			escape(excerpt(text.String())))
 	}
-	_, err := io.WriteString(w, b.String()+"\n")
+	_, err := io.WriteString(w, s.String()+"\n")
 	return err
+}
+
+func (s *stepSummary) causes(leading []leadingCause) {
+	const shown = 30
+	if len(leading) > 0 {
+		fmt.Fprintf(s, "\n**%s**\n", Count(len(leading), "cause"))
+	}
+	for _, c := range leading[:min(len(leading), shown)] {
+		lines := slices.Concat([]string{Facts(c.Cause), exampleLocation(c.Example)}, c.Example.Lines, []string{""}, c.Failing)
+		s.details(c.ID+" "+c.title(), strings.Join(lines, "\n"))
+	}
+	if len(leading) > shown {
+		fmt.Fprintf(s, "\nThe JSON and HTML reports have the other %d.\n", len(leading)-shown)
+	}
+}
+
+func (s *stepSummary) failure(t *Record) {
+	var text strings.Builder
+	for _, p := range t.loadDetails().Problems {
+		fmt.Fprintf(&text, "%s:%d: %s\n", p.File, max(p.Line, 1), p.text())
+	}
+	s.details(string(t.Code)+": "+t.Name, text.String())
 }

@@ -11,19 +11,31 @@ import (
 	"github.com/litrun/litrun/runner/internal/engine"
 )
 
+type junitSuite struct {
+	Name     string     `xml:"name,attr"`
+	Tests    int        `xml:"tests,attr"`
+	Failures int        `xml:"failures,attr"`
+	Skipped  int        `xml:"skipped,attr"`
+	Time     seconds    `xml:"time,attr"`
+	Cases    junitCases `xml:"testcase"`
+}
+
+// junitCases are written one at a time, as each has its test's output.
+type junitCases []*Record
+
+func (cases junitCases) MarshalXML(encoder *xml.Encoder, start xml.StartElement) error {
+	for _, t := range cases {
+		if err := encoder.EncodeElement(t.junitCase(), start); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 type junitSuites struct {
 	XMLName xml.Name      `xml:"testsuites"`
 	Time    seconds       `xml:"time,attr"`
 	Suites  []*junitSuite `xml:"testsuite"`
-}
-
-type junitSuite struct {
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Skipped  int         `xml:"skipped,attr"`
-	Time     seconds     `xml:"time,attr"`
-	Cases    []junitCase `xml:"testcase"`
 }
 
 // Earlier attempts are in the elements that Maven's Surefire introduced.
@@ -52,42 +64,23 @@ func (s seconds) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%.3f",
 func (r *Report) WriteJUnit(w io.Writer) error {
 	doc := junitSuites{Time: seconds(r.Elapsed)}
 	suites := map[string]*junitSuite{}
-	for _, t := range r.Tests {
-		name, file, _ := strings.Cut(t.Name, " :: ")
-		name = strings.ReplaceAll(name, ".", "-")
+	for i := range r.Tests {
+		t := &r.Tests[i]
+		name, _ := t.junitNames()
 		if suites[name] == nil {
 			suites[name] = &junitSuite{Name: name}
 			doc.Suites = append(doc.Suites, suites[name])
 		}
 		suite := suites[name]
-		dir, base := path.Split(file)
-		c := junitCase{
-			Class: name + "." + cmp.Or(strings.ReplaceAll(strings.TrimSuffix(dir, "/"), ".", "_"), name),
-			Name:  base,
-			Time:  seconds(t.Elapsed),
-		}
-		var retries []junitMessage
-		for i, retry := range t.Retried {
-			retries = append(retries,
-				junitMessage{fmt.Sprintf("attempt %d failed", i+1), string(engine.Fail), retry.Output})
-		}
 		switch {
 		case t.Code.IsFailure():
-			c.Failure, c.Rerun = &junitMessage{t.headline(), string(t.Code), t.Output}, retries
 			suite.Failures++
 		case t.didNotRun():
-			c.Skipped = &junitMessage{Message: t.headline()}
 			suite.Skipped++
-		case t.Code == engine.Updated:
-			c.Output = "updated: the test failed, and passes now that it is rewritten"
-		case t.Cached:
-			c.Output = "cached: the test passed before with the same inputs"
-		default:
-			c.Flaky = retries
 		}
 		suite.Tests++
-		suite.Time += c.Time
-		suite.Cases = append(suite.Cases, c)
+		suite.Time += seconds(t.Elapsed)
+		suite.Cases = append(suite.Cases, t)
 	}
 	encoder := xml.NewEncoder(w)
 	encoder.Indent("", "  ")
@@ -96,11 +89,43 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	return encoder.Encode(doc)
 }
 
+func (t *Record) junitNames() (suite, file string) {
+	suite, file, _ = strings.Cut(t.Name, " :: ")
+	return strings.ReplaceAll(suite, ".", "-"), file
+}
+
+func (t *Record) junitCase() junitCase {
+	suite, file := t.junitNames()
+	dir, base := path.Split(file)
+	class := cmp.Or(strings.ReplaceAll(strings.TrimSuffix(dir, "/"), ".", "_"), suite)
+	c := junitCase{Class: suite + "." + class, Name: base, Time: seconds(t.Elapsed)}
+	details := t.loadDetails()
+	var retries []junitMessage
+	for i, retry := range details.Retried {
+		message := fmt.Sprintf("attempt %d failed", i+1)
+		retries = append(retries, junitMessage{Message: message, Type: string(engine.Fail), Text: retry.Output})
+	}
+	switch {
+	case t.Code.IsFailure():
+		c.Failure = &junitMessage{Message: t.headline(details), Type: string(t.Code), Text: details.Output}
+		c.Rerun = retries
+	case t.didNotRun():
+		c.Skipped = &junitMessage{Message: t.headline(details)}
+	case t.Code == engine.Updated:
+		c.Output = "updated: the test failed, and passes now that it is rewritten"
+	case t.Cached:
+		c.Output = "cached: the test passed before with the same inputs"
+	default:
+		c.Flaky = retries
+	}
+	return c
+}
+
 // headline is one line on why a test failed or did not run.
-func (t *Record) headline() string {
-	text := t.Output
-	if len(t.Problems) > 0 {
-		text = t.Problems[0].Message
+func (t *Record) headline(details Details) string {
+	text := details.Output
+	if len(details.Problems) > 0 {
+		text = details.Problems[0].Message
 	}
 	text, _, _ = strings.Cut(text, "\n")
 	return cmp.Or(text, map[engine.Code]string{

@@ -27,6 +27,9 @@ func Merge(parts []Part) (*Report, error) {
 	workers := 0
 	for _, part := range parts {
 		all.Elapsed = max(all.Elapsed, part.Elapsed)
+		if part.NoExecute {
+			faults = append(faults, fmt.Errorf("%s is of a run with --no-execute, which tests nothing", part.Path))
+		}
 		firstWorker := workers
 		for _, t := range part.Tests {
 			if other, twice := source[t.Name]; twice {
@@ -48,6 +51,9 @@ func Merge(parts []Part) (*Report, error) {
 	}
 	if shard := parts[0].Shard; shard != nil && len(all.Tests) != shard.Total {
 		faults = append(faults, fmt.Errorf("the reports have %d of %d tests", len(all.Tests), shard.Total))
+	}
+	if !slices.ContainsFunc(all.Tests, func(t Record) bool { return t.Code != engine.Excluded }) {
+		faults = append(faults, errors.New("the reports have no tests"))
 	}
 	if n := len(faults) - maxFaults; n > 0 {
 		faults = append(faults[:maxFaults], fmt.Errorf("and %d more", n))

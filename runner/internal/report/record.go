@@ -10,19 +10,21 @@ import (
 	"time"
 
 	"github.com/litrun/litrun/checks"
+	"github.com/litrun/litrun/runner/internal/causes"
 	"github.com/litrun/litrun/runner/internal/engine"
 )
 
-// A Report is a whole run. As JSON it is lit's format with more fields.
+// A Report is a whole run.
 type Report struct {
-	Version [3]int   `json:"__version__"` // of the lit whose format this is
-	Elapsed float64  `json:"elapsed"`
-	Shard   *Shard   `json:"shard,omitempty"`
-	Tests   []Record `json:"tests"`
+	Version   [3]int // of the lit whose format the JSON has
+	Elapsed   float64
+	Shard     *Shard
+	NoExecute bool // no command was run
+	Tests     []Record
 
-	// Only a file has these; in memory such tests are among the others.
-	Skipped  []string `json:"skipped,omitempty"`  // selected, but not run to their end
-	Excluded []string `json:"excluded,omitempty"` // in this shard, but left out by --exclude-xfail
+	// Conclude fills these in.
+	Causes   []causes.Cause
+	Baseline *Comparison // nil without a baseline
 }
 
 // LitVersion is the release of lit that the reports and flags follow.
@@ -36,20 +38,40 @@ type Shard struct {
 	Selection string `json:"selection"` // a digest of their names
 }
 
-// A Record is a result as reports keep it.
+// A Record is what stays in memory of a result. The rest is in a Spool.
 type Record struct {
-	Name      string      `json:"name"`
-	Code      engine.Code `json:"code"`
-	Output    string      `json:"output"`
-	Elapsed   float64     `json:"elapsed"`
-	File      string      `json:"file,omitempty"`
-	Subtarget string      `json:"subtarget,omitempty"`
-	Start     float64     `json:"start,omitempty"` // seconds since 1970
-	Worker    int         `json:"worker,omitempty"`
-	Cached    bool        `json:"cached,omitempty"`
-	Fallback  bool        `json:"fallback,omitempty"`
-	Retried   []Retry     `json:"retried,omitempty"`
-	Problems  []Problem   `json:"problems,omitempty"`
+	Name        string      `json:"name"`
+	Code        engine.Code `json:"code"`
+	Elapsed     float64     `json:"elapsed"`
+	File        string      `json:"file,omitempty"`
+	Subtarget   string      `json:"subtarget,omitempty"`
+	Start       float64     `json:"start,omitempty"` // seconds since 1970
+	Worker      int         `json:"worker,omitempty"`
+	Cached      bool        `json:"cached,omitempty"`
+	Fallback    bool        `json:"fallback,omitempty"`
+	Fingerprint string      `json:"fingerprint,omitempty"` // the same for a test that fails in the same way
+	Standing    Standing    `json:"baseline,omitempty"`
+
+	details, marks stored
+}
+
+// Details are the bulky part of a result.
+type Details struct {
+	Output   string    `json:"output"`
+	Retried  []Retry   `json:"retried,omitempty"`
+	Problems []Problem `json:"problems,omitempty"`
+}
+
+// An Entry is a whole result, as the JSON report has it.
+type Entry struct {
+	Record
+	Details
+	Marks []causes.Mark `json:"marks,omitempty"`
+
+	// These are set only in an entry that comes from a run.
+	result     *engine.Result
+	lineCauses map[*engine.LineRun][]string
+	hunkCauses map[*checks.Hunk][]string
 }
 
 // A Retry is an attempt that failed and was followed by another.
@@ -63,6 +85,7 @@ type Problem struct {
 	File    string     `json:"file"`
 	Line    int        `json:"line,omitempty"`
 	Message string     `json:"message"`
+	Causes  []string   `json:"causes,omitempty"` // the IDs of its marks
 	Diff    []DiffLine `json:"diff,omitempty"`
 }
 
@@ -73,14 +96,11 @@ type DiffLine struct {
 	InputLine int      `json:"input_line,omitempty"`
 	Text      string   `json:"text"`
 	Changed   [][2]int `json:"changed,omitempty"` // byte ranges of Text
+	Note      string   `json:"note,omitempty"`
 }
 
-var diffKinds = map[checks.DiffKind]string{
-	checks.Context: "context", checks.Expected: "expected", checks.Actual: "actual", checks.Forbidden: "forbidden",
-}
-
-// NewRecord returns the record of r. Unless detailed, it has no output and no problems.
-func NewRecord(r *engine.Result, detailed bool) Record {
+// NewRecord returns the record of r, without details.
+func NewRecord(r *engine.Result) Record {
 	record := Record{
 		Name: r.Test.Name, Code: r.Code, Elapsed: r.Elapsed.Seconds(), File: Relative(r.Test.File()),
 		Worker: r.Worker, Cached: r.Cached, Fallback: r.Fallback,
@@ -91,57 +111,51 @@ func NewRecord(r *engine.Result, detailed bool) Record {
 	if !r.Start.IsZero() {
 		record.Start = float64(r.Start.UnixMicro()) / float64(time.Second/time.Microsecond)
 	}
-	if !detailed {
-		return record
-	}
-	record.Output = explain(r, palette{}) + transcript(r)
-	for _, a := range r.Attempts[:max(len(r.Attempts)-1, 0)] {
-		record.Retried = append(record.Retried, Retry{attemptLog(a), a.Elapsed.Seconds()})
-	}
-	if r.Code.IsFailure() {
-		record.Problems = problems(r)
-	}
 	return record
 }
 
-// maxProblems bounds the places that a report lists for one test; its output has the rest.
-const maxProblems = 100
-
-func problems(r *engine.Result) (list []Problem) {
-	file := Relative(r.Test.File())
-	if r.Reason != "" {
-		list = append(list, Problem{File: file, Line: r.ReasonLine, Message: r.Reason})
+// NewEntry returns the entry of r, with the problems and causes of a failure. Transcribe adds its output.
+func NewEntry(r *engine.Result) *Entry {
+	e := &Entry{Record: NewRecord(r), result: r}
+	if r.Code.IsFailure() {
+		e.diagnose()
 	}
-	for _, line := range failedLines(r) {
-		before := len(list)
-		for _, failure := range line.Mismatches {
-			for _, hunk := range failure.Hunks {
-				list = append(list, hunkProblem(Relative(failure.CheckFile), hunk))
-			}
-		}
-		if len(list) == before {
-			list = append(list, Problem{File: file, Line: line.Number, Message: cause(line) + "\n" + evidence(line)})
-		}
-	}
-	if list == nil {
-		list = append(list, Problem{File: file, Message: excerpt(transcript(r))})
-	}
-	return list[:min(len(list), maxProblems)]
+	return e
 }
 
-func hunkProblem(file string, hunk checks.Hunk) Problem {
-	p := Problem{File: file, Line: hunk.CheckLine, Message: hunk.Prefix + " does not match"}
-	if hunk.Label != "" {
-		p.Message += " in " + hunk.Label
+// Transcribe fills in what the test has printed.
+func (e *Entry) Transcribe() {
+	r := e.result
+	e.Output = e.explain(palette{}, nil) + transcript(r)
+	for _, a := range r.Attempts[:max(len(r.Attempts)-1, 0)] {
+		e.Retried = append(e.Retried, Retry{Output: attemptLog(a), Elapsed: a.Elapsed.Seconds()})
 	}
-	for _, l := range hunk.Lines {
-		line := DiffLine{Kind: diffKinds[l.Kind], CheckLine: l.CheckLine, InputLine: l.InputLine, Text: l.Text}
-		for _, span := range l.Changed {
-			line.Changed = append(line.Changed, [2]int{span.Start, span.End})
-		}
-		p.Diff = append(p.Diff, line)
+}
+
+// LoadOutput reads back what the test has printed.
+func (t *Record) LoadOutput() string { return t.loadDetails().Output }
+
+// loadDetails reads t's details back.
+func (t *Record) loadDetails() (d Details) {
+	t.details.load(&d)
+	return d
+}
+
+func (t *Record) loadMarks() (marks []causes.Mark) {
+	t.marks.load(&marks)
+	return marks
+}
+
+// Conclude groups the failures of r, and compares them with the baseline if that is not nil.
+func (r *Report) Conclude(baseline *Baseline) {
+	var grouper causes.Grouper
+	for i := range r.Tests {
+		grouper.Add(r.Tests[i].Name, r.Tests[i].loadMarks())
 	}
-	return p
+	r.Causes = grouper.Causes()
+	if baseline != nil {
+		r.Baseline = baseline.compare(r)
+	}
 }
 
 var workingDir = sync.OnceValue(func() string {

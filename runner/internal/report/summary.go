@@ -27,7 +27,7 @@ func (r *Report) count(has func(*Record) bool) (n int) {
 	return n
 }
 
-// Summary ends a run with the tests that failed and the totals, in lit's layout.
+// Summary ends a run with the tests that failed, their causes and the totals. All but the causes is in lit's layout.
 func (c *Console) Summary(r *Report) {
 	c.clearBar()
 	if c.style.Slowest {
@@ -37,8 +37,9 @@ func (c *Console) Summary(r *Report) {
 	labelWidth, countWidth := 0, 0
 	counted := func(code engine.Code) bool { return counts[code] > 0 && (code.IsFailure() || !c.style.Terse) }
 	for _, kind := range engine.Codes {
-		if counts[kind.Code] > 0 && (kind.Code.IsFailure() || slices.Contains(c.style.Listed, kind.Code)) {
-			fmt.Fprintf(c.out, "%s\n%s Tests (%d):\n", strings.Repeat("*", 20), kind.Label, counts[kind.Code])
+		listed := kind.Code.IsFailure() && r.Baseline == nil || slices.Contains(c.style.Listed, kind.Code)
+		if listed && counts[kind.Code] > 0 {
+			fmt.Fprintf(c.out, "%s\n%s Tests (%d):\n", stars, kind.Label, counts[kind.Code])
 			c.printNames(r, kind.Code)
 		}
 		if counted(kind.Code) {
@@ -46,7 +47,9 @@ func (c *Console) Summary(r *Report) {
 				max(countWidth, len(fmt.Sprint(counts[kind.Code])))
 		}
 	}
+	c.printComparison(r.Baseline)
 	if !c.style.Terse {
+		c.printCauses(r)
 		fmt.Fprintf(c.out, "\nTesting Time: %.2fs\n", r.Elapsed)
 	}
 	fmt.Fprintf(c.out, "\nTotal Discovered Tests: %d\n", len(r.Tests))
@@ -61,6 +64,23 @@ func (c *Console) Summary(r *Report) {
 	}
 	if n := r.count(func(t *Record) bool { return t.Fallback }); n > 0 {
 		fmt.Fprintf(c.out, "Run again on the fallback: %d\n", n)
+	}
+	if b := r.Baseline; b != nil {
+		fmt.Fprintf(c.out, "Against the baseline: %d new, %d failing differently, %d failing as before, %d fixed\n",
+			len(b.New), len(b.Different), len(b.AsBefore), len(b.Fixed))
+	}
+}
+
+func (c *Console) printComparison(comparison *Comparison) {
+	for _, list := range comparison.lists() {
+		if len(list.Names) == 0 || list.Quiet && !c.style.FullDiffs {
+			continue
+		}
+		fmt.Fprintf(c.out, "%s\n%s (%d):\n", stars, list.Label, len(list.Names))
+		for _, name := range list.Names {
+			fmt.Fprintf(c.out, "  %s\n", oneLine(name))
+		}
+		fmt.Fprintln(c.out)
 	}
 }
 
