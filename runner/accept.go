@@ -166,7 +166,8 @@ func (d *decisions) confirm(ctx context.Context, f *failedFile) (out update.Outc
 	for _, e := range entries {
 		for _, m := range e.Marks {
 			covers := func(c *causes.Cause) bool { return slices.Contains(c.MarkIDs(), m.ID) }
-			if summary := report.OneLine(m.Summary); !slices.ContainsFunc(f.accepted, covers) && !slices.Contains(unseen, summary) {
+			summary := report.OneLine(m.Summary)
+			if !slices.ContainsFunc(f.accepted, covers) && !slices.Contains(unseen, summary) {
 				unseen = append(unseen, summary)
 			}
 		}

@@ -22,7 +22,8 @@ func (o RunOptions) saveLastRun(s *session, all *report.Report) {
 	here, _ := os.Getwd()
 	run := lastrun.Run{
 		Paths: fullPaths(o.Paths), Tools: map[string]string{}, SearchPath: fullPaths(o.SearchPath), Shell: o.Shell,
-		ConfigPrefix: o.Lit.ConfigPrefix, Params: o.Lit.Params, Launcher: fullIfPath(o.Lit.Launcher), Causes: all.Causes,
+		ConfigPrefix: o.Lit.ConfigPrefix, Params: o.Lit.Params, Launcher: fullIfPath(o.Lit.Launcher),
+		Causes: all.Causes,
 	}
 	for name, choice := range o.Tools {
 		run.Tools[name] = fullIfPath(choice)

@@ -171,7 +171,9 @@ func (r *reviewer) ask(ctx context.Context, subject string, choices []answer) an
 	for !r.quit {
 		fmt.Fprintf(r.out, "%s: %s? ", subject, strings.Join(labels, ", "))
 		typed, ok := r.readLine(ctx)
-		i := slices.IndexFunc(choices, func(a answer) bool { return typed != "" && strings.HasPrefix(string(a), typed) })
+		i := slices.IndexFunc(choices, func(a answer) bool {
+			return typed != "" && strings.HasPrefix(string(a), typed)
+		})
 		r.quit = !ok || i >= 0 && choices[i] == quit
 		if ok && i >= 0 {
 			return choices[i]

@@ -206,7 +206,8 @@ func addReportFlags(flags *pflag.FlagSet, r *runner.Reports) {
 	flags.StringVar(&r.HTML, "html", "", "write a page with a grid of results and side-by-side diffs to `FILE`")
 	flags.BoolVar(&r.GitHub, "github", os.Getenv("GITHUB_ACTIONS") == "true",
 		"annotate failing lines and write a step summary (on under GitHub Actions)")
-	flags.StringVar(&r.Baseline, "baseline", "", "fail only for tests that do not fail as in this earlier JSON `REPORT`")
+	flags.StringVar(&r.Baseline, "baseline", "",
+		"fail only for tests that do not fail as in this earlier JSON `REPORT`")
 	flags.BoolVar(&r.FailuresOnly, "report-failures-only", false, "keep only failures in the reports")
 	flags.BoolVar(&r.UniqueNames, "use-unique-output-file-name", false, "add a random part to each report's name")
 }

@@ -97,7 +97,9 @@ func sameOperandShapes(a, b *line) bool {
 func (c *comparison) marked() bool { return c.old.partner == c.new }
 
 func (c *comparison) add(e edit) {
-	e.kind, e.old, e.new = Edited, c.old, c.new
+	e.kind = Edited
+	e.old = c.old
+	e.new = c.new
 	if c.old.title() == c.new.title() && !strings.Contains(e.summary, c.new.title()) {
 		e.context = []string{"in " + c.new.title()}
 	}

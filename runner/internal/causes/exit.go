@@ -27,7 +27,8 @@ var signatures = sync.OnceValue(func() []signature {
 		{Crash, regexp.MustCompile(`(LLVM ERROR: .*)`), ""},
 		{Crash, regexp.MustCompile(`(?m)((?:^panic: |panicked:? ).*)`), ""},
 		{MissingTool, regexp.MustCompile(`(?m)([^\s':/]+)'?: (?:command )?not found$`), "command not found: "},
-		{MissingTool, regexp.MustCompile("(?m)(?:: line \\d+: \\S*/|unable to find `)([^\\s':/]+)(?:: No such file|' in PATH)"),
+		{MissingTool,
+			regexp.MustCompile("(?m)(?:: line \\d+: \\S*/|unable to find `)([^\\s':/]+)(?:: No such file|' in PATH)"),
 			"command not found: "},
 	}
 })
@@ -35,7 +36,8 @@ var signatures = sync.OnceValue(func() []signature {
 var (
 	framePattern = sync.OnceValue(func() *regexp.Regexp {
 		// "#3 0x7f12 f(int) (lib.so+0x1)" with a symbolizer, "3  lib.so 0x7f12 f(int) + 12" without.
-		return regexp.MustCompile(`(?m)^\s*(?:#\d+|\d+\s+\S+)\s+0x[0-9a-f]+ (?:in )?((?:\(anonymous namespace\)|[^(\n/])+)`)
+		return regexp.MustCompile(
+			`(?m)^\s*(?:#\d+|\d+\s+\S+)\s+0x[0-9a-f]+ (?:in )?((?:\(anonymous namespace\)|[^(\n/])+)`)
 	})
 	passPattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`Running pass ['"]([^'"]+)`) })
 	errorPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\berror: *(.+)`) })

@@ -115,7 +115,8 @@ func (f *function) add(l, previous *line) {
 		f.old = append(f.old, l)
 	default:
 		f.new = append(f.new, l)
-		if previous != nil && previous.row.Kind == checks.Expected && (previous.row.Changed != nil || l.row.Changed != nil) {
+		if previous != nil && previous.row.Kind == checks.Expected &&
+			(previous.row.Changed != nil || l.row.Changed != nil) {
 			l.partner, previous.partner = previous, l
 		}
 	}

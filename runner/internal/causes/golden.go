@@ -34,7 +34,9 @@ func readDiff(printed string, outputFirst bool) (hunks []checks.Hunk) {
 		case line == "":
 			continue
 		case strings.HasPrefix(line, "@@"), line == "***************", isDigit(line[0]):
-			hunks, side, unified = append(hunks, checks.Hunk{}), first, line[0] == '@'
+			hunks = append(hunks, checks.Hunk{})
+			side = first
+			unified = line[0] == '@'
 			continue
 		case hunks == nil || strings.IndexByte(" -+<>!", line[0]) < 0:
 			continue

@@ -57,7 +57,10 @@ func (g *Grouper) Add(test string, marks []Mark) {
 }
 
 func newGroup(m Mark) *group {
-	m.Context, m.Subtargets, m.Places, m.Instructions = nil, nil, 0, 0
+	m.Context = nil
+	m.Subtargets = nil
+	m.Places = 0
+	m.Instructions = 0
 	return &group{Mark: m}
 }
 
@@ -169,7 +172,8 @@ func (g *Grouper) Causes() []Cause {
 
 func (g *group) cause(perTest map[string]int) Cause {
 	c := Cause{
-		ID: g.ID, Summary: strings.TrimSpace(g.Summary + " " + g.where()), Tests: g.tests, Kind: g.Kind, Places: g.Places,
+		ID: g.ID, Summary: strings.TrimSpace(g.Summary + " " + g.where()), Tests: g.tests, Kind: g.Kind,
+		Places:       g.Places,
 		Instructions: g.Instructions, Subtargets: g.Subtargets, Example: g.Example, Joins: g.joins,
 	}
 	slices.SortFunc(c.Subtargets, CompareSubtargets)

@@ -41,7 +41,8 @@ func (n *naming) follows(r renaming) bool {
 		return true
 	}
 	bypasses := func(l *line) bool { return l.mentions(r.to.text) }
-	return !r.defines && (n.inserted[r.to.text] && n.isLive(r.from.text) || slices.ContainsFunc(n.removed[r.from.text], bypasses))
+	return !r.defines && (n.inserted[r.to.text] && n.isLive(r.from.text) ||
+		slices.ContainsFunc(n.removed[r.from.text], bypasses))
 }
 
 func (n *naming) isLive(name string) bool {
@@ -88,7 +89,9 @@ func (n *naming) edits(compared []comparison) (edits []edit) {
 		case len(n.defined) == 0 && slices.ContainsFunc(own, stray):
 			e.summary = "another register or value is read"
 		default:
-			e.kind, e.summary, e.context = Renamed, "only registers renamed", nil
+			e.kind = Renamed
+			e.summary = "only registers renamed"
+			e.context = nil
 		}
 		e.key = e.summary
 		edits = append(edits, e)

@@ -187,7 +187,9 @@ func opcodeIndex(tokens []token, start int) int {
 // isLabel reports whether the line begins a block.
 func (s statement) isLabel() bool {
 	i := slices.IndexFunc(s.tokens, func(t token) bool { return t.text != ";" && t.text != "#" })
-	if i < 0 || !s.tokens[i].isName() || slices.ContainsFunc(s.tokens, func(t token) bool { return t.text == "=" && t.spaced }) {
+	if i < 0 || !s.tokens[i].isName() || slices.ContainsFunc(s.tokens, func(t token) bool {
+		return t.text == "=" && t.spaced
+	}) {
 		return false
 	}
 	return slices.ContainsFunc(s.tokens[i:], func(t token) bool { return t.text == ":" })
@@ -215,7 +217,8 @@ func (s statement) title() string {
 	}
 	name := s.tokens[s.opcode].text
 	// Calls of different intrinsics have as little in common as different instructions.
-	if i := slices.IndexFunc(s.tokens, func(t token) bool { return strings.HasPrefix(t.text, "@llvm.") }); i > s.opcode {
+	i := slices.IndexFunc(s.tokens, func(t token) bool { return strings.HasPrefix(t.text, "@llvm.") })
+	if i > s.opcode {
 		name += " " + withoutOverloads(s.tokens[i].text)
 	}
 	return quote(name)

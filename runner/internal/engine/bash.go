@@ -201,7 +201,8 @@ func (b *bashRun) writeEnding(text *strings.Builder, thorough bool) {
 		case line.List == nil || b.plan.changesShell(line) || b.Gap(line.List) != "":
 			barrier = i
 		case thorough && i > barrier+1 && b.plan.OnlyChecks(line):
-			fmt.Fprintf(text, "((litrun_first <= %d || litrun_first >= %d)) || { %s; }%s", barrier, i, b.step(i), orNote)
+			fmt.Fprintf(text, "((litrun_first <= %d || litrun_first >= %d)) || { %s; }%s", barrier, i,
+				b.step(i), orNote)
 		}
 	}
 	text.WriteString(`exit "$litrun_status"`)

@@ -135,7 +135,8 @@ func (e *Engine) ownName() string {
 }
 
 // commandWord matches a word at a place where bash may start a program, with what stands before it.
-const commandWord = `((?:^|[|;&({` + "`" + `!]|(?:\bnot|\bthen|\bdo|\belse|\bif|\benv|--crash|=\S*)\s)\s*)%s(\s|$|[|;&)])`
+const commandWord = `((?:^|[|;&({` + "`" +
+	`!]|(?:\bnot|\bthen|\bdo|\belse|\bif|\benv|--crash|=\S*)\s)\s*)%s(\s|$|[|;&)])`
 
 // reproduceBash returns a line for a terminal that does what command did in bash. There, the tools that litrun has
 // chosen or supplied were links on PATH, which are gone.

@@ -97,7 +97,8 @@ func (b *Baseline) compare(r *Report) *Comparison {
 		switch {
 		case t.Code.IsFailure():
 			*lists[t.Standing] = append(*lists[t.Standing], t.Name)
-		case failed && !r.NoExecute && (t.Code == engine.Pass || t.Code == engine.FlakyPass || t.Code == engine.Updated):
+		case failed && !r.NoExecute &&
+			(t.Code == engine.Pass || t.Code == engine.FlakyPass || t.Code == engine.Updated):
 			c.Fixed = append(c.Fixed, t.Name)
 		}
 	}

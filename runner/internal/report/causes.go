@@ -38,7 +38,8 @@ func Facts(c *causes.Cause) string {
 		facts = append(facts, "±0 instructions")
 	}
 	if n := len(c.Subtargets); n > maxSubtargets {
-		facts = append(facts, fmt.Sprintf("on %s and %d more", strings.Join(c.Subtargets[:maxSubtargets], " "), n-maxSubtargets))
+		facts = append(facts, fmt.Sprintf("on %s and %d more", strings.Join(c.Subtargets[:maxSubtargets], " "),
+			n-maxSubtargets))
 	} else if n > 0 {
 		facts = append(facts, "on "+strings.Join(c.Subtargets, " "))
 	}
@@ -100,7 +101,8 @@ func (c *Console) printCauses(r *Report) {
 	}
 	fmt.Fprintf(c.out, "%s\nCauses (%d):\n", stars, len(leading))
 	for i, cause := range shown {
-		fmt.Fprintf(c.out, "  %s  %s\n", c.palette.paint(yellow, oneLine(cause.ID)), c.palette.paint(bold, cause.title()))
+		fmt.Fprintf(c.out, "  %s  %s\n", c.palette.paint(yellow, oneLine(cause.ID)),
+			c.palette.paint(bold, cause.title()))
 		if i < causesInFull || len(leading) == causesInFull+1 || c.style.FullDiffs {
 			c.printExample(cause.Cause)
 		}
@@ -110,7 +112,8 @@ func (c *Console) printCauses(r *Report) {
 	}
 	for _, cause := range leading {
 		if cause.Kind.IsChange() && c.style.Advice {
-			fmt.Fprintf(c.out, "Decide with `litrun review`, or accept one with `litrun update --cause %s`.\n", cause.ID)
+			fmt.Fprintf(c.out, "Decide with `litrun review`, or accept one with `litrun update --cause %s`.\n",
+				cause.ID)
 			break
 		}
 	}

@@ -54,7 +54,9 @@ type Console struct {
 
 // NewConsole returns a console that prints to w.
 func NewConsole(w io.Writer, style Style) *Console {
-	c := &Console{style: style, out: bufio.NewWriterSize(w, 32<<10), palette: palette{style.Color}, columns: columnsOf(w)}
+	c := &Console{
+		style: style, out: bufio.NewWriterSize(w, 32<<10), palette: palette{style.Color}, columns: columnsOf(w),
+	}
 	if !style.FullDiffs {
 		c.ration = &ration{shown: map[string]int{}, withheld: map[string]int{}}
 	}

@@ -123,7 +123,9 @@ func hunkProblem(file string, hunk checks.Hunk, ids []string) Problem {
 		p.Message += " in " + hunk.Label
 	}
 	for _, l := range hunk.Lines {
-		line := DiffLine{Kind: diffKinds[l.Kind], CheckLine: l.CheckLine, InputLine: l.InputLine, Text: l.Text, Note: l.Note}
+		line := DiffLine{
+			Kind: diffKinds[l.Kind], CheckLine: l.CheckLine, InputLine: l.InputLine, Text: l.Text, Note: l.Note,
+		}
 		for _, span := range l.Changed {
 			line.Changed = append(line.Changed, [2]int{span.Start, span.End})
 		}

@@ -146,7 +146,8 @@ func (s *stepSummary) causes(leading []leadingCause) {
 		fmt.Fprintf(s, "\n**%s**\n", Count(len(leading), "cause"))
 	}
 	for _, c := range leading[:min(len(leading), shown)] {
-		lines := slices.Concat([]string{Facts(c.Cause), exampleLocation(c.Example)}, c.Example.Lines, []string{""}, c.Failing)
+		lines := slices.Concat([]string{Facts(c.Cause), exampleLocation(c.Example)}, c.Example.Lines,
+			[]string{""}, c.Failing)
 		s.details(c.ID+" "+c.title(), strings.Join(lines, "\n"))
 	}
 	if len(leading) > shown {

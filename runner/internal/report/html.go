@@ -185,7 +185,8 @@ func (p *page) addRows(tests []Record) {
 		if t.Code == engine.Excluded {
 			continue
 		}
-		name, column := printable(strings.TrimSuffix(t.Name, " ["+t.Subtarget+"]")), slices.Index(p.Columns, t.Subtarget)
+		name, column := printable(strings.TrimSuffix(t.Name, " ["+t.Subtarget+"]")),
+			slices.Index(p.Columns, t.Subtarget)
 		if rows[name] == nil || rows[name].Cells[column] != nil {
 			rows[name] = &row{Name: name, Cells: make([]*cell, len(p.Columns))}
 			p.Rows = append(p.Rows, rows[name])
@@ -259,8 +260,11 @@ func pairs(diff []DiffLine) (rows []pair) {
 func segments(line DiffLine) (parts []segment) {
 	done := 0
 	for _, span := range line.Changed {
-		if start, end := span[0], span[1]; done <= start && start <= end && end <= len(line.Text) { // a file may say anything
-			parts = append(parts, segment{Same: printable(line.Text[done:start]), Changed: printable(line.Text[start:end])})
+		// a file may say anything
+		if start, end := span[0], span[1]; done <= start && start <= end && end <= len(line.Text) {
+			parts = append(parts, segment{
+				Same: printable(line.Text[done:start]), Changed: printable(line.Text[start:end]),
+			})
 			done = end
 		}
 	}
