@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -47,6 +48,9 @@ func dispatch(ctx context.Context, argv []string) int {
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400) // compiling leaves mostly garbage, so fewer collections cost little memory
+	}
+	if os.Getenv("GOMEMLIMIT") == "" { // but one large test must not make the heap five times its size
+		debug.SetMemoryLimit(1<<30 + int64(runtime.GOMAXPROCS(0))<<28)
 	}
 	if name != "lit" && name != "llvm-lit" && len(argv) > 1 && argv[1] == "filecheck" {
 		return runTool(ctx, fileCheck, argv[2:]) // a run is too short to build the other commands first

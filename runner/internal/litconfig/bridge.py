@@ -46,6 +46,39 @@ def launcher_parameters(path):
     return found
 
 
+# What litrun cannot see from outside: the clock, chance, the machine's state, and things that must outlast this call.
+VOLATILE = {"time", "datetime", "random", "secrets", "uuid", "urandom", "getpid", "getppid", "getloadavg", "isatty",
+            "disk_usage", "statvfs", "psutil", "atexit", "threading"}
+volatile_files = set()
+
+
+def is_volatile(code):
+    return not VOLATILE.isdisjoint(code.co_names) or any(
+        is_volatile(c) if isinstance(c, types.CodeType) else isinstance(c, str) and c.startswith(("/proc/", "/sys/"))
+        for c in code.co_consts
+    )
+
+
+def audit(event, arguments):
+    if event == "exec" and isinstance(arguments[0], types.CodeType):
+        name = arguments[0].co_filename
+        if not name.startswith((os.path.dirname(os.__file__), "<frozen")) and is_volatile(arguments[0]):
+            volatile_files.add(name)
+
+
+def has_children():
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except (ChildProcessError, AttributeError):
+        return False
+    return True
+
+
+if hasattr(sys, "addaudithook"):
+    sys.addaudithook(audit)
+else:
+    volatile_files.add("")
+
 request = json.loads(requests.readline())
 params = launcher_parameters(request["launcher"]) if request["launcher"] else {}
 params.update(request["params"] or {})
@@ -151,6 +184,8 @@ for test in tests:
         group = group(test)
     limit = lit_config.parallelism_groups.get(group) or 0
     answer["tests"].append(dict(config=c, path="/".join(test.path_in_suite), group=str(group) if limit else "", limit=limit))
+package = os.path.dirname(lit.__file__) + os.sep
+answer["volatile"] = has_children() or any(not name.startswith(package) for name in volatile_files)
 reply(answer)
 
 lit_config.maxIndividualTestTime = 0

@@ -50,7 +50,7 @@ func (p *Pool) take(ctx context.Context) (worker *python, err error) {
 	}
 	p.mu.Unlock()
 	if worker == nil {
-		worker, _, err = p.Request.start(ctx, io.Discard) // discovery has shown the messages
+		worker, _, err = p.Request.start(ctx, io.Discard, nil) // discovery has shown the messages
 	}
 	return worker, err
 }

@@ -51,8 +51,11 @@ func Exists(dir, prefix string) bool {
 
 // answer is what bridge.py replies to a Request.
 type answer struct {
-	Missing bool
-	Suites  []struct {
+	text []byte // the whole of it
+
+	Missing  bool
+	Volatile bool // another evaluation might differ, or a test may need this Python alive
+	Suites   []struct {
 		Name       string
 		SourceRoot string `json:"source_root"`
 		ExecRoot   string `json:"exec_root"`
@@ -80,7 +83,7 @@ type folderSettings struct {
 // Discover returns the tests, with what the configurations print going to messages. Python lives on until
 // release is called: a configuration may have made a temporary folder that goes when Python does.
 func (r Request) Discover(ctx context.Context, messages io.Writer) (tests []Test, release func(), err error) {
-	p, a, err := r.start(ctx, messages)
+	a, release, err := r.evaluate(ctx, messages)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -99,7 +102,7 @@ func (r Request) Discover(ctx context.Context, messages io.Writer) (tests []Test
 	for _, t := range a.Tests {
 		tests = append(tests, Test{configs[t.Config], t.Path, t.Group, t.Limit})
 	}
-	return tests, p.stop, nil
+	return tests, release, nil
 }
 
 func (f folderSettings) config(suite *config.Suite, patterns map[string]*pyregex.Regexp) *config.Config {

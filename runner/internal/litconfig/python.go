@@ -2,6 +2,7 @@ package litconfig
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -11,8 +12,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/litrun/litrun/runner/internal/observe"
 	"github.com/litrun/litrun/runner/internal/process"
 )
 
@@ -29,7 +32,7 @@ type python struct {
 }
 
 // start evaluates the configurations, which print to messages, and leaves Python waiting for more.
-func (r Request) start(ctx context.Context, messages io.Writer) (*python, *answer, error) {
+func (r Request) start(ctx context.Context, messages io.Writer, trace *observe.Trace) (*python, *answer, error) {
 	interpreter, err := r.findPython()
 	if err != nil {
 		return nil, nil, err
@@ -43,6 +46,7 @@ func (r Request) start(ctx context.Context, messages io.Writer) (*python, *answe
 		return nil, nil, errors.Join(err, inRead.Close(), inWrite.Close())
 	}
 	p := &python{in: inWrite, out: outRead, reply: json.NewDecoder(outRead)}
+	p.group.Trace = trace
 	p.cmd, err = p.group.Start(exec.Cmd{
 		Path: interpreter, Args: []string{interpreter, "-c", bridge},
 		Stdin: inRead, Stdout: outWrite, Stderr: messages, WaitDelay: waitForMessages,
@@ -51,11 +55,16 @@ func (r Request) start(ctx context.Context, messages io.Writer) (*python, *answe
 		return nil, nil, errors.Join(fmt.Errorf("starting %s: %w", interpreter, err), inWrite.Close(), outRead.Close())
 	}
 	var a answer
-	switch err = p.ask(ctx, r, &a); {
+	var text json.RawMessage
+	if err = p.ask(ctx, r, &text); err == nil {
+		a.text = text
+		err = json.Unmarshal(text, &a)
+	}
+	switch {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case errors.Is(err, io.EOF):
-		err = errors.New("the lit configuration did not load")
+		err = errors.New("the lit configuration did not load" + r.siteHint())
 	case err != nil:
 		err = fmt.Errorf("the lit configuration has a value that litrun cannot use: %w", err)
 	case a.Missing:
@@ -110,9 +119,10 @@ func (r *Request) findPython() (string, error) {
 	return findInterpreter("python3")
 }
 
-// buildLaunchers returns where the llvm-lit of a build folder that holds the paths would be.
+// buildLaunchers returns where the llvm-lit of a build folder that holds the paths, or the current folder,
+// would be.
 func buildLaunchers(paths []string) (candidates []string) {
-	for _, path := range paths[:min(1, len(paths))] {
+	for _, path := range append(slices.Clone(paths[:min(1, len(paths))]), ".") {
 		for dir, _ := filepath.Abs(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if _, err := os.Stat(filepath.Join(dir, "CMakeCache.txt")); err == nil {
 				candidates = append(candidates, filepath.Join(dir, "bin", "llvm-lit"))
@@ -120,6 +130,31 @@ func buildLaunchers(paths []string) (candidates []string) {
 		}
 	}
 	return candidates
+}
+
+// siteHint explains the likely cause of a failure in a source tree whose site configuration a build generates.
+func (r Request) siteHint() string {
+	name := cmp.Or(r.Prefix, "lit") + ".site.cfg"
+	for _, path := range r.Paths {
+		dir, _ := filepath.Abs(path)
+		for !Exists(dir, r.Prefix) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+		}
+		has := func(suffix string) bool {
+			_, err := os.Stat(filepath.Join(dir, name+suffix))
+			return err == nil
+		}
+		advice := ": run litrun from inside the build folder, name the tests by their place in it, " +
+			"or pass --lit BUILD/bin/llvm-lit"
+		switch {
+		case has("") || has(".py"):
+		case has(".in") || has(".py.in"):
+			return "; it needs the " + name + ".py that a build generates" + advice
+		default:
+			return "; if it needs a " + name + ".py that a build generates" + advice
+		}
+	}
+	return ""
 }
 
 // scriptInterpreter returns the Python that a script asks for. A lit that is a link to litrun is no script.

@@ -27,6 +27,7 @@ const (
 // A Disk reads files for their digests: each version of a file once and, if it is large, once for all runs.
 // It is safe for concurrent use.
 type Disk struct {
+	byStamps   bool
 	table      state.Table
 	remembered func() map[string]string // "stamp:digest" by path
 	digests    sync.Map                 // a stamp to func() (string, error)
@@ -40,6 +41,10 @@ func NewDisk(cacheDir string) *Disk {
 	table := state.Table(filepath.Join(cacheDir, "digests.txt"))
 	return &Disk{table: table, remembered: sync.OnceValue(table.Read), added: map[string]string{}}
 }
+
+// ByStamps returns a Disk that takes a file's stamp for its digest. It reads next to nothing, but to it a file that
+// has been touched or copied has changed.
+func ByStamps() *Disk { return &Disk{byStamps: true} }
 
 // Save stores the digests that are new.
 func (d *Disk) Save() error {
@@ -77,6 +82,9 @@ func (d *Disk) Self() (string, error) {
 }
 
 func (d *Disk) digest(path string, s status) (string, error) {
+	if d.byStamps && !s.fresh {
+		return strconv.FormatUint(s.stamp, 16), nil
+	}
 	if s.fresh || s.size < 4<<10 {
 		return readDigest(path, s)
 	}

@@ -40,7 +40,7 @@ var probe = sync.OnceValue(func() error {
 	if level := strings.TrimSpace(string(scope)); level == "3" || level == "2" && os.Geteuid() != 0 {
 		return errors.New("kernel.yama.ptrace_scope forbids it")
 	}
-	t := NewDisk("").NewTrace(Scope{})
+	t := ByStamps().NewTrace(Scope{})
 	t.call(func() { _ = unix.Access("/", unix.F_OK) })
 	if found := t.Seal(); len(found.Facts) == 0 {
 		return errors.New(strings.TrimPrefix(found.Unseen, cannotObserve))

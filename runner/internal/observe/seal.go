@@ -16,8 +16,6 @@ type Findings struct {
 	Outdated bool
 	// Written lists what the work has left changed, outside its private paths.
 	Written []string
-	// LookedAt lists the files of which the work learnt the size and time, and did not read.
-	LookedAt []string
 	// Tied is set if the outcome may depend on where the roots are.
 	Tied bool
 
@@ -60,9 +58,6 @@ func (t *Trace) sealInput(path string, n *node, now status) {
 	if n.changed || !now.same(n.first) || n.before != "" && n.before != f.Value {
 		t.findings.Outdated = true
 		t.miss(path + " changed while it ran")
-	}
-	if aspect == Metadata {
-		t.findings.LookedAt = append(t.findings.LookedAt, path)
 	}
 	t.findings.Facts = append(t.findings.Facts, f)
 }
