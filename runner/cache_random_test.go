@@ -139,7 +139,8 @@ func (w *world) move() {
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 0)), top: t.TempDir()}
 	start := files{
-		"config.toml": fmt.Sprintf("name = 'random'\nshell = %q\n", w.pick("internal", "internal", "internal", "bash")) +
+		"config.toml": fmt.Sprintf("name = 'random'\nshell = %q\n",
+			w.pick("internal", "internal", "internal", "bash")) +
 			"tools = {meddle = 'embedded', include = 'embedded'}\n" +
 			"environment.PATH = '%{suite-root}/early:%{suite-root}/late:/usr/bin:/bin'\n",
 		"a/x": "good\n", "a/sub/x": "good\n", "b/x": "good\n", "b/y": "evil\n",

@@ -100,8 +100,7 @@ func TestSourcePathsFromABuildFolder(t *testing.T) {
 	files{
 		"build/lit.site.cfg.py": "config.built_name = 'built'\nconfig.test_source_root = '" + source + "'\n" +
 			"lit_config.load_config(config, '" + source + "/lit.cfg.py')\n",
-		"build/bin/llvm-lit": litInterpreter(t) + "\nfrom lit.main import main\n" +
-			"main({'config_map': {'" + source + "/lit.cfg.py': '" + site + "'}})\n",
+		"build/bin/llvm-lit": launcherWith(t, "{'config_map': {'"+source+"/lit.cfg.py': '"+site+"'}}"),
 	}.writeTo(t, top)
 
 	opts := runner.RunOptions{Options: runner.Options{Paths: []string{source}, CacheDir: t.TempDir()}}
@@ -112,13 +111,12 @@ func TestSourcePathsFromABuildFolder(t *testing.T) {
 	expect(t, run(t, source, runner.RunOptions{}), map[string]string{"a.test": "PASS"})
 }
 
-// litInterpreter returns the #! line of the lit on PATH.
-func litInterpreter(t *testing.T) string {
+// launcherWith returns the text of the lit on PATH, with parameters built in.
+func launcherWith(t *testing.T, parameters string) string {
 	path, _ := exec.LookPath("lit")
 	text, err := os.ReadFile(path)
-	line, _, _ := strings.Cut(string(text), "\n")
-	if err != nil || !strings.Contains(line, "python") {
-		t.Skip("lit is no Python script")
+	if err != nil || !strings.Contains(string(text), "main()") {
+		t.Skip("lit is not the usual Python script")
 	}
-	return line
+	return strings.Replace(string(text), "main()", "main("+parameters+")", 1)
 }

@@ -225,7 +225,8 @@ func suiteFolders(paths []string, tests []*engine.Test) map[string]bool {
 			}
 		}
 		walk(filepath.Dir(t.File()))
-		for dir := filepath.Dir(t.File()); observe.Within(dir, suite.SourceRoot) && !climbed[dir]; dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(t.File()); observe.Within(dir, suite.SourceRoot) &&
+			!climbed[dir]; dir = filepath.Dir(dir) {
 			climbed[dir], dirs[realPath(dir)] = true, true
 		}
 	}

@@ -233,7 +233,9 @@ func (g *guesser) addFile(path string) {
 	}
 	if isBinary(head) {
 		env, real := g.plan.Test.Config.Env, resolveLinks(path)
-		found := g.libraries.get([2]string{real, loaderSettings(env)}, func() libraries { return findLibraries(real, env) })
+		found := g.libraries.get([2]string{real, loaderSettings(env)}, func() libraries {
+			return findLibraries(real, env)
+		})
 		if found.err != nil {
 			g.trace.Miss(found.err.Error())
 		}

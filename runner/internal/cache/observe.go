@@ -73,7 +73,9 @@ func (c *Cache) real(path string) string {
 // inputsAmong leaves out the folders that are there whenever the test runs. If another run had made the test start
 // in a different folder, the facts are carried over to the usual one.
 func (c *Cache) inputsAmong(facts []observe.Fact, usual, ranAs *engine.Plan) []fact {
-	given := []string{c.real(usual.TempBase), c.real(ranAs.TempBase), c.real(usual.Test.File()), c.real(c.engine.Scratch())}
+	given := []string{
+		c.real(usual.TempBase), c.real(ranAs.TempBase), c.real(usual.Test.File()), c.real(c.engine.Scratch()),
+	}
 	kept := make([]fact, 0, len(facts))
 	for _, f := range facts {
 		if f.IsFolder() && slices.ContainsFunc(given, func(path string) bool { return observe.Within(path, f.Path) }) {

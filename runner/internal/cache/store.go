@@ -100,13 +100,16 @@ func (s *store) save() error {
 }
 
 func (in *Inputs) equals(other *Inputs) bool {
-	return other != nil && in.key == other.key && slices.Equal(in.roots, other.roots) && slices.Equal(in.facts, other.facts)
+	return other != nil && in.key == other.key && slices.Equal(in.roots, other.roots) &&
+		slices.Equal(in.facts, other.facts)
 }
 
 func (b *bucket) save() error {
 	all := b.read()
 	for _, c := range b.changes {
-		others := slices.DeleteFunc(all[c.test], func(in *Inputs) bool { return in.equals(c.added) || in.equals(c.dropped) })
+		others := slices.DeleteFunc(all[c.test], func(in *Inputs) bool {
+			return in.equals(c.added) || in.equals(c.dropped)
+		})
 		all[c.test] = append([]*Inputs{c.added}, others[:min(len(others), maxPasses-1)]...)
 	}
 	b.changes = nil
@@ -119,7 +122,9 @@ func (b *bucket) save() error {
 			if in.used < oldest {
 				continue
 			}
-			pass := storedPass{Test: test, Key: in.key, Roots: in.roots, Tied: in.tied, Guessed: in.guessed, Used: in.used}
+			pass := storedPass{
+				Test: test, Key: in.key, Roots: in.roots, Tied: in.tied, Guessed: in.guessed, Used: in.used,
+			}
 			for _, f := range in.facts {
 				if _, ok := indices[f]; !ok {
 					indices[f] = uint32(len(file.Facts))

@@ -51,6 +51,7 @@ type Engine struct {
 	foreign  litconfig.Pool
 	releases []func()
 	scratch  scratch
+	idle     chan struct{} // during Run, a token for each worker that has no test left
 	claims   claims
 	folders  sync.Map // a test's folder for temporary files, to *tempFolder
 }

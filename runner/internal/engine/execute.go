@@ -111,7 +111,10 @@ func (e *Engine) executeScript(ctx context.Context, p *Plan, r *Result, override
 				}
 			}()
 			if p.Bash {
-				return sh.runBash(ctx, thorough && !p.XFail)
+				if !sh.canDoWithoutBash() {
+					return sh.runBash(ctx, thorough && !p.XFail)
+				}
+				sh.ActAsBash()
 			}
 			return sh.runLines(ctx, thorough && !p.XFail)
 		})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/litrun/litrun/internal/filecheck"
 	"github.com/litrun/litrun/runner/internal/shell"
 )
 
@@ -32,6 +33,7 @@ func (e *Engine) Shell(ctx context.Context, p *Plan, overrides map[string]string
 
 func (e *Engine) newShell(p *Plan, overrides map[string]string) *Shell {
 	sh := &Shell{plan: p, tools: toolbox{engine: e, config: p.Test.Config, overrides: overrides}}
+	sh.tools.checks = new(filecheck.Cache)
 	sh.Dir, sh.Env, sh.Pipefail = p.Dir, e.environment(p.Test), p.Test.Config.Pipefail
 	sh.Tools, sh.BeforeSpawn = sh.tools.resolve, e.scratch.create
 	if p.Observe != nil {
@@ -79,6 +81,8 @@ var codeOfError = map[shell.ErrorKind]Code{
 func (sh *Shell) runLines(ctx context.Context, thorough bool) Attempt {
 	a := Attempt{Code: Pass, Lines: make([]LineRun, 0, len(sh.plan.Lines))}
 	kept := 0
+	var ahead *lookahead
+	defer func() { ahead.end() }()
 	for i, line := range sh.plan.Lines {
 		if a.Code != Pass {
 			if a.Code != Fail || !thorough || kept > maxKept || sh.plan.changesShell(line) {
@@ -91,7 +95,16 @@ func (sh *Shell) runLines(ctx context.Context, thorough bool) Attempt {
 		if sh.tools.engine.opts.Coverage {
 			sh.Env = shell.SetEnv(sh.Env, profileVariable, profileName(sh.plan, i))
 		}
-		run := sh.RunLine(ctx, line)
+		if !ahead.has(i) {
+			ahead.end()
+			ahead = sh.runAhead(ctx, i)
+		}
+		var run LineRun
+		if ahead != nil {
+			run = ahead.take(i)
+		} else {
+			run = sh.RunLine(ctx, line)
+		}
 		err := run.Outcome.Err
 		if a.Code != Pass && err != nil && err.Kind == shell.Cancelled {
 			break

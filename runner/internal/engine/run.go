@@ -20,7 +20,12 @@ func (e *Engine) Run(ctx context.Context, tests []*Test, s Schedule, execute Exe
 	emit func(r *Result, idle bool)) {
 	starting, stopStarting := context.WithCancel(ctx)
 	defer stopStarting()
-	var failures atomic.Int64
+	var failures, unfinished atomic.Int64
+	unfinished.Store(int64(len(tests)))
+	e.idle = make(chan struct{}, max(s.Workers, 0))
+	for range s.Workers - len(tests) {
+		e.idle <- struct{}{}
+	}
 	Map(starting, s.Workers, tests, func(_ context.Context, worker int, t *Test) *Result {
 		if t.group != nil {
 			t.group <- struct{}{}
@@ -29,6 +34,9 @@ func (e *Engine) Run(ctx context.Context, tests []*Test, s Schedule, execute Exe
 		start := time.Now()
 		r := execute(ctx, e.Plan(t))
 		r.Start, r.Elapsed, r.Worker = start, time.Since(start), worker
+		if unfinished.Add(-1) < int64(s.Workers) {
+			e.idle <- struct{}{}
+		}
 		if r.Code.IsFailure() && failures.Add(1) == int64(s.MaxFailures) {
 			stopStarting()
 		}

@@ -100,7 +100,7 @@ type toolbox struct {
 	engine    *Engine
 	config    *config.Config
 	overrides map[string]string
-	checks    filecheck.Cache
+	checks    *filecheck.Cache
 
 	mu         sync.Mutex
 	mismatches []*filecheck.Failure
@@ -133,7 +133,7 @@ func adapt(run ToolFunc) func(context.Context, *shell.Call) int {
 }
 
 func (b *toolbox) fileCheck(ctx context.Context, call *shell.Call) int {
-	tool := filecheck.Tool{Cache: &b.checks}
+	tool := filecheck.Tool{Cache: b.checks}
 	if !call.Negated {
 		tool.Explain = func(f *filecheck.Failure) {
 			if !filepath.IsAbs(f.CheckFile) && f.CheckFile != "-" {

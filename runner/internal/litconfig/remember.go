@@ -36,7 +36,8 @@ type evaluation struct {
 func (r Request) evaluate(ctx context.Context, messages io.Writer) (a *answer, release func(), err error) {
 	disk := observe.ByStamps()
 	path := r.memoryPath(disk)
-	if e, ok := state.Load[evaluation](path, format); ok && holds(disk, e.Facts) && json.Unmarshal(e.Answer, &a) == nil {
+	if e, ok := state.Load[evaluation](path, format); ok && holds(disk, e.Facts) &&
+		json.Unmarshal(e.Answer, &a) == nil {
 		_, _ = messages.Write(e.Messages)
 		return a, func() {}, nil
 	}

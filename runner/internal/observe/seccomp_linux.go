@@ -35,7 +35,9 @@ type response struct {
 }
 
 var (
-	programFilter = sync.OnceValue(func() []unix.SockFilter { return filterFor(slices.Sorted(maps.Keys(systemCalls()))) })
+	programFilter = sync.OnceValue(func() []unix.SockFilter {
+		return filterFor(slices.Sorted(maps.Keys(systemCalls())))
+	})
 
 	// Go makes some calls without telling its scheduler. To hold one would hold the garbage collector, and so
 	// the goroutine that is to let the call go on.
@@ -82,7 +84,8 @@ func install(filter []unix.SockFilter) (listener, error) {
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	try := func(flags uintptr) (uintptr, unix.Errno) {
 		flags |= unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
-		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+			uintptr(unsafe.Pointer(&program)))
 		return fd, errno
 	}
 	flags := uintptr(unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)

@@ -178,7 +178,9 @@ func isVirtual(path string) bool {
 		slices.Contains(plainDevices, path)
 }
 
-var plainDevices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx"}
+var plainDevices = []string{
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx",
+}
 
 // walk resolves a path name by name, and records the folders and links on the way.
 func (t *Trace) walk(a access) (path string, complete bool) {

@@ -84,12 +84,23 @@ func (g *Group) Run(cmd exec.Cmd) (int, error) {
 	return status, nil
 }
 
+// Inherit takes over what is left of another group, which is no longer in use.
+func (g *Group) Inherit(other *Group) {
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.families = append(g.families, other.families...)
+	g.strays = append(g.strays, other.strays...)
+	other.families = nil
+}
+
 // Kill ends every process of the group for good. It describes those that the group did not start itself.
 func (g *Group) Kill() (strays []string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.families) > 0 {
-		g.strays = kill(g.families)
+		g.strays = append(g.strays, kill(g.families)...)
 	}
 	for _, f := range g.families {
 		f.release()

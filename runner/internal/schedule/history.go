@@ -116,7 +116,10 @@ func (h *History) Record(r *engine.Result) {
 // Save writes what has been recorded.
 func (h *History) Save() (err error) {
 	for suite, changes := range h.changes {
-		saveErr := table(suite).Update(suite.StateDir, changes, func(text string) bool { _, ok := parseSeconds(text); return ok })
+		saveErr := table(suite).Update(suite.StateDir, changes, func(text string) bool {
+			_, ok := parseSeconds(text)
+			return ok
+		})
 		if saveErr != nil {
 			err = errors.Join(err, fmt.Errorf("could not save the tests' times: %w", saveErr))
 		}

@@ -91,7 +91,7 @@ func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error
 				out = &st.stdout
 			}
 			s.execute(ctx, st, in, out)
-			drain(in)
+			s.closeInput(st, in)
 		case st.run != nil && !st.streams && !concurrent:
 			output := new(heldOutput)
 			s.execute(ctx, st, in, s.Processes.Trace.Pipe(output))
@@ -110,12 +110,21 @@ func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error
 			running.Go(func() {
 				s.execute(ctx, st, stdin, s.Processes.Trace.Pipe(w))
 				_ = w.Close()
-				drain(stdin)
+				s.closeInput(st, stdin)
 			})
 			in, concurrent = r, true
 		}
 	}
 	return nil
+}
+
+// closeInput ends the pipe to a stage that has ended.
+func (s *State) closeInput(st *stage, in io.Reader) {
+	if pipe, ok := in.(*os.File); ok && s.asBash && st.run == nil {
+		_ = pipe.Close()
+		return
+	}
+	drain(in)
 }
 
 func drain(in io.Reader) {

@@ -111,7 +111,7 @@ func (s *State) unwrap(st *stage, args []string) (int, *Error) {
 			st.nots = append(st.nots, notCrash)
 			st.env = SetEnv(st.env, "LLVM_DISABLE_SYMBOLIZATION", "1")
 			i++
-		case args[i] == "not":
+		case args[i] == "not" && !s.asBash:
 			st.nots = append(st.nots, notBuiltin)
 		default:
 			st.nots = append(st.nots, notProgram)
@@ -198,6 +198,7 @@ func (s *State) bind(st *stage, alone, underEnv bool) *Error {
 		name = tool.Program
 	}
 	b, isBuiltin := builtins[name]
+	isBuiltin = isBuiltin && (!s.asBash || name == "echo")
 	if !isBuiltin || tool.Program != "" || st.isNotProgram() && !b.internal {
 		path, ok := LookupEnv(st.env, "PATH")
 		if !ok {
@@ -213,7 +214,7 @@ func (s *State) bind(st *stage, alone, underEnv bool) *Error {
 	}
 	shell := s
 	switch {
-	case !alone:
+	case !alone || s.asBash:
 		shell = &State{Dir: s.Dir, Env: s.Env, dirStack: slices.Clone(s.dirStack)}
 		if name == "echo" {
 			b.run = echoProgram
@@ -313,6 +314,9 @@ func (s *State) openRedirects(st *stage, redirects []Redirect) *Error {
 			s.Processes.Trace.Note(useOfFlags[how.flags], path)
 		}
 		file, err := os.OpenFile(path, how.flags, 0o666)
+		if err != nil && s.asBash && !plainfile.IsShortage(err) {
+			return &Error{Rejected, err.Error()}
+		}
 		if err != nil {
 			return &Error{Broken, err.Error()}
 		}

@@ -61,9 +61,19 @@ type State struct {
 	BeforeSpawn func() error           // if set, runs before each program starts
 	Processes   process.Group
 
+	asBash   bool
 	moved    bool // Dir was set by the test, and may not exist
 	dirStack []string
 	limits   []string // umask and ulimit commands for /bin/sh
+}
+
+// CopyTo gives a new State all of s but its processes.
+func (s *State) CopyTo(to *State) {
+	*to = State{
+		Dir: s.Dir, Env: s.Env, Pipefail: s.Pipefail, Tools: s.Tools, BeforeSpawn: s.BeforeSpawn,
+		asBash: s.asBash, moved: s.moved, dirStack: slices.Clone(s.dirStack), limits: slices.Clone(s.limits),
+	}
+	to.Processes.Trace = s.Processes.Trace
 }
 
 // An Outcome is what came of a list or a pipeline.
