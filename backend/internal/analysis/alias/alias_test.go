@@ -51,7 +51,7 @@ define void @f(ptr %p, ptr %q, ptr noalias %own, ptr addrspace(3) %local, i32 %i
 `
 
 func TestMayAlias(t *testing.T) {
-	m, err := ir.Parse("test.ll", []byte(accesses), ir.Options{})
+	m, err := ir.Parse("test.ll", []byte(accesses))
 	if err != nil {
 		t.Fatal(err)
 	}
