@@ -56,6 +56,12 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 	if err := c.verifyIR(module); err != nil {
 		return nil, err
 	}
+	if c.language != "mir" {
+		units = nil
+		for _, f := range c.Target.Arrange(module) {
+			units = append(units, load.Unit{IR: f})
+		}
+	}
 	var out pass.Assembly = &mirOutput{name: c.name, writer: mirtext.NewWriter(module, c.simplify)}
 	if plan.assemble {
 		if out, err = c.Target.NewAssembly(module); err != nil {

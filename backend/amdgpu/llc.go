@@ -14,6 +14,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/prepare"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
@@ -32,6 +33,7 @@ type target struct {
 	machine  pass.Machine
 	// subtarget is the command line's, which most functions share.
 	subtarget *subtarget.Subtarget
+	program   fn.Program
 }
 
 func (t *target) Flags(fs *flag.FlagSet) { t.switches.Register(fs) }
@@ -74,11 +76,17 @@ func (t *target) Prepare(f *mir.Function) (err error) {
 		}
 	}
 	info := fn.NewInfo(f.IR, st, &t.switches)
-	if !f.FromIR {
+	if f.FromIR {
+		info.Join(&t.program, f.IR)
+	} else {
 		info.ForMIR()
 	}
 	f.Target, f.Info = isa.For(st), info
 	return nil
+}
+
+func (t *target) Arrange(m *ir.Module) []*ir.Function {
+	return prepare.Module(m, &t.program, &t.switches)
 }
 
 func (t *target) Passes() []pass.Pass { return passes }
@@ -86,7 +94,7 @@ func (t *target) Passes() []pass.Pass { return passes }
 func (t *target) Verify(mi *mir.Instr) string { return fn.Verify(mi) }
 
 func (t *target) NewAssembly(m *ir.Module) (pass.Assembly, error) {
-	return asm.NewModule(m, t.subtarget)
+	return asm.NewModule(m, t.subtarget, &t.switches)
 }
 
 func (t *target) ImmediateArgs(name string) uint32 {

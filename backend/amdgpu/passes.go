@@ -59,6 +59,7 @@ var passes = []pass.Pass{
 
 	// From selected instructions to those that are printed.
 	{Name: "finalize-isel", Run: on(expand.Finalize)},
+	{Name: "reg-usage-propagation", Run: on(frame.NarrowClobbers)},
 	optimization("dead-mi-elimination", opt.RemoveDead),
 	optimization("early-machinelicm", opt.Hoist),
 	optimization("machine-cse", opt.EliminateCommon),
@@ -108,6 +109,7 @@ var passes = []pass.Pass{
 	{Name: "post-RA-hazard-rec", Run: on(hazard.Resolve)},
 	{Name: "amdgpu-wait-sgpr-hazards", Run: on(hazard.WaitForSGPRs)},
 	optimization("amdgpu-insert-delay-alu", hazard.InsertDelays),
+	{Name: "reg-usage-collector", Run: on(frame.RecordClobbers)},
 }
 
 func byUniformity(f *mir.Function) bool { return fn.InfoOf(f).Switches.NewRegBankSelect }

@@ -85,16 +85,30 @@ type DebugRecord struct {
 	Args []Metadata
 }
 
+// Text is operand i if that is a string, and otherwise empty. n may be nil.
+func (n *MDNode) Text(i int) string {
+	if n == nil || i >= len(n.Ops) {
+		return ""
+	}
+	text, _ := n.Ops[i].(MDString)
+	return string(text)
+}
+
+// Named gives the nodes of !name, or nil.
+func (m *Module) Named(name string) []*MDNode {
+	for _, named := range m.NamedMetadata {
+		if named.Name == name {
+			return named.Nodes
+		}
+	}
+	return nil
+}
+
 // ModuleFlag is the constant that !llvm.module.flags gives for key, or nil.
 func (m *Module) ModuleFlag(key string) *Const {
-	for _, named := range m.NamedMetadata {
-		if named.Name != "llvm.module.flags" {
-			continue
-		}
-		for _, n := range named.Nodes {
-			if len(n.Ops) == 3 && n.Ops[1] == MDString(key) {
-				return n.Const(2)
-			}
+	for _, n := range m.Named("llvm.module.flags") {
+		if n.Text(1) == key {
+			return n.Const(2)
 		}
 	}
 	return nil

@@ -38,6 +38,8 @@ type Target interface {
 	DataLayout() string
 	// ImmediateArgs has bit i set if argument i of the named intrinsic must be a constant.
 	ImmediateArgs(intrinsic string) uint32
+	// Arrange runs the passes over a whole module of IR, and gives its functions in the order to compile them in.
+	Arrange(*ir.Module) []*ir.Function
 	// Prepare sets f.Target and f.Info from f.IR. Unless f.FromIR, Info gets the defaults of the MIR format.
 	Prepare(f *mir.Function) error
 	Passes() []Pass

@@ -29,6 +29,9 @@ func Translate(f *fn.Func) {
 	if info.Chain || f.IR.Sig.VarArg {
 		mir.Refusef("a chained or variadic function")
 	}
+	if slices.ContainsFunc(f.IR.Params, func(p *ir.Param) bool { return isFatPointer(p) }) {
+		mir.Refusef("a buffer fat pointer")
+	}
 	for _, in := range f.IR.Instrs() {
 		if slices.ContainsFunc(append(slices.Clip(in.Args), in), isFatPointer) {
 			mir.Refusef("a buffer fat pointer")

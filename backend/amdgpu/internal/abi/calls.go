@@ -50,7 +50,12 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	if callee == nil {
 		operands[1] = mir.Use(pointer())
 	}
-	p := l.argumentPlaces(cc, attrs)
+	// Where the arguments go follows from what the callee itself does without, whatever the call says.
+	placing := attrs
+	if callee != nil && !callee.IsDeclaration() {
+		placing = callee.Attrs
+	}
+	p := l.argumentPlaces(cc, placing)
 	p.assign(values, inReg)
 	jumps := callee != nil && !inMemory && p.stack == 0 && l.mayJump(call)
 	if !jumps {

@@ -107,7 +107,9 @@ func listing(m *isa.Machine) (lines []string) {
 	for _, v := range [...]int64{0x041f, 0x1c1f, 0x005c, 0x0906, 0x80e4, 0xc420, 0xe01f} {
 		sweep(isa.DS_SWIZZLE_B32, isa.Offset, v+1, v)
 	}
-	typed := isa.Form{Encoding: isa.MTBUF, Operation: isa.LoadFormat, Data: isa.Raw(32), Count: 1, Addressing: isa.AtOffset}
+	typed := isa.Form{
+		Encoding: isa.MTBUF, Operation: isa.LoadFormat, Data: isa.Raw(32), Count: 1, Addressing: isa.AtOffset,
+	}
 	sweep(typed.Opcode(), isa.Format, 128, 1)
 	sweep(typed.WithVariant(isa.VBuffer), isa.Format, 128, 1)
 	return lines
@@ -115,7 +117,8 @@ func listing(m *isa.Machine) (lines []string) {
 
 // llvm-mc prints what it reads in its own spelling, so an alias or a missing suffix fails as an unknown name does.
 func TestTheAssemblerPrintsEveryInstructionAsWeDo(t *testing.T) {
-	if version, err := exec.Command("llvm-mc", "--version").Output(); err != nil || !bytes.Contains(version, []byte("version 21.")) {
+	version, err := exec.Command("llvm-mc", "--version").Output()
+	if err != nil || !bytes.Contains(version, []byte("version 21.")) {
 		t.Skip("llvm-mc 21 is not on PATH")
 	}
 	for _, cpu := range strings.Fields("gfx600 gfx700 gfx803 gfx810 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 " +

@@ -127,6 +127,16 @@ func (p *printer) instruction(mi *mir.Instr) {
 	case mi.Op == op.INLINEASM: // only an empty one gets this far
 		p.put("\t;;#ASMSTART\n\t;;#ASMEND\n")
 		return
+	case mi.Op == isa.SI_CALL:
+		p.put("\ts_swappc_b64")
+		p.operands(isa.SDst, isa.Src0)
+		p.put("\n")
+		return
+	case mi.Op == isa.SI_TCRETURN || mi.Op == isa.SI_TCRETURN_GFX:
+		p.put("\ts_setpc_b64")
+		p.operands(isa.Src0)
+		p.put("\n")
+		return
 	case mi.Op == isa.SCHED_BARRIER:
 		p.out = fmt.Appendf(p.out, "\t; sched_barrier mask(0x%08X)\n", mi.Imm(0))
 		return

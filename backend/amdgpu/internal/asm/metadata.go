@@ -1,67 +1,139 @@
 package asm
 
 import (
-	"fmt"
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
-// hiddenArguments are what the runtime passes behind a kernel's own, from code object version 5 on.
-var hiddenArguments = [...]struct {
-	offset, size int
-	kind         string
-}{
-	{0, 4, "block_count_x"}, {4, 4, "block_count_y"}, {8, 4, "block_count_z"},
-	{12, 2, "group_size_x"}, {14, 2, "group_size_y"}, {16, 2, "group_size_z"},
-	{18, 2, "remainder_x"}, {20, 2, "remainder_y"}, {22, 2, "remainder_z"},
-	{40, 8, "global_offset_x"}, {48, 8, "global_offset_y"}, {56, 8, "global_offset_z"}, {64, 2, "grid_dims"},
-	{80, 8, "hostcall_buffer"}, {88, 8, "multigrid_sync_arg"}, {96, 8, "heap_v1"}, {104, 8, "default_queue"},
-	{112, 8, "completion_action"}, {200, 8, "queue_ptr"},
+// kernelNote is a kernel's entry in the note that the runtime reads. Its counts of registers are filled in last.
+type kernelNote struct {
+	fields  yamlMap
+	machine *isa.Machine
+	usage   *usage
 }
 
-// metadata gives the kernel's entry in the note that the runtime reads.
-func (p *printer) metadata(u *usage, version int) string {
-	var args []byte
-	offset, layout := 0, p.Module.Layout
-	for _, param := range p.IR.Params {
-		t := param.Ty
-		kind := "by_value"
-		space := ""
-		if byRef, ok := param.Attrs.Get("byref"); ok {
-			t = byRef.Type
-		} else if t.Kind == ir.PointerKind && t.AddrSpace <= addrspace.Private {
-			kind = [...]string{"global_buffer", "dynamic_shared_pointer"}[bit(t.AddrSpace == addrspace.Local)]
-			space = ".address_space:  " +
-				[...]string{"generic", "global", "region", "local", "constant", "private"}[t.AddrSpace] + "\n        "
+func (p *printer) metadata(u *usage) kernelNote {
+	version := fn.CodeObjectVersion(p.Function)
+	fields := yamlMap{
+		".args":                       append(p.explicitArguments(), p.hiddenArguments()...),
+		".group_segment_fixed_size":   yamlNumber(p.FI.LDSSize),
+		".kernarg_segment_align":      yamlNumber(max(p.FI.KernArgAlign, 4)),
+		".kernarg_segment_size":       yamlNumber(p.kernargBytes()),
+		".max_flat_workgroup_size":    yamlNumber(p.MaxGroupSize()),
+		".name":                       yamlString(p.Name),
+		".private_segment_fixed_size": yamlNumber(u.total.stack),
+		".sgpr_spill_count":           yamlNumber(p.FI.SpilledSGPRs),
+		".symbol":                     yamlString(p.Name + ".kd"),
+		".vgpr_spill_count":           yamlNumber(p.FI.SpilledVGPRs),
+		".wavefront_size":             yamlNumber(p.M.WaveSize()),
+	}
+	if fn.ImplicitArgBytes(p.Function) > 0 {
+		fields[".kernarg_segment_align"] = yamlNumber(max(p.FI.KernArgAlign, hiddenAlign))
+	}
+	if version >= 5 {
+		fields[".uses_dynamic_stack"] = yamlWord(strconv.FormatBool(u.total.growsStack()))
+		if p.IR.Attrs.Value("uniform-work-group-size") == "true" {
+			fields[".uniform_work_group_size"] = yamlNumber(1)
 		}
-		offset += -offset & (layout.Align(t) - 1)
-		args = fmt.Appendf(args,
-			"\n      - %s.offset:         %d\n        .size:           %d\n        .value_kind:     %s", space, offset,
-			layout.AllocSize(t), kind)
-		offset += layout.AllocSize(t)
-	}
-	for _, h := range hiddenArguments {
-		if at := (offset+7)&^7 + h.offset; version >= 5 && at+h.size <= p.kernargBytes(version) {
-			args = fmt.Appendf(args,
-				"\n      - .offset:         %d\n        .size:           %d\n        .value_kind:     hidden_%s", at,
-				h.size, h.kind)
+		if p.M.Gen >= subtarget.GFX10 {
+			fields[".workgroup_processor_mode"] = yamlNumber(bit(!p.M.Has(subtarget.CUMode)))
 		}
 	}
-	if args == nil {
-		args = []byte(" []")
+	p.launchFields(fields)
+	return kernelNote{fields: fields, machine: p.M, usage: u}
+}
+
+// launchFields adds what the source language has said about how the kernel is run.
+func (p *printer) launchFields(fields yamlMap) {
+	if versions := p.Module.Named("opencl.ocl.version"); len(versions) > 0 && len(versions[0].Ops) >= 2 {
+		fields[".language"] = yamlString("OpenCL C")
+		fields[".language_version"] = numbersOf(versions[0])[:2]
 	}
-	return fmt.Sprintf(`  - .args:%s
-    .group_segment_fixed_size: %d
-    .kernarg_segment_align: %d
-    .kernarg_segment_size: %d
-    .max_flat_workgroup_size: %d
-    .name:           %s
-    .private_segment_fixed_size: %d
-    .sgpr_count:     %d
-    .symbol:         %[6]s.kd
-    .vgpr_count:     %[9]d
-    .wavefront_size: %d
-`, args, p.FI.LDSSize, max(p.FI.KernArgAlign, 4), p.kernargBytes(version), p.MaxGroupSize(), p.Name, p.Frame.StackSize,
-		u.totalSGPRs, u.vgprs, p.M.WaveSize())
+	for kind, key := range map[string]string{
+		"reqd_work_group_size": ".reqd_workgroup_size", "work_group_size_hint": ".workgroup_size_hint",
+	} {
+		if sizes := p.IR.Metadata.Get(kind); sizes != nil {
+			fields[key] = numbersOf(sizes)
+		}
+	}
+	if hint := p.IR.Metadata.Get("vec_type_hint"); hint.Const(0) != nil && hint.Const(1) != nil {
+		fields[".vec_type_hint"] = yamlString(openCLName(hint.Const(0).Ty, !hint.Const(1).IsZero()))
+	}
+	for attribute, kind := range map[string]string{"device-init": "init", "device-fini": "fini"} {
+		if p.IR.Attrs.Has(attribute) {
+			fields[".kind"] = yamlWord(kind)
+		}
+	}
+	limits := strings.Split(p.IR.Attrs.Value("amdgpu-max-num-workgroups"), ",")
+	for i, axis := range [...]string{"x", "y", "z"} {
+		if n, err := strconv.Atoi(limits[min(i, len(limits)-1)]); err == nil && n > 0 && n < math.MaxUint32 {
+			fields[".max_num_workgroups_"+axis] = yamlNumber(n)
+		}
+	}
+}
+
+func numbersOf(node *ir.MDNode) (list yamlList) {
+	for i := range node.Ops {
+		var n int64
+		if c := node.Const(i); c != nil {
+			n = int64(c.Bits)
+		}
+		list = append(list, yamlNumber(n))
+	}
+	return list
+}
+
+var openCLIntegers = map[int]string{8: "char", 16: "short", 32: "int", 64: "long"}
+
+func openCLName(t *ir.Type, signed bool) string {
+	switch {
+	case t.IsVector():
+		return openCLName(t.Elem, signed) + itoa(t.Len)
+	case t.IsInt() && !signed:
+		return "u" + openCLName(t, true)
+	case t.IsInt():
+		return cmp.Or(openCLIntegers[t.Bits], t.String())
+	case t == ir.Half || t == ir.Float || t == ir.Double:
+		return t.String()
+	}
+	return "unknown"
+}
+
+// note writes the metadata of all kernels.
+func (m *Module) note() {
+	kernels := yamlList{}
+	for _, k := range m.kernels {
+		a := k.usage.total
+		if a.unknownCall {
+			a = a.and(amounts{sgprs: m.most.sgprs, vgprs: m.most.vgprs, agprs: m.most.agprs})
+		}
+		k.fields[".sgpr_count"] = yamlNumber(a.sgprs + extraSGPRs(k.machine, a))
+		k.fields[".vgpr_count"] = yamlNumber(totalVGPRs(k.machine, a))
+		if k.machine.Has(subtarget.MAIInsts) {
+			k.fields[".agpr_count"] = yamlNumber(a.agprs)
+		}
+		kernels = append(kernels, k.fields)
+	}
+	document := yamlMap{
+		"amdhsa.kernels": kernels,
+		"amdhsa.target":  yamlString(m.targetID()),
+		"amdhsa.version": yamlList{yamlNumber(1), yamlNumber(min(m.version-3, 2))},
+	}
+	var formats yamlList
+	for _, node := range m.ir.Named("llvm.printf.fmts") {
+		formats = append(formats, yamlString(node.Text(0)))
+	}
+	if formats != nil {
+		document["amdhsa.printf"] = formats
+	}
+	m.put("\t.amdgpu_metadata\n---\n")
+	document.write(&m.printer, "")
+	m.put("...\n\n\t.end_amdgpu_metadata\n")
 }

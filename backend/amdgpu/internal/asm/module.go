@@ -3,7 +3,7 @@ package asm
 import (
 	"fmt"
 	"math/bits"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -18,25 +18,33 @@ type Module struct {
 	st *subtarget.Subtarget
 	// printer has no function between calls of Add.
 	printer
-	// defined lists the functions with bodies, which labels are numbered by.
-	defined []*ir.Function
-	kernels []string
+	// version is that of the HSA code object.
+	version int
+	printed map[*ir.Function]*usage
+	kernels []kernelNote
 	// most is the greatest use of registers among the callable functions.
-	most usage
+	most amounts
+	// started counts the functions so far, which labels are numbered by.
+	started int
 }
 
 // NewModule starts the text of a module.
-func NewModule(m *ir.Module, st *subtarget.Subtarget) (*Module, error) {
-	if len(m.Asm) > 0 {
-		return nil, &mir.Unsupported{What: "module-level assembly"}
+func NewModule(m *ir.Module, st *subtarget.Subtarget, switches *fn.Switches) (*Module, error) {
+	out := &Module{ir: m, st: st, version: switches.VersionFor(m), printed: map[*ir.Function]*usage{}}
+	if st.OS == subtarget.HSA && (out.version < 4 || out.version > 6) {
+		return nil, &mir.Unsupported{What: "code object version " + itoa(out.version)}
 	}
-	out := &Module{ir: m, st: st, defined: slices.DeleteFunc(slices.Clone(m.Functions), (*ir.Function).IsDeclaration)}
-	out.out = make([]byte, 0, (len(out.defined)+1)*2<<10)
+	out.out = make([]byte, 0, (len(m.Functions)+1)*2<<10)
 	if st.OS == subtarget.HSA || st.OS == subtarget.PAL {
 		out.put("\t.amdgcn_target \"", out.targetID(), "\"\n")
 	}
 	if st.OS == subtarget.HSA {
-		out.put("\t.amdhsa_code_object_version ", itoa(out.codeObjectVersion()), "\n")
+		out.put("\t.amdhsa_code_object_version ", itoa(out.version), "\n")
+	}
+	if len(m.Asm) > 0 {
+		out.comment("Start of file scope inline assembly")
+		out.put(strings.Join(m.Asm, "\n"), "\n\n")
+		out.comment("End of file scope inline assembly")
 	}
 	for _, g := range m.Globals {
 		if !out.canPrint(g) {
@@ -106,7 +114,8 @@ func (p *printer) section() string {
 func (m *Module) Add(f *mir.Function) error {
 	p := m.printer
 	p.Func = fn.Of(f)
-	p.number = slices.Index(m.defined, f.IR)
+	p.number = m.started
+	m.started++
 	name := symbolName(&f.IR.Symbol)
 	kernel := fn.IsKernel(f.IR.CallConv)
 	align := 4
@@ -120,19 +129,21 @@ func (m *Module) Add(f *mir.Function) error {
 	p.comment("-- Begin function " + f.Name)
 	p.put(strings.Join(head[1:], "\n"), "\n", name, ":")
 	p.comment("@" + ir.QuoteName(f.Name))
-	used := p.measure()
+	used := p.measure(m.printed)
 	used.bytes = p.body()
 	if kernel && m.st.OS == subtarget.HSA {
-		p.descriptor(name, &used, m.codeObjectVersion())
-		m.kernels = append(m.kernels, p.metadata(&used, m.codeObjectVersion()))
+		p.descriptor(name, used)
+		m.kernels = append(m.kernels, p.metadata(used))
 	}
 	end := ".Lfunc_end" + itoa(p.number)
 	p.put(end, ":\n\t.size\t", name, ", ", end, "-", name, "\n")
 	p.comment("-- End function")
-	p.summary(name, &used)
+	p.resourceSymbols(used)
+	p.summary(used)
 	m.out = p.out
 	if !p.FI.Entry {
-		m.most.vgprs, m.most.sgprs = max(m.most.vgprs, used.vgprs), max(m.most.sgprs, used.sgprs)
+		m.printed[f.IR] = used
+		m.most = m.most.and(used.own)
 	}
 	return nil
 }
@@ -143,24 +154,37 @@ func (m *Module) Finish() []byte {
 	if m.st.OS == subtarget.HSA || m.st.OS == subtarget.PAL {
 		m.padding()
 	}
+	m.put("\t.section\t.AMDGPU.gpr_maximums,\"\",@progbits\n")
+	m.put("\t.set amdgpu.max_num_vgpr, ", itoa(m.most.vgprs), "\n")
+	m.put("\t.set amdgpu.max_num_agpr, ", itoa(m.most.agprs), "\n")
+	m.put("\t.set amdgpu.max_num_sgpr, ", itoa(m.most.sgprs), "\n\t.text\n")
 	for _, g := range m.ir.Globals {
 		m.variable(g)
 	}
-	m.out = fmt.Appendf(m.out, "\t.section\t.AMDGPU.gpr_maximums,\"\",@progbits\n\t.set amdgpu.max_num_vgpr, %d\n"+
-		"\t.set amdgpu.max_num_agpr, 0\n\t.set amdgpu.max_num_sgpr, %d\n\t.text\n", m.most.vgprs, m.most.sgprs)
+	for _, f := range m.ir.Functions {
+		if f.IsDeclaration() && !strings.HasPrefix(f.Name, "llvm.") {
+			m.declare(&f.Symbol)
+		}
+	}
+	for _, ident := range m.ir.Named("llvm.ident") {
+		m.put("\t.ident\t", strconv.Quote(ident.Text(0)), "\n")
+	}
 	m.put("\t.section\t\".note.GNU-stack\",\"\",@progbits\n")
-	if m.st.OS != subtarget.HSA {
+	if m.st.OS == subtarget.HSA {
+		m.note()
+	} else {
 		m.put("\t.amd_amdgpu_isa \"", m.targetID(), "\"\n")
-		return m.out
 	}
-	kernels := "\n" + strings.Join(m.kernels, "")
-	if m.kernels == nil {
-		kernels = "  []\n"
-	}
-	m.put("\t.amdgpu_metadata\n---\namdhsa.kernels:", kernels, "amdhsa.target:   '", m.targetID(),
-		"'\namdhsa.version:\n  - 1\n  - ",
-		itoa(min(m.codeObjectVersion()-3, 2)), "\n...\n\n\t.end_amdgpu_metadata\n")
 	return m.out
+}
+
+// declare tells the linker what is known of a symbol that is defined elsewhere.
+func (m *Module) declare(s *ir.Symbol) {
+	for _, line := range binding(s) {
+		if !strings.HasPrefix(line, "\t.globl") {
+			m.put(line, "\n")
+		}
+	}
 }
 
 // padding ends the code with harmless words, since instructions are fetched ahead.

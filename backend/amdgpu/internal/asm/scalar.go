@@ -54,7 +54,8 @@ func (p *printer) immediateIsHex(v int64) bool {
 		isa.S_TTRACEDATA_IMM:
 		return true
 	}
-	return p.info.Encoding == isa.SOPK || p.info.Operation == isa.Wait || p.info.Encoding == isa.SOPP && !isa.IsInlineInt(v)
+	return p.info.Encoding == isa.SOPK || p.info.Operation == isa.Wait ||
+		p.info.Encoding == isa.SOPP && !isa.IsInlineInt(v)
 }
 
 // field gives the bits of v from bit low on.

@@ -120,9 +120,13 @@ var (
 
 // message spells the operand of s_sendmsg: by name if it is valid, else by its fields if it has no other bits.
 func (p *printer) message(v int64) string {
-	id, operation, stream := field(v, 0, 4), field(v, 4, 3), field(v, 8, 2)
+	id := field(v, 0, 4)
+	operation := field(v, 4, 3)
+	stream := field(v, 8, 2)
 	if p.M.Gen >= subtarget.GFX11 {
-		id, operation, stream = field(v, 0, 8), 0, 0
+		id = field(v, 0, 8)
+		operation = 0
+		stream = 0
 	}
 	switch name := p.nameOf(id, messages); {
 	case name == "GS_DONE" && operation == 0 && stream == 0:
@@ -214,7 +218,8 @@ func (p *printer) swizzle(v int64) string {
 	case v < quadMode:
 		return maskSwizzle(field(v, 0, 5), field(v, 5, 5), field(v, 10, 5))
 	case v&^0xff == quadMode:
-		return fmt.Sprintf("swizzle(QUAD_PERM,%d,%d,%d,%d)", field(v, 0, 2), field(v, 2, 2), field(v, 4, 2), field(v, 6, 2))
+		return fmt.Sprintf("swizzle(QUAD_PERM,%d,%d,%d,%d)", field(v, 0, 2), field(v, 2, 2), field(v, 4, 2),
+			field(v, 6, 2))
 	case modern && v >= fftMode:
 		return fmt.Sprintf("swizzle(FFT,%d)", field(v, 0, 5))
 	case modern && v >= rotateMode:
@@ -235,7 +240,8 @@ func maskSwizzle(and, or, xor int64) string {
 	case group > 1 && isPowerOfTwo(group) && or < group && xor == 0:
 		return "swizzle(BROADCAST," + itoa(group) + "," + itoa(or) + ")"
 	}
-	// A letter for each bit of the lane's number, by what becomes of a 0 and of a 1: cleared, preserved, inverted or set.
+	// A letter for each bit of the lane's number, by what becomes of a 0 and of a 1: cleared, preserved, inverted or
+	// set.
 	letters := [2][2]byte{{'0', 'p'}, {'i', '1'}}
 	ofZeros, ofOnes := or^xor, (and|or)^xor
 	var mask []byte

@@ -13,7 +13,7 @@ import (
 
 // SetAside lists the scalar registers that hold the stack's addresses, and the return address.
 func (f *Func) SetAside() []mir.Reg {
-	regs := []mir.Reg{f.FI.ScratchRSrc, f.FI.StackPointer, f.FI.FrameOffset}
+	regs := []mir.Reg{f.FI.ScratchRSrc, f.FI.StackPointer, f.FI.FrameOffset, f.FI.BasePointer}
 	if !f.FI.Entry {
 		regs = append(regs, isa.SGPR(30, 2))
 	}
@@ -52,43 +52,48 @@ func (f *Func) NamedRegisters() (named live.Set) {
 }
 
 type orderKey struct {
-	m                  *isa.Machine
-	class              *target.RegClass
-	cc                 ir.CallConv
-	limit              int
-	rsrc, stack, frame mir.Reg
+	m                        *isa.Machine
+	class                    *target.RegClass
+	cc                       ir.CallConv
+	limit                    int
+	rsrc, stack, frame, base mir.Reg
 }
 
 var orders sync.Map // orderKey to []mir.Reg
 
-// Order lists the registers of a class that the function may allocate, best first. Those that it would have to save
-// are left out.
+// Order lists the registers of a class that the function may allocate, best first: those that it must save come last.
 func (f *Func) Order(class *target.RegClass) []mir.Reg {
 	sgprs, limit := f.MaxRegisters()
 	at := isa.VGPR
 	if class.Bank == isa.SGPRBank {
 		at, limit = isa.SGPR, sgprs
 	} else if !isa.HasVGPRs(class) {
-		mir.Refusef("accumulator registers")
+		at = isa.AGPR
 	}
-	key := orderKey{f.M, class, f.IR.CallConv, limit, f.FI.ScratchRSrc, f.FI.StackPointer, f.FI.FrameOffset}
+	key := orderKey{
+		m: f.M, class: class, cc: f.IR.CallConv, limit: limit,
+		rsrc: f.FI.ScratchRSrc, stack: f.FI.StackPointer, frame: f.FI.FrameOffset, base: f.FI.BasePointer,
+	}
 	if order, ok := orders.Load(key); ok {
 		return order.([]mir.Reg)
 	}
 	n, aside := class.Bits/32, f.SetAside()
-	order := []mir.Reg{}
+	var free, saved []mir.Reg
 	for i := 0; i+n <= limit; i++ {
 		r := at(i, n)
-		aligned := class.Bank != isa.SGPRBank || i%isa.ScalarAlignment(n) == 0
-		if aligned && f.M.InClass(class, r) && !f.MustPreserve(r) && !slices.ContainsFunc(aside, func(a mir.Reg) bool {
-			return isa.Overlap(a, r)
-		}) {
-			order = append(order, r)
+		switch {
+		case class.Bank == isa.SGPRBank && i%isa.ScalarAlignment(n) != 0, !f.M.InClass(class, r):
+		case slices.ContainsFunc(aside, func(a mir.Reg) bool { return isa.Overlap(a, r) }):
+		case f.MustPreserve(r):
+			saved = append(saved, r)
+		default:
+			free = append(free, r)
 		}
 	}
 	if vcc := f.M.VCC(); f.M.InClass(class, vcc) {
-		order = append(order, vcc)
+		free = append(free, vcc)
 	}
+	order := slices.Concat(free, saved)
 	orders.Store(key, order)
 	return order
 }

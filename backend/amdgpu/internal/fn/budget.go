@@ -6,6 +6,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
 )
 
 // vgprPool gives the vector registers that the waves of an execution unit share, and the step in which they get them.
@@ -99,12 +100,46 @@ func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 	waves, _ := f.WavesPerEU()
 	sgprs, vgprs = f.SGPRsFor(waves), f.VGPRsFor(waves)
 	if f.M.Gen < subtarget.GFX10 && waves > 6 {
-		sgprs -= 6 // vcc, the replay mask and the scratch base
+		sgprs -= f.specialSGPRs()
 	}
 	if f.M.Has(subtarget.GFX90AInsts) && f.IR.Attrs.Value("amdgpu-agpr-alloc") != "0" {
 		vgprs /= 2
 	}
+	if n, err := strconv.Atoi(f.IR.Attrs.Value("amdgpu-num-vgpr")); err == nil && n > 0 {
+		vgprs = min(vgprs, n)
+	}
+	// The attribute counts the special registers too, and cannot take away those that the inputs arrive in.
+	if n, err := strconv.Atoi(f.IR.Attrs.Value("amdgpu-num-sgpr")); err == nil && n > f.specialSGPRs() {
+		sgprs = min(sgprs, max(n-f.specialSGPRs(), f.PreloadedSGPRs()))
+	}
 	return sgprs, min(vgprs, isa.NumVGPRs)
+}
+
+// specialSGPRs counts vcc and, before GFX10, the replay mask and the scratch base, which end the scalar file.
+func (f *Func) specialSGPRs() int {
+	if f.M.Gen < subtarget.GFX10 {
+		return 6
+	}
+	return 2
+}
+
+// PreloadedSGPRs counts the scalar registers that hold inputs on entry.
+func (f *Func) PreloadedSGPRs() (count int) {
+	note := func(r mir.Reg) {
+		if first, n := isa.Slots(r); f.IsSGPR(r) && first < isa.NumSGPRs {
+			count = max(count, first+n)
+		}
+	}
+	for _, in := range f.FI.Inputs {
+		note(in.Reg)
+	}
+	for _, in := range f.LiveIns {
+		note(in.Phys)
+	}
+	for _, in := range f.Blocks[0].LiveIns {
+		note(in.Reg)
+	}
+	return count
 }
 
 // FrameBound is above the offset of every stack object.

@@ -15,6 +15,7 @@ import (
 type Info struct {
 	Subtarget *subtarget.Subtarget
 	Switches  *Switches
+	Program   *Program
 
 	// Entry marks a kernel or a shader, which the hardware starts; Chain marks an amdgpu_cs_chain function.
 	Entry, Chain bool
@@ -23,6 +24,11 @@ type Info struct {
 	Inputs [NumInputs]Location
 
 	ScratchRSrc, FrameOffset, StackPointer mir.Reg
+	// BasePointer keeps the stack pointer that the function was called with, if its frame is aligned beyond that.
+	BasePointer mir.Reg
+	// Lanes hold the spilled scalar registers.
+	Lanes                      ScalarLanes
+	SpilledSGPRs, SpilledVGPRs int
 
 	KernArgSize, KernArgAlign      int
 	LDSSize, GDSSize, DynLDSAlign  int
@@ -59,7 +65,8 @@ func InfoOf(f *mir.Function) *Info { return f.Info.(*Info) }
 
 // Reserves reports whether r is part of the registers that reach the stack.
 func (in *Info) Reserves(r mir.Reg) bool {
-	return isa.Overlap(r, in.ScratchRSrc) || isa.Overlap(r, in.FrameOffset) || isa.Overlap(r, in.StackPointer)
+	return isa.Overlap(r, in.ScratchRSrc) || isa.Overlap(r, in.FrameOffset) || isa.Overlap(r, in.StackPointer) ||
+		isa.Overlap(r, in.BasePointer)
 }
 
 // IsKernel reports whether functions of the convention are launched as compute kernels.
@@ -79,7 +86,7 @@ func IsShader(cc ir.CallConv) bool {
 func NewInfo(source *ir.Function, st *subtarget.Subtarget, switches *Switches) *Info {
 	cc := source.CallConv
 	in := &Info{
-		Subtarget: st, Switches: switches,
+		Subtarget: st, Switches: switches, Program: &Program{},
 		Entry: IsKernel(cc) || IsShader(cc) && !IsChain(cc), Chain: IsChain(cc), Mode: modeOf(source, st),
 		ScratchRSrc: isa.PrivateRsrcReg, FrameOffset: isa.FPReg, StackPointer: isa.SPReg,
 		KernArgAlign: 1, DynLDSAlign: 1, Occupancy: st.MaxWavesPerEU(), MemoryClusterDWords: 8, ReturnsVoid: true,

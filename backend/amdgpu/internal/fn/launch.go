@@ -9,13 +9,16 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir"
 )
 
-// CodeObjectVersion is the version of the HSA code object: the module's, or else the default.
-func CodeObjectVersion(f *mir.Function) int {
-	if c := f.Module.ModuleFlag("amdhsa_code_object_version"); c != nil {
+// VersionFor gives the version of the HSA code object: the module's, or else the flag's.
+func (s *Switches) VersionFor(m *ir.Module) int {
+	if c := m.ModuleFlag("amdhsa_code_object_version"); c != nil {
 		return int(c.Bits / 100)
 	}
-	return InfoOf(f).Switches.CodeObjectVersion
+	return s.CodeObjectVersion
 }
+
+// CodeObjectVersion is the version of the function's code object.
+func CodeObjectVersion(f *mir.Function) int { return InfoOf(f).Switches.VersionFor(f.Module) }
 
 // MaxWorkGroupSize is the most work items that a group which runs the function can have.
 func MaxWorkGroupSize(f *mir.Function) int {

@@ -7,6 +7,7 @@ type Switches struct {
 	// I1InSGPR passes booleans as lane masks; LowerKernelArguments loads a kernel's arguments in the IR.
 	I1InSGPR, LowerKernelArguments bool
 	VectorizeLoads                 bool
+	LowerModuleLDS                 bool
 	NewLegality                    bool
 	NewRegBankSelect               bool
 	DelayALU, VOPD                 bool
@@ -26,6 +27,8 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 		"load kernel arguments in the IR, where loads can merge")
 	fs.BoolVar(&s.VectorizeLoads, "amdgpu-load-store-vectorizer", true,
 		"join the loads of neighbouring kernel arguments")
+	fs.BoolVar(&s.LowerModuleLDS, "amdgpu-enable-lower-module-lds", true,
+		"lay out local memory for the whole module")
 	// These choose among optimisations that this backend lacks, so the code is the same and right with any value.
 	fs.String("amdgpu-atomic-optimizer-strategy", "", "accepted; atomics are not combined across lanes")
 	fs.Bool("amdgpu-codegenprepare-widen-16-bit-ops", false,

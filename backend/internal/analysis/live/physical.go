@@ -18,8 +18,15 @@ type Machine interface {
 	MatchingSuperClass(super, part *target.RegClass, sub target.SubReg) *target.RegClass
 }
 
-// MachineOf gives the machine of a selected function.
-func MachineOf(f *mir.Function) Machine { return f.Target.(Machine) }
+// MachineOf gives the machine of a selected function. The registers that the function sets aside count as reserved.
+func MachineOf(f *mir.Function) Machine { return reserving{Machine: f.Target.(Machine), info: f.Info} }
+
+type reserving struct {
+	Machine
+	info mir.Info
+}
+
+func (m reserving) Reserved(r mir.Reg) bool { return m.Machine.Reserved(r) || m.info.Reserves(r) }
 
 // MaxSlots bounds the line of slots.
 const MaxSlots = 768
@@ -51,6 +58,13 @@ func (s *Set) Any(first, n int) bool {
 	return false
 }
 
+// Union adds the slots of another set.
+func (s *Set) Union(other *Set) {
+	for i, word := range other {
+		s[i] |= word
+	}
+}
+
 // All visits the slots in order.
 func (s *Set) All() iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -66,7 +80,7 @@ func (s *Set) All() iter.Seq[int] {
 
 // Out gives the physical registers that are live at the end of a block.
 func Out(b *mir.Block) (s Set) {
-	m := MachineOf(b.Func())
+	m := b.Func().Target.(Machine)
 	for _, succ := range b.Succs {
 		for _, in := range succ.LiveIns {
 			s.Add(m.Slots(in.Reg))
@@ -140,10 +154,28 @@ func MarkDead(f *mir.Function) {
 	}
 }
 
-// Call is a place at which the slots that are not in Kept lose their values.
+// Written gives the physical registers that anything in the function writes.
+func Written(f *mir.Function) (s Set) {
+	m := MachineOf(f)
+	var seen []*target.RegMask
+	for mi := range f.Instrs() {
+		if mask := mi.RegMask(); mask != nil && !slices.Contains(seen, mask) {
+			seen = append(seen, mask)
+			s.Union(Destroyed(m, mask))
+		}
+		for i := range mi.Len() {
+			if o := mi.Operand(i); o.IsDef() && o.Reg().IsPhysical() {
+				s.Add(m.Slots(o.Reg()))
+			}
+		}
+	}
+	return s
+}
+
+// Call is a place at which some slots lose their values.
 type Call struct {
-	At   Point
-	Kept *Set
+	At        Point
+	Destroyed *Set
 }
 
 // Calls lists the calls in order.
@@ -155,22 +187,22 @@ func (x *Index) Calls() (calls []Call) {
 			continue
 		}
 		if sets[mask] == nil {
-			sets[mask] = Kept(m, mask)
+			sets[mask] = Destroyed(m, mask)
 		}
-		calls = append(calls, Call{At: At(mi), Kept: sets[mask]})
+		calls = append(calls, Call{At: At(mi), Destroyed: sets[mask]})
 	}
 	return calls
 }
 
-// Kept gives the slots that a mask preserves.
-func Kept(m Machine, mask *target.RegMask) *Set {
-	var kept Set
+// Destroyed gives the slots that a mask does not preserve.
+func Destroyed(m Machine, mask *target.RegMask) *Set {
+	var s Set
 	for slot := range MaxSlots {
-		if mask.Preserves(m.AtSlot(slot, 1)) {
-			kept.Add(slot, 1)
+		if !mask.Preserves(m.AtSlot(slot, 1)) {
+			s.Add(slot, 1)
 		}
 	}
-	return &kept
+	return &s
 }
 
 // Physical appends to ranges, which are empty, the range of each slot that is not reserved.

@@ -6,6 +6,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 type copyPropagation struct {
@@ -46,8 +47,9 @@ func (c *copyPropagation) invalidate(r mir.Reg) {
 }
 
 // forgetAtLaneChange drops all copies where other lanes start to run: a copy only holds for the lanes that made it.
+// It does so at calls too.
 func (c *copyPropagation) forgetAtLaneChange(mi *mir.Instr) {
-	if len(c.valid) > 0 && c.rules.ChangesLanes(mi) {
+	if len(c.valid) > 0 && (c.rules.ChangesLanes(mi) || mi.Is(target.Call)) {
 		c.valid = c.valid[:0]
 	}
 }

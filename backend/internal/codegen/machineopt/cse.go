@@ -23,7 +23,7 @@ type cse struct {
 
 // EliminateCommon lets the readers of an instruction read an equal one that dominates it.
 func EliminateCommon(f *mir.Function, rules Rules) {
-	c := &cse{f: f, rules: rules, written: writtenRegisters(f), newest: map[uint64]int32{}}
+	c := &cse{f: f, rules: rules, written: live.Written(f), newest: map[uint64]int32{}}
 	if len(f.Blocks) > 1 {
 		graph, _ := f.Graph()
 		c.dominators = graph.Dominators()

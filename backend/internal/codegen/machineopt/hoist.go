@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -15,7 +16,7 @@ func Hoist(f *mir.Function, rules Rules) {
 		return
 	}
 	graph, blocks := f.Graph()
-	cycles, written := graph.Cycles(), writtenRegisters(f)
+	cycles, written := graph.Cycles(), live.Written(f)
 	for _, b := range f.ReversePostOrder() {
 		var around []*flow.Cycle
 		for c := cycles.Of(b.Number); c != nil && !c.Irreducible; c = c.Parent {

@@ -22,19 +22,6 @@ type Rules interface {
 	Commute(*mir.Instr) bool
 }
 
-// writtenRegisters gives the physical registers that anything in the function writes.
-func writtenRegisters(f *mir.Function) (s live.Set) {
-	m := live.MachineOf(f)
-	for mi := range f.Instrs() {
-		for i := range mi.Len() {
-			if o := mi.Operand(i); o.IsDef() && o.Reg().IsPhysical() {
-				s.Add(m.Slots(o.Reg()))
-			}
-		}
-	}
-	return s
-}
-
 // isBound reports whether mi reads a physical register that changes, or writes one that is read.
 func isBound(mi *mir.Instr, rules Rules, written *live.Set) bool {
 	m := live.MachineOf(mi.Func())

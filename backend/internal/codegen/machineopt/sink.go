@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -19,7 +20,7 @@ func Sink(f *mir.Function, rules Rules) {
 	dominators := graph.Dominators()
 	after := graph.Reverse().Dominators()
 	cycles := graph.Cycles()
-	written := writtenRegisters(f)
+	written := live.Written(f)
 	for _, b := range f.ReversePostOrder() {
 		if len(b.Succs) < 2 {
 			continue

@@ -11,15 +11,15 @@
 //
 // The order decides the result, and is llc's: registers that are copied to or from a physical one, then those that
 // span blocks, longest first, then the rest by width and from the top down. A register may take the place that it is
-// copied to from others that have no such claim, and they queue again. Nothing is split or spilled: a function that
-// does not fit is refused.
+// copied to from others that have no such claim, and they queue again. One that finds no place takes that of narrower
+// or of less used ones. Those that are left over are spilled (see spill.go), and all is placed anew.
 package regalloc
 
 import (
 	"cmp"
 	"container/heap"
+	"math"
 	"slices"
-	"sync"
 
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -27,8 +27,25 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// Order lists the physical registers that a class may use, best first; nil leaves the class for another run.
-type Order func(*target.RegClass) []mir.Reg
+// Target is what allocation asks of an instruction set.
+type Target interface {
+	// Order lists the physical registers that a class may use, best first. It may shrink as registers are spilled.
+	Order(*target.RegClass) []mir.Reg
+	// IsCheap reports whether an instruction without register inputs costs no more than a copy.
+	IsCheap(*mir.Instr) bool
+	// ChangesLanes reports whether other lanes run behind an instruction than before it.
+	ChangesLanes(*mir.Instr) bool
+	// NewSlot makes room for 32 bits of a register of the bank.
+	NewSlot(*target.Bank) Slot
+	// Save inserts, behind an instruction, one that stores 32 bits. Restore inserts, before one, one that loads them.
+	Save(after *mir.Instr, from mir.Operand, to Slot) *mir.Instr
+	Restore(before *mir.Instr, to mir.Operand, from Slot) *mir.Instr
+	// Accepts reports whether the function can be finished with these registers in use. If not, Order has shrunk.
+	Accepts(used live.Set) bool
+}
+
+// Slot is a target's number for a place that holds 32 spilled bits.
+type Slot int
 
 type candidate struct {
 	reg, phys mir.Reg
@@ -37,12 +54,11 @@ type candidate struct {
 	hints     []mir.Reg
 	priority  int
 	// round is that of the last eviction it had a part in; only a later round may evict it, so evictions end.
-	round int
-}
-
-type tenancy struct {
-	live.Segment
-	by *candidate
+	round, evictions int
+	// weight is what spilling it would cost, for each instruction at which that frees a register.
+	weight float64
+	// destroyed holds the slots that calls overwrite while it is live.
+	destroyed *live.Set
 }
 
 type allocator struct {
@@ -52,26 +68,9 @@ type allocator struct {
 	all    []*candidate
 	queue  queue
 	rounds int
+	// homeless are those that found no place.
+	homeless []*candidate
 	*slots
-}
-
-// slots says, for each slot, when instructions demand it and when it has been given to a candidate.
-type slots struct {
-	fixed [live.MaxSlots]live.Range
-	taken [live.MaxSlots][]tenancy
-}
-
-// spareSlots saves a small function from paying for the whole register file.
-var spareSlots = sync.Pool{New: func() any { return new(slots) }}
-
-func (s *slots) release() {
-	for i := range s.fixed {
-		if len(s.fixed[i])+len(s.taken[i]) > 0 {
-			clear(s.taken[i])
-			s.fixed[i], s.taken[i] = s.fixed[i][:0], s.taken[i][:0]
-		}
-	}
-	spareSlots.Put(s)
 }
 
 type queue []*candidate
@@ -90,20 +89,31 @@ func (q *queue) Pop() any {
 }
 
 // Allocate replaces virtual registers with physical ones, and deletes the copies that this makes needless.
-func Allocate(f *mir.Function, order Order) {
+func Allocate(f *mir.Function, t Target) {
+	// Each failed attempt moves a register a step towards one that cannot be spilled, or shrinks an order.
+	spills, depths := newSpiller(f, t), loopDepths(f)
+	for !attempt(f, t, spills, depths) {
+		f.StopIfCancelled()
+	}
+}
+
+func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 	a := &allocator{f: f, m: live.MachineOf(f), x: live.Number(f), all: make([]*candidate, f.NumRegs())}
 	a.slots = spareSlots.Get().(*slots)
 	defer a.release()
 	a.x.Physical(&a.fixed)
-	depths := loopDepths(f)
+	calls := a.x.Calls()
 	for i := range a.all {
 		r := target.Virtual(i)
 		if f.Def(r) == nil && !f.HasUses(r) {
 			continue
 		}
-		if places := order(f.Class(r)); places != nil {
-			a.all[i] = &candidate{reg: r, interval: a.x.Of(r), order: places, hints: a.hints(r, depths)}
+		c := &candidate{reg: r, interval: a.x.Of(r), order: t.Order(f.Class(r)), hints: a.hints(r, depths)}
+		if calls != nil {
+			c.destroyed = destroyedDuring(c.interval, calls)
 		}
+		c.weight = spills.weigh(c, depths)
+		a.all[i] = c
 	}
 	for _, c := range a.all {
 		if c != nil {
@@ -113,7 +123,24 @@ func Allocate(f *mir.Function, order Order) {
 	for len(a.queue) > 0 {
 		a.place(heap.Pop(&a.queue).(*candidate))
 	}
+	if len(a.homeless) > 0 {
+		spills.spill(a.homeless, a.x)
+		return false
+	}
+	if !t.Accepts(a.used()) {
+		return false
+	}
 	a.rewrite()
+	return true
+}
+
+func (a *allocator) used() (s live.Set) {
+	for slot := range a.taken {
+		if len(a.taken[slot])+len(a.fixed[slot]) > 0 {
+			s.Add(slot, 1)
+		}
+	}
+	return s
 }
 
 // hints lists the registers that r is copied to and from: the physical ones first, then the most often copied.
@@ -141,7 +168,7 @@ func (a *allocator) hints(r mir.Reg, depths []int) []mir.Reg {
 		if !slices.Contains(hints, hint) {
 			hints, weights = append(hints, hint), append(weights, 0)
 		}
-		weights[slices.Index(hints, hint)] += 1 << min(3*depths[mi.Block().Number], 24)
+		weights[slices.Index(hints, hint)] += frequency(depths[mi.Block().Number])
 	}
 	if hint := a.f.Hint(r); hints == nil && hint != target.NoReg {
 		return []mir.Reg{hint}
@@ -151,8 +178,15 @@ func (a *allocator) hints(r mir.Reg, depths []int) []mir.Reg {
 	}
 	weight := func(hint mir.Reg) int { return weights[slices.Index(hints, hint)] }
 	return slices.SortedFunc(slices.Values(hints), func(p, q mir.Reg) int {
-		return cmp.Or(cmp.Compare(p>>31, q>>31), weight(q)-weight(p), cmp.Compare(p, q))
+		return cmp.Or(virtualLast(p, q), weight(q)-weight(p), cmp.Compare(p, q))
 	})
+}
+
+func virtualLast(p, q mir.Reg) int {
+	if p.IsVirtual() == q.IsVirtual() {
+		return 0
+	}
+	return cmp.Compare(p, q)
 }
 
 // resolve gives the physical register that a hint stands for so far, or NoReg.
@@ -197,110 +231,25 @@ func (a *allocator) place(c *candidate) {
 		}
 	}
 	i := slices.IndexFunc(c.order, func(phys mir.Reg) bool { return a.isFree(c, phys) })
-	if len(c.hints) > 0 && slices.Contains(c.order, c.hints[0]) && a.evict(c, c.hints[0], true) {
+	misplaced := func(v *candidate) bool { return v.phys != a.preferred(v) }
+	if len(c.hints) > 0 && slices.Contains(c.order, c.hints[0]) && a.evict(c, c.hints[0], misplaced) {
 		return
 	}
 	if i >= 0 {
 		a.assign(c, c.order[i])
 		return
 	}
-	for _, phys := range c.order {
-		if a.evict(c, phys, false) {
-			return
-		}
+	mustFit := math.IsInf(c.weight, 1)
+	narrower := func(v *candidate) bool { return len(v.interval) < len(c.interval) }
+	takes := func(phys mir.Reg) bool { return a.evict(c, phys, narrower) }
+	switch {
+	case !mustFit && c.evictions >= maxEvictions:
+	case slices.ContainsFunc(c.order, takes), a.evictCheapest(c):
+		return
+	case mustFit:
+		mir.Refusef("an instruction that needs more registers than the function may use")
 	}
-	mir.Refusef("spilling registers")
-}
-
-// clashesWithFixed reports whether c would overlap a use of phys that instructions demand, other than as its copy.
-func (a *allocator) clashesWithFixed(c *candidate, phys mir.Reg) bool {
-	first, _ := a.m.Slots(phys)
-	for lane, segments := range c.interval {
-		fixed := a.fixed[first+lane]
-		for _, s := range segments {
-			for i := fixed.Find(s.Start); i < len(fixed) && fixed[i].Start < s.End; i++ {
-				if !a.copiesBetween(a.x.Instr(max(s.Start, fixed[i].Start)), c.reg, first) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-func (a *allocator) copiesBetween(mi *mir.Instr, r mir.Reg, first int) bool {
-	if mi == nil || mi.Op != op.COPY {
-		return false
-	}
-	for i := range 2 {
-		if other := mi.Reg(1 - i); mi.Reg(i) == r && other.IsPhysical() {
-			slot, _ := a.m.Slots(other)
-			return slot == first+firstLane(mi.Operand(i))
-		}
-	}
-	return false
-}
-
-func firstEndingAfter(list []tenancy, p live.Point) int {
-	i, _ := slices.BinarySearchFunc(list, p, func(t tenancy, p live.Point) int { return cmp.Compare(t.End, p+1) })
-	return i
-}
-
-// tenants visits the candidates that are in the way of c at phys, until visit says no, and reports whether none did.
-func (a *allocator) tenants(c *candidate, phys mir.Reg, visit func(*candidate) bool) bool {
-	first, _ := a.m.Slots(phys)
-	for lane, segments := range c.interval {
-		list := a.taken[first+lane]
-		for _, s := range segments {
-			for i := firstEndingAfter(list, s.Start); i < len(list) && list[i].Start < s.End; i++ {
-				if !visit(list[i].by) {
-					return false
-				}
-			}
-		}
-	}
-	return true
-}
-
-func (a *allocator) isFree(c *candidate, phys mir.Reg) bool {
-	return a.tenants(c, phys, func(*candidate) bool { return false }) && !a.clashesWithFixed(c, phys)
-}
-
-func (a *allocator) assign(c *candidate, phys mir.Reg) {
-	c.phys = phys
-	first, _ := a.m.Slots(phys)
-	for lane, segments := range c.interval {
-		for _, s := range segments {
-			list := &a.taken[first+lane]
-			*list = slices.Insert(*list, firstEndingAfter(*list, s.Start), tenancy{s, c})
-		}
-	}
-}
-
-// evict gives phys to c, if those in it have less claim: they are not where they want to be or, if c has nowhere
-// else to go, they are narrower.
-func (a *allocator) evict(c *candidate, phys mir.Reg, hinted bool) bool {
-	round := cmp.Or(c.round, a.rounds+1)
-	var victims []*candidate
-	if a.clashesWithFixed(c, phys) || !a.tenants(c, phys, func(v *candidate) bool {
-		if !slices.Contains(victims, v) {
-			victims = append(victims, v)
-		}
-		return v.round < round && (hinted && v.phys != a.preferred(v) || !hinted && len(v.interval) < len(c.interval))
-	}) {
-		return false
-	}
-	c.round, a.rounds = round, max(a.rounds, round)
-	for _, v := range victims {
-		first, n := a.m.Slots(v.phys)
-		for slot := first; slot < first+n; slot++ {
-			a.taken[slot] = slices.DeleteFunc(a.taken[slot], func(t tenancy) bool { return t.by == v })
-		}
-		v.phys, v.round = target.NoReg, round
-		a.enqueue(v)
-	}
-	a.assign(c, phys)
-	return true
+	a.homeless = append(a.homeless, c)
 }
 
 func (a *allocator) rewrite() {

@@ -33,28 +33,19 @@ func (e *entry) input(which fn.Input) mir.Reg {
 }
 
 func prologue(f *fn.Func) {
-	e := &entry{Func: f, first: f.Blocks[0].First(), used: f.NamedRegisters()}
-	note := func(r mir.Reg) {
-		if first, n := isa.Slots(r); f.IsSGPR(r) && first < isa.NumSGPRs {
-			e.preloaded = max(e.preloaded, first+n)
+	e := &entry{Func: f, first: f.Blocks[0].First(), used: f.NamedRegisters(), preloaded: f.PreloadedSGPRs()}
+	if f.Frame.HasCalls || IsDynamic(f) {
+		if isa.SGPR(e.preloaded, 1) > f.FI.StackPointer {
+			mir.Refusef("calls or a stack object of variable size in a shader with over 32 scalar arguments")
 		}
+		e.emit(isa.S_MOV_B32, mir.Def(f.FI.StackPointer), mir.Imm(perWave(f, f.Frame.StackSize)))
 	}
-	for _, in := range f.FI.Inputs {
-		note(in.Reg)
-	}
-	for _, in := range f.LiveIns {
-		note(in.Phys)
-	}
-	for _, in := range f.Blocks[0].LiveIns {
-		if !f.M.Overlap(in.Reg, f.FI.ScratchRSrc) { // that is live because nothing has written it yet
-			note(in.Reg)
-		}
-	}
-	needsBase := e.used.Any(isa.Slots(isa.FlatScr)) || len(f.Frame.Objects) > 0 && f.M.Has(subtarget.FlatScratchEnabled)
+	needsBase := e.used.Any(isa.Slots(isa.FlatScr)) || f.Frame.HasCalls ||
+		usesStack(f) && f.M.Has(subtarget.FlatScratchEnabled)
 	if needsBase && f.FI.Inputs[fn.FlatScratchInit].Present {
 		e.flatScratch()
 	}
-	if !f.M.Has(subtarget.FlatScratchEnabled) && (e.used.Any(isa.Slots(f.FI.ScratchRSrc)) || len(f.Frame.Objects) > 0) {
+	if !f.M.Has(subtarget.FlatScratchEnabled) && (e.used.Any(isa.Slots(f.FI.ScratchRSrc)) || usesStack(f)) {
 		e.resource()
 	}
 }
@@ -128,11 +119,7 @@ func (e *entry) resource() {
 			e.emit(op.COPY, mir.Def(aside), mir.Use(offset.Reg))
 			offset.Reg = aside
 		}
-		for mi := range e.Instrs() {
-			if o := e.Arg(mi, isa.SRsrc); o != nil && o.Reg() == r {
-				o.SetReg(low)
-			}
-		}
+		rename(e.Func, r, low)
 		r, e.FI.ScratchRSrc = low, low
 	}
 	whole := mir.Def(r).With(mir.Implicit)

@@ -187,10 +187,13 @@ func (g gcn) ldsAddress(h *helper, mi *mir.Instr) result {
 	}
 	info, layout := fn.InfoOf(h.F), h.F.Module.Layout
 	offset, absolute := fn.FixedLDSAddress(v)
+	planned, placed := info.Program.LDS.AddressOf(v, h.F.IR)
 	switch external := v.Linkage == ir.External; {
-	case !info.Entry && h.F.IR.CallConv != ir.CallAMDGPUGfx && !info.Chain &&
-		v.Name != "llvm.amdgcn.module.lds" && !absolute:
-		mir.Refusef("local memory global %s used by a function that is no kernel", v)
+	case placed:
+		offset = planned
+	case absolute:
+	case !info.Entry && h.F.IR.CallConv != ir.CallAMDGPUGfx && !info.Chain && v.Name != "llvm.amdgcn.module.lds":
+		mir.Refusef("local memory global %s used by a function that no kernel calls", v)
 	case external && g.OS != subtarget.HSA && g.OS != subtarget.PAL: // the linker places it
 		mi.Operand(1).TargetFlags = isa.FlagAbs32Lo
 		return kept
@@ -198,7 +201,7 @@ func (g gcn) ldsAddress(h *helper, mi *mir.Instr) result {
 		info.AlignDynamicLDS(cmp.Or(v.Align, layout.Align(v.ValueType)))
 		h.Op(op.G_INTTOPTR, out(mi), call(h.Builder, intrinsic.Groupstaticsize, s32))
 		return replaced
-	case !absolute:
+	default:
 		offset = info.AllocateLDS(v, layout)
 	}
 	h.Constant(out(mi), int64(offset))

@@ -13,6 +13,7 @@ type LaneMaskOps struct {
 	MovTerm, AndTerm, AndN2Term            op.Code
 	OrTerm, XorTerm                        op.Code
 	AndSaveExec, AndN2SaveExec, OrSaveExec op.Code
+	XorSaveExec                            op.Code
 }
 
 var laneMasks32 = LaneMaskOps{
@@ -22,6 +23,7 @@ var laneMasks32 = LaneMaskOps{
 	MovTerm: S_MOV_B32_term, AndTerm: S_AND_B32_term, AndN2Term: S_ANDN2_B32_term,
 	OrTerm: S_OR_B32_term, XorTerm: S_XOR_B32_term,
 	AndSaveExec: S_AND_SAVEEXEC_B32, AndN2SaveExec: S_ANDN2_SAVEEXEC_B32, OrSaveExec: S_OR_SAVEEXEC_B32,
+	XorSaveExec: S_XOR_SAVEEXEC_B32,
 }
 
 var laneMasks64 = LaneMaskOps{
@@ -31,6 +33,7 @@ var laneMasks64 = LaneMaskOps{
 	MovTerm: S_MOV_B64_term, AndTerm: S_AND_B64_term, AndN2Term: S_ANDN2_B64_term,
 	OrTerm: S_OR_B64_term, XorTerm: S_XOR_B64_term,
 	AndSaveExec: S_AND_SAVEEXEC_B64, AndN2SaveExec: S_ANDN2_SAVEEXEC_B64, OrSaveExec: S_OR_SAVEEXEC_B64,
+	XorSaveExec: S_XOR_SAVEEXEC_B64,
 }
 
 // LaneMask gives the instructions for the subtarget's wave size.

@@ -39,21 +39,12 @@ func Coalesce(f *fn.Func) { regalloc.Coalesce(f.Function, f.IsCheap) }
 
 // Allocate gives every virtual register a physical one.
 func Allocate(f *fn.Func) {
-	orders := map[*target.RegClass][]mir.Reg{}
-	regalloc.Allocate(f.Function, func(class *target.RegClass) []mir.Reg {
-		if orders[class] == nil {
-			orders[class] = f.Order(class)
-		}
-		return orders[class]
-	})
+	regalloc.Allocate(f.Function, &registers{Func: f, orders: map[*target.RegClass][]mir.Reg{}})
 	f.ClearRegs()
 	// What a vector instruction reads is bound by more than its class, so it is not renamed again.
 	for mi := range f.Instrs() {
 		for i := mi.NumDefs(); i < mi.Len() && f.I(mi).Has(isa.VALU); i++ {
 			mi.Operand(i).Flags &^= mir.Renamable
 		}
-	}
-	for i := range f.LiveIns {
-		f.LiveIns[i].Virtual = target.NoReg
 	}
 }

@@ -1,6 +1,7 @@
 package execmask
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -19,6 +20,9 @@ var plainForms = map[op.Code]op.Code{
 	isa.S_ANDN2_B32_term: isa.S_ANDN2_B32, isa.S_ANDN2_B64_term: isa.S_ANDN2_B64,
 	isa.S_AND_SAVEEXEC_B32_term: isa.S_AND_SAVEEXEC_B32, isa.S_AND_SAVEEXEC_B64_term: isa.S_AND_SAVEEXEC_B64,
 }
+
+// PlainForm gives the instruction that a terminator stands for, where it only marks a change of the exec mask.
+func PlainForm(terminator op.Code) op.Code { return cmp.Or(plainForms[terminator], terminator) }
 
 // Optimize, once registers are allocated, joins saving the exec mask and changing it into one instruction.
 func Optimize(f *fn.Func) {

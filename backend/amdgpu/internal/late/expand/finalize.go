@@ -25,7 +25,7 @@ func Finalize(f *fn.Func) {
 	for mi := range f.Instrs() {
 		info := f.I(mi)
 		mfma := info.Has(isa.Matrix) && mi.Is(target.Convergent)
-		if mi.Is(target.Call|target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP ||
+		if mi.Is(target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP ||
 			info.HasOperand(isa.High) ||
 			mi.Op == op.INLINEASM && (mi.Len() > 2 || mi.Operand(0).Symbol() != "") || !f.M.Available(mi.Op) ||
 			lacksEncoding(f, info) {
@@ -92,8 +92,8 @@ func settle(f *fn.Func, o *mir.Operand) {
 	switch r := o.Reg(); {
 	case r == isa.PrivateRsrcReg:
 		o.SetReg(f.FI.ScratchRSrc)
-	case r == isa.SPReg && f.FI.Entry, r == isa.FPReg:
-		mir.Refusef("the stack pointer in an entry point")
+	case r == isa.FPReg:
+		mir.Refusef("the frame pointer in an entry point")
 	case r == isa.SPReg:
 		o.SetReg(f.FI.StackPointer)
 	case r == isa.VCC && o.Is(mir.Implicit):

@@ -62,13 +62,24 @@ func (s *selector) stackAllocation(mi *mir.Instr) {
 	const stackAlign = 16
 	sp, lanesLog := fn.InfoOf(s.f).StackPointer, bits.TrailingZeros(uint(s.m.WaveSize()))
 	scaled := s.b.Op(op.G_SHL, word, size, s.b.Constant(word, int64(lanesLog)))
-	if old := s.b.Copy(pointer, sp); align > stackAlign {
-		raised := s.b.Op(op.G_PTR_ADD, pointer, old, s.b.Constant(word, align<<lanesLog-1))
-		s.b.Op(op.G_PTRMASK, result(mi), raised, s.b.Constant(word, -(align<<lanesLog)))
-	} else {
-		s.b.Copy(result(mi), old)
+	// A pointer counts the bytes of one lane. llc 21 gives out the stack pointer as it is, far beyond the stack.
+	rescale := s.f.FromIR && !s.m.Has(subtarget.FlatScratchEnabled)
+	var start mir.Dst = result(mi)
+	if rescale {
+		start = pointer
 	}
-	s.b.Copy(mir.Into(sp), s.b.Op(op.G_PTR_ADD, pointer, mi.Reg(0), scaled))
+	top := s.b.Copy(pointer, sp)
+	if align > stackAlign {
+		raised := s.b.Op(op.G_PTR_ADD, pointer, top, s.b.Constant(word, align<<lanesLog-1))
+		top = s.b.Op(op.G_PTRMASK, start, raised, s.b.Constant(word, -(align<<lanesLog)))
+	} else {
+		top = s.b.Copy(start, top)
+	}
+	s.b.Copy(mir.Into(sp), s.b.Op(op.G_PTR_ADD, pointer, top, scaled))
+	if rescale {
+		address := s.b.Op(op.G_LSHR, word, s.b.Op(op.G_PTRTOINT, word, top), s.b.Constant(word, int64(lanesLog)))
+		s.b.Op(op.G_INTTOPTR, result(mi), address)
+	}
 	mi.Erase()
 }
 

@@ -112,9 +112,19 @@ func (s *selector) firstLaneAndMatch(entry *mir.Block, r, match mir.Reg) (value,
 	return value, match
 }
 
-// call accepts only a uniform target.
+// call serves each target of a call through a divergent pointer in turn, with its arguments and results.
 func (s *selector) call(mi *mir.Instr) {
-	if !s.scalar(mi.Reg(1)) {
-		mir.Refusef("a call through a divergent pointer")
+	if s.scalar(mi.Reg(1)) {
+		return
 	}
+	first, last := mi, mi
+	for before := mi.Prev(); before != nil && before.Op != isa.ADJCALLSTACKUP; before = before.Prev() {
+		if before.Op == op.COPY && before.Reg(0).IsPhysical() {
+			first = before
+		}
+	}
+	for last.Next() != nil && last.Next().Op != isa.ADJCALLSTACKDOWN {
+		last = last.Next()
+	}
+	s.waterfall(first, last, []mir.Reg{mi.Reg(1)})
 }

@@ -1,0 +1,77 @@
+package asm
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// The metadata is YAML, and tests match on how llc lays that out and quotes it, which no library does alike.
+
+// yamlValue is a scalar, a list or a mapping.
+type yamlValue interface {
+	// write continues a line that ends in a key or a dash; indent is for further lines.
+	write(p *printer, indent string)
+}
+
+type (
+	// yamlWord is written as it is.
+	yamlWord string
+	yamlList []yamlValue
+	yamlMap  map[string]yamlValue
+)
+
+func yamlNumber[T int | int64](n T) yamlWord { return yamlWord(itoa(n)) }
+
+var (
+	yamlPlain    = regexp.MustCompile(`^[\w^.]([\w^.,\t -]*[\w^.,-])?$`)
+	yamlReserved = regexp.MustCompile(`^(null|Null|NULL|true|True|TRUE|false|False|FALSE)$`)
+	yamlBoolean  = regexp.MustCompile(`^(?i:y|yes|n|no|on|off|true|false)$`)
+)
+
+// yamlString quotes a text if need be, and tags one that would pass for another type.
+func yamlString(text string) yamlWord {
+	_, err := strconv.ParseFloat(text, 64)
+	isNumber, word := err == nil, text
+	switch {
+	case strings.ContainsFunc(text, func(r rune) bool { return r != '\t' && (r < ' ' || r > '~') }):
+		word = strconv.Quote(text)
+	case isNumber && !unicode.IsLetter(rune(text[0])), yamlReserved.MatchString(text), !yamlPlain.MatchString(text):
+		word = "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	}
+	if isNumber || yamlBoolean.MatchString(text) {
+		word = "!str " + word
+	}
+	return yamlWord(word)
+}
+
+func (w yamlWord) write(p *printer, _ string) { p.put(string(w), "\n") }
+
+func (l yamlList) write(p *printer, indent string) {
+	if len(l) == 0 {
+		p.put("[]\n")
+	}
+	for _, item := range l {
+		p.put(indent, "- ")
+		item.write(p, indent+"  ")
+	}
+}
+
+func (m yamlMap) write(p *printer, indent string) {
+	const keyWidth = 16
+	for i, key := range slices.Sorted(maps.Keys(m)) {
+		if i > 0 {
+			p.put(indent)
+		}
+		p.put(key, ":")
+		if list, ok := m[key].(yamlList); ok && len(list) > 0 {
+			p.put("\n")
+		} else {
+			p.put(strings.Repeat(" ", max(keyWidth-len(key), 1)))
+		}
+		m[key].write(p, indent+"  ")
+	}
+}
