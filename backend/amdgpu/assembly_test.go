@@ -17,23 +17,11 @@ func compileText(t *testing.T, source, flags string) (status int, stdout, stderr
 	return status, out.String(), errs.String()
 }
 
-// crowded keeps more values alive than a kernel has registers.
-func crowded() string {
-	var loads, stores strings.Builder
-	for i := range 20 {
-		fmt.Fprintf(&loads, "%%v%d = load volatile <4 x i32>, ptr addrspace(1) %%p\n", i)
-		fmt.Fprintf(&stores, "store volatile <4 x i32> %%v%d, ptr addrspace(1) %%p\n", i)
-	}
-	return "define amdgpu_kernel void @hard(ptr addrspace(1) %p) {\n" + loads.String() + stores.String() +
-		"ret void\n}\n"
-}
-
 func TestARefusedFunctionIsLeftOutOfTheAssembly(t *testing.T) {
 	for reason, hard := range map[string]string{
-		"spilling registers": crowded(),
-		"SI_CALL":            "declare void @other()\ndefine void @hard() {\ncall void @other()\nret void\n}\n",
-		"variable size": "define amdgpu_kernel void @hard(i32 %n) {\n%p = alloca i32, i32 %n, addrspace(5)\n" +
-			"store volatile i32 0, ptr addrspace(5) %p\nret void\n}\n",
+		"more registers than": "define void @hard(ptr %p) \"amdgpu-num-vgpr\"=\"2\" {\n" +
+			"%v = load volatile <4 x i32>, ptr %p\nret void\n}\n",
+		"the type fp128": "define void @hard(ptr %p) {\n%v = load volatile fp128, ptr %p\nret void\n}\n",
 	} {
 		status, out, errs := compileText(t, hard+"define void @easy() {\nret void\n}\n", "-global-isel -mcpu=gfx900")
 		if status != backend.StatusUnsupported || !strings.Contains(errs, reason) || strings.Contains(out, "hard") ||
