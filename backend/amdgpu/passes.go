@@ -16,6 +16,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/hazard"
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/layout"
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/memorymodel"
+	"github.com/litrun/litrun/backend/amdgpu/internal/late/moderegister"
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/sched"
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/waitcnt"
 	"github.com/litrun/litrun/backend/amdgpu/internal/opt"
@@ -104,6 +105,7 @@ var passes = []pass.Pass{
 	optimization("gcn-create-vopd", sched.Pair),
 	{Name: "si-memory-legalizer", Run: on(memorymodel.Run)},
 	{Name: "si-insert-waitcnts", Run: on(waitcnt.Insert)},
+	{Name: "si-mode-register", Run: on(moderegister.Run)},
 	optimization("si-insert-hard-clauses", sched.InsertClauses),
 	optimization("si-pre-emit-peephole", layout.LastPeephole),
 	{Name: "post-RA-hazard-rec", Run: on(hazard.Resolve)},

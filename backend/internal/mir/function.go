@@ -130,6 +130,8 @@ type Info interface {
 	Fields() []Field
 	// Reserves reports whether the function sets r aside, as it does its stack pointer.
 	Reserves(r Reg) bool
+	// Loaded adjusts a function that has just been read from MIR.
+	Loaded(*Function)
 }
 
 // Field is one key of a YAML mapping in MIR. It points at the value, so one list serves reading and writing.

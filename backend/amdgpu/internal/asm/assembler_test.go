@@ -26,6 +26,8 @@ func sample(f *fn.Func, code op.Code) *mir.Instr {
 		switch {
 		case desc.Tied:
 			o = mir.Use(operands[desc.TiedTo].Reg())
+		case desc.Role == isa.A16 && info.Operation == isa.IntersectRay && info.Count < 10:
+			o = mir.Imm(1)
 		case desc.Role == isa.Target && info.Encoding != isa.Export:
 			o = mir.Label(f.Blocks[0])
 		case code == isa.V_WRITELANE_B32 && desc.Role == isa.Src1: // two scalar registers are too many

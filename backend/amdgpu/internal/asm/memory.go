@@ -53,6 +53,9 @@ func (p *printer) flat() {
 		p.named("offset", p.imm(isa.Offset))
 	}
 	p.cachePolicy()
+	if p.info.Varies(isa.ToLDS) && !p.M.Has(subtarget.GFX940Insts) {
+		p.put(" lds")
+	}
 }
 
 // data writes the one operand that buffer and image instructions have for their result and their data.
@@ -70,7 +73,9 @@ var bufferModes = map[isa.Addressing]string{
 func (p *printer) buffer() {
 	if p.info.HasOperand(isa.SRsrc) { // else it only maintains a cache
 		p.data()
-		p.orOff(isa.VAddr)
+		if p.mi.Op != isa.BUFFER_STORE_LDS_DWORD {
+			p.orOff(isa.VAddr)
+		}
 		p.operands(isa.SRsrc, isa.SOffset)
 	}
 	if format := p.imm(isa.Format); p.info.HasOperand(isa.Format) && format != usualFormat {

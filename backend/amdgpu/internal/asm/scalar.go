@@ -37,6 +37,8 @@ func (p *printer) scalar() {
 		}
 	case code == isa.S_FMAMK_F32:
 		p.operands(isa.SDst, isa.Src0, isa.Imm, isa.Src1)
+	case code == isa.S_CALL_B64:
+		p.operands(isa.SDst, isa.Target)
 	case code == isa.S_BARRIER_SIGNAL_M0:
 		p.next("m0")
 	case p.immediateIsHex(v):

@@ -20,7 +20,7 @@ func (p *printer) vector() {
 	for i := info.Defs; i < len(info.Operands); i++ {
 		switch desc := &info.Operands[i]; desc.Role {
 		case isa.Src0, isa.Src1, isa.Src2:
-			if !desc.Tied || info.Has(isa.Matrix) && info.Operation != isa.SparseMFMA || p.mi.Op == isa.V_SWAP_B32 {
+			if !desc.Tied || info.Has(isa.Matrix) && info.Operation != isa.SparseMFMA || info.Defs == 2 && desc.TiedTo == 1 {
 				p.source(i, desc.Role)
 			}
 		case isa.IndexKey:
@@ -134,6 +134,9 @@ func (p *printer) selectHalves() {
 
 func (p *printer) packedModifiers() {
 	switch info := p.info; {
+	case info.Operation == isa.PermuteLanes && info.HasOperand(isa.FetchInactive):
+		p.named("bound_ctrl", p.imm(isa.BoundCtrl)&1)
+		p.named("fi", p.imm(isa.FetchInactive)&1)
 	case info.Encoding == isa.VOP3 && info.Operation == isa.PermuteLanes:
 		p.bits("op_sel", []bool{p.imm(isa.Src0Mods)&isa.ModOpSel0 != 0, p.imm(isa.Src1Mods)&isa.ModOpSel0 != 0}, false)
 	case info.Encoding == isa.VOP3:

@@ -9,6 +9,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // Info is MIR's machineFunctionInfo, with the subtarget and the target's flags.
@@ -150,4 +151,26 @@ func modeOf(source *ir.Function, st *subtarget.Subtarget) Mode {
 func denormals(attribute string) (output, input, dynamic bool) {
 	out, in, _ := strings.Cut(attribute, ",")
 	return out != "preserve-sign", cmp.Or(in, out) != "preserve-sign", strings.Contains(attribute, "dynamic")
+}
+
+// HasDynamicVGPRs reports whether the function allocates its vector registers as it runs.
+func (f *Func) HasDynamicVGPRs() bool {
+	blocks := f.IR.Attrs.Value("amdgpu-dynamic-vgpr-block-size")
+	return f.M.Has(subtarget.DynamicVGPR) || blocks != "" && blocks != "0"
+}
+
+// Loaded implements mir.Info. As in llc, an implicit vcc is as wide as a lane mask whatever the text says, and the
+// inputs of vector instructions are never renamable.
+func (*Info) Loaded(function *mir.Function) {
+	f := Of(function)
+	for mi := range f.Instrs() {
+		if mi.Op != op.INLINEASM {
+			f.narrowVCC(mi)
+		}
+		for i := 0; f.I(mi).Has(isa.VALU) && i < mi.Len(); i++ {
+			if o := mi.Operand(i); o.IsUse() {
+				o.Flags &^= mir.Renamable
+			}
+		}
+	}
 }

@@ -68,12 +68,18 @@ func (f *Func) Cycles(cost isa.Cost) int {
 
 // Latency is the number of cycles until all results of an instruction are there.
 func (f *Func) Latency(mi *mir.Instr) int {
+	if passes := f.MatrixPasses(mi); passes > 0 {
+		return passes
+	}
 	first, second := f.Work(mi)
 	return max(f.Cycles(first), f.Cycles(second))
 }
 
 // DefLatency is Latency for the result that is operand i.
 func (f *Func) DefLatency(mi *mir.Instr, i int) int {
+	if passes := f.MatrixPasses(mi); passes > 0 {
+		return passes
+	}
 	earlier := 0
 	for j := range i {
 		if mi.Operand(j).IsDef() {
@@ -104,7 +110,7 @@ func WaitStates(mi *mir.Instr) int {
 	switch {
 	case mi.Op == isa.S_NOP:
 		return int(mi.Imm(0)) + 1
-	case mi.Is(target.Meta) || mi.Has(mir.Bundled) || mi.Op == op.INLINEASM:
+	case mi.Is(target.Meta) || IsSecondHalf(mi) || mi.Op == op.INLINEASM || mi.Op == op.BUNDLE:
 		return 0
 	}
 	return 1
@@ -112,8 +118,56 @@ func WaitStates(mi *mir.Instr) int {
 
 // Issued gives mi and, if it is the first half of a dual issue, the second.
 func Issued(mi *mir.Instr) []*mir.Instr {
-	if next := mi.Next(); next != nil && next.Has(mir.Bundled) {
+	if next := mi.Next(); next != nil && IsSecondHalf(next) {
 		return []*mir.Instr{mi, next}
 	}
 	return []*mir.Instr{mi}
+}
+
+// IsSecondHalf reports whether mi issues together with the instruction before it. Such a pair is a bundle of two
+// vector instructions without a BUNDLE.
+func IsSecondHalf(mi *mir.Instr) bool {
+	return mi.Has(mir.Bundled) && mi.Prev().Op != op.BUNDLE && !mi.Prev().Has(mir.Bundled) &&
+		Of(mi.Func()).I(mi.Prev()).Has(isa.VALU)
+}
+
+// MatrixPasses is the number of passes that an MFMA takes through its unit, and zero for any other instruction.
+func (f *Func) MatrixPasses(mi *mir.Instr) int {
+	const lastEightBitFormat = 1
+	info := f.I(mi)
+	if info.Operation != isa.MFMA && info.Operation != isa.SparseMFMA {
+		return 0
+	}
+	shape := info.Matrix
+	passes := shape.M / 2
+	switch {
+	case shape.Sum.Bits == 64 && shape.M == 4:
+		return 4
+	case shape.Sum.Bits == 64 && f.M.Has(subtarget.GFX950Insts):
+		return 16
+	case shape.Mixed && min(f.ImmArg(mi, isa.CBSZ), f.ImmArg(mi, isa.BLGP)) <= lastEightBitFormat:
+	case f.M.Has(subtarget.GFX940Insts) && info.Blocks() == 1 && (shape.Factor.Bits < 32 || shape.Reduced):
+		return passes / 2
+	}
+	return passes
+}
+
+// InsertBefore is Emit for the passes that see bundles: the new instruction joins that of mi, but does not part the
+// halves of a dual issue.
+func (f *Func) InsertBefore(mi *mir.Instr, code op.Code, operands ...mir.Operand) *mir.Instr {
+	if IsSecondHalf(mi) {
+		mi = mi.Prev()
+	}
+	fresh := f.Emit(mi, code, operands...)
+	fresh.Flags |= mi.Flags & mir.Bundled
+	return fresh
+}
+
+// InsertAfter is InsertBefore for the place behind mi.
+func (f *Func) InsertAfter(mi *mir.Instr, code op.Code, operands ...mir.Operand) *mir.Instr {
+	issued := Issued(mi)
+	if next := issued[len(issued)-1].Next(); next != nil {
+		return f.InsertBefore(next, code, operands...)
+	}
+	return f.EmitAt(mi.Block(), nil, code, operands...)
 }

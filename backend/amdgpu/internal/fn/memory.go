@@ -67,7 +67,16 @@ func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) {
 
 // UsesGDS reports whether mi accesses the global data share.
 func (f *Func) UsesGDS(mi *mir.Instr) bool {
-	return f.ImmArg(mi, isa.GDS) != 0 || mi.Op == isa.DS_ORDERED_COUNT || f.I(mi).Operation == isa.GlobalWaveSync
+	return f.ImmArg(mi, isa.GDS) != 0 || f.AlwaysUsesGDS(mi)
+}
+
+// AlwaysUsesGDS reports whether mi exists only for the global data share.
+func (f *Func) AlwaysUsesGDS(mi *mir.Instr) bool {
+	switch mi.Op {
+	case isa.DS_ORDERED_COUNT, isa.DS_ADD_GS_REG_RTN, isa.DS_SUB_GS_REG_RTN:
+		return true
+	}
+	return f.I(mi).Operation == isa.GlobalWaveSync
 }
 
 // IsInvariantLoad reports whether mi only reads memory that nothing writes.

@@ -26,7 +26,7 @@ func (f *Func) onConstantBus(o *mir.Operand) bool {
 	if o.Is(mir.Implicit) {
 		return o.IsUse() && (r == isa.M0 || r == isa.VCC || r == isa.VCCLo)
 	}
-	return o.IsUse() && f.IsSGPR(r) && r != isa.Null && r != isa.Null64
+	return o.IsUse() && f.IsSGPR(r) && r != isa.Null && r != isa.Null64 && r != isa.LDSDirect
 }
 
 // scalarInputs counts the distinct scalar registers and literals of mi, with operand at replaced by with.
@@ -59,7 +59,7 @@ func (f *Func) scalarProblem(mi *mir.Instr, at int, with *mir.Operand) string {
 		return ""
 	}
 	registers, literals := f.scalarInputs(mi, at, with)
-	if mi.Op == isa.V_WRITELANE_B32 && mi.Reg(2) == isa.M0 || mi.Op == isa.V_MOV_B32_indirect_write {
+	if mi.Op == isa.V_WRITELANE_B32 && (mi.Reg(1) == isa.M0 || mi.Reg(2) == isa.M0) || mi.Op == isa.V_MOV_B32_indirect_write {
 		registers--
 	}
 	switch {

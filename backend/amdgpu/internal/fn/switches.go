@@ -1,6 +1,9 @@
 package fn
 
-import "flag"
+import (
+	"flag"
+	"strconv"
+)
 
 // Switches are the target's own flags of the llc command.
 type Switches struct {
@@ -12,6 +15,13 @@ type Switches struct {
 	NewRegBankSelect               bool
 	DelayALU, VOPD                 bool
 	VGPRIndexMode                  bool
+	// NopPadding is the least wait states before any instruction; MFMAPadding the percentage of an MFMA's time that is
+	// filled with no-ops before the next.
+	NopPadding, MFMAPadding int
+	// ForceZeroWaits waits for everything before each instruction.
+	ForceZeroWaits bool
+	// SGPRHazards are the settings of GFX12's pass by the name of their flag, which a function's attribute may have too.
+	SGPRHazards map[string]int
 	// CodeObjectVersion holds for a module that names none.
 	CodeObjectVersion int
 }
@@ -36,9 +46,44 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.Bool("amdgpu-codegenprepare-disable-idiv-expansion", false,
 		"accepted; integer division is always left to the legalizer")
 	fs.Bool("amdgpu-bypass-slow-div", false, "accepted; wide divisions have no short cut for small values")
+	fs.Bool("schedmodel", true, "accepted; there is one model of latencies")
 	fs.Bool("amdgpu-dpp-combine", false, "accepted; DPP moves are not folded")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
 	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")
+	fs.IntVar(&s.NopPadding, "amdgpu-snop-padding", 0, "put at least `n` wait states before every instruction")
+	fs.IntVar(&s.MFMAPadding, "amdgpu-mfma-padding-ratio", 0, "fill this `percentage` of the time between MFMAs with no-ops")
+	fs.BoolVar(&s.ForceZeroWaits, "amdgpu-waitcnt-forcezero", false, "wait for all counters before every instruction")
+	s.registerSGPRHazards(fs)
 	fs.BoolVar(&s.VOPD, "amdgpu-enable-vopd", true, "pair instructions for dual issue")
 	fs.BoolVar(&s.VGPRIndexMode, "amdgpu-vgpr-index-mode", false, "index vectors by mode register instead of movrel")
+}
+
+// The settings of the pass amdgpu-wait-sgpr-hazards.
+const (
+	SGPRHazardWait          = "amdgpu-sgpr-hazard-wait"
+	SGPRHazardBoundaryCull  = "amdgpu-sgpr-hazard-boundary-cull"
+	SGPRHazardMemoryCull    = "amdgpu-sgpr-hazard-mem-wait-cull"
+	SGPRHazardCullThreshold = "amdgpu-sgpr-hazard-mem-wait-cull-threshold"
+)
+
+func (s *Switches) registerSGPRHazards(fs *flag.FlagSet) {
+	s.SGPRHazards = map[string]int{}
+	for name, usage := range map[string]string{
+		SGPRHazardWait:         "wait for scalar registers on GFX12",
+		SGPRHazardBoundaryCull: "make the hardware forget them at calls and returns",
+		SGPRHazardMemoryCull:   "make the hardware forget them while waiting for memory",
+	} {
+		fs.BoolFunc(name, usage, func(value string) error {
+			on, err := strconv.ParseBool(value)
+			s.SGPRHazards[name] = 0
+			if on {
+				s.SGPRHazards[name] = 1
+			}
+			return err
+		})
+	}
+	fs.Func(SGPRHazardCullThreshold, "only if it watches `n` pairs", func(value string) (err error) {
+		s.SGPRHazards[SGPRHazardCullThreshold], err = strconv.Atoi(value)
+		return err
+	})
 }

@@ -68,6 +68,7 @@ func (s *Source) Parse(f *mir.Function) (err error) {
 		s.failAt(s.header, "%s does not have all of the properties noPhis, isSSA and noVRegs that it states", f.Name)
 	}
 	f.Props = holding | computed&^stated
+	f.Info.Loaded(f)
 	return nil
 }
 

@@ -36,6 +36,8 @@ func (p *parser) operand() mir.Operand {
 		return o
 	case c == '!':
 		return mir.Meta(p.metadata())
+	case p.at("<mcsymbol"):
+		mir.Refusef("the operand <mcsymbol>")
 	}
 	return p.keywordOperand()
 }

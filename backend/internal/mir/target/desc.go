@@ -63,6 +63,8 @@ type OperandDesc struct {
 	EarlyClobber bool
 	// Class holds the registers that may stand here; nil if any may.
 	Class *RegClass
+	// Physical, if set, holds more physical registers that may: a lane mask can be named in either width.
+	Physical *RegClass
 }
 
 // Desc describes an instruction.

@@ -163,6 +163,9 @@ func (v *verifier) registers(mi *mir.Instr) string {
 		var class *target.RegClass
 		if i < len(mi.Desc.Operands) {
 			class = mi.Desc.Operands[i].Class
+			if wider := mi.Desc.Operands[i].Physical; wider != nil && o.Reg().IsPhysical() && v.f.Target.InClass(wider, o.Reg()) {
+				class = wider
+			}
 		}
 		message := ""
 		switch {

@@ -65,6 +65,7 @@ var conditionNames = [Always + 1]struct{ float, vector, scalar string }{
 func expandVectorCompare(d draft, emit func(draft)) {
 	if d.Operation == CmpClass {
 		expandVector(d.named("V_CMP_CLASS_"+d.name), emit)
+		expandVector(d.named("V_CMPX_CLASS_"+d.name).as(OnlyExec).only(fromGFX10), emit)
 		return
 	}
 	d.traits |= Compare | commutes

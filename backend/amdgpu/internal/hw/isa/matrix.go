@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +19,8 @@ type MatrixShape struct {
 	Factor, Sum Data
 	// Reduced marks factors that have the width of a float and less precision.
 	Reduced bool
+	// Mixed marks factors whose formats the cbsz and blgp operands choose, and Scaled ones that have a scale each.
+	Mixed, Scaled bool
 }
 
 // An MFMA row gives the widths in bits of the result and of the two factors.
@@ -56,6 +59,22 @@ var mfma = family{
 			"SMFMAC_F32_32X32X32_BF8_BF8 SMFMAC_F32_32X32X32_BF8_FP8 SMFMAC_F32_32X32X32_FP8_BF8 " +
 			"SMFMAC_F32_32X32X32_FP8_FP8",
 			does: SparseMFMA, shape: "512 = 64 128", needs: subtarget.GFX940Insts},
+		{names: "MFMA_F32_16X16X32_F16 MFMA_F32_16X16X32_BF16 MFMA_I32_16X16X64_I8",
+			does: MFMA, shape: "128 = 128 128", needs: subtarget.GFX950Insts},
+		{names: "MFMA_F32_32X32X16_F16 MFMA_F32_32X32X16_BF16 MFMA_I32_32X32X32_I8",
+			does: MFMA, shape: "512 = 128 128", needs: subtarget.GFX950Insts},
+		{names: "SMFMAC_F32_16X16X64_F16 SMFMAC_F32_16X16X64_BF16 SMFMAC_I32_16X16X128_I8 " +
+			"SMFMAC_F32_16X16X128_BF8_BF8 SMFMAC_F32_16X16X128_BF8_FP8 SMFMAC_F32_16X16X128_FP8_BF8 " +
+			"SMFMAC_F32_16X16X128_FP8_FP8",
+			does: SparseMFMA, shape: "128 = 128 256", needs: subtarget.GFX950Insts},
+		{names: "SMFMAC_F32_32X32X32_F16 SMFMAC_F32_32X32X32_BF16 SMFMAC_I32_32X32X64_I8 " +
+			"SMFMAC_F32_32X32X64_BF8_BF8 SMFMAC_F32_32X32X64_BF8_FP8 SMFMAC_F32_32X32X64_FP8_BF8 " +
+			"SMFMAC_F32_32X32X64_FP8_FP8",
+			does: SparseMFMA, shape: "512 = 128 256", needs: subtarget.GFX950Insts},
+		{names: "MFMA_F32_16X16X128_F8F6F4 MFMA_SCALE_F32_16X16X128_F8F6F4",
+			does: MFMA, shape: "128", needs: subtarget.GFX950Insts},
+		{names: "MFMA_F32_32X32X64_F8F6F4 MFMA_SCALE_F32_32X32X64_F8F6F4",
+			does: MFMA, shape: "512", needs: subtarget.GFX950Insts},
 	},
 }
 
@@ -160,39 +179,55 @@ var wmma = family{
 
 var elementTypes = map[string]Data{
 	"F64": Float(64), "F32": Float(32), "XF32": Float(32), "F16": Float(16), "BF16": {BrainFloat, 16},
-	"FP8": Float(8), "BF8": Float(8), "I32": Signed(32), "I8": Signed(8), "IU8": Signed(8), "IU4": Signed(4),
+	"F8F6F4": Float(8),
+	"FP8":    Float(8), "BF8": Float(8), "I32": Signed(32), "I8": Signed(8), "IU8": Signed(8), "IU4": Signed(4),
 }
 
 // matrixShapeOf reads a name such as V_MFMA_F32_16X16X4F16, which is how the hardware's manuals state a shape.
 func matrixShapeOf(name string) *MatrixShape {
-	words := strings.Split(name, "_")
+	unscaled := strings.Replace(name, "_SCALE", "", 1)
+	words := strings.Split(unscaled, "_")
 	sizes := strings.SplitN(words[3], "X", 3)
 	factor := strings.TrimLeft(sizes[2], "0123456789")
-	shape := &MatrixShape{Sum: elementTypes[words[2]]}
+	shape := &MatrixShape{Sum: elementTypes[words[2]], Scaled: unscaled != name}
 	shape.M, _ = strconv.Atoi(sizes[0])
 	shape.K, _ = strconv.Atoi(strings.TrimSuffix(sizes[2], factor))
 	if factor == "" {
 		factor = words[4]
 	}
 	shape.Factor, shape.Reduced = elementTypes[factor], factor == "XF32"
+	shape.Mixed = factor == "F8F6F4"
 	return shape
 }
 
 func expandMFMA(d draft, emit func(draft)) {
 	d.matrix = matrixShapeOf(d.name)
+	if !d.matrix.Mixed {
+		emitMFMA(d, " cbsz abid blgp", emit)
+		return
+	}
+	controls := " cbsz blgp" + onlyIf(d.matrix.Scaled, " _:vs32/i32,inline _:vs32/i32,inline mods0 mods1")
+	for _, a := range [...]int{8, 6, 4} {
+		for _, b := range [...]int{8, 6, 4} {
+			emitMFMA(d.with(fmt.Sprintf("_f%d_f%d", a, b), fmt.Sprintf("%s = %d %d", d.shape, 32*a, 32*b)), controls, emit)
+		}
+	}
+}
+
+func emitMFMA(d draft, controls string, emit func(draft)) {
 	widths := strings.Fields(d.shape)
 	sum, factors := widths[0], " = src0:av"+widths[2]+" src1:av"+widths[3]
 	if d.Operation == SparseMFMA {
 		emit(d.with("_e64", "vdst:av"+sum+factors+" index_key:v32 cbsz abid src2:av"+sum+",tied; reads exec"))
 		return
 	}
-	const controls = " cbsz abid blgp; reads exec"
+	controls += "; reads exec"
 	constant := "/f32,inline"
 	if d.matrix.Sum.Bits == 64 {
 		constant = "/f64,inline"
 	}
 	inFile := func(d draft, class, suffix string) {
-		if bits, _ := strconv.Atoi(sum); bits <= 128 {
+		if bits, _ := strconv.Atoi(sum); bits <= 128 || d.matrix.Scaled {
 			emit(d.with(suffix, "vdst:"+class+factors+" src2:"+class+constant+controls))
 			return
 		}
@@ -245,6 +280,9 @@ var matrices = sync.OnceValues(func() (map[matrixKey][]op.Code, map[target.Intri
 	for _, fam := range [...]*family{&mfma, &wmma} {
 		for i := range fam.rows {
 			fam.expandRow(&fam.rows[i], "", func(d draft) {
+				if d.matrix.Mixed {
+					return
+				}
 				key := matrixKey{intrinsics[letters.Replace(d.base)], d.Variant}
 				codes[key] = append(codes[key], lookup(d.name))
 				operations[key.intrinsic] = d.Operation
@@ -276,3 +314,9 @@ func (m *Machine) MatrixProduct(id target.Intrinsic, v Variant) op.Code {
 
 // Untied gives the twin of a WMMA whose result is free of its addend.
 func (i *Info) Untied() op.Code { return lookup(strings.Replace(i.Name, "_twoaddr", "_threeaddr", 1)) }
+
+// Blocks is the number of matrices that an MFMA works on at once.
+func (i *Info) Blocks() int {
+	const lanes = 64
+	return i.Operands[0].Class.Bits / int(i.Matrix.Sum.Bits) * lanes / (i.Matrix.M * i.Matrix.M)
+}

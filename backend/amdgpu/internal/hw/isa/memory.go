@@ -71,6 +71,8 @@ var atomics = []row{
 	{names: "ATOMIC_FMAX", does: AtomicMax, data: Float(32)},
 	{names: "ATOMIC_MIN_F64", does: AtomicMin, data: Float(64)},
 	{names: "ATOMIC_MAX_F64", does: AtomicMax, data: Float(64)},
+	{names: "ATOMIC_FCMPSWAP", does: AtomicCmpSwap, data: Float(32)},
+	{names: "ATOMIC_FCMPSWAP_X2", does: AtomicCmpSwap, data: Float(64)},
 	{names: "ATOMIC_ADD_F32", does: AtomicAdd, data: Float(32)},
 	{names: "ATOMIC_ADD_F64", does: AtomicAdd, data: Float(64)},
 	{names: "ATOMIC_PK_ADD_F16", does: AtomicAdd, data: Data{PackedHalves, 32}},
@@ -146,7 +148,25 @@ func expandFlat(d draft, emit func(draft)) {
 			emit(half.with("_t16", shape(half)))
 		}
 		emit(plain)
+		if d.loadsToLDS() && d.Encoding != Flat {
+			direct := d.toLDS().named(strings.Replace(d.name, "LOAD_", "LOAD_LDS_", 1))
+			direct.base = d.base
+			emit(direct.with(mode.suffix, "= "+mode.load+" offset cpol; reads m0 exec"))
+		}
 	}
+}
+
+// loadsToLDS reports whether a load has a twin that writes LDS.
+func (d *draft) loadsToLDS() bool {
+	return d.Operation == Load && d.Variant == 0 && d.Data.Bits != 64 && d.on&toGFX10 != 0
+}
+
+func (d draft) toLDS() draft {
+	d.traits |= store
+	if d.Data.Bits > 32 {
+		d.needs = subtarget.GFX950Insts
+	}
+	return d.as(ToLDS).only(toGFX10)
 }
 
 // formats are the buffer accesses that convert; their data is one component.
@@ -227,6 +247,9 @@ func emitBuffer(d draft, suffix string, bits uint16, address string, emit func(d
 		emit(d.with(suffix, "= vdata:"+class+address+implicit))
 	case d.traits&load != 0:
 		emit(d.with(suffix, "vdst:"+class+" ="+address+" swz"+d.keptHalf()+implicit))
+		if d.loadsToLDS() {
+			emit(d.toLDS().with("_LDS"+suffix, "="+address+" swz; reads exec m0"))
+		}
 		halves := d.Varies(LowHalf|HighHalf) || d.Operation == LoadFormat && d.Data.Bits == 16
 		if d.Encoding == MUBUF && !halves {
 			emit(d.with("_TFE"+suffix, "vdst:"+d.dataClass(bits+32)+" ="+address+" swz"+implicit).as(WithStatus))
@@ -247,6 +270,8 @@ var globalCache = family{prefix: "GLOBAL_", encoding: Global, traits: sideEffect
 
 var bufferCache = family{prefix: "BUFFER_", encoding: MUBUF, traits: sideEffects, cost: CostVMEM, expand: single, rows: []row{
 	{names: "WBINVL1", does: Invalidate, shape: "=; reads exec", on: toGFX9},
+	{names: "STORE_LDS_DWORD", variant: ToLDS, shape: "= srsrc:rsrc soffset:s32/i32,inline offset cpol swz; reads exec m0",
+		traits: load | store, on: gfx8 | gfx9},
 	{names: "WBINVL1_SC", does: Invalidate, shape: "=; reads exec", on: gfx6},
 	{names: "WBINVL1_VOL", does: Invalidate, shape: "=; reads exec", on: fromGFX7 & toGFX9},
 	{names: "GL0_INV GL1_INV", does: Invalidate, shape: "=; reads exec", on: gfx10 | gfx11},

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // spelling is an operation's mnemonic on each generation, from GFX6 on.
@@ -44,6 +45,10 @@ func (m *Machine) Mnemonic(info *Info) (name, suffix string) {
 	switch {
 	case info.Operation == MFMA && m.Has(subtarget.GFX940Insts):
 		return info.blockedMnemonic(), ""
+	case info.Varies(ToLDS) && info.IsFlat() && m.Has(subtarget.GFX940Insts):
+		return strings.Replace(name, "load_", "load_lds_", 1), ""
+	case info.Encoding == DPP && info.HasOperand(Src2) && !info.Has(Accumulates):
+		return name, "_e64_dpp"
 	case info.Encoding == SDWA:
 		return name, onlyIf(m.Gen > subtarget.GFX8 || info.HasOperand(VDst), "_sdwa")
 	case info.Encoding == DPP:
@@ -55,16 +60,16 @@ func (m *Machine) Mnemonic(info *Info) (name, suffix string) {
 	case info.Encoding != VOP3:
 		return name, onlyIf(m.Gen < subtarget.GFX10 || !info.Has(Dot), "_e32")
 	}
-	return name, onlyIf(m.Available(info.E32), "_e64")
+	return name, onlyIf(info.E32 == op.Invalid || m.Available(info.E32), "_e64")
 }
 
 // blockedMnemonic gives gfx942's spelling of an MFMA, which counts the matrices that it works on at once.
 func (i *Info) blockedMnemonic() string {
-	const lanes = 64
+
 	words := strings.Split(strings.TrimSuffix(i.spelling[0], "_1k"), "_")
 	size := fmt.Sprintf("%dx%dx%d", i.Matrix.M, i.Matrix.M, i.Matrix.K)
 	words[3] = strings.TrimPrefix(words[3], size)
-	if blocks := i.Operands[0].Class.Bits / int(i.Matrix.Sum.Bits) * lanes / (i.Matrix.M * i.Matrix.M); blocks > 1 {
+	if blocks := i.Blocks(); blocks > 1 {
 		size += "_" + itoa(blocks) + "b"
 	}
 	words[3] = strings.TrimSuffix(size+"_"+words[3], "_")

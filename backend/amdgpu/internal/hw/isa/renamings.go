@@ -199,6 +199,7 @@ var renamings = [...]renaming{
 	{name: "ATOMIC_CSUB", gfx11: "atomic_csub_u32", gfx12: "atomic_sub_clamp_u32"},
 	{name: "ATOMIC_DEC", gfx11: "atomic_dec_u32"},
 	{name: "ATOMIC_DEC_X2", gfx11: "atomic_dec_u64"},
+	{name: "ATOMIC_FCMPSWAP", gfx11: "atomic_cmpswap_f32"},
 	{name: "ATOMIC_FMAX", gfx11: "atomic_max_f32", gfx12: "atomic_max_num_f32"},
 	{name: "ATOMIC_FMIN", gfx11: "atomic_min_f32", gfx12: "atomic_min_num_f32"},
 	{name: "ATOMIC_INC", gfx11: "atomic_inc_u32"},

@@ -56,3 +56,22 @@ var scalarCache = family{prefix: "S_", encoding: SMEM, traits: sideEffects, cost
 	{names: "MEMREALTIME", shape: "sdst:sreg_64_xexec =", on: fromGFX8 & toGFX10},
 	{names: "GET_WAVEID_IN_WORKGROUP", shape: "sdst:sreg_32_xm0_xexec =", needs: subtarget.GetWaveIDInst},
 }}
+
+// scalarStores have as their shape the class of the data.
+var scalarStores = family{
+	prefix: "S_", encoding: SMEM, traits: store, cost: CostSMEM, expand: expandScalarStore, rows: []row{
+		{names: "STORE_DWORD", does: Store, data: Raw(32), shape: "sreg_32_xm0_xexec"},
+		{names: "STORE_DWORDX2", does: Store, data: Raw(64), shape: "sreg_64_xexec"},
+		{names: "STORE_DWORDX4", does: Store, data: Raw(128), shape: "s128"},
+	},
+}
+
+func expandScalarStore(d draft, emit func(draft)) {
+	d.needs = subtarget.ScalarStores
+	for _, mode := range &scalarModes {
+		if mode.addressing != AtLiteral {
+			d.Addressing = mode.addressing
+			emit(d.with(mode.suffix, "= vdata:"+d.shape+" sbase:s64 "+mode.operands+" cpol"))
+		}
+	}
+}

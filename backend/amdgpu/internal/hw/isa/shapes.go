@@ -30,7 +30,11 @@ func (i *Info) setShape(shape string, v variant) {
 		}
 	}
 	for n := range i.Operands {
-		i.Operands[n].Class = i.adaptClass(i.Operands[n].Class, v)
+		o := &i.Operands[n]
+		if o.Class == SReg1 || o.Class == SReg1XExec {
+			o.Physical = i.adaptClass(o.Class, v^wave32)
+		}
+		o.Class = i.adaptClass(o.Class, v)
 	}
 	lists := map[string]*[]target.Reg{"writes": &i.ImplicitDefs, "reads": &i.ImplicitUses}
 	for _, clause := range clauses[1:] {

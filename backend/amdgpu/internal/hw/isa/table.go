@@ -51,10 +51,12 @@ type family struct {
 }
 
 var families = [...]*family{
-	&generics, &pseudos, &indirectPseudos, &sop1, &sop2, &sopk, &sopc, &sopp, &scalarCompares, &scalarLoads, &scalarCache,
-	&vop1, &vop2, &vectorCompares, &vop3, &vop3p, &vectorSpecials, &interpolation, &interpolationInReg, &ldsDirects,
+	&generics, &pseudos, &indirectPseudos, &sop1, &sop2, &sopk, &sopc, &sopp, &scalarCompares, &scalarLoads, &scalarStores,
+	&scalarCache,
+	&vop1, &vop2, &vectorCompares, &vop3, &vop3p, &vectorSpecials, &smallFloats,
+	&interpolation, &interpolationInReg, &ldsDirects,
 	&exports, &mfma, &wmma, &lds, &ldsSpecials, &flatMemory, &globalMemory, &scratchMemory, &globalCache,
-	&buffers, &typedBuffers, &bufferCache,
+	&buffers, &typedBuffers, &bufferCache, &rayQueries,
 }
 
 // generations is a set of generations.

@@ -130,11 +130,18 @@ func (p *profile) e32() string {
 	return s + p.implicit(p.compares())
 }
 
-func (p *profile) e64() string {
-	s := p.vdst(false) + onlyIf(p.compares() && p.exec != OnlyExec || p.has(carryOut), "sdst:mask ") + "= "
+func (p *profile) e64() string { return p.long(anything, "", "") }
+
+// e64DPP is the 64-bit encoding with DPP, from GFX11.
+func (p *profile) e64DPP() string {
+	return p.long(onlyVGPRs, "old:"+p.class("v", p.result, false)+",tied ", dppControls)
+}
+
+func (p *profile) long(kind sourceKind, old, controls string) string {
+	s := p.vdst(false) + onlyIf(p.compares() && p.exec != OnlyExec || p.has(carryOut), "sdst:mask ") + "= " + old
 	for i := range p.sources {
 		plain := p.has(plainLastSource) && i == len(p.sources)-1 && p.halves == 0
-		s += p.source(i, anything, p.halves == InHalves || p.has(sourceModifiers) && !plain, false)
+		s += p.source(i, kind, p.halves == InHalves || p.has(sourceModifiers) && !plain, false)
 	}
 	return s + onlyIf(p.has(maskIn), "src2:xmask ") +
 		onlyIf(p.has(clamp), "clamp ") +
@@ -142,16 +149,17 @@ func (p *profile) e64() string {
 		onlyIf(p.has(opSel) || p.halves == InHalves, "op_sel ") +
 		onlyIf(p.has(opSelHi), "op_sel_hi ") +
 		onlyIf(p.has(negations), "neg_lo neg_hi") +
+		controls +
 		onlyIf(p.exec != 0, "; writes exec") +
 		"; reads " + onlyIf(p.has(readsVCC), "vcc ") + "exec"
 }
 
 func (p *profile) sdwa() string {
-	s := p.vdst(false) + onlyIf(p.compares(), "sdst:mask ") + "= "
+	s := p.vdst(false) + onlyIf(p.compares() && p.exec == 0, "sdst:mask ") + "= "
 	for i := range p.sources {
 		s += p.source(i, noLiterals, i < 2, false)
 	}
-	return s + "clamp " +
+	return s + onlyIf(p.exec == 0, "clamp ") +
 		onlyIf(p.result.IsFloat(), "omod ") +
 		onlyIf(!p.compares(), "dst_sel dst_unused ") +
 		"src0_sel " +
@@ -214,6 +222,12 @@ func (p *profile) emitEncodings(d draft, emit func(draft)) {
 	long := d.with("_e64", p.e64())
 	long.Encoding = VOP3
 	emit(long)
+	// Only the operations that take a lane mask are listed in this form, which lets them take it from any register.
+	if p.has(maskIn) {
+		dpp := d.with("_e64_dpp", p.e64DPP()).only(fromGFX11)
+		dpp.Encoding = DPP
+		emit(dpp)
+	}
 	if d.Encoding == VOP3 {
 		return
 	}
@@ -228,7 +242,7 @@ func (p *profile) emitEncodings(d draft, emit func(draft)) {
 	}
 	emit(short)
 	wide := p.result.Bits() > 32 || slices.ContainsFunc(p.sources, func(t Type) bool { return t.Bits() > 32 })
-	if p.has(noSDWAOrDPP) || p.halves != 0 || p.exec != 0 || wide {
+	if p.has(noSDWAOrDPP) || p.halves != 0 || p.exec == AlsoExec || wide {
 		return
 	}
 	d.traits &^= MoveImm // these forms do more than move, and their first source is not the value

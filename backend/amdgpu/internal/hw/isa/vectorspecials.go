@@ -1,6 +1,10 @@
 package isa
 
-import "github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+import (
+	"strings"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+)
 
 const mixSources = "vdst:v32 = mods0 src0:vs32/f16,inline mods1 src1:vs32/f16,inline mods2 src2:vs32/f16,inline clamp "
 
@@ -24,6 +28,13 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 		shape: "vdst:v32 = mods0 src0:v32 mods1 src1:v32 old:v32,tied op_sel; reads exec", on: fromGFX12},
 	{names: "PERMLANE64_B32",
 		encoding: VOP1, does: PermuteLanes, shape: "vdst:v32 = src0:v32; reads exec", on: fromGFX11},
+	{names: "PERMLANE16_SWAP_B32_e32 PERMLANE32_SWAP_B32_e32",
+		encoding: VOP1, does: PermuteLanes, shape: "vdst:v32 _:v32 = old:v32,tied src0:v32,tied1; reads exec",
+		traits: convergent | HasShortForm, needs: subtarget.Permlane16Swap},
+	{names: "PERMLANE16_SWAP_B32_e64 PERMLANE32_SWAP_B32_e64",
+		encoding: VOP3, does: PermuteLanes,
+		shape:  "vdst:v32 _:v32 = old:v32,tied src0:v32,tied1 fi bound_ctrl; reads exec",
+		traits: convergent | HasShortForm, needs: subtarget.Permlane16Swap},
 	{names: "SWAP_B32",
 		encoding: VOP1, shape: "vdst:v32 _:v32 = src0:v32,tied1 old:v32,tied; reads exec", cost: CostVALU64,
 		on: fromGFX9},
@@ -162,3 +173,39 @@ var exports = family{encoding: Export, traits: store | Exact, cost: CostExport, 
 	{names: "EXP_ROW", variant: ByRow, shape: exported + " m0", on: fromGFX11},
 	{names: "EXP_ROW_DONE", variant: ByRow | Done, shape: exported + " m0", traits: load, on: fromGFX11},
 }}
+
+const (
+	rayResult     = "vdst:v128 = "
+	rayDescriptor = " srsrc:rsrc a16; reads exec"
+	rayNode32     = "vaddr:v32 vaddr:v32 vaddr:v96 vaddr:v96"
+	rayNode64     = "vaddr:v64 vaddr:v32 vaddr:v96 vaddr:v96"
+)
+
+func separateAddresses(n int) string { return strings.Repeat("vaddr:v32 ", n) }
+
+// rayQueries take a node, the ray's extent, its origin, and its direction with the inverse; a16 packs the last two.
+var rayQueries = family{
+	prefix: "IMAGE_", encoding: MIMG, traits: load, cost: CostVMEM, expand: expandRayQuery, rows: []row{
+		{names: "BVH_INTERSECT_RAY", does: IntersectRay, data: Raw(32), count: 11, shape: rayNode32 + " vaddr:v96"},
+		{names: "BVH64_INTERSECT_RAY", does: IntersectRay, data: Raw(64), count: 12, shape: rayNode64 + " vaddr:v96"},
+		{names: "BVH_INTERSECT_RAY_a16", does: IntersectRay, data: Raw(32), count: 8, shape: rayNode32},
+		{names: "BVH64_INTERSECT_RAY_a16", does: IntersectRay, data: Raw(64), count: 9, shape: rayNode64},
+	},
+}
+
+func expandRayQuery(d draft, emit func(draft)) {
+	d.needs = subtarget.GFX10AEncoding
+	tuple := "vaddr:v" + itoa(32*d.Count)
+	for _, layout := range [...]struct {
+		suffix, address string
+		on              generations
+	}{
+		{"_sa_gfx10", tuple, gfx10},
+		{"_sa_gfx11", tuple, gfx11},
+		{"_nsa_gfx10", separateAddresses(d.Count), gfx10},
+		{"_nsa_gfx11", d.shape, gfx11},
+		{"_nsa_gfx12", d.shape, fromGFX12},
+	} {
+		emit(d.with(layout.suffix, rayResult+layout.address+rayDescriptor).only(layout.on))
+	}
+}

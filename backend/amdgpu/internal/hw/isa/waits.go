@@ -14,6 +14,9 @@ func (m *Machine) DecodeWait(v int64) [3]int {
 	if m.Gen < subtarget.GFX10 {
 		counts[2] &= 15
 	}
+	if m.Gen < subtarget.GFX9 {
+		counts[0] &= 15
+	}
 	return counts
 }
 

@@ -14,12 +14,8 @@ import (
 
 // Finalize refuses what the later passes cannot do, and expands the pseudo instructions that hide nothing from them.
 func Finalize(f *fn.Func) {
-	if f.M.Gen < subtarget.GFX9 || f.M.Gen == subtarget.GFX11 {
-		mir.Refusef("code generation after selection for %s", f.M.CPU)
-	}
-	if f.M.RealTrue16() || f.FI.Chain || f.M.Has(subtarget.DynamicVGPR) || f.M.Has(subtarget.PreciseMemory) ||
-		f.M.Has(subtarget.TgSplit) {
-		mir.Refusef("code generation for chain functions, or with real-true16, dynamic-vgpr, precise-memory or tgsplit")
+	if f.FI.Chain || f.M.Has(subtarget.DynamicVGPR) {
+		mir.Refusef("code generation for chain functions, or with dynamic-vgpr")
 	}
 	frame.ReserveRegisters(f)
 	for mi := range f.Instrs() {

@@ -36,6 +36,9 @@ func Pseudos(f *fn.Func) {
 			programCounter(f, mi, mi.Reg(0))
 		case info.Operation == isa.IndexedRead || info.Operation == isa.IndexedWrite:
 			indirect(f, mi)
+		case info.Operation == isa.GlobalWaveSync: // the wait must follow at once
+			f.EmitAt(mi.Block(), mi.Next(), isa.S_WAITCNT, mir.Imm(0)).Flags |= mir.Bundled
+			continue
 		default:
 			continue
 		}

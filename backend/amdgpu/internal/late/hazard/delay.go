@@ -8,6 +8,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
@@ -64,7 +65,7 @@ func InsertDelays(f *fn.Func) {
 			}
 		}
 		for mi := range b.Instrs() {
-			if !mi.Has(mir.Bundled) && !mi.Is(target.Meta) && mi.Op != isa.SI_RETURN_TO_EPILOG {
+			if !fn.IsSecondHalf(mi) && mi.Op != op.BUNDLE && !mi.Is(target.Meta) && mi.Op != isa.SI_RETURN_TO_EPILOG {
 				d.step(mi, edit)
 			}
 		}
@@ -143,8 +144,13 @@ func (d *delays) advance(issuedOn, cycles int) {
 	for slot, p := range d.slots {
 		for pipe := range p {
 			r := &p[pipe]
-			r.cycles, r.behind, r.vectorBehind = r.cycles-cycles, r.behind+when(pipe == issuedOn, 1),
-				r.vectorBehind+when(issuedOn == vectorPipe, 1)
+			r.cycles -= cycles
+			if pipe == issuedOn {
+				r.behind++
+			}
+			if issuedOn == vectorPipe {
+				r.vectorBehind++
+			}
 			if r.cycles <= 0 || r.behind >= reach[pipe] {
 				*r = inFlight{}
 			}
@@ -173,7 +179,7 @@ func (d *delays) emit(mi *mir.Instr, wait pending) {
 		return
 	}
 	if len(ids) > 1 {
-		d.Emit(mi, isa.S_DELAY_ALU, mir.Imm(ids[0]|ids[1]<<secondShift))
+		d.InsertBefore(mi, isa.S_DELAY_ALU, mir.Imm(ids[0]|ids[1]<<secondShift))
 		d.open = nil
 		return
 	}
@@ -188,5 +194,5 @@ func (d *delays) emit(mi *mir.Instr, wait pending) {
 			return
 		}
 	}
-	d.open = d.Emit(mi, isa.S_DELAY_ALU, mir.Imm(ids[0]))
+	d.open = d.InsertBefore(mi, isa.S_DELAY_ALU, mir.Imm(ids[0]))
 }

@@ -1,8 +1,12 @@
 // Package memorymodel is the pass si-memory-legalizer. It gives atomic and volatile accesses the cache policy, the
 // waits and the cache maintenance that their ordering and scope ask for.
+//
+// The sequences are those of "Memory Model" in LLVM's User Guide for AMDGPU Backend, as llc 21.1.8 emits them.
 package memorymodel
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -48,6 +52,8 @@ var memoriesBySpace = map[int]memories{
 	addrspace.Private: private, addrspace.Region: region,
 }
 
+var memoriesByName = map[ir.MDString]memories{"global": global, "local": local}
+
 // access is one memory instruction or fence, and the place where its waits and cache operations go.
 type access struct {
 	*fn.Func
@@ -65,20 +71,15 @@ type access struct {
 // surrounds them with waits and cache operations, and replaces fences with those.
 func Run(f *fn.Func) {
 	for mi := range f.Instrs() {
+		if mi.Op == op.BUNDLE && openMemoryBundle(mi) {
+			continue
+		}
 		a := access{Func: f, mi: mi, at: mi, streams: true}
-		info := f.I(mi)
-		switch {
+		switch info := f.I(mi); {
 		case mi.Op == isa.ATOMIC_FENCE:
-			a.touches = orderable
-			name, known := f.Module.SyncScopeName(int(mi.Imm(1)))
-			if !known {
-				mir.Refuse(mi)
-			}
-			a.note(ir.Ordering(mi.Imm(0)-1), name) // MIR's numbers leave a gap below acquire
 			a.fence()
-		case info.Operation == isa.GlobalWaveSync:
-			f.EmitAt(mi.Block(), mi.Next(), isa.S_WAITCNT, mir.Imm(0))
-		case mi.Is(target.MayLoad|target.MayStore) && len(mi.Mem) > 0 && (info.IsVMEM() || info.Encoding == isa.DS):
+		case !mi.Is(target.MayLoad|target.MayStore) || !info.IsVMEM() && info.Encoding != isa.DS:
+		default:
 			a.gather()
 			if a.ordering >= ir.Monotonic {
 				a.atomic()
@@ -89,7 +90,31 @@ func Run(f *fn.Func) {
 	}
 }
 
+// openMemoryBundle dissolves a bundle that accesses memory, since waits may have to go between its members.
+func openMemoryBundle(head *mir.Instr) bool {
+	var members []*mir.Instr
+	for mi := head.Next(); mi != nil && mi.Has(mir.Bundled); mi = mi.Next() {
+		members = append(members, mi)
+	}
+	if !slices.ContainsFunc(members, func(mi *mir.Instr) bool { return mi.Is(target.MayLoad | target.MayStore) }) {
+		return false
+	}
+	for _, mi := range members {
+		mi.Flags &^= mir.Bundled
+		for i := range mi.Len() {
+			mi.Operand(i).Flags &^= mir.Internal
+		}
+	}
+	head.Erase()
+	return true
+}
+
+// gather sums up the memory operands. An access that has none may be anything.
 func (a *access) gather() {
+	if len(a.mi.Mem) == 0 {
+		a.touches, a.streams = orderable, false
+		a.note(ir.SeqCst, "")
+	}
 	for _, m := range a.mi.Mem {
 		kinds, known := memoriesBySpace[m.AddrSpace]
 		if !known {
@@ -142,7 +167,8 @@ func (a *access) setPolicy(bits int64) {
 
 // spansCaches reports whether the threads of a scope may sit behind different first-level caches.
 func (a *access) spansCaches(s scope) bool {
-	return s >= agent || s == workgroup && a.M.Gen >= subtarget.GFX10 && !a.M.Has(subtarget.CUMode)
+	spread := a.M.Has(subtarget.TgSplit) || a.M.Gen >= subtarget.GFX10 && !a.M.Has(subtarget.CUMode)
+	return s >= agent || s == workgroup && spread
 }
 
 // scopeBits gives the cache policy that names a scope, on the processors whose policies do.
@@ -162,16 +188,20 @@ func (a *access) bypassCaches(s scope, loads, stores bool) {
 	case a.M.Has(subtarget.GFX940Insts) && s == system:
 		a.setPolicy(isa.CPolSCC)
 	case stores || !a.spansCaches(s):
-	case a.M.Gen >= subtarget.GFX10 && s >= agent:
+	case a.M.Gen == subtarget.GFX10 && s >= agent:
 		a.setPolicy(isa.CPolGLC | isa.CPolDLC)
 	default:
 		a.setPolicy(isa.CPolGLC)
 	}
 }
 
-// wait inserts the waits for earlier loads or stores to be seen in the scope. They are soft: Insert drops the needless.
+// wait inserts the waits for earlier loads or stores to be seen in the scope. They are soft: si-insert-waitcnts drops the needless.
 func (a *access) wait(kinds memories, loads, stores, onlyAtomics bool) {
 	vector := kinds&(global|private) != 0 && a.spansCaches(a.scope)
+	if a.M.Has(subtarget.TgSplit) { // a split work-group has no LDS
+		kinds &^= local
+		vector = vector || kinds&region != 0 && a.scope >= workgroup
+	}
 	shared := a.acrossMemories && (kinds&local != 0 && a.scope >= workgroup || kinds&region != 0 && a.scope >= agent)
 	loads, stores = vector && (loads || !a.M.Has(subtarget.Vscnt)), vector && stores && a.M.Has(subtarget.Vscnt)
 	if a.M.Gen >= subtarget.GFX12 {
@@ -233,7 +263,7 @@ func (a *access) refresh() {
 		if a.M.Has(subtarget.GFX90AInsts) && a.scope == system {
 			a.emit(isa.BUFFER_INVL2)
 		}
-		if a.M.OS == subtarget.PAL || a.M.OS == subtarget.Mesa {
+		if a.M.Gen == subtarget.GFX6 || a.M.OS == subtarget.PAL || a.M.OS == subtarget.Mesa {
 			a.emit(isa.BUFFER_WBINVL1)
 		} else {
 			a.emit(isa.BUFFER_WBINVL1_VOL)
@@ -241,7 +271,28 @@ func (a *access) refresh() {
 	}
 }
 
+// fencedMemories gives the memories that a fence's "amdgpu-synchronize-as" annotations name; all if it has none.
+func fencedMemories(fence *mir.Instr) (named memories) {
+	if fence.Notes == nil || fence.Notes.MMRA == nil {
+		return orderable
+	}
+	for _, tag := range append([]ir.Metadata{fence.Notes.MMRA}, fence.Notes.MMRA.Ops...) {
+		if pair, ok := tag.(*ir.MDNode); ok && len(pair.Ops) == 2 && pair.Ops[0] == ir.MDString("amdgpu-synchronize-as") {
+			name, _ := pair.Ops[1].(ir.MDString)
+			named |= memoriesByName[name]
+		}
+	}
+	return cmp.Or(named, orderable)
+}
+
 func (a *access) fence() {
+	a.touches = orderable
+	name, known := a.Module.SyncScopeName(int(a.mi.Imm(1)))
+	if !known {
+		mir.Refuse(a.mi)
+	}
+	a.note(ir.Ordering(a.mi.Imm(0)-1), name) // MIR's numbers leave a gap below acquire
+	a.orders &= fencedMemories(a.mi)
 	if a.release {
 		a.publish()
 	} else {
@@ -285,6 +336,9 @@ func (a *access) plain() {
 		policy.Imm |= isa.CPolSLC
 	default:
 		policy.Imm |= isa.CPolSLC | isa.CPolGLC
+	}
+	if a.M.Gen == subtarget.GFX11 && (a.volatile || a.streams) {
+		a.setPolicy(isa.CPolDLC) // not to be kept in the last-level cache
 	}
 	if a.volatile {
 		a.scope = system

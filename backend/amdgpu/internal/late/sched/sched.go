@@ -159,7 +159,7 @@ func regions(f *fn.Func) (list []region) {
 
 // AfterAllocation schedules for latency alone, and around hazards.
 func AfterAllocation(f *fn.Func) {
-	g := newGraph(f)
+	g, hazards := newGraph(f), hazard.GapsFor(f)
 	defer spareGraphs.Put(g)
 	for _, r := range regions(f) {
 		g.build(r.block, r.first(), r.end)
@@ -168,11 +168,11 @@ func AfterAllocation(f *fn.Func) {
 			g.fuseDualIssue()
 		}
 		g.measure()
-		r.arrange(g.topDown())
+		r.arrange(g.topDown(hazards))
 	}
 }
 
-func (g *graph) topDown() []*node {
+func (g *graph) topDown(hazards *hazard.Gaps) []*node {
 	z := zone{end: top}
 	for _, n := range g.nodes {
 		if n.waiting[top] == 0 {
@@ -180,7 +180,7 @@ func (g *graph) topDown() []*node {
 		}
 	}
 	var recent []*mir.Instr // the latest first
-	issue := func(mi *mir.Instr) { recent = slices.Insert(recent[:min(len(recent), hazard.Reach-1)], 0, mi) }
+	issue := func(mi *mir.Instr) { recent = slices.Insert(recent[:min(len(recent), hazards.Reach()-1)], 0, mi) }
 	for len(z.placed) < len(g.nodes) {
 		var best *node
 		for _, n := range z.available {
@@ -188,7 +188,7 @@ func (g *graph) topDown() []*node {
 				cmp.Or(z.stall(n)-z.stall(best), preferring(z.continuesCluster(n), z.continuesCluster(best)),
 					z.byLatency(n, best),
 					n.number-best.number) < 0
-			if better && (len(n.instrs) > 1 || hazard.Needed(g.Func, recent, n.first()) == 0) {
+			if better && (len(n.instrs) > 1 || hazards.Needed(recent, n.first()) == 0) {
 				best = n
 			}
 		}
@@ -203,7 +203,7 @@ func (g *graph) topDown() []*node {
 			}
 			before++
 		}
-		for range min(z.cycle-before, hazard.Reach) {
+		for range min(z.cycle-before, hazards.Reach()) {
 			issue(nil)
 		}
 	}

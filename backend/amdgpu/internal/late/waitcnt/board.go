@@ -1,8 +1,6 @@
 package waitcnt
 
-import (
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
-)
+import "github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 
 // A counter counts the outstanding operations of some kinds. Before GFX12, loads also counts samples and ray queries,
 // and shared also counts scalar loads and messages; before GFX10, loads also counts stores.
@@ -27,6 +25,12 @@ type wait [numCounters]int
 
 var noWait = wait{none, none, none, none, none, none, none}
 
+func (w *wait) tighten(other wait) {
+	for c := range w {
+		w[c] = min(w[c], other[c])
+	}
+}
+
 // events is a set of kinds of operation. Those of one kind finish in order, but for scalar loads.
 type events uint16
 
@@ -39,7 +43,12 @@ const (
 	colourExport
 	positionExport
 	parameterExport
+	// regionData and storeData are the reading of data for GDS, and on GFX6 for any store.
 	regionData
+	storeData
+	// directLoad is a load from LDS that counts as an export does.
+	directLoad
+	scratchWrite
 )
 
 // tally is the state of one counter. Operations are numbered as they start; all up to done have finished.
@@ -48,6 +57,8 @@ type tally struct {
 	pending       events
 	// flat is the last operation that may have gone either to memory or to LDS.
 	flat int32
+	// region is the last access to GDS.
+	region int32
 }
 
 // board is what is outstanding at one point of the code.
@@ -112,6 +123,7 @@ func (b *board) merge(other *board) (changed bool) {
 			}
 		}
 		join(&mine.flat, theirs.flat)
+		join(&mine.region, theirs.region)
 		for slot := range b.last {
 			var their int32
 			if slot < len(other.last) {
@@ -119,7 +131,7 @@ func (b *board) merge(other *board) (changed bool) {
 			}
 			join(&b.last[slot][c], their)
 		}
-		changed = changed || theirs.pending&^mine.pending != 0 || mine.started == mine.done && started > mine.done
+		changed = changed || theirs.pending&^mine.pending != 0
 		mine.started, mine.pending = started, mine.pending|theirs.pending
 	}
 	for slot, kinds := range other.writers {

@@ -1,6 +1,8 @@
 package waitcnt
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -19,7 +21,7 @@ var singles = [numCounters][2]op.Code{
 
 // decode gives what an instruction waits for, if it is a wait that this pass may rewrite.
 func (in *inserter) decode(mi *mir.Instr) (w wait, soft, ok bool) {
-	if mi.Op < isa.S_WAITCNT || mi.Op > isa.S_WAIT_STORECNT_soft {
+	if in.I(mi).Operation != isa.Wait && mi.Op != isa.S_WAITCNT && mi.Op != isa.S_WAITCNT_soft {
 		return w, false, false
 	}
 	w = noWait
@@ -27,10 +29,12 @@ func (in *inserter) decode(mi *mir.Instr) (w wait, soft, ok bool) {
 	case !in.split && (mi.Op == isa.S_WAITCNT || mi.Op == isa.S_WAITCNT_soft):
 		counts := in.M.DecodeWait(int64(v))
 		w[loads], w[exports], w[shared], soft = counts[0], counts[1], counts[2], mi.Op == isa.S_WAITCNT_soft
-	case mi.Op == isa.S_WAITCNT_VSCNT || mi.Op == isa.S_WAITCNT_VSCNT_soft:
+	case (mi.Op == isa.S_WAITCNT_VSCNT || mi.Op == isa.S_WAITCNT_VSCNT_soft) && mi.Reg(0) == isa.Null:
 		w[stores], soft = v, mi.Op == isa.S_WAITCNT_VSCNT_soft
 	case mi.Op == isa.S_WAIT_LOADCNT_DSCNT:
 		w[loads], w[shared] = v>>8&63, v&63
+	case mi.Op == isa.S_WAIT_STORECNT_DSCNT:
+		w[stores], w[shared] = v>>8&63, v&63
 	default:
 		for c, codes := range &singles {
 			if mi.Op == codes[0] || mi.Op == codes[1] {
@@ -112,10 +116,18 @@ func (in *inserter) emit(b *mir.Block, before *mir.Instr, w *wait) {
 		}
 	}
 	for _, code := range codes {
-		if operand, needed := in.take(code, w); needed && code == isa.S_WAITCNT_VSCNT {
-			in.EmitAt(b, before, code, mir.Use(isa.Null).With(mir.Undef), mir.Imm(operand))
-		} else if needed {
-			in.EmitAt(b, before, code, mir.Imm(operand))
+		operand, needed := in.take(code, w)
+		if !needed {
+			continue
+		}
+		operands := []mir.Operand{mir.Imm(operand)}
+		if code == isa.S_WAITCNT_VSCNT {
+			operands = slices.Insert(operands, 0, mir.Use(isa.Null).With(mir.Undef))
+		}
+		if before == nil {
+			in.EmitAt(b, nil, code, operands...)
+		} else {
+			in.InsertBefore(before, code, operands...)
 		}
 	}
 }

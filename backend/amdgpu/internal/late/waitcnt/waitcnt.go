@@ -1,16 +1,22 @@
 // Package waitcnt is the pass si-insert-waitcnts. It inserts the waits without which an instruction would see a
-// register before a load has written it.
+// register before a load has written it, or overwrite one that an export has not read.
+//
+// The hardware counts outstanding operations, and a wait stalls until a counter has fallen to a number. A board numbers
+// the operations as they start (events.go) and remembers for each register the last that concerns it; an instruction
+// then waits for as little as it can (demands.go). Boards flow along the edges until nothing new reaches any block.
+// The counters are those of AMD's ISA manuals, "Data Dependency Resolution"; the rest was observed with llc 21.1.8.
 package waitcnt
 
 import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
@@ -23,33 +29,52 @@ type inserter struct {
 	scalar counter
 	// scalarReads are the addresses that scalar loads have read, and that a store must not overtake.
 	scalarReads []ir.Value
+	// flushes says for the blocks before loops whether they wait for all loads.
+	flushes map[*mir.Block]bool
+	cycles  *flow.Cycles
+	blocks  []*mir.Block
+	// storing has the ends of the program that stores may outlast.
+	storing map[*mir.Instr]bool
 }
 
-// Insert adds the waits that the code needs, and drops or tightens the soft ones that Legalize has left.
+// Insert adds the waits that the code needs, and drops or tightens the soft ones that the memory model has left.
 func Insert(f *fn.Func) {
-	in := &inserter{Func: f, split: f.M.Has(subtarget.ExtendedWaitCounts), scalar: shared}
 	old := f.M.DecodeWait(-1)
-	in.limits = wait{loads: old[0], exports: old[1], shared: old[2], stores: 63, samples: 63, rays: 7, scalars: 31}
+	in := &inserter{
+		Func: f, board: &board{}, split: f.M.Has(subtarget.ExtendedWaitCounts), scalar: shared,
+		limits:  wait{loads: old[0], exports: old[1], shared: old[2], stores: 63, samples: 63, rays: 7, scalars: 31},
+		flushes: map[*mir.Block]bool{}, storing: map[*mir.Instr]bool{},
+	}
 	if in.split {
 		in.scalar = scalars
 	}
-	start := &board{}
-	if !f.FI.Entry {
+	if entry := f.Blocks[0]; !f.FI.Entry {
 		// The caller's loads must arrive; its stores may stay outstanding.
-		w := in.everything()
-		in.emit(f.Blocks[0], f.Blocks[0].First(), &w)
-		start.tallies[stores] = tally{started: int32(in.limits[stores]), pending: vectorAccess}
+		first, w := entry.First(), in.everything()
+		for first != nil && first.Is(target.Meta) {
+			first = first.Next()
+		}
+		in.emit(entry, first, &w)
+		in.assumeStores()
 	}
-	incoming, stale := make([]*board, f.BlockLimit()), make([]bool, f.BlockLimit())
-	incoming[f.Blocks[0].Number], stale[f.Blocks[0].Number] = start, len(f.Blocks) > 1
-	order := f.ReversePostOrder()
+	in.flow()
+	in.writeBackScalarStores()
+	in.releaseRegisters()
+}
+
+func (in *inserter) flow() {
+	incoming, stale := make([]*board, in.BlockLimit()), make([]bool, in.BlockLimit())
+	incoming[in.Blocks[0].Number], stale[in.Blocks[0].Number] = in.board, true
+	order := in.ReversePostOrder()
 	for slices.Contains(stale, true) {
+		in.StopIfCancelled()
 		for _, b := range order {
 			if !stale[b.Number] {
 				continue
 			}
-			stale[b.Number], in.board = false, incoming[b.Number].clone()
-			in.walk(b, false)
+			stale[b.Number] = false
+			in.board = incoming[b.Number].clone()
+			in.walk(b)
 			for _, s := range b.Succs {
 				if incoming[s.Number] == nil {
 					incoming[s.Number], stale[s.Number] = in.clone(), true
@@ -58,10 +83,6 @@ func Insert(f *fn.Func) {
 				}
 			}
 		}
-	}
-	for _, b := range order {
-		in.board = incoming[b.Number]
-		in.walk(b, true)
 	}
 }
 
@@ -73,195 +94,98 @@ func (in *inserter) everything() wait {
 	return wait{stores: none, samples: none, rays: none, scalars: none}
 }
 
-func (in *inserter) walk(b *mir.Block, edit bool) {
-	var existing []*mir.Instr
-	settle := func(before *mir.Instr, w wait) {
-		for _, mi := range existing {
-			stated, soft, _ := in.decode(mi)
-			if soft && in.Options.OptLevel > 0 {
-				in.simplify(&stated)
-			}
-			for c := range w {
-				w[c] = min(w[c], stated[c])
-			}
-		}
-		if w == noWait && existing == nil {
-			return
-		}
-		in.apply(&w)
-		if edit {
-			in.reuse(existing, &w)
-			in.emit(b, before, &w)
-		}
-		existing = nil
+// everythingAndStores waits for stores too, where they have a counter.
+func (in *inserter) everythingAndStores() wait {
+	w := in.everything()
+	if in.M.Has(subtarget.Vscnt) {
+		w[stores] = 0
 	}
-	for mi := range b.Instrs() {
+	return w
+}
+
+// assumeStores notes that other code may have left any number of stores outstanding.
+func (in *inserter) assumeStores() {
+	t := &in.tallies[stores]
+	t.started += int32(in.limits[stores])
+	t.pending |= vectorAccess | scratchWrite
+}
+
+func (in *inserter) walk(b *mir.Block) {
+	var existing []*mir.Instr
+	vccz := in.newVCCZ()
+	terminator := b.FirstTerminator()
+	for mi := b.First(); mi != nil; mi = mi.Next() {
 		if _, _, isWait := in.decode(mi); isWait {
 			existing = append(existing, mi)
 			continue
 		}
-		if mi.Is(target.Meta) || mi.Has(mir.Bundled) {
+		if mi.Is(target.Meta) || mi.Op == op.BUNDLE || fn.IsSecondHalf(mi) {
 			continue
 		}
 		w := noWait
-		for part := mi; part == mi || part != nil && part.Has(mir.Bundled); part = part.Next() {
+		for _, part := range fn.Issued(mi) {
 			in.demand(part, &w)
 		}
+		if mi == terminator {
+			in.flushBeforeLoop(b, &w)
+		}
 		in.simplify(&w)
-		settle(mi, w)
+		if in.FI.Switches.ForceZeroWaits && !mi.Is(target.Terminator) {
+			w = in.everything()
+		}
+		in.settle(b, mi, existing, w)
+		existing = nil
+		vccz.step(mi)
 		in.start(mi)
+		in.waitBehind(mi)
 	}
-	settle(nil, noWait)
+	w := noWait
+	if terminator == nil {
+		in.flushBeforeLoop(b, &w)
+	}
+	in.settle(b, nil, existing, w)
 }
 
-// need tightens w so that the operation of a counter that a slot depends on has finished.
-func (in *inserter) need(w *wait, c counter, slot int) {
-	t, number := &in.tallies[c], in.last[slot][c]
-	flat := in.tallies[loads].flat > in.tallies[loads].done || in.tallies[shared].flat > in.tallies[shared].done
+// waitBehind waits at once for an access that the subtarget wants finished before anything else starts.
+func (in *inserter) waitBehind(mi *mir.Instr) {
+	w := noWait
 	switch {
-	case number <= t.done:
-	case t.outOfOrder() || flat && c <= shared && in.M.Gen < subtarget.GFX10:
-		w[c] = 0
+	case in.AlwaysUsesGDS(mi):
+		w[shared] = 0
+	case !in.M.Has(subtarget.PreciseMemory) || !mi.Is(target.MayLoad|target.MayStore):
+		return
+	case mi.Is(target.MayStore) && mi.NumDefs() == 0:
+		w = in.everythingAndStores()
 	default:
-		w[c] = min(w[c], int(t.started-number), in.limits[c]-1)
+		w = in.everything()
+	}
+	in.simplify(&w)
+	next := mi.Next()
+	in.settle(mi.Block(), next, nil, w)
+	if in.AlwaysUsesGDS(mi) && next != nil && next.Op == isa.S_ENDPGM {
+		in.InsertBefore(next, isa.S_NOP, mir.Imm(0))
 	}
 }
 
-func (in *inserter) demand(mi *mir.Instr, w *wait) {
-	const geometryDone = 3
-	info := in.I(mi)
-	switch {
-	case mi.Op == isa.SI_RETURN_TO_EPILOG || mi.Op == isa.S_SETPC_B64_return:
-		*w = in.everything()
+// settle makes the waits before an instruction, or at the end of a block, wait for w too.
+func (in *inserter) settle(b *mir.Block, before *mir.Instr, existing []*mir.Instr, w wait) {
+	for _, mi := range existing {
+		stated, soft, _ := in.decode(mi)
+		if soft && in.Options.OptLevel > 0 {
+			in.simplify(&stated)
+		}
+		w.tighten(stated)
+	}
+	if w == noWait && existing == nil {
 		return
-	case startsBarrier(mi) && !in.M.Has(subtarget.BackOffBarrier) && !in.M.Has(subtarget.AutoWaitcntBeforeBarrier):
-		*w = in.everything()
-		if in.M.Has(subtarget.Vscnt) {
-			w[stores] = 0
-		}
-	case info.Operation == isa.Invalidate && !info.HasOperand(isa.CPol) && mi.Op != isa.BUFFER_INVL2,
-		(mi.Op == isa.S_SENDMSG || mi.Op == isa.S_SENDMSGHALT) && mi.Imm(0)&15 == geometryDone &&
-			in.M.Gen < subtarget.GFX11:
-		w[loads] = 0
-	case in.tallies[exports].pending != 0 && mi.Writes(isa.EXEC):
-		w[exports] = 0
 	}
-	for _, m := range mi.Mem {
-		if m.Is(mir.MemStore) && m.Value != nil && slices.Contains(in.scalarReads, m.Value) {
-			w[in.scalar] = 0
-		}
+	in.apply(&w)
+	in.reuse(existing, &w)
+	// An interpolation has a field for the wait that it needs most.
+	if before != nil && in.I(before).HasOperand(isa.WaitExp) && w[exports] != none {
+		field := in.Arg(before, isa.WaitExp)
+		field.Imm = min(field.Imm, int64(w[exports]))
+		w[exports] = none
 	}
-	memory := mi.Is(target.MayLoad | target.MayStore)
-	for i := range mi.Len() {
-		o := mi.Operand(i)
-		if !o.Reg().IsPhysical() || memory && o.IsUse() && o.Is(mir.Implicit) && isa.IsVector(o.Reg()) {
-			continue
-		}
-		first, n := isa.Slots(o.Reg())
-		for slot := first; slot < min(first+n, len(in.last)); slot++ {
-			if !isVectorSlot(slot) {
-				in.need(w, in.scalar, slot)
-				continue
-			}
-			// Loads of one kind write their registers in order.
-			inOrder := info.IsVMEM() && info.Encoding != isa.Flat && in.M.Has(subtarget.VMEMWriteVGPRInOrder) &&
-				in.writers[slot]&^(1<<vectorKind(info)) == 0
-			if o.IsUse() || !inOrder {
-				in.need(w, loads, slot)
-				in.need(w, samples, slot)
-				in.need(w, rays, slot)
-				in.writers[slot] = 0
-			}
-			in.need(w, shared, slot)
-			if o.IsDef() {
-				in.need(w, exports, slot)
-			}
-		}
-	}
-}
-
-func startsBarrier(mi *mir.Instr) bool {
-	switch mi.Op {
-	case isa.S_BARRIER, isa.S_BARRIER_SIGNAL_IMM, isa.S_BARRIER_SIGNAL_M0, isa.S_BARRIER_SIGNAL_ISFIRST_IMM:
-		return true
-	}
-	return false
-}
-
-func vectorKind(info *isa.Info) counter {
-	if info.Image != nil && (info.Image.HasSampler() || info.Operation == isa.LoadSamples) {
-		return samples
-	}
-	return loads
-}
-
-// count starts an operation, which the results of mi must wait for or, for an export, writes to its inputs.
-func (in *inserter) count(mi *mir.Instr, c counter, kind events) {
-	t := &in.tallies[c]
-	t.started, t.pending = t.started+1, t.pending|kind
-	if c == exports {
-		t.done = max(t.done, t.started-int32(in.limits[c]))
-	}
-	for i := range mi.NumExplicit() {
-		if o := mi.Operand(i); o.Reg().IsPhysical() && o.IsDef() != (c == exports) {
-			first, n := isa.Slots(o.Reg())
-			in.grow(first + n)
-			for slot := first; slot < first+n; slot++ {
-				in.last[slot][c] = t.started
-				if kind == vectorAccess {
-					in.writers[slot] |= 1 << vectorKind(in.I(mi))
-				}
-			}
-		}
-	}
-}
-
-func (in *inserter) start(mi *mir.Instr) {
-	switch info := in.I(mi); {
-	case info.Encoding == isa.DS &&
-		(in.ImmArg(mi, isa.GDS) != 0 || mi.Op == isa.DS_ORDERED_COUNT || info.Operation == isa.GlobalWaveSync):
-		in.count(mi, shared, regionAccess)
-		in.count(mi, exports, regionData)
-	case info.Encoding == isa.DS:
-		in.count(mi, shared, localAccess)
-	case info.IsVMEM():
-		in.startVector(mi, info)
-	case info.Encoding == isa.SMEM:
-		in.count(mi, in.scalar, scalarAccess)
-		for _, m := range mi.Mem {
-			if !m.Is(mir.MemInvariant) && !slices.Contains(in.scalarReads, m.Value) {
-				in.scalarReads = append(in.scalarReads, m.Value)
-			}
-		}
-	case info.Encoding == isa.Export && mi.Imm(0) >= 32:
-		in.count(mi, exports, parameterExport)
-	case info.Encoding == isa.Export && mi.Imm(0) >= 12 && mi.Imm(0) <= 16:
-		in.count(mi, exports, positionExport)
-	case info.Encoding == isa.Export:
-		in.count(mi, exports, colourExport)
-	case info.Operation == isa.SendMessage:
-		in.count(mi, in.scalar, message)
-	case mi.Op == isa.S_BARRIER_SIGNAL_ISFIRST_IMM:
-		mir.Refuse(mi)
-	}
-}
-
-func (in *inserter) startVector(mi *mir.Instr, info *isa.Info) {
-	c := loads
-	switch writes := mi.Is(target.MayStore) && mi.NumDefs() == 0 && info.Operation != isa.Sample; {
-	case info.Encoding == isa.MUBUF && !info.HasOperand(isa.SRsrc): // cache maintenance
-		return
-	case in.M.Has(subtarget.Vscnt) && (writes || mi.Op == isa.GLOBAL_WB || mi.Op == isa.GLOBAL_WBINV):
-		c = stores
-	case in.split:
-		c = vectorKind(info)
-	}
-	in.count(mi, c, vectorAccess)
-	anywhere := len(mi.Mem) == 0 || slices.ContainsFunc(mi.Mem, func(m *mir.MemOperand) bool {
-		return m.AddrSpace == addrspace.Flat || m.AddrSpace == addrspace.Local
-	})
-	if info.Encoding == isa.Flat && anywhere {
-		in.count(mi, shared, localAccess)
-		in.tallies[loads].flat, in.tallies[shared].flat = in.tallies[loads].started, in.tallies[shared].started
-	}
+	in.emit(b, before, &w)
 }

@@ -171,8 +171,11 @@ func canHost(f *fn.Func, mi *mir.Instr) bool {
 		info.HasOperand(isa.VDst) && info.HasOperand(isa.SDst) {
 		return false
 	}
-	if f.ImmArg(mi, isa.OMod) != 0 && !f.M.Info(info.SDWA).HasOperand(isa.OMod) ||
-		!info.HasOperand(isa.VDst) && (f.ImmArg(mi, isa.Clamp) != 0 || info.Defs == 0) {
+	if f.ImmArg(mi, isa.OMod) != 0 && (!f.M.Has(subtarget.SDWAOmod) || !f.M.Info(info.SDWA).HasOperand(isa.OMod)) {
+		return false
+	}
+	// On GFX8 a comparison can write only vcc; since, it cannot clamp.
+	if !info.HasOperand(isa.VDst) && (f.ImmArg(mi, isa.Clamp) != 0 || info.Defs == 0 || !f.M.Has(subtarget.SDWASdst)) {
 		return false
 	}
 	return !slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool { return !o.IsReg() && !o.IsImm() })
@@ -250,7 +253,7 @@ func convert(f *fn.Func, host *mir.Instr, guests []selection) (changed bool) {
 
 // loadScalars moves constants, and all scalar sources but one, into vector registers.
 func loadScalars(f *fn.Func, mi *mir.Instr) {
-	room := !mi.Reads(isa.VCC) || f.M.ConstantBusLimit(mi.Op) > 1
+	room := f.M.Has(subtarget.SDWAScalar) && (!mi.Reads(isa.VCC) || f.M.ConstantBusLimit(mi.Op) > 1)
 	for _, role := range [...]target.Role{isa.Src0, isa.Src1} {
 		switch o := f.Arg(mi, role); {
 		case o == nil || f.IsVGPR(o.Reg()):

@@ -1,0 +1,321 @@
+package hazard
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// A gap is a number of wait states that must lie between two instructions. Only the nearest first one counts.
+type gap struct {
+	source source
+	on     processors
+	second test
+	// through picks the operands of the second instruction that the hazard goes through, if it is a matter of those.
+	through func(use) bool
+	first   func(first instr, u use) bool
+	// states is the gap, or if statesAfter is set, its greatest value.
+	states      int
+	statesAfter func(first instr, u use) int
+}
+
+// A use is the second instruction of a hazard, with one of its operands if the rule picks any.
+type use struct {
+	instr
+	operand *mir.Operand
+}
+
+func (u use) reg() mir.Reg { return u.operand.Reg() }
+
+func (u use) hasRole(role target.Role) bool { return u.operand == u.arg(role) }
+
+func explicitInput(u use) bool { return u.operand.IsUse() && !u.operand.Is(mir.Implicit) }
+func vectorInput(u use) bool   { return explicitInput(u) && isa.IsVector(u.reg()) }
+func vgprInput(u use) bool     { return explicitInput(u) && u.f.IsVGPR(u.reg()) }
+func scalarInput(u use) bool   { return u.operand.IsUse() && !isa.IsVector(u.reg()) }
+func vectorResult(u use) bool  { return u.operand.IsDef() && isa.IsVector(u.reg()) }
+func anyVector(u use) bool     { return isa.IsVector(u.reg()) }
+
+func inRole(role target.Role) func(use) bool { return func(u use) bool { return u.hasRole(role) } }
+
+// writtenBy is a first instruction that writes the operand.
+func writtenBy(kind test) func(instr, use) bool {
+	return func(first instr, u use) bool { return kind(first) && first.Writes(u.reg()) }
+}
+
+// writing is a first instruction that writes a given register.
+func writing(kind test, r mir.Reg) func(instr, use) bool {
+	return func(first instr, _ use) bool { return kind(first) && first.Writes(r) }
+}
+
+var (
+	gfx6    = generations(subtarget.GFX6, subtarget.GFX6)
+	gfx6to9 = generations(subtarget.GFX6, subtarget.GFX9)
+	gfx7to9 = generations(subtarget.GFX7, subtarget.GFX9)
+	gfx8to9 = generations(subtarget.GFX8, subtarget.GFX9)
+	gfx9    = generations(subtarget.GFX9, subtarget.GFX9)
+	gfx942  = having(subtarget.GFX940Insts)
+	gfx950  = having(subtarget.GFX950Insts)
+
+	isLaneAccess = is(isa.V_READLANE_B32, isa.V_WRITELANE_B32)
+	isLaneRead   = is(isa.V_READLANE_B32, isa.V_READFIRSTLANE_B32)
+)
+
+var gaps = []gap{
+	// Scalar registers that the vector unit writes.
+	{source: observed, on: gfx6, second: isSMEM, through: scalarInput, first: writtenBy(isVALU), states: 4},
+	{source: observed, on: gfx6, second: isScalarBufferLoad, through: scalarInput, first: writtenBy(isSALU), states: 4},
+	{source: mi200Waits, on: gfx8to9, second: isVMEM, through: scalarInput, first: writtenBy(isVALU), states: 5},
+	{source: mi200Waits, on: gfx6to9, second: isLaneAccess, through: inRole(isa.Src1), first: writtenBy(isVALU), states: 4},
+	{source: mi200Waits, on: gfx6to9, second: is(isa.V_DIV_FMAS_F32_e64, isa.V_DIV_FMAS_F64_e64),
+		first: writing(isVALU, isa.VCC), states: 4},
+
+	// DPP takes neither values nor the exec mask from the forwarding paths.
+	{source: mi200Waits, on: gfx6to9, second: isDPP, through: vgprInput, first: writtenBy(anything), states: 2},
+	{source: mi200Waits, on: gfx6to9, second: isDPP, first: writing(isVALU, isa.EXEC), states: 5},
+
+	// Hardware registers.
+	{source: mi200Waits, on: gfx6to9, second: is(isa.S_GETREG_B32), first: setsSameRegister, states: 2},
+	{source: observed, on: gfx6to9, second: isSetRegister, first: setsSameRegister, states: 1},
+	{source: mi200Waits, on: gfx8to9, second: isSetRegister, first: setsSameRegister, states: 2},
+	{source: mi200Waits, on: gfx8to9, second: is(isa.S_RFE_B64), first: setsTrapStatus, states: 1},
+
+	// Instructions that read m0 early.
+	{source: mi200Waits, on: gfx8to9, second: sendsWithM0, first: writing(isSALU, isa.M0), states: 1},
+	{source: mi200Waits, on: gfx9, second: addressesWithM0, first: writing(isSALU, isa.M0), states: 1},
+
+	// A store of more than 64 bits reads its data late.
+	{source: mi200Waits, on: gfx7to9, second: either(isVALU, isAssembly), through: vectorResult, first: storesLate, states: 1},
+	{source: mi300Waits, on: gfx942, second: either(isVALU, isAssembly), through: vectorResult, first: storesLate, states: 2},
+
+	// Results that gfx942 does not forward to the next instruction.
+	{source: mi300Waits, on: gfx942, second: func(i instr) bool { return isVALU(i) && !isTrans(i) },
+		through: explicitInput, first: writtenBy(isTrans), states: 1},
+	{source: mi300Waits, on: gfx942, second: either(isVALU, isAssembly),
+		through: anyVector, first: writtenBy(either(writesPart, isAssembly)), states: 1},
+	{source: mi300Waits, on: gfx942, second: isVALU, through: constantInput, first: writtenBy(isVALU), states: 2},
+	{source: mi300Waits, on: gfx942, second: func(i instr) bool { return isVALU(i) && i.Reads(isa.VCC) },
+		first: writing(isVALU, isa.VCC), states: 2},
+	{source: mi300Waits, on: gfx942, second: isLaneRead, through: inRole(isa.Src0), first: writtenBy(isVALU), states: 1},
+	{source: mi300Waits, on: gfx942, second: either(isLaneRead, isLaneAccess), first: writing(isVALU, isa.EXEC), states: 4},
+	{source: observed, on: gfx950, second: isPermute, through: vgprInput, first: writtenBy(isVALU), states: 2},
+	{source: observed, on: gfx950, second: isPermute, first: writing(isCompareToExec, isa.EXEC), states: 4},
+
+	// GFX10.
+	{source: observed, on: having(subtarget.NSAToVMEMBug), second: hasOddBufferOffset, first: isLongImage, states: 1},
+	{source: observed, on: generations(subtarget.GFX10, subtarget.GFX10), second: is(isa.S_DENORM_MODE),
+		first:  func(first instr, _ use) bool { return isFloatAtomic(first) || isVALU(first) || isCounterWait(first) },
+		states: 3, statesAfter: func(first instr, _ use) int {
+			if isFloatAtomic(first) {
+				return 3
+			}
+			return 0
+		}},
+}
+
+func isScalarBufferLoad(i instr) bool { return i.info.Varies(isa.ThroughDescriptor) }
+func isSetRegister(i instr) bool      { return i.info.Operation == isa.SetRegister }
+func isFloatAtomic(i instr) bool {
+	return isVMEM(i) && i.info.Operation.IsAtomic() && i.info.Data.IsFloat()
+}
+
+func isCounterWait(i instr) bool {
+	return i.info.Operation == isa.Wait || i.Op == isa.S_WAITCNT || i.Op == isa.S_WAIT_IDLE
+}
+
+func constantInput(u use) bool { return explicitInput(u) && u.f.IsSGPR(u.reg()) }
+
+func hardwareRegister(i instr) int { return isa.DecodeHardwareField(i.imm(isa.Imm)).Register }
+
+func setsSameRegister(first instr, u use) bool {
+	return isSetRegister(first) && hardwareRegister(first) == hardwareRegister(u.instr)
+}
+
+func setsTrapStatus(first instr, _ use) bool {
+	return isSetRegister(first) && hardwareRegister(first) == isa.HardwareTrapStatus
+}
+
+func sendsWithM0(i instr) bool {
+	return i.info.Operation == isa.SendMessage || i.Op == isa.S_TTRACEDATA || i.f.UsesGDS(i.Instr)
+}
+
+func addressesWithM0(i instr) bool {
+	return i.info.Encoding == isa.VINTRP && !i.info.HasOperand(isa.High) ||
+		i.info.Operation == isa.MoveRelative && isSALU(i) || i.info.Varies(isa.ToLDS) || i.Reads(isa.LDSDirect)
+}
+
+// storesLate reports whether first is a wide store of the operand. One with its offset in a register has time enough.
+func storesLate(first instr, u use) bool {
+	data := first.argReg(isa.VData)
+	return isVMEM(first) && first.info.Encoding != isa.MIMG && isa.Bits(data) > 64 && isa.Overlap(data, u.reg()) &&
+		first.argReg(isa.SOffset) == target.NoReg
+}
+
+// writesPart reports whether an instruction shifts its result into a part of a register.
+func writesPart(i instr) bool {
+	switch {
+	case !isVALU(i):
+		return false
+	case i.info.Encoding == isa.SDWA:
+		return i.info.HasOperand(isa.DstSel) && i.imm(isa.DstSel) != isa.SelDword
+	case i.info.Data.IsFloat() && i.info.Data.Bits <= 8 && i.imm(isa.Src2Mods)&isa.ModOpSel0 != 0:
+		return true
+	}
+	return i.info.HasOperand(isa.OpSel) && i.imm(isa.Src0Mods)&isa.ModDstOpSel != 0
+}
+
+func hasOddBufferOffset(i instr) bool {
+	const misreadBits = 6
+	return (i.info.Encoding == isa.MUBUF || i.info.Encoding == isa.MTBUF) && i.imm(isa.Offset)&misreadBits != 0
+}
+
+func isLongImage(first instr, _ use) bool {
+	return first.info.Encoding == isa.MIMG && first.f.Size(first.Instr) >= 16
+}
+
+// Gaps are the rules for one function.
+type Gaps struct {
+	f     *fn.Func
+	rules []*gap
+	reach int
+}
+
+// clauseReach is how far back a run of loads is followed.
+const clauseReach = 5
+
+// GapsFor picks the rules of a function's subtarget.
+func GapsFor(f *fn.Func) *Gaps {
+	g := &Gaps{f: f, reach: clauseReach}
+	for _, table := range [...][]gap{gaps, matrixGaps} {
+		for i := range table {
+			if rule := &table[i]; rule.on(f.M) {
+				g.rules = append(g.rules, rule)
+				g.reach = max(g.reach, rule.states)
+			}
+		}
+	}
+	return g
+}
+
+// Reach is the greatest number of wait states that any rule asks for.
+func (g *Gaps) Reach() int { return g.reach }
+
+// most gives the greatest of what measure says of each rule that concerns mi, and each operand that the rule picks.
+func (g *Gaps) most(mi instr, measure func(*gap, use) int) (states int) {
+	for _, rule := range g.rules {
+		switch {
+		case !rule.second(mi):
+		case rule.through == nil:
+			states = max(states, measure(rule, use{instr: mi}))
+		default:
+			for i := range mi.Len() {
+				if u := (use{mi, mi.Operand(i)}); u.reg() != target.NoReg && rule.through(u) {
+					states = max(states, measure(rule, u))
+				}
+			}
+		}
+	}
+	return states
+}
+
+func (rule *gap) after(first instr, u use) int {
+	if rule.statesAfter != nil {
+		return rule.statesAfter(first, u)
+	}
+	return rule.states
+}
+
+// Needed gives the wait states that mi still needs behind what has been issued: the latest first, nil for a cycle
+// without an instruction.
+func (g *Gaps) Needed(issued []*mir.Instr, next *mir.Instr) int {
+	mi := instr{next, g.f.I(next), g.f}
+	states := g.most(mi, func(rule *gap, u use) int {
+		for distance, first := range issued[:min(len(issued), rule.states)] {
+			if first != nil && rule.first(mi.at(first), u) {
+				return rule.after(mi.at(first), u) - distance
+			}
+		}
+		return 0
+	})
+	if states == 0 && breaksClause(mi, issued) {
+		return 1
+	}
+	return states
+}
+
+// neededOnAnyPath is Needed for every way in which control can reach mi.
+func (g *Gaps) neededOnAnyPath(mi instr) int {
+	states := g.most(mi, func(rule *gap, u use) (states int) {
+		search(mi, 0, func(distance *int, first instr) step {
+			if rule.first(first, u) {
+				states = max(states, rule.after(first, u)-*distance)
+				return ended
+			}
+			*distance += fn.WaitStates(first.Instr)
+			if *distance >= rule.states {
+				return ended
+			}
+			return goOn
+		})
+		return states
+	})
+	if states == 0 && mayBeReplayed(mi) && breaksClause(mi, justBefore(mi.Instr)) {
+		return 1
+	}
+	return states
+}
+
+// justBefore lists the instructions that precede mi in the layout, the latest first.
+func justBefore(mi *mir.Instr) (issued []*mir.Instr) {
+	blocks := mi.Func().Blocks
+	for b, prev := mi.Block(), mi.Prev(); len(issued) < clauseReach; {
+		if prev != nil {
+			if fn.WaitStates(prev) > 0 {
+				issued = append(issued, prev)
+			}
+			prev = prev.Prev()
+		} else if at := slices.Index(blocks, b); at > 0 {
+			b = blocks[at-1]
+			prev = b.Last()
+		} else {
+			break
+		}
+	}
+	return issued
+}
+
+func mayBeReplayed(mi instr) bool {
+	return mi.f.M.Has(subtarget.XnackEnabled) && (isSMEM(mi) || isVMEM(mi) && mi.f.M.Gen < subtarget.GFX10)
+}
+
+// breaksClause reports whether mi cannot join the loads just before it. They may be replayed together after a page
+// fault, so none may overwrite what another reads. The source is llc 21.1.8.
+func breaksClause(mi instr, issued []*mir.Instr) bool {
+	if !mayBeReplayed(mi) {
+		return false
+	}
+	clause, loads := append(make([]*mir.Instr, 0, clauseReach+1), mi.Instr), false
+	for _, other := range issued[:min(len(issued), clauseReach)] {
+		if other == nil || mi.f.I(other).ReplayUnit() != mi.info.ReplayUnit() {
+			break
+		}
+		clause = append(clause, other)
+		loads = loads || other.NumDefs() > 0
+	}
+	return loads && (mi.Is(target.MayStore) || slices.ContainsFunc(clause, func(writer *mir.Instr) bool {
+		return slices.ContainsFunc(clause, func(reader *mir.Instr) bool { return readsResult(reader, writer) })
+	}))
+}
+
+func readsResult(reader, writer *mir.Instr) bool {
+	for i := range writer.NumDefs() {
+		if reader.Reads(writer.Reg(i)) {
+			return true
+		}
+	}
+	return false
+}

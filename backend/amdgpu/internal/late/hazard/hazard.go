@@ -1,0 +1,177 @@
+// Package hazard keeps apart the instructions that the hardware does not interlock, and tells newer processors how
+// long to delay those that it does.
+//
+// There are two kinds of rule, and a table of each. A gap (gaps.go, matrix.go) is a number of wait states that must lie
+// between two instructions; the scheduler fills it if it can, and no-ops fill the rest. A flaw (flaws.go) lasts until
+// some instruction cures it, however long that takes. Both look back along every path, into bundles too.
+package hazard
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// A source says how a rule is known. All of them were also observed with llc 21.1.8, and have a test in suites/safety.
+type source string
+
+const (
+	// The tables "Required Software-inserted Wait States" and "VOP3P-Matrix Opcodes Required NOPs" of AMD's manuals.
+	mi200Waits  source = "AMD Instinct MI200 ISA, section 4.5"
+	mi300Waits  source = "AMD Instinct MI300 ISA, section 4.5"
+	mi300Matrix source = "AMD Instinct MI300 ISA, section 7.5"
+	observed    source = "llc 21.1.8"
+)
+
+// instr is an instruction with what the rules ask about it.
+type instr struct {
+	*mir.Instr
+	info *isa.Info
+	f    *fn.Func
+}
+
+func (i instr) at(other *mir.Instr) instr { return instr{other, i.f.I(other), i.f} }
+
+func (i instr) arg(role target.Role) *mir.Operand { return i.f.Arg(i.Instr, role) }
+func (i instr) imm(role target.Role) int64        { return i.f.ImmArg(i.Instr, role) }
+
+// argReg gives the register with a role, or NoReg.
+func (i instr) argReg(role target.Role) mir.Reg {
+	if o := i.arg(role); o != nil {
+		return o.Reg()
+	}
+	return target.NoReg
+}
+
+func (i instr) touches(r mir.Reg) bool { return i.Reads(r) || i.Writes(r) }
+
+// A test picks instructions.
+type test = func(instr) bool
+
+func anything(instr) bool           { return true }
+func isVALU(i instr) bool           { return i.info.Has(isa.VALU) }
+func isSALU(i instr) bool           { return i.info.Has(isa.SALU) }
+func isVMEM(i instr) bool           { return i.info.IsVMEM() }
+func isSMEM(i instr) bool           { return i.info.Encoding == isa.SMEM }
+func isDPP(i instr) bool            { return i.info.Encoding == isa.DPP }
+func isTrans(i instr) bool          { return i.f.IsTrans(i.Instr) }
+func isAssembly(i instr) bool       { return i.Op == op.INLINEASM }
+func isMemory(i instr) bool         { return isVMEM(i) || i.info.Encoding == isa.DS }
+func isMemoryOrExport(i instr) bool { return isMemory(i) || i.info.Encoding == isa.Export }
+func isPermute(i instr) bool        { return i.info.Operation == isa.PermuteLanes }
+func isCompareToExec(i instr) bool {
+	return isVALU(i) && (i.info.Operation == isa.Cmp || i.info.Operation == isa.CmpClass) && i.Writes(isa.EXEC)
+}
+
+func is(codes ...op.Code) test { return func(i instr) bool { return slices.Contains(codes, i.Op) } }
+
+func either(a, b test) test { return func(i instr) bool { return a(i) || b(i) } }
+
+// A processors value picks the subtargets that have a hazard.
+type processors = func(*isa.Machine) bool
+
+func having(feature subtarget.Feature) processors {
+	return func(m *isa.Machine) bool { return m.Has(feature) }
+}
+
+func generations(from, to subtarget.Generation) processors {
+	return func(m *isa.Machine) bool { return m.Gen >= from && m.Gen <= to }
+}
+
+// A step is what one earlier instruction means to a search.
+type step uint8
+
+const (
+	goOn step = iota
+	found
+	ended
+)
+
+// search walks back from mi along every path, each with its own copy of a state, and reports whether any found its aim.
+// A block is entered once in each state, so there must be few of those.
+func search[S comparable](mi instr, start S, visit func(*S, instr) step) bool {
+	type place struct {
+		block *mir.Block
+		state S
+	}
+	var seen map[place]bool
+	var walk func(b *mir.Block, from *mir.Instr, state S) bool
+	walk = func(b *mir.Block, from *mir.Instr, state S) bool {
+		for ; from != nil; from = from.Prev() {
+			if from.Op == op.BUNDLE || from == mi.Prev() && fn.IsSecondHalf(mi.Instr) && b == mi.Block() {
+				continue
+			}
+			if result := visit(&state, mi.at(from)); result != goOn {
+				return result == found
+			}
+		}
+		for _, pred := range b.Preds {
+			if seen == nil {
+				seen = map[place]bool{}
+			}
+			if !seen[place{pred, state}] {
+				seen[place{pred, state}] = true
+				if walk(pred, pred.Last(), state) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	return walk(mi.Block(), mi.Prev(), start)
+}
+
+// follows reports whether, on some path to mi, an instruction that is a cause comes with no cure since.
+func follows(mi instr, cause, cure test) bool {
+	return search(mi, struct{}{}, func(_ *struct{}, other instr) step {
+		switch {
+		case cause(other):
+			return found
+		case cure(other):
+			return ended
+		}
+		return goOn
+	})
+}
+
+// Resolve is the pass post-RA-hazard-rec. It inserts the no-ops and waits that the hardware needs between instructions.
+func Resolve(f *fn.Func) {
+	r := resolver{gaps: GapsFor(f)}
+	for i := range flaws {
+		if flaws[i].on(f.M) {
+			r.flaws = append(r.flaws, &flaws[i])
+		}
+	}
+	for _, b := range f.Blocks {
+		f.StopIfCancelled()
+		// What a cure adds behind an instruction is looked at in its turn.
+		for mi := b.First(); mi != nil; mi = mi.Next() {
+			if mi.Op != op.BUNDLE {
+				r.resolve(instr{mi, f.I(mi), f})
+			}
+		}
+	}
+}
+
+type resolver struct {
+	gaps  *Gaps
+	flaws []*flaw
+}
+
+func (r *resolver) resolve(mi instr) {
+	const longestNop = 8
+	states := max(r.gaps.neededOnAnyPath(mi), mi.f.FI.Switches.NopPadding)
+	for _, flaw := range r.flaws {
+		if flaw.strikes(mi) {
+			flaw.cure(r, mi)
+		}
+	}
+	for ; states > 0; states -= longestNop {
+		mi.f.InsertBefore(mi.Instr, isa.S_NOP, mir.Imm(min(states, longestNop)-1))
+	}
+}

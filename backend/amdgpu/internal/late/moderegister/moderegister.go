@@ -1,0 +1,128 @@
+// Package moderegister is the pass si-mode-register. It sets the rounding of doubles and halves for the few
+// instructions that need another than the usual one, and sets it back for the next that rounds.
+package moderegister
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+)
+
+// A rounding is the value of the mode register's field for doubles and halves, or one of two ways not to know it.
+type rounding int8
+
+const (
+	toNearest  rounding = 0
+	towardZero rounding = 3
+	// unreached is the state of a block that no path has come to yet, and mixed that of one whose paths disagree.
+	unreached rounding = -1
+	mixed     rounding = -2
+)
+
+var field = isa.HardwareField{Register: isa.HardwareMode, Offset: 2, Width: 2}
+
+// conversions gives the instruction that each conversion with a rounding of its own becomes.
+var conversions = map[op.Code]op.Code{
+	isa.FPTRUNC_ROUND_F16_F32_PSEUDO: isa.V_CVT_F16_F32_e32,
+	isa.FPTRUNC_ROUND_F32_F64_PSEUDO: isa.V_CVT_F32_F64_e32,
+}
+
+// wanted gives the rounding that an instruction needs, if it rounds.
+func wanted(f *fn.Func, mi *mir.Instr) (rounding, bool) {
+	info := f.I(mi)
+	switch {
+	case conversions[mi.Op] != op.Invalid:
+		return rounding(f.ImmArg(mi, isa.Imm)), true
+	case mi.Op == isa.V_INTERP_P1LL_F16 || mi.Op == isa.V_INTERP_P1LV_F16 || mi.Op == isa.V_INTERP_P2_F16:
+		return towardZero, true
+	}
+	wideOrNarrow := info.Result == isa.F64 || info.Result == isa.F16 || info.Result == isa.V2F16
+	return toNearest, info.Has(isa.ReadsMode) && wideOrNarrow || info.Root == isa.V_CVT_F32_F64_e64
+}
+
+// Run inserts the writes of the mode register. A function that sets the rounding itself keeps what it has set.
+func Run(f *fn.Func) {
+	unusual := false
+	for mi := range f.Instrs() {
+		want, _ := wanted(f, mi)
+		unusual = unusual || want != toNearest || conversions[mi.Op] != op.Invalid ||
+			!f.FromIR && f.I(mi).Operation == isa.SetRegister
+	}
+	if !unusual || f.IR.Attrs.Has("strictfp") {
+		return
+	}
+	incoming := slices.Repeat([]rounding{unreached}, f.BlockLimit())
+	incoming[f.Blocks[0].Number] = toNearest
+	for changed := true; changed; {
+		changed = false
+		for _, b := range f.ReversePostOrder() {
+			out := walk(f, b, incoming[b.Number], false)
+			for _, succ := range b.Succs {
+				if in := &incoming[succ.Number]; *in == unreached {
+					*in, changed = out, true
+				} else if *in != out && *in != mixed {
+					*in, changed = mixed, true
+				}
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		walk(f, b, incoming[b.Number], true)
+	}
+}
+
+func walk(f *fn.Func, b *mir.Block, current rounding, edit bool) rounding {
+	for mi := range b.Instrs() {
+		if f.I(mi).Operation == isa.SetRegister {
+			current = afterSetting(mi, current)
+		}
+		want, rounds := wanted(f, mi)
+		if !rounds {
+			continue
+		}
+		if edit && want != current {
+			set(f, mi, current, want)
+		}
+		if code := conversions[mi.Op]; edit && code != op.Invalid {
+			convert(f, mi, code)
+		}
+		current = want
+	}
+	return current
+}
+
+// set writes those bits of the field that may differ.
+func set(f *fn.Func, before *mir.Instr, from, to rounding) {
+	part := field
+	if from >= 0 {
+		differing := uint8(from ^ to)
+		part.Offset += bits.TrailingZeros8(differing)
+		part.Width = bits.OnesCount8(differing)
+	}
+	value := int64(to) << field.Offset & part.Mask() >> part.Offset
+	f.InsertBefore(before, isa.S_SETREG_IMM32_B32, mir.Imm(value), mir.Imm(part.Encode()))
+}
+
+func convert(f *fn.Func, mi *mir.Instr, code op.Code) {
+	if f.M.Available(code) {
+		mi.SetOp(code)
+		mi.RemoveOperand(2)
+	} else {
+		f.Convert(mi, f.M.Info(f.M.Info(code).E64).Fake16)
+	}
+}
+
+func afterSetting(mi *mir.Instr, current rounding) rounding {
+	set := isa.DecodeHardwareField(mi.Imm(1))
+	switch covered := set.Mask() & field.Mask(); {
+	case set.Register != isa.HardwareMode || covered == 0:
+		return current
+	case covered != field.Mask() || !mi.Operand(0).IsImm():
+		return mixed
+	}
+	return rounding(mi.Imm(0) << set.Offset & field.Mask() >> field.Offset)
+}
