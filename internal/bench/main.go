@@ -17,50 +17,69 @@ import (
 
 // A bench holds what all measurements share.
 type bench struct {
-	work    string // a temporary folder
-	corpus  string
-	litrun  string
-	workers int
-	runs    int
+	work      string // a temporary folder
+	corpus    string
+	generated string
+	litrun    string
+	workers   int
+	runs      int
 }
 
 // A workload measures litrun and a reference on the same work.
 type workload struct {
 	name    string
-	corpus  bool // it needs LLVM's tests
+	needs   input
 	measure func(*bench) ([]comparison, error)
 }
 
+// An input is tests of LLVM's that a workload needs.
+type input int
+
+const (
+	nothing input = iota
+	corpus
+	generated
+)
+
 var workloads = []workload{
-	{"one", false, (*bench).oneTest},
-	{"many", false, (*bench).manyTests},
-	{"embedded", true, (*bench).embedded},
-	{"real", true, (*bench).realLLC},
+	{"one", nothing, (*bench).oneTest},
+	{"many", nothing, (*bench).manyTests},
+	{"diff", nothing, (*bench).diff},
+	{"embedded", corpus, (*bench).embedded},
+	{"real", corpus, (*bench).realLLC},
+	{"loop", generated, (*bench).editLoop},
+	{"lines", generated, (*bench).fanOut},
+	{"suite", generated, (*bench).wholeSuite},
 }
 
 func main() {
 	b := &bench{}
-	only := flag.String("only", "one,many,embedded,real", "the `workloads` to measure")
+	only := flag.String("only", "", "the `workloads` to measure (default: all whose tests are given)")
+	flag.StringVar(&b.generated, "generated", "", "a lit `suite` of LLVM's generated tests, which runs in bash")
 	flag.StringVar(&b.litrun, "litrun", "", "the `binary` to measure (default: build one)")
 	flag.IntVar(&b.workers, "j", runtime.GOMAXPROCS(0), "workers, for both sides")
 	flag.IntVar(&b.runs, "runs", 5, "how often to repeat a short command; the median counts")
 	flag.Parse()
 	b.corpus = flag.Arg(0)
-	if err := b.run(strings.Split(*only, ",")); err != nil {
+	if err := b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' })); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
 func (b *bench) run(names []string) (err error) {
+	isGiven := map[input]bool{nothing: true, corpus: b.corpus != "", generated: b.generated != ""}
 	var chosen []workload
+	if len(names) == 0 {
+		chosen = slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool { return !isGiven[w.needs] })
+	}
 	for _, name := range names {
 		i := slices.IndexFunc(workloads, func(w workload) bool { return w.name == name })
 		if i < 0 {
 			return fmt.Errorf("there is no workload %q", name)
 		}
-		if workloads[i].corpus && b.corpus == "" {
-			return errors.New("give the path of LLVM's GlobalISel tests, or -only one,many")
+		if !isGiven[workloads[i].needs] {
+			return fmt.Errorf("the workload %s needs the path of LLVM's GlobalISel tests, or -generated", name)
 		}
 		chosen = append(chosen, workloads[i])
 	}

@@ -20,6 +20,12 @@ func (c cost) String() string {
 	return fmt.Sprintf("%.3g s (%.3g s), %d MB", c.wall.Seconds(), c.cpu.Seconds(), c.memory/1e6)
 }
 
+func (c *cost) add(other cost) {
+	c.wall += other.wall
+	c.cpu += other.cpu
+	c.memory = max(c.memory, other.memory)
+}
+
 // A comparison is a row of the table.
 type comparison struct {
 	work, reference string
@@ -29,7 +35,7 @@ type comparison struct {
 
 func (c comparison) String() string {
 	wall, cpu := c.theirs.wall.Seconds()/c.ours.wall.Seconds(), c.theirs.cpu.Seconds()/c.ours.cpu.Seconds()
-	ratio := fmt.Sprintf("%.0fx faster (%.0fx)", wall, cpu)
+	ratio := fmt.Sprintf("%.3gx faster (%.3gx)", wall, cpu)
 	if c.overhead {
 		ratio = fmt.Sprintf("%.2fx the time (%.2fx)", 1/wall, 1/cpu)
 	}

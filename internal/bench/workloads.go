@@ -59,11 +59,13 @@ func (b *bench) manyTests() ([]comparison, error) {
 	large, largeErr := b.echoSuite(20000)
 	theirs, litErr := b.lit(1, small)
 	ours, ourErr := b.ours(b.runs, small)
+	cached, cachedErr := b.ours(b.runs+1, small, "--cache") // the first run is the slowest
 	scaled, scaledErr := b.ours(b.runs, large)
 	return []comparison{
 		{"2,000 tests of `echo \\| FileCheck`", "lit", theirs, ours, false},
+		{"The same, a second run with `--cache`", "litrun without it", ours, cached, true},
 		{"20,000 such tests", "litrun on 2,000", ours, scaled, true},
-	}, errors.Join(smallErr, largeErr, litErr, ourErr, scaledErr)
+	}, errors.Join(smallErr, largeErr, litErr, ourErr, cachedErr, scaledErr)
 }
 
 // corpusSuite returns a suite around a copy of LLVM's tests, whose own configuration would need a build of LLVM.
