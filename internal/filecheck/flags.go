@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/checks"
 	"github.com/litrun/litrun/internal/spelling"
@@ -17,6 +18,8 @@ type flag struct {
 	name, placeholder, help string
 	set                     func(c *Command, value string) error
 }
+
+var knownFlags = sync.OnceValue(flags)
 
 func flags() []flag {
 	return []flag{
@@ -124,7 +127,7 @@ func Parse(args []string, dir string, env []string) (*Command, error) {
 func parse(ctx context.Context, args []string, dir string, env []string) (*Command, error) {
 	c := &Command{InputFile: "-", context: -1}
 	args = expand(ctx, slices.Concat(split(getenv(env, "FILECHECK_OPTS")), args), dir, 0)
-	known := flags()
+	known := knownFlags()
 	var faults, files []string
 	for len(args) > 0 {
 		arg := args[0]

@@ -64,9 +64,9 @@ func (f Files) Read(path string) ([]byte, error) {
 	if f.host != nil {
 		f.host.Reading(path)
 	}
-	file, err := Open(path)
-	if err != nil {
-		return nil, f.report(err)
+	data, file, err := readOrOpen(path)
+	if file == nil {
+		return data, f.report(err)
 	}
 	defer func() { _ = file.Close() }()
 	return f.ReadAll(file)

@@ -32,7 +32,7 @@ func (s *State) runPipeline(ctx context.Context, p Pipeline, out io.Writer) Outc
 	}
 	stages := make([]stage, len(p))
 	done := make(chan *Error, 1)
-	go func() {
+	inBackground(func() {
 		defer func() {
 			for i := range stages {
 				for _, file := range stages[i].files {
@@ -51,7 +51,7 @@ func (s *State) runPipeline(ctx context.Context, p Pipeline, out io.Writer) Outc
 		if err != nil {
 			done <- err
 		}
-	}()
+	})
 	select {
 	case err := <-done:
 		if err != nil {
