@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 	"unique"
 
@@ -66,8 +67,11 @@ func (c *Cache) startTrace(p *engine.Plan, at *place, guess bool) *observe.Trace
 
 // real resolves the links in the folder of path.
 func (c *Cache) real(path string) string {
-	dir := filepath.Dir(path)
-	return filepath.Join(c.realPaths.get(dir, func() string { return resolveLinks(dir) }), filepath.Base(path))
+	dir, name := filepath.Split(path)
+	return c.realPaths.get(dir, func() string {
+		const separator = string(filepath.Separator)
+		return strings.TrimSuffix(resolveLinks(filepath.Clean(dir)), separator) + separator
+	}) + name
 }
 
 // inputsAmong leaves out the folders that are there whenever the test runs. If another run had made the test start

@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -134,9 +136,10 @@ func (p *Plan) Displacement() (used, usual string) {
 // place sets where the commands start, and %t.
 func (p *Plan) place() {
 	t := p.Test
-	execPath := filepath.Join(t.Config.Suite.ExecRoot, t.Path)
-	p.Dir = filepath.Dir(execPath)
-	temp := filepath.Join(p.Dir, "Output")
+	const separator = string(filepath.Separator)
+	folder, name := path.Split(t.Path)
+	p.Dir = filepath.Join(t.Config.Suite.ExecRoot, folder)
+	temp := strings.TrimSuffix(p.Dir, separator) + separator + "Output"
 	if p.slot > 0 {
 		used, usual := p.Displacement()
 		temp = used + temp[len(usual):]
@@ -144,7 +147,7 @@ func (p *Plan) place() {
 			p.Dir = filepath.Dir(temp)
 		}
 	}
-	p.TempBase = filepath.Join(temp, filepath.Base(execPath))
+	p.TempBase = temp + separator + name
 	if t.Subtarget != nil {
 		p.TempBase += "." + t.Subtarget.Name
 	}

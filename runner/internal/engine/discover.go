@@ -23,11 +23,12 @@ type Test struct {
 	Subtarget *config.Subtarget // or nil
 	Name      string            // "suite :: path [subtarget]"
 
+	file  string
 	group chan struct{} // the places in its parallelism group
 }
 
 func newTest(c *config.Config, path string, subtarget *config.Subtarget) *Test {
-	t := &Test{Config: c, Path: path, Subtarget: subtarget}
+	t := &Test{Config: c, Path: path, Subtarget: subtarget, file: filepath.Join(c.Suite.SourceRoot, path)}
 	t.Name = c.Suite.Name + " :: " + path
 	if subtarget != nil {
 		t.Name += " [" + subtarget.Name + "]"
@@ -36,10 +37,10 @@ func newTest(c *config.Config, path string, subtarget *config.Subtarget) *Test {
 }
 
 // File returns the full path of the test's file.
-func (t *Test) File() string { return filepath.Join(t.Config.Suite.SourceRoot, t.Path) }
+func (t *Test) File() string { return t.file }
 
 // Key returns the test's name within its suite.
-func (t *Test) Key() string { return t.Name[len(t.Config.Suite.Name+" :: "):] }
+func (t *Test) Key() string { return t.Name[len(t.Config.Suite.Name)+len(" :: "):] }
 
 // Features returns the features that are available to the test.
 func (t *Test) Features() []string {

@@ -79,7 +79,7 @@ type tempFolder struct {
 
 // tempFolder makes the folders of p.
 func (e *Engine) tempFolder(p *Plan) (*tempFolder, error) {
-	dir := filepath.Dir(p.TempBase)
+	dir, _ := filepath.Split(p.TempBase)
 	entry, ok := e.folders.Load(dir)
 	if !ok {
 		entry, _ = e.folders.LoadOrStore(dir, new(tempFolder))

@@ -39,19 +39,33 @@ func parseSeconds(text string) (float64, bool) {
 // ReadHistory reads the history of tests.
 func ReadHistory(tests []*engine.Test) *History {
 	h := &History{make(map[*engine.Test]float64, len(tests)), map[*config.Suite]map[string]string{}}
-	rows := map[*config.Suite]map[string]string{}
+	wanted := map[*config.Suite]map[string]*engine.Test{}
 	for _, t := range tests {
 		suite := t.Config.Suite
-		if rows[suite] == nil {
-			if rows[suite] = table(suite).Read(); len(rows[suite]) == 0 && suite.Lit { // projects check timings in
-				rows[suite] = state.Table(filepath.Join(suite.SourceRoot, litTimes)).Read()
-			}
+		if wanted[suite] == nil {
+			wanted[suite] = map[string]*engine.Test{}
 		}
-		if seconds, ok := parseSeconds(rows[suite][t.Key()]); ok {
-			h.seconds[t] = seconds
+		wanted[suite][t.Key()] = t
+	}
+	for suite, byName := range wanted {
+		if !h.read(table(suite), byName) && suite.Lit { // projects check timings in
+			h.read(state.Table(filepath.Join(suite.SourceRoot, litTimes)), byName)
 		}
 	}
 	return h
+}
+
+// read reports whether the table has any rows.
+func (h *History) read(table state.Table, byName map[string]*engine.Test) (found bool) {
+	for name, value := range table.Rows {
+		found = true
+		if t := byName[name]; t != nil {
+			if seconds, ok := parseSeconds(value); ok {
+				h.seconds[t] = seconds
+			}
+		}
+	}
+	return found
 }
 
 // Failed reports whether t failed last time.

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/litrun/litrun/internal/plainfile"
 )
 
 // DefaultDir returns the folder for the state of all suites.
@@ -41,34 +43,45 @@ func SuiteDir(cacheDir, root string) string {
 // A Table is a file of lines, each a value, a space and the name of a test: the format of lit's timings.
 type Table string
 
-// Read returns the values by name.
-func (t Table) Read() map[string]string {
-	data, _ := os.ReadFile(string(t))
-	rows := map[string]string{}
+// Rows yields each name with its value. Of two rows with one name, the later counts.
+func (t Table) Rows(yield func(name, value string) bool) {
+	data, _ := plainfile.Read(string(t))
 	for line := range strings.Lines(string(data)) {
-		if value, name, ok := strings.Cut(strings.TrimRight(line, "\r\n"), " "); ok && name != "" {
-			rows[name] = value
+		value, name, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
+		if name != "" && !yield(name, value) {
+			return
 		}
 	}
-	return rows
 }
+
+// Read returns the values by name.
+func (t Table) Read() map[string]string { return maps.Collect(t.Rows) }
 
 // Update lays changes over the rows that are on disk now, and keeps those whose value is valid.
 // Runs take turns through a lock in lockDir.
 func (t Table) Update(lockDir string, changes map[string]string, valid func(string) bool) error {
 	return Exclusively(lockDir, func() error {
-		rows := t.Read()
-		maps.Copy(rows, changes)
+		var text []byte
+		add := func(name, value string) {
+			if valid(value) && strings.IndexByte(name, '\n') < 0 && strings.IndexByte(name, '\r') < 0 {
+				text = append(append(append(append(text, value...), ' '), name...), '\n')
+			}
+		}
+		// A run of one test must not pay for sorting the rows of all the others.
+		for name, value := range t.Rows {
+			if _, changed := changes[name]; !changed {
+				add(name, value)
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(changes)) {
+			add(name, changes[name])
+		}
 		if err := os.MkdirAll(filepath.Dir(string(t)), 0o777); err != nil {
 			return err
 		}
 		return WriteFile(string(t), func(w io.Writer) error {
-			for _, name := range slices.Sorted(maps.Keys(rows)) {
-				if valid(rows[name]) && !strings.ContainsAny(name, "\r\n") {
-					fmt.Fprintln(w, rows[name], name)
-				}
-			}
-			return nil
+			_, err := w.Write(text)
+			return err
 		})
 	})
 }
