@@ -40,6 +40,7 @@ func TestCacheRunsJustTheTestsThatAChangeReaches(t *testing.T) {
 		"listed/a":       "",
 		"flags":          "--allow-empty",
 		"unread.txt":     "",
+		"newer":          "",
 
 		"header.test":   "RUN: compiler",
 		"wrapped.test":  "RUN: wrapper > %t",
@@ -47,6 +48,7 @@ func TestCacheRunsJustTheTestsThatAChangeReaches(t *testing.T) {
 		"listing.test":  "RUN: ls %S/listed",
 		"missing.test":  "RUN: sh -c 'test -e %S/optional || true'",
 		"flags.test":    "RUN: true | FileCheck @%S/flags %s\nCHECK-NOT: x",
+		"time.test":     "RUN: test %S/newer -nt %S/missing",
 		"unread.test":   "RUN: true %S/unread.txt",
 		"output.test":   "RUN: rm -rf out && mkdir -p out/sub && echo a > out/sub/a && cat out/sub/a",
 	}.write(t)
@@ -59,6 +61,7 @@ func TestCacheRunsJustTheTestsThatAChangeReaches(t *testing.T) {
 		{"early/shadowed", "shadowed.test", "shadowed has appeared"},
 		{"listed/b", "listing.test", "listed have changed"},
 		{"optional", "missing.test", "optional has appeared"},
+		{"newer", "time.test", "newer has changed"},
 		{"flags", "flags.test", "flags has changed"},
 	} {
 		old, _ := os.ReadFile(filepath.Join(dir, c.path))

@@ -14,13 +14,14 @@ import (
 	"strings"
 )
 
-// An Aspect is how much of a path a Fact is about. Each of the first three includes those before it.
+// An Aspect is how much of a path a Fact is about. Content outranks Metadata and leaves out the time, so that
+// it survives a new checkout.
 type Aspect uint8
 
 // The aspects.
 const (
 	Kind     Aspect = iota // whether there is anything, its type and permissions, and where a link leads
-	Metadata               // a file's size and time; a small file's content stands in, as that survives a checkout
+	Metadata               // a file's size and time
 	Content
 	Listing // the names and types in a folder
 )
@@ -36,9 +37,6 @@ type Fact struct {
 const (
 	missing    = "missing"
 	linkPrefix = "link to "
-
-	// maxLookedAt is the size up to which a file that was only looked at is known by its content.
-	maxLookedAt = 16 << 20
 )
 
 // IsMissing reports whether there was nothing at the path.
@@ -102,7 +100,7 @@ func (d *Disk) fact(path string, aspect Aspect, s status) (Fact, error) {
 	case aspect == Listing && s.mode.IsDir():
 		detail, err = listing(path)
 	case aspect == Kind || !s.isFile():
-	case aspect == Metadata && s.size > maxLookedAt:
+	case aspect == Metadata:
 		detail = strconv.FormatInt(s.size, 10) + " " + strconv.FormatInt(s.modified, 10)
 	default:
 		detail, err = d.digest(path, s)

@@ -277,6 +277,9 @@ func (t *Trace) touch(use Use, path string, now status) {
 		return
 	}
 	n.changed = n.changed || !now.same(n.first)
+	if writes && n.aspect == Metadata { // no write leaves the time as it was
+		aspect = Content
+	}
 	if aspect > n.aspect {
 		n.aspect, n.before = aspect, ""
 	}
