@@ -55,10 +55,11 @@ var randomCommands = []string{
 
 // A world is a checkout that changes at random.
 type world struct {
-	t      *testing.T
-	random *rand.Rand
-	top    string
-	place  int
+	t        *testing.T
+	random   *rand.Rand
+	top      string
+	cacheDir string
+	place    int
 
 	mu     sync.Mutex
 	meddle func() // what the tool of that name does
@@ -136,8 +137,8 @@ func (w *world) move() {
 	}
 }
 
-func newWorld(t *testing.T, seed uint64) *world {
-	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 0)), top: t.TempDir()}
+func newWorld(t *testing.T, seed uint64, cacheDir string) *world {
+	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 0)), top: t.TempDir(), cacheDir: cacheDir}
 	start := files{
 		"config.toml": fmt.Sprintf("name = 'random'\nshell = %q\n",
 			w.pick("internal", "internal", "internal", "bash")) +
@@ -161,7 +162,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 
 func (w *world) options(cached bool) runner.RunOptions {
 	opts := runner.RunOptions{Cache: cached, NoTimings: true}
-	opts.CacheDir, opts.Workers = filepath.Join(w.top, "cache"), 2
+	opts.CacheDir, opts.Workers, opts.Timeout = w.cacheDir, 2, time.Minute
 	meddle := w.meddle
 	opts.Embedded = map[string]runner.Tool{
 		"meddle": func(context.Context, []string, string, []string, io.Reader, io.Writer, io.Writer) int {
@@ -200,11 +201,11 @@ func (w *world) disturbedRun() {
 func TestCachedVerdictsArePlainOnes(t *testing.T) {
 	needObserving(t)
 	const roundsPerSuite = 25
-	hits, failures := 0, 0
+	hits, failures, cacheDir := 0, 0, t.TempDir()
 	for suite := range uint64(max(1, *cacheRounds/roundsPerSuite)) {
 		seed := *cacheSeed + suite
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			w := newWorld(t, seed)
+			w := newWorld(t, seed, cacheDir)
 			for round := range roundsPerSuite {
 				w.change()
 				switch w.random.IntN(12) {
@@ -213,18 +214,22 @@ func TestCachedVerdictsArePlainOnes(t *testing.T) {
 				case 3:
 					w.move()
 				}
-				cached := run(t, w.root(), w.options(true))
-				for name, plain := range run(t, w.root(), w.options(false)) {
-					if plain.Code != "PASS" {
+				var cached []string
+				for name, r := range run(t, w.root(), w.options(true)) {
+					if r.Cached {
+						cached = append(cached, name)
+					} else if r.Code != "PASS" {
 						failures++
 					}
-					if !cached[name].Cached {
-						continue
-					}
-					hits++
-					if plain.Code != cached[name].Code {
+				}
+				hits += len(cached)
+				plain := w.options(false)
+				plain.Filter = strings.Join(append(cached, "none"), "|")
+				plain.AllowEmpty = true
+				for name, r := range run(t, w.root(), plain) {
+					if r.Code != "PASS" {
 						t.Fatalf("round %d: %s is cached, and a plain run gives %s\n%s\nThe changes were:\n%s",
-							round, name, plain.Code, plain.Output, strings.Join(w.log, ""))
+							round, name, r.Code, r.Output, strings.Join(w.log, ""))
 					}
 				}
 			}

@@ -44,7 +44,8 @@ func TestLitConfigurationIsRememberedUntilItsInputsChange(t *testing.T) {
 		return last != before
 	}
 	evaluated("one-one--False")
-	if evaluated("one-one--False") && evaluated("one-one--False") { // Python may have compiled a module at first
+	evaluated("one-one--False") // the first time, Python may have compiled a module
+	if evaluated("one-one--False") {
 		t.Fatal("the evaluation is not remembered")
 	}
 	files{"test/a.test": "RUN: echo edited %words"}.writeTo(t, top)
@@ -69,7 +70,8 @@ func TestLitConfigurationIsRememberedUntilItsInputsChange(t *testing.T) {
 	evaluated("two-two-set-True")
 
 	files{"test/lit.cfg": tellingConfig + "import time\n"}.writeTo(t, top)
-	if !evaluated("set") || !evaluated("set") {
+	evaluated("set")
+	if !evaluated("set") {
 		t.Error("a configuration that may read the clock is remembered")
 	}
 }

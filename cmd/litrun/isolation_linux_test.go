@@ -119,3 +119,17 @@ func TestDaemonOutlivesAnObservedRun(t *testing.T) {
 	}
 	eventually(t, "the daemon has copied a file", func() bool { return read(cmd, "copy") != "" })
 }
+
+func TestEmbeddedToolIsObserved(t *testing.T) {
+	first := litrunIn(t, map[string]string{
+		"a.test": "RUN: llc -mtriple=amdgcn -mcpu=gfx900 -global-isel %S/input -o %t\n",
+		"input":  "define void @f() { ret void }",
+	}, "--cache", "--tool=llc=embedded", "--timeout=60")
+	again := func() *exec.Cmd { return &exec.Cmd{Path: first.Path, Args: first.Args, Dir: first.Dir} }
+	expectOutput(t, again(), "PASS: gate :: a.test (1 of 1)")
+	expectOutput(t, again(), "(1 of 1, cached)")
+	if err := os.WriteFile(filepath.Join(first.Dir, "input"), []byte("nonsense"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	expectOutput(t, again(), "FAIL: gate :: a.test")
+}

@@ -99,6 +99,7 @@ func (t *Trace) Start(path, dir string, start func() error) (err error) {
 }
 
 // Call calls work, and records the accesses that it makes on its own goroutine.
+// Work must not note accesses itself: noting makes calls that would wait for the noting to end.
 func (t *Trace) Call(work func()) {
 	if t == nil || Available() != nil {
 		work()

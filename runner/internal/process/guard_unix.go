@@ -14,6 +14,7 @@ import (
 
 // The guard cleans up if this process is killed outright. It is a shell that sleeps until its input is closed,
 // and then reads the ledger: a deleted file with a line for each live process group and temporary folder.
+// On Linux it also ends what has such a folder as TMPDIR, since a program runs for a moment before it is entered.
 const guardScript = `trap '' HUP INT QUIT TERM
 read -r _
 while IFS= read -r line; do
@@ -22,7 +23,13 @@ while IFS= read -r line; do
 	r*) set -- "$@" "${line#r}" ;;
 	esac
 done <&3
-[ $# = 0 ] || rm -rf -- "$@"`
+for folder; do
+	for file in $(grep -lzxF "TMPDIR=$folder" /proc/[0-9]*/environ); do
+		file=${file%/*}
+		kill -s KILL "${file##*/}"
+	done
+	rm -rf -- "$folder"
+done`
 
 type ledger struct {
 	file     *os.File

@@ -41,7 +41,7 @@ func (s *State) call(ctx context.Context, st *stage, stdin io.Reader, stdout, st
 	}
 	if st.embedded {
 		stdin = &limitedReader{from: stdin, host: h}
-		defer s.noteNamedFiles(st)
+		h.trace = nil // the filter reports instead
 	}
 	if st.embedded && stderr != io.Writer(&st.stderr) {
 		// The reason for a refusal must be shown even if the test redirects it.

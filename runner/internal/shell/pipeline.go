@@ -142,6 +142,7 @@ func (s *State) execute(ctx context.Context, st *stage, in io.Reader, out io.Wri
 	}
 	if st.embedded { // it may read anything
 		s.Processes.Trace.Call(func() { s.call(ctx, st, stdin, stdout, stderr) })
+		s.noteNamedFiles(st)
 	} else {
 		s.call(ctx, st, stdin, stdout, stderr)
 	}
