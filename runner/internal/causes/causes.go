@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ const (
 	Removed     Kind = "removed"
 	Renamed     Kind = "renamed"
 	Reordered   Kind = "reordered"
+	Rewritten   Kind = "rewritten"
 	Forbidden   Kind = "forbidden"
 	Crash       Kind = "crash"
 	MissingTool Kind = "missing-tool"
@@ -38,7 +40,7 @@ const (
 
 // IsChange reports whether causes of this kind are changes to the output, which new checks can record.
 func (k Kind) IsChange() bool {
-	return slices.Contains([]Kind{Edited, Inserted, Removed, Renamed, Reordered}, k)
+	return slices.Contains([]Kind{Edited, Inserted, Removed, Renamed, Reordered, Rewritten}, k)
 }
 
 // A Mark is the part that one cause has in the failure of one test.
@@ -105,6 +107,9 @@ func (s *Sorter) Diff(at Place, hunks []checks.Hunk) [][]string {
 				example.Size = sizes[hunks[l.hunk].Label]
 			}
 		}
+		if e.follows {
+			example.Size = math.MaxInt32
+		}
 		id := s.add(e, at.Subtarget, example)
 		for _, l := range [...]*line{e.old, e.new} {
 			if l != nil && !slices.Contains(ids[l.hunk], id) {
@@ -158,15 +163,21 @@ func (s *Sorter) add(e edit, subtarget string, example Example) string {
 	return m.ID
 }
 
-// lines returns the edit as a diff. A line that has come or gone is shown with the one after it.
+// lines returns the edit as a diff. A line that has come, gone or moved is shown with the one after it.
 func (e edit) lines() (lines []string) {
-	for _, l := range [...]*line{e.old, e.new} {
-		if l != nil {
-			lines = append(lines, signs[l.row.Kind]+l.row.Text)
-		}
+	first, second := e.old, e.new
+	if first == nil || e.kind == Reordered && second.spot < first.spot {
+		first, second = second, first
 	}
-	if l := cmp.Or(e.old, e.new); len(lines) == 1 && l.after != nil && l.after.Kind == checks.Context {
-		lines = append(lines, signs[checks.Context]+l.after.Text)
+	if first == nil {
+		return nil
+	}
+	lines = append(lines, signs[first.row.Kind]+first.row.Text)
+	if (second == nil || e.kind == Reordered) && first.after != nil && first.after.Kind == checks.Context {
+		lines = append(lines, signs[checks.Context]+first.after.Text)
+	}
+	if second != nil {
+		lines = append(lines, signs[second.row.Kind]+second.row.Text)
 	}
 	return lines
 }

@@ -17,6 +17,9 @@ type edit struct {
 	family  string   // the summary of a wider cause; see Grouper
 	context []string // phrases that say where, most telling first
 
+	spelling bool // the instruction is the same, and has other flags, types or syntax
+	follows  bool // it goes with the edit that names its cause, and is no example of it
+
 	instructions int
 	old, new     *line // either may be nil
 }
@@ -45,8 +48,15 @@ func compare(old, new *line) comparison {
 		c.replace(old.tokens[old.opcode:old.opcode+1], new.tokens[new.opcode:new.opcode+1])
 		return c
 	}
-	i, j := 0, 0 // the tokens before these are accounted for
-	fromI, fromJ := 0, 0
+	if name := new.intrinsic(); name != "" && old.intrinsic() == name && old.arguments() != new.arguments() {
+		family, _, _ := strings.Cut(strings.TrimPrefix(name, "@llvm."), ".")
+		general := "calls of " + quote("@llvm."+family+".*") + " have other arguments"
+		summary := "calls of " + quote(name) + " have other arguments"
+		c.edits = []edit{{kind: Edited, key: general, general: general, summary: summary, spelling: true, old: old, new: new}}
+		return c
+	}
+	i, j := 0, 0
+	fromI, fromJ := 0, 0 // the tokens before these are accounted for
 	for _, d := range diffShapes(old.tokens, new.tokens) {
 		n := len([]rune(d.Text))
 		switch d.Type {
@@ -55,16 +65,31 @@ func compare(old, new *line) comparison {
 		case diffmatchpatch.DiffInsert:
 			j += n
 		default:
-			c.run(old.tokens[fromI:i], new.tokens[fromJ:j])
 			for range n {
-				c.sameShape(i, j)
+				// A run that opens a bracket goes on to where that closes.
+				if openBrackets(old.tokens[fromI:i]) <= 0 && openBrackets(new.tokens[fromJ:j]) <= 0 {
+					c.run(old.tokens[fromI:i], new.tokens[fromJ:j])
+					c.sameShape(i, j)
+					fromI, fromJ = i+1, j+1
+				}
 				i, j = i+1, j+1
 			}
-			fromI, fromJ = i, j
 		}
 	}
 	c.run(old.tokens[fromI:], new.tokens[fromJ:])
 	return c
+}
+
+func openBrackets(tokens []token) (n int) {
+	for _, t := range tokens {
+		switch t.text {
+		case "(", "[", "<", "{":
+			n++
+		case ")", "]", ">", "}":
+			n--
+		}
+	}
+	return n
 }
 
 func diffShapes(old, new []token) []diffmatchpatch.Diff {
@@ -150,6 +175,9 @@ func (c *comparison) renumber(from, to, keyword string) {
 func (c *comparison) run(old, new []token) {
 	excused := func(t token) bool { return t.class == hole && !t.changed || c.marked() && !t.changed }
 	switch {
+	case len(old) == 0 && len(new) > 0 && (new[0].text == ";" || new[0].text == "#") && !c.marked():
+		return // a comment, which checks leave out
+	case hasBrackets(old, new):
 	case len(old) == len(new):
 		for len(old) > 0 && excused(old[0]) && (!c.marked() || excused(new[0])) {
 			old, new = old[1:], new[1:]
@@ -166,6 +194,12 @@ func (c *comparison) run(old, new []token) {
 	}
 }
 
+// hasBrackets reports whether a run is a whole bracketed phrase that has come, gone or taken the place of another.
+func hasBrackets(old, new []token) bool {
+	opens := func(t token) bool { return t.changed && strings.Contains("([<{", t.text) }
+	return slices.ContainsFunc(old, opens) || slices.ContainsFunc(new, opens)
+}
+
 func withoutCommas(tokens []token) []token {
 	for len(tokens) > 1 && tokens[0].text == "," {
 		tokens = tokens[1:]
@@ -177,17 +211,24 @@ func withoutCommas(tokens []token) []token {
 }
 
 func (c *comparison) replace(old, new []token) {
-	summary := describe(spell(old), spell(new))
-	reshaped := "the operands of " + c.new.title() + " changed"
+	e := edit{key: describe(sortedShapes(old), sortedShapes(new)), summary: describe(spell(old), spell(new))}
+	hasWord := slices.ContainsFunc(slices.Concat(old, new), func(t token) bool { return t.class == word })
+	e.spelling = hasWord && c.old.title() == c.new.title()
+	vague := max(len(old), len(new)) > maxRun
 	switch {
-	case max(len(old), len(new)) > maxRun:
-		c.add(edit{key: reshaped, summary: reshaped})
-	case len(old) == 1 && len(new) == 1 && old[0].class == word && new[0].class == word:
-		general := describe(differingParts(old[0].text, new[0].text))
-		c.add(edit{key: general, summary: summary, general: general + " within names"})
+	case len(old) != 1 || len(new) != 1:
+	case old[0].class == word && new[0].class == word:
+		from, to := differingParts(old[0].text, new[0].text)
+		vague = e.spelling && strings.Trim(from+to, "0123456789") == ""
+		e.key, e.general = describe(from, to), describe(from, to)+" within names"
 	default:
-		c.add(edit{key: describe(sortedShapes(old), sortedShapes(new)), summary: summary})
+		e.summary = old[0].noun() + " became " + new[0].noun()
 	}
+	if vague {
+		reshaped := "the operands of " + c.new.title() + " changed"
+		e = edit{key: reshaped, summary: reshaped}
+	}
+	c.add(e)
 }
 
 func describe(old, new string) string {

@@ -123,7 +123,11 @@ func exitEdit(headline, output string) edit {
 		return plainEdit(Error, clip(program, maxMessage)+": "+abstract(m[1]))
 	}
 	if output = strings.TrimSpace(output); output != "" {
-		headline += ": " + abstract(output[strings.LastIndexByte(output, '\n')+1:])
+		line, _, _ := strings.Cut(output, "\n")
+		if strings.HasPrefix(line, "Traceback") { // Python says what is wrong last
+			line = output[strings.LastIndexByte(output, '\n')+1:]
+		}
+		headline += ": " + abstract(line)
 	}
 	return plainEdit(Error, clip(headline, 2*maxMessage))
 }

@@ -138,6 +138,9 @@ func (f *function) edits() []edit {
 			edits = other
 		}
 	}
+	joinChains(edits, Removed)
+	joinChains(edits, Inserted)
+	joinRewrite(edits)
 	return append(edits, f.certain...)
 }
 
@@ -242,10 +245,23 @@ func related(old, new *line) bool {
 	if old.opcode < 0 || new.opcode < 0 || old.isInstruction() != new.isInstruction() {
 		return false
 	}
-	if old.partner == new && (!old.tokens[old.opcode].changed || old.opcode > 0 && new.opcode > 0) {
+	if old.partner == new && !old.tokens[old.opcode].changed {
 		return true
 	}
-	return sameOperandShapes(old, new) || old.result() != "" && old.result() == new.result()
+	if old.opcode == 0 {
+		return sameOperandShapes(old, new) || old.result() != "" && old.result() == new.result()
+	}
+	// Where the result has a name of its own, the inputs tell.
+	var inputs, shared int
+	for _, t := range old.tokens[old.opcode+1:] {
+		if t.isName() {
+			inputs++
+			if new.mentions(t.text) {
+				shared++
+			}
+		}
+	}
+	return shared > 0 && shared == inputs || sameOperandShapes(old, new) && (old.partner == new || shared > 0)
 }
 
 // finish accounts for the lines that are left, and for the names that differ.
@@ -268,7 +284,7 @@ func (r *reading) finish() []edit {
 
 func lineEdit(kind Kind, l *line) edit {
 	summary := l.title() + " " + string(kind)
-	e := edit{kind: kind, key: summary, summary: summary}
+	e := edit{kind: kind, key: summary, summary: summary, general: summary + ", with lines that are tied to it"}
 	if l.isInstruction() {
 		e.instructions = 1
 	}

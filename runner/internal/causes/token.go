@@ -41,6 +41,19 @@ func (t token) shape() string {
 	return t.text
 }
 
+// noun is what a summary calls a token.
+func (t token) noun() string {
+	switch t.class {
+	case number:
+		return "a number"
+	case register:
+		return "a register " + quote(t.shape())
+	case value, hole:
+		return "a value"
+	}
+	return quote(t.text)
+}
+
 func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
 func isUpper(c byte) bool    { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool   { return isUpper(c) || 'a' <= c && c <= 'z' }
@@ -157,7 +170,8 @@ func parse(row checks.DiffLine) statement {
 	s := statement{tokens: tokenize(row)}
 	start := 0
 	if i := slices.IndexFunc(s.tokens, func(t token) bool { return t.text == "=" && t.spaced }); i > 0 {
-		if slices.ContainsFunc(s.tokens[:i], token.isName) || s.tokens[0].text[0] == '$' {
+		isList := i+1 < len(s.tokens) && s.tokens[i+1].text == "{" // attributes #0 = { ... }
+		if !isList && slices.ContainsFunc(s.tokens[:i], token.isName) || s.tokens[0].text[0] == '$' {
 			start = i + 1
 		}
 	}
@@ -186,6 +200,9 @@ func opcodeIndex(tokens []token, start int) int {
 
 // isLabel reports whether the line begins a block.
 func (s statement) isLabel() bool {
+	if len(s.tokens) > 1 && s.tokens[1].text == ":" && (len(s.tokens) == 2 || s.tokens[2].text == ";") {
+		return true
+	}
 	i := slices.IndexFunc(s.tokens, func(t token) bool { return t.text != ";" && t.text != "#" })
 	if i < 0 || !s.tokens[i].isName() || slices.ContainsFunc(s.tokens, func(t token) bool {
 		return t.text == "=" && t.spaced
@@ -197,7 +214,8 @@ func (s statement) isLabel() bool {
 
 // isInstruction tells code from labels, comments, directives and keys.
 func (s statement) isInstruction() bool {
-	if s.opcode < 0 || s.isLabel() || s.tokens[0].class == sign || !isLetter(s.tokens[s.opcode].text[0]) {
+	if s.opcode < 0 || s.isLabel() || s.tokens[0].class == sign || s.tokens[0].text[0] == '!' ||
+		!isLetter(s.tokens[s.opcode].text[0]) {
 		return false
 	}
 	return s.opcode+1 == len(s.tokens) || s.tokens[s.opcode+1].text != ":"
@@ -215,13 +233,29 @@ func (s statement) title() string {
 	case s.tokens[0].class == sign:
 		return quote(spell(s.tokens[:s.opcode+1]))
 	}
-	name := s.tokens[s.opcode].text
 	// Calls of different intrinsics have as little in common as different instructions.
+	return quote(strings.TrimSpace(s.tokens[s.opcode].text + " " + s.intrinsic()))
+}
+
+// intrinsic returns the name of the one that the line calls or declares, or "".
+func (s statement) intrinsic() string {
 	i := slices.IndexFunc(s.tokens, func(t token) bool { return strings.HasPrefix(t.text, "@llvm.") })
-	if i > s.opcode {
-		name += " " + withoutOverloads(s.tokens[i].text)
+	if i <= s.opcode {
+		return ""
 	}
-	return quote(name)
+	return withoutOverloads(s.tokens[i].text)
+}
+
+// arguments counts the commas within the line's outermost parentheses.
+func (s statement) arguments() (n int) {
+	depth := 0
+	for i, t := range s.tokens {
+		depth += openBrackets(s.tokens[i : i+1])
+		if t.text == "," && depth == 1 {
+			n++
+		}
+	}
+	return n
 }
 
 // withoutOverloads drops the types that end the name of an intrinsic.

@@ -26,7 +26,9 @@ func Count(n int, noun string) string {
 // Facts returns the counts of a cause, other than that of its tests, and the subtargets that it touches.
 func Facts(c *causes.Cause) string {
 	facts := []string{Count(c.Places, "place")}
-	if c.Alone < len(c.Tests) {
+	if c.Alone == 0 {
+		facts = append(facts, "always with other causes")
+	} else if c.Alone < len(c.Tests) {
 		facts = append(facts, "the only cause in "+Count(c.Alone, "test"))
 	}
 	switch {
