@@ -70,6 +70,16 @@ CHECK-NEXT: SI_RETURN
 			"CHECK-LABEL: f:\nCHECK: mov 1\nCHECK-LABEL: g:\nCHECK: mov 2", "f:\nmov 3\ng:\nmov 4\n",
 			"@f\n-mov «1»\n+mov «3»\n@g\n-mov «2»\n+mov «4»\n",
 		},
+		"a capture is not filled from the failing line": {
+			"CHECK: [[T:%.*]] = add\nCHECK-NEXT: mul [[X:%.*]], [[T]]\nCHECK-NEXT: ret [[X]]",
+			"%t = add\nmul %t, %x\nret %x\n", "-mul [[X]], %«t»\n+mul %t, %«x»\n",
+		},
+		"near miss in spelling": {"CHECK: call g\nCHECK: retq", "call g\npop a\npop b\nret\n", "-«retq»\n+«ret»\n"},
+		"before a check that matches anything": {
+			"CHECK: f:\nCHECK-NEXT: add r1\nCHECK-NEXT: ret\nCHECK: {{.*}}", "f:\nadd r2\nret\n.end\n",
+			"-add «r1»\n+add «r2»\n",
+		},
+		"a directive is no instruction's stand-in": {"CHECK: f:\nCHECK-NEXT: ret", "f:\n.size f\n", "-ret\n"},
 		"not": {"CHECK: a\nCHECK-NOT: spill\nCHECK: z", "a\nx spill y\nz\n",
 			"!x «spill» y <- CHECK-NOT: spill\n"},
 		"dag": {"CHECK-DAG: load a\nCHECK-DAG: load b\nCHECK-DAG: ret", "load c\nload a\n",

@@ -11,6 +11,8 @@ import (
 type Finding struct {
 	Line, Column int // from 1; the column counts bytes
 	Message      string
+	// Old, if it is not empty, stands at this place and is certain to be meant as New.
+	Old, New string
 }
 
 // Readers says how a check file is used.
@@ -25,6 +27,8 @@ type Reader struct {
 	Line    int // of its RUN directive in the file, or 0
 	Options Options
 	Negated bool // it is meant to fail, so its checks may be malformed on purpose
+	// Subtarget names the configuration that it runs in, if the test has several. Each is to check more than labels.
+	Subtarget string
 }
 
 // Lint returns, in order, the places where s checks less than it seems to: misspelled directives, prefixes that
@@ -32,7 +36,7 @@ type Reader struct {
 func (s *Source) Lint(readers Readers) (findings []Finding) {
 	commands := make([]lint.Reader, len(readers.Commands))
 	for i, r := range readers.Commands {
-		commands[i] = lint.Reader{Line: r.Line, Options: directive.Options(r.Options), Negated: r.Negated}
+		commands[i] = lint.Reader{Line: r.Line, Options: directive.Options(r.Options), Negated: r.Negated, Subtarget: r.Subtarget}
 	}
 	for _, f := range lint.Lint(&s.src, commands, readers.Unknown) {
 		findings = append(findings, Finding(f))

@@ -19,6 +19,11 @@ func TestLintFinds(t *testing.T) {
 		"CHECK-NOT spill":             "3:1: CHECK-NOT lacks its colon",
 		"; GFX9 v_add v0, v1":         "3:3: GFX9 lacks its colon",
 		"; CHECK-NEXT; ret":           "lacks its colon",
+		"; CHECK-SAME-COUNT-2: c":     "write CHECK-SAME: on 2 lines",
+		"; CHECK-DAG-SAME: c":         "to the CHECK-DAG: line before",
+		"; CHECK-NEXT-DAG: c":         "write CHECK-NEXT: or CHECK-DAG:",
+		"; CHECK{LITERAL}-SAME: c":    "write CHECK-SAME{LITERAL}:",
+		"; CHECK-LITERAL: [[c]]":      "write CHECK{LITERAL}:",
 		"CHECK-NXET: c":               "did you mean CHECK-NEXT:?",
 		"; GFX9-LABLE: f:":            "did you mean GFX9-LABEL:?",
 		"; CHECK-next: c":             "did you mean CHECK-NEXT:?",
@@ -50,12 +55,45 @@ func TestLintIsQuiet(t *testing.T) {
 		"; CHECK that the load is folded", "; GFX9 has no such instruction", "; CHECK-NOT is used here on purpose.",
 		"; Check: that it does not crash", "; FIXME: v_mov v0, 0", "; NOTE: x", "; XCHECK-NEXT: c",
 		"; FIXME-GFX9-NEXT: c",
+		"  CHECK(p.x == 0);", "#define CHECK(x) x", "check:   ; preds = %0", "check:", "check: x++;", "  check: true",
+		"L2: // expected-note {{first}}", "; GFX9 tests come next", "\n; GFX9 VOP3 encodings", "CHECK::run();",
+		"; Check: loads stay apart", "; note: [[nodiscard]] applies", "; CHECK every load once more",
 		"; COM: CHECK-NXET: c", "entry:", "BB0:", `; CHECK: {{a\\d}} \d`, `; CHECK: {{[\]}}d`,
 		"; CHECK{LITERAL}: {{\\d}}",
 		"; RUNX: llc | FileCheck %s --check-prefix=GFX7\n; GFX7-LABEL: f:", "x: 1 // CHECK-NOT: {{y}}",
 	} {
 		if found := lintLine(line); found != nil {
 			t.Errorf("%q: got %v", line, found)
+		}
+	}
+}
+
+func TestLintFixesOnlyWhatIsCertain(t *testing.T) {
+	for line, want := range map[string]string{
+		"; CHECK-NXET: c":             "; CHECK-NEXT: c",
+		"; CHECK_NEXT: c":             "; CHECK-NEXT: c",
+		"; CHECK-NOT spill":           "; CHECK-NOT: spill",
+		"; CHECK-NEXT; ret":           "; CHECK-NEXT: ret",
+		"; GFX9 : c":                  "; GFX9: c",
+		"; CHEKC: c":                  "; CHECK: c",
+		"; CHECK-SAME-LITERAL: [[3]]": "; CHECK-SAME{LITERAL}: [[3]]",
+		`; CHECK:   {{r\d+}}`:         "; CHECK:   {{r[0-9]+}}",
+		"; CHECK-TEXT: c":             "",
+		"; CHECK-LITERAL: c":          "",
+		"; CHECK-COUNT: c":            "",
+		"; CHECK-DAG-SAME: c":         "",
+		`; CHECK: {{\bx}}`:            "",
+	} {
+		found := lintLine(line)
+		if len(found) != 1 {
+			t.Fatalf("%q: got %v, want one finding", line, found)
+		}
+		got, f := "", found[0]
+		if f.Old != "" {
+			got = line[:f.Column-1] + f.New + strings.TrimPrefix(line[f.Column-1:], f.Old)
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", line, got, want)
 		}
 	}
 }

@@ -220,7 +220,14 @@ func (x *explainer) lastLine(steps []directive.Step) int {
 }
 
 // limit returns the last line that the checks before steps can claim.
-func (x *explainer) limit(steps []directive.Step) int {
+// A check that floats may match one of their lines by accident, so it is first looked for after the line enough.
+func (x *explainer) limit(steps []directive.Step, enough int) int {
+	if len(steps) > 0 && floats(steps[0]) {
+		later := pattern.Range{Start: x.lineRange(enough + 1).Start, End: x.rest.End}
+		if at, found := x.find(steps[0].Directive, later); found {
+			return x.input.Line(at.Start) - 1
+		}
+	}
 	if len(steps) > 0 && steps[0].Kind != directive.EOF {
 		if at, found := x.find(steps[0].Directive, x.rest); found && (floats(steps[0]) || isLabel(steps[0])) {
 			return x.input.Line(at.Start) - 1
@@ -318,7 +325,7 @@ func (x *explainer) missing(steps []directive.Step) int {
 	d := steps[0].Directive
 	x.lose(d)
 	chain := chainLength(steps[1:])
-	last := x.limit(steps[1+chain:])
+	last := x.limit(steps[1+chain:], x.lineAfter()+chain)
 	line := 0
 	if chain > 0 && steps[1].Kind == directive.Next {
 		if at, found := x.find(steps[1].Directive, x.rest); found && x.input.Line(at.Start) > x.lineAfter() {

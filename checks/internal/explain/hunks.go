@@ -128,7 +128,8 @@ func (x *explainer) changed(d *directive.Directive, line int, note string) {
 	likeness, _ := x.comparer.checkBag(d).likeness(x.comparer.lineBag(text))
 	row := Row{Kind: Expected, Text: x.comparer.spell(d), Note: note}
 	var changed []pattern.Range
-	if likeness >= alike/2 {
+	spelt, _ := x.comparer.letterBag(x.comparer.knownText(d)).likeness(x.comparer.letterBag(text))
+	if likeness >= alike/2 || spelt > speltAlike {
 		row.Text, row.Changed, changed = x.comparer.compare(d, text)
 	}
 	for i := range changed {

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/litrun/litrun/checks/internal/directive"
 	"github.com/litrun/litrun/checks/internal/match"
@@ -80,7 +81,7 @@ func (x *explainer) adjacent(steps []directive.Step, nots []*directive.Directive
 	chain[0].Before = nots
 	n, end, anchored := x.findAnchor(chain, line, min(x.lastLine(steps), line+maxGapLines))
 	if !anchored {
-		n, end = len(chain), max(line, 1+min(x.limit(steps[len(chain):]), line+maxGapLines))
+		n, end = len(chain), max(line, 1+min(x.limit(steps[len(chain):], line+len(chain)-1), line+maxGapLines))
 	}
 	x.gap(chain[:n], line, end, anchored)
 	return n
@@ -172,12 +173,16 @@ func (x *explainer) gap(steps []directive.Step, first, end int, anchored bool) {
 	}
 }
 
+// bags are a check or a line, as words and as letters.
+type bags struct{ words, letters bag }
+
 // pair returns for each check its line from first up to end, or 0, in the cheapest alignment.
 // Unless closed, lines after the last check are free.
 func (x *explainer) pair(checks []*directive.Directive, first, end int, closed bool) []int {
-	lines := make([]bag, max(0, end-first))
+	lines := make([]bags, max(0, end-first))
 	for j := range lines {
-		lines[j] = x.comparer.lineBag(x.input.LineText(first + j))
+		text := x.input.LineText(first + j)
+		lines[j] = bags{words: x.comparer.lineBag(text), letters: x.comparer.letterBag(text)}
 	}
 	// cost[i][j] is that of checks[i:] against lines[j:].
 	cost, paired := make([][]float32, len(checks)+1), make([][]float32, len(checks))
@@ -188,7 +193,7 @@ func (x *explainer) pair(checks []*directive.Directive, first, end int, closed b
 	for i, d := range slices.Backward(checks) {
 		cost[i], paired[i] = make([]float32, len(lines)+1), make([]float32, len(lines))
 		cost[i][len(lines)] = cost[i+1][len(lines)] + deleteCost
-		want := x.comparer.checkBag(d)
+		want := bags{words: x.comparer.checkBag(d), letters: x.comparer.letterBag(x.comparer.knownText(d))}
 		for j := len(lines) - 1; j >= 0; j-- {
 			paired[i][j] = cost[i+1][j+1] + x.pairCost(d, first+j, want, lines[j])
 			cost[i][j] = min(paired[i][j], cost[i][j+1]+insertCost, cost[i+1][j]+deleteCost)
@@ -209,18 +214,31 @@ func (x *explainer) pair(checks []*directive.Directive, first, end int, closed b
 	return partners
 }
 
-func (x *explainer) pairCost(d *directive.Directive, line int, want, have bag) float32 {
-	likeness, complete := want.likeness(have)
+func (x *explainer) pairCost(d *directive.Directive, line int, want, have bags) float32 {
+	likeness, complete := want.words.likeness(have.words)
 	if complete {
 		// Variables that the gap itself defines have no values yet; then the literals must do.
 		if _, found := x.onLine(d, line); found || x.undefined(d) != "" {
 			return 1 - likeness
 		}
 	}
-	if likeness < alike {
-		return deleteCost - 0.5
+	if likeness >= alike {
+		return changeCost + 4*(1-likeness)
 	}
-	return changeCost + 4*(1-likeness)
+	text := x.input.LineText(line)
+	if spelt, _ := want.letters.likeness(have.letters); spelt > speltAlike {
+		return changeCost + 4
+	}
+	if isCode(d.Text) != isCode(text) {
+		return deleteCost + insertCost + 1
+	}
+	return deleteCost - 0.5
+}
+
+// isCode tells instructions from the labels, directives, comments and metadata around them.
+func isCode(text string) bool {
+	text = strings.TrimLeft(text, " \t")
+	return text != "" && strings.IndexByte(".;#/!}-", text[0]) < 0
 }
 
 // likeliest returns the line from first to last that is most like d and not taken, or 0 if none is alike.

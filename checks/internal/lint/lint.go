@@ -18,19 +18,26 @@ import (
 type Finding struct {
 	Line, Column int
 	Message      string
+	Old, New     string
 }
+
+// An advice is a finding without its place. The zero value is none.
+type advice struct{ message, old, new string }
 
 // Reader is checks.Reader.
 type Reader struct {
-	Line    int
-	Options directive.Options
-	Negated bool
+	Line      int
+	Options   directive.Options
+	Negated   bool
+	Subtarget string
 }
 
 type linter struct {
 	text     *source.Buffer
 	used     map[string]bool // the prefixes of the readers
 	comments map[string]bool
+	named    map[string]bool // the words of the commands, which may be prefixes of readers that are not known
+	coverage []coverage
 	strict   []string // the used prefixes of readers that are meant to pass, sorted
 	orphans  map[string]*orphan
 	findings []Finding
@@ -52,6 +59,8 @@ func Lint(src *directive.Source, readers []Reader, unknown bool) []Finding {
 	for _, r := range readers {
 		l.reader(src, r)
 	}
+	l.reportUnchecked()
+	l.named = commandWords(src.Text)
 	slices.Sort(l.strict)
 	l.strict = slices.Compact(l.strict)
 	for n := 1; n <= l.text.Lines(); n++ {
@@ -67,11 +76,47 @@ func Lint(src *directive.Source, readers []Reader, unknown bool) []Finding {
 }
 
 func (l *linter) report(line, offset int, format string, args ...any) {
-	l.findings = append(l.findings, Finding{line, offset + 1, fmt.Sprintf(format, args...)})
+	l.advise(line, offset, advice{message: fmt.Sprintf(format, args...)})
 }
 
+func (l *linter) advise(line, offset int, a advice) {
+	l.findings = append(l.findings, Finding{Line: line, Column: offset + 1, Message: a.message, Old: a.old, New: a.new})
+}
+
+// errorAdvice adds to one of FileCheck's errors the fix for an underscore before a suffix.
+func errorAdvice(message string) advice {
+	a := advice{message: message}
+	if word, ok := strings.CutPrefix(message, "misspelled directive '"); ok {
+		word = strings.TrimSuffix(word, "'")
+		if i := strings.LastIndexByte(word, '_'); i > 0 && strings.HasSuffix(word, ":") {
+			a.old, a.new = word, word[:i]+"-"+word[i+1:]
+		}
+	}
+	return a
+}
+
+// commandWords returns the words of the lines that lit runs or defines.
+func commandWords(text string) map[string]bool {
+	words := map[string]bool{}
+	for line := range strings.Lines(text) {
+		_, command, ok := strings.Cut(line, "RUN:")
+		if !ok {
+			_, command, _ = strings.Cut(line, "DEFINE:")
+		}
+		if !strings.Contains(command, "prefix") && !strings.Contains(line, "DEFINE:") {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(command, endsPrefix) {
+			words[word] = true
+		}
+	}
+	return words
+}
+
+func endsPrefix(c rune) bool { return c > 0x7f || !directive.IsPrefixByte(byte(c)) }
+
 // reportAt reports at a place in the normalized text, whose blanks may be fewer than the file's.
-func (l *linter) reportAt(pos source.Pos, format string, args ...any) {
+func (l *linter) reportAt(pos source.Pos, a advice) {
 	line, col := pos.LineCol()
 	want, have := pos.Buf.LineText(line), l.text.LineText(line)
 	offset := 0
@@ -82,7 +127,7 @@ func (l *linter) reportAt(pos source.Pos, format string, args ...any) {
 			offset++
 		}
 	}
-	l.report(line, offset, format, args...)
+	l.advise(line, offset, a)
 }
 
 func (l *linter) reader(src *directive.Source, r Reader) {
@@ -105,12 +150,15 @@ func (l *linter) reader(src *directive.Source, r Reader) {
 		switch {
 		case err.Mild: // the scan of lines finds it, with its fix
 		case err.Pos.Buf != nil && err.Pos.Buf.Name == src.Name:
-			l.reportAt(err.Pos, "%s", err.Text)
+			l.reportAt(err.Pos, errorAdvice(err.Text))
 		case err.Pos.Buf != nil:
 			l.report(max(r.Line, 1), 0, "%s: %s", err.Pos.Buf.Text, err.Text)
 		default:
 			l.report(max(r.Line, 1), 0, "%s", err.Text)
 		}
+	}
+	if errs == nil && r.Subtarget != "" {
+		l.cover(r, file)
 	}
 	seen := map[*directive.Directive]bool{}
 	for _, step := range file.Steps {

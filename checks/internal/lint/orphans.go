@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/litrun/litrun/checks/internal/directive"
 )
 
 // An orphan is a word that stands where a prefix would, but that no reader uses.
@@ -44,9 +42,7 @@ func (l *linter) reportOrphans(unread bool) {
 			}
 		}
 	}
-	off := strings.FieldsFunc(switchedOff.String(), func(c rune) bool {
-		return c > 0x7f || !directive.IsPrefixByte(byte(c))
-	})
+	off := strings.FieldsFunc(switchedOff.String(), endsPrefix)
 	for _, prefix := range slices.Sorted(maps.Keys(l.orphans)) {
 		o := l.orphans[prefix]
 		disabled := slices.ContainsFunc(slices.Concat(l.strict, off), func(used string) bool {
@@ -80,17 +76,12 @@ func isContinuation(text string) bool {
 
 // amongChecks reports whether a line stands with real checks, or looks like one of their family, and is no sentence.
 func (l *linter) amongChecks(number int) bool {
-	head := func(n int) (prefix, pattern string) {
-		word, pattern, _ := strings.Cut(strings.TrimLeft(l.text.LineText(n), " \t;#/*@!"), ":")
-		prefix, _ = splitSuffix(word)
-		return prefix, strings.TrimSpace(pattern)
-	}
-	prefix, pattern := head(number)
+	prefix, pattern := l.head(number)
 	if isProse(pattern, false) {
 		return false
 	}
 	for n := max(1, number-2); n <= min(number+2, l.text.Lines()); n++ {
-		if neighbour, _ := head(n); l.used[neighbour] {
+		if neighbour, _ := l.head(n); l.used[neighbour] {
 			return true
 		}
 	}

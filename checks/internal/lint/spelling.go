@@ -32,20 +32,26 @@ func (l *linter) line(number int, text string) {
 	}
 	colon := strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "{LITERAL}:")
 	commented := strings.ContainsAny(text[:offset], ";#/*@!")
-	var message string
+	a := l.joined(body)
 	switch {
-	case l.used[prefix] && colon && suffix != "-COUNT":
-		return
+	case a.message != "":
+	case l.used[prefix] && colon && suffix != "-COUNT", !commented && suffix == "" && isCode(rest):
 	case slices.Contains(l.strict, prefix):
-		message = brokenColon(word, suffix, rest, commented)
+		a = brokenColon(word, suffix, rest)
+		if a.message == "" && l.lacksColon(number, word, suffix, rest, commented) {
+			a = colonAdvice(word, suffix, rest)
+		}
 	case colon && !slices.Contains(notPrefixes, prefix) && !l.holdsDirective(body):
-		if message = l.misspelling(word, prefix, suffix, rest[1:]); message == "" && (suffix != "" || len(rest) > 1) {
-			l.noteOrphan(Finding{Line: number, Column: offset + 1}, prefix,
-				suffix != "" || strings.Contains(rest, "{{") || strings.Contains(rest, "[["), commented)
+		if !l.named[prefix] {
+			a = l.misspelling(word, prefix, suffix, rest[1:])
+		}
+		if a.message == "" && (suffix != "" || len(rest) > 1) {
+			suffixed := suffix != "" || hasBlock(rest) && strings.ToUpper(prefix) == prefix
+			l.noteOrphan(Finding{Line: number, Column: offset + 1}, prefix, suffixed, commented)
 		}
 	}
-	if message != "" {
-		l.report(number, offset, "%s", message)
+	if a.message != "" {
+		l.advise(number, offset, a)
 	}
 }
 
@@ -83,91 +89,114 @@ func splitSuffix(word string) (prefix, suffix string) {
 	return word, ""
 }
 
-// brokenColon explains a sound prefix that no colon follows, unless the line is prose.
-func brokenColon(word, suffix, rest string, commented bool) string {
-	trimmed := strings.TrimLeft(rest, " \t")
-	switch {
-	case suffix == "-COUNT" && strings.HasPrefix(rest, ":"):
-		return fmt.Sprintf("%s: lacks its number, so FileCheck ignores the line; write %[1]s-N:", word)
-	case strings.HasPrefix(trimmed, "\u00a0") || strings.HasPrefix(trimmed, "\xa0"):
-		return fmt.Sprintf("a non-breaking space follows %s, so FileCheck ignores the line; write %[1]s:", word)
-	case strings.HasPrefix(trimmed, ":"):
-		return fmt.Sprintf("a space stands before the colon, so FileCheck ignores the line; write %s:", word)
-	case strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "{{"):
-		modifiers, _, ok := strings.Cut(rest[1:], "}:")
-		if ok && strings.Trim(strings.ReplaceAll(modifiers, "LITERAL", ""), " \t,") != "" {
-			return fmt.Sprintf("FileCheck ignores the line, as its only modifier is LITERAL; write %s{LITERAL}:", word)
+// brokenColon explains a sound prefix that has something between it and its colon.
+func brokenColon(word, suffix, rest string) advice {
+	gap, _, hasColon := strings.Cut(rest, ":")
+	mended := func(format string) advice {
+		a := advice{message: fmt.Sprintf(format, word)}
+		if hasColon && strings.Trim(gap, " \t\u00a0") == "" {
+			a.old, a.new = word+gap+":", word+":"
 		}
-		return ""
-	case strings.HasPrefix(rest, ",") || strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, "/") ||
-		strings.HasPrefix(trimmed, "= "):
-		return ""
-	case suffix == "" && !commented && strings.ToUpper(rest) == rest && !strings.ContainsAny(rest, ":{["): // a heading
-		return ""
-	case suffix == "" && (!commented && word != "CHECK" || trimmed == "" || len(word) < 3) ||
-		isProse(trimmed, suffix == ""):
-		return ""
+		return a
 	}
-	return fmt.Sprintf("%s lacks its colon, so FileCheck ignores the line; write %[1]s:", word)
+	switch trimmed := strings.TrimLeft(rest, " \t"); {
+	case suffix == "-COUNT" && strings.HasPrefix(rest, ":"):
+		return advice{message: fmt.Sprintf("%s: lacks its number, so FileCheck ignores the line; write %[1]s-N:", word)}
+	case strings.HasPrefix(trimmed, "\u00a0") || strings.HasPrefix(trimmed, "\xa0"):
+		return mended("a non-breaking space follows %s, so FileCheck ignores the line; write %[1]s:")
+	case strings.HasPrefix(trimmed, ":") && !strings.HasPrefix(trimmed, "::"):
+		return mended("a space stands before the colon, so FileCheck ignores the line; write %s:")
+	case strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "{{") && strings.HasSuffix(gap, "}") && hasColon:
+		if strings.Trim(strings.ReplaceAll(gap, "LITERAL", ""), " \t,{}") == "" {
+			break
+		}
+		a := advice{message: fmt.Sprintf(
+			"FileCheck ignores the line, as its only modifier is LITERAL; write %s{LITERAL}:", word)}
+		if spelling.Distance(strings.ToUpper(gap), literal) <= 1 {
+			a.old, a.new = word+gap, word+literal
+		}
+		return a
+	}
+	return advice{}
 }
 
-var proseWords = strings.Fields(
-	`a an and are as be because but by can cannot does doesn't don't for has have here if in is it line lines
-	must needs of on only or should since supports that the then this to uses was we when which will with directive directives pattern patterns
-	prefix prefixes check checks`)
-
-// isProse guesses whether text is the rest of a sentence. Wary, one plain word is enough.
-func isProse(text string, wary bool) bool {
-	if strings.Contains(text, "{{") || strings.Contains(text, "[[") {
+// lacksColon reports whether a line that begins with a sound prefix and no colon is meant as a directive.
+func (l *linter) lacksColon(number int, word, suffix, rest string, commented bool) bool {
+	text := strings.TrimLeft(rest, " \t")
+	switch {
+	case text == rest && rest != "" && rest[0] != ';' && !strings.HasPrefix(rest, "{{") && !strings.HasPrefix(rest, "[["):
+		return false // a call of a macro, or a word in a list
+	case strings.HasPrefix(text, "= ") || isProse(text, suffix == ""):
+		return false
+	case suffix != "":
+		return true
+	case text == "" || len(word) < 3 || !commented && (word != "CHECK" || text[0] == '('):
+		return false
+	case !commented && strings.ToUpper(rest) == rest && !strings.ContainsAny(rest, ":{["):
 		return false
 	}
-	plain := 0
-	for i, word := range strings.Fields(text) {
-		if slices.Contains(proseWords, strings.Trim(word, ".,:()")) &&
-			(len(word) > 1 || i > 0 && !strings.HasSuffix(word, ",")) {
-			plain++
-			if i == 0 && word != "and" && word != "or" {
-				plain++
-			}
-		}
-	}
-	return plain > 1 || plain > 0 && wary || strings.HasSuffix(text, ".") && strings.Contains(text, " ")
+	return !l.isHeading(number, word, text)
 }
 
-// misspelling explains a word before a colon that is near a sound directive, or returns "".
-func (l *linter) misspelling(word, prefix, suffix, pattern string) string {
-	const ignores = "FileCheck ignores %s:; did you mean %s:?"
+func colonAdvice(word, suffix, rest string) advice {
+	a := advice{message: fmt.Sprintf("%s lacks its colon, so FileCheck ignores the line; write %[1]s:", word)}
+	if suffix != "-COUNT" && (suffix != "" && strings.TrimSpace(rest) != "" || hasBlock(rest)) {
+		a.old, a.new = word, word+":"
+		if strings.HasPrefix(rest, ";") { // the same key, without shift
+			a.old += ";"
+		}
+	}
+	return a
+}
+
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
+}
+
+// misspelling explains a word before a colon that is near a sound directive. The fix is certain if the word has the
+// right letters: with others it may be a prefix of its own, such as CHECK-TEXT.
+func (l *linter) misspelling(word, prefix, suffix, pattern string) advice {
+	meant := func(right string, certain bool) advice {
+		a := advice{message: fmt.Sprintf("FileCheck ignores %s:; did you mean %s:?", word, right)}
+		if certain {
+			a.old, a.new = word, right
+		}
+		return a
+	}
 	for _, used := range slices.Backward(l.strict) { // a longer prefix before one that it begins with
 		tail, ok := strings.CutPrefix(word, used)
 		if !ok || len(tail) < 3 || suffix != "" && strings.Trim(prefix[min(len(used), len(prefix)):], "-_") != "" {
 			continue
 		}
 		name := strings.ToUpper(strings.TrimLeft(tail, "-_"))
-		number := strings.TrimLeft(strings.TrimPrefix(name, "COUNT"), "-_")
-		if number != name && number != "" && strings.Trim(number, "0123456789") == "" {
-			return fmt.Sprintf(ignores, word, used+"-COUNT-"+number)
+		if number, ok := strings.CutPrefix(name, "COUNT"); ok && isNumber(strings.TrimLeft(number, "-_")) {
+			return meant(used+"-COUNT-"+strings.TrimLeft(number, "-_"), true)
 		}
 		near := spelling.Nearest(name, directive.Suffixes[directive.Next:], 1)
 		// Too many real words are one letter from DAG or NOT.
-		sure := near == name || len(near) > 3 ||
-			slices.Equal(slices.Sorted(slices.Values([]byte(near))), slices.Sorted(slices.Values([]byte(name))))
-		if near != "" && (sure || tail[0] == '-' && !strings.ContainsAny(name, "0123456789")) && tail != "_"+near {
-			return fmt.Sprintf(ignores, word, used+"-"+near)
+		likely := sameLetters(near, name) || len(near) > 3 || tail[0] == '-' && !strings.ContainsAny(name, "0123456789")
+		if near != "" && likely && tail != "_"+near {
+			return meant(used+"-"+near, sameLetters(near, name) || len(near) > 3 && len(name) < len(near))
 		}
 	}
 	for _, used := range l.strict {
 		// Without a suffix, only CHECK is unlike any word that prose puts before a colon.
 		bare := splitFold(word)
-		if strings.EqualFold(bare, used) && (bare != word || used == "CHECK" && !isProse(pattern, false)) {
-			return fmt.Sprintf(ignores, word, used+strings.ToUpper(word[len(used):]))
+		if strings.EqualFold(bare, used) && (bare != word || used == "CHECK" && !isSentence(word, pattern)) {
+			return meant(used+strings.ToUpper(word[len(used):]), bare != word || hasBlock(pattern))
 		}
 		// Siblings such as GFX8 and GFX9 are as near as a typo, and are reported as unused.
 		if len(used) > 3 && !strings.ContainsAny(used+prefix, "0123456789") && strings.ToUpper(prefix) == prefix &&
 			!strings.ContainsAny(used, "-_") && !isDisabled(prefix, used) && spelling.Distance(prefix, used) == 1 {
-			return fmt.Sprintf(ignores, word, used+suffix)
+			return meant(used+suffix, used == "CHECK" && (sameLetters(prefix, used) || len(prefix) < len(used)))
 		}
 	}
-	return ""
+	return advice{}
+}
+
+// isSentence guesses whether "Check:" or "check:" begins a remark to the reader.
+func isSentence(word, text string) bool {
+	return isProse(text, false) || !looksLikePattern(text) && (word == "Check" || len(strings.Fields(text)) > 2)
 }
 
 // splitFold returns the prefix of a word whose suffix may be in any case.

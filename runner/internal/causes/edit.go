@@ -119,7 +119,9 @@ func sameOperandShapes(a, b *line) bool {
 }
 
 // marked reports whether the diff has compared the two lines, and so knows which tokens a hole or an edge excuses.
-func (c *comparison) marked() bool { return c.old.partner == c.new }
+func (c *comparison) marked() bool {
+	return c.old.partner == c.new && (c.old.row.Changed != nil || c.new.row.Changed != nil)
+}
 
 func (c *comparison) add(e edit) {
 	e.kind = Edited
@@ -190,7 +192,7 @@ func (c *comparison) run(old, new []token) {
 		new = slices.DeleteFunc(slices.Clone(new), excused)
 	}
 	if len(old)+len(new) > 0 {
-		c.replace(withoutCommas(old), withoutCommas(new))
+		c.replace(withoutCommas(rotated(old)), withoutCommas(rotated(new)))
 	}
 }
 
@@ -198,6 +200,14 @@ func (c *comparison) run(old, new []token) {
 func hasBrackets(old, new []token) bool {
 	opens := func(t token) bool { return t.changed && strings.Contains("([<{", t.text) }
 	return slices.ContainsFunc(old, opens) || slices.ContainsFunc(new, opens)
+}
+
+// rotated puts the words of an operand back together, where the diff has cut "a x, a" from "a x, a y" as "x, a".
+func rotated(tokens []token) []token {
+	if n := len(tokens); n > 2 && tokens[n-2].text == "," && tokens[n-1].class == word && tokens[0].text != "," {
+		return slices.Concat(tokens[n-1:], tokens[:n-1])
+	}
+	return tokens
 }
 
 func withoutCommas(tokens []token) []token {
@@ -216,6 +226,10 @@ func (c *comparison) replace(old, new []token) {
 	e.spelling = hasWord && c.old.title() == c.new.title()
 	vague := max(len(old), len(new)) > maxRun
 	switch {
+	case len(new) == 1 && len(old) > 1 && slices.ContainsFunc(old, func(t token) bool { return t.text == new[0].text }):
+		// <4 x s16> to s16 and <2 x s32> to s32 are one edit.
+		e.general = describe(strings.Replace(spell(old), new[0].shape(), "T", 1), "T")
+		e.key = e.general
 	case len(old) != 1 || len(new) != 1:
 	case old[0].class == word && new[0].class == word:
 		from, to := differingParts(old[0].text, new[0].text)

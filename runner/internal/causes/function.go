@@ -115,8 +115,8 @@ func (f *function) add(l, previous *line) {
 		f.old = append(f.old, l)
 	default:
 		f.new = append(f.new, l)
-		if previous != nil && previous.row.Kind == checks.Expected &&
-			(previous.row.Changed != nil || l.row.Changed != nil) {
+		if previous != nil && previous.row.Kind == checks.Expected && l.row.CheckLine > 0 &&
+			previous.row.CheckLine == l.row.CheckLine {
 			l.partner, previous.partner = previous, l
 		}
 	}
@@ -245,7 +245,7 @@ func related(old, new *line) bool {
 	if old.opcode < 0 || new.opcode < 0 || old.isInstruction() != new.isInstruction() {
 		return false
 	}
-	if old.partner == new && !old.tokens[old.opcode].changed {
+	if old.partner == new && (old.row.Changed != nil && !old.tokens[old.opcode].changed || akin(old.opcodeText(), new.opcodeText())) {
 		return true
 	}
 	if old.opcode == 0 {
@@ -262,6 +262,13 @@ func related(old, new *line) bool {
 		}
 	}
 	return shared > 0 && shared == inputs || sameOperandShapes(old, new) && (old.partner == new || shared > 0)
+}
+
+// akin reports whether two opcodes have more parts in common than not, as s_setpc_b64 and s_swappc_b64 do.
+func akin(a, b string) bool {
+	from, to := differingParts(a, b)
+	parts := func(word string) int { return strings.Count(word, "_") + 1 }
+	return parts(a) > 2*parts(from) && parts(b) > 2*parts(to)
 }
 
 // finish accounts for the lines that are left, and for the names that differ.

@@ -136,7 +136,7 @@ func isLowerCase(text string) bool {
 
 func tokenize(row checks.DiffLine) []token {
 	text := row.Text
-	assembly := !strings.ContainsAny(text, "%$") && !strings.Contains(text, " = ") && !strings.Contains(text, "]](")
+	assembly := !strings.ContainsAny(strings.ReplaceAll(text, "$}}", ""), "%$") && !strings.Contains(text, " = ") && !strings.Contains(text, "]](")
 	tokens := make([]token, 0, len(text)/3+1)
 	spaced := false
 	for pos := 0; pos < len(text); {
@@ -216,6 +216,9 @@ func (s statement) isLabel() bool {
 func (s statement) isInstruction() bool {
 	if s.opcode < 0 || s.isLabel() || s.tokens[0].class == sign || s.tokens[0].text[0] == '!' ||
 		!isLetter(s.tokens[s.opcode].text[0]) {
+		return false
+	}
+	if slices.Contains([]string{"attributes", "declare", "define"}, s.tokens[0].text) {
 		return false
 	}
 	return s.opcode+1 == len(s.tokens) || s.tokens[s.opcode+1].text != ":"

@@ -49,13 +49,16 @@ func mentions(command, name string) bool {
 // shellsOwn are variables that each shell sets for itself.
 var shellsOwn = []string{"PWD", "OLDPWD", "SHLVL", "_"}
 
+// runnersOwn are variables that every test gets, and that change no verdict unless the test reads them.
+var runnersOwn = []string{"LIT_CURRENT_TESTCASE", "LLVM_DISABLE_CRASH_REPORT"}
+
 // assignments returns the variables of env that the user's own shell does not have.
 func (sh *Shell) assignments(command string, env []string) (list []string) {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		own, isSet := os.LookupEnv(name)
 		incidental := slices.Contains(tempVariables, name) && value == sh.tools.engine.scratch.path ||
-			name == "LIT_CURRENT_TESTCASE" && !mentions(command, name) || slices.Contains(shellsOwn, name)
+			slices.Contains(runnersOwn, name) && !mentions(command, name) || slices.Contains(shellsOwn, name)
 		assignment := shell.Quote(name) + "=" + spellControls(shell.Quote(value))
 		if front, extends := strings.CutSuffix(value, own); extends && own != "" && strings.HasSuffix(name, "PATH") {
 			assignment = fmt.Sprintf(`%s=%s"$%[1]s"`, name, shell.Quote(front))

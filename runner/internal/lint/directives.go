@@ -37,7 +37,8 @@ func lostDirectives(text string) (found []checks.Finding) {
 		isRun := strings.Contains(line, "RUN:")
 		var message string
 		if afterRun && !isRun && looksContinued(line, body) {
-			message = `this looks like the rest of the RUN line above, but is not run; end that line with \ and begin this one with RUN:`
+			message = "this looks like the rest of the RUN line above, but is not run; " +
+				`end that line with \ and begin this one with RUN:`
 			if continued {
 				message = "this looks like the rest of the RUN line above, but is not run; begin it with RUN:"
 			}
@@ -45,11 +46,26 @@ func lostDirectives(text string) (found []checks.Finding) {
 			message = misread(body)
 		}
 		if message != "" {
-			found = append(found, checks.Finding{Line: number, Column: len(line) - len(body) + 1, Message: message})
+			f := checks.Finding{Line: number, Column: len(line) - len(body) + 1, Message: message}
+			f.Old, f.New = respelling(body)
+			found = append(found, f)
 		}
 		afterRun, continued = isRun, strings.HasSuffix(line, `\`)
 	}
 	return found
+}
+
+// respelling returns the certain fix for a misread line: a keyword other than RUN whose letters are merely swapped.
+// No fix makes a command run.
+func respelling(body string) (old, new string) {
+	word, _, _ := strings.Cut(body, ":")
+	letters := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
+	for _, keyword := range keywords[1:] {
+		if word != keyword && slices.Equal(letters(word), letters(keyword)) {
+			return word, keyword
+		}
+	}
+	return "", ""
 }
 
 func looksContinued(line, body string) bool {
@@ -105,7 +121,8 @@ func misread(body string) string {
 	return ""
 }
 
-// misspelledFeatures finds the features that are not available, but are one letter from one that is.
+// misspelledFeatures finds the features that are not available, but are one letter from one that is, or
+// the name of something else.
 func misspelledFeatures(p *engine.Plan, text string) (found []checks.Finding) {
 	known := slices.Clone(p.Test.Config.Features)
 	for _, s := range p.Test.Config.Subtargets {
@@ -114,6 +131,11 @@ func misspelledFeatures(p *engine.Plan, text string) (found []checks.Finding) {
 	lines := strings.Split(text, "\n")
 	for _, c := range p.Script.Conditions() {
 		for _, name := range c.Features() {
+			column := 1 + max(0, strings.Index(lines[c.Line-1], name))
+			if message := neverAvailable(p.Test.Config, name); message != "" && !slices.Contains(known, name) {
+				found = append(found, checks.Finding{Line: c.Line, Column: column, Message: message})
+				continue
+			}
 			near := spelling.Nearest(name, known, 1)
 			i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) })
 			if near == "" && i >= 0 {
@@ -124,7 +146,6 @@ func misspelledFeatures(p *engine.Plan, text string) (found []checks.Finding) {
 			if near == "" || near == name || len(name) < 4 || digits(near) != digits(name) {
 				continue
 			}
-			column := 1 + max(0, strings.Index(lines[c.Line-1], name))
 			found = append(found, checks.Finding{
 				Line:    c.Line,
 				Column:  column,

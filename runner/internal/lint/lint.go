@@ -35,7 +35,7 @@ func Test(plans []*engine.Plan) []checks.Finding {
 		}
 	}
 	if p.Script != nil {
-		found = append(found, misspelledFeatures(p, text)...)
+		found = slices.Concat(found, misspelledFeatures(p, text), Overridden(plans))
 	}
 	if p.Script != nil || len(found) == 0 {
 		found = append(found, checks.NewSource(p.Test.File(), text).Lint(readers(plans))...)
@@ -47,7 +47,7 @@ func Test(plans []*engine.Plan) []checks.Finding {
 // Orphans returns the findings about checks that no RUN line reads.
 func Orphans(plans []*engine.Plan) []checks.Finding {
 	return slices.DeleteFunc(Test(plans), func(f checks.Finding) bool {
-		return !strings.HasPrefix(f.Message, "no RUN line")
+		return orphanPrefix(f) == ""
 	})
 }
 
@@ -59,12 +59,15 @@ func readers(plans []*engine.Plan) (r checks.Readers) {
 		return r
 	}
 	for _, p := range plans {
-		seen := 0
+		seen, subtarget := 0, ""
+		if p.Test.Subtarget != nil && p.Unsupported == "" && !p.XFail {
+			subtarget = p.Test.Subtarget.Name
+		}
 		for _, c := range p.Checkers() {
 			seen++
 			if p.ChecksTest(c) {
 				r.Commands = append(r.Commands,
-					checks.Reader{Line: c.Line.Line, Options: c.Options, Negated: c.Negated})
+					checks.Reader{Line: c.Line.Line, Options: c.Options, Negated: c.Negated, Subtarget: subtarget})
 			} else if strings.Contains(c.CheckFile, p.TempBase) || !filepath.IsAbs(c.CheckFile) {
 				r.Unknown = true // it may read a part of the test that split-file or sed has cut out
 			}
@@ -102,13 +105,13 @@ func Format(file string, f checks.Finding) string {
 
 // Strict returns an executor under which a test with a finding fails, even if it would be skipped.
 func Strict(e *engine.Engine, tests []*engine.Test, execute engine.Executor) engine.Executor {
-	files := map[string]engine.File{}
+	files, linter := map[string]engine.File{}, &Linter{Engine: e}
 	for _, f := range engine.Files(tests, tests) {
 		files[f.Path()] = f
 	}
 	return func(ctx context.Context, p *engine.Plan) *engine.Result {
 		r := execute(ctx, p)
-		found := Test(e.PlanFile(files[p.Test.File()]))
+		found := linter.Test(e.PlanFile(files[p.Test.File()]))
 		for _, f := range found {
 			r.Notes = append(r.Notes, Format(p.Test.File(), f))
 		}
