@@ -222,6 +222,9 @@ func (x *explainer) lastLine(steps []directive.Step) int {
 // limit returns the last line that the checks before steps can claim.
 // A check that floats may match one of their lines by accident, so it is first looked for after the line enough.
 func (x *explainer) limit(steps []directive.Step, enough int) int {
+	for len(steps) > 0 && floats(steps[0]) && steps[0].Text == "{{.*}}" { // it matches anywhere
+		steps = steps[1:]
+	}
 	if len(steps) > 0 && floats(steps[0]) {
 		later := pattern.Range{Start: x.lineRange(enough + 1).Start, End: x.rest.End}
 		if at, found := x.find(steps[0].Directive, later); found {

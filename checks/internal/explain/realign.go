@@ -104,21 +104,26 @@ func (x *explainer) findAnchor(chain []directive.Step, line, last int) (n, end i
 			}
 		}
 	}
-	best := maxGapChecks + maxGapLines
+	best := 2 * maxGapLines
 	for i := 0; i+1 < len(chain) && i < best && !x.spent(); i++ {
 		d, next := chain[i].Directive, chain[i+1].Directive
 		assume(d)
 		if d.Kind != directive.Next || next.Kind == directive.Same {
 			continue
 		}
-		in := pattern.Range{Start: x.lineRange(line).Start, End: x.lineRange(min(last, line+best-i-1)).End}
+		in := pattern.Range{Start: x.lineRange(line).Start, End: x.lineRange(min(last, line+best-1)).End}
 		for in.Start < in.End {
 			at, ok := x.find(d, in)
 			if !ok {
 				break
 			}
 			hit := x.input.Line(at.Start)
-			if _, ok := x.onLine(next, hit+1); ok && hit >= line {
+			// A check and a line that are passed over together cost as little as one change.
+			distance := 2*max(i, hit-line) - min(i, hit-line)
+			if hit-line > i && distance >= best {
+				break
+			}
+			if _, ok := x.onLine(next, hit+1); ok && hit >= line && distance < best {
 				best = i + hit - line
 				n = i + 1
 				end = hit + 1
@@ -252,7 +257,7 @@ func (x *explainer) likeliest(d *directive.Directive, first, last int, taken map
 			tried++
 			text := x.input.LineText(line)
 			x.fruitless += 100 * min(len(text), maxCompared) // tokenising costs that much more than searching
-			if likeness, _ := want.likeness(bagOf(text)); likeness > bar {
+			if likeness, _ := want.likeness(bagOf(text)); likeness > bar || best == 0 && likeness == bar {
 				best, bar = line, likeness
 			}
 		}

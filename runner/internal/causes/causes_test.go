@@ -1,6 +1,7 @@
 package causes_test
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"slices"
@@ -20,12 +21,12 @@ func sortDiff(t rapid.TB, want, output string) *causes.Sorter {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := file.Match(t.Context(), "output", "f:\n"+output+"\n.Lfunc_end0:\n")
+	result, err := file.Match(context.Background(), "output", "f:\n"+output+"\n.Lfunc_end0:\n")
 	if err != nil {
 		t.Fatal(err)
 	}
 	var s causes.Sorter
-	s.Diff(causes.Place{File: "test"}, result.Diff(t.Context()))
+	s.Diff(causes.Place{File: "test"}, result.Diff(context.Background()))
 	return &s
 }
 

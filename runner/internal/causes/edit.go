@@ -136,8 +136,10 @@ func (c *comparison) add(e edit) {
 // sameShape accounts for two tokens that differ at most in a name or a number.
 func (c *comparison) sameShape(i, j int) {
 	from, to := c.old.tokens[i], c.new.tokens[j]
+	// The marks are needed where a regex takes many tokens, or the check ends within one.
+	loose := len(c.old.tokens) != len(c.new.tokens) || i+1 == len(c.old.tokens) && strings.HasPrefix(to.text, from.text)
 	switch {
-	case from.text == to.text || from.class == hole || c.marked() && !from.changed && !to.changed:
+	case from.text == to.text || from.class == hole || loose && c.marked() && !from.changed && !to.changed:
 	case from.isName():
 		defines := !slices.ContainsFunc(c.new.tokens[:j], token.isName)
 		c.renamed = append(c.renamed, renaming{from: from, to: to, defines: defines})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -116,12 +115,12 @@ func joinFamily(parts []*group) *group {
 	return whole
 }
 
-// blockKey is the same for lines that come or go equally often, in the same tests, at the same sort of place.
+// blockKey is the same for lines that come or go in the same tests, at the same sort of place.
 func blockKey(g *group) string {
 	if g.Kind != Inserted && g.Kind != Removed || g.where() == "" {
 		return ""
 	}
-	return idOf(strings.Join(g.tests, "\n")) + g.where() + strconv.Itoa(g.Places)
+	return idOf(strings.Join(g.tests, "\n")) + g.where()
 }
 
 func joinBlock(parts []*group) *group {

@@ -150,7 +150,9 @@ func tokenize(row checks.DiffLine) []token {
 		}
 		n, hasHole := tokenLength(text[pos:], row.Kind == checks.Expected)
 		t := token{text: text[pos : pos+n], class: hole, spaced: spaced}
-		if !hasHole {
+		if hasHole && len(tokens) == 0 && isLetter(t.text[0]) && !strings.Contains(t.text, "[[") {
+			t.class = word // an opcode with a regex in it
+		} else if !hasHole {
 			t.class = classify(t.text, assembly && len(tokens) > 0)
 		}
 		t.changed = slices.ContainsFunc(row.Changed, func(s checks.Span) bool { return s.Start < pos+n && pos < s.End })

@@ -139,7 +139,7 @@ func (b *bashRun) explain(ctx context.Context, run *LineRun, note failedNote, no
 	culprit := &stages[max(0, slices.IndexFunc(stages, func(s shell.Stage) bool { return s.Status != 0 }))]
 	culprit.Stdout, culprit.Stderr = printed.Stdout, printed.Stderr
 	if culprit.Status < 0 && strings.Contains(run.Text, "2>&1") { // its last words went to FileCheck
-		culprit.Stderr = noted.tail(note.line) + culprit.Stderr
+		culprit.Stderr = inputTail(b.dir, note.line) + culprit.Stderr
 	}
 	run.Outcome = shell.Outcome{Status: note.status, Stages: stages}
 

@@ -125,14 +125,15 @@ func (sh *Shell) explainMismatches(ctx context.Context, n notes, line int) {
 	}
 }
 
-// tail returns the end of what FileCheck has read on a line.
-func (n notes) tail(line int) string {
+// inputTail returns the end of what FileCheck has read on a line.
+func inputTail(dir string, line int) string {
 	const most = 16 << 10
-	i := slices.IndexFunc(n.mismatches, func(note mismatchNote) bool { return note.line == line })
+	entries, _ := os.ReadDir(dir)
+	i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), fmt.Sprintf("input.%d.", line)) })
 	if i < 0 {
 		return ""
 	}
-	file, err := os.Open(n.mismatches[i].input)
+	file, err := os.Open(filepath.Join(dir, entries[i].Name()))
 	if err != nil {
 		return ""
 	}

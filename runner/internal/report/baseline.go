@@ -28,7 +28,7 @@ type Baseline struct {
 type pastFailure struct {
 	code        engine.Code
 	fingerprint string
-	outline     *outline // in place of a fingerprint
+	outline     *outline // for when either side has no fingerprint
 }
 
 // A Comparison sorts the tests of a run by what they did in the baseline.
@@ -45,11 +45,7 @@ func ReadBaseline(path string) (*Baseline, error) {
 	b := &Baseline{failures: map[string]pastFailure{}, marks: map[string]bool{}}
 	_, err := read(path, func(e *Entry) Record {
 		if e.Code.IsFailure() {
-			past := pastFailure{code: e.Code, fingerprint: e.Fingerprint}
-			if e.Fingerprint == "" {
-				past.outline = newOutline(e.Problems)
-			}
-			b.failures[e.Name] = past
+			b.failures[e.Name] = pastFailure{code: e.Code, fingerprint: e.Fingerprint, outline: newOutline(e.Problems)}
 		}
 		for _, m := range e.Marks {
 			b.marks[m.ID] = true
@@ -76,8 +72,11 @@ func (b *Baseline) Judge(e *Entry) {
 }
 
 func (past pastFailure) matches(e *Entry) bool {
-	if past.outline != nil {
+	switch {
+	case past.fingerprint == "":
 		return past.outline.admits(newOutline(e.Problems))
+	case e.Fingerprint == "":
+		return newOutline(e.Problems).admits(past.outline)
 	}
 	return past.fingerprint == e.Fingerprint
 }
@@ -147,17 +146,17 @@ func (r *Report) leadingCauses() (leading []leadingCause) {
 // An outline is what a report without fingerprints tells of a failure. Those of the first release spell expected lines
 // otherwise, show fewer near misses, and have no diffs for bash; lit's have no problems at all.
 type outline struct {
-	messages []string       // the marks of problems without a diff
-	expected int            // how many checks are not met
-	unpaired int            // how many of those have no line of output beside them
-	actual   map[uint64]int // the lines of output that are at fault, as hashes
-	opaque   bool           // there is nothing to go by
+	messages []string // the marks of problems without a diff
+	expected int      // how many checks are not met
+	unpaired int      // how many of those have no line of output beside them
+	actual   []uint64 // the lines of output that are at fault, as sorted hashes
+	opaque   bool     // there is nothing to go by
 }
 
 var outlineSeed = maphash.MakeSeed()
 
 func newOutline(problems []Problem) *outline {
-	o := &outline{actual: map[uint64]int{}, opaque: problems == nil}
+	o := &outline{opaque: problems == nil}
 	for _, p := range problems {
 		if p.Diff == nil {
 			o.messages = append(o.messages, p.Causes...)
@@ -172,10 +171,11 @@ func newOutline(problems []Problem) *outline {
 					o.unpaired++
 				}
 			default:
-				o.actual[maphash.String(outlineSeed, line.Text)]++
+				o.actual = append(o.actual, maphash.String(outlineSeed, line.Text))
 			}
 		}
 	}
+	slices.Sort(o.actual)
 	slices.Sort(o.messages)
 	o.messages = slices.Compact(o.messages)
 	return o
@@ -186,15 +186,15 @@ func (o *outline) admits(now *outline) bool {
 	if o.opaque {
 		return true
 	}
-	surplus := 0
-	for hash, n := range now.actual {
-		surplus += max(n-o.actual[hash], 0)
-	}
-	for hash, n := range o.actual {
-		if now.actual[hash] < n {
+	rest := now.actual
+	for _, hash := range o.actual {
+		i, found := slices.BinarySearch(rest, hash)
+		if !found {
 			return false
 		}
+		rest = rest[i+1:]
 	}
+	surplus := len(now.actual) - len(o.actual)
 	return o.expected == now.expected && surplus <= o.unpaired && slices.Equal(o.messages, now.messages)
 }
 
