@@ -124,11 +124,10 @@ func (x *explainer) findAnchor(chain []directive.Step, line, last int) (n, end i
 				break
 			}
 			if _, ok := x.onLine(next, hit+1); ok && hit >= line && distance < best {
-				best = i + hit - line
+				best = distance
 				n = i + 1
 				end = hit + 1
 				found = true
-				break
 			}
 			in.Start = max(x.lineRange(hit+1).Start, at.Start+1)
 		}

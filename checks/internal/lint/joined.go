@@ -23,7 +23,8 @@ func (l *linter) joined(body string) advice {
 		switch {
 		case !sound || len(suffixes) > 1 && slices.Contains(suffixes, "NOT") && l.holdsDirective(body):
 		case len(suffixes) > 1:
-			message := fmt.Sprintf("suffixes do not combine, so FileCheck ignores %s:; %s", head, apart(prefix, suffixes))
+			message := fmt.Sprintf("suffixes do not combine, so FileCheck ignores %s:; %s", head,
+				apart(prefix, suffixes))
 			return advice{message: message}
 		case isLiteral && head != right+literal:
 			a := advice{message: fmt.Sprintf(

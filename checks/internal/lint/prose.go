@@ -50,7 +50,8 @@ func looksLikePattern(text string) bool {
 	}
 	words := strings.Fields(text)
 	isOperand := func(word string) bool {
-		return strings.HasSuffix(word, ",") && strings.ContainsFunc(word, unicode.IsDigit) && unicode.IsLower(rune(word[0]))
+		return strings.HasSuffix(word, ",") && strings.ContainsFunc(word, unicode.IsDigit) &&
+			unicode.IsLower(rune(word[0]))
 	}
 	return len(words) > 0 && strings.Contains(words[0], "_") && strings.ToLower(words[0]) == words[0] ||
 		slices.ContainsFunc(words, isOperand)

@@ -124,7 +124,8 @@ func brokenColon(word, suffix, rest string) advice {
 func (l *linter) lacksColon(number int, word, suffix, rest string, commented bool) bool {
 	text := strings.TrimLeft(rest, " \t")
 	switch {
-	case text == rest && rest != "" && rest[0] != ';' && !strings.HasPrefix(rest, "{{") && !strings.HasPrefix(rest, "[["):
+	case text == rest && rest != "" && rest[0] != ';' && !strings.HasPrefix(rest, "{{") &&
+		!strings.HasPrefix(rest, "[["):
 		return false // a call of a macro, or a word in a list
 	case strings.HasPrefix(text, "= ") || isProse(text, suffix == ""):
 		return false

@@ -91,7 +91,8 @@ ret i32 %4`
 	for summary, change := range map[string][]string{
 		"`nuw` added":              {"add", "add nuw"},
 		"`<N x i32>` became `i32`": {"<2 x i32>", "i32"},
-		"`freeze` inserted":        {"%4 = add i32 %n", "%4 = freeze i32 %n\n%5 = add i32 %4", "ret i32 %4", "ret i32 %5"},
+		"`freeze` inserted": {"%4 = add i32 %n", "%4 = freeze i32 %n\n%5 = add i32 %4", "ret i32 %4",
+			"ret i32 %5"},
 		"calls of `@llvm.lifetime.end` have other arguments": {"i64 8, ", ""},
 		"`zext` removed, with lines that are tied to it":     {"%2 = zext i32 %n to i64\n%3 = shl i64 %2, 2\n", ""},
 	} {
@@ -124,7 +125,8 @@ func TestExits(t *testing.T) {
 			"a crash in `llvm::fold`, called by `llvm::run`",
 		},
 		{
-			signal, "1.\tRunning pass 'Function Pass Manager' on module 'a'.\n2.\tRunning pass 'Legalizer' on function '@f'\n",
+			signal, "1.\tRunning pass 'Function Pass Manager' on module 'a'.\n" +
+				"2.\tRunning pass 'Legalizer' on function '@f'\n",
 			"2.\tRunning pass 'Legalizer' on function '@g'\n", "a crash in the pass `Legalizer`",
 		},
 		{

@@ -52,7 +52,9 @@ func compare(old, new *line) comparison {
 		family, _, _ := strings.Cut(strings.TrimPrefix(name, "@llvm."), ".")
 		general := "calls of " + quote("@llvm."+family+".*") + " have other arguments"
 		summary := "calls of " + quote(name) + " have other arguments"
-		c.edits = []edit{{kind: Edited, key: general, general: general, summary: summary, spelling: true, old: old, new: new}}
+		c.edits = []edit{
+			{kind: Edited, key: general, general: general, summary: summary, spelling: true, old: old, new: new},
+		}
 		return c
 	}
 	i, j := 0, 0

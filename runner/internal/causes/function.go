@@ -245,7 +245,8 @@ func related(old, new *line) bool {
 	if old.opcode < 0 || new.opcode < 0 || old.isInstruction() != new.isInstruction() {
 		return false
 	}
-	if old.partner == new && (old.row.Changed != nil && !old.tokens[old.opcode].changed || akin(old.opcodeText(), new.opcodeText())) {
+	if old.partner == new &&
+		(old.row.Changed != nil && !old.tokens[old.opcode].changed || akin(old.opcodeText(), new.opcodeText())) {
 		return true
 	}
 	if old.opcode == 0 {

@@ -66,7 +66,10 @@ func joinChains(edits []edit, kind Kind) {
 	}
 	for i, e := range nodes {
 		if root := nodes[find(i)]; root.key != e.key {
-			e.key, e.summary, e.general, e.follows = root.key, root.general, root.general, true
+			e.key = root.key
+			e.summary = root.general
+			e.general = root.general
+			e.follows = true
 		}
 	}
 }

@@ -136,7 +136,8 @@ func isLowerCase(text string) bool {
 
 func tokenize(row checks.DiffLine) []token {
 	text := row.Text
-	assembly := !strings.ContainsAny(strings.ReplaceAll(text, "$}}", ""), "%$") && !strings.Contains(text, " = ") && !strings.Contains(text, "]](")
+	assembly := !strings.ContainsAny(strings.ReplaceAll(text, "$}}", ""), "%$") && !strings.Contains(text, " = ") &&
+		!strings.Contains(text, "]](")
 	tokens := make([]token, 0, len(text)/3+1)
 	spaced := false
 	for pos := 0; pos < len(text); {

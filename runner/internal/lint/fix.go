@@ -27,7 +27,9 @@ func (l *Linter) Fix(f engine.File) Fixed {
 			plans[i] = l.Engine.PlanSource(t, []byte(text))
 		}
 		left := l.Test(plans)
-		if text == fixed.New || slices.ContainsFunc(left, func(now checks.Finding) bool { return isWorse(now, fixed.Left) }) {
+		if text == fixed.New || slices.ContainsFunc(left, func(now checks.Finding) bool {
+			return isWorse(now, fixed.Left)
+		}) {
 			return false
 		}
 		fixed.New, fixed.Left, fixed.Applied = text, left, append(fixed.Applied, fixes...)
