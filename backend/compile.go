@@ -85,10 +85,7 @@ func (c *compilation) verifyIR(module *ir.Module) error {
 	}
 	problems := verify.Options{ImmediateArgs: c.Target.ImmediateArgs}.Module(module)
 	for _, p := range problems {
-		if p.Line > 0 {
-			fmt.Fprintf(c.stderr, "%s:%d: ", c.name, p.Line)
-		}
-		fmt.Fprintln(c.stderr, "error:", p.Message)
+		fmt.Fprintln(c.stderr, &ir.Error{File: c.name, Line: max(p.Line, 1), Column: 1, Message: p.Message})
 	}
 	if len(problems) > 0 {
 		return fmt.Errorf("'%s': input module cannot be verified", c.name)

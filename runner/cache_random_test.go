@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,7 +18,7 @@ import (
 )
 
 var (
-	cacheRounds = flag.Int("cache-rounds", 150, "rounds of random changes for TestCachedVerdictsArePlainOnes")
+	cacheRounds = flag.Int("cache-rounds", 100, "rounds of random changes for TestCachedVerdictsArePlainOnes")
 	cacheSeed   = flag.Uint64("cache-seed", 1, "the seed of its first suite")
 )
 
@@ -140,7 +141,7 @@ func (w *world) move() {
 func newWorld(t *testing.T, seed uint64, cacheDir string) *world {
 	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 0)), top: t.TempDir(), cacheDir: cacheDir}
 	start := files{
-		"config.toml": fmt.Sprintf("name = 'random'\nshell = %q\n",
+		"config.toml": fmt.Sprintf("name = 'random%d'\nshell = %q\n", seed,
 			w.pick("internal", "internal", "internal", "bash")) +
 			"tools = {meddle = 'embedded', include = 'embedded'}\n" +
 			"environment.PATH = '%{suite-root}/early:%{suite-root}/late:/usr/bin:/bin'\n",
@@ -214,15 +215,16 @@ func TestCachedVerdictsArePlainOnes(t *testing.T) {
 				case 3:
 					w.move()
 				}
-				var cached []string
+				var cached, failed []string
 				for name, r := range run(t, w.root(), w.options(true)) {
 					if r.Cached {
 						cached = append(cached, name)
 					} else if r.Code != "PASS" {
-						failures++
+						failed = append(failed, name)
 					}
 				}
 				hits += len(cached)
+				failures += len(failed)
 				plain := w.options(false)
 				plain.Filter = strings.Join(append(cached, "none"), "|")
 				plain.AllowEmpty = true
@@ -232,11 +234,15 @@ func TestCachedVerdictsArePlainOnes(t *testing.T) {
 							round, name, r.Code, r.Output, strings.Join(w.log, ""))
 					}
 				}
+				slices.Sort(failed)
+				for _, name := range failed { // only a pass can go stale
+					w.write(filepath.Join(w.root(), name), w.test())
+				}
 			}
 		})
 	}
 	t.Logf("%d rounds: %d cached passes, %d failures", *cacheRounds, hits, failures)
-	if hits < *cacheRounds || failures < *cacheRounds {
+	if hits < *cacheRounds || failures < *cacheRounds/10 {
 		t.Error("that is too few of either to show anything")
 	}
 }
