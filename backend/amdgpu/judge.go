@@ -75,13 +75,13 @@ func (o JudgeOptions) Judge(ctx context.Context, args []string, input, output []
 			after[f.IR.Name] = f
 		}
 	} else {
-		listings = emulate.ReadAssembly(text)
+		listings = emulate.ReadAssembly(text).Functions
 	}
 	verdicts := make([]Verdict, len(before))
 	for i, f := range before {
 		var found emulate.Finding
 		stop := interp.Catch(func() {
-			s := emulate.Subject{Assembly: listings[f.IR.Name]}
+			s := emulate.Subject{Assembly: listings[f.IR.Name], Seed: o.Seed, Rounds: o.Rounds}
 			if g, ok := after[f.IR.Name]; ok {
 				s.After = c.prepare(g)
 			} else if s.Assembly == nil {

@@ -142,10 +142,10 @@ func TestJudgeMIR(t *testing.T) {
 }
 
 func TestJudgeSaysWhyNot(t *testing.T) {
-	const shader = "define amdgpu_vs float @f(float %%a) { %s }\ndeclare float @g()"
+	const shader = "define amdgpu_vs float @f(float %%a) { %s }"
 	for _, c := range []struct{ body, output, reason string }{
 		{"ret float %a", listing("v_frobnicate v0"), "v_frobnicate v0"},
-		{"%r = call float @g() ret float %r", listing("s_nop 0"), "call @g"},
+		{`%r = call float asm "v_mov_b32 $0, 0", "=v"() ret float %r`, listing("s_nop 0"), "inline assembly"},
 		{"ret float poison", listing("s_nop 0"), "no result is defined"},
 		{"ret float %a", "", "the output lacks the function"},
 	} {

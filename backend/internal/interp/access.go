@@ -56,7 +56,7 @@ type Locator func(place, lane int) (Address, bool)
 func (o *Op) Through(target Target, operand int) Locator {
 	return func(i, lane int) (Address, bool) {
 		p := o.In[operand][i]
-		return target.Resolve(o.Src[operand].Space, p.Uint(), lane),
+		return target.Resolve(o.Src[operand].Space, p.Uint(), lane, (o.Accessed.Size()+7)/8),
 			p.Defined() && p.Uint()%uint64(max(o.Align, 1)) == 0
 	}
 }
@@ -67,10 +67,14 @@ func (o *Op) Load(at Locator) Step {
 	return func(w *Wave) {
 		for i, lane := range w.Active() {
 			a, ok := at(i, lane)
-			v := w.Memory.Load(lane, a, o.Accessed)
+			v := w.Load(lane, a, o.Accessed, o.Site.Atomic)
 			ok = ok && o.inRange(v)
+			if o.Accessed.Size() == t.Size() {
+				o.Out[0][i] = v.PoisonIf(!ok)
+				continue
+			}
 			count := 1
-			if o.Accessed.Count == t.Count && o.Accessed.Size() != t.Size() {
+			if o.Accessed.Count == t.Count {
 				count = t.Count
 			}
 			parts := make([]Value, count)
@@ -107,10 +111,11 @@ func (o *Op) inRange(v Value) bool {
 func (o *Op) Store(at Locator) Step {
 	t, to := o.Src[0], o.Accessed
 	return func(w *Wave) {
+		w.BeginStore(o.Site)
 		for i, lane := range w.Active() {
 			a, ok := at(i, lane)
 			w.Require(ok, "a store to an undefined or misaligned address")
-			if written := (cursor{pages: w.Memory.written}); o.Volatile && written.at(a, false) == nil {
+			if o.Volatile && w.Memory.stored(a) == nil {
 				w.Memory.volatile[a] = true
 			}
 			v := o.In[0][i]
@@ -121,71 +126,103 @@ func (o *Op) Store(at Locator) Step {
 				}
 				v = Concat(parts...)
 			}
-			w.Memory.Store(lane, a, v.Resize(to.Size()))
+			w.Store(lane, a, v.Resize(to.Size()))
 		}
 	}
 }
 
-// Atomic gives the step of the read-modify-write with the code and the operands, or nil if there is no such one.
-func (o *Op) Atomic(code op.Code, at Locator, t Type, operands ...*Reg) Step {
+// Updater reads, modifies and writes memory for one lane at a time.
+type Updater struct {
+	t        Type
+	commutes bool
+	compute  Step
+	operands [3]Reg
+	updated  Reg
+	one      Wave
+}
+
+// NewUpdater gives the updater for an atomic instruction, or nil if there is no such one.
+func NewUpdater(code op.Code, t Type) *Updater {
 	rule := atomicRules[code]
 	if rule == nil {
 		return nil
 	}
+	u := &Updater{t: t, updated: make(Reg, 1), one: Wave{Lanes: []int{0}, Exec: 1}}
 	// Memory may flush denormals, and a compiler may add up the lanes' operands before it goes there.
-	old, updated := new(Reg), new(Reg)
-	inner := &Op{Code: code, Mode: Mode{FlushSingle: true, FlushOthers: true}, Out: []*Reg{updated}, Dst: []Type{t}}
+	inner := &Op{Code: code, Mode: Mode{FlushSingle: true, FlushOthers: true}, Out: []Reg{u.updated}, Dst: []Type{t}}
 	if code == op.G_ATOMICRMW_FADD || code == op.G_ATOMICRMW_FSUB {
 		inner.Flags = mir.Reassoc
 	}
-	for _, r := range append([]*Reg{old}, operands...) {
-		inner.input(r, t)
+	for i := range u.operands {
+		u.operands[i] = Reg{Word(t.Size(), 0)}
+		inner.input(u.operands[i], t)
 	}
-	compute := rule.Apply(inner)
+	u.compute, u.commutes = rule.Apply(inner), code == op.G_ATOMICRMW_ADD || code == op.G_ATOMICRMW_SUB
+	return u
+}
+
+// Update gives the old contents. It must follow BeginStore. Lanes take their turns in order, so there is no race.
+func (u *Updater) Update(w *Wave, lane int, a Address, operands ...Value) Value {
+	unordered := w.overtakes(a, w.Memory.stores[len(w.Memory.stores)-1].Site, w.Exec)
+	old := w.Load(lane, a, u.t, true)
+	u.operands[0][0] = old
+	for i, v := range operands {
+		u.operands[i+1][0] = v
+	}
+	u.compute(&u.one)
+	w.store(lane, a, u.updated[0].Unless(unordered && !u.commutes), true)
+	return old.Unless(unordered)
+}
+
+// Atomic gives the step of the read-modify-write with the code and the operands, or nil if there is no such one.
+func (o *Op) Atomic(code op.Code, at Locator, t Type, operands ...Reg) Step {
+	u, values := NewUpdater(code, t), make([]Value, len(operands))
+	if u == nil {
+		return nil
+	}
+	o.Accessed, o.Site.Atomic = t, true
 	return func(w *Wave) {
-		exec := w.Exec
-		for i, lane := range w.Lanes {
-			if w.Exec = exec & (1 << lane); w.Exec == 0 {
-				continue
-			}
+		w.BeginStore(o.Site)
+		for i, lane := range w.Active() {
 			a, ok := at(i, lane)
 			w.Require(ok, "an atomic operation on an undefined or misaligned address")
-			old[i] = w.Memory.Load(lane, a, t)
-			compute(w)
-			w.Memory.Publish(a, updated[i])
+			for k, r := range operands {
+				values[k] = r[i]
+			}
+			old := u.Update(w, lane, a, values...)
 			if len(o.Out) > 0 {
-				o.Out[0][i] = old[i]
+				o.Out[0][i] = old
 			}
 			if len(o.Out) > 1 {
-				o.Out[1][i] = Bool(old[i].Bits.Eq(operands[0][i].Bits)).
-					Unless(!old[i].Defined() || !operands[0][i].Defined())
+				o.Out[1][i] = Bool(old.Bits.Eq(values[0].Bits)).Unless(!old.Defined() || !values[0].Defined())
 			}
 		}
-		w.Exec = exec
 	}
 }
 
 func transfer(o *Op, target Target) Step {
 	return func(w *Wave) {
-		var data [MaxLanes][]Value
+		data := make([][]Value, len(w.Lanes))
 		for i, lane := range w.Active() {
 			size := o.In[2][i]
 			if size.Uint() > maxTransfer {
-				Halt(Endless, "a transfer of %d bytes", size.Uint())
+				Halt(Endless, "it does not end in time")
 			}
+			w.Steps += int(size.Uint()) / len(w.Lanes)
 			w.Require(size.Defined() && o.In[0][i].Defined(), "a transfer with undefined operands")
 			for k := range size.Uint() {
 				v := o.In[1][i]
 				if o.Code != op.G_MEMSET {
-					v = w.Memory.Load(lane, target.Resolve(o.Src[1].Space, v.Uint()+k, lane), Scalar(8)).
+					v = w.Load(lane, target.Resolve(o.Src[1].Space, v.Uint()+k, lane, 1), Scalar(8), false).
 						Unless(!v.Defined())
 				}
 				data[i] = append(data[i], v.Resize(8))
 			}
 		}
+		w.BeginStore(o.Site)
 		for i, lane := range w.Active() {
 			for k, v := range data[i] {
-				w.Memory.Store(lane, target.Resolve(o.Src[0].Space, o.In[0][i].Uint()+uint64(k), lane), v)
+				w.Store(lane, target.Resolve(o.Src[0].Space, o.In[0][i].Uint()+uint64(k), lane, 1), v)
 			}
 		}
 	}
@@ -200,7 +237,7 @@ func access(o *Op, target Target) Step {
 		return o.Store(o.Through(target, 1))
 	case op.G_MEMCPY, op.G_MEMCPY_INLINE, op.G_MEMMOVE, op.G_MEMSET:
 		return transfer(o, target)
-	case op.G_FENCE, op.G_PREFETCH:
+	case op.G_PREFETCH:
 		return func(*Wave) {}
 	}
 	if atomicRules[o.Code] == nil {

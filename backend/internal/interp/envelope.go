@@ -110,6 +110,9 @@ type FloatRule struct {
 // Any is the permitted error that allows any result.
 const Any = -1
 
+// zeroOfAnySign is the permitted error of an approximation whose result is zero.
+const zeroOfAnySign = -2
+
 // corners lists the ends of the intervals that a value stands for; none if it may or may not be a NaN.
 func corners(v Value, l Layout, into *[4]uint64) []uint64 {
 	open := v.Undef.Uint64()
@@ -209,7 +212,7 @@ func (r FloatRule) latitude(e *Element, operands [3]Value, x [3]float64) (marks 
 	l, loose := layouts[f], r.Fuses && e.Has(mir.Contract|mir.Reassoc)
 	var storage [3][4]uint64
 	var ends [3][]uint64
-	combinations := 1
+	combinations, zeros := 1, true
 	for i := range r.Operands {
 		from := layouts[e.Src[i].Format()]
 		ends[i] = corners(operands[i], from, &storage[i])
@@ -217,8 +220,9 @@ func (r FloatRule) latitude(e *Element, operands [3]Value, x [3]float64) (marks 
 			ends[i] = append(ends[i][:0], 0, from.Sign)
 		}
 		combinations *= len(ends[i])
+		zeros = zeros && (operands[i].Uint()|operands[i].Undef.Uint64())&^from.Sign == 0
 	}
-	if combinations == 0 || combinations > 1 && !r.Monotone {
+	if combinations == 0 || combinations > 1 && !r.Monotone && !zeros {
 		return 0, false
 	}
 	var h hull
@@ -240,6 +244,10 @@ func (r FloatRule) latitude(e *Element, operands [3]Value, x [3]float64) (marks 
 		underflows := exact != 0 && result&^l.Sign <= 2*l.Quiet+uint64(max(ulps, 0))
 		if ulps == Any || loose && !tame(f, exact) || underflows && (r.Flushes || e.flushes(f)) {
 			return 0, false
+		}
+		if exact == 0 && ulps == zeroOfAnySign {
+			h.add(l, result^l.Sign, 0)
+			ulps = 0
 		}
 		h.add(l, result, uint64(ulps))
 		if exact == 0 && (loose || ulps > 0 || e.Has(mir.NoSignedZeros)) {

@@ -34,7 +34,16 @@ func Moderate(t Type, x float64) bool {
 func library(f func(float64) float64, ulps int, ok func(x float64) bool) Rule {
 	return FloatRule{
 		F: func(_ format, a, _, _ float64) float64 { return f(a) }, Operands: 1,
-		Ulps: func(e *Element, a, _, _ float64) int { return generous(e, ulps, ok(a) && Moderate(e.Dst[0], f(a))) },
+		Ulps: func(e *Element, a, _, _ float64) int {
+			// Every implementation is exact where the operand or the result is zero.
+			switch {
+			case f(a) == 0 && (a == 0 || a == 1):
+				return zeroOfAnySign
+			case a == 0 && f(a) == 1:
+				return 0
+			}
+			return generous(e, ulps, ok(a) && Moderate(e.Dst[0], f(a)))
+		},
 	}.Rule()
 }
 
@@ -62,7 +71,9 @@ func power(scaled bool) Rule {
 	r := FloatRule{
 		F: func(_ format, a, b, _ float64) float64 { return math.Pow(a, b) }, Operands: 2, Scaled: scaled,
 		Ulps: func(e *Element, a, b, _ float64) int {
-			return generous(e, 256, a > 0 && Moderate(e.Dst[0], a) && math.Abs(b) <= 16 &&
+			// Only afn lets a negative base go through a logarithm.
+			inDomain := a > 0 || b == math.Trunc(b) && !e.Has(mir.ApproxFunc)
+			return generous(e, 256, inDomain && Moderate(e.Dst[0], a) && math.Abs(b) <= 16 &&
 				Moderate(e.Dst[0], math.Pow(a, b)))
 		},
 	}
@@ -210,6 +221,9 @@ var floatRules = map[op.Code]Rule{
 		Ulps: func(e *Element, a, b, _ float64) int {
 			if !e.B.Defined() && !Moderate(e.Dst[0], b) {
 				return Any
+			}
+			if a == 0 && e.A.Defined() && approximate(e, b) > 0 {
+				return zeroOfAnySign
 			}
 			return approximate(e, a, b, a/b)
 		},

@@ -36,20 +36,28 @@ const Rounds = len(rounds)
 type Inputs struct {
 	*rand.Rand
 	// Seed decides the contents of the memory and the registers that nothing was drawn for.
-	Seed   uint64
-	target Target
-	style  style
-	float  int
+	Seed  uint64
+	world World
+	style style
+	float int
 	// recent lets operands be equal now and then.
 	recent uint64
 }
 
 // NewInputs starts a round.
-func NewInputs(target Target, round int) *Inputs {
+func NewInputs(world World, seed uint64, round int) *Inputs {
 	r := rounds[round%Rounds]
-	seed := Hash(uint64(round), 1)
+	seed = Hash(uint64(round), 1+seed)
 	return &Inputs{
-		Rand: rand.New(rand.NewPCG(seed, uint64(round))), Seed: seed, target: target, style: r.style, float: r.float,
+		Rand: rand.New(rand.NewPCG(seed, uint64(round))), Seed: seed, world: world, style: r.style, float: r.float,
+	}
+}
+
+// Tame makes the round's values short, so that loops end, indices stay in range and float arithmetic is exact.
+func (in *Inputs) Tame(tiniest bool) {
+	in.style, in.float = small, 0
+	if tiniest {
+		in.style = tiny
 	}
 }
 
@@ -76,13 +84,12 @@ func (in *Inputs) Draw(t Type) Value {
 	return Concat(parts...)
 }
 
-// DrawReg gives a value per lane, or one for all.
-func (in *Inputs) DrawReg(t Type, uniform bool) *Reg {
-	r := new(Reg).Fill(in.Draw(t))
-	for i := 1; i < MaxLanes && !uniform; i++ {
+// DrawReg gives a register a value per lane, or one for all.
+func (in *Inputs) DrawReg(r Reg, t Type, uniform bool) {
+	r.Fill(in.Draw(t))
+	for i := 1; i < len(r) && !uniform; i++ {
 		r[i] = in.Draw(t)
 	}
-	return r
 }
 
 func (in *Inputs) element(t Type) Value {
@@ -93,7 +100,7 @@ func (in *Inputs) element(t Type) Value {
 	floatSized := t.Bits == 16 || t.Bits == 32 || t.Bits == 64
 	switch {
 	case t.Kind == Pointer:
-		return in.target.Pointer(in, t)
+		return in.world.Pointer(in, t)
 	case t.Kind == BFloat:
 		return Word(16, in.floatBits(mir.BFloat, s))
 	case t.Kind == Untyped && t.Bits == 32 && in.float == 16:
@@ -146,6 +153,16 @@ func (in *Inputs) floatBits(f mir.FloatFormat, s style) uint64 {
 		return sign | choices[in.IntN(len(choices))]
 	case in.IntN(4) == 0:
 		return sign | in.Uint64N(l.Inf)
+	case in.IntN(3) == 0 && f.Bits() > 16:
+		return sign | in.nearTie(f)
 	}
 	return sign | f.Encode(math.Ldexp(1+in.Float64(), in.IntN(12)-5))
+}
+
+// nearTie gives a number at or next to the midpoint of two neighbours in a narrower format, or of two integers.
+// Rounding it twice, or in the wrong direction, shows.
+func (in *Inputs) nearTie(f mir.FloatFormat) uint64 {
+	kept := [...]int{10, 10, 7, 3, 23}[in.IntN(3+f.Bits()/32)] // fraction bits of half, bfloat, an integer, float
+	midpoint := math.Ldexp(float64(1<<kept+in.IntN(1<<kept))+0.5, 3-kept)
+	return f.Encode(midpoint) + in.Uint64N(3) - 1
 }

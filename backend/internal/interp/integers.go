@@ -27,6 +27,16 @@ func exactly(f func(a, b number) number, a, b number, signed bool) (wide number,
 }
 
 func overflows(f func(a, b number) number, a, b number, signed bool) bool {
+	// Operands of 32 bits are the usual case, and need no wider arithmetic than the machine's.
+	width := a.Bits()
+	switch {
+	case width <= 64 && signed && min(a.SignBits(), b.SignBits()) > width-32:
+		return f(a.SExt(64), b.SExt(64)).SignBits() <= 64-width
+	case width <= 32 && !signed:
+		return f(a.ZExt(64), b.ZExt(64)).Len() > width
+	case width == 64 && !signed && max(a.Len(), b.Len()) < 32:
+		return f(a, b).Negative()
+	}
 	_, fits := exactly(f, a, b, signed)
 	return !fits
 }

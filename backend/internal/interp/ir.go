@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/apint"
@@ -9,21 +10,27 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// IRTarget is a Target that can place a module's variables.
+// IRTarget is a Target that can place a module's symbols and call what it does not define.
 type IRTarget interface {
 	Target
-	// Variable gives the address of a global variable, or false if the compiler is free to choose it.
-	Variable(*ir.Global) (uint64, bool)
-	// Allocate gives an address in the frame.
+	// Symbol gives the address of a global variable or a function, or false if it has none.
+	Symbol(ir.Value) (uint64, bool)
+	// Allocate gives the address of a new object on the stack.
 	Allocate(size int) uint64
+	// Object numbers, from one, the object in or near which a pointer is, if the compiler chooses its address.
+	Object(space int, pointer uint64) int
+	// Definition gives the function at an address, or nil if its body is elsewhere.
+	Definition(address uint64) *ir.Function
+	// External makes a call to such a function for the running lanes.
+	External(call *Op, address uint64)
 }
 
 // IRFunction is a function of LLVM IR that is ready to run. An aggregate is its members' bits, without padding.
 type IRFunction struct {
-	Program
+	Entry *Block
 	// Params are to be set before each run, and Result, which is nil for void, read after it.
-	Params []*Reg
-	Result *Reg
+	Params []Reg
+	Result Reg
 }
 
 type irBuilder struct {
@@ -32,10 +39,19 @@ type irBuilder struct {
 	layout  *ir.Layout
 	target  IRTarget
 	mode    Mode
-	regs    map[ir.Value]*Reg
+	callees *callees
+	regs    map[ir.Value]Reg
 	blocks  map[*ir.Block]*Block
 	current *Block
-	uses    ir.Uses
+}
+
+func (b *irBuilder) NewReg() Reg { return b.mode.NewReg() }
+
+func (b *irBuilder) number(v int) Reg { return b.NewReg().Fill(Word(64, uint64(v))) }
+
+func (b *irBuilder) site(in *ir.Instr) *Site {
+	text := func() string { return fmt.Sprintf("the %s on line %d", in.Op, in.Line) }
+	return &Site{Text: text, Atomic: in.Ordering != ir.NotAtomic}
 }
 
 // Leaves lists the scalars and vectors in a type, with their offsets in memory.
@@ -86,16 +102,20 @@ func TypeOf(l *ir.Layout, t *ir.Type) Type {
 
 // CompileIR prepares a function. It halts at an instruction that it cannot execute.
 func CompileIR(fn *ir.Function, mode Mode, target IRTarget) *IRFunction {
+	return compileIR(fn, mode, target, &callees{idle: map[*ir.Function][]*IRFunction{}})
+}
+
+func compileIR(fn *ir.Function, mode Mode, target IRTarget, c *callees) *IRFunction {
 	b := &irBuilder{
-		IRFunction: &IRFunction{}, fn: fn, layout: fn.Module.Layout, target: target, mode: mode,
-		regs: map[ir.Value]*Reg{}, blocks: map[*ir.Block]*Block{}, uses: fn.Uses(),
+		IRFunction: &IRFunction{}, fn: fn, layout: fn.Module.Layout, target: target, mode: mode, callees: c,
+		regs: map[ir.Value]Reg{}, blocks: map[*ir.Block]*Block{},
 	}
 	for _, p := range fn.Params {
-		b.regs[p] = new(Reg)
+		b.regs[p] = b.NewReg()
 		b.Params = append(b.Params, b.regs[p])
 	}
 	if fn.Sig.Elem.Kind != ir.VoidKind {
-		b.Result = b.NewReg(b.typeOf(fn.Sig.Elem).Size())
+		b.Result = b.NewReg().Fill(Junk(b.typeOf(fn.Sig.Elem).Size()))
 	}
 	order := meetingOrder(fn.Blocks[0], (*ir.Block).Succs)
 	for i, block := range order {
@@ -145,16 +165,16 @@ func (b *irBuilder) typeOf(t *ir.Type) Type { return TypeOf(b.layout, t) }
 
 func (b *irBuilder) add(s Step) { b.current.Steps = append(b.current.Steps, s) }
 
-func (b *irBuilder) reg(v ir.Value) *Reg {
+func (b *irBuilder) reg(v ir.Value) Reg {
 	if c, ok := v.(*ir.Const); ok && c.Kind == ir.ConstExpr {
 		b.instruction(c.Expr)
 		return b.reg(c.Expr)
 	}
 	if b.regs[v] == nil {
 		if _, ok := v.(*ir.Instr); ok {
-			b.regs[v] = b.NewReg(b.typeOf(v.Type()).Size())
+			b.regs[v] = b.NewReg()
 		} else {
-			b.regs[v] = new(Reg).Fill(b.constant(v))
+			b.regs[v] = b.NewReg().Fill(b.constant(v))
 		}
 	}
 	return b.regs[v]
@@ -162,10 +182,8 @@ func (b *irBuilder) reg(v ir.Value) *Reg {
 
 func (b *irBuilder) constant(v ir.Value) Value {
 	width := b.typeOf(v.Type()).Size()
-	if g, ok := v.(*ir.Global); ok {
-		if at, ok := b.target.Variable(g); ok {
-			return Word(width, at)
-		}
+	if at, ok := b.target.Symbol(v); ok {
+		return Word(width, at)
 	}
 	if c, ok := v.(*ir.Const); ok {
 		switch c.Kind {
@@ -197,20 +215,23 @@ func (b *irBuilder) emit(o *Op, in *ir.Instr) {
 
 func (b *irBuilder) refuse(in *ir.Instr) {
 	if callee := in.CalledFunction(); callee != nil {
-		Halt(Unsupported, "call %s", callee)
+		Halt(Unsupported, "llvm.%s", IntrinsicName(callee.Name))
+	}
+	if in.Op == ir.OpCall {
+		Halt(Unsupported, "inline assembly")
 	}
 	Halt(Unsupported, "%s", in.Op)
 }
 
 // helper emits a step of an instruction that takes several, and gives its result.
-func (b *irBuilder) helper(code op.Code, t Type, operands []*Reg, types ...Type) *Reg {
+func (b *irBuilder) helper(code op.Code, t Type, operands []Reg, types ...Type) Reg {
 	o := &Op{Code: code, In: operands, Src: types}
-	o.output(b.NewReg(t.Size()), t)
+	o.output(b.NewReg(), t)
 	b.add(compile(o, b.target))
 	return o.Out[0]
 }
 
-func move(to, from *Reg) Step {
+func move(to, from Reg) Step {
 	return func(w *Wave) {
 		for i := range w.Active() {
 			to[i] = from[i]
@@ -221,10 +242,10 @@ func move(to, from *Reg) Step {
 // incoming keys the register in which a phi's predecessors leave its value.
 type incoming struct{ *ir.Instr }
 
-func (b *irBuilder) incoming(phi *ir.Instr) *Reg {
+func (b *irBuilder) incoming(phi *ir.Instr) Reg {
 	key := incoming{phi}
 	if b.regs[key] == nil {
-		b.regs[key] = b.NewReg(b.typeOf(phi.Ty).Size())
+		b.regs[key] = b.NewReg()
 	}
 	return b.regs[key]
 }
@@ -253,9 +274,9 @@ func (b *irBuilder) terminator(in *ir.Instr) {
 		t := b.typeOf(in.Args[0].Type())
 		for i := 1; i < len(in.Args); i++ {
 			equal := &Op{
-				Code: op.G_ICMP, Pred: mir.IntEQ, In: []*Reg{b.reg(in.Args[0]), b.reg(in.Args[i])}, Src: []Type{t, t},
+				Code: op.G_ICMP, Pred: mir.IntEQ, In: []Reg{b.reg(in.Args[0]), b.reg(in.Args[i])}, Src: []Type{t, t},
 			}
-			equal.output(b.NewReg(1), Scalar(1))
+			equal.output(b.NewReg(), Scalar(1))
 			b.emit(equal, in)
 			b.add(branchIf(equal.Out[0], b.blocks[in.Blocks[i]]))
 		}
@@ -264,7 +285,7 @@ func (b *irBuilder) terminator(in *ir.Instr) {
 	}
 }
 
-func branchIf(condition *Reg, to *Block) Step {
+func branchIf(condition Reg, to *Block) Step {
 	return func(w *Wave) {
 		taken, open := w.Ballot(condition)
 		w.Require(open == 0, "a branch on an undefined value")

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/backend/internal/apint"
@@ -62,8 +61,10 @@ var intrinsicCodes = map[string]op.Code{
 	"log10": op.G_FLOG10,
 	"sin":   op.G_FSIN, "cos": op.G_FCOS, "pow": op.G_FPOW, "powi": op.G_FPOWI, "is.fpclass": op.G_IS_FPCLASS,
 	"fptosi.sat": op.G_FPTOSI_SAT, "fptoui.sat": op.G_FPTOUI_SAT, "expect": op.G_BITCAST,
-	"arithmetic.fence": op.G_BITCAST,
-	"memcpy":           op.G_MEMCPY, "memcpy.inline": op.G_MEMCPY, "memmove": op.G_MEMMOVE, "memset": op.G_MEMSET,
+	"arithmetic.fence": op.G_BITCAST, "launder.invariant.group": op.G_BITCAST, "strip.invariant.group": op.G_BITCAST,
+	"ssa.copy": op.G_BITCAST,
+
+	"memcpy": op.G_MEMCPY, "memcpy.inline": op.G_MEMCPY, "memmove": op.G_MEMMOVE, "memset": op.G_MEMSET,
 	"memset.inline": op.G_MEMSET,
 	"prefetch":      op.G_PREFETCH,
 }
@@ -76,9 +77,13 @@ var irFlags = map[ir.Flags]mir.Flags{
 	ir.ARcp: mir.AllowReciprocal, ir.Contract: mir.Contract, ir.AFn: mir.ApproxFunc,
 }
 
-// operation describes an instruction with the given operands. The members of a call's aggregate are separate results.
-func (b *irBuilder) operation(code op.Code, in *ir.Instr, args []ir.Value) *Op {
-	o := &Op{Code: code, Mode: b.mode, Pred: mir.Predicate(in.Pred), Mask: in.Indices, Align: in.Align}
+// operation describes an instruction with the given operands. With split, the members of an aggregate
+// are separate results.
+func (b *irBuilder) operation(code op.Code, in *ir.Instr, args []ir.Value, split bool) *Op {
+	o := &Op{
+		Code: code, Call: in, Site: b.site(in), Mode: b.mode,
+		Pred: mir.Predicate(in.Pred), Mask: in.Indices, Align: in.Align,
+	}
 	for from, to := range irFlags {
 		if in.Flags.Has(from) {
 			o.Flags |= to
@@ -91,10 +96,10 @@ func (b *irBuilder) operation(code op.Code, in *ir.Instr, args []ir.Value) *Op {
 		o.input(b.reg(arg), b.typeOf(arg.Type()))
 	}
 	switch {
-	case in.Ty.IsAggregate() && (in.Op == ir.OpCall || in.Op == ir.OpCmpXchg):
+	case in.Ty.IsAggregate() && split:
 		leaves, _ := Leaves(b.layout, in.Ty)
 		for _, t := range leaves {
-			o.output(b.NewReg(t.Size()), t)
+			o.output(b.NewReg(), t)
 		}
 	case in.Ty.Kind != ir.VoidKind:
 		o.output(b.reg(in), b.typeOf(in.Ty))
@@ -115,12 +120,19 @@ func (b *irBuilder) instruction(in *ir.Instr) {
 		b.alloca(in)
 	case in.Op == ir.OpLoad || in.Op == ir.OpStore:
 		b.access(in)
+	case in.Op == ir.OpCall && in.CalledFunction() != nil && strings.HasPrefix(in.CalledFunction().Name, "llvm."):
+		o = b.intrinsic(in)
 	case in.Op == ir.OpCall:
-		o = b.call(in)
+		b.call(in)
+	case in.Op == ir.OpICmp && b.typeOf(in.Args[0].Type()).Kind == Pointer:
+		b.comparePointers(b.operation(op.G_ICMP, in, in.Args, false))
+	case in.Op == ir.OpPtrToInt:
+		o = b.operation(op.G_PTRTOINT, in, in.Args, false)
+		o.In[0] = b.observed(o.In[0], o.Src[0])
 	case in.Op == ir.OpAtomicRMW:
-		o = b.operation(rmwCodes[in.RMW], in, in.Args)
+		o = b.operation(rmwCodes[in.RMW], in, in.Args, false)
 	case in.Op == ir.OpExtractValue || in.Op == ir.OpInsertValue:
-		o = b.operation(irCodes[in.Op], in, in.Args)
+		o = b.operation(irCodes[in.Op], in, in.Args, false)
 		t, offset := in.Args[0].Type(), 0
 		for _, index := range in.Indices {
 			for i := range index {
@@ -130,63 +142,17 @@ func (b *irBuilder) instruction(in *ir.Instr) {
 		}
 		o.immediate(int64(offset))
 	default:
-		o = b.operation(irCodes[in.Op], in, in.Args)
+		o = b.operation(irCodes[in.Op], in, in.Args, in.Op == ir.OpCmpXchg)
 	}
 	if o != nil {
 		b.emit(o, in)
-		if len(o.Out) > 0 && o.Out[0] != b.reg(in) {
+		if len(o.Out) > 0 && &o.Out[0][0] != &b.reg(in)[0] {
 			b.add(move(b.reg(in), b.helper(op.G_MERGE_VALUES, b.typeOf(in.Ty), o.Out, o.Dst...)))
 		}
 	}
-}
-
-// intrinsicName drops "llvm." and the suffixes that name types.
-func intrinsicName(full string) string {
-	words := strings.Split(full, ".")[1:]
-	for len(words) > 1 {
-		last := words[len(words)-1]
-		digits := strings.TrimLeft(last, "vifpb")
-		if !strings.HasPrefix(last, "sl_") && (digits == last || digits == "" || digits[0] < '0' || digits[0] > '9') {
-			break
-		}
-		words = words[:len(words)-1]
+	if in.Op == ir.OpCall {
+		b.promised(in)
 	}
-	return strings.Join(words, ".")
-}
-
-// call gives the operation of a call to an intrinsic, or nil if it has emitted all that there is.
-func (b *irBuilder) call(in *ir.Instr) *Op {
-	callee := in.CalledFunction()
-	if callee == nil || !strings.HasPrefix(callee.Name, "llvm.") {
-		b.refuse(in)
-	}
-	name, args := intrinsicName(callee.Name), in.CallArgs()
-	switch {
-	case strings.HasPrefix(name, "dbg.") || strings.HasPrefix(name, "lifetime.") || name == "donothing":
-		return nil
-	case name == "assume":
-		condition := b.reg(args[0])
-		b.add(func(w *Wave) {
-			holds, open := w.Ballot(condition)
-			w.Require(holds == w.Exec && open == 0, "a broken assumption")
-		})
-		return nil
-	case slices.ContainsFunc(args, func(v ir.Value) bool { return v.Type().Kind == ir.MetadataKind }):
-		b.refuse(in)
-	}
-	o := b.operation(intrinsicCodes[name], in, args)
-	switch {
-	case name == "fmuladd":
-		b.add(Rule(mulAdd).Apply(o))
-		return nil
-	case o.Code == op.Invalid:
-		o.Name = name
-	case o.Code == op.G_CTLZ && o.Imm(1) != 0:
-		o.Code = op.G_CTLZ_ZERO_UNDEF
-	case o.Code == op.G_CTTZ && o.Imm(1) != 0:
-		o.Code = op.G_CTTZ_ZERO_UNDEF
-	}
-	return o
 }
 
 func rangesOf(node *ir.MDNode) (bounds []Value) {
@@ -195,90 +161,4 @@ func rangesOf(node *ir.MDNode) (bounds []Value) {
 		bounds = append(bounds, Known(apint.FromBig(c.Ty.Bits, c.Big())))
 	}
 	return bounds
-}
-
-// access loads or stores each member of a value.
-func (b *irBuilder) access(in *ir.Instr) {
-	pointer, t := in.Args[len(in.Args)-1], in.Ty
-	if in.Op == ir.OpStore {
-		t = in.Args[0].Type()
-	}
-	base, pointerType := b.reg(pointer), b.typeOf(pointer.Type())
-	leaves, offsets := Leaves(b.layout, t)
-	parts, at := make([]*Reg, len(leaves)), 0
-	for i, leaf := range leaves {
-		o, address := &Op{Code: op.G_LOAD, Accessed: leaf, Align: in.Align, Ranges: rangesOf(in.Metadata.Get("range"))},
-			base
-		if i > 0 {
-			o.Align, address = 1, b.helper(op.G_PTR_ADD, pointerType, []*Reg{base, constant(offsets[i])}, pointerType,
-				Scalar(64))
-		}
-		if in.Op == ir.OpStore {
-			o.Code, o.Volatile = op.G_STORE, in.Flags.Has(ir.Volatile) && in.Ordering == ir.NotAtomic
-			o.input(b.helper(op.G_EXTRACT, leaf, []*Reg{b.reg(in.Args[0]), constant(at)}), leaf)
-		} else {
-			parts[i] = b.NewReg(leaf.Size())
-			o.output(parts[i], leaf)
-		}
-		o.input(address, pointerType)
-		b.emit(o, in)
-		at += leaf.Size()
-	}
-	if in.Op == ir.OpLoad {
-		b.add(move(b.reg(in), b.helper(op.G_MERGE_VALUES, b.typeOf(t), parts)))
-	}
-}
-
-func constant[T int | int64](v T) *Reg { return new(Reg).Fill(Word(64, uint64(v))) }
-
-func (b *irBuilder) elementPointer(in *ir.Instr) {
-	t, base := b.typeOf(in.Ty), b.typeOf(in.Args[0].Type())
-	if t.Bits > 64 {
-		Halt(Unsupported, "getelementptr on %s", in.Ty)
-	}
-	sum := b.helper(op.G_PTRTOINT, t, []*Reg{b.reg(in.Args[0])}, base)
-	start := sum
-	for _, step := range b.layout.Steps(in) {
-		offset, offsetType := constant(step.Bytes), Scalar(64)
-		if step.Index != nil {
-			index := b.helper(op.G_SEXT, t, []*Reg{b.reg(step.Index)}, b.typeOf(step.Index.Type()))
-			offset, offsetType = b.helper(op.G_MUL, t, []*Reg{index, constant(step.Stride)}, t, Scalar(64)), t
-		}
-		sum = b.helper(op.G_PTR_ADD, t, []*Reg{sum, offset}, t, offsetType)
-	}
-	o := &Op{In: []*Reg{start, sum}, Src: []Type{t, t}, Out: []*Reg{b.reg(in)}, Dst: []Type{t}}
-	// No object is larger than half of an address space, or wraps around its end.
-	b.add(Rule(func(e *Element) Value {
-		moved := e.B.Bits.Sub(e.A.Bits)
-		wraps := moved.Negative() != e.B.Bits.ULess(e.A.Bits) || in.Flags.Has(ir.NUW) && moved.Negative()
-		return e.B.PoisonIf(in.Flags&(ir.NUSW|ir.NUW|ir.InBounds) != 0 && wraps)
-	}).Apply(o))
-}
-
-func (b *irBuilder) alloca(in *ir.Instr) {
-	count, fixed := in.Args[0].(*ir.Const)
-	if !fixed || in.Block != b.fn.Blocks[0] {
-		Halt(Unsupported, "a dynamic alloca")
-	}
-	if b.escapes(in, map[ir.Value]bool{}) {
-		Halt(Unsupported, "an alloca whose address is observed")
-	}
-	size := int(count.Int64()) * b.layout.AllocSize(in.Elem)
-	b.add(move(b.reg(in), new(Reg).Fill(Word(b.typeOf(in.Ty).Size(), b.target.Allocate(size)))))
-}
-
-// escapes reports whether a result may depend on the value of a pointer, which the compiler chooses.
-func (b *irBuilder) escapes(pointer ir.Value, seen map[ir.Value]bool) bool {
-	seen[pointer] = true
-	return slices.ContainsFunc(b.uses[pointer], func(u ir.Use) bool {
-		switch u.User.Op {
-		case ir.OpLoad, ir.OpCall:
-			return false
-		case ir.OpStore:
-			return u.Index == 0
-		case ir.OpGetElementPtr, ir.OpBitCast, ir.OpAddrSpaceCast, ir.OpPhi, ir.OpSelect:
-			return !seen[u.User] && b.escapes(u.User, seen)
-		}
-		return true
-	})
 }

@@ -1,19 +1,16 @@
 package interp
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"slices"
+	"iter"
 
 	"github.com/litrun/litrun/backend/internal/apint"
 )
 
 // Address names a byte.
 type Address struct {
-	// Space tells memories apart; Lane is the owner's number in one that each lane has to itself.
-	Space, Lane uint8
-	At          uint64
+	At uint64
+	// Space tells memories apart; Owner is the lane or the workgroup, in one that each has to itself.
+	Space, Owner uint32
 }
 
 // Plus is the address n bytes on.
@@ -24,54 +21,88 @@ func (a Address) Plus(n int) Address {
 
 const pageSize = 16
 
-type cell struct {
+// content is a byte with its marks.
+type content struct {
 	bits, undef uint8
 	present     bool
-	// writers are the lanes whose last store here was of these bits, and stale those whose last one was of others.
+}
+
+// cell is a byte that has been stored to.
+type cell struct {
+	content
+	// atomic says that its last store was, and everAtomic that any was.
+	atomic, everAtomic bool
+	// contested says that waves have raced to store different bits.
+	contested bool
+	// store is the last one's place in Memory.stores.
+	store int32
+	// Of that store's wave, writers are the lanes whose last store here was of these bits, and stale those whose last
+	// one was of others.
 	writers, stale uint64
 }
 
-type pages map[Address]*[pageSize]cell
+func (c *cell) raced() bool { return c.contested || c.stale != 0 }
 
-// cursor walks through pages, and looks one up only when it changes.
-type cursor struct {
-	pages pages
-	base  Address
-	page  *[pageSize]cell
-	valid bool
+// pages is sparse memory. It remembers the last page that it looked up.
+type pages[T any] struct {
+	all  map[Address]*[pageSize]T
+	base Address
+	last *[pageSize]T
 }
 
-func (c *cursor) at(a Address, create bool) *cell {
+func newPages[T any]() *pages[T] { return &pages[T]{all: map[Address]*[pageSize]T{}} }
+
+// find gives nil for an address in a page that at has not made.
+func (p *pages[T]) find(a Address) *T {
 	offset := a.At % pageSize
 	a.At -= offset
-	if !c.valid || a != c.base {
-		c.base = a
-		c.page = c.pages[a]
-		c.valid = true
+	if a != p.base {
+		p.base, p.last = a, p.all[a]
 	}
-	if c.page == nil {
-		if !create {
-			return nil
-		}
-		c.page = new([pageSize]cell)
-		c.pages[a] = c.page
+	if p.last == nil {
+		return nil
 	}
-	if found := &c.page[offset]; create || found.present {
+	return &p.last[offset]
+}
+
+func (p *pages[T]) at(a Address) *T {
+	if found := p.find(a); found != nil {
 		return found
 	}
-	return nil
+	p.last = new([pageSize]T)
+	p.all[p.base] = p.last
+	return &p.last[a.At%pageSize]
+}
+
+// Site is an instruction that stores.
+type Site struct {
+	Text func() string
+	// Atomic marks one that other lanes' atomic accesses see at once.
+	Atomic bool
+}
+
+// store is one execution of a Site.
+type store struct {
+	*Site
+	wave  *Wave
+	stamp [Spaces]int
 }
 
 // Memory is all address spaces as one run sees them. Every address is readable.
 type Memory struct {
-	inputs           *Inputs
-	initial, written pages
-	// leads marks the run that defines the allowed results. What it loads first is drawn to suit the load's type.
-	leads bool
+	// Constant, if set, gives the bytes that the program's own text defines.
+	Constant func(Address) (bits, undef uint8, ok bool)
+	// Drawn describes the first values that the leading run has loaded.
+	Drawn []Drawn
+
+	inputs  *Inputs
+	initial *pages[content]
+	written *pages[cell]
+	stores  []store
+	// leader is the run that defines the allowed results. What it loads first is drawn to suit the load's type.
+	leader *Memory
 	// volatile holds the addresses whose first store in the leading run was a volatile one that starts there.
 	volatile map[Address]bool
-	// Drawn describes those values.
-	Drawn []Drawn
 }
 
 // Drawn is a value that memory was found to hold.
@@ -79,86 +110,134 @@ type Drawn struct {
 	At    Address
 	Type  Type
 	Value Value
+	// Wave and Lane have loaded it first.
+	Wave, Lane int
 }
 
 // NewMemories gives equal memories for the program that defines the results, which must run first, and for the other.
 func NewMemories(in *Inputs) (before, after *Memory) {
-	before = &Memory{inputs: in, initial: pages{}, written: pages{}, volatile: map[Address]bool{}, leads: true}
-	return before, &Memory{inputs: in, initial: before.initial, written: pages{}, volatile: before.volatile}
+	before = &Memory{inputs: in, initial: newPages[content](), written: newPages[cell](), volatile: map[Address]bool{}}
+	before.leader = before
+	return before, &Memory{inputs: in, initial: before.initial, written: newPages[cell](), leader: before}
+}
+
+// Leads reports whether this is the memory of the program that defines the results.
+func (m *Memory) Leads() bool { return m.leader == m }
+
+func (m *Memory) stored(a Address) *cell {
+	if c := m.written.find(a); c != nil && c.present {
+		return c
+	}
+	return nil
 }
 
 // IsVolatile reports whether a store to a that comes now is one that the leading run has made as a volatile one.
-func (m *Memory) IsVolatile(a Address) bool {
-	written := cursor{pages: m.written}
-	return m.volatile[a] && written.at(a, false) == nil
-}
+func (m *Memory) IsVolatile(a Address) bool { return m.leader.volatile[a] && m.stored(a) == nil }
 
 // Preset sets what both memories start with.
 func (m *Memory) Preset(a Address, v Value) {
-	c := cursor{pages: m.initial}
 	for i, b := range bytesOf(v) {
-		*c.at(a.Plus(i), true) = b
+		*m.initial.at(a.Plus(i)) = b
 	}
 }
 
-func bytesOf(v Value) []cell {
-	cells := make([]cell, (v.Width()+7)/8)
-	v = v.Resize(8 * len(cells))
-	for i := 0; i < len(cells); i += 8 {
-		part := v.Slice(8*i, min(64, v.Width()-8*i))
-		for j := range part.Width() / 8 {
-			cells[i+j] = cell{
-				bits: uint8(part.Uint() >> (8 * j)), undef: uint8(part.Undef.Uint64() >> (8 * j)), present: true,
+// bytesOf yields the bytes of a value in the order of their addresses.
+func bytesOf(v Value) iter.Seq2[int, content] {
+	return func(yield func(int, content) bool) {
+		size := (v.Width() + 7) / 8
+		v = v.Resize(8 * size)
+		for i := 0; i < size; i += 8 {
+			part := v.Slice(8*i, min(64, 8*(size-i)))
+			bits, undef := part.Uint(), part.Undef.Uint64()
+			for j := range part.Width() / 8 {
+				if !yield(i+j, content{bits: uint8(bits >> (8 * j)), undef: uint8(undef >> (8 * j)), present: true}) {
+					return
+				}
 			}
 		}
 	}
-	return cells
 }
 
-func (m *Memory) background(a Address) cell {
-	c := cell{bits: uint8(Hash(m.inputs.Seed+uint64(a.Space)<<8+uint64(a.Lane), a.At)), present: true}
-	if m.inputs.target.IsStack(a) {
-		c.undef = 0xff
+// unwritten gives a byte that this run has not stored to.
+func (m *Memory) unwritten(a Address) content {
+	if m.Constant != nil {
+		if bits, undef, ok := m.Constant(a); ok {
+			return content{bits: bits, undef: undef}
+		}
 	}
-	return c
+	c := m.initial.at(a)
+	if !c.present {
+		*c = content{bits: uint8(Hash(m.inputs.Seed+uint64(a.Space)<<16+uint64(a.Owner), a.At)), present: true}
+		if m.inputs.world.IsScratch(a) {
+			c.undef = 0xff
+		}
+	}
+	return *c
 }
 
 // draw fills memory that nothing has touched with a value of the type.
-func (m *Memory) draw(a Address, t Type) {
-	initial, written := cursor{pages: m.initial}, cursor{pages: m.written}
+func (m *Memory) draw(w *Wave, lane int, a Address, t Type) {
 	for i := range (t.Size() + 7) / 8 {
-		if initial.at(a.Plus(i), false) != nil || written.at(a.Plus(i), false) != nil {
+		if c := m.initial.find(a.Plus(i)); c != nil && c.present || m.stored(a.Plus(i)) != nil {
+			return
+		}
+	}
+	if m.Constant != nil {
+		if _, _, ok := m.Constant(a); ok {
 			return
 		}
 	}
 	v := m.inputs.Draw(t)
 	m.Preset(a, v.Extend((t.Size()+7)&^7, false))
-	m.Drawn = append(m.Drawn, Drawn{a, t, v})
+	m.Drawn = append(m.Drawn, Drawn{At: a, Type: t, Value: v, Wave: w.Number, Lane: lane})
 }
 
-// Load reads a value for a lane. What only other lanes have stored is undefined, as that is a race.
-func (m *Memory) Load(lane int, a Address, t Type) Value {
-	if m.leads && !m.inputs.target.IsStack(a) {
-		m.draw(a, t)
+// precedes reports whether a cell's last store is ordered before all that a wave does from now on.
+func (m *Memory) precedes(c *cell, a Address, w *Wave) bool {
+	s := &m.stores[c.store]
+	if s.wave == w {
+		return int(c.store) < w.shared
 	}
-	initial, written := cursor{pages: m.initial}, cursor{pages: m.written}
+	return s.wave.Group == w.Group && s.stamp[a.Space] < s.wave.published[a.Space]
+}
+
+// see gives a stored byte as a lane finds it. In the leading run a race leaves it undefined. In the other, what another
+// wave has not handed over yet comes out wrong.
+func (m *Memory) see(c *cell, a Address, w *Wave, lane int, atomic bool) content {
+	seen, own := c.content, m.stores[c.store].wave == w
+	if m.Leads() {
+		if c.raced() || !(own && c.writers>>lane&1 != 0 || atomic && c.atomic || m.precedes(c, a, w)) {
+			seen.undef = 0xff
+		}
+	} else if !own && !m.precedes(c, a, w) {
+		// Assembly does not say which of its loads and stores are atomic.
+		if led := m.leader.stored(a); led == nil || !led.everAtomic {
+			seen.bits ^= 0x55
+		}
+	}
+	return seen
+}
+
+// Load reads a value for a lane.
+func (w *Wave) Load(lane int, a Address, t Type, atomic bool) Value {
+	m := w.Memory
+	if m.Leads() && !m.inputs.world.IsScratch(a) {
+		m.draw(w, lane, a, t)
+	}
 	size := (t.Size() + 7) / 8
 	words := make([]Value, 0, 2)
 	for start := 0; start < size; start += 8 {
 		var bits, undef uint64
 		n := min(8, size-start)
 		for i := range n {
+			var b content
 			at := a.Plus(start + i)
-			c := written.at(at, false)
-			if c != nil && (c.stale != 0 || c.writers>>lane&1 == 0) {
-				undef |= 0xff << (8 * i)
+			if c := m.stored(at); c != nil {
+				b = m.see(c, at, w, lane, atomic)
+			} else {
+				b = m.unwritten(at)
 			}
-			if c == nil {
-				if c = initial.at(at, true); !c.present {
-					*c = m.background(at)
-				}
-			}
-			bits, undef = bits|uint64(c.bits)<<(8*i), undef|uint64(c.undef)<<(8*i)
+			bits, undef = bits|uint64(b.bits)<<(8*i), undef|uint64(b.undef)<<(8*i)
 		}
 		words = append(words, Value{Bits: apint.Unsigned(8*n, bits), Undef: apint.Unsigned(8*n, undef)})
 	}
@@ -170,100 +249,44 @@ func (m *Memory) Load(lane int, a Address, t Type) Value {
 	return v
 }
 
+// BeginStore must precede the stores of an instruction's lanes.
+func (w *Wave) BeginStore(site *Site) {
+	w.Memory.stores = append(w.Memory.stores, store{site, w, w.Stamp})
+}
+
 // Store writes a value for a lane. Lanes that store different values to one place leave it undefined.
-func (m *Memory) Store(lane int, a Address, v Value) {
-	written := cursor{pages: m.written}
+func (w *Wave) Store(lane int, a Address, v Value) { w.store(lane, a, v, false) }
+
+// store overrules what other lanes have stored if the value was computed from that, in turn.
+func (w *Wave) store(lane int, a Address, v Value, inTurn bool) {
+	m := w.Memory
+	index := len(m.stores) - 1
+	atomic := m.stores[index].Atomic
 	for i, b := range bytesOf(v) {
-		c := written.at(a.Plus(i), true)
-		if c.writers == everyone {
-			c.writers = 0
+		c := m.written.at(a.Plus(i))
+		next := cell{content: b, store: int32(index), atomic: atomic, everAtomic: atomic || c.everAtomic}
+		switch {
+		case !c.present || inTurn || m.precedes(c, a, w):
+		case m.stores[c.store].wave != w:
+			next.contested = c.raced() || c.content != b
+		case c.content == b:
+			next.contested = c.contested
+			next.writers, next.stale = c.writers, c.stale
+		default:
+			next.contested, next.stale = c.contested, c.stale|c.writers
 		}
-		if b.bits == c.bits && b.undef == c.undef {
-			b.writers, b.stale = c.writers, c.stale
-		} else {
-			b.stale = c.stale | c.writers
-		}
-		b.writers, b.stale = b.writers|1<<lane, b.stale&^(1<<lane)
-		*c = b
+		next.writers, next.stale = next.writers|1<<lane, next.stale&^(1<<lane)
+		*c = next
 	}
 }
 
-const everyone = ^uint64(0)
-
-// Publish is the store of an atomic operation. Lanes take their turns in order, so there is no race.
-func (m *Memory) Publish(a Address, v Value) {
-	written := cursor{pages: m.written}
-	for i, b := range bytesOf(v) {
-		b.writers = everyone
-		*written.at(a.Plus(i), true) = b
+// overtakes reports whether another atomic instruction has just served a lane of the wave that is now elsewhere. Which
+// side of a branch goes first is the compiler's choice.
+func (w *Wave) overtakes(a Address, site *Site, exec uint64) bool {
+	c := w.Memory.stored(a)
+	if c == nil || !w.Memory.Leads() {
+		return false
 	}
-}
-
-// final gives the state of the dword at a when the run has ended.
-func (m *Memory) final(a Address) Value {
-	initial, written := cursor{pages: m.initial}, cursor{pages: m.written}
-	var bits, undef uint64
-	for i := range 4 {
-		c := m.background(a.Plus(i))
-		if found := cmp.Or(written.at(a.Plus(i), false), initial.at(a.Plus(i), false)); found != nil {
-			c = *found
-		}
-		if c.stale != 0 {
-			c.undef = 0xff
-		}
-		bits, undef = bits|uint64(c.bits)<<(8*i), undef|uint64(c.undef)<<(8*i)
-	}
-	return Value{Bits: apint.Unsigned(32, bits), Undef: apint.Unsigned(32, undef)}
-}
-
-// Difference is a result that the program before a compilation does not allow.
-type Difference struct {
-	// Lane is the place in Wave.Lanes of the lane with the result, or -1 for memory.
-	Lane          int
-	Before, After string
-}
-
-// Compare holds the results and the memory of one run against what another allows. It reports whether anything was
-// fixed at all.
-func Compare(before, after *Wave) (fixed bool, d *Difference) {
-	for i := range before.Lanes {
-		want, got := before.Results[i], after.Results[i]
-		if len(want) != len(got) {
-			return true, &Difference{i, fmt.Sprintf("%d results", len(want)), fmt.Sprintf("%d results", len(got))}
-		}
-		for k, r := range want {
-			width := min(r.Value.Width(), got[k].Value.Width())
-			w, g := r.Value.Slice(0, width), Known(got[k].Value.Slice(0, width).Bits)
-			fixed = fixed || !w.Undef.IsOnes()
-			if !w.Allows(g) {
-				return true, &Difference{i, r.Name + " = " + w.String(), got[k].Name + " = " + g.String()}
-			}
-		}
-	}
-	stored, d := compareMemory(before.Memory, after.Memory)
-	return fixed || stored, d
-}
-
-func compareMemory(before, after *Memory) (fixed bool, d *Difference) {
-	target := before.inputs.target
-	touched := slices.AppendSeq(slices.Collect(maps.Keys(before.written)), maps.Keys(after.written))
-	slices.SortFunc(touched, func(a, b Address) int {
-		return cmp.Or(cmp.Compare(a.Space, b.Space), cmp.Compare(a.Lane, b.Lane), cmp.Compare(a.At, b.At))
-	})
-	for _, base := range slices.Compact(touched) {
-		written := cursor{pages: before.written}
-		for offset := 0; offset < pageSize && !target.IsStack(base); offset += 4 {
-			a := base.Plus(offset)
-			want, got := before.final(a), Known(after.final(a).Bits)
-			if !want.Allows(got) {
-				name := target.Spell(a) + " = "
-				return true, &Difference{-1, name + want.String(), name + got.String()}
-			}
-			for i := range 4 {
-				c := written.at(a.Plus(i), false)
-				fixed = fixed || c != nil && c.stale == 0 && c.undef != 0xff
-			}
-		}
-	}
-	return fixed, nil
+	s := &w.Memory.stores[c.store]
+	return s.wave == w && s.Site != site && c.writers&exec == 0 && int(c.store) >= w.shared
 }

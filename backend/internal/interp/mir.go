@@ -14,9 +14,9 @@ import (
 type Home interface {
 	Width() int
 	// Read gives the value of every launched lane.
-	Read(*Wave, *Reg)
+	Read(*Wave, Reg)
 	// Write sets the running lanes, or the register as a whole if the lanes share it.
-	Write(*Wave, *Reg)
+	Write(*Wave, Reg)
 	// Shared reports whether the lanes share it.
 	Shared() bool
 }
@@ -34,22 +34,44 @@ type MIRTarget interface {
 
 // MIRFunction is a machine function that is ready to run.
 type MIRFunction struct {
-	Program
+	Entry *Block
+	// blanks are the registers with what they hold when a run starts.
+	blanks []blank
 	f      *mir.Function
 	target MIRTarget
 	mode   Mode
-	regs   map[mir.Reg]*Reg
+	regs   map[mir.Reg]Reg
 	blocks map[*mir.Block]*Block
 	// incoming holds the registers in which a phi's predecessors leave its value.
-	incoming map[*mir.Instr]*Reg
+	incoming map[*mir.Instr]Reg
 	current  *Block
+}
+
+type blank struct {
+	reg  Reg
+	junk Value
+}
+
+// newReg adds a register, which is undefined whenever a run starts.
+func (m *MIRFunction) newReg(width int) Reg {
+	r := m.mode.NewReg()
+	m.blanks = append(m.blanks, blank{r, Junk(width)})
+	return r
+}
+
+// Run executes the function.
+func (m *MIRFunction) Run(w *Wave) {
+	for _, b := range m.blanks {
+		b.reg.Fill(b.junk)
+	}
+	w.Run(m.Entry)
 }
 
 // CompileMIR prepares a function. It halts at an instruction that it cannot execute.
 func CompileMIR(f *mir.Function, mode Mode, machine MIRTarget) *MIRFunction {
 	m := &MIRFunction{
 		f: f, target: machine, mode: mode,
-		regs: map[mir.Reg]*Reg{}, blocks: map[*mir.Block]*Block{}, incoming: map[*mir.Instr]*Reg{},
+		regs: map[mir.Reg]Reg{}, blocks: map[*mir.Block]*Block{}, incoming: map[*mir.Instr]Reg{},
 	}
 	for _, block := range f.Blocks {
 		m.blocks[block] = &Block{Order: len(f.Blocks)}
@@ -95,14 +117,14 @@ func (m *MIRFunction) refuse(mi *mir.Instr) { Halt(Unsupported, "%s", mirtext.In
 
 // plain is the Home of a register that the target does not keep.
 type plain struct {
-	reg   *Reg
+	reg   Reg
 	width int
 }
 
-func (p plain) Width() int            { return p.width }
-func (p plain) Shared() bool          { return false }
-func (p plain) Read(_ *Wave, to *Reg) { *to = *p.reg }
-func (p plain) Write(w *Wave, from *Reg) {
+func (p plain) Width() int           { return p.width }
+func (p plain) Shared() bool         { return false }
+func (p plain) Read(_ *Wave, to Reg) { copy(to, p.reg) }
+func (p plain) Write(w *Wave, from Reg) {
 	for i := range w.Active() {
 		p.reg[i] = from[i]
 	}
@@ -118,13 +140,13 @@ func (m *MIRFunction) Home(o *mir.Operand) Home {
 		m.refuse(o.Parent())
 	}
 	if m.regs[r] == nil {
-		m.regs[r] = m.NewReg(m.f.Type(r).Bits())
+		m.regs[r] = m.newReg(m.f.Type(r).Bits())
 	}
 	return plain{m.regs[r], m.f.Type(r).Bits()}
 }
 
 // operand gives a register for a generic instruction's operand, and the step, if any, that ties it to its home.
-func (m *MIRFunction) operand(o *mir.Operand) (*Reg, Type, Step) {
+func (m *MIRFunction) operand(o *mir.Operand) (Reg, Type, Step) {
 	home := m.Home(o)
 	t := Scalar(home.Width())
 	if r := o.Reg(); r.IsVirtual() && m.f.Type(r).IsValid() {
@@ -133,14 +155,14 @@ func (m *MIRFunction) operand(o *mir.Operand) (*Reg, Type, Step) {
 	if p, ok := home.(plain); ok {
 		return p.reg, t, nil
 	}
-	r := m.NewReg(t.Size())
+	r := m.newReg(t.Size())
 	if o.IsDef() {
 		return r, t, func(w *Wave) { home.Write(w, r) }
 	}
 	return r, t, func(w *Wave) { home.Read(w, r) }
 }
 
-func read(w *Wave, from Home, into *Reg, width int) {
+func read(w *Wave, from Home, into Reg, width int) {
 	from.Read(w, into)
 	if from.Width() != width {
 		for i := range w.Lanes {
@@ -166,7 +188,7 @@ func (m *MIRFunction) feedPhis(block *mir.Block, late bool) {
 
 func (m *MIRFunction) feed(phi *mir.Instr, from Home) {
 	to := m.phiInput(phi)
-	value := new(Reg)
+	value := m.mode.NewReg()
 	result := m.Home(phi.Operand(0))
 	m.add(func(w *Wave) {
 		read(w, from, value, result.Width())
@@ -178,9 +200,9 @@ func (m *MIRFunction) feed(phi *mir.Instr, from Home) {
 	})
 }
 
-func (m *MIRFunction) phiInput(phi *mir.Instr) *Reg {
+func (m *MIRFunction) phiInput(phi *mir.Instr) Reg {
 	if m.incoming[phi] == nil {
-		m.incoming[phi] = m.NewReg(m.Home(phi.Operand(0)).Width())
+		m.incoming[phi] = m.newReg(m.Home(phi.Operand(0)).Width())
 	}
 	return m.incoming[phi]
 }
@@ -204,7 +226,7 @@ func (m *MIRFunction) instruction(mi *mir.Instr) {
 	case op.COPY:
 		to := m.Home(mi.Operand(0))
 		from := m.Home(mi.Operand(1))
-		value := new(Reg)
+		value := m.mode.NewReg()
 		m.add(func(w *Wave) {
 			read(w, from, value, to.Width())
 			to.Write(w, value)
@@ -221,7 +243,7 @@ func (m *MIRFunction) instruction(mi *mir.Instr) {
 		to := m.blocks[mi.Operand(0).Block()]
 		m.add(func(w *Wave) { w.Jump(to) })
 	case op.G_BRCOND:
-		from, condition := m.Home(mi.Operand(0)), new(Reg)
+		from, condition := m.Home(mi.Operand(0)), m.mode.NewReg()
 		m.add(func(w *Wave) { from.Read(w, condition) })
 		m.add(branchIf(condition, m.blocks[mi.Operand(1).Block()]))
 	case op.DBG_VALUE, op.DBG_VALUE_LIST, op.DBG_LABEL, op.LIFETIME_START, op.LIFETIME_END:
@@ -252,12 +274,12 @@ func (m *MIRFunction) instruction(mi *mir.Instr) {
 }
 
 func (m *MIRFunction) define(mi *mir.Instr, v Value) {
-	to, value := m.Home(mi.Operand(0)), new(Reg).Fill(v)
+	to, value := m.Home(mi.Operand(0)), m.mode.NewReg().Fill(v)
 	m.add(func(w *Wave) { to.Write(w, value) })
 }
 
 func (m *MIRFunction) generic(mi *mir.Instr) {
-	o := &Op{Code: mi.Op, Mode: m.mode}
+	o := &Op{Code: mi.Op, Mode: m.mode, Site: &Site{Text: func() string { return mirtext.Instr(m.f, mi) }}}
 	o.Flags |= mi.Flags
 	if mi.Op >= op.FirstTarget {
 		o.Name = mi.Desc.Name
@@ -286,7 +308,7 @@ func (m *MIRFunction) generic(mi *mir.Instr) {
 		case mir.KindShuffleMask:
 			o.Mask = operand.Mask()
 		case mir.KindIntrinsic:
-			o.Name = intrinsicName(m.f.Target.IntrinsicDesc(mi.Intrinsic()).Name)
+			o.setName(m.f.Target.IntrinsicDesc(mi.Intrinsic()).Name)
 		default:
 			m.refuse(mi)
 		}

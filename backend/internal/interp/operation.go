@@ -1,37 +1,52 @@
 package interp
 
 import (
+	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// Target is what the interpreter needs to know about a machine.
-type Target interface {
-	// Operation gives the step for an intrinsic or an instruction whose meaning is the target's, or nil.
-	Operation(*Op) Step
-	// Resolve gives the byte that a pointer into an address space means for a lane.
-	Resolve(space int, pointer uint64, lane int) Address
+// World is what the two programs of a comparison agree on about memory.
+type World interface {
 	// Pointer draws a pointer that is well aligned and far from the others.
 	Pointer(*Inputs, Type) Value
-	// IsStack reports whether the address is in a function's own frame, which starts undefined and is no result.
-	IsStack(Address) bool
+	// IsScratch reports whether the compiler lays out the memory at an address. It starts undefined and is no result.
+	IsScratch(Address) bool
 	// Spell names an address in a report.
 	Spell(Address) string
 }
 
-// Mode is what a function's attributes allow of its floating-point operations.
+// Target is what the interpreter needs to know about the machine that runs a wave.
+type Target interface {
+	// Operation gives the step for an intrinsic or an instruction whose meaning is the target's, or nil.
+	Operation(*Op) Step
+	// Resolve gives the byte that a pointer into an address space means for a lane, which accesses size bytes there.
+	Resolve(space int, pointer uint64, lane, size int) Address
+}
+
+// Mode is what a function's attributes allow of its floating-point operations, and how wide it runs.
 type Mode struct {
+	// Lanes is the most that a wave launches.
+	Lanes int
 	// Flags hold for every operation.
 	Flags mir.Flags
 	// FlushSingle and FlushOthers say that denormals of those formats may be taken for zero.
 	FlushSingle, FlushOthers bool
 }
 
+// NewReg gives a register with room for each lane.
+func (m Mode) NewReg() Reg { return make(Reg, m.Lanes) }
+
 // Op is an instruction of IR or of generic MIR, reduced to what decides its results.
 type Op struct {
 	Code op.Code
 	// Name is set for an intrinsic, without "llvm." and types, and for a target's generic instruction.
 	Name string
+	// Next is the word after Name that was taken for a type, which it need not be: "i24" in "mul.i24".
+	Next string
+	// Call is the instruction of IR, for a call or a fence.
+	Call *ir.Instr
+	Site *Site
 	Mode
 	Pred mir.Predicate
 	// Mask is a shuffle's.
@@ -39,7 +54,7 @@ type Op struct {
 	// Ulps is the error that !fpmath permits.
 	Ulps int
 	// In and Out are the operands, and Src and Dst their types. Immediates are among the inputs, 64 bits wide.
-	In, Out  []*Reg
+	In, Out  []Reg
 	Src, Dst []Type
 	// Accessed is the type in memory, and Align its promised alignment in bytes.
 	Accessed Type
@@ -56,11 +71,11 @@ func (o *Op) Imm(i int) int { return int(o.In[i][0].Bits.Int64()) }
 // Has reports whether the operation has any of the flags.
 func (o *Op) Has(flags mir.Flags) bool { return o.Flags&flags != 0 }
 
-func (o *Op) input(r *Reg, t Type) { o.In, o.Src = append(o.In, r), append(o.Src, t) }
+func (o *Op) input(r Reg, t Type) { o.In, o.Src = append(o.In, r), append(o.Src, t) }
 
-func (o *Op) output(r *Reg, t Type) { o.Out, o.Dst = append(o.Out, r), append(o.Dst, t) }
+func (o *Op) output(r Reg, t Type) { o.Out, o.Dst = append(o.Out, r), append(o.Dst, t) }
 
-func (o *Op) immediate(v int64) { o.input(new(Reg).Fill(Word(64, uint64(v))), Scalar(64)) }
+func (o *Op) immediate(v int64) { o.input(o.NewReg().Fill(Word(64, uint64(v))), Scalar(64)) }
 
 // Element is the operands of an operation on one element of one lane.
 type Element struct {
@@ -85,20 +100,24 @@ func (rule Rule) Apply(o *Op) Step {
 	e := &Element{Op: o, Width: o.Dst[0].Bits, A: Bool(false), B: Bool(false), C: Bool(false)}
 	count, operands := o.Dst[0].Count, [...]*Value{&e.A, &e.B, &e.C}
 	first, second := make([]Value, count), make([]Value, count)
+	inputs := o.In[:min(len(o.In), len(operands))]
 	spreads := o.Code != op.G_SELECT && o.Code != op.G_FREEZE
 	return func(w *Wave) {
 		for i, lane := range w.Active() {
 			e.Lane = lane
 			for k := range count {
 				poison := false
-				for n, r := range o.In[:min(len(o.In), len(operands))] {
+				for n, r := range inputs {
 					*operands[n] = r[i]
 					if count > 1 && o.Src[n].Count == count {
 						*operands[n] = r[i].Slice(k*o.Src[n].Bits, o.Src[n].Bits)
 					}
 					poison = poison || spreads && operands[n].Poison
 				}
-				first[k] = rule(e).PoisonIf(poison)
+				first[k] = rule(e)
+				if poison {
+					first[k] = first[k].PoisonIf(true)
+				}
 				if len(o.Out) > 1 {
 					second[k] = e.Second.Extend(o.Dst[1].Bits, false).PoisonIf(poison)
 				}
@@ -121,7 +140,7 @@ func RuleFor(code op.Code) Rule {
 
 // compile gives the step for an operation, or nil.
 func compile(o *Op, target Target) Step {
-	if o.Name != "" || o.Code == op.G_ADDRSPACE_CAST {
+	if o.Name != "" || o.Code == op.G_ADDRSPACE_CAST || o.Code == op.G_FENCE {
 		return target.Operation(o)
 	}
 	if o.Code == op.G_ICMP && !o.Pred.IsInt() {

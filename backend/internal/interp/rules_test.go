@@ -14,9 +14,9 @@ import (
 func evaluate(code op.Code, mode Mode, operands ...Value) Value {
 	o := &Op{Code: code, Mode: mode}
 	for _, v := range operands {
-		o.input(new(Reg).Fill(v), Scalar(v.Width()))
+		o.input(Reg{v}, Scalar(v.Width()))
 	}
-	o.output(new(Reg), o.Src[0])
+	o.output(make(Reg, 1), o.Src[0])
 	compile(o, nil)(&Wave{Lanes: []int{0}, Exec: 1})
 	return o.Out[0][0]
 }

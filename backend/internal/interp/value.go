@@ -1,4 +1,4 @@
-// Package interp executes LLVM IR and generic MIR on a few lanes of a wave, so that two programs can be compared.
+// Package interp executes LLVM IR and generic MIR on the waves of a launch, so that two programs can be compared.
 //
 // Every bit of a value has a concrete state and a mark that says whether the program's meaning fixes it. The program
 // before a compilation is read for its marks: they say which results are allowed. The program after it is read for

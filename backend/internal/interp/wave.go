@@ -1,18 +1,12 @@
 package interp
 
-import (
-	"fmt"
-	"iter"
-)
-
-// MaxLanes is how many lanes of a wave are launched. A few, far apart, show what all would, at a fraction of the cost.
-const MaxLanes = 4
+import "iter"
 
 // Reg holds a value for each launched lane, in the order of Wave.Lanes.
-type Reg [MaxLanes]Value
+type Reg []Value
 
 // Fill gives every lane the value.
-func (r *Reg) Fill(v Value) *Reg {
+func (r Reg) Fill(v Value) Reg {
 	for i := range r {
 		r[i] = v
 	}
@@ -31,90 +25,48 @@ type Block struct {
 	Order int
 }
 
-// Program is a function that is ready to run. It holds its own registers, so it runs one wave at a time.
-type Program struct {
-	Entry *Block
-	regs  []*Reg
-	blank []Value
-}
-
-// NewReg adds a register, which is undefined whenever a run starts.
-func (p *Program) NewReg(width int) *Reg {
-	p.regs, p.blank = append(p.regs, new(Reg)), append(p.blank, Junk(width))
-	return p.regs[len(p.regs)-1]
-}
-
-// Cause is why a program stopped early.
-type Cause uint8
-
-// The causes.
-const (
-	// Unsupported means that the interpreter lacks something.
-	Unsupported Cause = iota
-	// Undefined means that the program may do anything on these inputs.
-	Undefined
-	// Endless means that the steps ran out.
-	Endless
-	// Fault means that the program broke a rule of the machine.
-	Fault
-)
-
-// Stop is the error of a program that cannot be prepared or run to its end.
-type Stop struct {
-	Cause Cause
-	What  string
-}
-
-func (s *Stop) Error() string { return s.What }
-
-// Halt abandons the preparation or the run; Catch turns that into a value.
-func Halt(cause Cause, format string, args ...any) {
-	panic(&Stop{cause, fmt.Sprintf(format, args...)})
-}
-
-// Catch runs do, and gives the reason if it halts. A malformed program, whose operands do not fit its instructions,
-// makes the interpreter panic; that is reported as unsupported too.
-func Catch(do func()) (stop *Stop) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *Stop:
-			stop = cause
-		default:
-			stop = &Stop{Unsupported, fmt.Sprintf("a malformed instruction (%v)", cause)}
-		}
-	}()
-	do()
-	return nil
-}
-
 // Result is a value that a lane handed to the outside.
 type Result struct {
 	Name  string
 	Value Value
 }
 
-// Wave is one run of a program.
+// Wave is lanes that run a program together. A program holds its own registers, so waves that are under way at the
+// same time need one each.
 type Wave struct {
 	// Lanes are the numbers of the launched lanes, in ascending order.
 	Lanes []int
 	// Exec has a bit, by number, for each lane that is running.
-	Exec    uint64
-	Memory  *Memory
-	Results [MaxLanes][]Result
-	// Steps counts the instructions executed.
-	Steps int
+	Exec   uint64
+	Memory *Memory
+	// Group tells the workgroups of a launch apart, and Number its waves.
+	Group, Number int
+	// Results has a list for each of Lanes.
+	Results [][]Result
+	// Steps counts the instructions executed, and Limit bounds them.
+	Steps, Limit int
 	// OutOfRange says that a vector was indexed beyond its end.
 	OutOfRange bool
+	order
 
-	next    *Block
-	leaving bool
-	parked  []parked
+	// next, leaving and parked belong to the innermost call; diverged says that an outer one has lanes waiting.
+	next     *Block
+	leaving  bool
+	parked   []parked
+	diverged bool
+	ended    uint64
 }
 
 type parked struct {
 	at    *Block
 	lanes uint64
+}
+
+// NewWave gives a wave with all of the lanes running.
+func NewWave(lanes []int, m *Memory) *Wave {
+	w := &Wave{Lanes: lanes, Memory: m, Results: make([][]Result, len(lanes))}
+	w.Exec = w.Launched()
+	return w
 }
 
 // Launched has a bit for each launched lane.
@@ -137,7 +89,7 @@ func (w *Wave) Active() iter.Seq2[int, int] {
 }
 
 // Uniform is the value of the first running lane, marked wherever another has a different one.
-func (w *Wave) Uniform(r *Reg) Value {
+func (w *Wave) Uniform(r Reg) Value {
 	v, first := r[0], true
 	for i := range w.Active() {
 		if first {
@@ -151,7 +103,7 @@ func (w *Wave) Uniform(r *Reg) Value {
 }
 
 // Ballot has a bit for each running lane whose value is not zero, and a second mask for those where that is open.
-func (w *Wave) Ballot(r *Reg) (set, open uint64) {
+func (w *Wave) Ballot(r Reg) (set, open uint64) {
 	for i, lane := range w.Active() {
 		if !r[i].Bits.IsZero() {
 			set |= 1 << lane
@@ -166,7 +118,7 @@ func (w *Wave) Ballot(r *Reg) (set, open uint64) {
 func isBoolean(v Value) bool { return v.Defined() && v.Bits.Len() <= 1 }
 
 // Observe records a result of each running lane.
-func (w *Wave) Observe(name string, r *Reg) {
+func (w *Wave) Observe(name string, r Reg) {
 	for i := range w.Active() {
 		w.Results[i] = append(w.Results[i], Result{name, r[i]})
 	}
@@ -187,10 +139,22 @@ func (w *Wave) Branch(lanes uint64, to *Block) {
 	}
 }
 
+// End stops some of the running lanes for good, whatever calls they are in.
+func (w *Wave) End(lanes uint64) {
+	w.ended |= lanes
+	w.Exec &^= lanes
+	if w.Exec == 0 {
+		w.Jump(nil)
+	}
+}
+
+// Ended has a bit for each lane that End has stopped.
+func (w *Wave) Ended() uint64 { return w.ended }
+
 // Require halts the program that defines the allowed results, if it has reached undefined behaviour. The other one
 // goes on with its concrete bits.
 func (w *Wave) Require(ok bool, what string) {
-	if !ok && w.Memory.leads {
+	if !ok && w.Memory.Leads() {
 		Halt(Undefined, "%s", what)
 	}
 }
@@ -205,12 +169,14 @@ func (w *Wave) park(at *Block, lanes uint64) {
 	w.parked = append(w.parked, parked{at, lanes})
 }
 
-// Run executes the program for at most limit steps. Afterwards all launched lanes are running again.
-func (w *Wave) Run(p *Program, limit int) {
-	for i, r := range p.regs {
-		r.Fill(p.blank[i])
-	}
-	for b := p.Entry; b != nil; b = w.rejoin() {
+// Run executes from a block until all lanes have ended. Afterwards the launched lanes are running again.
+func (w *Wave) Run(entry *Block) {
+	w.run(entry)
+	w.Exec = w.Launched()
+}
+
+func (w *Wave) run(entry *Block) {
+	for b := entry; b != nil; b = w.rejoin() {
 		w.next, w.leaving = b.Next, false
 		for _, step := range b.Steps {
 			step(w)
@@ -218,12 +184,27 @@ func (w *Wave) Run(p *Program, limit int) {
 				break
 			}
 		}
-		if w.Steps += len(b.Steps) + 1; w.Steps > limit {
-			Halt(Endless, "no end after %d instructions", limit)
+		w.Steps += len(b.Steps) + 1
+		if w.Steps > w.Limit {
+			Halt(Endless, "it does not end in time")
 		}
 	}
-	w.Exec = w.Launched()
 }
+
+// call runs a function for the running lanes, which then go on together.
+func (w *Wave) call(entry *Block) {
+	exec := w.Exec
+	next, waiting := w.next, w.parked
+	diverged := w.diverged
+	w.parked, w.diverged = nil, w.apart()
+	w.run(entry)
+	w.next, w.parked = next, waiting
+	w.leaving, w.diverged = false, diverged
+	w.Exec = exec &^ w.ended
+}
+
+// apart reports whether some lanes wait at another place.
+func (w *Wave) apart() bool { return w.diverged || len(w.parked) > 0 }
 
 // rejoin picks the block to run next, and all the lanes that wait there.
 func (w *Wave) rejoin() *Block {

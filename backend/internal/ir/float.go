@@ -26,6 +26,9 @@ func FloatFromBits(t *Type, bits uint64) float64 {
 	if t.Bits >= 64 {
 		return math.Float64frombits(bits)
 	}
+	if single := math.Float32frombits(uint32(bits)); t.Kind == FloatKind && single == single {
+		return float64(single)
+	}
 	eBits, fBits := floatFormat(t)
 	sign := bits >> (eBits + fBits) & 1 << 63
 	exponent, fraction := int(bits>>fBits)&(1<<eBits-1), bits&(1<<fBits-1)
@@ -46,6 +49,9 @@ func FloatToBits(t *Type, v float64) uint64 {
 	bits := math.Float64bits(v)
 	if t.Bits >= 64 {
 		return bits
+	}
+	if t.Kind == FloatKind && math.Abs(v) <= math.MaxFloat32 {
+		return uint64(math.Float32bits(float32(v)))
 	}
 	eBits, fBits := floatFormat(t)
 	sign, infinity := bits>>63<<(eBits+fBits), uint64(1<<eBits-1)<<fBits

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
@@ -31,6 +30,8 @@ type args struct {
 	carry bool
 	clamp bool
 	lane  int
+	// table is the truth table of v_bitop3, or has a bit for each factor of a mixed dot product that is signed.
+	table uint64
 }
 
 // operation is what an ALU instruction computes for one lane, whatever its encoding.
@@ -95,14 +96,18 @@ var alu = sync.OnceValue(func() operations {
 	t.addComparisons()
 	t.addFloats()
 	t.addConversions()
+	t.addMedia()
 	return t
 })
 
-var formSuffixes = strings.NewReplacer("_gfx9", "", "_gfx11", "", "_pseudo", "", "_opsel", "", "_term", "", "_soft", "",
-	"_sideeffects", "", "_e32", "", "_e64", "", "_t16", "", "_fake16", "", "_NUM", "", "_mode", "", "_return", "")
-
-// operationName drops from an instruction's base name what only tells generations and uses apart.
-func operationName(info *isa.Info) string { return formSuffixes.Replace(info.Base) }
+// operationOf gives what an instruction computes for a lane, or for half of one if it is packed. It is nil for an
+// instruction that the table lacks.
+func operationOf(in *instr) *operation {
+	if rest, packed := strings.CutPrefix(in.name, "V_PK_"); packed && rest != "MOV_B32" {
+		return alu()["V_"+rest]
+	}
+	return alu()[in.name]
+}
 
 func (mode floatMode) keeps(k kind, output bool) bool {
 	bit := 0
@@ -163,12 +168,16 @@ func (mode floatMode) clampFloat(f float64) float64 {
 }
 
 // compute gives the result after the output modifier and the clamp.
-func (x *args) compute(omod int64) uint64 {
+func (x *args) compute(scale float64) uint64 {
 	k := x.result
 	if x.float != nil {
+		if x.mode.rounding != 0 {
+			interp.Halt(interp.Unsupported, "arithmetic that does not round to nearest")
+		}
 		f := x.float(x)
-		if omod != 0 {
-			f = k.format().Decode(x.encode(k, f)) * [...]float64{1, 2, 4, 0.5}[omod]
+		// The output modifier does nothing in IEEE mode, or where results may be denormal.
+		if scale != 0 && !x.mode.ieee && !x.mode.keeps(k, true) {
+			f = k.format().Decode(x.encode(k, f)) * scale
 		}
 		if x.clamp {
 			f = x.mode.clampFloat(f)

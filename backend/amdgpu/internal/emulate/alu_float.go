@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"sync"
 
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -31,13 +32,6 @@ func (x *args) extreme(f func(a, b float64) float64) float64 {
 		return math.NaN()
 	}
 	return f(x.x, x.y)
-}
-
-func median(a, b, c float64) float64 {
-	if a != a || b != b || c != c {
-		return interp.MinNum(interp.MinNum(a, b), c)
-	}
-	return max(min(a, b), min(max(a, b), c))
 }
 
 func fraction(f mir.FloatFormat, v float64) float64 {
@@ -88,7 +82,12 @@ func (t operations) addFloats() {
 	t.floats("V_MAX3_F#", three, func(x *args) float64 { return hi(x.extreme(hi), x.z) }, 16, 32)
 	t.floats("V_MINMAX_F#", three, func(x *args) float64 { return hi(x.extreme(lo), x.z) }, 16, 32)
 	t.floats("V_MAXMIN_F#", three, func(x *args) float64 { return lo(x.extreme(hi), x.z) }, 16, 32)
-	t.floats("V_MED3_F#", three, func(x *args) float64 { return median(x.x, x.y, x.z) }, 16, 32)
+	t.floats("V_MED3_F#", three, func(x *args) float64 {
+		if x.x != x.x || x.y != x.y || x.z != x.z {
+			return lo(x.extreme(lo), x.z)
+		}
+		return max(min(x.x, x.y), min(max(x.x, x.y), x.z))
+	}, 16, 32)
 	t.floats("V_MINIMUM_F# S_MINIMUM_F#", two, func(x *args) float64 { return min(x.x, x.y) }, anyFloat...)
 	t.floats("V_MAXIMUM_F# S_MAXIMUM_F#", two, func(x *args) float64 { return max(x.x, x.y) }, anyFloat...)
 	t.floats("V_MINIMUM3_F#", three, func(x *args) float64 { return min(x.x, x.y, x.z) }, 16, 32)
@@ -108,6 +107,11 @@ func (t operations) addFloats() {
 		t.floats(names, one, apply, 16, 64)
 		t.floats(names, one+" d", apply)
 	}
+	t.floats("V_RSQ_CLAMP_F#", one, func(x *args) float64 {
+		largest := x.result.format().Decode(x.layout().Inf - 1)
+		return max(min(1/math.Sqrt(x.x), largest), -largest)
+	}, 32, 64)
+	t.floats("V_TRIG_PREOP_F64", "f64=f64,u32", reduceAngle)
 	t.floats("V_FRACT_F#", one, func(x *args) float64 { return fraction(x.result.format(), x.x) }, anyFloat...)
 	t.floats("V_FREXP_MANT_F#", one, func(x *args) float64 { f, _ := math.Frexp(x.x); return f }, anyFloat...)
 	exponentOf := func(x *args) uint64 { _, e := math.Frexp(x.x); return uint64(e) }
@@ -117,6 +121,36 @@ func (t operations) addFloats() {
 	t.floats("V_DIV_SCALE_F#", three+" k", divScale, 32, 64)
 	t.floats("V_DIV_FMAS_F#", three+" K", divFMA, 32, 64)
 	t.floats("V_DIV_FIXUP_F#", three, divFixup, anyFloat...)
+}
+
+// twoOverPi is the first 1,200 bits of the fraction of 2/pi, by Machin's formula.
+var twoOverPi = sync.OnceValue(func() *big.Int {
+	const precision = 1280
+	one := new(big.Int).Lsh(big.NewInt(1), precision)
+	arctanOfInverse := func(n int64) *big.Int {
+		sum, power := new(big.Int), new(big.Int).Quo(one, big.NewInt(n))
+		for k := int64(1); power.Sign() != 0; k += 2 {
+			sum.Add(sum, new(big.Int).Quo(power, big.NewInt(k)))
+			power.Quo(power, big.NewInt(-n*n))
+		}
+		return sum
+	}
+	quarter := new(big.Int).Sub(new(big.Int).Lsh(arctanOfInverse(5), 2), arctanOfInverse(239))
+	return new(big.Int).Quo(new(big.Int).Lsh(one, 1200-1), quarter)
+})
+
+// reduceAngle gives the 53 bits of 2/pi that the nth step of reducing a large angle needs.
+func reduceAngle(x *args) float64 {
+	const kept = 53
+	exponent := x.exponent(x.a)
+	shift := int(x.b&31)*kept + max(exponent-1077, 0)
+	part := new(big.Int).Lsh(twoOverPi(), uint(shift))
+	part.Rsh(part, 1200-kept).And(part, big.NewInt(1<<kept-1))
+	scale := -kept - shift
+	if exponent >= 1968 {
+		scale += 128
+	}
+	return math.Ldexp(float64(part.Uint64()), scale)
 }
 
 // exponent is the biased exponent of a source's bits.
@@ -240,5 +274,10 @@ func (t operations) addConversions() {
 	t.ints("V_CVT_PK_F16_F32", "u32=f32,f32", func(x *args) uint64 {
 		return interp.Round(mir.Half, x.x) | interp.Round(mir.Half, x.y)<<16
 	})
+	t.ints("V_CVT_PK_BF16_F32", "u32=f32,f32", func(x *args) uint64 {
+		return interp.Round(mir.BFloat, x.x) | interp.Round(mir.BFloat, x.y)<<16
+	})
+	t.floats("V_CVT_F32_BF16", "f32=u16", func(x *args) float64 { return mir.BFloat.Decode(x.a) })
+	t.floats("V_CVT_OFF_F32_I4", "f32=i4", func(x *args) float64 { return float64(int64(x.a)) / 16 })
 	t.ints("V_PACK_B32_F16", "u32=f16,f16", func(x *args) uint64 { return x.a | x.b<<16 })
 }

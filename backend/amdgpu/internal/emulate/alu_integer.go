@@ -105,7 +105,7 @@ func (t operations) addArithmetic() {
 		named("V_MIN_?#", "?#=?#,?#", func(x *args) uint64 { return x.min(x.a, x.b) }, 16, 32)
 		named("V_MAX_?#", "?#=?#,?#", func(x *args) uint64 { return x.max(x.a, x.b) }, 16, 32)
 		named("S_MIN_?32", "?32=?32,?32 k", func(x *args) uint64 { x.carry = x.less(x.a, x.b); return x.min(x.a, x.b) })
-		named("S_MAX_?32", "?32=?32,?32 k", func(x *args) uint64 { x.carry = x.less(x.b, x.a); return x.max(x.a, x.b) })
+		named("S_MAX_?32", "?32=?32,?32 k", func(x *args) uint64 { x.carry = !x.less(x.a, x.b); return x.max(x.a, x.b) })
 		named("V_MIN3_?#", "?#=?#,?#,?#", func(x *args) uint64 { return x.min(x.min(x.a, x.b), x.c) }, 16, 32)
 		named("V_MAX3_?#", "?#=?#,?#,?#", func(x *args) uint64 { return x.max(x.max(x.a, x.b), x.c) }, 16, 32)
 		named("V_MED3_?#", "?#=?#,?#,?#", func(x *args) uint64 {
@@ -131,7 +131,8 @@ func (t operations) addArithmetic() {
 	t.ints("V_ADD3_U32", three, func(x *args) uint64 { return x.a + x.b + x.c })
 	t.ints("V_XAD_U32", three, func(x *args) uint64 { return x.a ^ x.b + x.c })
 	t.ints("V_ADD_LSHL_U32", three, func(x *args) uint64 { return (x.a + x.b) << x.shift(x.c) })
-	t.ints("V_LSHL_ADD_U#", "u#=u#,u32,u#", func(x *args) uint64 { return x.a<<x.shift(x.b) + x.c }, 32, 64)
+	t.ints("V_LSHL_ADD_U32", three, func(x *args) uint64 { return x.a<<x.shift(x.b) + x.c })
+	t.ints("V_LSHL_ADD_U64", "u64=u64,u32,u64", func(x *args) uint64 { return x.a<<(x.b&7) + x.c })
 	t.ints("V_SAD_U32", three, func(x *args) uint64 { return max(x.a, x.b) - min(x.a, x.b) + x.c })
 	for n := 1; n <= 4; n++ {
 		t.ints("S_LSHL"+strconv.Itoa(n)+"_ADD_U32", "u32=u32,u32 k", func(x *args) uint64 {
@@ -161,6 +162,7 @@ var logic = map[string]func(a, b uint64) uint64{
 	"OR": func(a, b uint64) uint64 { return a | b }, "NOR": func(a, b uint64) uint64 { return ^(a | b) },
 	"XOR": func(a, b uint64) uint64 { return a ^ b }, "XNOR": func(a, b uint64) uint64 { return ^(a ^ b) },
 	"ANDN2": func(a, b uint64) uint64 { return a &^ b }, "ORN2": func(a, b uint64) uint64 { return a | ^b },
+	"ANDN1": func(a, b uint64) uint64 { return b &^ a }, "ORN1": func(a, b uint64) uint64 { return b | ^a },
 }
 
 // position is a bit's, or all ones if there is no such bit.
@@ -198,6 +200,8 @@ func (t operations) addBitwise() {
 		return x.a ^ (x.a^x.b)*bit(x.carry)
 	}, 16, 32, 64)
 	t.ints("S_CSELECT_B#", "u#=u#,u# K", func(x *args) uint64 { return x.b ^ (x.a^x.b)*bit(x.carry) }, 32, 64)
+
+	t.ints("S_CMOV_B# S_CMOVK_I#", "u#=u#,u# K", func(x *args) uint64 { return x.b ^ (x.a^x.b)*bit(x.carry) }, 32, 64)
 
 	for name, f := range logic {
 		t.ints("V_"+name+"_B#", "u#=u#,u#", func(x *args) uint64 { return f(x.a, x.b) }, 16, 32)
@@ -242,6 +246,9 @@ func (t operations) addBitwise() {
 	t.ints("V_MBCNT_HI_U32_B32", "u32=u32,u32", func(x *args) uint64 { return ones(x.a<<32&(1<<x.lane-1)) + x.b })
 	t.ints("V_FFBL_B# S_FF1_I32_B#", "u32=u#", func(x *args) uint64 {
 		return position(bits.TrailingZeros64(x.a), x.a != 0)
+	}, 32, 64)
+	t.ints("S_FF0_I32_B#", "u32=u#", func(x *args) uint64 {
+		return position(bits.TrailingZeros64(^x.a), x.a != x.sources[0].mask())
 	}, 32, 64)
 	t.ints("V_FFBH_U# S_FLBIT_I32_B#", "u32=u#", func(x *args) uint64 {
 		return position(x.sources[0].width-bits.Len64(x.a), x.a != 0)

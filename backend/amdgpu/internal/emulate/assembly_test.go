@@ -4,9 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
 )
 
 func FuzzAssembly(f *testing.F) {
@@ -22,30 +24,31 @@ func FuzzAssembly(f *testing.F) {
 	} {
 		f.Add(".type f,@function\nf:\n" + line + "\n")
 	}
-	var machines []*machine
-	for _, cpu := range []string{"gfx900", "gfx1010", "gfx1200"} {
-		st, err := subtarget.New("amdgcn", cpu, "")
-		if err != nil {
-			f.Fatal(err)
-		}
-		machines = append(machines, newMachine(&launch{st: st, isa: isa.For(st), waveSize: st.WaveSize()}))
-	}
-	// Any text is read or refused, without a panic, and what is read names only registers that exist.
+	// Any text is read or refused, without a panic.
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, l := range ReadAssembly(text) {
-			for _, m := range machines {
-				for _, line := range l.lines {
-					m.line(line, map[string]*interp.Block{".LBB0_1": {}})
-					first, _, _ := strings.Cut(line, "::")
-					if in := m.parse(first, nil); in != nil {
-						for _, o := range in.named {
-							if o.kind == register && o.slot+o.dwords() > isa.NumSlots {
-								t.Errorf("%q names slot %d", line, o.slot)
-							}
-						}
-					}
+		for _, l := range ReadAssembly(text).Functions {
+			for _, cpu := range []string{"gfx600", "gfx900", "gfx1010", "gfx1200"} {
+				m := newMachine(newLaunch(emptyFunction(t, cpu), l))
+				if stop := interp.Catch(func() { m.assemble(l) }); stop != nil && strings.Contains(stop.What, "internal") {
+					t.Errorf("on %s: %s", cpu, stop.What)
 				}
 			}
 		}
 	})
+}
+
+func emptyFunction(t *testing.T, cpu string) *mir.Function {
+	module, err := ir.Parse("f.ll", []byte("define void @f() { ret void }"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return machineFunction(t, module.Functions[0], "amdgcn", cpu)
+}
+
+func machineFunction(t *testing.T, source *ir.Function, triple, cpu string) *mir.Function {
+	st, err := subtarget.New(triple, cpu, source.Attrs.Value("target-features"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &mir.Function{IR: source, Info: fn.NewInfo(source, st, &fn.Switches{}), Options: &mir.Options{}}
 }

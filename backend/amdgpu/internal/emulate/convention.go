@@ -1,9 +1,9 @@
 package emulate
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
@@ -16,7 +16,7 @@ type piece struct {
 	offset, width int
 	// extension is "zeroext", "signext" or empty for junk.
 	extension string
-	// It is in a register, as a lane mask if mask is set, or else at an address.
+	// It is in a register, as a lane mask if mask is set, or else at an offset in the stack or the kernel's arguments.
 	at      operand
 	mask    bool
 	address uint64
@@ -32,22 +32,31 @@ type parameter struct {
 	// A promise such as range or align limits the values.
 	attrs  ir.Attrs
 	pieces []piece
+	// One that is passed by reference has no pieces. It points to so many bytes at an offset, as a piece has.
+	referenced int
+	address    uint64
+}
+
+// signature is what decides a convention.
+type signature struct {
+	conv               ir.CallConv
+	params             []*ir.Param
+	result             *ir.Type
+	attrs, resultAttrs ir.Attrs
 }
 
 // convention says where a function's arguments and results are.
 type convention struct {
-	params  []parameter
-	results []piece
+	signature
+	params       []parameter
+	results      []piece
+	resultLeaves []interp.Type
+	// call is the instruction that it was worked out from, for a function that is defined elsewhere.
+	call *ir.Instr
 }
-
-func (l *launch) isShader() bool {
-	return l.fn.CallConv >= ir.CallAMDGPUVS && l.fn.CallConv <= ir.CallAMDGPUES && !l.isKernel()
-}
-
-func (l *launch) isCallable() bool { return !l.isShader() && !l.isKernel() }
 
 // split cuts a value into pieces of at most a register. 16-bit elements go in pairs, and narrower ones alone.
-func (l *launch) split(t *ir.Type, attrs ir.Attrs) (pieces []piece) {
+func (l *launch) split(t *ir.Type, attrs ir.Attrs, conv ir.CallConv) (pieces []piece) {
 	leaves, _ := interp.Leaves(l.fn.Module.Layout, t)
 	offset, extension := 0, ""
 	for _, name := range [...]string{"zeroext", "signext"} {
@@ -69,8 +78,7 @@ func (l *launch) split(t *ir.Type, attrs ir.Attrs) (pieces []piece) {
 				if leaf.Count == 1 && leaf.Bits < 32 {
 					p.extension = extension
 				}
-				p.mask = leaf.Size() == 1 && l.info.Switches.I1InSGPR && l.isCallable() &&
-					l.fn.CallConv != ir.CallAMDGPUGfx
+				p.mask = leaf.Size() == 1 && l.info.Switches.I1InSGPR && isPlainCall(conv)
 				pieces = append(pieces, p)
 			}
 		}
@@ -86,13 +94,6 @@ type pool struct {
 	masksFrom   int
 	vector, end int
 	stack       uint64
-}
-
-func span(from, to int) (numbers []int) {
-	for n := from; n < to; n++ {
-		numbers = append(numbers, n)
-	}
-	return numbers
 }
 
 // take places a piece in a scalar register if it is to and one is left, else in a vector register or on the stack.
@@ -114,66 +115,105 @@ func (p *pool) take(l *launch, piece *piece, scalar bool) {
 		piece.at = physical(isa.VGPR(p.vector, 1))
 		p.vector++
 	default:
-		piece.address = stackPointer + p.stack
+		piece.address = p.stack
 		p.stack += 4
 	}
 }
 
-// convention places the arguments and results. pixelInputs is the output's SPI_PS_INPUT_ADDR, or zero if unknown.
-func (l *launch) convention(pixelInputs int) *convention {
-	fn, c := l.fn, &convention{}
-	for _, p := range fn.Params {
-		if p.Attrs.Has("byval") || p.Attrs.Has("byref") || l.isKernel() && p.Attrs.Has("inreg") {
-			interp.Halt(interp.Unsupported, "an argument that is passed by reference or preloaded")
+func isPlainCall(conv ir.CallConv) bool {
+	return conv == ir.CallC || conv == ir.CallFast || conv == ir.CallCold
+}
+
+func (l *launch) newConvention(s signature) *convention {
+	c := &convention{signature: s}
+	for _, p := range s.params {
+		leaves, _ := interp.Leaves(l.fn.Module.Layout, p.Ty)
+		if len(leaves) == 0 {
+			interp.Halt(interp.Unsupported, "the type %s", p.Ty)
 		}
-		leaves, _ := interp.Leaves(fn.Module.Layout, p.Ty)
 		c.params = append(c.params,
-			parameter{name: p.String(), leaves: leaves, uniform: l.isKernel() || p.Attrs.Has("inreg"), attrs: p.Attrs})
-	}
-	arguments, results := pool{scalars: append(l.spareScalars(), span(16, 30)...), masksFrom: 16, end: 31},
-		pool{scalars: span(4, 30), end: 32}
-	switch {
-	case l.isKernel():
-		l.placeKernelArguments(c)
-		return c
-	case l.isShader():
-		arguments, results = pool{scalars: span(0, 44), end: 136}, pool{scalars: span(0, 44), end: 136}
-		if l.st.OS == subtarget.Mesa {
-			arguments.scalars = arguments.scalars[2:] // a pointer to Mesa's own buffer comes first
-		}
-		if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) &&
-			l.st.OS != subtarget.PAL {
-			arguments.scalars = arguments.scalars[2:] // and so does the base of the stack
-		}
-	case fn.CallConv == ir.CallAMDGPUGfx:
-		arguments, results.end = pool{scalars: span(4, 30), end: 32}, 136
-	case fn.CallConv != ir.CallC && fn.CallConv != ir.CallFast && fn.CallConv != ir.CallCold:
-		interp.Halt(interp.Unsupported, "the calling convention %d", fn.CallConv)
-	}
-	skipped := l.skippedInputs(&arguments, pixelInputs)
-	for i, p := range fn.Params {
-		if !skipped[p] {
-			c.params[i].pieces = l.split(p.Ty, p.Attrs)
-		}
-		for k := range c.params[i].pieces {
-			arguments.take(l, &c.params[i].pieces[k], c.params[i].uniform)
-		}
-	}
-	if fn.Sig.Elem.Kind != ir.VoidKind {
-		c.results = l.split(fn.Sig.Elem, fn.ResultAttrs)
-	}
-	for i := range c.results {
-		r := &c.results[i]
-		results.take(l, r, l.isShader() && !r.isFloat)
-		if r.at.kind == absent {
-			interp.Halt(interp.Unsupported, "a result that is returned through memory")
-		}
+			parameter{name: p.String(), leaves: leaves, uniform: p.Attrs.Has("inreg"), attrs: p.Attrs})
 	}
 	return c
 }
 
+// convention places the function's own arguments and results. pixelInputs is the output's SPI_PS_INPUT_ADDR, or zero
+// if that is not known.
+func (l *launch) convention(pixelInputs int) *convention {
+	fn := l.fn
+	s := signature{
+		conv: fn.CallConv, params: fn.Params, result: fn.Sig.Elem, attrs: fn.Attrs, resultAttrs: fn.ResultAttrs,
+	}
+	if l.isCallable() {
+		return l.callable(s)
+	}
+	c := l.newConvention(s)
+	if l.isKernel() {
+		l.placeKernelArguments(c)
+		return c
+	}
+	arguments, results := pool{scalars: span(0, 44), end: 136}, pool{scalars: span(0, 44), end: 136}
+	if l.st.OS == subtarget.Mesa {
+		arguments.scalars = arguments.scalars[2:] // a pointer to Mesa's own buffer comes first
+	}
+	if l.st.Has(subtarget.FlatScratchEnabled) && !l.st.Has(subtarget.ArchitectedFlatScratch) &&
+		l.st.OS != subtarget.PAL {
+		arguments.scalars = arguments.scalars[2:] // and so does the base of the stack
+	}
+	skipped := l.skippedInputs(&arguments, pixelInputs)
+	l.place(c, &arguments, &results, skipped)
+	return c
+}
+
+// callable places the arguments and results of a function that is called.
+func (l *launch) callable(s signature) *convention {
+	arguments := pool{scalars: append(l.spareScalars(s.attrs), span(16, 30)...), masksFrom: 16, end: 31}
+	results := pool{scalars: span(4, 30), end: 32}
+	if s.conv == ir.CallAMDGPUGfx {
+		arguments, results.end = pool{scalars: span(4, 30), end: 32}, 136
+	} else if !isPlainCall(s.conv) {
+		interp.Halt(interp.Unsupported, "the calling convention %d", s.conv)
+	}
+	c := l.newConvention(s)
+	l.place(c, &arguments, &results, nil)
+	return c
+}
+
+func (l *launch) place(c *convention, arguments, results *pool, skipped map[*ir.Param]bool) {
+	layout := l.fn.Module.Layout
+	for i, formal := range c.signature.params {
+		p := &c.params[i]
+		if a, byValue := formal.Attrs.Get("byval"); byValue {
+			align := max(formal.Attrs.Int("align"), 4)
+			if !formal.Attrs.Has("align") {
+				align = max(uint64(layout.Align(a.Type)), 4)
+			}
+			p.referenced, p.address = max(layout.AllocSize(a.Type), 4), (arguments.stack+align-1)&^(align-1)
+			arguments.stack = p.address + uint64(p.referenced+3)&^3
+			continue
+		}
+		if !skipped[formal] {
+			p.pieces = l.split(formal.Ty, formal.Attrs, c.conv)
+		}
+		for k := range p.pieces {
+			arguments.take(l, &p.pieces[k], p.uniform)
+		}
+	}
+	if c.result.Kind != ir.VoidKind {
+		c.results = l.split(c.result, c.resultAttrs, c.conv)
+		c.resultLeaves, _ = interp.Leaves(layout, c.result)
+	}
+	for i := range c.results {
+		r := &c.results[i]
+		results.take(l, r, !isPlainCall(c.conv) && c.conv != ir.CallAMDGPUGfx && !r.isFloat)
+		if r.at.kind == absent {
+			interp.Halt(interp.Unsupported, "a result that is returned through memory")
+		}
+	}
+}
+
 // spareScalars lists the registers below s16 whose inputs a callable function does without.
-func (l *launch) spareScalars() (spare []int) {
+func (l *launch) spareScalars(attrs ir.Attrs) (spare []int) {
 	if l.st.Has(subtarget.FlatScratchEnabled) {
 		spare = span(0, 4)
 	}
@@ -182,7 +222,7 @@ func (l *launch) spareScalars() (spare []int) {
 		"dispatch-id",
 		"workgroup-id-x", "workgroup-id-y", "workgroup-id-z", "lds-kernel-id",
 	} {
-		if l.fn.Attrs.Has("amdgpu-no-" + input) {
+		if attrs.Has("amdgpu-no-" + input) {
 			spare = append(spare, 4+i)
 		}
 	}
@@ -247,87 +287,27 @@ func (l *launch) placeKernelArguments(c *convention) {
 		start = 36 // the sizes of the grid come first
 	}
 	for i, p := range l.fn.Params {
-		size = (size + layout.Align(p.Ty) - 1) &^ (layout.Align(p.Ty) - 1)
-		leaves, offsets := interp.Leaves(layout, p.Ty)
-		at := 0
-		for k, leaf := range leaves {
-			c.params[i].pieces = append(c.params[i].pieces,
-				piece{offset: at, width: leaf.Size(), address: kernelArguments + uint64(start+size+offsets[k])})
-			at += leaf.Size()
+		t, align := p.Ty, layout.Align(p.Ty)
+		a, byReference := p.Attrs.Get("byref")
+		if byReference {
+			t, align = a.Type, cmp.Or(int(p.Attrs.Int("align")), layout.Align(a.Type))
 		}
-		size += layout.AllocSize(p.Ty)
-	}
-	align := 4 << bit(l.st.OS == subtarget.HSA)
-	l.kernargEnd = uint64(start + (size+align-1)&^(align-1))
-}
-
-// draw gives an argument, which is poison where it breaks a promise.
-func (p *parameter) draw(in *interp.Inputs) *interp.Reg {
-	r := new(interp.Reg)
-	for i := range r {
-		r[i] = r[0]
-		if i > 0 && p.uniform {
-			continue
-		}
-		parts := make([]interp.Value, len(p.leaves))
-		for k, leaf := range p.leaves {
-			parts[k] = in.Draw(leaf)
-		}
-		r[i] = interp.Concat(parts...)
-		if a, ok := p.attrs.Get("range"); ok && r[i].Width() <= 64 && p.leaves[0].Count == 1 {
-			size := interp.Word(r[i].Width(), a.Hi.Bits-a.Lo.Bits).Uint()
-			r[i] = interp.Word(r[i].Width(), a.Lo.Bits+r[i].Uint()%max(size, 1))
-		}
-		if align := p.attrs.Int("align"); align > 1 && r[i].Width() <= 64 {
-			r[i] = interp.Word(r[i].Width(), r[i].Uint()&^(align-1))
-		}
-		if p.attrs.Has("nofpclass") {
-			r[i] = finite(r[i], p.leaves[0])
-		}
-	}
-	return r
-}
-
-// finite replaces the elements that are not normal numbers, which nofpclass may rule out.
-func finite(v interp.Value, t interp.Type) interp.Value {
-	l := interp.LayoutOf(t.Format())
-	for i := range t.Count {
-		if exponent := v.Slice(i*t.Bits, t.Bits).Uint() & l.Inf; exponent == 0 || exponent == l.Inf {
-			v = v.Insert(i*t.Bits, interp.Word(t.Bits, t.Format().Encode(1)))
-		}
-	}
-	return v
-}
-
-// of gives a piece of a value as it stands in its register.
-func (p *piece) of(v interp.Value) interp.Value {
-	v = v.Slice(p.offset, p.width)
-	if p.extension != "" && !p.mask {
-		return v.Extend(32, p.extension == "signext")
-	}
-	return v
-}
-
-// pass puts an argument in its places.
-func (m *machine) pass(p *parameter, r *interp.Reg) {
-	for _, piece := range p.pieces {
-		var part interp.Reg
-		for i := range part {
-			part[i] = piece.of(r[i])
-		}
-		switch {
-		case piece.mask:
-			set, _ := m.w.Ballot(&part)
-			m.preset(piece.at, interp.Word(m.waveSize, set|m.seed&^m.w.Exec))
-		case piece.at.kind == register:
-			m.presetLanes(piece.at, &part)
-		case m.isKernel():
-			m.w.Memory.Preset(m.Resolve(addrspace.Constant, piece.address, 0),
-				part[0].Extend((piece.width+7)&^7, false))
-		default:
-			for i, lane := range m.w.Lanes {
-				m.w.Memory.Preset(m.Resolve(addrspace.Private, piece.address, lane), part[i].Resize(32))
+		size = (size + align - 1) &^ (align - 1)
+		param := &c.params[i]
+		param.uniform = true
+		if byReference {
+			param.referenced, param.address = max(layout.AllocSize(t), 1), uint64(start+size)
+		} else {
+			leaves, offsets := interp.Leaves(layout, t)
+			at := 0
+			for k, leaf := range leaves {
+				param.pieces = append(param.pieces,
+					piece{offset: at, width: leaf.Size(), address: uint64(start + size + offsets[k])})
+				at += leaf.Size()
 			}
 		}
+		size += layout.AllocSize(t)
 	}
+	align := 4 << bit(l.st.OS == subtarget.HSA)
+	l.explicitBytes, l.kernargEnd = size, uint64(start+(size+align-1)&^(align-1))
 }

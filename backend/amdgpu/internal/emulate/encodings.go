@@ -2,10 +2,10 @@ package emulate
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
@@ -13,9 +13,9 @@ import (
 // encoded turns an immediate, as assembly spells it, into the bits that a source of the kind reads.
 func encoded(o operand, k kind) operand {
 	switch {
-	case o.kind == realImmediate && k.width == 64 && o.real == 0.15915494:
+	case o.kind == realImmediate && k.width == 64 && o.real == inverseTwoPi:
 		o.imm = 0x3fc45f306dc9c882
-	case o.kind == realImmediate && o.real == 0.15915494 && (k.width == 32 || !k.isFloat()):
+	case o.kind == realImmediate && o.real == inverseTwoPi && (k.width == 32 || !k.isFloat()):
 		o.imm = 0x3e22f983
 	case o.kind == realImmediate && k.width < 32 && !k.isFloat():
 		o.imm = int64(math.Float32bits(float32(o.real)))
@@ -37,123 +37,109 @@ func withSign(v uint64, width int, abs, neg bool) uint64 {
 	return v
 }
 
-// selection gives the offset and the width of a part that SDWA names.
-func selection(sel int64) (offset, width int) {
-	switch {
-	case sel == isa.SelDword:
-		return 0, 32
-	case sel >= isa.SelWord0:
-		return 16 * int(sel-isa.SelWord0), 16
-	}
-	return 8 * int(sel), 8
-}
-
 // source gives the reader of source i with its modifiers.
 func (m *machine) source(in *instr, i int, k kind) func(lane int) uint64 {
 	o := encoded(in.sources[i], k)
-	if in.info.Encoding == isa.VOP3P && strings.HasPrefix(in.name, "V_DOT2") && i < 2 {
+	if in.unit == packedALU && strings.HasPrefix(in.name, "V_DOT2") && i < 2 {
 		if strings.HasSuffix(in.name, "F16") {
 			o = encoded(in.sources[i], kind{'f', 16})
 		}
 		return func(lane int) uint64 {
 			v := m.read(o, lane)
-			return o.half(v, 0, 16) | o.half(v, 1, 16)<<16
+			return o.half(v, false, 16) | o.half(v, true, 16)<<16
 		}
 	}
-	offset := 0
-	width := 64
-	extends := false
-	if sel := [...]operand{in.named[isa.Src0Sel], in.named[isa.Src1Sel], {}}[i]; sel.kind != absent {
-		offset, width = selection(sel.imm)
-		extends = o.mods&modSext != 0
-		if !k.isFloat() && in.name != "V_CNDMASK_B32" {
-			extends, o.mods = extends || o.mods&isa.ModSext != 0, 0
+	part := field{0, 64}
+	if in.sdwa != nil && in.sdwa.sources[i].width != 0 {
+		part = in.sdwa.sources[i]
+	} else if k.width == 16 && o.mods&fromHigh != 0 && o.width != 16 {
+		part.offset = 16
+	}
+	if strings.Contains(in.name, "_IU") {
+		o.mods = 0
+	}
+	if part.width == 64 && o.mods&^highFromHigh == 0 && o.width == 32 && o.kind == register {
+		// Most sources are one plain register.
+		return func(lane int) uint64 {
+			m.arrived(o.slot, "reads")
+			w := m.peek(o.slot, lane)
+			m.tainted = m.tainted || w.undef != 0
+			return uint64(w.bits)
 		}
-	} else if k.width == 16 && o.mods&isa.ModOpSel0 != 0 && o.width != 16 {
-		offset = 16
 	}
 	return func(lane int) uint64 {
-		v := m.read(o, lane) >> offset & (1<<width - 1)
-		if extends {
-			v = signExtend(v, width)
+		v := m.read(o, lane) >> part.offset & (1<<part.width - 1)
+		if o.mods&extended != 0 {
+			v = signExtend(v, part.width)
 		}
-		return withSign(v, k.width, o.mods&isa.ModAbs != 0, o.mods&isa.ModNeg != 0)
+		return withSign(v, k.width, o.mods&absolute != 0, o.mods&negated != 0)
 	}
 }
 
 // sink gives the writer of a result, which knows what becomes of the rest of the register.
-func (m *machine) sink(in *instr, to operand, k kind) func(lane int, v uint64) {
-	offset := 0
-	width := k.width
-	unused := int64(isa.UnusedPad)
+func (m *machine) sink(in *instr, k kind) func(lane int, v uint64) {
+	to, old := in.result, in.previous()
+	part, others := field{0, k.width}, zeroed
 	switch {
-	case in.has(isa.DstSel):
-		offset, width = selection(in.flag(isa.DstSel))
-		unused = in.flag(isa.DstUnused)
+	case in.sdwa != nil && in.sdwa.result.width != 0:
+		part, others = in.sdwa.result, in.sdwa.rest
 	case k.width != 16 || !m.isVector(to) || to.width == 16:
-	case in.sources[0].mods&isa.ModDstOpSel != 0 && in.info.Encoding == isa.VOP3:
-		offset, unused = 16, isa.UnusedPreserve
-	case m.st.Gen >= subtarget.GFX10 || in.info.HasOperand(isa.OpSel):
-		unused = isa.UnusedPreserve
+	case in.toHighHalf:
+		part.offset, others = 16, preserved
+	case in.keepsHalf:
+		others = preserved
 	}
-	old := to
-	if in.has(isa.Old) {
-		old = in.named[isa.Old]
-	}
+	mask := uint64(1)<<part.width - 1
 	return func(lane int, v uint64) {
-		v &= 1<<width - 1
-		switch unused {
-		case isa.UnusedSext:
-			v = signExtend(v, width) << offset
-		case isa.UnusedPreserve:
-			v = v<<offset | uint64(m.peek(old.slot, lane).bits)&^((1<<width-1)<<offset)
-		default:
-			v <<= offset
+		v &= mask
+		switch others {
+		case signExtended:
+			v = signExtend(v, part.width) << part.offset
+		case preserved:
+			v = v<<part.offset | uint64(m.peek(old.slot, lane).bits)&^(mask<<part.offset)
+		case zeroed:
+			v <<= part.offset
 		}
 		m.write(to, lane, v)
 	}
 }
 
-func (in *instr) destination() operand {
-	if in.has(isa.VDst) {
-		return in.named[isa.VDst]
-	}
-	return in.named[isa.SDst]
-}
-
 // arithmetic compiles an instruction whose operation is in the table.
 func (m *machine) arithmetic(in *instr) func() {
-	if rest, packed := strings.CutPrefix(in.name, "V_PK_"); packed {
-		return m.packed(in, alu()["V_"+rest])
-	}
-	o := alu()[in.name]
+	o := operationOf(in)
 	if o == nil || len(in.sources) < len(o.sources) {
 		return nil
 	}
-	if in.info.Encoding == isa.SOPK {
-		last := &in.sources[len(in.sources)-1]
+	if strings.HasPrefix(in.name, "V_PK_") {
+		return m.packed(in, o)
+	}
+	if in.short {
+		last := &in.sources[slices.IndexFunc(in.sources, func(o operand) bool { return o.kind != register })]
 		last.imm &= 0xffff
 		if !strings.HasSuffix(in.name, "U32") {
 			last.imm = int64(int16(last.imm))
 		}
 	}
-	x, omod := &args{operation: o, clamp: in.flag(isa.Clamp) != 0}, in.flag(isa.OMod)
+	x := &args{operation: o, clamp: in.clamp, table: uint64(in.number("bitop3"))}
+	if strings.Contains(in.name, "_IU") {
+		x.table = bit(in.sources[0].mods&negated != 0) | bit(in.sources[1].mods&negated != 0)<<1
+	}
 	sources := make([]func(int) uint64, len(o.sources))
 	for i, k := range o.sources {
 		sources[i] = m.source(in, i, k)
 	}
 	sink := func(int, uint64) {}
 	if o.result.width > 0 {
-		sink = m.sink(in, in.destination(), o.result)
+		sink = m.sink(in, o.result)
 	}
 	one := func(lane int) {
 		x.mode, x.lane = m.mode, lane
 		for i, read := range sources {
 			x.set(i, read(lane))
 		}
-		sink(lane, x.compute(omod))
+		sink(lane, x.compute(in.scale))
 	}
-	if in.info.Has(isa.SALU) || o.result.width > 0 && !m.isVector(in.destination()) {
+	if in.unit == scalarALU || o.result.width > 0 && !m.isVector(in.result) {
 		scc := physical(isa.SCC)
 		return func() {
 			x.carry = o.carryIn && m.read(scc, 0) != 0
@@ -178,8 +164,8 @@ func (m *machine) lanewiseWithCarry(in *instr, x *args, one func(lane int)) func
 	if len(in.sources) > len(x.sources) {
 		carryIn = in.sources[len(x.sources)]
 	}
-	if in.has(isa.SDst) {
-		carryOut = in.named[isa.SDst]
+	if in.carry.kind != absent {
+		carryOut = in.carry
 	}
 	return func() {
 		var carries, results uint64
@@ -201,20 +187,21 @@ func (m *machine) lanewiseWithCarry(in *instr, x *args, one func(lane int)) func
 }
 
 // half gives what the low or the high half of a packed operation reads of a source with the value v.
-func (o operand) half(v uint64, half, width int) uint64 {
-	if o.mods&(isa.ModOpSel0<<half) != 0 {
+func (o operand) half(v uint64, high bool, width int) uint64 {
+	selector, negation := fromHigh, negated
+	if high {
+		selector, negation = highFromHigh, highNegated
+	}
+	if o.mods&selector != 0 {
 		v >>= width
 	}
-	return withSign(v&(1<<width-1), width, false, o.mods&(isa.ModNeg<<half) != 0)
+	return withSign(v&(1<<width-1), width, false, o.mods&negation != 0)
 }
 
 // packed compiles an instruction that applies an operation to both halves of its sources.
 func (m *machine) packed(in *instr, o *operation) func() {
-	if o == nil || len(in.sources) < len(o.sources) {
-		return nil
-	}
-	x := &args{operation: o, clamp: in.flag(isa.Clamp) != 0}
-	to := in.destination()
+	x := &args{operation: o, clamp: in.clamp}
+	to := in.result
 	width := o.result.width
 	for i, k := range o.sources {
 		in.sources[i] = encoded(in.sources[i], k)
@@ -225,7 +212,7 @@ func (m *machine) packed(in *instr, o *operation) func() {
 			var result uint64
 			for half := range 2 {
 				for i := range o.sources {
-					x.set(i, in.sources[i].half(m.read(in.sources[i], lane), half, width))
+					x.set(i, in.sources[i].half(m.read(in.sources[i], lane), half == 1, width))
 				}
 				result |= x.compute(0) << (half * width)
 			}
@@ -238,23 +225,23 @@ func (m *machine) packed(in *instr, o *operation) func() {
 func mixed(operation string, resultShift int) special {
 	return func(m *machine, in *instr) func() {
 		x := &args{operation: alu()[operation]}
-		to := in.destination()
+		to := in.result
 		half := kind{'f', 16}
 		return func() {
 			x.mode = m.mode
 			for lane := range m.running() {
 				for i, from := range in.sources[:3] {
 					v := m.read(encoded(from, kind{'f', 32}), lane)
-					if from.mods&isa.ModOpSel1 != 0 {
+					if from.mods&highFromHigh != 0 {
 						v = m.read(encoded(from, half), lane)
-						if from.mods&isa.ModOpSel0 != 0 {
+						if from.mods&fromHigh != 0 {
 							v >>= 16
 						}
 						v = interp.Round(mir.Single, mir.Half.Decode(v&0xffff))
 					}
-					x.set(i, withSign(v, 32, from.mods&isa.ModAbs != 0, from.mods&isa.ModNeg != 0))
+					x.set(i, withSign(v, 32, from.mods&(absolute|highNegated) != 0, from.mods&negated != 0))
 				}
-				x.clamp = in.flag(isa.Clamp) != 0
+				x.clamp = in.clamp
 				v := x.compute(0)
 				if resultShift >= 0 {
 					v = interp.Round(mir.Half, mir.Single.Decode(v))<<resultShift |

@@ -28,6 +28,12 @@ var instructionFor = map[string]string{
 	"frexp.exp": "V_FREXP_EXP_I32_F#",
 	"div.fmas":  "V_DIV_FMAS_F#", "div.fixup": "V_DIV_FIXUP_F#", "div.scale": "V_DIV_SCALE_F#",
 	"sin": "V_SIN_F#", "cos": "V_COS_F#", "exp2": "V_EXP_F#", "log": "V_LOG_F#", "fmed3": "V_MED3_F#",
+	"trig.preop": "V_TRIG_PREOP_F64", "lerp": "V_LERP_U8", "msad.u8": "V_MSAD_U8",
+	"sad.u8": "V_SAD_U8", "sad.hi.u8": "V_SAD_HI_U8", "sad.u16": "V_SAD_U16",
+	"cubeid": "V_CUBEID_F32", "cubesc": "V_CUBESC_F32", "cubetc": "V_CUBETC_F32", "cubema": "V_CUBEMA_F32",
+	"sudot4": "V_DOT4_I32_IU8", "sudot8": "V_DOT8_I32_IU4", "bitop3": "V_BITOP3_B#", "fma.legacy": "V_FMA_LEGACY_F#",
+	"cvt.pknorm.i16": "V_CVT_PKNORM_I16_F32", "cvt.pknorm.u16": "V_CVT_PKNORM_U16_F32",
+	"s.wqm": "S_WQM_B#", "s.quadmask": "S_QUADMASK_B#", "s.bitreplicate": "S_BITREPLICATE_B64_B32",
 
 	"G_AMDGPU_FFBH_U32": "S_FLBIT_I32_B#", "G_AMDGPU_FFBL_B32": "S_FF1_I32_B#", "G_AMDGPU_RCP_IFLAG": "V_RCP_F#",
 	"G_AMDGPU_CVT_F32_UBYTE0": "V_CVT_F32_UBYTE0", "G_AMDGPU_CVT_F32_UBYTE1": "V_CVT_F32_UBYTE1",
@@ -41,17 +47,25 @@ var instructionFor = map[string]string{
 // viaInstruction applies an operation. An operand after its sources is its carry or its clamp.
 func (m *machine) viaInstruction(o *interp.Op, name string) interp.Step {
 	operation := alu()[strings.Replace(name, "#", strconv.Itoa(o.Src[0].Size()), 1)]
+	if name == "V_FREXP_EXP_I32_F#" && o.Src[0].Size() == 16 {
+		operation = alu()["V_FREXP_EXP_I16_F16"]
+	}
 	if operation == nil || operation.result.width != 0 && operation.result.width != o.Dst[0].Size() {
 		return nil
 	}
-	in := o.In
-	if name == "V_DIV_SCALE_F#" {
+	in, x := o.In, &args{operation: operation}
+	switch last := len(operation.sources) - 1; {
+	case name == "V_DIV_SCALE_F#":
 		// The intrinsic has the numerator, the denominator, and which of them to scale.
-		in = []*interp.Reg{o.In[bit(o.Imm(2) == 0)], o.In[1], o.In[0]}
-	} else if last := len(operation.sources) - 1; o.Src[last].Size() < operation.sources[last].width {
+		in = []interp.Reg{o.In[bit(o.Imm(2) == 0)], o.In[1], o.In[0]}
+	case strings.Contains(name, "_IU"):
+		// Each factor follows whether it is signed.
+		in, x.table = []interp.Reg{o.In[1], o.In[3], o.In[4], o.In[5]}, bit(o.Imm(0) != 0)|bit(o.Imm(2) != 0)<<1
+	case name == "V_BITOP3_B#":
+		in, x.table = in[:3], uint64(o.Imm(3))
+	case o.Src[last].Size() < operation.sources[last].width:
 		return nil
 	}
-	x := &args{operation: operation}
 	return func(w *interp.Wave) {
 		for i, lane := range w.Active() {
 			x.mode, x.lane = m.mode, lane
@@ -69,6 +83,8 @@ func (m *machine) viaInstruction(o *interp.Op, name string) interp.Step {
 					}
 				}
 			}
+			// The scalar and the vector unit differ on a field beyond the register.
+			loose = loose || strings.HasPrefix(name, "V_BFE") && max(x.b, x.c) >= 32
 			v, last := x.compute(0), len(o.Out)-1
 			if k := x.result; k.isFloat() {
 				loose = loose || m.unsure(o, k, v) || interp.LayoutOf(k.format()).IsNaN(v)
@@ -102,12 +118,12 @@ func estimate(name string) interp.Rule {
 	}.Rule()
 }
 
-// given is a value that the launch fixes.
-func given(f func(lane int) uint64) interp.Rule {
+// perLane is a value that the launch fixes.
+func perLane(f func(lane int) uint64) interp.Rule {
 	return func(e *interp.Element) interp.Value { return interp.Word(e.Width, f(e.Lane)) }
 }
 
-func fixed(v uint64) interp.Rule { return given(func(int) uint64 { return v }) }
+func fixed(v uint64) interp.Rule { return perLane(func(int) uint64 { return v }) }
 
 func inAperture(aperture uint64) interp.Rule {
 	return func(e *interp.Element) interp.Value {
@@ -154,17 +170,27 @@ func (m *machine) rule(o *interp.Op, name string) interp.Rule {
 		return inAperture(localAperture)
 	case "is.private":
 		return inAperture(privateAperture)
+	case "wqm", "softwqm", "wwm", "strict.wwm", "strict.wqm":
+		return func(e *interp.Element) interp.Value { return e.A }
+	case "s.memtime", "s.memrealtime", "s.getreg", "s.getpc":
+		return func(e *interp.Element) interp.Value { return interp.Junk(e.Width) }
+	case "ps.live", "live.mask":
+		return fixed(1)
 	case "wavefrontsize":
 		return fixed(uint64(m.waveSize))
 	}
-	if !m.launched {
+	if !m.launched || m.isShader() {
 		return nil
+	}
+	// A kernel is given the first ID of each kind in any case.
+	if m.fn.Attrs.Has("amdgpu-no-"+strings.ReplaceAll(name, ".", "-")) && (axis != 0 || !m.isKernel()) {
+		return func(e *interp.Element) interp.Value { return interp.Junk(e.Width).PoisonIf(true) }
 	}
 	switch name {
 	case "workitem.id.x", "workitem.id.y", "workitem.id.z":
-		return given(func(lane int) uint64 { return m.workItem(axis, lane) })
+		return perLane(func(lane int) uint64 { return m.workItem(axis, lane) })
 	case "workgroup.id.x", "workgroup.id.y", "workgroup.id.z":
-		return given(func(int) uint64 { return m.group[axis] })
+		return perLane(func(int) uint64 { return m.workGroup()[axis] })
 	case "dispatch.id":
 		return fixed(dispatchID)
 	case "dispatch.ptr":
@@ -174,10 +200,7 @@ func (m *machine) rule(o *interp.Op, name string) interp.Rule {
 	case "kernarg.segment.ptr":
 		return fixed(kernelArguments * bit(m.isKernel()))
 	case "implicitarg.ptr":
-		if m.isKernel() {
-			return fixed(kernelArguments + m.kernargEnd)
-		}
-		return fixed(implicitArguments)
+		return fixed(m.implicitAddress())
 	}
 	return nil
 }
@@ -196,7 +219,7 @@ func (m *machine) cast(o *interp.Op) interp.Rule {
 		f = func(p uint64) uint64 { return uint64(m.info.HighAddressBits)<<32 | p }
 	case from.Space == addrspace.Flat && apertures[to.Space] != 0:
 		f = func(p uint64) uint64 { return p - bit(p == 0) }
-	case to.Space == addrspace.Flat && apertures[from.Space] != 0 && m.st.Has(subtarget.ApertureRegs):
+	case to.Space == addrspace.Flat && apertures[from.Space] != 0 && (m.st.Has(subtarget.ApertureRegs) || m.launched):
 		f = func(p uint64) uint64 { return (apertures[from.Space]<<32 | p) * bit(p != 0xffffffff) }
 	default:
 		return nil
@@ -204,24 +227,62 @@ func (m *machine) cast(o *interp.Op) interp.Rule {
 	return func(e *interp.Element) interp.Value { return interp.Word(e.Width, f(e.A.Uint())).Unless(!e.Defined()) }
 }
 
-// withoutEffect lists the intrinsics that only affect timing or other waves.
-var withoutEffect = []string{
-	"s.sleep", "s.barrier", "wave.barrier", "sched.barrier", "s.setprio", "s.nop", "s.barrier.signal", "s.barrier.wait",
+// withoutEffect lists the intrinsics that only affect timing or caches.
+var withoutEffect = strings.Fields(`s.sleep wave.barrier sched.barrier sched.group.barrier iglp.opt s.setprio s.nop
+	s.waitcnt s.wait.loadcnt s.wait.storecnt s.wait.dscnt s.wait.kmcnt s.wait.expcnt s.wait.samplecnt s.wait.bvhcnt
+	s.dcache.inv s.dcache.inv.vol s.dcache.wb buffer.wbinvl1 buffer.wbinvl1.vol buffer.wbinvl1.sc s.incperflevel
+	s.decperflevel`)
+
+// makeDescriptor puts together a base, a stride, a count of records and flags.
+func makeDescriptor(o *interp.Op) interp.Step {
+	if o.Dst[0].Size() != 128 {
+		return nil
+	}
+	return func(w *interp.Wave) {
+		for i := range w.Active() {
+			o.Out[0][i] = interp.Concat(o.In[0][i].Slice(0, 48), o.In[1][i], o.In[2][i].Slice(0, 32), o.In[3][i])
+		}
+	}
 }
 
 // Operation gives the step of an intrinsic or of one of the target's generic instructions, or nil.
 func (m *machine) Operation(o *interp.Op) interp.Step {
 	name := strings.TrimPrefix(o.Name, "amdgcn.")
+	if longer := name + "." + o.Next; instructionFor[longer] != "" || interpolations[longer] != "" {
+		name = longer
+	}
 	var rule interp.Rule
 	switch {
 	case o.Code == op.G_ADDRSPACE_CAST:
 		rule = m.cast(o)
+	case o.Code == op.G_FENCE:
+		return m.fence(o)
+	case o.Name == interp.InlineAsm:
+		return m.inlineAssembly(o)
 	case name == o.Name && !strings.HasPrefix(name, "G_"):
 		return nil
 	case instructionFor[name] != "":
 		return m.viaInstruction(o, instructionFor[name])
 	case slices.Contains(withoutEffect, name):
 		return func(*interp.Wave) {}
+	case name == "s.barrier" || name == "s.barrier.signal" || name == "s.barrier.wait":
+		return m.barrierIntrinsic(o, name)
+	case name == "addrspacecast.nonnull":
+		rule = m.cast(o)
+	case name == "s.setreg":
+		return m.setRegisterIntrinsic(o)
+	case name == "s.sendmsg" || name == "s.sendmsghalt":
+		return m.message(o)
+	case name == "exp" || name == "exp.compr":
+		return m.export(o, name == "exp.compr")
+	case interpolations[name] != "":
+		return m.interpolation(o, name)
+	case strings.HasPrefix(name, "image."):
+		return m.image(o, name)
+	case hasAnyPrefix(name, "mfma.", "smfmac.", "wmma.", "swmmac."):
+		return m.matrix(o, name)
+	case name == "make.buffer.rsrc":
+		return makeDescriptor(o)
 	case strings.Contains(strings.ToLower(name), "buffer"):
 		return m.buffer(o, name)
 	case name == "G_AMDGPU_ATOMIC_CMPXCHG":
@@ -242,8 +303,7 @@ func (m *machine) Operation(o *interp.Op) interp.Step {
 // packedExchange has the new value and the expected one in a vector.
 func (m *machine) packedExchange(o *interp.Op) interp.Step {
 	t := o.Dst[0]
-	expected := new(interp.Reg)
-	replacement := new(interp.Reg)
+	expected, replacement := o.NewReg(), o.NewReg()
 	exchange := o.Atomic(op.G_ATOMIC_CMPXCHG, o.Through(m, 0), t, expected, replacement)
 	return func(w *interp.Wave) {
 		for i := range w.Active() {

@@ -1,22 +1,25 @@
 package emulate
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"strings"
+	"maps"
+	"slices"
 
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
 
 const (
-	// stepLimit bounds a run of the program before the compilation. The one after gets expansion times as many steps
-	// as that took, and as many again as stepLimit.
+	// stepLimit, and some more for each instruction, bounds a wave of the program before the compilation. One of the
+	// program after it gets expansion times as many steps as that took, and as many again as the limit.
 	stepLimit, expansion = 5000, 500
 	// A function gets further rounds, up to maxRounds, while it has few inputs with defined results or is cheap to run.
-	maxRounds, wantedInputs, cheapSteps = 2 * interp.Rounds, 16, 600
-	// maxDrawnShown bounds the memory contents that a counterexample lists.
-	maxDrawnShown = 8
+	maxRounds, wantedInputs, cheapWork = 2 * interp.Rounds, 16, 2400
+	// Work is instructions times lanes. Rounds of whole waves stop at the first bound, and all at the second.
+	wholeWork, allWork = 1_500_000, 3_000_000
+	// A function whose lanes matter gets whole waves in one of so many rounds.
+	wholeEvery = 4
 )
 
 // Finding is the judgement of a function: a counterexample, a reason why there is none, or agreement.
@@ -29,19 +32,21 @@ type Finding struct {
 
 // input is a value that was drawn for a round.
 type input struct {
-	name   string
-	t      interp.Type
-	values *interp.Reg
+	name    string
+	t       interp.Type
+	uniform bool
+	values  interp.Reg
 }
 
 // trial is two programs that are ready to be compared.
 type trial struct {
 	*launch
-	before, after *machine
-	// draw chooses the inputs of a round and hands them to both machines.
-	draw func(*interp.Inputs) []input
-	// The programs run on their machines' waves, and record their results.
-	runBefore, runAfter func(limit int)
+	before, after program
+	inputs        []input
+	// draw chooses the inputs of a round, and puts into memory those that go there.
+	draw func(*interp.Inputs, *interp.Memory)
+	// work counts instructions times lanes, and wholeRounds the rounds that have launched whole waves.
+	work, wholeRounds int
 }
 
 // Subject is a function before and after a compilation.
@@ -51,13 +56,15 @@ type Subject struct {
 	// One of After and Assembly is set.
 	After    *mir.Function
 	Assembly *Listing
+	// Seed chooses the inputs. Rounds, unless it is zero, is the number of launches.
+	Seed   uint64
+	Rounds int
 }
 
 // Judge runs both programs on the same inputs.
 func Judge(ctx context.Context, s Subject) (found Finding) {
 	stop := interp.Catch(func() {
-		l := newLaunch(s.Before)
-		t := &trial{launch: l, before: newMachine(l), after: newMachine(l)}
+		t := &trial{launch: newLaunch(s.Before, s.Assembly)}
 		switch {
 		case len(s.Before.Blocks) == 0:
 			t.fromIR(s)
@@ -66,7 +73,7 @@ func Judge(ctx context.Context, s Subject) (found Finding) {
 		default:
 			t.fromMIR(s.Before, s.After)
 		}
-		found = t.run(ctx)
+		found = t.run(ctx, s)
 	})
 	if stop != nil {
 		return Finding{Reason: stop.What}
@@ -74,70 +81,98 @@ func Judge(ctx context.Context, s Subject) (found Finding) {
 	return found
 }
 
-func (t *trial) run(ctx context.Context) (found Finding) {
-	reason, steps := "no result is defined", 0
-	for round := 0; round < maxRounds && (round < interp.Rounds || found.Tried < wantedInputs || steps < cheapSteps) &&
-		ctx.Err() == nil; round++ {
-		in := interp.NewInputs(t.before, round)
-		lanes := t.begin(in)
-		before, after := &interp.Wave{Lanes: lanes}, &interp.Wave{Lanes: lanes}
-		before.Memory, after.Memory = interp.NewMemories(in)
-		before.Exec, after.Exec = before.Launched(), after.Launched()
-		t.before.start(before)
-		t.after.start(after)
-		inputs := t.draw(in)
-		if stop := interp.Catch(func() { t.runBefore(stepLimit) }); stop != nil && stop.Cause == interp.Unsupported {
-			return Finding{Reason: stop.What}
-		} else if stop != nil {
-			reason = stop.What
-			continue
+func (t *trial) goesOn(round, rounds, tried int) bool {
+	switch {
+	case rounds > 0:
+		return round < rounds
+	case tried == 0:
+		return round < maxRounds && t.work < 3*allWork
+	case round >= interp.Rounds:
+		return round < maxRounds && t.work < allWork && (tried < wantedInputs || t.work < cheapWork)
+	}
+	return t.work < allWork
+}
+
+func (t *trial) run(ctx context.Context, s Subject) (found Finding) {
+	reasons, limit := map[string]int{}, stepLimit+4*t.survey.instructions
+	for round := 0; t.goesOn(round, s.Rounds, found.Tried) && ctx.Err() == nil; round++ {
+		in := interp.NewInputs(t.launch, s.Seed, round)
+		g := t.sparseGrid(in)
+		if t.needsWholeWaves() && round%wholeEvery == 0 && (t.work < wholeWork || found.Tried == 0 || s.Rounds > 0) {
+			g = t.wholeGrid(in, t.wholeRounds)
+			t.wholeRounds++
 		}
-		stop := interp.Catch(func() { t.runAfter(before.Steps*expansion + stepLimit) })
-		steps += before.Steps + after.Steps
-		fixed, d := interp.Compare(before, after)
+		// One lane in hundreds is enough to make a launch endless or undefined.
+		if g.whole && t.isKernel() && t.wholeRounds%5 != 0 || round >= interp.Rounds && found.Tried == 0 {
+			in.Tame(in.IntN(3) == 0)
+		}
+		if round == interp.Rounds && found.Tried == 0 {
+			limit *= 10
+		}
+		o := t.try(in, g, limit)
 		switch {
-		case stop != nil && stop.Cause == interp.Unsupported:
-			return Finding{Reason: stop.What}
-		case before.OutOfRange && t.after.indexed:
-			continue // the hardware indexes registers without bounds
-		case stop != nil:
-			d = &interp.Difference{Lane: -1, Before: "it ends normally", After: stop.What}
+		case o.After != "":
+			o.Tried = found.Tried
+			return o
+		case o.Tried == 0:
+			reasons[cmp.Or(o.Reason, "no result is defined")]++
 		}
-		if d != nil {
-			found.Inputs = t.describe(inputs, before, d.Lane)
-			found.Before = d.Before
-			found.After = d.After
-			return found
-		}
-		if fixed {
-			found.Tried += len(lanes)
-		}
+		found.Tried += o.Tried
 	}
 	if found.Tried == 0 {
-		found.Reason = reason
+		found.Reason = "it was cut short"
+		for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+			if reasons[reason] > reasons[found.Reason] {
+				found.Reason = reason
+			}
+		}
 	}
 	return found
 }
 
-// describe spells the inputs of one lane, or with -1 of all.
-func (t *trial) describe(inputs []input, w *interp.Wave, only int) string {
-	var parts []string
-	for i, lane := range w.Lanes {
-		values := make([]string, len(inputs))
-		for k, in := range inputs {
-			values[k] = in.name + " = " + in.values[i].Spell(in.t)
-		}
-		if only < 0 || only == i {
-			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("lane %d: %s", lane, strings.Join(values, ", ")),
-				": "))
+// try runs one round. It halts at what cannot be executed.
+func (t *trial) try(in *interp.Inputs, g *grid, limit int) Finding {
+	memoryBefore, memoryAfter := t.begin(in, g)
+	t.draw(in, memoryBefore)
+	backwards := t.wholeRounds%2 == 0
+	before := t.newWaves(memoryBefore, limit)
+	if stop := t.attempt(&t.before, before, backwards); stop != nil {
+		return Finding{Reason: stop.What}
+	}
+	longest := slices.MaxFunc(before, func(a, b *interp.Wave) int { return a.Steps - b.Steps }).Steps
+	after := t.newWaves(memoryAfter, longest*expansion/len(before)+longest*expansion/10+limit)
+	stop := t.attempt(&t.after, after, backwards)
+	if t.after.indexed && slices.ContainsFunc(before, func(w *interp.Wave) bool { return w.OutOfRange }) {
+		return Finding{} // the hardware indexes registers without bounds
+	}
+	var evidence interp.Evidence
+	var d *interp.Difference
+	if stop != nil {
+		d = &interp.Difference{Before: "it ends normally", After: stop.What}
+	} else {
+		evidence, d = interp.Compare(before, after)
+		d = cmp.Or(d, t.compareRequests(&evidence), t.compareVariables(memoryAfter, &evidence))
+	}
+	if d != nil {
+		return Finding{Inputs: t.describe(d, memoryBefore), Before: d.Before, After: d.After}
+	}
+	// Where a function has no effect at all, it is a result that the other has none either.
+	var found Finding
+	if evidence.Fixed || !evidence.Produced && t.launched && !t.hasStores() {
+		for _, w := range before {
+			found.Tried += len(w.Lanes)
 		}
 	}
-	for i, d := range w.Memory.Drawn {
-		if i == maxDrawnShown {
-			parts = append(parts, "...")
-			break
-		}
-		parts = append(parts, t.Spell(d.At)+" = "+d.Value.Spell(d.Type))
+	return found
+}
+
+func (t *trial) attempt(p *program, waves []*interp.Wave, backwards bool) *interp.Stop {
+	stop := interp.Catch(func() { t.dispatch(p, waves, backwards) })
+	for _, w := range waves {
+		t.work += w.Steps * len(w.Lanes)
 	}
-	return strings.Join(parts, "; ")
+	if stop != nil && stop.Cause == interp.Unsupported {
+		panic(stop)
+	}
+	return stop
 }

@@ -1,7 +1,10 @@
 package emulate
 
 import (
+	"strings"
+
 	"github.com/litrun/litrun/backend/internal/interp"
+	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -20,7 +23,7 @@ func broadcast(o *interp.Op, f func(*interp.Wave) interp.Value) interp.Step {
 	}
 }
 
-func firstOf(w *interp.Wave, r *interp.Reg) interp.Value {
+func firstOf(w *interp.Wave, r interp.Reg) interp.Value {
 	for i := range w.Active() {
 		return r[i]
 	}
@@ -29,7 +32,7 @@ func firstOf(w *interp.Wave, r *interp.Reg) interp.Value {
 
 // acrossLanes gives the step of an intrinsic that looks at other lanes, or nil.
 func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
-	ballot := func(of *interp.Reg) interp.Step {
+	ballot := func(of interp.Reg) interp.Step {
 		return broadcast(o, func(w *interp.Wave) interp.Value {
 			set, open := w.Ballot(of)
 			return maskValue(o.Dst[0].Size(), set, open).Unless(o.Dst[0].Size() < m.waveSize)
@@ -59,6 +62,20 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 				o.Out[0][i] = o.Out[0][i].Unless(!chosen.Defined() || chosen.Uint() >= uint64(m.waveSize))
 			}
 		}
+	case "inverse.ballot":
+		return func(w *interp.Wave) {
+			mask := w.Uniform(o.In[0]).Resize(maxWaveSize)
+			for i, lane := range w.Active() {
+				o.Out[0][i] = mask.Slice(lane, 1)
+			}
+		}
+	case "set.inactive":
+		return func(w *interp.Wave) {
+			w.Require(!m.survey.wholeWave || w.Exec == m.allLanes(), "lanes that only whole-wave code switches on")
+			copy(o.Out[0], o.In[0])
+		}
+	case "kill", "wqm.demote":
+		return m.kill(o)
 	case "ballot":
 		return ballot(o.In[0])
 	case "G_AMDGPU_COPY_SCC_VCC":
@@ -67,7 +84,7 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 		})
 	case "icmp", "fcmp":
 		test := &interp.Op{Code: op.G_FCMP, Mode: o.Mode, Pred: mir.Predicate(o.Imm(2)), In: o.In[:2], Src: o.Src[:2],
-			Out: []*interp.Reg{new(interp.Reg)}, Dst: []interp.Type{interp.Scalar(1)}}
+			Out: []interp.Reg{o.NewReg()}, Dst: []interp.Type{interp.Scalar(1)}}
 		if name == "icmp" {
 			test.Code = op.G_ICMP
 		}
@@ -77,6 +94,12 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 		}
 		compare, collect := interp.RuleFor(test.Code).Apply(test), ballot(test.Out[0])
 		return func(w *interp.Wave) { compare(w); collect(w) }
+	}
+	if code := waveReductions[strings.TrimPrefix(name, "wave.reduce.")]; code != op.Invalid {
+		return reduction(o, code)
+	}
+	if step := m.permuteIntrinsic(o, name); step != nil {
+		return step
 	}
 	if m.lanewise {
 		return lanewiseControl(o, name)
@@ -92,6 +115,40 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 		return func(w *interp.Wave) { w.Exec |= firstOf(w, o.In[0]).Uint() & w.Launched() }
 	}
 	return nil
+}
+
+var waveReductions = map[string]op.Code{
+	"umin": op.G_UMIN, "umax": op.G_UMAX, "min": op.G_SMIN, "max": op.G_SMAX,
+	"add": op.G_ADD, "and": op.G_AND, "or": op.G_OR, "xor": op.G_XOR,
+}
+
+func reduction(o *interp.Op, code op.Code) interp.Step {
+	rule := interp.RuleFor(code)
+	return broadcast(o, func(w *interp.Wave) interp.Value {
+		e := &interp.Element{Op: o, Width: o.Dst[0].Bits, C: interp.Bool(false)}
+		for i := range w.Active() {
+			e.B = o.In[0][i]
+			if e.A.Width() == 0 {
+				e.A = e.B
+			} else {
+				e.A = rule(e)
+			}
+		}
+		return e.A
+	})
+}
+
+// kill ends the lanes whose operand is false. A demoted lane would go on as a helper, which only code that looks at
+// other lanes could tell.
+func (m *machine) kill(o *interp.Op) interp.Step {
+	if m.listing == nil || m.fn.CallConv != ir.CallAMDGPUPS {
+		return nil
+	}
+	return func(w *interp.Wave) {
+		kept, open := w.Ballot(o.In[0])
+		w.Require(open == 0, "a branch on an undefined value")
+		w.End(w.Exec &^ kept)
+	}
 }
 
 // lanewiseControl reads the intrinsics of structured control flow while branches are plain: each lane keeps only

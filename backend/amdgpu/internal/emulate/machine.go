@@ -1,13 +1,16 @@
 // Package emulate says what AMDGPU instructions compute, and judges a compilation by running a function before and
-// after it. One definition of each operation serves selected MIR and assembly. The package knows the instruction
-// table, but none of the compiler's rules: it has its own account of the calling conventions.
+// after it. One definition of each operation serves selected MIR and assembly. MIR's operands are found through the
+// compiler's instruction table, as its parser's are. Assembly is read without it, and the package has its own account of
+// mnemonics, encodings, descriptors and calling conventions.
 package emulate
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -16,6 +19,10 @@ import (
 // word is 32 bits of a register, with marks on the undefined ones.
 type word struct{ bits, undef uint32 }
 
+func (w word) value() interp.Value {
+	return interp.Value{Bits: apint.Unsigned(32, uint64(w.bits)), Undef: apint.Unsigned(32, uint64(w.undef))}
+}
+
 // slot is a 32-bit register. The physical ones come first, as isa numbers them, and the virtual ones of MIR after.
 type slot struct {
 	// lanes has one word for a scalar register. It is filled when a run first touches it.
@@ -23,14 +30,16 @@ type slot struct {
 	vector bool
 	run    int
 	// due holds the ticket, per counter, of the load that will write the register.
-	due [numCounters]int
+	due     [numCounters]int
+	loading bool
 }
 
 // floatMode is the part of the MODE register that is modelled.
 type floatMode struct {
 	// denormals has the bits that keep single-precision inputs and outputs, then those for the other formats.
-	denormals       uint64
-	ieee, dx10Clamp bool
+	// rounding is zero for the nearest.
+	denormals, rounding uint64
+	ieee, dx10Clamp     bool
 }
 
 // machine is the registers of one wave, for one program.
@@ -45,9 +54,14 @@ type machine struct {
 	tainted bool
 	// current is that instruction, for the report of a fault.
 	current *instr
-	// index is the state of s_set_gpr_idx_on; indexed says that a register was chosen at run time.
-	index   struct{ source, result int }
-	indexed bool
+	// indexing is the state of s_set_gpr_idx_on; indexed says that a register was chosen at run time.
+	indexing, indexed bool
+	// signalled says that the wave has arrived at a barrier and not yet waited there.
+	signalled bool
+	// hardware has what s_setreg has written to each register, beside what mode and the flat stack's base keep.
+	hardware [64]uint32
+	// blocks has the assembled code by its addresses.
+	blocks map[uint64]*interp.Block
 	// lanewise says that divergent branches are still plain ones, which lanes take each by itself.
 	lanewise bool
 	// returns holds the slots of the results.
@@ -55,7 +69,7 @@ type machine struct {
 }
 
 func newMachine(l *launch) *machine {
-	m := &machine{launch: l, slots: make([]slot, isa.NumSlots)}
+	m := &machine{launch: l, slots: make([]slot, isa.NumSlots), blocks: map[uint64]*interp.Block{}}
 	for i := isa.FirstVGPRSlot; i < isa.NumSlots; i++ {
 		m.slots[i].vector = true
 	}
@@ -65,30 +79,35 @@ func newMachine(l *launch) *machine {
 // start readies the machine for a run.
 func (m *machine) start(w *interp.Wave) {
 	m.w = w
-	m.run = m.run + 1
-	m.mode = m.initialMode
-	m.indexed = false
-	m.waits = waits{enforced: m.enforced}
-	m.index.source = 0
-	m.index.result = 0
-	for r, v := range map[target.Reg]uint64{
-		isa.SharedBase: localAperture << 32, isa.PrivateBase: privateAperture << 32,
-		isa.SharedLimit: localAperture<<32 | 0xffffffff, isa.PrivateLimit: privateAperture<<32 | 0xffffffff,
-	} {
-		m.preset(physical(r), interp.Word(64, v))
+	m.run++
+	m.mode, m.hardware = m.initialMode, [64]uint32{hwMemoryBases: localAperture | privateAperture>>16}
+	m.indexing, m.indexed = false, false
+	m.waits, m.signalled = waits{enforced: m.enforced}, false
+	for _, r := range [...]struct {
+		base, limit mir.Reg
+		aperture    uint32
+	}{{isa.SharedBase, isa.SharedLimit, localAperture}, {isa.PrivateBase, isa.PrivateLimit, privateAperture}} {
+		m.poke(slotOf(r.base), 0, word{})
+		m.poke(slotOf(r.base)+1, 0, word{bits: r.aperture})
+		m.poke(slotOf(r.limit), 0, word{bits: math.MaxUint32})
+		m.poke(slotOf(r.limit)+1, 0, word{bits: r.aperture})
 	}
 }
 
 // initial is what a register holds that nothing has set: the same junk for both programs.
 func (m *machine) initial(index, lane int) uint32 {
-	return uint32(interp.Hash(m.seed+uint64(index), uint64(lane)))
+	return uint32((m.seed + uint64(index*maxWaveSize+lane)) * 0x9e3779b97f4a7c15 >> 29)
 }
 
 func (m *machine) slot(index int) *slot {
 	s := &m.slots[index]
-	if s.run == m.run {
-		return s
+	if s.run != m.run {
+		m.reset(s, index)
 	}
+	return s
+}
+
+func (m *machine) reset(s *slot, index int) {
 	if s.lanes == nil {
 		s.lanes = make([]word, 1)
 		if s.vector {
@@ -102,8 +121,8 @@ func (m *machine) slot(index int) *slot {
 	for lane := range s.lanes {
 		s.lanes[lane] = word{m.initial(index, lane), undef}
 	}
-	s.run, s.due = m.run, [numCounters]int{}
-	return s
+	s.run, s.loading = m.run, false
+	s.due = [numCounters]int{}
 }
 
 func slotOf(r target.Reg) int {
@@ -155,10 +174,8 @@ type operand struct {
 	slot, shift, width int
 	imm                int64
 	// real is the value of an immediate that assembly spells as a float.
-	real  float64
-	label *interp.Block
-	// mods are a source's modifiers, as isa.ModNeg and so on.
-	mods int64
+	real float64
+	mods modifiers
 }
 
 type operandKind uint8
@@ -170,8 +187,19 @@ const (
 	realImmediate
 )
 
-// modSext is SDWA's sign extension, apart from the negation that shares its bit in MIR.
-const modSext = 16
+// modifiers say how an instruction reads a source.
+type modifiers uint8
+
+const (
+	negated modifiers = 1 << iota
+	absolute
+	// extended is SDWA's sign extension.
+	extended
+	// fromHigh reads the high half of the register. The last two are for the high half of a packed operation.
+	fromHigh
+	highFromHigh
+	highNegated
+)
 
 func physical(r mir.Reg) operand {
 	o := operand{kind: register, slot: slotOf(r), width: isa.Bits(r)}
@@ -204,6 +232,9 @@ func (m *machine) read(o operand, lane int) uint64 {
 		w := m.peek(o.slot+i, lane)
 		v, m.tainted = v|uint64(w.bits)<<(32*i), m.tainted || w.undef != 0
 	}
+	if o.width == 16 {
+		return v >> o.shift & 0xffff
+	}
 	return v >> o.shift
 }
 
@@ -232,10 +263,7 @@ func (m *machine) value(o operand, lane int) interp.Value {
 	parts := make([]interp.Value, 0, 4)
 	for i := range o.dwords() {
 		m.arrived(o.slot+i, "reads")
-		w := m.peek(o.slot+i, lane)
-		parts = append(parts, interp.Value{
-			Bits: interp.Word(32, uint64(w.bits)).Bits, Undef: interp.Word(32, uint64(w.undef)).Bits,
-		})
+		parts = append(parts, m.peek(o.slot+i, lane).value())
 	}
 	return interp.Concat(parts...).Slice(o.shift, o.width)
 }
@@ -243,10 +271,7 @@ func (m *machine) value(o operand, lane int) interp.Value {
 // assign sets a register of any width, without regard to loads in flight. What v does not cover becomes junk.
 func (m *machine) assign(o operand, lane int, v interp.Value) {
 	if o.width == 16 {
-		old := m.peek(o.slot, lane)
-		v = interp.Value{
-			Bits: interp.Word(32, uint64(old.bits)).Bits, Undef: interp.Word(32, uint64(old.undef)).Bits,
-		}.Insert(o.shift, v.Resize(16))
+		v = m.peek(o.slot, lane).value().Insert(o.shift, v.Resize(16))
 	}
 	v = v.Resize(32 * o.dwords())
 	for i := range o.dwords() {
@@ -255,10 +280,12 @@ func (m *machine) assign(o operand, lane int, v interp.Value) {
 	}
 }
 
-// preset gives a register the same value in every lane.
-func (m *machine) preset(o operand, v interp.Value) { m.presetLanes(o, new(interp.Reg).Fill(v)) }
+// preset sets a scalar register.
+func (m *machine) preset(o operand, v interp.Value) {
+	m.assign(o, 0, v)
+}
 
-func (m *machine) presetLanes(o operand, r *interp.Reg) {
+func (m *machine) presetLanes(o operand, r interp.Reg) {
 	for i, lane := range m.w.Lanes {
 		if m.isVector(o) || i == 0 {
 			m.assign(o, lane, r[i])
@@ -268,45 +295,3 @@ func (m *machine) presetLanes(o operand, r *interp.Reg) {
 
 // maskIn is the lane mask that starts at a register.
 func (m *machine) maskIn(r mir.Reg) operand { return physical(r).part(0, m.waveSize/32) }
-
-// instr is an instruction from selected MIR or from assembly.
-type instr struct {
-	info *isa.Info
-	// name is the operation: see operationName.
-	name string
-	// text spells the instruction for a report.
-	text func() string
-	// sources are the inputs of an ALU instruction in their order, tied ones too; named has all else by its role.
-	sources []operand
-	named   map[target.Role]operand
-	// The ways in which a buffer instruction uses its address register.
-	byOffset, byIndex, by64 bool
-	// private says that MIR knows a buffer access to be to the stack.
-	private bool
-	// setsExec marks v_cmpx.
-	setsExec bool
-}
-
-func (in *instr) flag(role target.Role) int64 { return in.named[role].imm }
-
-func (in *instr) has(role target.Role) bool { return in.named[role].kind != absent }
-
-// compile gives the step of an instruction, or nil.
-func (m *machine) compile(in *instr) interp.Step {
-	var run func()
-	switch special := specials()[in.name]; {
-	case special != nil:
-		run = special(m, in)
-	case in.info.Encoding == isa.SMEM || in.info.Encoding >= isa.DS:
-		run = m.access(in)
-	case in.info.Encoding != isa.DPP:
-		run = m.arithmetic(in)
-	}
-	if run == nil {
-		return nil
-	}
-	return func(*interp.Wave) {
-		m.current, m.tainted = in, false
-		run()
-	}
-}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -148,7 +147,7 @@ type home struct {
 func (h home) Width() int   { return h.width }
 func (h home) Shared() bool { return !h.mask && !h.m.isVector(h.at) }
 
-func (h home) Read(w *interp.Wave, to *interp.Reg) {
+func (h home) Read(w *interp.Wave, to interp.Reg) {
 	if h.Shared() {
 		to.Fill(h.m.value(h.at, 0).Resize(h.width))
 		return
@@ -162,7 +161,7 @@ func (h home) Read(w *interp.Wave, to *interp.Reg) {
 	}
 }
 
-func (h home) Write(w *interp.Wave, from *interp.Reg) {
+func (h home) Write(w *interp.Wave, from interp.Reg) {
 	switch {
 	case h.mask:
 		set, open := w.Ballot(from)
@@ -238,50 +237,14 @@ func (p *mirProgram) Instruction(mi *mir.Instr, f *interp.MIRFunction) interp.St
 	case mi.Op < op.FirstTarget:
 		return nil
 	}
-	info := p.isa.Info(mi.Op)
-	in := &instr{info: info, name: operationName(info), named: map[target.Role]operand{}, text: func() string {
-		return mirtext.Instr(p.f, mi)
-	}}
-	var mods int64
-	for i, desc := range info.Operands {
-		o := p.operand(mi.Operand(i), f)
-		switch desc.Role {
-		case isa.Src0Mods, isa.Src1Mods, isa.Src2Mods:
-			mods = o.imm
-		case isa.Src0, isa.Src1, isa.Src2, isa.Imm, isa.Old:
-			o.mods, mods = mods, 0
-			in.sources = append(in.sources, o)
-		}
-		in.named[desc.Role] = o
-	}
-	for i := mi.NumExplicit(); i < mi.Len(); i++ {
-		if _, tied := mi.Operand(i).TiedTo(); tied && mi.Operand(i).IsUse() {
-			in.named[isa.Old] = p.register(mi.Operand(i))
-		}
-	}
-	both := strings.Contains(info.Name, "BOTHEN")
-	in.byOffset, in.byIndex = both || strings.Contains(info.Name, "OFFEN"), both || strings.Contains(info.Name, "IDXEN")
-	in.by64, in.private = strings.Contains(info.Name, "ADDR64"),
-		len(mi.Mem) > 0 && mi.Mem[0].AddrSpace == addrspace.Private
-	if strings.Contains(in.name, "_INDIRECT_REG_") {
+	in := p.selected(mi, f)
+	switch {
+	case in == nil:
+		return nil
+	case strings.Contains(in.name, "_INDIRECT_REG_"):
 		return p.indirect(in)
 	}
 	return p.compile(in)
-}
-
-func (p *mirProgram) operand(o *mir.Operand, f *interp.MIRFunction) operand {
-	switch o.Kind {
-	case mir.KindReg:
-		return p.register(o)
-	case mir.KindImm, mir.KindSubReg:
-		return number(o.Imm)
-	case mir.KindFrameIndex:
-		return number(int64(p.FrameObject(int(o.Imm))))
-	case mir.KindBlock:
-		return operand{kind: immediate, label: f.Block(o.Block())}
-	}
-	interp.Halt(interp.Unsupported, "%s", mirtext.Instr(p.f, o.Parent()))
-	return operand{}
 }
 
 func (p *mirProgram) copyRegister(to, from operand) {
@@ -313,7 +276,7 @@ func (p *mirProgram) sequence(mi *mir.Instr) interp.Step {
 
 // indirect reads or replaces the element of a tuple that m0 or an operand chooses.
 func (p *mirProgram) indirect(in *instr) interp.Step {
-	to := in.destination()
+	to := in.result
 	tuple := in.sources[0]
 	last := len(in.sources) - 1
 	index, start := physical(isa.M0), isa.NumberedSubReg(in.sources[last].imm)

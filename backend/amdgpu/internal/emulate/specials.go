@@ -15,7 +15,7 @@ func nothing(*machine, *instr) func() { return func() {} }
 
 func branch(taken func(m *machine) bool) special {
 	return func(m *machine, in *instr) func() {
-		to := in.named[isa.Target].label
+		to := in.label
 		if to == nil {
 			return nil
 		}
@@ -29,46 +29,12 @@ func branch(taken func(m *machine) bool) special {
 	}
 }
 
-func waiting(counters ...counter) special {
-	return func(m *machine, in *instr) func() {
-		n := int(in.sources[len(in.sources)-1].imm)
-		return func() {
-			for _, c := range counters {
-				m.await(c, n)
-			}
-		}
-	}
-}
-
-// waitingForTwo is for GFX12's combined waits, which have the count of local accesses in their low byte.
-func waitingForTwo(other counter) special {
-	return func(m *machine, in *instr) func() {
-		return func() {
-			m.await(localAccesses, int(in.sources[0].imm&63))
-			m.await(other, int(in.sources[0].imm>>8&63))
-		}
-	}
-}
-
-func waitCount(m *machine, in *instr) func() {
-	counts, limits := m.isa.DecodeWait(in.sources[0].imm), m.isa.DecodeWait(-1)
-	return func() {
-		for i, counters := range [...][]counter{{vectorLoads, samples, rays}, {exports}, {localAccesses, scalarLoads}} {
-			for _, c := range counters {
-				if counts[i] < limits[i] {
-					m.await(c, counts[i])
-				}
-			}
-		}
-	}
-}
-
 func saveExec(f func(a, b uint64) uint64) special {
 	return func(m *machine, in *instr) func() {
 		return func() {
 			old := m.w.Exec
 			m.write(m.maskIn(isa.EXEC), 0, f(m.read(in.sources[0], 0), old))
-			m.write(in.destination(), 0, old)
+			m.write(in.result, 0, old)
 			m.write(physical(isa.SCC), 0, bit(m.w.Exec != 0))
 		}
 	}
@@ -80,10 +46,10 @@ func structured(f func(exec, mask uint64) (next, saved uint64)) special {
 		return func() {
 			next, saved := f(m.w.Exec, m.readMask(in.sources[0]))
 			m.w.Exec = next & m.allLanes()
-			if in.has(isa.SDst) {
-				m.write(in.destination(), 0, saved)
+			if in.result.kind != absent {
+				m.write(in.result, 0, saved)
 			}
-			if to := in.named[isa.Target].label; to != nil && (m.w.Exec == 0) != (in.name == "SI_LOOP") {
+			if to := in.label; to != nil && (m.w.Exec == 0) != (in.name == "SI_LOOP") {
 				m.w.Jump(to)
 			}
 		}
@@ -126,65 +92,86 @@ func relative(result bool) special {
 	return func(m *machine, in *instr) func() {
 		return func() {
 			if n := m.read(physical(isa.M0), 0); result {
-				m.move(m.displaced(in.destination(), n), in.sources[0])
+				m.move(m.displaced(in.result, n), in.sources[0])
 			} else {
-				m.move(in.destination(), m.displaced(in.sources[0], n))
+				m.move(in.result, m.displaced(in.sources[0], n))
 			}
 		}
 	}
 }
 
+// The operands that s_set_gpr_idx_on redirects, as m0 has them from bit 12. Its low byte is the distance.
+const indexSource, indexResult = 1, 8
+
 // moveVector is v_mov_b32, which s_set_gpr_idx_on redirects.
 func moveVector(m *machine, in *instr) func() {
-	plain := m.arithmetic(in)
-	if in.info.Encoding == isa.DPP {
-		return nil
+	if in.dpp != nil {
+		return m.withDPP(in)
 	}
+	plain := m.arithmetic(in)
 	return func() {
-		if m.index.source == 0 && m.index.result == 0 {
+		if !m.indexing {
 			plain()
-		} else {
-			m.move(m.displaced(in.destination(), uint64(m.index.result)),
-				m.displaced(in.sources[0], uint64(m.index.source)))
+			return
+		}
+		to, from := in.result, in.sources[0]
+		state := m.read(physical(isa.M0), 0)
+		if state>>12&indexResult != 0 {
+			to = m.displaced(to, uint64(int8(state)))
+		}
+		if state>>12&indexSource != 0 {
+			from = m.displaced(from, uint64(int8(state)))
+		}
+		m.move(to, from)
+	}
+}
+
+func setIndex(m *machine, in *instr) func() {
+	m0 := physical(isa.M0)
+	return func() {
+		kept := uint64(m.peek(m0.slot, 0).bits) &^ 0xf0ff
+		m.write(m0, 0, kept|m.read(in.sources[0], 0)&0xff|uint64(in.sources[1].imm)&15<<12)
+		m.indexing = true
+	}
+}
+
+func trap(m *machine, in *instr) func() {
+	const debugTrap = 3
+	return func() {
+		if in.sources[0].imm != debugTrap && m.w.Exec != 0 {
+			m.fault("traps")
 		}
 	}
 }
 
-// The hardware registers that s_setreg may write here.
-const (
-	hwMode          = 1
-	hwFlatScratchLo = 20
-	hwFlatScratchHi = 21
-)
-
-// setRegister handles the denormal bits of MODE, and the flat scratch base, which is not modelled.
-func setRegister(m *machine, in *instr) func() {
-	field := in.sources[1].imm
-	id := field & 63
-	offset := field >> 6 & 31
-	size := field>>11&31 + 1
-	switch {
-	case id == hwFlatScratchLo || id == hwFlatScratchHi:
-		return func() {}
-	case id != hwMode || offset < 4 || offset+size > 8:
-		return nil
+// specialFor gives the compiler of an instruction that is not plain arithmetic or a plain access, or nil.
+func specialFor(in *instr) special {
+	// Only assembly has what the stand-ins need.
+	switch name := in.name; {
+	case in.operands == nil:
+	case strings.HasPrefix(name, "IMAGE_"):
+		return imageInstruction
+	case in.unit == bufferMemory && strings.Contains(name, "FORMAT"):
+		return formattedInstruction
+	case hasAnyPrefix(name, "V_MFMA", "V_SMFMAC", "V_WMMA", "V_SWMMAC"):
+		return matrixInstruction
+	case name == "EXP":
+		return exportInstruction
+	case name == "V_INTERP_P1_F32" || name == "V_INTERP_MOV_F32" || name == "LDS_PARAM_LOAD" ||
+		name == "V_INTERP_P2_F32" && len(in.operands) == 2:
+		return interpolationInstruction
 	}
-	mask := uint64(1<<size-1) << (offset - 4)
-	return func() { m.mode.denormals = m.mode.denormals&^mask | m.read(in.sources[0], 0)<<(offset-4)&mask }
+	specials.once.Do(func() { specials.table = newSpecials() })
+	return specials.table[in.name]
 }
 
-func getRegister(m *machine, in *instr) func() {
-	field := in.sources[0].imm
-	id := field & 63
-	offset := field >> 6 & 31
-	size := field>>11&31 + 1
-	if id != hwMode || offset < 4 || offset+size > 8 {
-		return nil
-	}
-	return func() { m.write(in.destination(), 0, m.mode.denormals>>(offset-4)&(1<<size-1)) }
+// specials is no sync.OnceValue, which could not refer to itself through the calls that compile their callees.
+var specials struct {
+	once  sync.Once
+	table map[string]special
 }
 
-var specials = sync.OnceValue(func() map[string]special {
+func newSpecials() map[string]special {
 	scc, vcc := physical(isa.SCC), func(m *machine) uint64 { return m.read(m.maskIn(isa.VCC), 0) }
 	t := map[string]special{
 		"S_BRANCH":         branch(func(*machine) bool { return true }),
@@ -198,9 +185,31 @@ var specials = sync.OnceValue(func() map[string]special {
 			return func() { m.finished(&m.volatile, "a volatile store"); m.w.Jump(nil) }
 		},
 		"S_GETPC_B64": func(m *machine, in *instr) func() {
-			return func() { m.write(in.destination(), 0, codeAddress) }
+			return func() { m.write(in.result, 0, in.pc+4) }
 		},
-		"S_SETPC_B64": func(m *machine, in *instr) func() { return func() { m.returnTo(m.read(in.sources[0], 0)) } },
+		"S_SETPC_B64": func(m *machine, in *instr) func() { return func() { m.jump(m.read(in.sources[0], 0)) } },
+		"S_SWAPPC_B64": func(m *machine, in *instr) func() {
+			return func() {
+				to := m.read(in.sources[0], 0)
+				m.write(in.result, 0, in.pc+4)
+				m.jump(to)
+			}
+		},
+		"S_TRAP": trap, "S_SENDMSG": messageInstruction, "S_SENDMSGHALT": messageInstruction,
+		"S_MEMTIME": clock, "S_MEMREALTIME": clock,
+		"S_BARRIER": func(m *machine, _ *instr) func() {
+			return func() {
+				m.arrive()
+				m.depart()
+			}
+		},
+		"S_BARRIER_SIGNAL": barrierHalf((*machine).arrive), "S_BARRIER_SIGNAL_IMM": barrierHalf((*machine).arrive),
+		"S_BARRIER_WAIT": barrierHalf((*machine).depart),
+
+		"V_PERMLANE16_B32": rowInstruction, "V_PERMLANEX16_B32": rowInstruction,
+		"V_PERMLANE64_B32": func(m *machine, in *instr) func() { return m.permuting(in, in.sources[0], m.swapHalves) },
+		"DS_BPERMUTE_B32":  addressedInstruction, "DS_PERMUTE_B32": addressedInstruction,
+		"DS_SWIZZLE_B32": swizzleInstruction,
 
 		"SI_WATERFALL_LOOP": branch(func(m *machine) bool { return m.w.Exec != 0 }),
 		"SI_IF":             structured(func(exec, mask uint64) (uint64, uint64) { return exec & mask, exec &^ mask }),
@@ -208,7 +217,7 @@ var specials = sync.OnceValue(func() map[string]special {
 		"SI_LOOP":           structured(func(exec, mask uint64) (uint64, uint64) { return exec &^ mask, 0 }),
 		"SI_END_CF":         structured(func(exec, mask uint64) (uint64, uint64) { return exec | mask, 0 }),
 		"SI_IF_BREAK": func(m *machine, in *instr) func() {
-			return func() { m.write(in.destination(), 0, m.readMask(in.sources[0])&m.w.Exec|m.readMask(in.sources[1])) }
+			return func() { m.write(in.result, 0, m.readMask(in.sources[0])&m.w.Exec|m.readMask(in.sources[1])) }
 		},
 
 		"S_WAITCNT_VSCNT": waiting(vectorStores), "S_WAIT_STORECNT": waiting(vectorStores),
@@ -216,15 +225,15 @@ var specials = sync.OnceValue(func() map[string]special {
 		"S_WAITCNT_LGKMCNT": waiting(localAccesses, scalarLoads),
 		"S_WAIT_LOADCNT":    waiting(vectorLoads), "S_WAIT_DSCNT": waiting(localAccesses),
 		"S_WAIT_KMCNT":     waiting(scalarLoads),
-		"S_WAIT_SAMPLECNT": waiting(samples), "S_WAIT_BVHCNT": waiting(rays), "S_WAIT_EXPCNT": waiting(exports),
+		"S_WAIT_SAMPLECNT": waiting(samples), "S_WAIT_BVHCNT": waiting(rays),
 		"S_WAIT_LOADCNT_DSCNT": waitingForTwo(vectorLoads), "S_WAIT_STORECNT_DSCNT": waitingForTwo(vectorStores),
 
 		"V_READFIRSTLANE_B32": func(m *machine, in *instr) func() {
-			return func() { m.write(in.destination(), 0, m.read(in.sources[0], m.firstLane())) }
+			return func() { m.write(in.result, 0, m.read(in.sources[0], m.firstLane())) }
 		},
 		"V_READLANE_B32": func(m *machine, in *instr) func() {
 			return func() {
-				m.write(in.destination(), 0, m.read(in.sources[0], int(m.read(in.sources[1], 0))%m.waveSize))
+				m.write(in.result, 0, m.read(in.sources[0], int(m.read(in.sources[1], 0))%m.waveSize))
 			}
 		},
 		"V_WRITELANE_B32": func(m *machine, in *instr) func() {
@@ -232,28 +241,28 @@ var specials = sync.OnceValue(func() map[string]special {
 				v, chosen := m.read(encoded(in.sources[0], kind{'u', 32}), 0),
 					int(uint32(m.read(in.sources[1], 0)))%m.waveSize
 				for lane := range m.waveSize {
-					m.poke(in.destination().slot, lane, m.peek(in.sources[2].slot, lane))
+					m.poke(in.result.slot, lane, m.peek(in.sources[2].slot, lane))
 				}
-				m.write(in.destination(), chosen, v)
+				m.write(in.result, chosen, v)
 			}
 		},
 		"V_SWAP_B32": func(m *machine, in *instr) func() {
 			return func() {
 				for lane := range m.running() {
-					a, b := m.read(in.destination(), lane), m.read(in.named[isa.NoRole], lane)
-					m.write(in.destination(), lane, b)
-					m.write(in.named[isa.NoRole], lane, a)
+					a, b := m.read(in.result, lane), m.read(in.sources[0], lane)
+					m.write(in.result, lane, b)
+					m.write(in.sources[0], lane, a)
 				}
 			}
 		},
 		"V_PK_MOV_B32": func(m *machine, in *instr) func() {
 			half := func(i, lane int) uint64 {
 				return m.read(encoded(in.sources[i], kind{'u', 32}), lane) >>
-					(32 * bit(in.sources[i].mods&isa.ModOpSel0 != 0)) & 0xffffffff
+					(32 * bit(in.sources[i].mods&fromHigh != 0)) & 0xffffffff
 			}
 			return func() {
 				for lane := range m.running() {
-					m.write(in.destination(), lane, half(0, lane)|half(1, lane)<<32)
+					m.write(in.result, lane, half(0, lane)|half(1, lane)<<32)
 				}
 			}
 		},
@@ -261,20 +270,10 @@ var specials = sync.OnceValue(func() map[string]special {
 		"V_MOV_B32": moveVector, "V_MOVRELS_B32": relative(false), "S_MOVRELS_B32": relative(false),
 		"S_MOVRELS_B64": relative(false),
 		"V_MOVRELD_B32": relative(true), "S_MOVRELD_B32": relative(true), "S_MOVRELD_B64": relative(true),
-		"S_SET_GPR_IDX_ON": func(m *machine, in *instr) func() {
-			const source, result = 1, 8
-			return func() {
-				n, which := int(int8(m.read(in.sources[0], 0))), in.sources[1].imm
-				m.index.source, m.index.result = n*int(bit(which&source != 0)), n*int(bit(which&result != 0))
-			}
-		},
-		"S_SET_GPR_IDX_OFF": func(m *machine, _ *instr) func() {
-			return func() { m.index.source, m.index.result = 0, 0 }
-		},
+		"S_SET_GPR_IDX_ON":  setIndex,
+		"S_SET_GPR_IDX_OFF": func(m *machine, _ *instr) func() { return func() { m.indexing = false } },
 
-		"S_DENORM_MODE": func(m *machine, in *instr) func() {
-			return func() { m.mode.denormals = uint64(in.sources[0].imm) }
-		},
+		"S_DENORM_MODE": setModeField(field{4, 4}), "S_ROUND_MODE": setModeField(field{0, 4}),
 		"S_SETREG_B32": setRegister, "S_SETREG_IMM32_B32": setRegister, "S_GETREG_B32": getRegister,
 
 		"V_MAD_MIX_F32": mixed("V_MAD_F32", -1), "V_MAD_MIXLO_F16": mixed("V_MAD_F32", 0),
@@ -289,9 +288,10 @@ var specials = sync.OnceValue(func() map[string]special {
 		t[name] = nothing
 	}
 	return t
-})
+}
 
-// inert lists the instructions that only affect timing, caches, or other waves.
-var inert = strings.Fields("S_NOP V_NOP S_CLAUSE S_DELAY_ALU S_WAITCNT_DEPCTR S_WAITCNT_EXPCNT S_INST_PREFETCH " +
-	"S_SLEEP S_SETPRIO S_BARRIER S_BARRIER_WAIT S_BARRIER_SIGNAL_IMM S_DCACHE_INV S_DCACHE_WB S_ICACHE_INV " +
-	"ATOMIC_FENCE WAVE_BARRIER SCHED_BARRIER")
+// inert lists the instructions that only affect timing or caches.
+var inert = strings.Fields(`S_NOP V_NOP S_CLAUSE S_DELAY_ALU S_WAITCNT_DEPCTR S_WAITCNT_EXPCNT S_WAIT_EXPCNT S_WAIT_XCNT
+	S_INST_PREFETCH S_SET_INST_PREFETCH_DISTANCE S_SLEEP S_SETPRIO S_DCACHE_INV S_DCACHE_INV_VOL S_DCACHE_WB S_GL1_INV
+	S_ICACHE_INV S_INCPERFLEVEL S_DECPERFLEVEL S_TTRACEDATA S_WAIT_EVENT S_PREFETCH_DATA S_PREFETCH_INST
+	ATOMIC_FENCE WAVE_BARRIER SCHED_BARRIER`)

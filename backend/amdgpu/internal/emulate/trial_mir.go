@@ -36,7 +36,7 @@ func (v *watcher) watch(p *mirProgram, f *interp.MIRFunction, mi *mir.Instr) int
 				h = asMask(h)
 			}
 		}
-		steps = append(steps, observe(p.name(o.Reg()), h))
+		steps = append(steps, p.observe(p.name(o.Reg()), h))
 	}
 	return func(w *interp.Wave) {
 		for _, step := range steps {
@@ -62,8 +62,8 @@ func (p *mirProgram) result(o *mir.Operand) interp.Home {
 	return p.MIRFunction.Home(o)
 }
 
-func observe(name string, h interp.Home) interp.Step {
-	value := new(interp.Reg)
+func (m *machine) observe(name string, h interp.Home) interp.Step {
+	value := m.liberties.NewReg()
 	return func(w *interp.Wave) {
 		h.Read(w, value)
 		w.Observe(name, value)
@@ -82,28 +82,28 @@ func (p *mirProgram) name(r mir.Reg) string {
 // never uses, if the pass has kept them.
 func (t *trial) fromMIR(f, g *mir.Function) {
 	v := &watcher{after: g}
-	before, after := compileMIR(t.before, f, v.watch), compileMIR(t.after, g, v.watch)
+	before, after := compileMIR(newMachine(t.launch), f, v.watch), compileMIR(newMachine(t.launch), g, v.watch)
 	if v.next != len(v.widths) {
 		interp.Halt(interp.Unsupported, "the pass changes the operands of a return")
 	}
 	counterparts := pairRegisters(f, g)
-	var inputs []input
 	var sources, sinks []mir.Reg
 	var endBefore, endAfter []interp.Step
 	for mi := range f.Instrs() {
 		if mi.Op == op.COPY && isInput(mi.Reg(1)) && !slices.Contains(sources, mi.Reg(1)) {
-			from, t := mi.Reg(1), interp.Scalar(isa.Bits(mi.Reg(1)))
-			if to := mi.Reg(0); to.IsVirtual() && f.Type(to).Bits() == t.Bits {
-				t = interp.TypeOfMIR(f.Type(to))
+			from := mi.Reg(1)
+			in := input{before.name(from), interp.Scalar(isa.Bits(from)), !isa.IsVector(from), t.liberties.NewReg()}
+			if to := mi.Reg(0); to.IsVirtual() && f.Type(to).Bits() == in.t.Bits {
+				in.t = interp.TypeOfMIR(f.Type(to))
 			}
-			sources, inputs = append(sources, from), append(inputs, input{name: before.name(from), t: t})
+			sources, t.inputs = append(sources, from), append(t.inputs, in)
 		}
 		if to := mi.Reg; mi.Op == op.COPY && isInput(to(0)) && !slices.Contains(sinks, to(0)) {
 			sinks = append(sinks, to(0))
-			endBefore = append(endBefore, observe(before.name(to(0)), before.MIRFunction.Home(mi.Operand(0))))
+			endBefore = append(endBefore, before.observe(before.name(to(0)), before.MIRFunction.Home(mi.Operand(0))))
 			kept := before.MIRFunction.Home(mi.Operand(0)).(home)
-			kept.m = t.after
-			endAfter = append(endAfter, observe(before.name(to(0)), kept))
+			kept.m = after.machine
+			endAfter = append(endAfter, after.observe(before.name(to(0)), kept))
 		}
 		for i := range mi.NumDefs() {
 			r := mi.Reg(i)
@@ -111,24 +111,19 @@ func (t *trial) fromMIR(f, g *mir.Function) {
 				continue
 			}
 			if kept, ok := counterparts[r]; ok && g.HasOneDef(kept) && f.Type(r) == g.Type(kept) {
-				endBefore = append(endBefore, observe(before.name(r), before.result(mi.Operand(i))))
-				endAfter = append(endAfter, observe(before.name(r), after.result(g.DefOperand(kept))))
+				endBefore = append(endBefore, before.observe(before.name(r), before.result(mi.Operand(i))))
+				endAfter = append(endAfter, after.observe(before.name(r), after.result(g.DefOperand(kept))))
 			}
 		}
 	}
-	t.draw = func(in *interp.Inputs) []input {
-		for _, m := range [...]*machine{t.before, t.after} {
-			m.preset(physical(isa.SCC), interp.Word(32, in.Seed&1))
-			m.preset(physical(isa.SGPR(32, 1)), interp.Word(32, t.stackRegister()))
+	t.draw = func(in *interp.Inputs, _ *interp.Memory) {
+		for _, input := range t.inputs {
+			in.DrawReg(input.values, input.t, input.uniform)
 		}
-		for i, r := range sources {
-			inputs[i].values = in.DrawReg(inputs[i].t, !isa.IsVector(r))
-			t.before.presetLanes(physical(r), inputs[i].values)
-			t.after.presetLanes(physical(r), inputs[i].values)
-		}
-		return inputs
 	}
-	t.runBefore, t.runAfter = before.runner(endBefore), after.runner(endAfter)
+	// Only one wave is launched, so each side needs one machine.
+	t.before.idle = []instance{t.standalone(before, sources, endBefore)}
+	t.after.idle = []instance{t.standalone(after, sources, endAfter)}
 }
 
 // pairRegisters finds the virtual registers of f in g. A pass keeps the names, and the order of those without one.
@@ -153,11 +148,17 @@ func isInput(r mir.Reg) bool {
 	return r.IsPhysical() && (file != isa.FileSpecial || isa.Overlap(r, isa.VCC))
 }
 
-func (p *mirProgram) runner(end []interp.Step) func(limit int) {
-	return func(limit int) {
-		p.w.Run(&p.Program, limit)
+// standalone runs a function on inputs in the registers that it copies from, and then the steps that observe results.
+func (t *trial) standalone(p *mirProgram, sources []mir.Reg, end []interp.Step) instance {
+	return instance{p.machine, func() {
+		p.preset(physical(isa.SCC), interp.Word(32, t.seed&1))
+		p.preset(physical(isa.SGPR(32, 1)), interp.Word(32, t.stackRegister()))
+		for i, r := range sources {
+			p.presetLanes(physical(r), t.inputs[i].values)
+		}
+		p.Run(p.w)
 		for _, step := range end {
 			step(p.w)
 		}
-	}
+	}}
 }
