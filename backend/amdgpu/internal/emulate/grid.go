@@ -77,8 +77,8 @@ func (l *launch) needsWholeWaves() bool {
 	return s.crossesLanes || l.isKernel() && (s.barrier || s.itemAxes != [3]bool{})
 }
 
-// shape arranges about n work-items along the axes whose IDs are read, as squarely as powers of two allow.
-func (l *launch) shape(n int) [3]int {
+// shape arranges about n work-items along some axes, as squarely as powers of two allow.
+func (l *launch) shape(n int, axes [3]bool) [3]int {
 	if l.limits.required[0] != 0 {
 		return l.limits.required
 	}
@@ -86,7 +86,7 @@ func (l *launch) shape(n int) [3]int {
 	for grown := true; grown; {
 		grown = false
 		for axis := 1; axis < 3; axis++ {
-			if l.survey.itemAxes[axis] && size[0]%2 == 0 && size[0] > 2*size[axis] {
+			if axes[axis] && size[0]%2 == 0 && size[0] > 2*size[axis] {
 				size[0], size[axis] = size[0]/2, size[axis]*2
 				grown = true
 			}
@@ -112,8 +112,8 @@ func (g *grid) fill(waveSize int) {
 	}
 }
 
-func (l *launch) newGrid(in *interp.Inputs, items int) *grid {
-	g := &grid{size: l.shape(items), count: [3]uint64{1000, 100, 100}}
+func (l *launch) newGrid(in *interp.Inputs, items int, axes [3]bool) *grid {
+	g := &grid{size: l.shape(items, axes), count: [3]uint64{1000, 100, 100}}
 	g.groups = [][3]uint64{{}}
 	if !l.fn.Attrs.Has("amdgpu-max-num-workgroups") && in.IntN(2) == 0 {
 		g.groups[0] = [3]uint64{in.Uint64N(g.count[0]), in.Uint64N(g.count[1]), in.Uint64N(g.count[2])}
@@ -125,7 +125,7 @@ func (l *launch) newGrid(in *interp.Inputs, items int) *grid {
 // workgroup or two.
 func (l *launch) wholeGrid(in *interp.Inputs, n int) *grid {
 	if !l.isKernel() {
-		g := l.newGrid(in, usualGroup)
+		g := l.newGrid(in, usualGroup, l.survey.itemAxes)
 		lanes := span(0, min(l.waveSize, g.items()))
 		if n%2 == 1 && !l.survey.wholeWave {
 			lanes = slices.DeleteFunc(lanes, func(lane int) bool { return lane > 0 && in.IntN(4) == 0 })
@@ -137,7 +137,7 @@ func (l *launch) wholeGrid(in *interp.Inputs, n int) *grid {
 	if l.survey.barrier {
 		sizes = []int{usualGroup, usualGroup, 2 * l.waveSize, l.waveSize + 8}
 	}
-	g := l.newGrid(in, sizes[n%len(sizes)])
+	g := l.newGrid(in, sizes[n%len(sizes)], l.survey.itemAxes)
 	// Bounds checks let more of the first workgroup through.
 	if g.items() <= 2*l.waveSize && n%2 == 1 && g.groups[0] != [3]uint64{} {
 		g.groups = append(g.groups, [3]uint64{1 + in.Uint64N(3), in.Uint64N(3), in.Uint64N(2)})
@@ -151,12 +151,13 @@ func (l *launch) wholeGrid(in *interp.Inputs, n int) *grid {
 func (l *launch) sparseGrid(in *interp.Inputs) *grid {
 	n := 1 + min(in.IntN(6), fewLanes-1)
 	if l.isKernel() && l.survey.barrier {
-		g := l.newGrid(in, n)
+		g := l.newGrid(in, n, l.survey.itemAxes)
 		g.fill(l.waveSize)
 		g.whole = g.items() > fewLanes
 		return g
 	}
-	g := l.newGrid(in, usualGroup>>in.IntN(3))
+	// The IDs that a function does not read must not disturb it.
+	g := l.newGrid(in, usualGroup>>in.IntN(3), [3]bool{true, in.IntN(2) == 0, in.IntN(2) == 0})
 	wave := gridWave{index: in.IntN((g.items()+l.waveSize-1)/l.waveSize) * in.IntN(2)}
 	size := min(l.waveSize, g.items()-wave.index*l.waveSize)
 	switch {

@@ -155,9 +155,9 @@ func (m *machine) image(o *interp.Op, name string) interp.Step {
 		first, t.channels = data, 1<<(data*o.Src[0].Size()/32)-1
 	case t.stores:
 		data, first = 1, 2
-		t.channels, t.halves = uint64(o.Imm(1)), o.Src[0].Bits == 16
+		t.channels, t.halves = uint64(o.Imm(1)&15), o.Src[0].Bits == 16
 	default:
-		t.channels, t.halves = uint64(o.Imm(0)), o.Dst[0].Bits == 16
+		t.channels, t.halves = uint64(o.Imm(0)&15), o.Dst[0].Bits == 16
 	}
 	control := len(o.In) - 2
 	descriptor := control - 1
@@ -198,7 +198,7 @@ func (m *machine) image(o *interp.Op, name string) interp.Step {
 }
 
 func imageInstruction(m *machine, in *instr) func() {
-	t := newTexelAccess(squash(imageAtomics.Replace(in.name)), uint64(in.number("dmask")))
+	t := newTexelAccess(squash(imageAtomics.Replace(in.name)), uint64(in.number("dmask")&15))
 	data := in.operands[0]
 	descriptor := slices.IndexFunc(in.operands, func(o operand) bool { return !m.isVector(o) })
 	if descriptor < 1 || strings.Contains(in.name, "BVH") {
