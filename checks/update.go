@@ -2,10 +2,10 @@ package checks
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/litrun/litrun/checks/internal/directive"
 	"github.com/litrun/litrun/checks/internal/generate"
+	"github.com/litrun/litrun/checks/internal/repair"
 )
 
 // A Run is one FileCheck command that reads the test being updated, and what it was given.
@@ -16,6 +16,12 @@ type Run struct {
 	Output        string
 	Diagnostics   bool // Output includes standard error; if it holds no function, the run is handwritten
 	Handwritten   bool // its prefixes are left as they are
+
+	// Reader is the command that reads the test, with its arguments, if that is clang or llvm-mc. Their outputs do not
+	// say which line of the test each part is for, so Update may call Reread to run it with other arguments.
+	// An exit status is no error.
+	Reader []string
+	Reread func(ctx context.Context, args []string, stdin string) (stdout, stderr string, err error)
 }
 
 // UpdateOptions are the settings of Update.
@@ -26,6 +32,10 @@ type UpdateOptions struct {
 	SplitPrefixes bool
 	// OmitUnused leaves the prefixes of runs that allow unused ones out of the list of unused prefixes.
 	OmitUnused bool
+	// Force replaces the checks that an author has added to a generated test, if the output is against any of them.
+	Force bool
+	// KeepGaps lets a generated test be updated in spite of a conflict, if no run loses a check by it.
+	KeepGaps bool
 }
 
 // An Update is a test with new checks.
@@ -38,6 +48,7 @@ type Update struct {
 	Notes   []Finding // on lines of the old text
 	Changes []Change
 	Kept    []string // the functions whose checks are as they were
+	Gaps    error    // with KeepGaps, names the functions for which some run still has no checks
 }
 
 // A Change counts what is different under one prefix.
@@ -50,28 +61,25 @@ type Change struct {
 // Generated reports whether s has the NOTE line of a test whose checks are generated.
 func (s *Source) Generated() bool { return generate.Generated(s.src.Text) }
 
-// Update returns s with its checks generated anew from runs, as LLVM's scripts write them for MIR, assembly and
-// LLVM IR, and line by line for other output. The NOTE line chooses among those, or else the output does.
-// It is an error if a run would be left without checks for a function, or would not pass on the new text.
+// Update returns s with its checks generated anew from runs, as LLVM's script for their tool writes them, and line by
+// line for other output. The NOTE line chooses the generator, or else the output does. Checks that an author has added
+// to a generated test are kept. It is an error if a run would be left without checks for a function, would not pass on
+// the new text, or would come to accept what a NOT forbids.
 func (s *Source) Update(ctx context.Context, runs []Run, opts UpdateOptions) (*Update, error) {
 	converted := make([]generate.Run, len(runs))
 	for i, r := range runs {
 		converted[i] = generate.Run{
 			Line: r.Line, EndLine: r.EndLine, Command: r.Command, Options: directive.Options(r.Options),
-			Output: r.Output, Diagnostics: r.Diagnostics, Handwritten: r.Handwritten,
+			Output: r.Output, Diagnostics: r.Diagnostics, Handwritten: r.Handwritten, Reader: r.Reader, Reread: r.Reread,
 		}
 	}
-	result, err := generate.Update(s.src.Name, s.src.Text, converted, generate.Request(opts))
+	result, err := generate.Update(ctx, s.src.Name, s.src.Text, converted, generate.Request(opts))
 	if err != nil {
 		return nil, err
 	}
-	updated := NewSource(s.src.Name, result.Text)
-	for _, r := range result.Runs {
-		if err := updated.verify(ctx, Options(r.Options), r.Output); err != nil {
-			return nil, fmt.Errorf("RUN line %d would fail on the new checks: %w", r.Line, err)
-		}
+	u := &Update{
+		Text: result.Text, Handwritten: result.Converted, Literal: result.OnlyLiteral, Kept: result.Kept, Gaps: result.Gaps,
 	}
-	u := &Update{Text: result.Text, Handwritten: result.Converted, Literal: result.OnlyLiteral, Kept: result.Kept}
 	for _, n := range result.Notes {
 		u.Notes = append(u.Notes, Finding{Line: n.Line, Column: 1, Message: n.Text})
 	}
@@ -81,15 +89,21 @@ func (s *Source) Update(ctx context.Context, runs []Run, opts UpdateOptions) (*U
 	return u, nil
 }
 
-func (s *Source) verify(ctx context.Context, opts Options, output string) error {
-	file, err := s.Parse(opts)
+// Repair returns s with the literal words of its failing checks changed, so that all runs pass. Every line keeps its
+// place, prefix, regexes and variables. It is an error, with the reason, unless each failing check is positive, is
+// plainly meant for one line of the output, and is shared with no run that passes. Only Text and Notes are set.
+func (s *Source) Repair(ctx context.Context, runs []Run) (*Update, error) {
+	converted := make([]repair.Run, len(runs))
+	for i, r := range runs {
+		converted[i] = repair.Run{Line: r.Line, Options: directive.Options(r.Options), Output: r.Output}
+	}
+	text, notes, err := repair.Repair(ctx, s.src.Name, s.src.Text, converted)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	result, err := file.Match(ctx, "output", output)
-	if err != nil || result.OK() {
-		return err
+	u := &Update{Text: text}
+	for _, n := range notes {
+		u.Notes = append(u.Notes, Finding{Line: n.Line, Column: 1, Message: n.Text})
 	}
-	fault := &result.faults[0]
-	return fmt.Errorf("the output does not satisfy \"%s: %s\"", fault.Name(), fault.Text)
+	return u, nil
 }

@@ -148,7 +148,6 @@ func TestUpdateRefuses(t *testing.T) {
 		"--check-prefixes=CHECK,CHECK-FIJI":      {irTest, "", []checks.Run{one, other}},
 		"there is no function in its output":     {irTest, "", []checks.Run{run("llc", "", "\t.text\n")}},
 		"no function of the test":                {"define void @g() {\n}\n", "", []checks.Run{one}},
-		"assembly for sparc is not implemented":  {irTest, "", []checks.Run{run("llc -mtriple=sparc", "", one.Output)}},
 		"--print-fixed-stack is not implemented": {irTest, "--print-fixed-stack", []checks.Run{one}},
 		"versions 1 to 5":                        {irTest, "--version=6", []checks.Run{one}},
 		"a function named g":                     {irTest, "--function=g", []checks.Run{one}},

@@ -233,7 +233,7 @@ func newTally(opts UpdateOptions) *updateTally {
 // repairer returns the updater for tests that fail, which mends handwritten checks as --update-tests does.
 func (o UpdateOptions) repairer(e *engine.Engine) *update.Updater {
 	u := &update.Updater{
-		Engine: e, Args: o.Args, SplitPrefixes: o.SplitPrefixes, DryRun: o.Check, Policy: update.ReplaceLiteral,
+		Engine: e, Args: o.Args, SplitPrefixes: o.SplitPrefixes, DryRun: o.Check, Policy: update.Repair,
 	}
 	if o.Force {
 		u.Policy = update.ReplaceAll

@@ -204,7 +204,7 @@ func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, e
 		execute = this.cache.Wrap(execute)
 	}
 	if o.UpdateTests {
-		u := &update.Updater{Engine: s.Engine, Policy: update.ReplaceLiteral}
+		u := &update.Updater{Engine: s.Engine, Policy: update.Repair}
 		if !o.NoVerify {
 			u.Judge = o.Judge.internal()
 		}

@@ -25,6 +25,7 @@ type UpdateOptions struct {
 	Args          []string // options of LLVM's update scripts, such as "--function=f"
 	Check         bool     // write nothing, and print what would change
 	Force         bool     // replace handwritten checks
+	Repair        bool     // change the failing checks of handwritten tests in place; Force counts before it
 	SplitPrefixes bool     // add prefixes to RUN lines that conflict
 	NoVerify      bool     // record outputs without asking the Judge
 }
@@ -34,7 +35,7 @@ type UpdateSummary struct {
 	Changed  int // or, with Check, stale
 	UpToDate int
 	Skipped  int // handwritten, unsupported, or with nothing to generate
-	Failed   int // left as they were
+	Failed   int // left as they were, or with functions that have no checks
 }
 
 // Update rewrites the checks and golden files of tests from the output of their RUN lines. A file that cannot be
@@ -47,8 +48,11 @@ func Update(ctx context.Context, opts UpdateOptions) (UpdateSummary, error) {
 	}
 	defer s.Close()
 	u := &update.Updater{Engine: s.Engine, Args: opts.Args, SplitPrefixes: opts.SplitPrefixes, DryRun: opts.Check}
-	if opts.Force {
+	switch {
+	case opts.Force:
 		u.Policy = update.ReplaceAll
+	case opts.Repair:
+		u.Policy = update.Repair
 	}
 	if !opts.NoVerify {
 		u.Judge = opts.Judge.internal()
@@ -92,6 +96,10 @@ func (t *updateTally) add(name string, named bool, out update.Outcome) {
 		fmt.Fprintf(t.opts.Stderr, "%s: error: not updated: %s\n", name,
 			strings.ReplaceAll(out.Err.Error(), "\n", "\n  "))
 		return
+	case out.Gaps != nil:
+		t.Failed++
+		fmt.Fprintf(t.opts.Stderr, "%s: error: still unchecked: %s\n", name,
+			strings.ReplaceAll(out.Gaps.Error(), "\n", "\n  "))
 	case out.Skipped != "":
 		t.Skipped++
 		if named {

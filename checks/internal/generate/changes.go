@@ -28,10 +28,10 @@ func checksByLabel(lines []line, prefix string) map[string]*labelled {
 		if l.prefix != prefix {
 			continue
 		}
-		suffix, pattern := l.directive()
+		suffix, pattern := l.suffix, l.pattern
 		pattern = strings.TrimSpace(pattern)
 		if suffix == "-LABEL" {
-			label, pattern = pattern, ""
+			label, pattern = labelGroup(pattern), ""
 		}
 		if pattern == "{{.*}}" { // the list of unused prefixes
 			continue
@@ -66,10 +66,9 @@ func (u *updater) kept() (names []string) {
 	same := map[string]bool{}
 	for _, prefix := range u.prefixesInOrder() {
 		before := checksByLabel(u.lines, prefix)
-		for label, b := range checksByLabel(u.out, prefix) {
-			name := strings.TrimSuffix(strings.TrimPrefix(label, "name: "), ":")
+		for name, b := range checksByLabel(u.out, prefix) {
 			sofar, seen := same[name]
-			same[name] = (sofar || !seen) && before[label] != nil && slices.Equal(before[label].patterns, b.patterns)
+			same[name] = (sofar || !seen) && before[name] != nil && slices.Equal(before[name].patterns, b.patterns)
 		}
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(same)), func(name string) bool {

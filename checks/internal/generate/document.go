@@ -1,10 +1,10 @@
 package generate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/litrun/litrun/checks/internal/checkline"
 	"github.com/litrun/litrun/checks/internal/directive"
 	"github.com/litrun/litrun/internal/textfile"
 )
@@ -18,20 +18,28 @@ const (
 
 // A line is a line of the test, without its end.
 type line struct {
-	text     string
-	number   int    // in the old text; 0 if it is new
-	prefix   string // if it is a check
-	crlf     bool
+	text   string
+	number int // in the old text; 0 if it is new
+	crlf   bool
+
+	prefix, suffix, pattern string // if it is a check
+
+	group    string   // what the checks here are about: mostly a function, as its label spells it
+	options  *options // those that hold here
 	disabled bool
+	authored bool // it is a check that the generator would not have written
 }
 
 // A document is a test being rewritten.
 type document struct {
+	name        string
 	lines       []line // all but the NOTE line and the list of unused prefixes
 	unusedBlock []line
 	all         []line
-	comment     string // what begins a comment outside function bodies
-	mark        string // the byte-order mark, if any
+	groups      map[string][]*line // the old checks
+	known       []string           // the prefixes of the RUN lines
+	comment     string             // what begins a comment outside function bodies
+	mark        string             // the byte-order mark, if any
 	crlf        bool
 
 	generated    bool
@@ -55,35 +63,32 @@ func Generated(text string) bool {
 
 // isCommentStart reports whether s is no more than the punctuation that begins a comment.
 func isCommentStart(s string) bool {
-	return !slices.ContainsFunc([]byte(textfile.Decode(s)), func(c byte) bool {
+	return !slices.ContainsFunc([]byte(s), func(c byte) bool {
 		return c != '-' && directive.IsPrefixByte(c) || c == '"' || c == '\''
 	})
 }
 
-func newDocument(name, text string) *document {
-	d := &document{comment: ";"}
-	if strings.HasSuffix(name, ".mir") {
-		d.comment = "#"
+func newDocument(name, text string, runs []Run) *document {
+	d := &document{name: name}
+	for _, r := range runs {
+		d.known = append(d.known, r.prefixes()...)
 	}
 	d.mark, text = textfile.CutMark(text)
 	d.crlf = 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")
 	inUnused := false
 	for raw := range strings.Lines(text) {
-		l := line{number: len(d.all) + 1}
-		if l.text, l.crlf = strings.CutSuffix(raw, "\r\n"); !l.crlf {
-			l.text = strings.TrimSuffix(raw, "\n")
-			l.crlf = d.crlf && l.text == raw
-		}
-		l.prefix, _, _ = splitCheck(l.text)
+		content, crlf := strings.CutSuffix(raw, "\r\n")
+		l := d.newLine(strings.TrimSuffix(content, "\n"))
+		l.number, l.crlf = len(d.all)+1, crlf || d.crlf && l.text == raw
 		d.all = append(d.all, l)
 		switch {
-		case l.prefix == "NOTE" && Generated(l.text) && !d.generated:
+		case !d.generated && Generated(l.text):
 			_, rest, _ := strings.Cut(l.text, advert)
 			d.script, d.args, _ = strings.Cut(rest, argsKeyword)
 			d.generated, d.script, d.noteAt = true, strings.TrimSpace(d.script), len(d.lines)
 		case l.prefix == "NOTE" && strings.Contains(l.text, unusedNote):
 			inUnused = true
-		case inUnused && strings.HasSuffix(l.text, l.prefix+": {{.*}}"):
+		case inUnused && l.prefix != "" && l.suffix == "" && l.pattern == " {{.*}}":
 			d.unusedBlock = append(d.unusedBlock, l)
 		default:
 			d.lines = append(d.lines, l)
@@ -92,31 +97,14 @@ func newDocument(name, text string) *document {
 	return d
 }
 
-// splitCheck takes apart a line that holds a directive and nothing else. The suffix has its hyphen and modifiers.
-func splitCheck(text string) (prefix, suffix, pattern string) {
-	start := 0
-	for start < len(text) && (text[start] == '-' || !directive.IsPrefixByte(text[start])) && text[start] != '%' &&
-		text[start] != '$' {
-		start++
-	}
-	head, pattern, found := strings.Cut(text[start:], ":")
-	prefix = strings.TrimSuffix(head, "{LITERAL}")
-	if !found || slices.ContainsFunc([]byte(prefix), func(c byte) bool { return !directive.IsPrefixByte(c) }) {
-		return "", "", ""
-	}
-	if i := strings.LastIndex(prefix, "-COUNT-"); i > 0 {
-		prefix = prefix[:i]
-	} else if i := strings.LastIndexByte(prefix, '-'); i > 0 &&
-		slices.Contains(directive.Suffixes[directive.Next:], prefix[i+1:]) {
-		prefix = prefix[:i]
-	}
-	return prefix, head[len(prefix):], pattern
+func (d *document) newLine(text string) line {
+	l := line{text: text, crlf: d.crlf}
+	l.prefix, l.suffix, l.pattern = checkline.Split(text, d.known)
+	return l
 }
 
-func (l line) directive() (suffix, pattern string) {
-	_, suffix, pattern = splitCheck(l.text)
-	return suffix, pattern
-}
+// check returns the line without its comment sign.
+func (l line) check() string { return strings.TrimLeft(l.text, commentBytes) }
 
 func (l line) isRun() bool {
 	return strings.Contains(l.text, "RUN:") || l.prefix == "DEFINE" || l.prefix == "REDEFINE"
@@ -124,30 +112,26 @@ func (l line) isRun() bool {
 
 func (l line) is(text string) bool { return strings.TrimSpace(l.text) == text }
 
-// mentions reports whether text has prefix as a whole word.
-func mentions(text, prefix string) bool {
-	return slices.Contains(strings.FieldsFunc(text, func(c rune) bool {
-		return c > 0x7f || !directive.IsPrefixByte(byte(c))
-	}), prefix)
+// isCode reports whether l is more than a comment.
+func (d *document) isCode(l line) bool {
+	text := strings.TrimSpace(l.text)
+	switch {
+	case text == "" || text[0] == ';' || strings.HasPrefix(text, "//"):
+		return false
+	case text[0] == '#' && (d.comment != "//" || strings.HasSuffix(d.name, ".s")):
+		return false
+	}
+	return !d.isCheck(l) && !l.isRun()
 }
 
-// markDisabled applies the UTC_ARGS lines in the body of the test.
-func (d *document) markDisabled(disabled bool) error {
-	for i := range d.lines {
-		l := &d.lines[i]
-		if l.prefix+":" == argsKeyword {
-			_, args := l.directive()
-			for arg := range strings.FieldsSeq(args) {
-				if arg != "--disable" && arg != "--enable" {
-					return fmt.Errorf("line %d: only --disable and --enable are implemented in the body of "+
-						"a test, not %s", l.number, arg)
-				}
-				disabled = arg == "--disable"
-			}
-		}
-		l.disabled = disabled
-	}
-	return nil
+// isCheck reports whether l is a check of any RUN line.
+func (d *document) isCheck(l line) bool { return l.prefix != "" && slices.Contains(d.known, l.prefix) }
+
+// fence returns the line that stands around the checks of globals.
+func (d *document) fence() string { return d.comment + "." }
+
+func (d *document) runLinesMention(prefix string) bool {
+	return slices.ContainsFunc(d.lines, func(l line) bool { return l.isRun() && checkline.Mentions(l.text, prefix) })
 }
 
 func (d *document) anyDisabled() bool {
@@ -157,15 +141,11 @@ func (d *document) anyDisabled() bool {
 // emit appends new lines.
 func (d *document) emit(texts ...string) {
 	for _, text := range texts {
-		l := line{text: text, crlf: d.crlf}
-		l.prefix, _, _ = splitCheck(text)
-		d.out = append(d.out, l)
+		d.out = append(d.out, d.newLine(text))
 	}
 }
 
 func (d *document) keep(l line) { d.out = append(d.out, l) }
-
-func (d *document) drop(l line) { d.dropped = append(d.dropped, l) }
 
 func (d *document) text() string { return d.join(d.out) }
 
@@ -182,55 +162,38 @@ func (d *document) join(lines []line) string {
 	return b.String()
 }
 
-// copyUnlessOwned copies a line of a function, but for old checks and the bare comments that part them.
-func (u *updater) copyUnlessOwned(l line) {
-	if u.owns(l) {
-		u.drop(l)
-	} else if !l.is(";") {
-		u.keep(l)
-	}
-}
+// replaces reports whether l is a check that is to be written anew.
+func (u *updater) replaces(l line) bool { return u.owns(l) && !l.disabled && !u.frozen[l.group] }
 
-// copyOutside copies a line outside any function. In a generated test the checks there are the author's.
-func (u *updater) copyOutside(l line) {
-	if u.owns(l) && !u.generated && u.options.function == "" {
-		u.drop(l)
+// copy copies a line, unless it is a check that is to be written anew.
+func (u *updater) copy(l line) {
+	if u.replaces(l) {
+		u.dropped = append(u.dropped, l)
 	} else {
 		u.keep(l)
 	}
 }
 
-// litKeywords are what lit would act on, even in the middle of a check.
-var litKeywords = []string{"RUN:", "DEFINE:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:", "ALLOW_RETRIES:", "END."}
+// copyInside copies a line of a function, but for old checks and the bare comments that part them.
+func (u *updater) copyInside(l line, comment string) {
+	if !l.is(comment) || l.disabled || u.frozen[l.group] {
+		u.copy(l)
+	}
+}
 
-// quote returns a pattern that matches text as it stands.
-func quote(text string) string {
-	var b strings.Builder
-	done := 0
-	for i := 0; i < len(text); i++ {
-		c, end := text[i], i+1
-		switch {
-		case c == '{' || c == '[':
-			for end < len(text) && (text[end] == '{' || text[end] == '[') {
-				end++
-			}
-			if run := text[i:end]; strings.Contains(run, "{{") || strings.Contains(run, "[[") {
-				b.WriteString(text[done:i] + "{{" + strings.NewReplacer("{", `\{`, "[", `\[`).Replace(run) + "}}")
-				done = end
-			}
-		case c == '\r':
-			b.WriteString(text[done:i] + "{{.}}")
-			done = end
-		case 'A' <= c && c <= 'X' && slices.ContainsFunc(litKeywords, func(k string) bool {
-			return strings.HasPrefix(text[i:], k)
-		}):
-			b.WriteString(text[done:i] + "{{" + text[i:end] + "}}")
-			done = end
-		}
-		i = end - 1
+// copyOutside copies a line outside any function. In a generated test the checks there are the author's.
+func (u *updater) copyOutside(l line) {
+	if u.generated || u.options.function != "" {
+		u.keep(l)
+	} else {
+		u.copy(l)
 	}
-	if done == 0 {
-		return text
+}
+
+// indented returns l with an indentation of two, if it has any.
+func indented(l line) line {
+	if code := strings.TrimLeft(l.text, " \t"); code != l.text {
+		l.text = "  " + code
 	}
-	return b.String() + text[done:]
+	return l
 }

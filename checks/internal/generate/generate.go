@@ -1,14 +1,15 @@
 // Package generate rewrites the checks of a test from the output of its RUN lines.
 //
 // A generator cuts each output into functions, and knows where in the test their checks stand and how they read.
-// What they share is here: which prefixes are generated, and which of them a function's checks go under. For MIR,
-// assembly and LLVM IR the result is byte for byte that of LLVM's update scripts wherever theirs passes.
+// What they share is here: which prefixes are generated (sources.go), which of them a function's checks go under
+// (prefixes.go), which checks are the author's (authors.go), and what must hold of the result (verify.go). That result
+// is byte for byte the one of LLVM's update scripts, wherever theirs passes and loses no check.
 package generate
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ type Run struct {
 	Output        string
 	Diagnostics   bool
 	Handwritten   bool
+	Reader        []string
+	Reread        func(ctx context.Context, args []string, stdin string) (stdout, stderr string, err error)
 }
 
 func (r *Run) prefixes() []string {
@@ -37,17 +40,19 @@ type Request struct {
 	Args          []string
 	SplitPrefixes bool
 	OmitUnused    bool
+	Force         bool
+	KeepGaps      bool
 }
 
 // A Result is a rewritten test.
 type Result struct {
 	Text        string
-	Runs        []Run  // with the prefixes that splitting has added
 	Converted   bool   // the test had handwritten checks
 	OnlyLiteral bool   // all that it lost were plain lines of text, which it has again in their new form
 	Notes       []Note // by line of the old text
 	Changes     []Change
 	Kept        []string
+	Gaps        error
 }
 
 // A Note is a remark on a line of the test.
@@ -58,233 +63,161 @@ type Note struct {
 
 // A function is a piece of output that gets a block of checks.
 type function struct {
-	name  string
-	head  []string // what a generator keeps beside the body
-	body  []string
-	loose *function // a more general form, for when RUN lines disagree on this one
+	name   string
+	head   []string // what a generator keeps beside the body
+	body   []string
+	offset int // in the output, of a group of globals
+	// loose is for when RUN lines disagree on this form. Those that have the same key can share the form returned.
+	loose func() (key []string, form *function)
 }
 
 func (f *function) equal(g *function) bool {
-	return f != nil && g != nil && slices.Equal(f.head, g.head) && slices.Equal(f.body, g.body)
+	return slices.Equal(f.head, g.head) && slices.Equal(f.body, g.body)
 }
 
 type generator interface {
 	// functions cuts up an output, in order.
-	functions(r *Run) ([]*function, error)
+	functions(ctx context.Context, r *Run) ([]*function, error)
 	// write copies the test to u.out, with new checks for old.
-	write()
-}
-
-// A source is a RUN line whose checks are generated.
-type source struct {
-	*Run
-	prefixes  []string // those that no handwritten RUN line uses
-	order     []*function
-	functions map[string]*function
+	write(ctx context.Context) error
 }
 
 type updater struct {
 	*document
 	Request
-	options   *options
+	options   *options // of the NOTE line
+	runs      []Run
 	sources   []*source
 	byPrefix  map[string][]*source
 	used      map[string]bool // prefixes that have got checks
+	frozen    map[string]bool // groups whose checks stay as they are
 	conflicts []conflict
 	notes     []Note
 	hinted    bool
+	// overrules is set if the author's checks in a generated test are replaced like any other.
+	overrules bool
 }
 
-// Update returns text with its checks rewritten. It does not verify them.
-func Update(name, text string, runs []Run, req Request) (*Result, error) {
-	runs = slices.Clone(runs)
-	u, err := attempt(name, text, runs, req)
-	if errors.Is(err, errAllHandwritten) && Generated(text) {
-		return &Result{Text: text, Runs: runs}, nil
+// Update returns text with its checks rewritten. All runs pass on them.
+func Update(ctx context.Context, name, text string, runs []Run, req Request) (*Result, error) {
+	r, err := update(ctx, name, text, runs, req, false)
+	if _, ok := errors.AsType[*authorError](err); ok && req.Force {
+		return update(ctx, name, text, runs, req, true)
 	}
+	return r, err
+}
+
+func update(ctx context.Context, name, text string, runs []Run, req Request, overrules bool) (*Result, error) {
+	attempt := func(text string, runs []Run) (*updater, error) {
+		u := &updater{document: newDocument(name, text, runs), Request: req, runs: runs, overrules: overrules}
+		return u, u.rewrite(ctx)
+	}
+	u, err := attempt(text, slices.Clone(runs))
 	if err != nil {
 		return nil, err
 	}
-	if u.conflicts != nil {
+	r := &Result{}
+	switch {
+	case u.conflicts == nil:
+	case req.SplitPrefixes:
 		splits := u.suggest()
-		if !req.SplitPrefixes {
-			return nil, u.conflictError(splits)
-		}
 		split, err := u.applySplits(splits)
 		if err != nil {
 			return nil, err
 		}
 		notes := u.splitNotes(splits)
-		if u, err = attempt(name, split, runs, req); err != nil {
+		if u, err = attempt(split, u.runs); err != nil {
 			return nil, err
 		}
 		if u.conflicts != nil {
 			return nil, u.conflictError(nil)
 		}
 		u.notes = append(u.notes, notes...)
+	case req.KeepGaps && u.generated && !slices.ContainsFunc(u.conflicts, u.losesChecks):
+		r.Gaps = u.conflictError(u.suggest())
+	default:
+		return nil, u.conflictError(u.suggest())
 	}
-	r := &Result{Text: u.text(), Runs: runs, OnlyLiteral: u.options.kind == plainKind}
+	r.Text = u.text()
+	if err := u.verify(ctx, r.Text); err != nil {
+		return nil, err
+	}
+	u.describe(r)
+	return r, nil
+}
+
+// describe fills in what r has lost and changed.
+func (u *updater) describe(r *Result) {
+	r.Converted = !u.generated && u.dropped != nil
+	r.OnlyLiteral = u.options.kind == plainKind
 	for _, l := range u.dropped {
-		suffix, pattern := l.directive()
-		usual := slices.Contains([]string{"", "-NEXT", "-EMPTY", "-LABEL", "-SAME"}, suffix)
-		r.Converted = r.Converted || !u.generated
-		r.OnlyLiteral = r.OnlyLiteral && usual && !strings.Contains(pattern, "{{") && !strings.Contains(pattern, "[[")
-		if !u.generated || !usual {
-			u.notes = append(u.notes,
-				Note{l.number, "removes the handwritten check " + strings.TrimLeft(l.text, commentBytes)})
+		suffix, pattern := l.suffix, l.pattern
+		r.OnlyLiteral = r.OnlyLiteral && isUsual(suffix) && !strings.Contains(pattern, "{{") &&
+			!strings.Contains(pattern, "[[")
+		if !u.generated || l.authored && u.overrules {
+			u.notes = append(u.notes, Note{Line: l.number, Text: "removes the handwritten check " + l.check()})
 		}
 	}
 	r.Changes, r.Kept = u.changes(), u.kept()
 	r.Notes = slices.SortedStableFunc(slices.Values(u.notes), func(a, b Note) int { return a.Line - b.Line })
-	return r, nil
 }
 
-func attempt(name, text string, runs []Run, req Request) (*updater, error) {
-	u := &updater{
-		document: newDocument(name, text), Request: req, byPrefix: map[string][]*source{}, used: map[string]bool{},
-	}
-	kind, err := u.chooseKind(runs)
+// rewrite fills u.out.
+func (u *updater) rewrite(ctx context.Context) error {
+	kind, err := u.chooseKind(u.runs)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if u.options, err = parseOptions(kind, req.Args, u.document); err != nil {
-		return nil, err
+	u.comment = kind.commentIn(u.name)
+	if u.options, err = parseOptions(kind, u.Args, u.document); err != nil {
+		return err
 	}
-	if err := u.markDisabled(u.options.disabled); err != nil {
-		return nil, err
+	if err := u.applyBodyOptions(); err != nil {
+		return err
 	}
+	u.assignGroups(u.lines)
+	u.indexGroups()
 	gen := kind.new(u)
-	if err := u.collect(gen, runs); err != nil {
-		return nil, err
+	if err := u.collect(ctx, gen); err != nil {
+		return err
 	}
+	u.findAuthors()
 	if kind != plainKind {
 		u.emit(u.comment + " " + u.options.note())
 	}
-	gen.write()
-	if u.options.function != "" && !slices.ContainsFunc(u.sources, func(s *source) bool {
-		return s.functions[u.options.function] != nil
-	}) {
-		return nil, fmt.Errorf("no RUN line prints a function named %s", u.options.function)
+	if err := gen.write(ctx); err != nil {
+		return err
 	}
-	if len(u.used) == 0 && u.conflicts == nil && !u.anyDisabled() {
-		return nil, errors.New("no function of the test is in the output of its RUN lines")
+	name := u.options.function
+	if name != "" && !slices.ContainsFunc(u.sources, func(s *source) bool { return s.functions[name] != nil }) {
+		return fmt.Errorf("no RUN line prints a function named %s", name)
 	}
+	if len(u.used) == 0 && u.conflicts == nil && !u.anyDisabled() && !u.hasChecks(u.out) {
+		return errors.New("no function of the test is in the output of its RUN lines")
+	}
+	u.assignGroups(u.out)
+	u.restoreAuthors()
 	u.writeUnused()
-	return u, nil
-}
-
-// chooseKind takes the generator that the NOTE line names, or else the first that the output of a RUN line suits.
-func (u *updater) chooseKind(runs []Run) (*kind, error) {
-	if u.generated {
-		for _, k := range kinds() {
-			if path.Base(k.script) == path.Base(u.script) {
-				return k, nil
-			}
-		}
-		return nil, fmt.Errorf("there is no generator for %s", u.script)
-	}
-	hasIR := slices.ContainsFunc(u.lines, func(l line) bool { return definedFunction(l.text) != "" })
-	for i := range runs {
-		r := &runs[i]
-		switch k := r.looksLike(); {
-		case r.Handwritten:
-		case k == mirKind || k != nil && hasIR:
-			return k, nil
-		case hasIR && !r.Diagnostics && isTool(r, "llc"):
-			return asmKind, nil
-		case hasIR && !r.Diagnostics && isTool(r, "opt"):
-			return irKind, nil
-		}
-	}
-	return plainKind, nil
-}
-
-// looksLike returns the kind whose functions the output seems to hold, or nil.
-func (r *Run) looksLike() *kind {
-	has := func(s string) bool { return strings.Contains(r.Output, s) }
-	switch {
-	case has("\nbody:") && has("---\nname:"):
-		return mirKind
-	case has("\ndefine ") || strings.HasPrefix(r.Output, "define "):
-		return irKind
-	case has(",@function") || has(",%function") || has("-- Begin function"):
-		return asmKind
+	u.keepSpellingOfNote()
+	if mc, ok := gen.(*mcGenerator); ok {
+		return mc.refresh(ctx)
 	}
 	return nil
 }
 
-func isTool(r *Run, name string) bool {
-	if len(r.Command) == 0 {
-		return false
+// keepSpellingOfNote leaves a test as it is if no more than the place or the spelling of its NOTE line would change.
+func (u *updater) keepSpellingOfNote() {
+	if !u.generated || u.options.kind == plainKind {
+		return
 	}
-	base := strings.TrimSuffix(path.Base(r.Command[0]), ".exe")
-	return base == name || strings.HasPrefix(base, name+"-")
-}
-
-var errAllHandwritten = errors.New(
-	"no RUN line has checks that can be generated: those that use `not` or check diagnostics are handwritten")
-
-// collect sorts the runs into generated and handwritten ones.
-func (u *updater) collect(gen generator, runs []Run) error {
-	handwritten := map[string]bool{}
-	for i := range runs {
-		s := &source{Run: &runs[i], functions: map[string]*function{}}
-		// A test has one generator. The checks of a RUN line that would need another are only verified.
-		other := s.looksLike()
-		if !s.Handwritten && (other == nil || other == u.options.kind || u.options.kind == plainKind) {
-			var err error
-			if s.order, err = gen.functions(s.Run); err != nil {
-				return fmt.Errorf("RUN line %d: %w", s.Line, err)
-			}
-			compiles := u.options.kind == plainKind || isTool(s.Run, "llc") || isTool(s.Run, "opt") ||
-				isTool(s.Run, u.options.tool)
-			if len(s.order) == 0 && compiles && !s.Diagnostics {
-				return fmt.Errorf("RUN line %d: there is no %s in its output", s.Line, u.options.kind.piece)
-			}
-		}
-		for _, f := range slices.Backward(s.order) {
-			s.functions[f.name] = f
-		}
-		if len(s.order) > 0 {
-			u.sources = append(u.sources, s)
-			continue
-		}
-		for _, prefix := range s.Run.prefixes() {
-			handwritten[prefix] = true
-		}
+	own, err := parseOptions(u.options.kind, nil, u.document)
+	if err != nil || own.note() != u.options.note() {
+		return
 	}
-	u.sources = slices.DeleteFunc(u.sources, func(s *source) bool {
-		for _, prefix := range s.Run.prefixes() {
-			if !handwritten[prefix] {
-				s.prefixes, u.byPrefix[prefix] = append(s.prefixes, prefix), append(u.byPrefix[prefix], s)
-			}
-		}
-		return s.prefixes == nil
-	})
-	if len(u.sources) == 0 {
-		return errAllHandwritten
+	rest := slices.Delete(slices.Clone(u.all), u.noteAt, u.noteAt+1)
+	if slices.EqualFunc(rest, u.out[1:], func(a, b line) bool { return a.text == b.text }) {
+		u.out = slices.Insert(u.out[1:], u.noteAt, u.all[u.noteAt])
 	}
-	return nil
-}
-
-// owns reports whether l is a check of a generated prefix.
-func (u *updater) owns(l line) bool { return u.byPrefix[l.prefix] != nil }
-
-// wants reports whether the checks of a function are to be rewritten.
-func (u *updater) wants(name string) bool {
-	return u.options.function == "" || u.options.function == name
-}
-
-// prefixesInOrder returns the generated prefixes as the RUN lines first name them.
-func (u *updater) prefixesInOrder() (all []string) {
-	for _, s := range u.sources {
-		for _, prefix := range s.prefixes {
-			if !slices.Contains(all, prefix) {
-				all = append(all, prefix)
-			}
-		}
-	}
-	return all
 }
 
 // writeUnused gives each prefix without checks one that always matches, as FileCheck wants every prefix used.
@@ -299,16 +232,14 @@ func (u *updater) writeUnused() {
 			return !s.Options.AllowUnusedPrefixes
 		})
 		customary := u.options.kind.listsUnused && !u.OmitUnused && !u.used[prefix] &&
-			(u.options.function == "" || !present[prefix])
+			(u.options.function == "" && u.options.functions == nil || !present[prefix])
 		if !u.options.noUnused && (needed && !present[prefix] || customary) {
 			unused = append(unused, prefix)
 		}
 	}
 	// Entries of other prefixes may be all that keeps their RUN lines passing.
 	for _, l := range u.unusedBlock {
-		if !u.owns(l) && slices.ContainsFunc(u.lines, func(run line) bool {
-			return run.isRun() && mentions(run.text, l.prefix)
-		}) {
+		if !u.owns(l) && u.runLinesMention(l.prefix) {
 			unused = append(unused, l.prefix)
 		}
 	}

@@ -1,8 +1,12 @@
 package generate
 
 import (
+	"context"
 	"slices"
 	"strings"
+
+	"github.com/litrun/litrun/checks/internal/checkline"
+	"github.com/litrun/litrun/internal/listing"
 )
 
 // plainGenerator checks any output, line by line. Its NOTE line stands with the checks and not at the top, so that
@@ -11,8 +15,8 @@ type plainGenerator struct{ *updater }
 
 const wholeOutput = "the output"
 
-func (g *plainGenerator) functions(r *Run) ([]*function, error) {
-	lines := g.options.filter(outputLines(r))
+func (g *plainGenerator) functions(_ context.Context, r *Run) ([]*function, error) {
+	lines := g.options.filter(listing.Lines(r.Output))
 	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
 		lines = lines[1:]
 	}
@@ -25,19 +29,21 @@ func (g *plainGenerator) functions(r *Run) ([]*function, error) {
 		switch {
 		case text == "":
 		case exact:
-			text = g.hidePaths(r, quote(text))
+			text = g.pattern(r, text)
 		case strings.Trim(text, " \t") == "":
 			text = " {{^[[:blank:]]+$}}"
 		default:
-			text = " " + g.hidePaths(r, quote(strings.TrimRight(text, " \t")))
+			text = " " + g.pattern(r, strings.TrimRight(text, " \t"))
 		}
 		f.body = append(f.body, text)
 	}
 	return []*function{f}, nil
 }
 
-// hidePaths leaves out the folders of files on the command line, which differ from one checkout to the next.
-func (g *plainGenerator) hidePaths(r *Run, text string) string {
+// pattern leaves out the folders of files on the command line, which differ from one checkout to the next.
+func (g *plainGenerator) pattern(r *Run, text string) string {
+	// A tool that splits its input at this marker would do so in a check, too.
+	text = strings.ReplaceAll(checkline.Quote(text), splitMarker, "// {{-}}----")
 	for _, arg := range r.Command[min(1, len(r.Command)):] {
 		if slash := strings.LastIndexByte(arg, '/'); slash > 0 && arg[0] == '/' && !strings.HasPrefix(arg, "/dev/") {
 			text = strings.ReplaceAll(text, arg, "{{.*}}"+arg[slash+1:])
@@ -46,7 +52,7 @@ func (g *plainGenerator) hidePaths(r *Run, text string) string {
 	return text
 }
 
-func (g *plainGenerator) write() {
+func (g *plainGenerator) write(context.Context) error {
 	// The checks are comments of the same kind as the RUN lines.
 	lead, trail := g.comment+" ", ""
 	if line := g.sources[0].Line; 0 < line && line <= len(g.all) {
@@ -67,12 +73,12 @@ func (g *plainGenerator) write() {
 	if at < 0 {
 		at = len(g.lines)
 	}
-	g.copy(g.lines[:at])
+	g.copyAll(g.lines[:at])
 	if trail != "" && !g.generated {
 		g.emit("/*")
 	}
 	g.emit(lead + g.options.note())
-	for _, b := range g.blocks(wholeOutput, true) {
+	for _, b := range g.blocks(wholeOutput) {
 		for i, text := range b.body {
 			switch {
 			case i == 0 || g.options.sparse():
@@ -87,15 +93,12 @@ func (g *plainGenerator) write() {
 	if trail != "" && !g.generated {
 		g.emit(trail)
 	}
-	g.copy(g.lines[at:])
+	g.copyAll(g.lines[at:])
+	return nil
 }
 
-func (g *plainGenerator) copy(lines []line) {
+func (g *plainGenerator) copyAll(lines []line) {
 	for _, l := range lines {
-		if g.owns(l) && !l.disabled {
-			g.drop(l)
-		} else {
-			g.keep(l)
-		}
+		g.copy(l)
 	}
 }

@@ -1,18 +1,17 @@
 package generate
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // A block is the checks of one function under one prefix.
 type block struct {
 	prefix string
 	*function
+	visible []string // the prefixes of the RUN line that chose it, up to its own
+	first   bool     // of its function
+	options *options // those that hold at its place
 }
 
 // A conflict is a RUN line that would have no checks for a function that it prints.
@@ -21,44 +20,130 @@ type conflict struct {
 	function string
 }
 
+// losesChecks reports whether the RUN line of a conflict has had checks for the function so far.
+func (u *updater) losesChecks(c conflict) bool {
+	return !u.options.kind.labelled && u.options.kind != mcKind || isGlobalGroup(c.function) ||
+		slices.ContainsFunc(u.groups[groupOf(c.function)], func(l *line) bool {
+			return !l.authored && slices.Contains(c.source.prefixes, l.prefix)
+		})
+}
+
 // agreed returns the form of a function that all RUN lines with the prefix print, or nil.
 func (u *updater) agreed(prefix, name string) *function {
 	sources := u.byPrefix[prefix]
-	all := func(form func(*source) *function) *function {
-		if slices.ContainsFunc(sources, func(s *source) bool { return s.functions[name] == nil }) ||
-			slices.ContainsFunc(sources, func(s *source) bool { return !form(s).equal(form(sources[0])) }) {
+	if slices.ContainsFunc(sources, func(s *source) bool { return s.functions[name] == nil }) {
+		return nil
+	}
+	form := sources[0].functions[name]
+	if !slices.ContainsFunc(sources[1:], func(s *source) bool { return !s.functions[name].equal(form) }) {
+		return form
+	}
+	if form.loose == nil {
+		return nil
+	}
+	key, form := form.loose()
+	for _, s := range sources[1:] {
+		var own []string
+		if own, form = s.functions[name].loose(); !slices.Equal(own, key) {
 			return nil
 		}
-		return form(sources[0])
 	}
-	if f := all(func(s *source) *function { return s.functions[name] }); f != nil {
-		return f
-	}
-	return all(func(s *source) *function { return s.functions[name].loose })
+	return form
 }
 
-// blocks gives each RUN line the first of its prefixes on whose lines a function agrees, and which would not give
-// another line a second block. With required, a RUN line that is left out is a conflict.
-func (u *updater) blocks(name string, required bool) (blocks []block) {
+// choose gives each RUN line the first of its prefixes on whose lines a function agrees, which would not give another
+// line a second block, and whose block is of use. It also returns the lines that print the function and are left out.
+func (u *updater) choose(name string, useful func(block) bool) (blocks []block, left []*source) {
 	covered := map[*source]bool{}
 	for _, s := range u.sources {
-		for _, prefix := range s.prefixes {
+		for i, prefix := range s.prefixes {
 			if slices.ContainsFunc(u.byPrefix[prefix], func(s *source) bool { return covered[s] }) {
 				continue
 			}
-			if f := u.agreed(prefix, name); f != nil {
-				blocks, u.used[prefix] = append(blocks, block{prefix, f}), true
-				for _, s := range u.byPrefix[prefix] {
-					covered[s] = true
-				}
+			b := block{
+				prefix: prefix, function: u.agreed(prefix, name), visible: s.prefixes[:i+1], first: blocks == nil,
+				options: u.options,
+			}
+			if b.function == nil || !useful(b) {
+				continue
+			}
+			blocks = append(blocks, b)
+			for _, s := range u.byPrefix[prefix] {
+				covered[s] = true
 			}
 		}
-		if required && !covered[s] && s.functions[name] != nil {
-			u.conflicts = append(u.conflicts, conflict{s, name})
+		if !covered[s] && s.functions[name] != nil {
+			left = append(left, s)
+		}
+	}
+	return blocks, left
+}
+
+// blocks returns the blocks of a function. A RUN line that is left without one is a conflict.
+func (u *updater) blocks(name string) []block {
+	blocks, left := u.choose(name, func(block) bool { return true })
+	for _, b := range blocks {
+		u.used[b.prefix] = true
+	}
+	for _, s := range left {
+		if !u.frozen[groupOf(name)] {
+			u.conflicts = append(u.conflicts, conflict{source: s, function: name})
 		}
 	}
 	u.hintAtOrder(name, blocks)
 	return blocks
+}
+
+func (u *updater) writeBlocks(name string, o *options, write func(block)) {
+	for _, b := range u.blocks(name) {
+		b.options = o
+		u.writeUnlessFrozen(b, write)
+	}
+}
+
+// writeUnlessFrozen has a frozen block written all the same, for the variables that later blocks use, and discards it.
+func (u *updater) writeUnlessFrozen(b block, write func(block)) {
+	mark := len(u.out)
+	write(b)
+	if u.frozen[groupOf(b.name)] {
+		u.out = u.out[:mark]
+	}
+}
+
+// arrange returns the functions whose checks stand at each place. Checks must come in the order of the output, so
+// those of a function that a RUN line prints late move down, behind the one before it.
+func (u *updater) arrange(places map[string]int) map[int][]string {
+	for moved := true; moved; {
+		moved = false
+		for _, s := range u.sources {
+			floor := 0
+			for _, f := range s.order {
+				if place, ok := places[f.name]; ok {
+					moved, floor = moved || place < floor, max(floor, place)
+					places[f.name] = floor
+				}
+			}
+		}
+	}
+	arranged := map[int][]string{}
+	for _, s := range u.sources {
+		next := map[int]int{} // at each place, the index of the function that this line prints next
+		for _, f := range slices.Backward(s.order) {
+			place, ok := places[f.name]
+			if !ok {
+				continue
+			}
+			if _, ok := next[place]; !ok {
+				next[place] = len(arranged[place])
+			}
+			if i := slices.Index(arranged[place], f.name); i >= 0 {
+				next[place] = i
+			} else {
+				arranged[place] = slices.Insert(arranged[place], next[place], f.name)
+			}
+		}
+	}
+	return arranged
 }
 
 // hintAtOrder notes, once, where a shared prefix could stand for several blocks if it came first.
@@ -83,155 +168,4 @@ func (u *updater) hintAtOrder(name string, blocks []block) {
 			return
 		}
 	}
-}
-
-// A split is a new prefix for RUN lines that print the same.
-type split struct {
-	prefix  string
-	sources []*source
-}
-
-// suggest returns new prefixes that end the conflicts.
-func (u *updater) suggest() (splits []split) {
-	for _, s := range u.sources {
-		if !slices.ContainsFunc(u.conflicts, func(c conflict) bool { return c.source == s }) {
-			continue
-		}
-		i := slices.IndexFunc(splits, func(sp split) bool {
-			return slices.Equal(sp.sources[0].prefixes, s.prefixes) &&
-				slices.EqualFunc(sp.sources[0].order, s.order, (*function).equal)
-		})
-		if i < 0 {
-			i, splits = len(splits), append(splits, split{})
-		}
-		splits[i].sources = append(splits[i].sources, s)
-	}
-	for i := range splits {
-		s := splits[i].sources[0]
-		base := s.prefixes[len(s.prefixes)-1] + "-" + u.distinction(s)
-		name := base
-		for n := 2; u.taken(name) || slices.ContainsFunc(splits, func(sp split) bool {
-			return sp.prefix == name
-		}); n++ {
-			name = base + "-" + strconv.Itoa(n)
-		}
-		splits[i].prefix = name
-	}
-	return splits
-}
-
-func (u *updater) taken(prefix string) bool {
-	if own, _, _ := splitCheck(prefix + ":"); own != prefix { // it ends like a directive
-		return true
-	}
-	return slices.ContainsFunc(u.all, func(l line) bool {
-		return l.prefix == prefix || l.isRun() && mentions(l.text, prefix)
-	})
-}
-
-// distinction names what sets a RUN line apart from those that share its prefix.
-func (u *updater) distinction(s *source) string {
-	rivals := u.byPrefix[s.prefixes[len(s.prefixes)-1]]
-	var own []string
-	for _, arg := range s.Command {
-		if strings.HasPrefix(arg, "-") && slices.ContainsFunc(rivals, func(r *source) bool {
-			return !slices.Contains(r.Command, arg)
-		}) {
-			own = append(own, arg)
-		}
-	}
-	if len(own) == 0 {
-		return "BASE"
-	}
-	arg := own[max(0, slices.IndexFunc(own, func(arg string) bool { return strings.Contains(arg, "-mcpu=") }))]
-	if _, value, _ := strings.Cut(arg, "="); len(value) > 2 {
-		arg = strings.Replace(","+value, ",-", ",no-", 1)
-	}
-	words := strings.FieldsFunc(strings.ToUpper(arg), func(c rune) bool {
-		return (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_'
-	})
-	if len(words) == 0 {
-		return "BASE"
-	}
-	return strings.Join(words[:min(len(words), 3)], "-")
-}
-
-func (u *updater) conflictError(splits []split) error {
-	const most = 5
-	var names, lines []string
-	for _, c := range u.conflicts {
-		if !slices.Contains(names, c.function) {
-			names = append(names, c.function)
-		}
-	}
-	for _, s := range u.sources {
-		line := strconv.Itoa(s.Line)
-		if !slices.Contains(lines, line) &&
-			slices.ContainsFunc(u.conflicts, func(c conflict) bool { return c.source == s }) {
-			lines = append(lines, line)
-		}
-	}
-	if len(names) > most {
-		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
-	}
-	text := fmt.Sprintf("conflict: no prefix fits %s on RUN lines %s, as the lines that share one print "+
-		"different things",
-		strings.Join(names, ", "), strings.Join(lines, ", "))
-	if splits != nil {
-		text += "\nthese prefixes would work, and --split-prefixes applies them:"
-	}
-	for _, sp := range splits {
-		for _, s := range sp.sources {
-			text += fmt.Sprintf("\n  line %d: --check-prefixes=%s,%s", s.Line,
-				strings.Join(s.Run.prefixes(), ","), sp.prefix)
-		}
-	}
-	return errors.New(text)
-}
-
-// applySplits adds the new prefixes to the runs, and returns the old text with them on its RUN lines.
-func (u *updater) applySplits(splits []split) (string, error) {
-	lines := slices.Clone(u.all)
-	for _, sp := range splits {
-		for _, s := range sp.sources {
-			alone := !slices.ContainsFunc(u.sources, func(t *source) bool { return t != s && t.Line == s.Line })
-			if !alone || s.Line < 1 || s.EndLine > len(lines) ||
-				!addPrefix(lines[s.Line-1:max(s.Line, s.EndLine)], s.Run, sp.prefix) {
-				return "",
-					fmt.Errorf("%w\nRUN line %d does not spell out one FileCheck and its prefixes; add %s by hand",
-						u.conflictError(nil), s.Line, sp.prefix)
-			}
-			s.Options.Prefixes = append(slices.Clone(s.Run.prefixes()), sp.prefix)
-		}
-	}
-	return u.join(lines), nil
-}
-
-// addPrefix edits the lines of one RUN directive, and reports whether it found where.
-func addPrefix(lines []line, r *Run, prefix string) bool {
-	find, replacement := regexp.MustCompile(`\bFileCheck\b`), "FileCheck --check-prefixes=CHECK,"+prefix
-	if n := len(r.Options.Prefixes); n > 0 {
-		find = regexp.MustCompile(`-check-prefix(?:es)?([= ] *(?:[\w-]+,)*` +
-			regexp.QuoteMeta(r.Options.Prefixes[n-1]) + `)(\s|$)`)
-		replacement = "-check-prefixes${1}," + prefix + "${2}"
-	}
-	var hits []*line
-	for i := range lines {
-		for range find.FindAllString(lines[i].text, -1) {
-			hits = append(hits, &lines[i])
-		}
-	}
-	if len(hits) == 1 {
-		hits[0].text = find.ReplaceAllString(hits[0].text, replacement)
-	}
-	return len(hits) == 1
-}
-
-func (u *updater) splitNotes(splits []split) (notes []Note) {
-	for _, sp := range splits {
-		for _, s := range sp.sources {
-			notes = append(notes, Note{s.Line, "adds the prefix " + sp.prefix})
-		}
-	}
-	return notes
 }

@@ -2,6 +2,7 @@ package update
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -22,6 +23,12 @@ func (u *Updater) Wrap(tests []*engine.Test, execute engine.Executor) engine.Exe
 	files := map[string]*failingFile{}
 	for _, f := range engine.Files(tests, tests) {
 		files[f.Path()] = &failingFile{File: f}
+	}
+	alone := execute
+	execute = func(ctx context.Context, p *engine.Plan) *engine.Result {
+		u.running.RLock()
+		defer u.running.RUnlock()
+		return alone(ctx, p)
 	}
 	return func(ctx context.Context, p *engine.Plan) *engine.Result {
 		f := files[p.Test.File()]
@@ -56,7 +63,10 @@ func (u *Updater) Wrap(tests []*engine.Test, execute engine.Executor) engine.Exe
 				r.Notes = append(r.Notes, "verified: "+out.Verified.String())
 			}
 			for _, n := range out.Notes {
-				r.Notes = append(r.Notes, n.Message)
+				r.Notes = append(r.Notes, fmt.Sprintf("line %d: %s", n.Line, n.Message))
+			}
+			if out.Gaps != nil {
+				r.Notes = append(r.Notes, "still unchecked: "+out.Gaps.Error())
 			}
 		}
 		return r

@@ -100,6 +100,9 @@ func (r *recording) noteGolden(golden, actual string, same bool, call *shell.Cal
 		if e.New, err = call.Read(actual); err != nil {
 			return err
 		}
+		if err := r.mayRewrite(e); err != nil {
+			return err
+		}
 		if strings.Contains(e.Old, "\r\n") && !strings.Contains(e.New, "\r") &&
 			slices.Contains(call.Args, "--strip-trailing-cr") {
 			e.New = strings.ReplaceAll(e.New, "\n", "\r\n")
@@ -112,4 +115,45 @@ func (r *recording) noteGolden(golden, actual string, same bool, call *shell.Cal
 	}
 	r.goldens[e.Path], r.uncertain = e, true
 	return nil
+}
+
+// mayRewrite gives an error if a golden file's new text would prove nothing, or would be the end of an input.
+func (r *recording) mayRewrite(e Edit) error {
+	name := filepath.Base(e.Path)
+	if strings.TrimSpace(e.New) == "" {
+		return fmt.Errorf("the output is empty, so it is not written to %s", name)
+	}
+	for _, line := range r.plan.Lines {
+		for _, item := range line.List {
+			reads := func(c shell.Command) bool {
+				program, _ := r.plan.Program(c)
+				return toolOf(program) != "diff" && names(r.plan, c, e.Path)
+			}
+			if slices.ContainsFunc(item.Pipeline, reads) {
+				return fmt.Errorf("%s is not rewritten, as RUN line %d uses it for more than the comparison",
+					name, line.Line)
+			}
+		}
+	}
+	return nil
+}
+
+// names reports whether a command has a file among its arguments or redirections, alone, after a flag or in a glob.
+func names(p *engine.Plan, c shell.Command, path string) bool {
+	words := c.Args()
+	for _, redirect := range c.Redirects {
+		words = append(words, redirect.Target.Text)
+	}
+	file, err := os.Stat(path)
+	return slices.ContainsFunc(words, func(word string) bool {
+		if strings.HasSuffix(word, path) {
+			return true
+		}
+		word = (&shell.Call{Dir: p.Dir}).Path(word[strings.IndexByte(word, '=')+1:])
+		matches, _ := filepath.Glob(word) // what is no pattern names nothing
+		return err == nil && slices.ContainsFunc(matches, func(match string) bool {
+			other, err := os.Stat(match)
+			return err == nil && os.SameFile(file, other)
+		})
+	})
 }

@@ -25,15 +25,18 @@ type recording struct {
 	mu      sync.Mutex
 	goldens map[string]Edit
 	// uncertain is set if checking the recorded outputs does not prove that the test will pass: an output may depend
-	// on the text that is rewritten. That of llc and opt does not depend on comments.
+	// on the text that is rewritten. That of LLVM's tools does not depend on comments.
 	uncertain bool
+	numbered  bool // an output may hold line numbers
+	engine    *engine.Engine
 	plan      *engine.Plan
 	pending   []engine.Checker // those of the current line that have not run
 	runs      []checks.Run
 }
 
 // record runs p, and returns what its FileCheck commands were given.
-func (r *recording) record(ctx context.Context, e *engine.Engine, p *engine.Plan) ([]checks.Run, error) {
+func (r *recording) record(ctx context.Context, p *engine.Plan) ([]checks.Run, error) {
+	e := r.engine
 	ctx, cancel := compiles.Within(ctx, e.TimeLimit(p))
 	defer cancel()
 	sh, err := e.Shell(ctx, p, nil)
@@ -143,9 +146,22 @@ func (r *recording) fileCheck(ctx context.Context, call *shell.Call) int {
 			run.Command, compiled = append([]string{name}, args...), compiles
 		}
 	}
+	if rd := findReader(r.engine, r.plan, c); rd != nil {
+		run.Reader, run.Reread = rd.words(), rd.run
+		// The diagnostics of llvm-mc are generated like its instructions.
+		run.Handwritten = run.Handwritten && !rd.isAssembler()
+	}
+	known := compiled || run.Reader != nil ||
+		len(c.Producer) == 1 && slices.Contains(commentBlind, toolOf(run.Command[0]))
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// Diagnostics may hold line numbers.
-	r.runs, r.uncertain = append(r.runs, run), r.uncertain || !compiled || c.Stderr
+	r.runs = append(r.runs, run)
+	r.uncertain = r.uncertain || !known
+	r.numbered = r.numbered || c.Stderr || run.Reader != nil || !compiled
 	return 0
 }
+
+// commentBlind are further tools whose output does not depend on what a comment says.
+var commentBlind = []string{"llvm-mca", "mlir-opt"}
+
+func toolOf(name string) string { return strings.TrimSuffix(filepath.Base(name), ".exe") }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/checks"
 	"github.com/litrun/litrun/runner/internal/compiles"
@@ -17,14 +17,14 @@ import (
 	"github.com/litrun/litrun/runner/internal/verify"
 )
 
-// A Policy says which handwritten checks may be replaced.
+// A Policy says what becomes of handwritten checks.
 type Policy int
 
 // The policies.
 const (
 	KeepHandwritten Policy = iota
-	ReplaceLiteral         // those that are plain text, by plain text
-	ReplaceAll
+	Repair                 // those that fail are changed in place
+	ReplaceAll             // also those that an author has added to a generated test, if they fail
 )
 
 // An Updater is safe for concurrent use on different files.
@@ -35,6 +35,10 @@ type Updater struct {
 	SplitPrefixes bool
 	DryRun        bool
 	Judge         verify.Judge // if set, a counterexample leaves the file as it is
+
+	// running is held by all that run tests, and by one alone while it tries a golden file that others use.
+	running sync.RWMutex
+	suites  suiteIndex
 }
 
 // An Outcome is what came of a file.
@@ -45,59 +49,95 @@ type Outcome struct {
 	Verified verify.Counts // of the functions whose checks change
 	Skipped  string        // why it was passed over
 	Err      error
+	Gaps     error // names functions that had no checks and can get none; the edits are made all the same
 
 	kept []string // functions whose checks do not change
 }
 
-var errHandwritten = errors.New("its checks are handwritten; --force replaces them")
+var errHandwritten = errors.New(
+	"its checks are handwritten; --repair mends those that fail, and --force replaces them all")
 
 // Update brings a file up to date. If the user has named this very file, passing it over is a failure.
-func (u *Updater) Update(ctx context.Context, f engine.File, named bool) (out Outcome) {
+func (u *Updater) Update(ctx context.Context, f engine.File, named bool) Outcome {
+	u.running.RLock()
+	p := u.propose(ctx, f, named, u.Judge != nil && !u.DryRun)
+	u.running.RUnlock()
+	if p.Err != nil || p.Edits == nil || u.DryRun {
+		return p.Outcome
+	}
+	if p.Err = u.verify(ctx, p.plans[0], p.recording.compiled, &p.Outcome); p.Err == nil {
+		p.Err = u.commit(ctx, p)
+	}
+	return p.Outcome
+}
+
+// A proposal is an outcome whose edits have not been made.
+type proposal struct {
+	Outcome
+	file      engine.File
+	named     bool
+	plans     []*engine.Plan // those that have run
+	recording *recording
+}
+
+// propose runs the tests of a file. If it watches, the recording has what the judge needs.
+func (u *Updater) propose(ctx context.Context, f engine.File, named, watches bool) *proposal {
+	p := &proposal{file: f, named: named}
 	all := u.Engine.PlanFile(f)
-	plans, skipped, err := runnable(all, named)
-	if err != nil || skipped != "" {
-		return Outcome{Skipped: skipped, Err: err}
+	if p.plans, p.Skipped, p.Err = runnable(all, named); p.plans == nil {
+		return p
 	}
-	text := string(plans[0].Source)
-	source := checks.NewSource(f.Path(), text)
-	generates := slices.ContainsFunc(plans[0].Checkers(), plans[0].ChecksTest)
-	compares := slices.ContainsFunc(plans, usesDiff)
-	protected := generates && !source.Generated() && u.Policy == KeepHandwritten && hasChecks(source, plans)
+	first := p.plans[0]
+	source := checks.NewSource(f.Path(), string(first.Source))
+	checked := slices.ContainsFunc(first.Checkers(), first.ChecksTest)
+	compares := slices.ContainsFunc(p.plans, usesDiff)
+	handwritten := checked && !source.Generated() && hasChecks(source, p.plans, u.Policy == Repair)
+	skipped := "no RUN line checks it or compares a golden file"
+	if handwritten && u.Policy == KeepHandwritten && (compares || !named) {
+		checked, skipped = false, "handwritten"
+	}
 	switch {
-	case protected && (compares || !named):
-		generates, skipped = false, "handwritten"
-	case !generates:
-		skipped = "no RUN line checks it or compares a golden file"
-	}
-	if !generates && !compares {
-		if named {
-			return Outcome{Err: errors.New(skipped)}
-		}
-		return Outcome{Skipped: skipped}
+	case checked || compares:
+	case named:
+		p.Err = errors.New(skipped)
+		return p
+	default:
+		p.Skipped = skipped
+		return p
 	}
 
-	rec := &recording{generates: generates, watches: u.Judge != nil && !u.DryRun, goldens: map[string]Edit{}}
-	runs := make([][]checks.Run, len(plans))
-	for i, p := range plans {
-		if runs[i], err = rec.record(ctx, u.Engine, p); err != nil {
-			return Outcome{Err: onSubtarget(p, err)}
+	p.recording = &recording{engine: u.Engine, generates: checked, watches: watches, goldens: map[string]Edit{}}
+	var runs []checks.Run
+	for _, plan := range p.plans {
+		recorded, err := p.recording.record(ctx, plan)
+		if err != nil {
+			p.Err = onSubtarget(plan, err)
+			return p
+		}
+		runs = append(runs, recorded...)
+	}
+	for _, path := range slices.Sorted(maps.Keys(p.recording.goldens)) {
+		if e := p.recording.goldens[path]; e.Old != e.New {
+			p.Edits = append(p.Edits, e)
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(rec.goldens)) {
-		if e := rec.goldens[path]; e.Old != e.New {
-			out.Edits = append(out.Edits, e)
-		}
+	switch {
+	case handwritten && u.Policy == Repair:
+		repair(ctx, source, first, runs, &p.Outcome)
+	case checked:
+		u.generate(ctx, source, all, runs, named && !u.DryRun, &p.Outcome)
 	}
-	if generates {
-		u.generate(ctx, source, all, slices.Concat(runs...), named && !u.DryRun, &out)
+	return p
+}
+
+// repair adds the edit of a handwritten test to out.
+func repair(ctx context.Context, source *checks.Source, p *engine.Plan, runs []checks.Run, out *Outcome) {
+	repaired, err := source.Repair(ctx, runs)
+	out.Err = err
+	if err == nil && repaired.Text != string(p.Source) {
+		out.Notes = repaired.Notes
+		out.Edits = append(out.Edits, Edit{Path: p.Test.File(), Old: string(p.Source), New: repaired.Text})
 	}
-	if out.Err != nil || out.Edits == nil || u.DryRun {
-		return out
-	}
-	if out.Err = u.verify(ctx, plans[0], rec.compiled, &out); out.Err == nil {
-		out.Err = u.commit(ctx, plans, out.Edits, rec.uncertain)
-	}
-	return out
 }
 
 // verify executes the functions whose checks change, and gives an error if any of them is miscompiled.
@@ -154,11 +194,13 @@ func runnable(all []*engine.Plan, named bool) (plans []*engine.Plan, skipped str
 	return plans, skipped, nil
 }
 
-func hasChecks(source *checks.Source, plans []*engine.Plan) bool {
+// hasChecks reports whether a test has checks where they would be generated or, with anywhere, any at all.
+func hasChecks(source *checks.Source, plans []*engine.Plan, anywhere bool) bool {
 	var prefixes []string
 	for _, p := range plans {
 		for _, c := range p.Checkers() {
-			if p.ChecksTest(c) && !negates(c) {
+			rd := readerIn(p, c.Producer)
+			if p.ChecksTest(c) && (anywhere || !negates(c) || rd != nil && rd.isAssembler()) {
 				prefixes = append(prefixes, c.Prefixes()...)
 			}
 		}
@@ -171,13 +213,17 @@ func hasChecks(source *checks.Source, plans []*engine.Plan) bool {
 func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*engine.Plan, runs []checks.Run,
 	tidy bool, out *Outcome) {
 	p := plans[0]
-	updated, err := source.Update(ctx, runs,
-		checks.UpdateOptions{Args: u.Args, SplitPrefixes: u.SplitPrefixes, OmitUnused: p.Test.Subtarget != nil})
+	updated, err := source.Update(ctx, runs, checks.UpdateOptions{
+		Args: u.Args, SplitPrefixes: u.SplitPrefixes, OmitUnused: p.Test.Subtarget != nil,
+		Force: u.Policy == ReplaceAll, KeepGaps: true,
+	})
 	if err != nil {
 		out.Err = err
 		return
 	}
-	out.Changes, out.Notes = updated.Changes, updated.Notes
+	out.Changes = updated.Changes
+	out.Notes = updated.Notes
+	out.Gaps = updated.Gaps
 	if out.Edits == nil { // a golden file may hold any function
 		out.kept = updated.Kept
 	}
@@ -191,7 +237,7 @@ func (u *Updater) generate(ctx context.Context, source *checks.Source, plans []*
 			out.Notes = append(out.Notes, stale)
 		}
 	}
-	if updated.Handwritten && u.Policy != ReplaceAll && (u.Policy != ReplaceLiteral || !updated.Literal) {
+	if updated.Handwritten && u.Policy != ReplaceAll {
 		out.Err = errHandwritten
 	}
 	out.Edits = append(out.Edits, Edit{Path: p.Test.File(), Old: string(p.Source), New: updated.Text})
@@ -201,37 +247,4 @@ func meaningfulLines(text string) []string {
 	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
 		return strings.TrimSpace(line) == ";"
 	})
-}
-
-// commit makes the edits. If their effect is uncertain it runs the tests again, and undoes them on a failure.
-func (u *Updater) commit(ctx context.Context, plans []*engine.Plan, edits []Edit, uncertain bool) (err error) {
-	made := 0
-	for made < len(edits) && err == nil {
-		if err = context.Cause(ctx); err == nil {
-			err = edits[made].apply()
-		}
-		if err == nil {
-			made++
-		}
-	}
-	for _, p := range plans {
-		if err != nil || !uncertain {
-			break
-		}
-		again := u.Engine.Plan(p.Test)
-		again.Unsupported, again.XFail = "", false
-		if r := u.Engine.Execute(ctx, again); r.Code != engine.Pass && r.Code != engine.FlakyPass {
-			err = onSubtarget(p,
-				fmt.Errorf("the test gives %s after updating; does its output change from run to run, or with "+
-					"its own text?", r.Code))
-		}
-	}
-	if err != nil {
-		for _, e := range edits[:made] {
-			if undoErr := e.reverse().apply(); undoErr != nil {
-				err = errors.Join(err, fmt.Errorf("%s keeps its new text: %w", filepath.Base(e.Path), undoErr))
-			}
-		}
-	}
-	return err
 }
