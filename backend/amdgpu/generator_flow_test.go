@@ -11,6 +11,14 @@ import (
 // earlyReturn stands for a return until the function's type is known.
 const earlyReturn = "  ret"
 
+// randomTangle returns a function with any control flow.
+func randomTangle(seed uint64) string {
+	return generate(seed, func(g *generator) {
+		g.steps(g.IntN(3))
+		g.tangle()
+	})
+}
+
 // A node is a block of a random graph.
 type node struct {
 	name  string

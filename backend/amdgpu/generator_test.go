@@ -96,8 +96,18 @@ func (g *generator) oneIn(n int) bool           { return g.IntN(n) == 0 }
 // randomFunction returns the function @f for a seed. Each definition ends in a comment with its type,
 // and the file in one with flags for llc.
 func randomFunction(seed uint64) string {
+	return generate(seed, func(g *generator) {
+		if g.oneIn(4) {
+			g.steps(1 + g.IntN(3))
+			pick(g, g.branch, g.loop)()
+		}
+	})
+}
+
+// generate returns a function that opens with what start writes.
+func generate(seed uint64, start func(*generator)) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), block: "entry"}
-	g.convention, g.uniform = pick(g, "", "", "", "amdgpu_ps ", "amdgpu_cs ", "amdgpu_kernel ", "amdgpu_kernel "),
+	g.convention, g.uniform = pick(g, "", "", "", "amdgpu_ps ", "amdgpu_cs ", "amdgpu_kernel "),
 		pick(g, 0, 0, 1, 2, 4)
 	g.body = []string{"entry:"}
 	if g.convention == "amdgpu_kernel " {
@@ -108,14 +118,7 @@ func randomFunction(seed uint64) string {
 	} else {
 		g.params = []string{"ptr addrspace(1) noalias %out"}
 	}
-	switch g.IntN(4) {
-	case 0:
-		g.steps(1 + g.IntN(3))
-		pick(g, g.branch, g.loop)()
-	case 1, 2:
-		g.steps(g.IntN(3))
-		g.tangle()
-	}
+	start(g)
 	g.steps(1 + g.IntN(8))
 	if g.oneIn(40) { // for arguments on the stack, and many live registers
 		g.steps(40)

@@ -33,15 +33,29 @@ import (
 var passes = []pass.Pass{
 	// On the IR.
 	onIR("unreachableblockelim", prepare.RemoveUnreachable, nil),
+	onIR("pre-isel-intrinsic-lowering", prepare.LowerIntrinsics, nil),
+	onIR("expand-large-div-rem", prepare.ExpandWideDivisions, nil),
+	onIR("amdgpu-atomic-optimizer", prepare.CombineAtomics, combiningAtomics),
 	onIR("atomic-expand", prepare.ExpandAtomics, nil),
+	onIR("expand-bfloat", prepare.ExpandBFloat, nil),
+	onIR("amdgpu-promote-alloca", prepare.PromoteAllocas, optimizing),
+	onIR("separate-const-offset-from-gep", prepare.SplitOffsets, optimizingFully),
+	onIR("early-cse", prepare.EliminateCommon, optimizingFully),
+	onIR("amdgpu-codegenprepare", prepare.OptimizeArithmetic, optimizing),
+	onIR("loop-simplify", prepare.AddPreheaders, optimizing),
+	onIR("licm", prepare.Hoist, optimizingFully),
+	onIR("loop-reduce", prepare.ReduceStrength, optimizing),
 	onIR("early-cse", prepare.EliminateCommon, optimizing),
 	onIR("amdgpu-lower-kernel-arguments", prepare.LowerKernelArguments, nil),
-	onIR("load-store-vectorizer", prepare.VectorizeArguments, vectorizing),
-	onIR("codegenprepare", prepare.DropZeroOffsets, optimizing),
+	onIR("codegenprepare", prepare.Simplify, optimizing),
+	onIR("load-store-vectorizer", prepare.Vectorize, vectorizing),
 	onIR("lowerswitch", prepare.LowerSwitches, nil),
+	onIR("sink", prepare.Sink, optimizing),
+	onIR("amdgpu-late-codegenprepare", prepare.WidenLoads, optimizing),
 	onIR("structurizecfg", prepare.Structurize, nil),
 	onIR("amdgpu-annotate-uniform", prepare.AnnotateUniform, nil),
 	onIR("si-annotate-control-flow", prepare.AnnotateControlFlow, nil),
+	onIR("lcssa", prepare.CloseLoops, byInput),
 
 	// From IR to legal generic instructions.
 	{Name: "irtranslator", Run: on(abi.Translate)},
@@ -121,6 +135,12 @@ func byInput(f *mir.Function) bool { return !byUniformity(f) }
 func vectorizing(f *mir.Function) bool { return optimizing(f) && fn.InfoOf(f).Switches.VectorizeLoads }
 
 func optimizing(f *mir.Function) bool { return f.Options.OptLevel > 0 }
+
+func optimizingFully(f *mir.Function) bool { return f.Options.OptLevel > 1 }
+
+func combiningAtomics(f *mir.Function) bool {
+	return optimizing(f) && fn.InfoOf(f).Switches.AtomicStrategy != "None"
+}
 
 // on makes a row's Run of a pass. Every pass has this one signature.
 func on(run func(*fn.Func)) func(*mir.Function) {

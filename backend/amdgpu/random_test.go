@@ -112,13 +112,16 @@ func (c tally) String() (text string) {
 
 var particulars = regexp.MustCompile(`%[\w.]+|\b[sv]\[?\d[\d:]*\]?`)
 
+// generators take turns with the seeds.
+var generators = []func(seed uint64) string{randomFunction, randomTangle}
+
 func TestRandomFunctions(t *testing.T) {
 	for _, cpu := range processors {
 		t.Run(cpu, func(t *testing.T) {
 			t.Parallel()
 			outcomes, reasons := tally{}, tally{}
 			for seed := *firstSeed; seed < *firstSeed+*randomCount; seed++ {
-				input := randomFunction(seed)
+				input := generators[seed%uint64(len(generators))](seed)
 				v, _ := compileAndJudge(t.Context(), cpu, input)
 				outcomes[string(v.Outcome)]++
 				switch v.Outcome {

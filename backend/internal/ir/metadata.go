@@ -1,5 +1,9 @@
 package ir
 
+import (
+	"slices"
+)
+
 // Metadata is an operand of a metadata node: *MDNode, MDString, MDWord, *MDValue, or nil for null.
 type Metadata interface{ isMetadata() }
 
@@ -77,6 +81,15 @@ func (as Attachments) Get(kind string) *MDNode {
 		}
 	}
 	return nil
+}
+
+// SharedWith gives the attachments that others has too.
+func (as Attachments) SharedWith(others Attachments) Attachments {
+	return slices.DeleteFunc(slices.Clone(as), func(a Attachment) bool {
+		other := others.Get(a.Kind)
+		// Two marks without operands mean the same.
+		return other != a.Node && (other == nil || len(other.Ops)+len(a.Node.Ops) > 0)
+	})
 }
 
 // DebugRecord is a #dbg_value(...) line or one of its kin.

@@ -124,8 +124,8 @@ func (p *printer) instruction(mi *mir.Instr) {
 	case mi.Op == op.IMPLICIT_DEF:
 		p.comment("implicit-def: $" + p.M.RegName(mi.Reg(0)))
 		return
-	case mi.Op == op.INLINEASM: // only an empty one gets this far
-		p.put("\t;;#ASMSTART\n\t;;#ASMEND\n")
+	case mi.Op == op.INLINEASM:
+		p.inlineAssembly(mi)
 		return
 	case mi.Op == isa.SI_CALL:
 		p.put("\ts_swappc_b64")

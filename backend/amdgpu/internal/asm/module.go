@@ -140,7 +140,7 @@ func (m *Module) Add(f *mir.Function) error {
 	p.comment("-- End function")
 	p.resourceSymbols(used)
 	p.summary(used)
-	m.out = p.out
+	m.out, m.statements = p.out, p.statements
 	if !p.FI.Entry {
 		m.printed[f.IR] = used
 		m.most = m.most.and(used.own)

@@ -11,6 +11,8 @@ import (
 
 // printer writes one function.
 type printer struct {
+	// statements counts the module's inline assembly so far.
+	statements int
 	*fn.Func
 	out []byte
 	// number counts the function in its module, for its labels.

@@ -21,7 +21,12 @@ type Switches struct {
 	// ForceZeroWaits waits for everything before each instruction.
 	ForceZeroWaits bool
 	// SGPRHazards are the settings of GFX12's pass by the name of their flag, which a function's attribute may have too.
-	SGPRHazards map[string]int
+	SGPRHazards                                   map[string]int
+	Mul24, KeepIntegerDivision, KeepFloatDivision bool
+	// AtomicStrategy is None if atomics are not combined across lanes.
+	AtomicStrategy string
+	// MaxInlineMemory is the most bytes that memcpy and its kin handle without a loop.
+	MaxInlineMemory int
 	// CodeObjectVersion holds for a module that names none.
 	CodeObjectVersion int
 }
@@ -36,15 +41,20 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.BoolVar(&s.LowerKernelArguments, "amdgpu-ir-lower-kernel-arguments", true,
 		"load kernel arguments in the IR, where loads can merge")
 	fs.BoolVar(&s.VectorizeLoads, "amdgpu-load-store-vectorizer", true,
-		"join the loads of neighbouring kernel arguments")
+		"join neighbouring loads and stores")
 	fs.BoolVar(&s.LowerModuleLDS, "amdgpu-enable-lower-module-lds", true,
 		"lay out local memory for the whole module")
+	fs.BoolVar(&s.Mul24, "amdgpu-codegenprepare-mul24", true, "multiply narrow numbers with the 24-bit instructions")
+	fs.BoolVar(&s.KeepIntegerDivision, "amdgpu-codegenprepare-disable-idiv-expansion", false,
+		"leave integer division to the legalizer")
+	fs.BoolVar(&s.KeepFloatDivision, "amdgpu-codegenprepare-disable-fdiv-expansion", false,
+		"leave floating-point division to the legalizer")
+	fs.StringVar(&s.AtomicStrategy, "amdgpu-atomic-optimizer-strategy", "Iterative",
+		"`None`, or any other to combine atomics in a loop over the lanes")
+	fs.IntVar(&s.MaxInlineMemory, "mem-intrinsic-expand-size", 1024, "`bytes` above which memcpy and its kin are loops")
 	// These choose among optimisations that this backend lacks, so the code is the same and right with any value.
-	fs.String("amdgpu-atomic-optimizer-strategy", "", "accepted; atomics are not combined across lanes")
 	fs.Bool("amdgpu-codegenprepare-widen-16-bit-ops", false,
 		"accepted; 16-bit operations are widened with the choice of banks")
-	fs.Bool("amdgpu-codegenprepare-disable-idiv-expansion", false,
-		"accepted; integer division is always left to the legalizer")
 	fs.Bool("amdgpu-bypass-slow-div", false, "accepted; wide divisions have no short cut for small values")
 	fs.Bool("schedmodel", true, "accepted; there is one model of latencies")
 	fs.Bool("amdgpu-dpp-combine", false, "accepted; DPP moves are not folded")

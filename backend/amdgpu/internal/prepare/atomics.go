@@ -1,39 +1,93 @@
 package prepare
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/ir/iropt"
+	"github.com/litrun/litrun/backend/internal/ir/irlower"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
 
-// ExpandAtomics is the pass atomic-expand. An atomicrmw for which no instruction serves becomes a compare-and-exchange
+// ExpandAtomics is the pass atomic-expand. An operation for which no instruction serves becomes a compare-and-exchange
 // loop, and one on the stack, which no other lane sees, a load and a store.
 func ExpandAtomics(f *fn.Func) {
-	replaced := map[ir.Value]ir.Value{}
+	e := &expander{Func: f, replaced: map[ir.Value]ir.Value{}}
 	var uses ir.Uses
 	for _, in := range f.IR.Instrs() {
-		if in.Op != ir.OpAtomicRMW && in.Op != ir.OpCmpXchg {
-			continue
-		}
-		if uses == nil {
-			uses = f.IR.Uses()
-		}
-		switch space, bits := in.Args[0].Type().AddrSpace, f.Module.Layout.Bits(in.Args[1].Type()); {
-		case space == addrspace.Private && in.Op == ir.OpAtomicRMW:
-			b := ir.Before(in)
-			old := b.Add(&ir.Instr{Op: ir.OpLoad, Ty: in.Ty, Args: in.Args[:1:1], Align: in.Align})
-			b.Op(ir.OpStore, ir.Void, iropt.Combine(b, in, old), in.Args[0]).Align = in.Align
-			replaced[in] = old
-		case space == addrspace.Private, bits != 32 && bits != 64, in.Align < bits/8:
-			mir.Refusef("an %s of %d bits, aligned to %d, in address space %d", in.Op, bits, in.Align, space)
-		case in.Op == ir.OpAtomicRMW && !hasInstruction(f.Function, in, len(uses[in]) > 0):
-			replaced[in] = iropt.ToExchangeLoop(in)
+		switch {
+		case in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg:
+			if uses == nil {
+				uses = f.IR.Uses()
+			}
+			e.expand(in, len(uses[in]) > 0)
+		case in.Ordering != ir.NotAtomic && in.Op != ir.OpFence:
+			if pointer, _ := in.Access(); pointer.Type().AddrSpace == addrspace.Private {
+				in.Ordering = ir.NotAtomic
+			}
 		}
 	}
-	f.IR.Replace(replaced)
+	f.IR.Replace(e.replaced)
+}
+
+type expander struct {
+	*fn.Func
+	replaced map[ir.Value]ir.Value
+}
+
+func (e *expander) expand(in *ir.Instr, returns bool) {
+	pointer, t := in.Access()
+	space, bits := pointer.Type().AddrSpace, e.Module.Layout.Bits(t)
+	bitwise := in.Op == ir.OpAtomicRMW && (in.RMW == ir.RMWAnd || in.RMW == ir.RMWOr || in.RMW == ir.RMWXor)
+	switch {
+	case space == addrspace.Private:
+		e.replaced[in] = irlower.Unshared(ir.Before(in), in)
+	case bits > 64 || bits&(bits-1) != 0 || in.Align < bits/8:
+		mir.Refusef("an %s of %d bits, aligned to %d", in.Op, bits, in.Align)
+	case space == addrspace.Flat && bits == 64 && mayBePrivate(in):
+		e.replaced[in] = e.avoidPrivate(in, returns)
+	case bits < 32 && bitwise:
+		e.replaced[in] = irlower.WholeWord(in)
+	case bits < 32, in.Op == ir.OpAtomicRMW && !hasInstruction(e.Function, in, returns):
+		e.replaced[in] = irlower.ToExchangeLoop(in)
+	}
+}
+
+// mayBePrivate reports whether metadata leaves it open that a flat address leads to the stack.
+func mayBePrivate(in *ir.Instr) bool {
+	excluded := in.Metadata.Get("noalias.addrspace")
+	for i := 0; excluded.Const(i) != nil && excluded.Const(i+1) != nil; i += 2 {
+		if excluded.Const(i).Bits <= addrspace.Private && addrspace.Private < excluded.Const(i+1).Bits {
+			return false
+		}
+	}
+	return true
+}
+
+// avoidPrivate tests where a flat address leads, since llc 21.1.8 takes it that a 64-bit atomic on the stack is lost.
+func (e *expander) avoidPrivate(in *ir.Instr, returns bool) ir.Value {
+	m := e.Module
+	bound := func(n int64) ir.Metadata { return &ir.MDValue{Value: m.Int(ir.I32, n)} }
+	twin := func() *ir.Instr {
+		twin := *in
+		twin.Local, twin.Args = ir.Local{}, slices.Clone(in.Args)
+		return &twin
+	}
+	private := func(end *ir.Instr) ir.Value {
+		b, onStack := ir.Before(end), twin()
+		onStack.Args[0] = b.Cast(ir.OpAddrSpaceCast, m.PointerType(addrspace.Private), in.Args[0])
+		return irlower.Unshared(b, onStack)
+	}
+	elsewhere := func(end *ir.Instr) ir.Value {
+		excluded := &ir.MDNode{ID: -1, Ops: []ir.Metadata{bound(addrspace.Private), bound(addrspace.Private + 1)}}
+		shared := ir.Before(end).Add(twin())
+		shared.Metadata = slices.Concat(ir.Attachments{{Kind: "noalias.addrspace", Node: excluded}}, in.Metadata)
+		e.expand(shared, returns)
+		return shared
+	}
+	return irlower.Either(in, ir.Before(in).Call("llvm.amdgcn.is.private", ir.I1, in.Args[0]), private, elsewhere)
 }
 
 func hasInstruction(f *mir.Function, rmw *ir.Instr, returns bool) bool {

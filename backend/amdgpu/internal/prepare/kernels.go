@@ -1,7 +1,6 @@
 package prepare
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -89,83 +88,6 @@ func loadArgument(b *ir.Builder, segment ir.Value, p *ir.Param, offset int) ir.V
 		}))
 	default:
 		return named(".load", load(t, ".kernarg.offset", offset))
-	}
-}
-
-// DropZeroOffsets is what the pass codegenprepare does to the arguments' addresses: an offset of zero becomes a cast.
-func DropZeroOffsets(f *fn.Func) {
-	for _, in := range f.IR.Instrs() {
-		if in.Op == ir.OpGetElementPtr && f.Module.Fold(in) == in.Args[0] {
-			in.Op, in.Args, in.Elem, in.Flags, in.Name = ir.OpBitCast, in.Args[:1], nil, 0, f.IR.FreshName(in.Name)
-		}
-	}
-}
-
-// VectorizeArguments is the pass load-store-vectorizer, for a kernel's arguments: it joins the loads of neighbours
-// whose elements have one size.
-func VectorizeArguments(f *fn.Func) {
-	layout, replaced := f.Module.Layout, map[ir.Value]ir.Value{}
-	chains, end := map[int][]*ir.Instr{}, map[int]int64{}
-	flush := func(bits int) {
-		if len(chains[bits]) > 1 {
-			joinLoads(chains[bits], bits, replaced)
-		}
-		chains[bits] = nil
-	}
-	for _, in := range slices.Clone(f.IR.Blocks[0].Instrs) {
-		if in.Op != ir.OpLoad || in.Ty.IsAggregate() || in.Ty.IsVector() && in.Ty.Elem.IsPointer() ||
-			in.Flags.Has(ir.Volatile) {
-			continue
-		}
-		base, offset := layout.Base(in.Args[0])
-		bits, size := layout.Bits(in.Ty.Scalar()), int64(layout.StoreSize(in.Ty))
-		segment, _ := base.(*ir.Instr)
-		if segment == nil || segment.IntrinsicName() != "amdgcn.kernarg.segment.ptr" || bits%8 != 0 || size > 32 {
-			continue
-		}
-		const widest = 64
-		if len(chains[bits]) > 0 {
-			if _, start := layout.Base(chains[bits][0].Args[0]); end[bits] != offset || offset+size-start > widest {
-				flush(bits)
-			}
-		}
-		chains[bits], end[bits] = append(chains[bits], in), offset+size
-	}
-	for _, bits := range slices.Sorted(maps.Keys(chains)) {
-		flush(bits)
-	}
-	f.IR.Replace(replaced)
-}
-
-func joinLoads(loads []*ir.Instr, bits int, replaced map[ir.Value]ir.Value) {
-	b, first := ir.Before(loads[0]), loads[0]
-	elem, lanes := b.IntType(bits), 0
-	for _, load := range loads {
-		lanes += max(load.Ty.Len, 1)
-	}
-	whole := b.Add(&ir.Instr{
-		Op:       ir.OpLoad,
-		Ty:       b.VectorType(lanes, elem),
-		Args:     first.Args[:1:1],
-		Align:    first.Align,
-		Metadata: first.Metadata,
-	})
-	lanes = 0
-	for _, load := range loads {
-		var part ir.Value
-		if load.Ty.IsVector() {
-			shuffle := b.Op(ir.OpShuffleVector, b.VectorType(load.Ty.Len, elem), whole, b.Poison(whole.Ty))
-			for range load.Ty.Len {
-				shuffle.Indices, lanes = append(shuffle.Indices, lanes), lanes+1
-			}
-			part = shuffle
-		} else {
-			part, lanes = b.Lane(whole, lanes), lanes+1
-		}
-		if load.Ty.IsPointer() {
-			part = b.Op(ir.OpIntToPtr, load.Ty, part)
-		}
-		replaced[load] = b.Cast(ir.OpBitCast, load.Ty, part)
 	}
 }
 

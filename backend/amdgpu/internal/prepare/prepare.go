@@ -52,15 +52,6 @@ func isBarrier(in *ir.Instr) bool {
 	return false
 }
 
-// RemoveUnreachable is the pass unreachableblockelim.
-func RemoveUnreachable(f *fn.Func) { iropt.RemoveUnreachable(f.IR) }
-
-// EliminateCommon is the pass early-cse.
-func EliminateCommon(f *fn.Func) { iropt.EliminateCommon(f.IR, effectsOf(f)) }
-
-// LowerSwitches is the pass lowerswitch.
-func LowerSwitches(f *fn.Func) { iropt.LowerSwitches(f.IR) }
-
 // divergent finds the values and branches that may differ between lanes.
 func divergent(f *fn.Func) map[ir.Value]bool {
 	return iropt.Divergent(f.IR, func(v ir.Value) target.Flags {

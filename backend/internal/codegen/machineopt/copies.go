@@ -108,7 +108,7 @@ func (c *copyPropagation) forward(b *mir.Block) {
 func (c *copyPropagation) mayRename(mi *mir.Instr, i int, r mir.Reg) bool {
 	o := mi.Operand(i)
 	_, tied := o.TiedTo()
-	if tied || !o.Is(mir.Renamable) || o.Is(mir.Implicit|mir.Undef) || mi.Op == op.KILL ||
+	if tied || !o.Is(mir.Renamable) || o.Is(mir.Implicit|mir.Undef) || mi.Op == op.KILL || mi.Op == op.INLINEASM ||
 		c.m.Reserved(r) && !c.m.Constant(r) {
 		return false
 	}

@@ -81,7 +81,7 @@ func closeTie(mi *mir.Instr, use *mir.Operand) {
 		mir.Before(mi).Instr(op.COPY, mir.Def(result), old)
 		// Other inputs may read the copy too, which lets the original die before the instruction.
 		for i := mi.NumDefs(); i < mi.NumExplicit() && !mi.Operand(def).Is(mir.EarlyClobber) &&
-			mi.Op != op.INSERT_SUBREG; i++ {
+			mi.Op != op.INSERT_SUBREG && mi.Op != op.INLINEASM; i++ {
 			o := mi.Operand(i)
 			_, tied := o.TiedTo()
 			if !tied && o.Equal(&old) && old.Sub == 0 && mi.Func().Class(result) == mi.Func().Class(old.Reg()) {

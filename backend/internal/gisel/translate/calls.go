@@ -66,8 +66,12 @@ func lookup(name string) (op.Code, bool) {
 
 func (tr *translator) call(in *ir.Instr) {
 	callee := in.CalledFunction()
-	if _, isAsm := in.Callee().(*ir.InlineAsm); isAsm || len(in.Call.Bundles) > 0 {
-		mir.Refusef("inline assembly or an operand bundle")
+	if len(in.Call.Bundles) > 0 && !in.IntrinsicIs("assume") {
+		mir.Refusef("an operand bundle")
+	}
+	if _, isAsm := in.Callee().(*ir.InlineAsm); isAsm {
+		tr.target.InlineAsm(tr.b, in, func(i int) mir.Reg { return tr.reg(in.Args[i]) }, tr.regs(in))
+		return
 	}
 	if callee == nil || !strings.HasPrefix(callee.Name, "llvm.") {
 		results, args := tr.regs(in), make([][]mir.Reg, len(in.CallArgs()))

@@ -21,6 +21,8 @@ type Target interface {
 	Return(b *mir.Builder, value []mir.Reg)
 	// Call reports whether it made a tail call, which stands for the return too.
 	Call(b *mir.Builder, call *ir.Instr, callee func() mir.Reg, args [][]mir.Reg, results []mir.Reg) bool
+	// InlineAsm translates a call of inline assembly; arg gives the register of an argument.
+	InlineAsm(b *mir.Builder, call *ir.Instr, arg func(i int) mir.Reg, results []mir.Reg)
 	// IntrinsicMemory describes what an intrinsic accesses, or gives nil.
 	IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.MemOperand
 	// MemFlags gives the flags of an access that only the target can tell.

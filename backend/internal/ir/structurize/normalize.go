@@ -130,12 +130,7 @@ func repairDominance(f *ir.Function) {
 	numbers := f.BlockNumbers()
 	uses := f.Uses()
 	dominators := graph.Dominators()
-	place := func(use ir.Use) int {
-		if use.User.Op == ir.OpPhi {
-			return numbers[use.User.Blocks[use.Index]]
-		}
-		return numbers[use.User.Block]
-	}
+	place := func(use ir.Use) int { return numbers[use.Block()] }
 	for _, def := range f.Instrs() {
 		home := numbers[def.Block]
 		top := home

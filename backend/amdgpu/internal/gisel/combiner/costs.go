@@ -2,7 +2,6 @@ package combiner
 
 import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -53,36 +52,5 @@ func (k costs) FoldsFPExt(fused op.Code, to, from mir.Type) bool {
 }
 
 func (k costs) FoldsOffset(access mir.Type, space int, offset int64) bool {
-	inBuffer := offset >= 0 && offset <= k.MaxBufferOffset()
-	switch {
-	case space == addrspace.Local || space == addrspace.Region:
-		return offset>>16 == 0
-	case space == addrspace.Private:
-		return pick(k.Has(subtarget.FlatScratchEnabled), k.foldsFlatOffset(space, offset), inBuffer)
-	case space == addrspace.Flat:
-		return k.foldsFlatOffset(space, offset)
-	case space == addrspace.Global, offset%4 == 0 && access.Bytes() < 4 && !k.Has(subtarget.ScalarSubwordLoads):
-		if k.Has(subtarget.FlatGlobalInsts) {
-			return k.foldsFlatOffset(addrspace.Global, offset)
-		}
-		return pick(k.Has(subtarget.Addr64) && !k.Has(subtarget.FlatForGlobal), inBuffer, offset == 0)
-	case offset%4 != 0:
-		return inBuffer
-	}
-	scalarBits := [...]int{subtarget.GFX6: 10, subtarget.GFX7: 34, 20, 20, 20, 20, subtarget.GFX12: 23}
-	return offset>>scalarBits[k.Gen] == 0
-}
-
-func (k costs) foldsFlatOffset(space int, offset int64) bool {
-	flat := space == addrspace.Flat
-	switch {
-	case offset == 0:
-		return true
-	case !k.Has(subtarget.FlatInstOffsets), flat && k.Has(subtarget.FlatSegmentOffsetBug):
-		return false
-	case offset < 0 && (flat && k.Gen < subtarget.GFX12 ||
-		space == addrspace.Private && offset%4 != 0 && k.Has(subtarget.NegativeUnalignedScratchOffsetBug)):
-		return false
-	}
-	return max(offset, ^offset)>>(k.FlatOffsetBits()-1) == 0
+	return fn.FoldsOffset(k.Machine, access.Bytes(), space, offset)
 }

@@ -35,6 +35,8 @@ func uniformityOf(mi *mir.Instr) target.Flags {
 			return target.NeverUniform
 		}
 		return target.AlwaysUniform
+	case mi.Op == op.COPY && f.DefBy(op.INLINEASM, mi.Reg(1)) != nil && regbank.Of(f, mi.Reg(1)) != isa.SGPRBank:
+		return target.NeverUniform
 	case mi.Op.IsIntrinsic():
 		return f.Target.IntrinsicDesc(mi.Intrinsic()).Flags & stated
 	case mi.Op == isa.SI_IF, mi.Op == isa.SI_ELSE, mi.Op == isa.SI_LOOP,

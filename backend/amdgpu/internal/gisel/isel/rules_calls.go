@@ -101,6 +101,16 @@ func (t *tables) mathCalls() {
 		t.onCall(w.id, 0, call(w.args...), w.codes...)
 	}
 
+	for id, code := range map[target.Intrinsic]op.Code{
+		in.WaveReduceAdd: isa.WAVE_REDUCE_ADD_PSEUDO_I32, in.WaveReduceSub: isa.WAVE_REDUCE_SUB_PSEUDO_I32,
+		in.WaveReduceMin: isa.WAVE_REDUCE_MIN_PSEUDO_I32, in.WaveReduceMax: isa.WAVE_REDUCE_MAX_PSEUDO_I32,
+		in.WaveReduceUmin: isa.WAVE_REDUCE_UMIN_PSEUDO_U32, in.WaveReduceUmax: isa.WAVE_REDUCE_UMAX_PSEUDO_U32,
+		in.WaveReduceAnd: isa.WAVE_REDUCE_AND_PSEUDO_B32, in.WaveReduceOr: isa.WAVE_REDUCE_OR_PSEUDO_B32,
+		in.WaveReduceXor: isa.WAVE_REDUCE_XOR_PSEUDO_B32,
+	} {
+		t.codeForCall(direct(of(code), isa.Src0, isa.Src1), id)
+	}
+
 	// Dot products end in their clamp bit.
 	for id, codes := range map[target.Intrinsic][]op.Code{
 		in.Fdot2: of(isa.V_DOT2_F32_F16), in.Sdot2: of(isa.V_DOT2_I32_I16), in.Udot2: of(isa.V_DOT2_U32_U16),

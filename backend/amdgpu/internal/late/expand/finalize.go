@@ -18,12 +18,13 @@ func Finalize(f *fn.Func) {
 		mir.Refusef("code generation for chain functions, or with dynamic-vgpr")
 	}
 	frame.ReserveRegisters(f)
+	expandReductions(f)
 	for mi := range f.Instrs() {
 		info := f.I(mi)
 		mfma := info.Has(isa.Matrix) && mi.Is(target.Convergent)
 		if mi.Is(target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP ||
 			info.HasOperand(isa.High) ||
-			mi.Op == op.INLINEASM && (mi.Len() > 2 || mi.Operand(0).Symbol() != "") || !f.M.Available(mi.Op) ||
+			!f.M.Available(mi.Op) ||
 			lacksEncoding(f, info) {
 			mir.Refuse(mi)
 		}
