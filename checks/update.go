@@ -70,7 +70,8 @@ func (s *Source) Update(ctx context.Context, runs []Run, opts UpdateOptions) (*U
 	for i, r := range runs {
 		converted[i] = generate.Run{
 			Line: r.Line, EndLine: r.EndLine, Command: r.Command, Options: directive.Options(r.Options),
-			Output: r.Output, Diagnostics: r.Diagnostics, Handwritten: r.Handwritten, Reader: r.Reader, Reread: r.Reread,
+			Output: r.Output, Diagnostics: r.Diagnostics, Handwritten: r.Handwritten, Reader: r.Reader,
+			Reread: r.Reread,
 		}
 	}
 	result, err := generate.Update(ctx, s.src.Name, s.src.Text, converted, generate.Request(opts))
@@ -78,7 +79,8 @@ func (s *Source) Update(ctx context.Context, runs []Run, opts UpdateOptions) (*U
 		return nil, err
 	}
 	u := &Update{
-		Text: result.Text, Handwritten: result.Converted, Literal: result.OnlyLiteral, Kept: result.Kept, Gaps: result.Gaps,
+		Text: result.Text, Handwritten: result.Converted, Literal: result.OnlyLiteral, Kept: result.Kept,
+		Gaps: result.Gaps,
 	}
 	for _, n := range result.Notes {
 		u.Notes = append(u.Notes, Finding{Line: n.Line, Column: 1, Message: n.Text})

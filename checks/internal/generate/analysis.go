@@ -20,11 +20,7 @@ var analysisHeading = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(?:Printing analysis '[^']*' for function|\w+: Checking a loop in) '([^'\n]+)'`)
 })
 
-var analysisPatterns = sync.OnceValue(func() (p struct{ braces, address *regexp.Regexp }) {
-	p.braces = regexp.MustCompile(`\{\{+|\}\}+`)
-	p.address = regexp.MustCompile(`\b0x[0-9a-f]+\)?:`)
-	return p
-})
+var groupAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b0x[0-9a-f]+\)?:`) })
 
 func (g *analysisGenerator) functions(_ context.Context, r *Run) (all []*function, _ error) {
 	var f *function
@@ -75,11 +71,7 @@ func (g *analysisGenerator) writeBlock(b block) {
 
 // pattern gives a variable to each address in opt's own memory, by which some analyses name their groups.
 func (g *analysisGenerator) pattern(prefix, text string) string {
-	p := analysisPatterns()
-	text = p.braces.ReplaceAllStringFunc(text, func(run string) string {
-		return checkline.Regex(regexp.QuoteMeta(run))
-	})
-	return checkline.Quote(p.address.ReplaceAllStringFunc(text, func(match string) string {
+	return checkline.Quote(groupAddress().ReplaceAllStringFunc(text, func(match string) string {
 		address := strings.TrimRight(match, "):")
 		name, first := g.addresses.name(prefix, "GRP", address)
 		if first {

@@ -1,7 +1,7 @@
 package generate
 
-// This file keeps the checks that an author has added to a generated test. Generators drop them with all the others,
-// and they are then put back beside the lines that they stood with. Where they are woven into a function's checks,
+// This file finds the checks that an author has added to a generated test. Generators drop them with all the others,
+// and restore.go puts them back beside the lines that they stood with. Where they are woven into a function's checks,
 // no place would keep their meaning, so that function is frozen: its checks are only verified.
 
 import (
@@ -131,105 +131,4 @@ func subject(pattern string) string {
 	}
 	name, _, _ = strings.Cut(name, ":")
 	return strings.TrimSuffix(name, "]]")
-}
-
-// authorsToKeep returns the numbers of the author's lines that were dropped, and that no new check stands for.
-func (u *updater) authorsToKeep() map[int]bool {
-	written := func(l line, same func(fresh, old string) bool) bool {
-		return slices.ContainsFunc(u.out, func(o line) bool {
-			return o.number == 0 && u.owns(o) && (o.group == l.group || o.group == "") &&
-				same(squeezed(o.pattern), squeezed(l.pattern))
-		})
-	}
-	sameLine := func(fresh, old string) bool {
-		return fresh == old && old != "" || subject(old) != "" && subject(fresh) == subject(old)
-	}
-	keep := map[int]bool{}
-	for rest := u.dropped; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].authored && rest[n].continues() {
-			n++
-		}
-		chain := rest[:n]
-		rest = rest[n:]
-		if !chain[0].authored {
-			chain = chain[1:]
-		}
-		if len(chain) == 0 {
-			continue
-		}
-		superseded := isUsual(chain[0].suffix) &&
-			(slices.ContainsFunc(chain, func(l line) bool { return written(l, sameLine) }) ||
-				len(chain) == 1 && written(chain[0], strings.Contains))
-		for _, l := range chain {
-			keep[l.number] = !superseded
-		}
-	}
-	return keep
-}
-
-// restoreAuthors puts the author's checks back into u.out.
-func (u *updater) restoreAuthors() {
-	if u.overrules || !slices.ContainsFunc(u.dropped, func(l line) bool { return l.authored }) {
-		return
-	}
-	keep, places := u.authorsToKeep(), u.newPlaces()
-	after := map[int][]line{} // by index in u.out
-	at := min(0, len(u.out)-1)
-	if u.options.kind == plainKind {
-		at = -1
-	}
-	for _, l := range u.lines {
-		if keep[l.number] {
-			after[at] = append(after[at], l)
-		} else if place, ok := places[l.number]; ok {
-			at = place
-		}
-	}
-	out := after[-1]
-	for i, l := range u.out {
-		out = append(append(out, l), after[i]...)
-	}
-	u.out = out
-	u.dropped = slices.DeleteFunc(u.dropped, func(l line) bool { return keep[l.number] })
-}
-
-// newPlaces returns where in u.out the old lines are, by their numbers. A check is where its text has come again, and
-// the last one of a block is at the end of the new block.
-func (u *updater) newPlaces() map[int]int {
-	type key struct{ group, prefix, text string }
-	places := map[int]int{}
-	written := map[key][]int{}
-	ends := map[key]int{}
-	for i, l := range u.out {
-		if l.number != 0 {
-			places[l.number] = i
-			continue
-		}
-		k := key{group: l.group, text: l.text}
-		written[k] = append(written[k], i)
-		if u.owns(l) {
-			ends[key{group: l.group, prefix: l.prefix}], ends[key{group: l.group}] = i, i
-		}
-	}
-	last := map[key]int{}
-	for _, l := range u.lines {
-		if _, kept := places[l.number]; kept || l.authored {
-			continue
-		}
-		if k := (key{group: l.group, text: l.text}); len(written[k]) > 0 {
-			places[l.number], written[k] = written[k][0], written[k][1:]
-		}
-		if u.owns(l) && (l.group != "" || !u.options.kind.labelled) {
-			last[key{group: l.group, prefix: l.prefix}] = l.number
-		}
-	}
-	for block, number := range last {
-		if end, ok := ends[block]; ok {
-			places[number] = end
-		} else if end, ok := ends[key{group: block.group}]; ok {
-			places[number] = end
-		}
-	}
-	return places
 }

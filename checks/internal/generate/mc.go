@@ -53,14 +53,12 @@ func (g *mcGenerator) assemble(ctx context.Context, r *Run, lines []line) (stdou
 
 func (g *mcGenerator) functions(ctx context.Context, r *Run) ([]*function, error) {
 	code := slices.DeleteFunc(slices.Clone(g.lines), func(l line) bool { return !g.isCode(l) })
-	whole := parseAssembled(r.Output, "")
-	if r.Diagnostics || len(whole.lines) != len(code) {
-		stdout, stderr, err := g.assemble(ctx, r, g.all)
-		if err != nil {
-			return nil, err
-		}
-		whole = parseAssembled(stdout, stderr)
+	// The run has only one of the two streams, or both mixed up.
+	stdout, stderr, err := g.assemble(ctx, r, g.all)
+	if err != nil {
+		return nil, err
 	}
+	whole := parseAssembled(stdout, stderr)
 	all := make([]*function, len(code))
 	for i, l := range code {
 		all[i] = &function{name: lineGroup(l)}

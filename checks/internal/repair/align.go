@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/litrun/litrun/checks/internal/checkline"
 	"github.com/litrun/litrun/checks/internal/regex"
 )
 
@@ -174,6 +175,10 @@ func (a *aligner) replacements(i int, line string, pos int, move func(item, end 
 	isLast := i+1 == len(a.items)
 	startsInside := withinWord(line, pos)
 	if startsInside && !(isFirst && line[pos-1] == '_' || !isFirst && a.items[i-1].fixed) {
+		return
+	}
+	// A name that is still on the line has not been replaced: something has come between it and the rest.
+	if old[0] > '9' && (isFirst && checkline.Mentions(line[:pos], old) || isLast && checkline.Mentions(line[pos:], old)) {
 		return
 	}
 	for end := pos + 1; end <= pos+tokenLength(line[pos:]); end++ {

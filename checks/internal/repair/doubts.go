@@ -11,6 +11,7 @@ import (
 	"github.com/litrun/litrun/checks/internal/directive"
 	"github.com/litrun/litrun/checks/internal/match"
 	"github.com/litrun/litrun/checks/internal/pattern"
+	"github.com/litrun/litrun/checks/internal/regex"
 )
 
 // doubt gives an error if the repairs that make a run pass have changed what its checks mean.
@@ -38,7 +39,9 @@ func (r *repairer) doubt(ctx context.Context, t *trial) (doubt error) {
 		if n > 0 {
 			block.Start = labels[n-1]
 		}
-		if reason := cmp.Or(t.moved(ed, m, block, claimed), t.loosened(e, ed, m), t.hides(e, ed, m)); reason != nil {
+		reason := cmp.Or(t.moved(ed, m, block, claimed), r.displaced(t, e, block), t.loosened(e, ed, m),
+			t.hides(e, ed, m))
+		if reason != nil {
 			doubt = t.refusal(ed.old, reason)
 		}
 	})
@@ -58,6 +61,24 @@ func (t *trial) moved(ed edit, m *match.Matcher, block pattern.Range, claimed []
 				1+strings.Count(t.input[:at.Start], "\n"))
 		}
 		block.Start = max(at.End, at.Start+1)
+	}
+	return nil
+}
+
+// displaced gives an error if another repaired check has taken the line that this one wanted, whatever the variables
+// stand for. Then a line has gone, and each repair has slid on to the next.
+func (r *repairer) displaced(t *trial, e *match.Event, block pattern.Range) error {
+	finder := pattern.NewFinder(t.input[block.Start:block.End], t.file.IgnoreCase, t.file.Defined)
+	finder.Guess = func(*pattern.Pattern, *pattern.Part) *regex.Expr { return anything() }
+	for _, other := range t.events {
+		_, edited := r.edits[other.Line]
+		if !edited || other.Line == e.Line || other.Range.Start < block.Start || other.Range.End > block.End {
+			continue
+		}
+		in := pattern.Range{Start: other.Range.Start - block.Start, End: other.Range.End - block.Start}
+		if _, found, _ := finder.Find(&r.edits[e.Line].old.Pattern, in); found {
+			return fmt.Errorf("the check on line %d would take its line", other.Line)
+		}
 	}
 	return nil
 }

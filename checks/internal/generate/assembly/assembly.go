@@ -62,19 +62,24 @@ func cutAtComments(lines []string) (all []Function) {
 		// ARM64EC marks its functions with a leading #.
 		name = strings.TrimPrefix(strings.TrimSpace(name), "#")
 		own := until(lines[i:], endComment)
+		f := Function{Name: name, Label: commentLabel(name), Lines: own[min(1, len(own)):]}
 		for j, line := range own {
 			if label := labelOf(line, name); label != "" {
-				all = append(all, Function{Name: name, Label: label, Lines: own[j+1:]})
+				f.Label, f.Lines = label, own[j+1:]
 				break
 			}
 		}
+		all = append(all, f)
 	}
 	return all
 }
 
+// commentLabel finds a function that has no label by its name, as in SPIR-V.
+func commentLabel(name string) string { return beginComment + name + checkline.Regex("$") }
+
 // labelOf returns the text to look for if line is the label of a function, which its object format may decorate.
 func labelOf(line, name string) string {
-	for _, decoration := range []string{"", "_", ".", ".L", "L_", "l_", "L", "$", "@", "#"} {
+	for _, decoration := range []string{"", "_", ".", ".L", "L_", "l_", "L", ".L..", "L#", "$", "@", "#"} {
 		rest, named := strings.CutPrefix(strings.TrimPrefix(line, `"`), decoration+name)
 		suffix, _, isLabel := strings.Cut(rest, ":")
 		if named && isLabel && (suffix == "" || suffix[0] == '"' || suffix[0] == '@') {
@@ -132,18 +137,6 @@ func cutPTX(lines []string) (all []Function) {
 			body = body[min(len(until(body, ")"))+1, len(body)):]
 		}
 		all = append(all, Function{Name: m[1], Label: m[1] + "(", Lines: body, End: len(body)})
-	}
-	return all
-}
-
-// cutSPIRV goes by comments alone, as SPIR-V numbers its functions.
-func cutSPIRV(lines []string) (all []Function) {
-	for i, text := range lines {
-		if _, name, begins := strings.Cut(text, beginComment); begins {
-			body := until(lines[i+1:], endComment)
-			label := beginComment + name + checkline.Regex("$")
-			all = append(all, Function{Name: name, Label: label, Lines: body, End: len(body)})
-		}
 	}
 	return all
 }

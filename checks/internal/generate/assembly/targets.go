@@ -38,7 +38,8 @@ var targets = []Target{
 		end:      []string{".cfi_endproc", ".globl", ".comm", ".section", ".subsection"},
 		scrub:    scrubX86,
 	},
-	{arches: []string{"aarch64", "arm64", "lanai", "s390x", "systemz"}, preamble: startProc, end: endLabel},
+	{arches: []string{"aarch64", "arm64", "lanai"}, preamble: startProc, end: endLabel},
+	{arches: []string{"s390x", "systemz"}, preamble: startProc, end: []string{".Lfunc_end", "L#func_end"}},
 	{arches: []string{"arm", "thumb"}, preamble: slices.Concat(localAlias, []string{".fnstart"}), end: endLabel},
 	{arches: []string{"riscv", "loongarch", "ve", "csky"}, fromBlock: true, preamble: unwinding, end: endLabel},
 	{arches: []string{"bpf"}, preamble: slices.Concat(localAlias, startProc), end: endLabel},
@@ -54,18 +55,17 @@ var targets = []Target{
 		arches:    []string{"powerpc", "ppc"},
 		fromBlock: true,
 		preamble:  unwinding,
-		end:       []string{".Lfunc_end", "L..NAME"},
+		end:       []string{".Lfunc_end", "L..NAME", "L..L..NAME"},
 		trailer:   []string{".long", ".quad", ".byte", ".vbyte"},
 		scrub:     scrubPowerPC,
 	},
 	{arches: []string{"wasm"}, end: []string{".Lfunc_end", "end_function"}},
 	{arches: []string{"xcore"}, preamble: startProc, end: []string{".cc_bottom"}},
 	{arches: []string{"nvptx"}, cut: cutPTX},
-	{arches: []string{"spirv"}, cut: cutSPIRV},
 }
 
-// Find returns the target of a triple or an architecture. One that has no row, such as AVR, Hexagon, MSP430 or SPARC,
-// has all checked that lies between a function's label and its end.
+// Find returns the target of a triple or an architecture. One that has no row, such as AVR, Hexagon, MSP430, SPARC or
+// SPIR-V, has all checked that lies between a function's label and its end.
 func Find(triple string) *Target {
 	for i, t := range targets {
 		if slices.ContainsFunc(t.arches, func(arch string) bool { return strings.HasPrefix(triple, arch) }) {

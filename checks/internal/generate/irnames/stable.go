@@ -8,13 +8,13 @@ package irnames
 // are then paired again, now that some of their variables have names.
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 	"sync"
+
+	"github.com/litrun/litrun/checks/internal/checkline"
 )
 
 type oldLine struct {
@@ -65,12 +65,9 @@ func newLines(texts []string, found [][]mention, locals map[string]*local) (line
 	return lines
 }
 
-// A pair is an old and a new line, by their indices.
-type pair struct{ old, new int }
-
 // A camp is pairs whose proposals agree.
 type camp struct {
-	pairs  []pair
+	pairs  []checkline.Pair
 	names  map[*variable]string
 	owners map[string]*variable
 }
@@ -107,8 +104,8 @@ func proposal(old oldLine, fresh newLine) *camp {
 
 func (n naming) keepOld(old []oldLine, fresh []newLine) {
 	var camps []*camp
-	for _, p := range pairLines(n.oldKeys(old), newKeys(fresh)) {
-		own := proposal(old[p.old], fresh[p.new])
+	for _, p := range checkline.Pairs(n.oldKeys(old), newKeys(fresh)) {
+		own := proposal(old[p.Old], fresh[p.New])
 		if own == nil {
 			continue
 		}
@@ -130,10 +127,10 @@ func (n naming) keepOld(old []oldLine, fresh []newLine) {
 	if len(camps) == 1 {
 		return
 	}
-	var from pair
-	for _, p := range append(winner.pairs, pair{len(old), len(fresh)}) {
-		n.keepOld(old[from.old:p.old], fresh[from.new:p.new])
-		from = pair{p.old + 1, p.new + 1}
+	var from checkline.Pair
+	for _, p := range append(winner.pairs, checkline.Pair{Old: len(old), New: len(fresh)}) {
+		n.keepOld(old[from.Old:p.Old], fresh[from.New:p.New])
+		from = checkline.Pair{Old: p.Old + 1, New: p.New + 1}
 	}
 }
 
@@ -164,89 +161,4 @@ func newKeys(lines []newLine) []string {
 		}
 	}
 	return keys
-}
-
-// pairLines pairs equal lines, in order. To stay about linear it anchors on the rarest lines, and pairs frequent ones
-// only where they adjoin an anchor.
-func pairLines(old, fresh []string) (pairs []pair) {
-	if slices.Equal(old, fresh) {
-		for i := range old {
-			pairs = append(pairs, pair{i, i})
-		}
-		return pairs
-	}
-	from, end := pair{}, pair{len(old), len(fresh)}
-	for _, anchor := range append(longestChain(rarePairs(old, fresh)), end) {
-		start := anchor
-		for start.old > from.old && start.new > from.new && old[start.old-1] == fresh[start.new-1] {
-			start = pair{start.old - 1, start.new - 1}
-		}
-		for ; from.old < start.old && from.new < start.new && old[from.old] == fresh[from.new]; from.old++ {
-			pairs = append(pairs, from)
-			from.new++
-		}
-		for ; start.old <= anchor.old && start != end; start.old++ {
-			pairs = append(pairs, start)
-			start.new++
-		}
-		from = start
-	}
-	return pairs
-}
-
-// rarePairs returns the pairs of equal lines, those of the rarest lines first, up to twice the number of lines.
-func rarePairs(old, fresh []string) (pairs []pair) {
-	type places struct{ old, new []int }
-	byText := map[string]*places{}
-	var all []*places
-	for i, text := range old {
-		if byText[text] == nil {
-			byText[text] = &places{}
-			all = append(all, byText[text])
-		}
-		byText[text].old = append(byText[text].old, i)
-	}
-	for i, text := range fresh {
-		if p := byText[text]; p != nil {
-			p.new = append(p.new, i)
-		}
-	}
-	count := func(p *places) int { return len(p.old) * len(p.new) }
-	slices.SortStableFunc(all, func(a, b *places) int { return count(a) - count(b) })
-	for _, p := range all {
-		if len(pairs)+count(p) > 2*max(len(old), len(fresh)) {
-			break
-		}
-		for _, i := range p.old {
-			for _, j := range p.new {
-				pairs = append(pairs, pair{i, j})
-			}
-		}
-	}
-	return pairs
-}
-
-// longestChain returns as many of the pairs as can rise on both sides. Among equals it takes the later old lines.
-func longestChain(pairs []pair) []pair {
-	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Or(a.old-b.old, b.new-a.new) })
-	var ends []int // for each length, the pair that ends the best chain so far
-	before := make([]int, len(pairs))
-	for i, p := range pairs {
-		length := sort.Search(len(ends), func(k int) bool { return pairs[ends[k]].new >= p.new })
-		if length > 0 {
-			before[i] = ends[length-1]
-		}
-		if length == len(ends) {
-			ends = append(ends, i)
-		}
-		ends[length] = i
-	}
-	if ends == nil {
-		return nil
-	}
-	chain := make([]pair, len(ends))
-	for k, i := len(ends)-1, ends[len(ends)-1]; k >= 0; k, i = k-1, before[i] {
-		chain[k] = pairs[i]
-	}
-	return chain
 }
