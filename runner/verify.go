@@ -60,6 +60,7 @@ func Verify(ctx context.Context, opts VerifyOptions) (VerifySummary, error) {
 	opts.Options = opts.withDefaults()
 	var report struct {
 		verify.Counts
+		Reasons   []verify.Reason   `json:"reasons"`
 		Functions []verify.Function `json:"functions"`
 	}
 	s, err := opts.openLoose(ctx, opts.JSON)
@@ -73,7 +74,7 @@ func Verify(ctx context.Context, opts VerifyOptions) (VerifySummary, error) {
 	}, func(t *engine.Test, functions []verify.Function) {
 		for _, f := range functions {
 			report.Add(f.Outcome)
-			if opts.Verbose || f.Outcome == verify.Differs {
+			if opts.Verbose || f.Outcome == verify.Differs || f.Hangs {
 				fmt.Fprintln(opts.Stdout, place(t, f.Line), f.Describe())
 			}
 			f.Test = t.Name
@@ -83,6 +84,11 @@ func Verify(ctx context.Context, opts VerifyOptions) (VerifySummary, error) {
 	if report.Functions == nil {
 		return VerifySummary{}, cmp.Or(err,
 			errors.New("no RUN line compiles a function for a target that can be executed"))
+	}
+	report.Reasons = verify.Reasons(report.Functions)
+	verify.PrintReasons(opts.Stdout, report.Reasons)
+	if report.Agrees+report.Differs == 0 {
+		fmt.Fprintln(opts.Stdout, "No function could be checked, so this run says nothing of the compiler.")
 	}
 	fmt.Fprintln(opts.Stdout, report.Counts)
 	return VerifySummary(report.Counts), errors.Join(err, writeJSON(opts.JSON, report))

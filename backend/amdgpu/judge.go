@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/emulate"
@@ -81,6 +82,9 @@ func (o JudgeOptions) Judge(ctx context.Context, args []string, input, output []
 	for i, f := range before {
 		var found emulate.Finding
 		stop := interp.Catch(func() {
+			if isUnfinished(args) {
+				interp.Halt(interp.Unsupported, "MIR of SelectionDAG whose copies are not yet meant to be executed")
+			}
 			s := emulate.Subject{Assembly: listings[f.IR.Name], Seed: o.Seed, Rounds: o.Rounds}
 			if g, ok := after[f.IR.Name]; ok {
 				s.After = c.prepare(g)
@@ -101,6 +105,19 @@ func (o JudgeOptions) Judge(ctx context.Context, args []string, input, output []
 		}
 	}
 	return verdicts, ctx.Err()
+}
+
+// isUnfinished reports whether the command reads or prints MIR from between SelectionDAG and the passes that mend its
+// copies between scalar and vector registers, and of booleans.
+func isUnfinished(args []string) bool {
+	names := func(passes []string, flags ...string) bool {
+		return slices.ContainsFunc(flags, func(flag string) bool {
+			given := strings.Split(strings.Join(llvmflag.Values(args, flag), ","), ",")
+			return slices.ContainsFunc(given, func(pass string) bool { return slices.Contains(passes, pass) })
+		})
+	}
+	return names([]string{"amdgpu-isel", "si-fix-sgpr-copies"}, "stop-after", "start-after") ||
+		names([]string{"si-fix-sgpr-copies", "si-i1-copies"}, "stop-before", "start-before", "run-pass", "passes")
 }
 
 // command is what llc's arguments say about the meaning of a program.
@@ -129,6 +146,9 @@ func (c *command) read(name, text string) ([]load.Unit, error) {
 // prepare gives a function its machine and its body. It halts if that fails.
 func (c *command) prepare(u load.Unit) *mir.Function {
 	f := c.Function(u)
+	if u.Text != nil {
+		u.Text.AnyRelease = true
+	}
 	switch err := c.Fill(f, u); {
 	case err != nil:
 		interp.Halt(interp.Unsupported, "%v", err)

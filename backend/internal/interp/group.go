@@ -14,6 +14,8 @@ type order struct {
 	// Stamp goes on the wave's stores. Those up to Released are seen by the group after the next barrier.
 	Stamp, Released [Spaces]int
 	published       [Spaces]int
+	// unfenced says that the wave has stored since its last release.
+	unfenced bool
 	// shared counts the stores of the launch at the last point where the wave's own lanes met.
 	shared int
 	// arrive lets the other waves run.
@@ -24,7 +26,11 @@ type order struct {
 func (w *Wave) Release(space int) {
 	w.Released[space] = w.Stamp[space] + 1
 	w.Stamp[space]++
+	w.unfenced = false
 }
+
+// Fenced reports whether a release has followed the wave's last store.
+func (w *Wave) Fenced() bool { return !w.unfenced }
 
 // Meet lets the lanes of the wave see each other's stores, unless some are elsewhere.
 func (w *Wave) Meet() {

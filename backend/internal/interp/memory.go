@@ -252,6 +252,7 @@ func (w *Wave) Load(lane int, a Address, t Type, atomic bool) Value {
 // BeginStore must precede the stores of an instruction's lanes.
 func (w *Wave) BeginStore(site *Site) {
 	w.Memory.stores = append(w.Memory.stores, store{site, w, w.Stamp})
+	w.unfenced = true
 }
 
 // Store writes a value for a lane. Lanes that store different values to one place leave it undefined.

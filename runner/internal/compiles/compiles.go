@@ -29,6 +29,8 @@ type Command struct {
 	Input, Output string
 	Stderr        string
 	Status        int
+	// Stopped is why it was ended from outside, if it was.
+	Stopped error
 }
 
 // Last returns the value of a flag that counts, or "".
@@ -36,6 +38,9 @@ func (c *Command) Last(name string) string { return llvmflag.Last(c.Args, name) 
 
 // Complaint says why a command that failed has left a function out.
 func (c *Command) Complaint(function string) string {
+	if c.Stopped != nil {
+		return fmt.Sprint(Tool, " ", c.Stopped)
+	}
 	if c.Status > 128 {
 		return Tool + " crashes"
 	}
@@ -101,6 +106,9 @@ func (w *Watch) compile(ctx context.Context, sh *engine.Shell, p *engine.Plan, t
 		Stderr: &stderr,
 	})
 	c.Output, c.Stderr = stdout.String(), stderr.String()
+	if c.Status != 0 {
+		c.Stopped = context.Cause(ctx)
+	}
 	// llc buffers standard output but not its diagnostics, so under 2>&1 those come first.
 	fmt.Fprint(call.Stderr, c.Stderr)
 	fmt.Fprint(call.Stdout, c.Output)
@@ -145,7 +153,7 @@ func upTo(p *engine.Plan, list shell.List, args []string) shell.List {
 	return list
 }
 
-// Run returns the commands of a test. It ignores the checks, and goes on after a line that fails.
+// Run returns the commands of a test. It ignores the checks, and goes on after a line that fails or hangs.
 // The overrides choose tools as for Engine.Shell.
 func Run(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[string]string) ([]*Command, error) {
 	if p.Unsupported != "" {
@@ -157,8 +165,6 @@ func Run(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[st
 	if !slices.ContainsFunc(p.Lines, func(l engine.Line) bool { return strings.Contains(l.Text, Tool) }) {
 		return nil, nil
 	}
-	ctx, cancel := Within(ctx, e.TimeLimit(p))
-	defer cancel()
 	sh, err := e.Shell(ctx, p, overrides)
 	if err != nil {
 		return nil, err
@@ -178,7 +184,9 @@ func Run(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[st
 		if line.List == nil && strings.Contains(line.Text, Tool) {
 			return nil, fmt.Errorf("RUN line %d needs bash", line.Line)
 		}
-		w.RunLine(ctx, sh, line)
+		limited, cancel := Within(ctx, lineLimit(e, p))
+		w.RunLine(limited, sh, line)
+		cancel()
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
@@ -188,6 +196,12 @@ func Run(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[st
 		return nil, errors.New(strings.TrimSpace(commands[i].Stderr))
 	}
 	return commands, nil
+}
+
+// lineLimit is how long a RUN line may take. Without a timeout, one that hangs would keep all verdicts back.
+func lineLimit(e *engine.Engine, p *engine.Plan) time.Duration {
+	const otherwise = 30 * time.Second
+	return cmp.Or(e.TimeLimit(p), otherwise)
 }
 
 // Within returns a context that ends after limit, unless that is 0.

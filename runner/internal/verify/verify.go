@@ -40,14 +40,18 @@ type Function struct {
 	Line int    `json:"line"`
 	Verdict
 	Command string `json:"command"`
+	// Hangs says that the command was ended for taking too long.
+	Hangs bool `json:"-"`
 }
 
 // Describe gives the verdict with its evidence; a counterexample takes several lines.
 func (f Function) Describe() string {
-	switch f.Outcome {
-	case Agrees:
+	switch {
+	case f.Hangs:
+		return fmt.Sprintf("@%s is not checked: %s\n  command: %s", f.Function, f.Reason, f.Command)
+	case f.Outcome == Agrees:
 		return fmt.Sprintf("@%s agrees on %d inputs", f.Function, f.Tried)
-	case NotChecked:
+	case f.Outcome == NotChecked:
 		return fmt.Sprintf("@%s is not checked: %s", f.Function, f.Reason)
 	}
 	text := "@" + f.Function + " differs"
@@ -93,7 +97,7 @@ func (j Judge) Commands(ctx context.Context, commands []*compiles.Command, limit
 	for _, c := range commands {
 		ctx, cancel := compiles.Within(ctx, limit)
 		for _, v := range j.command(ctx, c) {
-			all = append(all, Function{Line: c.Line, Verdict: v, Command: c.Reproduce})
+			all = append(all, Function{Line: c.Line, Verdict: v, Command: c.Reproduce, Hangs: c.Stopped != nil})
 		}
 		cancel()
 	}

@@ -255,6 +255,7 @@ func (m *machine) store(lane int, a interp.Address, v interp.Value) {
 	}
 	m.checkStore(a, v.Width()/8)
 	m.w.Store(lane, a, v)
+	m.stored[a.Space] = m.w.Stamp[a.Space] + 1
 }
 
 func (m *machine) atomic(in *instr, code op.Code, t interp.Type, at locator) func(lane int) {
@@ -279,6 +280,9 @@ func (m *machine) atomic(in *instr, code op.Code, t interp.Type, at locator) fun
 		if a.Space != nothingLoaded {
 			m.checkStore(a, 4*dwords)
 			old = u.Update(m.w, lane, a, operands...)
+			if in.result.kind == absent {
+				m.stored[a.Space] = m.w.Stamp[a.Space] + 1
+			}
 		}
 		if in.result.kind != absent {
 			m.assign(in.result.part(0, dwords), lane, old)

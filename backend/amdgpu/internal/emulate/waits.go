@@ -36,6 +36,9 @@ type waits struct {
 	// lastAccess is the ticket of the last operation that is more than cache control, and volatile that of the last
 	// volatile store, which must finish before anything else goes to memory.
 	lastAccess, volatile [numCounters]int
+	// stored has the ticket of the last store to each space that other waves can see; barriers counts those passed.
+	stored [interp.Spaces]int
+	barriers int
 }
 
 func (m *machine) storeCounter() counter {
@@ -183,6 +186,15 @@ func (m *machine) arrive() {
 	if m.st.Gen < subtarget.GFX10 && !m.st.Has(subtarget.TgSplit) || m.st.Has(subtarget.CUMode) {
 		m.w.Released[addrspace.Global] = m.issued[m.storeCounter()]
 	}
+	// No wave need read a store for it to be late.
+	if fenced := m.fenced[m.w.Number]; m.barriers < len(fenced) && fenced[m.barriers] && m.limits.most > m.waveSize {
+		for _, space := range [...]int{addrspace.Local, addrspace.Global} {
+			if m.stored[space] > m.w.Released[space] {
+				m.fault("has a store in flight that a fence has released before it")
+			}
+		}
+	}
+	m.barriers++
 }
 
 // depart is the second half.
@@ -229,6 +241,9 @@ func (m *machine) barrierIntrinsic(o *interp.Op, name string) interp.Step {
 		return nil
 	}
 	return func(w *interp.Wave) {
+		if o.Call != nil && name != "s.barrier.wait" {
+			m.fenced[w.Number] = append(m.fenced[w.Number], w.Fenced())
+		}
 		switch {
 		case o.Call == nil && name != "s.barrier.wait":
 			m.arrive()

@@ -21,6 +21,8 @@ type Source struct {
 	Name string
 	// IR is the function of that name in the module; a file without a module gets an empty one made for it.
 	IR *ir.Function
+	// AnyRelease has Parse pass over the keys that it does not know, which another release of llc may print.
+	AnyRelease bool
 
 	file     string
 	header   *yaml.Node

@@ -55,7 +55,7 @@ func (p *parser) header() (stated, holding mir.Properties) {
 		default:
 			if !slices.Contains(unusedLists, key.Value) && key.Value != "machineMetadataNodes" {
 				p.field(key, value, fields)
-			} else if len(value.Content) > 0 {
+			} else if len(value.Content) > 0 && !p.src.AnyRelease {
 				mir.Refusef("the MIR field %s", key.Value)
 			}
 		}
@@ -78,7 +78,9 @@ func (p *parser) mapping(n *yaml.Node, fields []mir.Field) {
 
 func (p *parser) field(key, n *yaml.Node, fields []mir.Field) {
 	i := slices.IndexFunc(fields, func(f mir.Field) bool { return f.Key == key.Value })
-	if i < 0 {
+	if i < 0 && p.src.AnyRelease {
+		return
+	} else if i < 0 {
 		p.src.failAt(key, "unknown key '%s'", key.Value)
 	}
 	if fields[i].Present != nil {
