@@ -21,7 +21,7 @@ var (
 	messages = goflag.Bool("messages", false, "compare the diagnostics too, not only the exit status")
 )
 
-const corpus = "../../../shared/corpus/GlobalISel"
+var corpus = filepath.Join(os.Getenv("CORPUS"), "GlobalISel")
 
 // reference returns the path of LLVM's tool, and skips the test if it is missing or of another version.
 func reference(tb testing.TB, name, version string) string {

@@ -78,18 +78,23 @@ func (m *Memory) final(a Address) content {
 	return c.content
 }
 
+// Final gives up to eight bytes as they are when the run has ended.
+func (m *Memory) Final(a Address, size int) Value {
+	var set, undef uint64
+	for i := range size {
+		c := m.final(a.Plus(i))
+		set, undef = set|uint64(c.bits)<<(8*i), undef|uint64(c.undef)<<(8*i)
+	}
+	return Value{Bits: apint.Unsigned(8*size, set), Undef: apint.Unsigned(8*size, undef)}
+}
+
 // spell describes the dword around a byte when the run has ended, and the store to the byte.
 func (m *Memory) spell(a Address) string {
 	first := a
 	first.At &^= 3
-	var bits, undef uint64
-	for i := range 4 {
-		c := m.final(first.Plus(i))
-		bits, undef = bits|uint64(c.bits)<<(8*i), undef|uint64(c.undef)<<(8*i)
-	}
-	v := Word(32, bits)
-	if m.Leads() {
-		v.Undef = apint.Unsigned(32, undef)
+	v := m.Final(first, 4)
+	if !m.Leads() {
+		v = Known(v.Bits)
 	}
 	text := m.inputs.world.Spell(first) + " = " + v.String()
 	if c := m.stored(a); c != nil {

@@ -209,7 +209,7 @@ func (m *Memory) see(c *cell, a Address, w *Wave, lane int, atomic bool) content
 		if c.raced() || !(own && c.writers>>lane&1 != 0 || atomic && c.atomic || m.precedes(c, a, w)) {
 			seen.undef = 0xff
 		}
-	} else if !own && !m.precedes(c, a, w) {
+	} else if !own && !c.everAtomic && !m.precedes(c, a, w) {
 		// Assembly does not say which of its loads and stores are atomic.
 		if led := m.leader.stored(a); led == nil || !led.everAtomic {
 			seen.bits ^= 0x55

@@ -135,7 +135,7 @@ func TestHalfConversion(t *testing.T) {
 }
 
 func TestCorpus(t *testing.T) {
-	files, _ := filepath.Glob("../../../../shared/corpus/GlobalISel/*.*")
+	files, _ := filepath.Glob(filepath.Join(os.Getenv("CORPUS"), "GlobalISel", "*.*"))
 	if len(files) == 0 {
 		t.Skip("no corpus")
 	}

@@ -35,7 +35,10 @@ func (t *trial) describe(d *interp.Difference, memory *interp.Memory) string {
 			}
 		}
 	}
-	lines = append(lines, verb+t.spellLanes(lanes), t.spellInputs(0, true))
+	if d.Lanes != nil || len(t.grid.waves) == 1 {
+		lines = append(lines, verb+t.spellLanes(lanes))
+	}
+	lines = append(lines, t.spellInputs(0, true))
 	shown := lanes[:min(len(lanes), maxLanesShown)]
 	for _, lane := range shown {
 		if values := t.spellInputs(slices.Index(t.grid.waves[lane.Wave].lanes, lane.Lane), false); values != "" {
