@@ -24,7 +24,8 @@ func IsUTF16(data string) bool {
 	return !strings.HasSuffix(head, Decode(head))
 }
 
-// CutMark parts the byte-order mark, if any, from the text of a file that is to be written back. It leaves UTF-16 whole.
+// CutMark parts the byte-order mark, if any, from the text of a file that is to be written back. It leaves UTF-16
+// whole.
 func CutMark(data string) (mark, text string) {
 	text = Decode(data)
 	if mark, ok := strings.CutSuffix(data, text); ok {

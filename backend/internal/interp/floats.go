@@ -35,11 +35,16 @@ func library(f func(float64) float64, ulps int, ok func(x float64) bool) Rule {
 	return FloatRule{
 		F: func(_ format, a, _, _ float64) float64 { return f(a) }, Operands: 1,
 		Ulps: func(e *Element, a, _, _ float64) int {
-			// Every implementation is exact where the operand or the result is zero.
+			// Every implementation is exact at zero and one, far below the least number, and for a power of two.
 			switch {
 			case f(a) == 0 && (a == 0 || a == 1):
 				return zeroOfAnySign
 			case a == 0 && f(a) == 1:
+				return 0
+			case a < 0 && f(-2000) == 0 && Round(e.Dst[0].Format(), f(a)*0x1p8) == 0 &&
+				!e.Has(mir.NoInfs|mir.ApproxFunc):
+				return 0
+			case e.Code == op.G_FEXP2 && a == math.Trunc(a) && ok(a) && (e.Width > 16 || math.Abs(a) <= 14):
 				return 0
 			}
 			return generous(e, ulps, ok(a) && Moderate(e.Dst[0], f(a)))

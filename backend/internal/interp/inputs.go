@@ -40,6 +40,8 @@ type Inputs struct {
 	world World
 	style style
 	float int
+	// wild has integers drawn from their whole range, whatever the style.
+	wild bool
 	// recent lets operands be equal now and then.
 	recent uint64
 }
@@ -60,6 +62,9 @@ func (in *Inputs) Tame(tiniest bool) {
 		in.style = tiny
 	}
 }
+
+// Widen lets the integers that are drawn from now on fill their types.
+func (in *Inputs) Widen() { in.wild = true }
 
 // Hash mixes two numbers into one that looks random.
 func Hash(a, b uint64) uint64 {
@@ -96,6 +101,9 @@ func (in *Inputs) element(t Type) Value {
 	s := in.style
 	if s == mixed {
 		s = style(in.IntN(int(mixed)))
+	}
+	if in.wild && t.Kind == Integer {
+		s = random
 	}
 	floatSized := t.Bits == 16 || t.Bits == 32 || t.Bits == 64
 	switch {

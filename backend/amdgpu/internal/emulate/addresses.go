@@ -99,7 +99,9 @@ func (m *machine) locateInBuffer(in *instr, lane, further, size int) interp.Addr
 		}
 		return m.Resolve(addrspace.Private, offset+scalar/uint64(m.waveSize), lane, size)
 	case in.by64:
-		return interp.Address{Space: addrspace.Global, At: (r.base + m.read(in.address, lane) + offset + scalar) & addressMask}
+		return interp.Address{
+			Space: addrspace.Global, At: (r.base + m.read(in.address, lane) + offset + scalar) & addressMask,
+		}
 	}
 	return r.locate(index, offset+scalar, in.byIndex, size)
 }

@@ -105,7 +105,10 @@ func (t operations) addArithmetic() {
 		named("V_MIN_?#", "?#=?#,?#", func(x *args) uint64 { return x.min(x.a, x.b) }, 16, 32)
 		named("V_MAX_?#", "?#=?#,?#", func(x *args) uint64 { return x.max(x.a, x.b) }, 16, 32)
 		named("S_MIN_?32", "?32=?32,?32 k", func(x *args) uint64 { x.carry = x.less(x.a, x.b); return x.min(x.a, x.b) })
-		named("S_MAX_?32", "?32=?32,?32 k", func(x *args) uint64 { x.carry = !x.less(x.a, x.b); return x.max(x.a, x.b) })
+		named("S_MAX_?32", "?32=?32,?32 k", func(x *args) uint64 {
+			x.carry = !x.less(x.a, x.b)
+			return x.max(x.a, x.b)
+		})
 		named("V_MIN3_?#", "?#=?#,?#,?#", func(x *args) uint64 { return x.min(x.min(x.a, x.b), x.c) }, 16, 32)
 		named("V_MAX3_?#", "?#=?#,?#,?#", func(x *args) uint64 { return x.max(x.max(x.a, x.b), x.c) }, 16, 32)
 		named("V_MED3_?#", "?#=?#,?#,?#", func(x *args) uint64 {

@@ -29,7 +29,8 @@ func FuzzAssembly(f *testing.F) {
 		for _, l := range ReadAssembly(text).Functions {
 			for _, cpu := range []string{"gfx600", "gfx900", "gfx1010", "gfx1200"} {
 				m := newMachine(newLaunch(emptyFunction(t, cpu), l))
-				if stop := interp.Catch(func() { m.assemble(l) }); stop != nil && strings.Contains(stop.What, "internal") {
+				stop := interp.Catch(func() { m.assemble(l) })
+				if stop != nil && strings.Contains(stop.What, "internal") {
 					t.Errorf("on %s: %s", cpu, stop.What)
 				}
 			}

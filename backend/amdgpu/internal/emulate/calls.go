@@ -29,7 +29,9 @@ func isPure(attrs ir.Attrs) bool {
 }
 
 func (l *launch) calleeConvention(call *ir.Instr) *convention {
-	s := signature{conv: call.Call.CallConv, result: call.Ty, resultAttrs: call.Call.ResultAttrs, attrs: call.Call.Attrs}
+	s := signature{
+		conv: call.Call.CallConv, result: call.Ty, resultAttrs: call.Call.ResultAttrs, attrs: call.Call.Attrs,
+	}
 	callee := call.CalledFunction()
 	if callee != nil {
 		s.attrs = slices.Concat(s.attrs, callee.Attrs)
@@ -130,7 +132,8 @@ func (m *machine) argument(p piece, stack uint64, lane int) word {
 	case p.at.kind == register:
 		return known(m.read(p.at, lane))
 	}
-	return known(m.w.Load(lane, m.Resolve(addrspace.Private, stack+p.address, lane, 4), interp.Scalar(32), false).Uint())
+	return known(m.w.Load(lane, m.Resolve(addrspace.Private, stack+p.address, lane, 4), interp.Scalar(32), false).
+		Uint())
 }
 
 // spoil overwrites the registers that a callee may, in every release.

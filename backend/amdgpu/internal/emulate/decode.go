@@ -36,7 +36,8 @@ func (m *machine) decode(text string, pc uint64, f *routine) *instr {
 // addWord takes a word as an operand, a label or a modifier.
 func (m *machine) addWord(in *instr, word string, f *routine) bool {
 	// An image instruction's flag for short addresses looks like a register.
-	if o, ok := parseOperand(word); ok && (word != "a16" || !strings.HasPrefix(in.name, "IMAGE_") || in.operands == nil) {
+	if o, ok := parseOperand(word); ok &&
+		(word != "a16" || !strings.HasPrefix(in.name, "IMAGE_") || in.operands == nil) {
 		in.operands = append(in.operands, o)
 		return true
 	}

@@ -101,7 +101,8 @@ func (l *launch) readDescriptor(text *Listing) descriptor {
 		present := in.attribute != "" && !l.fn.Attrs.Has("amdgpu-no-"+in.attribute) ||
 			input == argumentPointer && len(l.fn.Params) > 0 ||
 			input == stackBuffer && l.st.OS == subtarget.Mesa && !l.st.Has(subtarget.FlatScratchEnabled)
-		if n, ok := text.setting(".amdhsa_"+in.hsa, "enable_sgpr_"+in.mesa, resourceComment+in.comment); ok || hsa || mesa {
+		n, ok := text.setting(".amdhsa_"+in.hsa, "enable_sgpr_"+in.mesa, resourceComment+in.comment)
+		if ok || hsa || mesa {
 			present = n != 0
 		}
 		if input == groupX {
@@ -120,7 +121,8 @@ func (l *launch) readDescriptor(text *Listing) descriptor {
 		resourceComment+"TIDIG_COMP_CNT"); ok {
 		d.itemAxes = min(max(n, 0), 2) + 1
 	}
-	if n, ok := text.setting(".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", "LDSByteSize"); ok {
+	if n, ok := text.setting(".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size",
+		"LDSByteSize"); ok {
 		d.localBytes = n
 	}
 	if hsa {

@@ -56,7 +56,8 @@ type groupLimits struct {
 
 func limitsOf(f *ir.Function) groupLimits {
 	l := groupLimits{least: 1, most: 1024}
-	if sizes := list(f.Attrs.Value("amdgpu-flat-work-group-size")); len(sizes) == 2 &&
+	sizes := list(f.Attrs.Value("amdgpu-flat-work-group-size"))
+	if len(sizes) == 2 &&
 		1 <= sizes[0] && sizes[0] <= sizes[1] && sizes[1] <= 1024 {
 		l.least, l.most = int(sizes[0]), int(sizes[1])
 	}
@@ -121,8 +122,8 @@ func (l *launch) newGrid(in *interp.Inputs, items int, axes [3]bool) *grid {
 	return g
 }
 
-// wholeGrid gives the nth of the rounds that launch whole waves: full and partial ones, and for a kernel several, in one
-// workgroup or two.
+// wholeGrid gives the nth of the rounds that launch whole waves: full and partial ones, and for a kernel several, in
+// one workgroup or two.
 func (l *launch) wholeGrid(in *interp.Inputs, n int) *grid {
 	if !l.isKernel() {
 		g := l.newGrid(in, usualGroup, l.survey.itemAxes)

@@ -134,6 +134,9 @@ func (t *trial) run(ctx context.Context, s Subject) (found Finding) {
 func (t *trial) try(in *interp.Inputs, g *grid, limit int) Finding {
 	memoryBefore, memoryAfter := t.begin(in, g)
 	t.draw(in, memoryBefore)
+	if g.whole && t.wholeRounds%2 == 0 {
+		in.Widen() // the arguments bound the loops; data can be anything
+	}
 	backwards := t.wholeRounds%2 == 0
 	before := t.newWaves(memoryBefore, limit)
 	if stop := t.attempt(&t.before, before, backwards); stop != nil {

@@ -1,7 +1,7 @@
 // Package emulate says what AMDGPU instructions compute, and judges a compilation by running a function before and
 // after it. One definition of each operation serves selected MIR and assembly. MIR's operands are found through the
-// compiler's instruction table, as its parser's are. Assembly is read without it, and the package has its own account of
-// mnemonics, encodings, descriptors and calling conventions.
+// compiler's instruction table, as its parser's are. Assembly is read without it, and the package has its own account
+// of mnemonics, encodings, descriptors and calling conventions.
 package emulate
 
 import (

@@ -112,7 +112,10 @@ func (a *piglitArgument) encode(text string) uint64 {
 	if strings.Contains(text, "0x") && !strings.ContainsAny(text, "pP") {
 		text += "p0"
 	}
-	v, _ := strconv.ParseFloat(strings.Replace(strings.ToLower(text), "-nan", "nan", 1), 64)
+	if strings.EqualFold(text, "-nan") {
+		return a.encode("nan") | interp.LayoutOf(mir.FloatOf(a.width())).Sign
+	}
+	v, _ := strconv.ParseFloat(text, 64)
 	return interp.Round(mir.FloatOf(a.width()), v)
 }
 

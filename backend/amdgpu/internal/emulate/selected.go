@@ -30,7 +30,8 @@ func (p *mirProgram) selected(mi *mir.Instr, f *interp.MIRFunction) *instr {
 	}
 	switch {
 	case info.Encoding == isa.DPP || info.Encoding == isa.MIMG || info.Encoding == isa.MTBUF ||
-		strings.Contains(info.Name, "TFE") || strings.Contains(in.name, "FORMAT") || strings.Contains(in.name, "PERMLANE"):
+		strings.Contains(info.Name, "TFE") || strings.Contains(in.name, "FORMAT") ||
+		strings.Contains(in.name, "PERMLANE"):
 		return nil
 	case in.unit == scalarALU && !info.Has(isa.SALU):
 		in.unit = vectorALU

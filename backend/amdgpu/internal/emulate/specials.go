@@ -182,7 +182,11 @@ func newSpecials() map[string]special {
 		"S_CBRANCH_EXECZ":  branch(func(m *machine) bool { return m.w.Exec == 0 }),
 		"S_CBRANCH_EXECNZ": branch(func(m *machine) bool { return m.w.Exec != 0 }),
 		"S_ENDPGM": func(m *machine, _ *instr) func() {
-			return func() { m.finished(&m.volatile, "a volatile store"); m.w.Jump(nil) }
+			return func() {
+				m.finished(&m.volatile, "a volatile store")
+				m.checkBarriers()
+				m.w.Jump(nil)
+			}
 		},
 		"S_GETPC_B64": func(m *machine, in *instr) func() {
 			return func() { m.write(in.result, 0, in.pc+4) }

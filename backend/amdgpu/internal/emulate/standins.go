@@ -10,9 +10,9 @@ import (
 	"github.com/litrun/litrun/backend/internal/interp"
 )
 
-// What the judge cannot compute has a stand-in: an image, a matrix product, a function that is defined elsewhere. The IR
-// makes a request with the operands as the hardware would get them, and is answered with a hash. The compiled code gets
-// that answer only if it makes the same request, and must make each one that has an effect, once.
+// What the judge cannot compute has a stand-in: an image, a matrix product, a function that is defined elsewhere. The
+// IR makes a request with the operands as the hardware would get them, and is answered with a hash. The compiled code
+// gets that answer only if it makes the same request, and must make each one that has an effect, once.
 
 // request is what a lane has asked of a stand-in.
 type request struct {

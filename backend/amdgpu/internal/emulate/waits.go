@@ -37,7 +37,7 @@ type waits struct {
 	// volatile store, which must finish before anything else goes to memory.
 	lastAccess, volatile [numCounters]int
 	// stored has the ticket of the last store to each space that other waves can see; barriers counts those passed.
-	stored [interp.Spaces]int
+	stored   [interp.Spaces]int
 	barriers int
 }
 
@@ -194,7 +194,6 @@ func (m *machine) arrive() {
 			}
 		}
 	}
-	m.barriers++
 }
 
 // depart is the second half.
@@ -203,7 +202,16 @@ func (m *machine) depart() {
 		m.fault("waits for a barrier that the wave has not signalled")
 	}
 	m.signalled = false
+	m.barriers++
 	m.w.Barrier()
+}
+
+// checkBarriers faults if a wave that has others to wait for ends with fewer barriers behind it than in the IR. One
+// that these inputs could do without is an effect all the same.
+func (m *machine) checkBarriers() {
+	if want := len(m.fenced[m.w.Number]); m.enforced && m.barriers < want && len(m.grid.waves) > len(m.grid.groups) {
+		m.fault("ends a wave that has waited at %d barriers, where the IR has %d", m.barriers, want)
+	}
 }
 
 // workgroupBarrier is the number of the barrier that all waves of a workgroup belong to.
