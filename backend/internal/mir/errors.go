@@ -47,7 +47,7 @@ func (f *Function) StopIfCancelled() {
 }
 
 // maxMade bounds the memory for a function at about a gigabyte, since other compilations share the process.
-const maxMade = 12_000_000
+const maxMade = 8_000_000
 
 // charge counts instructions, operands or registers that are being made.
 func (f *Function) charge(n int) {
