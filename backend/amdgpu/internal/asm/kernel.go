@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 )
 
@@ -47,18 +46,12 @@ func (p *printer) descriptor(name string, u *usage) {
 	gen := p.M.Gen
 	version := fn.CodeObjectVersion(p.Function)
 	fixedScratch, gfx90a := p.M.Has(subtarget.ArchitectedFlatScratch), p.M.Has(subtarget.GFX90AInsts)
-	user := 0
-	for in := fn.PrivateSegmentBuffer; in <= fn.PrivateSegmentSize; in++ {
-		if has(in) {
-			user += isa.Bits(p.FI.Inputs[in].Reg) / 32
-		}
-	}
 
 	p.put("\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t6, 0x0\n\t.amdhsa_kernel ", name, "\n")
 	number("group_segment_fixed_size", p.FI.LDSSize)
 	number("private_segment_fixed_size", int(a.stack))
 	number("kernarg_size", p.kernargBytes())
-	number("user_sgpr_count", user)
+	number("user_sgpr_count", p.userSGPRs())
 	if !fixedScratch {
 		flag("user_sgpr_private_segment_buffer", has(fn.PrivateSegmentBuffer))
 	}

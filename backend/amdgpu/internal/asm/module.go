@@ -25,7 +25,8 @@ type Module struct {
 	// most is the greatest use of registers among the callable functions.
 	most amounts
 	// started counts the functions so far, which labels are numbered by.
-	started int
+	started  int
+	pipeline pipeline
 }
 
 // NewModule starts the text of a module.
@@ -56,7 +57,7 @@ func NewModule(m *ir.Module, st *subtarget.Subtarget, switches *fn.Switches) (*M
 
 func (m *Module) targetID() string {
 	parts := append(strings.Split(m.ir.Triple, "-"), "", "", "")
-	id := strings.Join(parts[:4], "-") + "-" + m.st.CPU
+	id := strings.Join(parts[:4], "-") + "-" + m.st.Name()
 	for i, setting := range [...]subtarget.Setting{m.st.SRAMECC, m.st.Xnack} {
 		if setting >= subtarget.Off {
 			id += [...]string{":sramecc", ":xnack"}[i] + "-+"[setting-subtarget.Off:][:1]
@@ -122,14 +123,26 @@ func (m *Module) Add(f *mir.Function) error {
 	if p.FI.Entry {
 		align = 256
 	}
+	used := p.measure(m.printed)
+	// Behind a call of an unknown function may be any registers, which only HSA's descriptor can say.
+	known := !used.total.unknownCall
+	if known && m.st.OS != subtarget.HSA && m.st.OS != subtarget.PAL {
+		p.config(used.total)
+	}
 	p.put(p.section())
 	head := append(binding(&f.IR.Symbol), "\t.p2align\t"+itoa(bits.Len(uint(max(align, f.IR.Align)))-1),
 		"\t.type\t"+name+",@function")
+	mesaKernel := kernel && m.st.OS == subtarget.Mesa
+	if mesaKernel {
+		head = append(head, "\t.amdgpu_hsa_kernel "+name)
+	}
 	p.put(head[0])
 	p.comment("-- Begin function " + f.Name)
 	p.put(strings.Join(head[1:], "\n"), "\n", name, ":")
 	p.comment("@" + ir.QuoteName(f.Name))
-	used := p.measure(m.printed)
+	if mesaKernel && known {
+		p.kernelCode(used.total)
+	}
 	used.bytes = p.body()
 	if kernel && m.st.OS == subtarget.HSA {
 		p.descriptor(name, used)
@@ -141,11 +154,22 @@ func (m *Module) Add(f *mir.Function) error {
 	p.resourceSymbols(used)
 	p.summary(used)
 	m.out, m.statements = p.out, p.statements
+	if m.st.OS == subtarget.PAL && (p.FI.Entry || f.IR.CallConv == ir.CallAMDGPUGfx) {
+		m.pipeline.add(&p, used.total.and(m.unknownCallee(used)))
+	}
 	if !p.FI.Entry {
 		m.printed[f.IR] = used
 		m.most = m.most.and(used.own)
 	}
 	return nil
+}
+
+// unknownCallee gives the registers that a function's unknown callees may take: those of any callable function so far.
+func (m *Module) unknownCallee(u *usage) amounts {
+	if !u.total.unknownCall {
+		return amounts{}
+	}
+	return amounts{sgprs: m.most.sgprs, vgprs: m.most.vgprs, agprs: m.most.agprs}
 }
 
 // Finish gives the whole text.
@@ -174,6 +198,10 @@ func (m *Module) Finish() []byte {
 		m.note()
 	} else {
 		m.put("\t.amd_amdgpu_isa \"", m.targetID(), "\"\n")
+	}
+	// Metadata that the front end has begun would have to be merged with ours.
+	if m.ir.Named("amdgpu.pal.metadata.msgpack") == nil && m.ir.Named("amdgpu.pal.metadata") == nil {
+		m.pipeline.write(&m.printer)
 	}
 	return m.out
 }

@@ -64,6 +64,9 @@ func (p *printer) ownAmounts() amounts {
 		flatScratch:  named.Any(isa.Slots(isa.FlatScr)) || p.FI.Inputs[fn.FlatScratchInit].Present,
 		dynamicStack: frame.IsDynamic(p.Func),
 	}
+	if p.M.Has(subtarget.ArchitectedFlatScratch) {
+		a.flatScratch = false
+	}
 	for slot := range named.All() {
 		switch {
 		case slot < isa.NumSGPRs:
@@ -210,7 +213,8 @@ func (p *printer) summary(u *usage) {
 	if p.FI.Entry {
 		kind = "Kernel"
 	}
-	sgprs, vgprs := itoa(a.sgprs+extraSGPRs(p.M, a)), itoa(a.vgprs)
+	scalars, vectors := p.argumentRegisters()
+	sgprs, vgprs := itoa(max(a.sgprs+extraSGPRs(p.M, a), scalars)), itoa(max(a.vgprs, vectors))
 	if a.unknownCall {
 		sgprs, vgprs = u.symbol("numbered_sgpr")+"+"+itoa(extraSGPRs(p.M, a)), u.symbol("num_vgpr")
 	}
@@ -225,11 +229,11 @@ func (p *printer) summary(u *usage) {
 	if !p.FI.Entry {
 		return
 	}
-	single, others := p.floatMode()
-	note("FloatMode", itoa(single<<4|others<<6))
+	note("FloatMode", itoa(p.floatModeField()))
 	note("IeeeMode", itoa(bit(p.FI.Mode.IEEE)))
 	note("LDSByteSize", itoa(p.FI.LDSSize)+" bytes/workgroup (compile time only)")
 	if !a.unknownCall {
-		note("Occupancy", itoa(p.Occupancy(a.sgprs+extraSGPRs(p.M, a), totalVGPRs(p.M, a))))
+		g := p.programOf(a)
+		p.programSummary(&g, p.Occupancy(g.sgprs, g.vgprs))
 	}
 }

@@ -41,11 +41,14 @@ func (f *Func) SGPRsFor(waves int) int {
 	if f.M.Gen >= subtarget.GFX10 {
 		return f.M.AddressableSGPRs()
 	}
-	n := 800 / waves
+	n, granule := 800/waves, 16
+	if f.M.Gen < subtarget.GFX8 {
+		n, granule = 512/waves, 8
+	}
 	if f.M.Has(subtarget.TrapHandler) {
 		n -= 16
 	}
-	return min(n&^15, f.M.AddressableSGPRs())
+	return min(n/granule*granule, f.M.AddressableSGPRs())
 }
 
 // Occupancy is how many waves run with so many registers each.
@@ -53,7 +56,11 @@ func (f *Func) Occupancy(sgprs, vgprs int) int {
 	total, granule := f.vgprPool()
 	waves := min(f.M.MaxWavesPerEU(), max(total/max((vgprs+granule-1)/granule*granule, granule), 1))
 	if f.M.Gen < subtarget.GFX10 {
-		for i, limit := range [...]int{80, 88, 100} {
+		limits := []int{80, 88, 100}
+		if f.M.Gen < subtarget.GFX8 {
+			limits = []int{48, 56, 64, 72, 80}
+		}
+		for i, limit := range limits {
 			if sgprs > limit {
 				waves = min(waves, 9-i)
 			}
@@ -99,7 +106,7 @@ func (f *Func) WavesPerEU() (fewest, most int) {
 func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 	waves, _ := f.WavesPerEU()
 	sgprs, vgprs = f.SGPRsFor(waves), f.VGPRsFor(waves)
-	if f.M.Gen < subtarget.GFX10 && waves > 6 {
+	if f.M.Gen < subtarget.GFX10 && (waves > 6 || f.M.Gen < subtarget.GFX8 && waves > 4) || f.M.Has(subtarget.SGPRInitBug) {
 		sgprs -= f.specialSGPRs()
 	}
 	if f.M.Has(subtarget.GFX90AInsts) && f.IR.Attrs.Value("amdgpu-agpr-alloc") != "0" {

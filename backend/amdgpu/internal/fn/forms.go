@@ -77,8 +77,18 @@ func (f *Func) Size(mi *mir.Instr) int {
 		}
 	case isa.SOP1, isa.SOP2, isa.SOPK, isa.SOPC, isa.SOPP, isa.VOP1, isa.VOP2, isa.VOPC, isa.VINTRP, isa.LDSDIR:
 		size = 4
+	case isa.SMEM:
+		if f.M.Gen < subtarget.GFX8 && info.Addressing != isa.AtLiteral {
+			size = 4
+		}
 	case isa.MIMG:
 		size += (info.At(isa.SRsrc) - info.At(isa.VAddr) + 2) / 4 * 4
+	}
+	switch {
+	case info.HasOperand(isa.High):
+		return 8
+	case f.M.Gen < subtarget.GFX8 && (mi.Op == isa.V_READLANE_B32 || mi.Op == isa.V_WRITELANE_B32):
+		return 4
 	}
 	if info.IsVMEM() && f.M.Gen >= subtarget.GFX12 {
 		return 12

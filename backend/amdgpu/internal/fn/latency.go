@@ -8,28 +8,40 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// latencies gives the cycles of each kind of work on GFX9, GFX9 with fast doubles, GFX10 and GFX12.
-var latencies = [...][4]int{
-	isa.CostSALU:          {1, 1, 2, 2},
-	isa.CostScalarFloat:   {1, 1, 4, 4},
-	isa.CostBranch:        {8, 8, 32, 32},
-	isa.CostBarrier:       {500, 500, 2000, 2000},
-	isa.CostVALU:          {1, 1, 5, 5},
-	isa.CostVALU64:        {2, 1, 6, 6},
-	isa.CostConvert:       {4, 4, 5, 5},
-	isa.CostTrans:         {4, 4, 10, 10},
-	isa.CostScalarTrans:   {4, 4, 7, 7},
-	isa.CostQuarter:       {4, 4, 8, 8},
-	isa.CostIntMul:        {4, 1, 8, 8},
-	isa.CostSlowFMA:       {16, 1, 5, 5},
-	isa.CostDouble:        {16, 1, 22, 38},
-	isa.CostDoubleAdd:     {8, 1, 22, 38},
-	isa.CostDoubleConvert: {4, 1, 22, 38},
-	isa.CostDoubleTrans:   {16, 4, 24, 40},
-	isa.CostLDS:           {5, 5, 20, 20},
-	isa.CostSMEM:          {5, 5, 20, 20},
-	isa.CostVMEM:          {80, 80, 320, 320},
-	isa.CostExport:        {4, 4, 16, 16},
+// A speed is a column of latencies.
+type speed uint8
+
+const (
+	quarterRate speed = iota
+	halfRate
+	fullRate
+	gfx10Rate
+	gfx11Rate
+	numSpeeds
+)
+
+// latencies gives the cycles of each kind of work: before GFX10 by the rate of doubles, then for GFX10, and from GFX11.
+var latencies = [...][numSpeeds]int{
+	isa.CostSALU:          {1, 1, 1, 2, 2},
+	isa.CostScalarFloat:   {1, 1, 1, 4, 4},
+	isa.CostBranch:        {8, 8, 8, 32, 32},
+	isa.CostBarrier:       {500, 500, 500, 2000, 2000},
+	isa.CostVALU:          {1, 1, 1, 5, 5},
+	isa.CostVALU64:        {2, 2, 1, 6, 6},
+	isa.CostConvert:       {4, 4, 4, 5, 5},
+	isa.CostTrans:         {4, 4, 4, 10, 10},
+	isa.CostScalarTrans:   {4, 4, 4, 7, 7},
+	isa.CostQuarter:       {4, 4, 4, 8, 8},
+	isa.CostIntMul:        {4, 4, 1, 8, 8},
+	isa.CostSlowFMA:       {16, 1, 1, 5, 5},
+	isa.CostDouble:        {16, 4, 1, 22, 38},
+	isa.CostDoubleAdd:     {8, 2, 1, 22, 38},
+	isa.CostDoubleConvert: {4, 4, 1, 22, 38},
+	isa.CostDoubleTrans:   {16, 4, 4, 24, 40},
+	isa.CostLDS:           {5, 5, 5, 20, 20},
+	isa.CostSMEM:          {5, 5, 5, 20, 20},
+	isa.CostVMEM:          {80, 80, 80, 320, 320},
+	isa.CostExport:        {4, 4, 4, 16, 16},
 }
 
 // Work gives what an instruction does for its first result and, if it takes two issue slots, for its second.
@@ -55,15 +67,17 @@ func (f *Func) Work(mi *mir.Instr) (first, second isa.Cost) {
 
 // Cycles is the latency of a kind of work.
 func (f *Func) Cycles(cost isa.Cost) int {
-	switch {
-	case f.M.Gen >= subtarget.GFX12:
-		return latencies[cost][3]
-	case f.M.Gen >= subtarget.GFX10:
-		return latencies[cost][2]
-	case f.M.Has(subtarget.FullRate64Ops):
-		return latencies[cost][1]
+	switch m := f.M; {
+	case m.Gen >= subtarget.GFX11:
+		return latencies[cost][gfx11Rate]
+	case m.Gen == subtarget.GFX10:
+		return latencies[cost][gfx10Rate]
+	case m.Has(subtarget.FullRate64Ops):
+		return latencies[cost][fullRate]
+	case m.Has(subtarget.HalfRate64Ops) && m.Gen < subtarget.GFX8:
+		return latencies[cost][halfRate]
 	}
-	return latencies[cost][0]
+	return latencies[cost][quarterRate]
 }
 
 // Latency is the number of cycles until all results of an instruction are there.

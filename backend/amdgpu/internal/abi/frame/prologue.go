@@ -65,6 +65,13 @@ func (e *entry) flatScratch() {
 		e.loadDescriptor(isa.S_LOAD_DWORDX2_IMM, base)
 		e.emit(isa.S_AND_B32, mir.Def(isa.Dword(base, 1)), mir.Use(isa.Dword(base, 1)), mir.Imm(0xffff))
 	}
+	if e.M.Gen < subtarget.GFX9 { // where the register is a size, and an offset in units of 256 bytes
+		offset, size := isa.Dword(base, 0), isa.Dword(base, 1)
+		e.emit(op.COPY, mir.Def(isa.FlatScrLo), mir.Use(size))
+		e.emit(isa.S_ADD_I32, mir.Def(offset), mir.Use(offset), mir.Use(e.input(fn.PrivateSegmentWaveByteOffset)))
+		e.emit(isa.S_LSHR_B32, mir.Def(isa.FlatScrHi), mir.Use(offset), mir.Imm(8))
+		return
+	}
 	if e.M.Gen < subtarget.GFX10 {
 		e.addWaveOffset(isa.FlatScr, base)
 		return
@@ -76,7 +83,7 @@ func (e *entry) flatScratch() {
 
 // tableAddress holds the low half of the address of PAL's global table.
 func (e *entry) tableAddress() mir.Reg {
-	if cc := e.IR.CallConv; cc == ir.CallAMDGPUHS || cc == ir.CallAMDGPUGS {
+	if cc := e.IR.CallConv; e.M.Has(subtarget.MergedShaders) && (cc == ir.CallAMDGPUHS || cc == ir.CallAMDGPUGS) {
 		return isa.SGPR(8, 1)
 	}
 	return isa.SGPR(0, 1)
@@ -92,6 +99,9 @@ func (e *entry) loadDescriptor(load op.Code, r mir.Reg) {
 	}
 	if e.IR.CallConv == ir.CallAMDGPUCS {
 		offset = 16
+	}
+	if e.M.Gen < subtarget.GFX8 { // where offsets count words
+		offset /= 4
 	}
 	e.emit(isa.S_MOV_B32, mir.Def(isa.Dword(r, 0)), mir.Use(e.tableAddress()))
 	e.emit(load, mir.Def(r), mir.Use(table), mir.Imm(offset), mir.Imm(0)).Mem = []*mir.MemOperand{{
@@ -136,14 +146,31 @@ func (e *entry) resource() {
 	case e.FI.Inputs[fn.ImplicitBufferPtr].Present:
 		mir.Refusef("a stack that is reached through the implicit buffer")
 	case !given.Present:
-		format := 0xe00000
-		if e.M.Gen >= subtarget.GFX10 {
-			format = 0x31816000 | (2+e.M.WaveSize()/64)<<21
-		}
+
 		set(0, mir.Symbol("SCRATCH_RSRC_DWORD0"))
 		set(1, mir.Symbol("SCRATCH_RSRC_DWORD1"))
 		set(2, mir.Imm(-1))
-		set(3, mir.Imm(format))
+		set(3, mir.Imm(stackFormat(e.M)))
 	}
 	e.addWaveOffset(r, r, whole)
+}
+
+// stackFormat is the last word of the stack's descriptor, as observed with llc 21.1.8: words, swizzled by lane.
+func stackFormat(m *isa.Machine) int {
+	const addLane, strideOf32, strideOf64, fourByteElements = 1 << 23, 2 << 21, 3 << 21, 1 << 19
+	word := addLane | strideOf64
+	if m.WaveSize() == 32 {
+		word = addLane | strideOf32
+	}
+	switch m.Gen {
+	case subtarget.GFX6, subtarget.GFX7:
+		return word | fourByteElements | 0xf000
+	case subtarget.GFX8:
+		return word | fourByteElements
+	case subtarget.GFX9:
+		return word
+	case subtarget.GFX10:
+		return word | 0x31016000
+	}
+	return word | 0x31016000&^(1<<24)
 }

@@ -1,5 +1,11 @@
 package subtarget
 
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
 // implied lists what comes with a feature. Taking a feature away also takes those that imply it.
 var implied = [firstDerived][]Feature{
 	AtomicBufferGlobalPkAddF16Insts:      {FlatGlobalInsts},
@@ -181,4 +187,22 @@ var processors = []processor{
 		without: []Feature{CvtFP8VOP1Bug, FP8ConversionInsts, FP8Insts, XF32Insts},
 	},
 	{names: "gfx9-generic", like: "gfx900", with: []Feature{RequiresCOV6}, without: []Feature{MadMixInsts}},
+}
+
+// aliases gives the numbers of the processors that have names too.
+var aliases = map[string]string{
+	"generic": "gfx600", "generic-hsa": "gfx700",
+	"tahiti": "gfx600", "pitcairn": "gfx601", "verde": "gfx601", "oland": "gfx602", "hainan": "gfx602",
+	"kaveri": "gfx700", "hawaii": "gfx701", "kabini": "gfx703", "mullins": "gfx703", "bonaire": "gfx704",
+	"carrizo": "gfx801", "iceland": "gfx802", "tonga": "gfx802", "tongapro": "gfx805",
+	"fiji": "gfx803", "polaris10": "gfx803", "polaris11": "gfx803", "stoney": "gfx810",
+}
+
+// Name is the processor's number, as in a target ID.
+func (st *Subtarget) Name() string { return cmp.Or(aliases[st.CPU], st.CPU) }
+
+// Version takes that number apart: its last two digits are hexadecimal. A generic processor has its generation only.
+func (st *Subtarget) Version() (major, minor, stepping int) {
+	number, _ := strconv.ParseUint(strings.TrimPrefix(st.Name(), "gfx"), 16, 16)
+	return int(st.Gen), int(number >> 4 & 15), int(number & 15)
 }

@@ -99,7 +99,7 @@ func (d *delays) step(mi *mir.Instr, edit bool) {
 		})
 		d.scalarFromVALU = -1
 	}
-	if info.Encoding >= isa.DS && info.Encoding != isa.MIMG {
+	if info.Encoding >= isa.DS && (info.Encoding != isa.MIMG || d.M.Gen < subtarget.GFX12) {
 		clear(d.slots)
 	}
 	if pipe != noPipe {

@@ -94,7 +94,7 @@ func selectOfEquals(f *fn.Func, mi *mir.Instr) {
 	}
 }
 
-// needlessMask drops the clearing of a high half that a 16-bit instruction of GFX9 has cleared already.
+// needlessMask drops the clearing of a high half that a 16-bit instruction before GFX10 has cleared already.
 func needlessMask(f *fn.Func, mi *mir.Instr) bool {
 	if mi.Op != isa.V_AND_B32_e64 && mi.Op != isa.V_AND_B32_e32 || f.M.Gen > subtarget.GFX9 {
 		return false
@@ -104,7 +104,9 @@ func needlessMask(f *fn.Func, mi *mir.Instr) bool {
 		return false
 	}
 	info := f.I(def)
-	if !info.Has(isa.HasShortForm) || info.Result.Bits() != 16 || info.Has(isa.Accumulates) || info.Encoding == isa.SDWA {
+	// GFX9 gave those with three sources a way to keep the high half.
+	keepsHigh := f.M.Gen == subtarget.GFX9 && (!info.Has(isa.HasShortForm) || info.Has(isa.Accumulates))
+	if info.Result.Bits() != 16 || keepsHigh || info.Encoding == isa.SDWA {
 		return false
 	}
 	mi.Erase()

@@ -37,11 +37,20 @@ func classify(f *fn.Func, mi *mir.Instr) (a access, ok bool) {
 	}
 	a = access{mi: mi, kind: info.Form, offset: f.ImmArg(mi, isa.Offset), width: info.Data.Dwords()}
 	if info.Encoding == isa.DS {
-		return a, a.width <= 2 && info.Addressing == isa.AtVAddr && info.Varies(isa.Unlimited)
+		return a, a.width <= 2 && info.Addressing == isa.AtVAddr
 	}
+	a.offset *= offsetUnit(f, info)
 	a.kind.Data = isa.Data{}
 	a.kind.Variant &^= isa.Replayable
 	return a, info.Encoding != isa.Scratch && a.width <= widest && a.offset%4 == 0
+}
+
+// offsetUnit is the bytes that an instruction's offset counts in.
+func offsetUnit(f *fn.Func, info *isa.Info) int64 {
+	if info.Encoding == isa.SMEM && f.M.Gen < subtarget.GFX8 {
+		return 4
+	}
+	return 1
 }
 
 // maySharePlace reports whether another access can have the same address registers as mi.
@@ -177,7 +186,7 @@ func mergePair(f *fn.Func, low, high *access) (merged access, ok bool) {
 		return merged, false
 	}
 	var code op.Code
-	offsets := [2]int64{low.offset}
+	offsets := [2]int64{low.offset / offsetUnit(f, f.I(low.mi))}
 	if low.kind.Encoding == isa.DS {
 		code, offsets = pairFor(low, high)
 	} else {

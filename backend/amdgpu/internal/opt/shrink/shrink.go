@@ -210,26 +210,37 @@ func takeLiteral(f *fn.Func, mi *mir.Instr) bool {
 	return true
 }
 
+// tupleEncodings gives the layout with one tuple for each that has separate address registers.
+var tupleEncodings = map[isa.ImageEncoding]isa.ImageEncoding{
+	isa.ImageGFX10NSA: isa.ImageGFX10,
+	isa.ImageGFX11NSA: isa.ImageGFX11,
+}
+
 // image names separate address registers as one tuple if they happen to follow one another.
 func image(f *fn.Func, mi *mir.Instr) {
 	info := f.I(mi)
 	form := *info.Image
-	if form.Encoding != isa.ImageGFX10NSA {
+	encoding, separate := tupleEncodings[form.Encoding]
+	if !separate {
 		return
 	}
 	first, end := info.At(isa.VAddr), info.At(isa.SRsrc)
-	slot, _ := isa.Slots(mi.Reg(first))
+	start, _ := isa.Slots(mi.Reg(first))
+	next := start
 	for i := first; i < end; i++ {
-		if mi.Reg(i) != isa.AtSlot(slot+i-first, 1) {
+		slot, n := isa.Slots(mi.Reg(i))
+		if slot != next {
 			return
 		}
+		next += n
 	}
-	form.Encoding = isa.ImageGFX10
-	if form.Opcode() != op.Invalid {
-		mi.SetOp(form.Opcode())
-		mi.Operand(first).SetReg(isa.AtSlot(slot, end-first))
-		for range end - first - 1 {
-			mi.RemoveOperand(first + 1)
-		}
+	form.Encoding = encoding
+	if form.Opcode() == op.Invalid || next-start != form.Address {
+		return
+	}
+	mi.SetOp(form.Opcode())
+	mi.Operand(first).SetReg(isa.AtSlot(start, form.Address))
+	for range end - first - 1 {
+		mi.RemoveOperand(first + 1)
 	}
 }
