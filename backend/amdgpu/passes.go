@@ -105,6 +105,7 @@ var passes = []pass.Pass{
 	{Name: "si-wqm", Run: on(execmask.WholeQuads)},
 	optimization("si-optimize-exec-masking-pre-ra", execmask.TrimEnd),
 	optimization("si-form-memory-clauses", sched.ProtectClauses),
+	{Name: "si-pre-allocate-wwm-regs", Run: on(alloc.AllocateWholeWave)},
 	{Name: "greedy", Run: on(alloc.Allocate), Sets: mir.NoVRegs},
 	optimization("machine-cp", opt.PropagateCopies),
 	{Name: "si-optimize-exec-masking", Run: on(execmask.Optimize)},

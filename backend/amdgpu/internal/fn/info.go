@@ -2,6 +2,7 @@ package fn
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,8 @@ type Info struct {
 	ScratchRSrc, FrameOffset, StackPointer mir.Reg
 	// BasePointer keeps the stack pointer that the function was called with, if its frame is aligned beyond that.
 	BasePointer mir.Reg
+	// WholeWaveRegs are the vector registers that strict code writes in all lanes.
+	WholeWaveRegs []mir.Reg
 	// Lanes hold the spilled scalar registers.
 	Lanes                      ScalarLanes
 	SpilledSGPRs, SpilledVGPRs int
@@ -64,8 +67,11 @@ func (m Mode) FlushesF64F16() bool { return !m.F64F16InputDenormals && !m.F64F16
 // InfoOf gives the record of an AMDGPU function.
 func InfoOf(f *mir.Function) *Info { return f.Info.(*Info) }
 
-// Reserves reports whether r is part of the registers that reach the stack.
+// Reserves reports whether r is part of the registers that reach the stack, or that strict code has.
 func (in *Info) Reserves(r mir.Reg) bool {
+	if slices.ContainsFunc(in.WholeWaveRegs, func(whole mir.Reg) bool { return isa.Overlap(r, whole) }) {
+		return true
+	}
 	return isa.Overlap(r, in.ScratchRSrc) || isa.Overlap(r, in.FrameOffset) || isa.Overlap(r, in.StackPointer) ||
 		isa.Overlap(r, in.BasePointer)
 }

@@ -77,3 +77,42 @@ func (*Func) IsInvariantLoad(mi *mir.Instr) bool { return IsInvariantLoad(mi) }
 
 // ChangesLanes reports whether mi writes the exec mask.
 func (*Func) ChangesLanes(mi *mir.Instr) bool { return mi.Writes(isa.EXEC) }
+
+// NeedsLanes reports whether mi does harm, or reads what was never written, if it runs with no lane switched on.
+func (f *Func) NeedsLanes(mi *mir.Instr) bool {
+	switch info := f.I(mi); mi.Op {
+	case isa.V_READFIRSTLANE_B32, isa.V_READLANE_B32, isa.V_WRITELANE_B32, op.INLINEASM, isa.S_TRAP, isa.S_BARRIER:
+		return true
+	default:
+		return mi.Is(target.Return|target.Call) || info.Operation == isa.SendMessage || info.Encoding == isa.Export ||
+			f.AlwaysUsesGDS(mi) || mi.Writes(isa.Mode) || info.Encoding == isa.SMEM && mi.Is(target.MayStore)
+	}
+}
+
+// SplitBefore moves mi, and all behind it, to a new block that follows its own.
+func (f *Func) SplitBefore(mi *mir.Instr) *mir.Block {
+	b := mi.Block()
+	rest := f.NewBlock(b)
+	rest.IR = b.IR
+	rest.TakeTail(mi)
+	rest.TakeSuccs(b)
+	b.AddSucc(rest, mir.Certain)
+	return rest
+}
+
+// IsFreeNearby reports whether a short look around mi shows that a physical register holds nothing there.
+func IsFreeNearby(mi *mir.Instr, r mir.Reg) bool {
+	const window = 16
+	next := mi
+	for n := 0; n < window && next != nil && !next.Reads(r) && !next.Writes(r); n++ {
+		next = next.Next()
+	}
+	if next == nil || next.Reads(r) || next.Writes(r) {
+		return !LiveAfter(mi, r)
+	}
+	prev := mi.Prev()
+	for n := 1; n < window && prev != nil && !prev.Reads(r) && !prev.Writes(r); n++ {
+		prev = prev.Prev()
+	}
+	return (prev == nil || prev.DefOf(r) != nil && prev.DefOf(r).Is(mir.Dead)) && !LiveAfter(mi, r)
+}

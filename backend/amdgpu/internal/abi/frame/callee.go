@@ -94,6 +94,9 @@ func planSaves(f *fn.Func) *saves {
 			s.pointers = append(s.pointers, saved{reg: r, at: s.newLane()})
 		}
 	}
+	for _, r := range f.FI.WholeWaveRegs {
+		s.lanes = append(s.lanes, saved{reg: r, at: NewSlot(f)})
+	}
 	for _, r := range f.FI.Lanes.Regs[:(f.FI.Lanes.Used+f.M.WaveSize()-1)/f.M.WaveSize()] {
 		s.lanes = append(s.lanes, saved{reg: r, at: NewSlot(f)})
 	}

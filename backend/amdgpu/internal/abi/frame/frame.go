@@ -20,7 +20,7 @@ func ReserveRegisters(f *fn.Func) {
 	if isRealigned(f) {
 		in.BasePointer = isa.SGPR(34, 1)
 	}
-	if in.StackPointer == isa.SPReg {
+	if in.StackPointer == isa.SPReg && (!in.Entry || namesStackPointer(f)) {
 		in.StackPointer = isa.SGPR(32, 1)
 	}
 	if in.ScratchRSrc != isa.PrivateRsrcReg || f.M.Has(subtarget.FlatScratchEnabled) {
@@ -168,4 +168,10 @@ func freeSGPRs(f *fn.Func, used live.Set, first, n int) mir.Reg {
 		mir.Refusef("a stack access while all scalar registers are in use")
 	}
 	return r
+}
+
+// namesStackPointer reports whether an entry point calls, or allocates as it runs. Others leave the register free.
+func namesStackPointer(f *fn.Func) bool {
+	named := f.NamedRegisters()
+	return f.Frame.HasCalls || f.Frame.HasTailCall || IsDynamic(f) || named.Any(isa.Slots(isa.SPReg))
 }

@@ -14,6 +14,7 @@ type LaneMaskOps struct {
 	OrTerm, XorTerm                        op.Code
 	AndSaveExec, AndN2SaveExec, OrSaveExec op.Code
 	XorSaveExec                            op.Code
+	AndSaveExecTerm, BitField, CMov        op.Code
 }
 
 var laneMasks32 = LaneMaskOps{
@@ -22,6 +23,7 @@ var laneMasks32 = LaneMaskOps{
 	And: S_AND_B32, AndN2: S_ANDN2_B32, Or: S_OR_B32, OrN2: S_ORN2_B32, Xor: S_XOR_B32,
 	MovTerm: S_MOV_B32_term, AndTerm: S_AND_B32_term, AndN2Term: S_ANDN2_B32_term,
 	OrTerm: S_OR_B32_term, XorTerm: S_XOR_B32_term,
+	AndSaveExecTerm: S_AND_SAVEEXEC_B32_term, BitField: S_BFM_B32, CMov: S_CMOV_B32,
 	AndSaveExec: S_AND_SAVEEXEC_B32, AndN2SaveExec: S_ANDN2_SAVEEXEC_B32, OrSaveExec: S_OR_SAVEEXEC_B32,
 	XorSaveExec: S_XOR_SAVEEXEC_B32,
 }
@@ -32,6 +34,7 @@ var laneMasks64 = LaneMaskOps{
 	And: S_AND_B64, AndN2: S_ANDN2_B64, Or: S_OR_B64, OrN2: S_ORN2_B64, Xor: S_XOR_B64,
 	MovTerm: S_MOV_B64_term, AndTerm: S_AND_B64_term, AndN2Term: S_ANDN2_B64_term,
 	OrTerm: S_OR_B64_term, XorTerm: S_XOR_B64_term,
+	AndSaveExecTerm: S_AND_SAVEEXEC_B64_term, BitField: S_BFM_B64, CMov: S_CMOV_B64,
 	AndSaveExec: S_AND_SAVEEXEC_B64, AndN2SaveExec: S_ANDN2_SAVEEXEC_B64, OrSaveExec: S_OR_SAVEEXEC_B64,
 	XorSaveExec: S_XOR_SAVEEXEC_B64,
 }

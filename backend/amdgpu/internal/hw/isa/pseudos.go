@@ -82,7 +82,7 @@ var pseudos = family{cost: CostSALU, expand: single, rows: []row{
 		shape: "= src0:ccr_sgpr_64 target:any imm src1:s64/i64", traits: SALU | returns | call | convergent,
 		cost: CostBranch},
 	{names: "SI_RETURN", shape: "=", traits: SALU | returns, cost: CostBranch},
-	{names: "SI_RETURN_TO_EPILOG", shape: "=", traits: SALU | returns | variadic},
+	{names: "SI_RETURN_TO_EPILOG", shape: "=", traits: SALU | returns | variadic | Exact},
 	{names: "ENDPGM_TRAP", shape: "=", traits: SALU | sideEffects},
 	{names: "SIMULATED_TRAP", shape: "=", traits: SALU | sideEffects},
 

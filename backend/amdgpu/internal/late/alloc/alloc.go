@@ -2,6 +2,8 @@
 package alloc
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/analysis/live"
@@ -39,7 +41,9 @@ func Coalesce(f *fn.Func) { regalloc.Coalesce(f.Function, f.IsCheap) }
 
 // Allocate gives every virtual register a physical one.
 func Allocate(f *fn.Func) {
-	regalloc.Allocate(f.Function, &registers{Func: f, orders: map[*target.RegClass][]mir.Reg{}})
+	regalloc.Allocate(f.Function, &registers{Func: f, orders: map[*target.RegClass][]mir.Reg{},
+		withheld: slices.Clone(f.FI.WholeWaveRegs),
+	})
 	f.ClearRegs()
 	// What a vector instruction reads is bound by more than its class, so it is not renamed again.
 	for mi := range f.Instrs() {

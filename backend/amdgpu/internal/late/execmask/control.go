@@ -2,6 +2,8 @@
 package execmask
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -20,20 +22,22 @@ func ControlFlow(f *fn.Func) {
 		}
 		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
 	}
+	kills := slices.ContainsFunc(slices.Collect(f.Instrs()), IsKill)
 	// Both are found first, since a branch may stand behind its end in the layout.
 	needless, hasElse := map[*mir.Instr]bool{}, map[*mir.Instr]bool{}
 	for mi := range f.Instrs() {
-		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && endsWithOuterIf(f, mi) {
+		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && !kills && endsWithOuterIf(f, mi) {
 			needless[mi] = true
 		}
 		if mi.Op == isa.SI_IF && f.HasUses(mi.Reg(0)) {
-			hasElse[mi] = !f.HasOneUse(mi.Reg(0)) || f.OnlyUse(mi.Reg(0)).Parent().Op != isa.SI_END_CF
+			hasElse[mi] = !f.HasOneUse(mi.Reg(0)) || f.OnlyUse(mi.Reg(0)).Parent().Op != isa.SI_END_CF ||
+				kills && killsBetween(mi.Block(), f.OnlyUse(mi.Reg(0)).Parent().Block())
 		}
 	}
 	for mi := range f.Instrs() {
 		switch mi.Op {
 		case isa.SI_IF:
-			// Without an else, the end of the branch may as well restore all lanes.
+			// Without an else, the end of the branch may as well restore all lanes, unless some may have died.
 			saved, taken := mi.Reg(0), temporary()
 			if hasElse[mi] {
 				saved = temporary()

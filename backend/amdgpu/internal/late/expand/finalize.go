@@ -2,6 +2,8 @@
 package expand
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/abi/frame"
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -19,13 +21,9 @@ func Finalize(f *fn.Func) {
 	}
 	frame.ReserveRegisters(f)
 	expandReductions(f)
-	for mi := range f.Instrs() {
+	for _, mi := range slices.Collect(f.Instrs()) {
 		info := f.I(mi)
-		mfma := info.Has(isa.Matrix) && mi.Is(target.Convergent)
-		if mi.Is(target.Generic) || mfma || info.Encoding == isa.LDSDIR || info.Encoding == isa.VINTERP ||
-			info.HasOperand(isa.High) ||
-			!f.M.Available(mi.Op) ||
-			lacksEncoding(f, info) {
+		if mi.Is(target.Generic) || !f.M.Available(mi.Op) || lacksEncoding(f, info) {
 			mir.Refuse(mi)
 		}
 		for i := range mi.Len() {
@@ -43,6 +41,11 @@ func Finalize(f *fn.Func) {
 		switch mi.Op {
 		case isa.S_ADD_U64_PSEUDO, isa.S_SUB_U64_PSEUDO, isa.V_ADD_U64_PSEUDO, isa.V_SUB_U64_PSEUDO:
 			wideSum(f, mi)
+		case isa.SI_KILL_I1_PSEUDO:
+			mi.SetOp(isa.SI_KILL_I1_TERMINATOR)
+			if mi.Next() != nil {
+				f.SplitBefore(mi.Next())
+			}
 		case isa.GET_GROUPSTATICSIZE:
 			f.Replace(mi, isa.S_MOV_B32, *mi.Operand(0), mir.Imm(f.FI.LDSSize))
 		case isa.SI_INIT_M0:

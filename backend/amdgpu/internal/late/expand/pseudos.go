@@ -10,6 +10,7 @@ import (
 
 // Pseudos expands copies and the other pseudo instructions that wait for physical registers.
 func Pseudos(f *fn.Func) {
+	masks := f.M.LaneMask()
 	for mi := range f.Instrs() {
 		switch info := f.I(mi); {
 		case mi.Op == op.COPY:
@@ -18,6 +19,16 @@ func Pseudos(f *fn.Func) {
 			} else {
 				f.Emit(mi, op.IMPLICIT_DEF, *mi.Operand(0))
 			}
+		case mi.Op == isa.ENTER_STRICT_WWM:
+			f.Emit(mi, masks.OrSaveExec, *mi.Operand(0), mir.Imm(-1))
+		case mi.Op == isa.ENTER_STRICT_WQM:
+			f.Emit(mi, masks.Mov, *mi.Operand(0), mir.Use(masks.Exec))
+			f.Emit(mi, masks.WQM, mir.Def(masks.Exec), mir.Use(masks.Exec))
+		case mi.Op == isa.EXIT_STRICT_WWM || mi.Op == isa.EXIT_STRICT_WQM:
+			f.Emit(mi, masks.Mov, *mi.Operand(0), *mi.Operand(1))
+		case mi.Op == isa.V_SET_INACTIVE_B32:
+			o := mi.Operands()
+			f.Emit(mi, isa.V_CNDMASK_B32_e64, o[0], o[3], o[4], o[1], o[2], o[5])
 		case mi.Op == isa.SI_RETURN:
 			ret := f.Emit(mi, isa.S_SETPC_B64_return, mir.Use(isa.SGPR(30, 2)).With(mir.Undef))
 			ret.Add(mi.Operands()...)

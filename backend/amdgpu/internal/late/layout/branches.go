@@ -6,6 +6,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/late/execmask"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -85,6 +86,7 @@ func LateBranches(f *fn.Func) {
 	for mi := range f.Instrs() {
 		mi.Flags &^= mir.Bundled
 	}
+	execmask.EndEarly(f)
 	var end *mir.Block
 	for i, b := range slices.Clone(f.Blocks) {
 		if last := b.Last(); last != nil && last.Op == isa.SI_RETURN_TO_EPILOG && i < len(f.Blocks)-1 {
@@ -94,6 +96,9 @@ func LateBranches(f *fn.Func) {
 			b.AddSucc(end, mir.Certain)
 			f.Replace(last, isa.S_BRANCH, mir.Label(end))
 		}
+	}
+	if end != nil {
+		f.RenumberBlocks()
 	}
 }
 
@@ -135,11 +140,8 @@ func dropSkips(f *fn.Func) {
 func isQuick(f *fn.Func, blocks []*mir.Block, cycles int) bool {
 	for _, b := range blocks {
 		for mi := range b.Instrs() {
-			info := f.I(mi)
-			lanes := mi.Op == isa.V_READFIRSTLANE_B32 || mi.Op == isa.V_READLANE_B32 || mi.Op == isa.V_WRITELANE_B32
-			shared := mi.Is(target.SideEffects) && !mi.Writes(isa.EXEC) || info.Encoding == isa.Export ||
-				mi.Writes(isa.Mode)
-			if cycles -= f.Latency(mi); cycles < 0 || lanes || shared || mi.Is(target.Terminator) {
+			shared := mi.Is(target.SideEffects) && !mi.Writes(isa.EXEC)
+			if cycles -= f.Latency(mi); cycles < 0 || f.NeedsLanes(mi) || shared || mi.Is(target.Terminator) {
 				return false
 			}
 		}

@@ -31,6 +31,13 @@ var conversions = map[op.Code]op.Code{
 	isa.FPTRUNC_ROUND_F32_F64_PSEUDO: isa.V_CVT_F32_F64_e32,
 }
 
+// exact are the roots of the operations on doubles and halves that never round.
+var exact = []op.Code{
+	isa.V_MIN_F16_e64, isa.V_MAX_F16_e64, isa.V_MIN_F64_e64, isa.V_MAX_F64_e64, isa.V_PK_MIN_F16, isa.V_PK_MAX_F16,
+	isa.V_CVT_F64_F32_e64, isa.V_CVT_F64_I32_e64, isa.V_CVT_F64_U32_e64, isa.V_CVT_PKRTZ_F16_F32_e64,
+	isa.V_TRUNC_F64_e64, isa.V_FLOOR_F64_e64, isa.V_CEIL_F64_e64, isa.V_RNDNE_F64_e64, isa.V_FREXP_MANT_F64_e64,
+}
+
 // wanted gives the rounding that an instruction needs, if it rounds.
 func wanted(f *fn.Func, mi *mir.Instr) (rounding, bool) {
 	info := f.I(mi)
@@ -41,16 +48,16 @@ func wanted(f *fn.Func, mi *mir.Instr) (rounding, bool) {
 		return towardZero, true
 	}
 	wideOrNarrow := info.Result == isa.F64 || info.Result == isa.F16 || info.Result == isa.V2F16
-	return toNearest, info.Has(isa.ReadsMode) && wideOrNarrow || info.Root == isa.V_CVT_F32_F64_e64
+	rounds := info.Has(isa.ReadsMode) && wideOrNarrow && !f.IsTrans(mi) && !slices.Contains(exact, info.Root)
+	return toNearest, rounds || info.Root == isa.V_CVT_F32_F64_e64
 }
 
-// Run inserts the writes of the mode register. A function that sets the rounding itself keeps what it has set.
+// Run inserts the writes of the mode register. A strictfp function keeps what it has set itself.
 func Run(f *fn.Func) {
 	unusual := false
 	for mi := range f.Instrs() {
 		want, _ := wanted(f, mi)
-		unusual = unusual || want != toNearest || conversions[mi.Op] != op.Invalid ||
-			!f.FromIR && f.I(mi).Operation == isa.SetRegister
+		unusual = unusual || want != toNearest || conversions[mi.Op] != op.Invalid || f.I(mi).Operation == isa.SetRegister
 	}
 	if !unusual || f.IR.Attrs.Has("strictfp") {
 		return
@@ -76,9 +83,10 @@ func Run(f *fn.Func) {
 }
 
 func walk(f *fn.Func, b *mir.Block, current rounding, edit bool) rounding {
+	rounded := false
 	for mi := range b.Instrs() {
 		if f.I(mi).Operation == isa.SetRegister {
-			current = afterSetting(mi, current)
+			current = afterSetting(mi, current, rounded)
 		}
 		want, rounds := wanted(f, mi)
 		if !rounds {
@@ -90,7 +98,7 @@ func walk(f *fn.Func, b *mir.Block, current rounding, edit bool) rounding {
 		if code := conversions[mi.Op]; edit && code != op.Invalid {
 			convert(f, mi, code)
 		}
-		current = want
+		current, rounded = want, true
 	}
 	return current
 }
@@ -116,10 +124,12 @@ func convert(f *fn.Func, mi *mir.Instr, code op.Code) {
 	}
 }
 
-func afterSetting(mi *mir.Instr, current rounding) rounding {
+// afterSetting gives the rounding behind an s_setreg. Like llc, it trusts a write of other fields of the mode
+// register only once something in the block has rounded.
+func afterSetting(mi *mir.Instr, current rounding, rounded bool) rounding {
 	set := isa.DecodeHardwareField(mi.Imm(1))
 	switch covered := set.Mask() & field.Mask(); {
-	case set.Register != isa.HardwareMode || covered == 0:
+	case set.Register != isa.HardwareMode || covered == 0 && rounded:
 		return current
 	case covered != field.Mask() || !mi.Operand(0).IsImm():
 		return mixed

@@ -169,7 +169,7 @@ func (d *folder) operand(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	if carries && !d.IsVGPR(mi.Reg(i)) {
 		return mi
 	}
-	if !carries || d.HasModifiers(mi) || fn.LiveAfter(mi, isa.VCC) {
+	if !carries || d.HasModifiers(mi) || !fn.IsFreeNearby(mi, isa.VCC) {
 		d.Commute(mi)
 		return mi
 	}
