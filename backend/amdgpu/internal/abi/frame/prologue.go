@@ -69,7 +69,7 @@ func (e *entry) flatScratch() {
 		offset, size := isa.Dword(base, 0), isa.Dword(base, 1)
 		e.emit(op.COPY, mir.Def(isa.FlatScrLo), mir.Use(size))
 		e.emit(isa.S_ADD_I32, mir.Def(offset), mir.Use(offset), mir.Use(e.input(fn.PrivateSegmentWaveByteOffset)))
-		e.emit(isa.S_LSHR_B32, mir.Def(isa.FlatScrHi), mir.Use(offset), mir.Imm(8))
+		e.emit(isa.S_LSHR_B32, mir.Def(isa.FlatScrHi), mir.Use(offset), mir.Imm(8)).DefOf(isa.SCC).Flags |= mir.Dead
 		return
 	}
 	if e.M.Gen < subtarget.GFX10 {

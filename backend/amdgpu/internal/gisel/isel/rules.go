@@ -32,6 +32,8 @@ var allRules = sync.OnceValue(func() *tables {
 	t.mathCalls()
 	t.laneCalls()
 	t.stateCalls()
+	t.waveCalls()
+	t.smallCalls()
 	return t
 })
 

@@ -16,13 +16,13 @@ func copyRegister(f *fn.Func, at *mir.Instr, to, from mir.Reg) {
 	case from == isa.SCC && f.IsSGPR(to):
 		f.Emit(at, pick(wide, isa.S_CSELECT_B64, isa.S_CSELECT_B32), mir.Def(to), mir.Imm(1), mir.Imm(0))
 		return
-	case isa.Bits(to) != isa.Bits(from) || from == isa.SCC || f.IsSGPR(to) && !f.IsSGPR(from) || f.IsAGPR(to) ||
-		f.IsAGPR(from):
+	case isa.Bits(to) != isa.Bits(from) || from == isa.SCC || f.IsSGPR(to) && !f.IsSGPR(from):
 		mir.Refuse(at)
 	}
 	dst, n := isa.Slots(to)
 	src, _ := isa.Slots(from)
-	pairs := dst%2 == 0 && src%2 == 0 && (f.IsSGPR(to) || n%2 == 0 && f.M.Has(subtarget.PkMovB32))
+	accumulates := f.IsAGPR(to) || f.IsAGPR(from)
+	pairs := dst%2 == 0 && src%2 == 0 && (f.IsSGPR(to) || n%2 == 0 && f.M.Has(subtarget.PkMovB32) && !accumulates)
 	var pieces [][2]int
 	for i := 0; i < n; i++ {
 		pieces = append(pieces, [2]int{i, 1})
@@ -53,12 +53,28 @@ func movePiece(f *fn.Func, at *mir.Instr, to, from mir.Reg) *mir.Instr {
 	wide := isa.Bits(to) == 64
 	source := mir.Use(from).With(mir.Undef & at.Operand(1).Flags)
 	switch {
+	case f.IsAGPR(to):
+		return moveToAccumulator(f, at, to, source)
+	case f.IsAGPR(from):
+		return f.Emit(at, isa.V_ACCVGPR_READ_B32_e64, mir.Def(to), source)
 	case f.IsSGPR(to):
 		return f.Emit(at, pick(wide, isa.S_MOV_B64, isa.S_MOV_B32), mir.Def(to), source)
 	case wide && !f.M.Has(subtarget.MovB64):
 		return packedMove(f, at, to, source, isa.ModOpSel0|isa.ModOpSel1)
 	}
 	return f.Emit(at, pick(wide, isa.V_MOV_B64_e32, isa.V_MOV_B32_e32), mir.Def(to), source)
+}
+
+// moveToAccumulator writes an AGPR. GFX908 can do so only from a VGPR.
+func moveToAccumulator(f *fn.Func, at *mir.Instr, to mir.Reg, source mir.Operand) *mir.Instr {
+	switch from := source.Reg(); {
+	case f.IsVGPR(from):
+	case !f.M.Has(subtarget.GFX90AInsts):
+		mir.Refuse(at)
+	case f.IsAGPR(from):
+		return f.Emit(at, isa.V_ACCVGPR_MOV_B32, mir.Def(to), source)
+	}
+	return f.Emit(at, isa.V_ACCVGPR_WRITE_B32_e64, mir.Def(to), source)
 }
 
 func packedMove(f *fn.Func, at *mir.Instr, to mir.Reg, from mir.Operand, highMods int) *mir.Instr {

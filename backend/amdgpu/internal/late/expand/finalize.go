@@ -21,6 +21,9 @@ func Finalize(f *fn.Func) {
 	}
 	frame.ReserveRegisters(f)
 	expandReductions(f)
+	if f.M.RealTrue16() {
+		widenHalves(f)
+	}
 	for _, mi := range slices.Collect(f.Instrs()) {
 		info := f.I(mi)
 		if mi.Is(target.Generic) || !f.M.Available(mi.Op) || lacksEncoding(f, info) {

@@ -19,6 +19,9 @@ func Pseudos(f *fn.Func) {
 			} else {
 				f.Emit(mi, op.IMPLICIT_DEF, *mi.Operand(0))
 			}
+		case info.Has(isa.True16):
+			narrowHalves(f, mi)
+			continue
 		case mi.Op == isa.ENTER_STRICT_WWM:
 			f.Emit(mi, masks.OrSaveExec, *mi.Operand(0), mir.Imm(-1))
 		case mi.Op == isa.ENTER_STRICT_WQM:

@@ -80,12 +80,16 @@ func fallThrough(b *mir.Block) {
 	}
 }
 
-// LateBranches sends each return of a shader part to the end of the code, where the next part follows.
-// It also opens the bundles, which only kept the scheduler from parting instructions.
-func LateBranches(f *fn.Func) {
+// Unbundle frees the instructions that were kept together for scheduling.
+func Unbundle(f *fn.Func) {
 	for mi := range f.Instrs() {
 		mi.Flags &^= mir.Bundled
 	}
+}
+
+// LateBranches adds the exit for a wave with no live lanes, and leads every return to an epilog to the end of the code.
+// It runs after the waits are in, as those returns need theirs.
+func LateBranches(f *fn.Func) {
 	execmask.EndEarly(f)
 	var end *mir.Block
 	for i, b := range slices.Clone(f.Blocks) {
