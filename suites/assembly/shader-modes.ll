@@ -99,12 +99,10 @@ define amdgpu_ps float @helpers_do_not_store(<8 x i32> inreg %image, <4 x i32> i
 ; WAVE64:       ; %bb.0:
 ; WAVE64-NEXT:    s_mov_b64 s[16:17], exec
 ; WAVE64-NEXT:    s_wqm_b64 exec, exec
-; WAVE64-NEXT:    image_sample v1, v0, s[0:7], s[8:11] dmask:0x1
 ; WAVE64-NEXT:    s_and_b64 exec, exec, s[16:17]
+; WAVE64-NEXT:    image_sample v0, v0, s[0:7], s[8:11] dmask:0x1
 ; WAVE64-NEXT:    s_waitcnt vmcnt(0)
-; WAVE64-NEXT:    image_sample v0, v1, s[0:7], s[8:11] dmask:0x1
-; WAVE64-NEXT:    s_nop 0
-; WAVE64-NEXT:    buffer_store_dword v1, off, s[12:15], 0
+; WAVE64-NEXT:    buffer_store_dword v0, off, s[12:15], 0
 ; WAVE64-NEXT:    s_waitcnt vmcnt(0)
 ; WAVE64-NEXT:    ; return to shader part epilog
 ;
@@ -112,12 +110,11 @@ define amdgpu_ps float @helpers_do_not_store(<8 x i32> inreg %image, <4 x i32> i
 ; WAVE32:       ; %bb.0:
 ; WAVE32-NEXT:    s_mov_b32 s16, exec_lo
 ; WAVE32-NEXT:    s_wqm_b32 exec_lo, exec_lo
-; WAVE32-NEXT:    image_sample v1, v0, s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_1D
+; WAVE32-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; WAVE32-NEXT:    s_and_b32 exec_lo, exec_lo, s16
+; WAVE32-NEXT:    image_sample v0, v0, s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_1D
 ; WAVE32-NEXT:    s_waitcnt vmcnt(0)
-; WAVE32-NEXT:    image_sample v0, v1, s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_1D
-; WAVE32-NEXT:    buffer_store_b32 v1, off, s[12:15], 0
-; WAVE32-NEXT:    s_waitcnt vmcnt(0)
+; WAVE32-NEXT:    buffer_store_b32 v0, off, s[12:15], 0
 ; WAVE32-NEXT:    ; return to shader part epilog
   %a = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %s, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
   call void @llvm.amdgcn.raw.buffer.store.f32(float %a, <4 x i32> %out, i32 0, i32 0, i32 0)
@@ -166,30 +163,32 @@ done:
   ret float %v
 }
 
-define amdgpu_ps float @live_lanes(float %x) {
+define amdgpu_ps float @live_lanes(<8 x i32> inreg %image, <4 x i32> inreg %sampler, float %x) {
 ; WAVE64-LABEL: live_lanes:
 ; WAVE64:       ; %bb.0:
-; WAVE64-NEXT:    s_mov_b64 s[0:1], exec
+; WAVE64-NEXT:    s_mov_b64 s[12:13], exec
 ; WAVE64-NEXT:    s_wqm_b64 exec, exec
-; WAVE64-NEXT:    s_mov_b64 s[2:3], s[0:1]
-; WAVE64-NEXT:    v_cndmask_b32_e64 v0, 0, v0, s[2:3]
-; WAVE64-NEXT:    ; kill: def $vgpr0 killed $vgpr0 killed $exec
-; WAVE64-NEXT:    s_and_b64 exec, exec, s[0:1]
+; WAVE64-NEXT:    s_mov_b64 s[14:15], s[12:13]
+; WAVE64-NEXT:    v_cndmask_b32_e64 v0, 0, v0, s[14:15]
+; WAVE64-NEXT:    s_and_b64 exec, exec, s[12:13]
+; WAVE64-NEXT:    image_sample v0, v0, s[0:7], s[8:11] dmask:0x1
+; WAVE64-NEXT:    s_waitcnt vmcnt(0)
 ; WAVE64-NEXT:    ; return to shader part epilog
 ;
 ; WAVE32-LABEL: live_lanes:
 ; WAVE32:       ; %bb.0:
-; WAVE32-NEXT:    s_mov_b32 s0, exec_lo
+; WAVE32-NEXT:    s_mov_b32 s12, exec_lo
 ; WAVE32-NEXT:    s_wqm_b32 exec_lo, exec_lo
-; WAVE32-NEXT:    s_mov_b32 s1, s0
+; WAVE32-NEXT:    s_mov_b32 s13, s12
 ; WAVE32-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
-; WAVE32-NEXT:    v_cndmask_b32_e64 v0, 0, v0, s1
-; WAVE32-NEXT:    ; kill: def $vgpr0 killed $vgpr0 killed $exec
-; WAVE32-NEXT:    s_and_b32 exec_lo, exec_lo, s0
+; WAVE32-NEXT:    v_cndmask_b32_e64 v0, 0, v0, s13
+; WAVE32-NEXT:    s_and_b32 exec_lo, exec_lo, s12
+; WAVE32-NEXT:    image_sample v0, v0, s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_1D
+; WAVE32-NEXT:    s_waitcnt vmcnt(0)
 ; WAVE32-NEXT:    ; return to shader part epilog
   %live = call i1 @llvm.amdgcn.ps.live()
   %v = select i1 %live, float %x, float 0.0
-  %r = call float @llvm.amdgcn.wqm.f32(float %v)
+  %r = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %v, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
   ret float %r
 }
 

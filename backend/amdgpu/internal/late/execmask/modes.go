@@ -288,7 +288,7 @@ var strictOps = map[modes]struct{ enter, exit op.Code }{
 func (w *walk) placeFor(first, last *mir.Instr, late, writesSCC bool) *mir.Instr {
 	var places []*mir.Instr
 	for at := first; ; at = at.Next() {
-		if at != nil && at != last && w.IsBlockProlog(at) {
+		if at != nil && at != last && w.IsBlockProlog(at) && at.Op != w.ops.Mov {
 			places = nil // lanes come back here, and must be changed too
 		} else if !writesSCC || !sccLiveAt(w.block, at) {
 			places = append(places, at)
