@@ -143,6 +143,7 @@ func newWorld(t *testing.T, seed uint64, cacheDir string) *world {
 	start := files{
 		"config.toml": fmt.Sprintf("name = 'random%d'\nshell = %q\n", seed,
 			w.pick("internal", "internal", "internal", "bash")) +
+			"excludes = ['a', 'b', 'c', 'link']\n" +
 			"tools = {meddle = 'embedded', include = 'embedded'}\n" +
 			"environment.PATH = '%{suite-root}/early:%{suite-root}/late:/usr/bin:/bin'\n",
 		"a/x": "good\n", "a/sub/x": "good\n", "b/x": "good\n", "b/y": "evil\n",
