@@ -27,6 +27,8 @@ const (
 	FailsVerification
 	TracksDebugUserValues
 	ExposesReturnsTwice
+	// HalvesWidened lets a whole register stand for its low 16 bits.
+	HalvesWidened
 )
 
 // Function is a function in machine instructions.

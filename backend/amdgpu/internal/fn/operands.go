@@ -55,7 +55,7 @@ func (f *Func) scalarInputs(mi *mir.Instr, at int, with *mir.Operand) (registers
 // scalarProblem says how mi, with operand at replaced, would read too many scalar values.
 func (f *Func) scalarProblem(mi *mir.Instr, at int, with *mir.Operand) string {
 	info := f.I(mi)
-	if !info.Has(isa.VALU|isa.SALU) || info.Encoding == isa.Pseudo {
+	if !info.Has(isa.VALU|isa.SALU) || info.Encoding == isa.Pseudo && mi.Op != isa.V_SET_INACTIVE_B32 {
 		return ""
 	}
 	registers, literals := f.scalarInputs(mi, at, with)
@@ -70,7 +70,7 @@ func (f *Func) scalarProblem(mi *mir.Instr, at int, with *mir.Operand) string {
 		return "VOP2/VOP3 instruction uses more than one literal"
 	case registers+literals > f.M.ConstantBusLimit(mi.Op):
 		return "VOP* instruction violates constant bus restriction"
-	case literals > 0 && info.IsVOP3() && !f.M.Has(subtarget.VOP3Literal):
+	case literals > 0 && (info.IsVOP3() || mi.Op == isa.V_SET_INACTIVE_B32) && !f.M.Has(subtarget.VOP3Literal):
 		return "VOP3 instruction uses literal"
 	}
 	return ""

@@ -52,7 +52,7 @@ func gathers(mi *mir.Instr) bool {
 
 // PropagateUndef deletes each IMPLICIT_DEF, marking its readers instead.
 func PropagateUndef(f *mir.Function) {
-	var work []*mir.Instr
+	var work, toPhysical []*mir.Instr
 	for mi := range f.Instrs() {
 		if mi.Op == op.IMPLICIT_DEF && mi.Reg(0).IsVirtual() {
 			work = append(work, mi)
@@ -71,9 +71,28 @@ func PropagateUndef(f *mir.Function) {
 			})
 			if gathers(user) && !defined && user.Reg(0).IsVirtual() {
 				work = append(work, user)
+			} else if user.Op == op.COPY && user.Reg(0).IsPhysical() {
+				toPhysical = append(toPhysical, user)
 			}
 		}
 		mi.Erase()
+	}
+	for _, mi := range toPhysical {
+		passUndef(mi)
+	}
+}
+
+// passUndef drops a copy of an undefined value to a physical register, and tells the next reader in the block instead.
+func passUndef(copied *mir.Instr) {
+	r := copied.Reg(0)
+	for mi := copied.Next(); mi != nil && (mi.Reads(r) || !mi.Writes(r)); mi = mi.Next() {
+		for i := range mi.Len() {
+			if o := mi.Operand(i); o.IsUse() && o.Reg() == r {
+				o.Flags |= mir.Undef
+				copied.Erase()
+				return
+			}
+		}
 	}
 }
 

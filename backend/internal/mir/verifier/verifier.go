@@ -173,6 +173,7 @@ func (v *verifier) registers(mi *mir.Instr) string {
 			message = v.virtual(o, class)
 		case o.Sub != 0:
 			message = "Illegal subregister index for physical register"
+		case class != nil && class.Bits == 16 && v.f.Is(mir.HalvesWidened):
 		case class != nil && !v.f.Target.InClass(class, o.Reg()):
 			message = fmt.Sprintf("Illegal physical register for instruction: $%s is not in %s",
 				v.f.Target.RegName(o.Reg()), class.Name)
@@ -204,6 +205,7 @@ func (v *verifier) virtual(o *mir.Operand, want *target.RegClass) string {
 	case o.Sub.Offset()+o.Sub.Bits() > max(info.Class.Bits, 32):
 		return "Invalid subregister index for virtual register"
 	case want == nil, want.Bits == 16 && want.Bank == nil: // a 16-bit source may be a whole scalar register
+	case want.Bits == 16 && f.Is(mir.HalvesWidened):
 	case o.Sub == 0 && info.Class != want && f.Target.CommonSubclass(info.Class, want) != info.Class,
 		o.Sub != 0 && o.Sub.Bits() != want.Bits:
 		return fmt.Sprintf("Illegal virtual register for instruction: expected class %s, but got %s", want.Name,

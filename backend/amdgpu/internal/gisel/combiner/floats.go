@@ -8,6 +8,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/constfold"
+	"github.com/litrun/litrun/backend/internal/gisel/legalize"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -153,11 +154,15 @@ func shiftedByteToFloat(c *combiner, mi *mir.Instr) bool {
 }
 
 func alreadyCanonical(c *combiner, mi *mir.Instr) bool {
-	const depth = 5
-	return isCanonical(c, mi.Reg(1), depth) && c.Forward(mi, mi.Reg(1))
+	return IsCanonical(c.F, mi.Reg(1)) && c.Forward(mi, mi.Reg(1))
 }
 
-// isCanonical reports whether r is no signalling NaN, and no denormal that the mode would flush.
+// IsCanonical reports whether r is no signalling NaN, and no denormal that the mode would flush.
+func IsCanonical(f *mir.Function, r mir.Reg) bool {
+	const depth = 5
+	return isCanonical(&combiner{Helper: &legalize.Helper{Builder: &mir.Builder{F: f}}}, r, depth)
+}
+
 func isCanonical(c *combiner, r mir.Reg, depth int) bool {
 	def := c.F.Def(r)
 	m := mode(c)

@@ -216,7 +216,8 @@ func (s *selector) comparedIn(block *mir.Block, mask mir.Reg, depth int) bool {
 	case def.Op == op.G_AND:
 		return s.comparedIn(block, def.Reg(1), depth+1) || s.comparedIn(block, def.Reg(2), depth+1)
 	case def.Op == op.COPY:
-		return s.f.DefBy(isa.G_AMDGPU_COPY_VCC_SCC, def.Reg(1)) != nil
+		fromScalar := def.Reg(1).IsVirtual() && s.f.DefBy(op.G_TRUNC, def.Reg(1)) != nil && s.scalar(def.Reg(1))
+		return fromScalar || s.f.DefBy(isa.G_AMDGPU_COPY_VCC_SCC, def.Reg(1)) != nil
 	}
 	return def.Op == op.G_ICMP || def.Op == op.G_FCMP
 }

@@ -121,12 +121,28 @@ func (s *selector) access(mi *mir.Instr) bool {
 		ok = ok && (t.IsScalar() || !mi.Mem[0].IsAtomic())
 		if t == s16 && s.m.RealTrue16() {
 			form.Variant = isa.InHalves
+		} else if whole, high := s.storedHighHalf(mi); high {
+			form.Variant = isa.HighHalf
+			mi.Operand(0).SetReg(whole)
 		}
+
 	}
 	if local {
 		return ok && s.accessLDS(mi, form)
 	}
 	return ok && s.accessVector(mi, form)
+}
+
+// storedHighHalf gives the register from whose upper half a narrow store can take its value.
+func (s *selector) storedHighHalf(mi *mir.Instr) (mir.Reg, bool) {
+	if mi.Op != op.G_STORE || mi.Mem[0].Type.Bytes() > 2 || mi.Mem[0].IsAtomic() || s.m.Gen < subtarget.GFX9 {
+		return 0, false
+	}
+	shift := s.f.DefBy(op.G_LSHR, mi.Reg(0))
+	if shift == nil || shift.Type(0) != s32 || !s.isConstant(shift.Reg(2), 16) {
+		return 0, false
+	}
+	return shift.Reg(1), true
 }
 
 // data gives the operand for the value that mi stores or combines, and its result if the form has one.

@@ -62,7 +62,8 @@ func (s *selector) matchInputs(p *pattern, mi *mir.Instr, rest func() bool) bool
 		}
 		return s.matchValue(p.inputs[i], mi.Operand(first+(i^swap)), func() bool { return from(i+1, swap) })
 	}
-	return first+len(p.inputs) <= mi.Len() && (from(0, 0) || mi.Is(target.Commutable) && from(0, 1))
+	swaps := mi.Is(target.Commutable) && mi != s.inOrder
+	return first+len(p.inputs) <= mi.Len() && (from(0, 0) || swaps && from(0, 1))
 }
 
 func (s *selector) matchValue(p *pattern, o *mir.Operand, rest func() bool) bool {

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -57,6 +58,18 @@ func (t *tables) code(r rule, codes ...op.Code) {
 	for _, code := range codes {
 		t.opcodes[code] = append(t.opcodes[code], r)
 	}
+}
+
+// leftFirst makes rivals of an opcode's rules from one on: any that matches the inputs in their order goes before any
+// that must swap them.
+func (t *tables) leftFirst(code op.Code, from int) {
+	rivals := slices.Clone(t.opcodes[code][from:])
+	t.opcodes[code] = slices.Insert(t.opcodes[code], from, func(s *selector, mi *mir.Instr) bool {
+		s.inOrder = mi
+		selected := slices.ContainsFunc(rivals, func(try rule) bool { return try(s, mi) })
+		s.inOrder = nil
+		return selected
+	})
 }
 
 func (t *tables) codeForCall(r rule, ids ...target.Intrinsic) {

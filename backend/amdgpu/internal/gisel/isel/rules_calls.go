@@ -111,6 +111,14 @@ func (t *tables) mathCalls() {
 		t.codeForCall(direct(of(code), isa.Src0, isa.Src1), id)
 	}
 
+	// Without the clamp bit, some dot products have a short form that adds to its result.
+	for id, code := range map[target.Intrinsic]op.Code{
+		in.Fdot2: isa.V_DOT2C_F32_F16_e32, in.Sdot2: isa.V_DOT2C_I32_I16_e32, in.Sdot4: isa.V_DOT4C_I32_I8_e32,
+		in.Sdot8: isa.V_DOT8C_I32_I4_e32,
+	} {
+		t.onCall(id, s32, call(a, b, c, d), code).when(func(_ *selector, m *match) bool { return m.slots[3].Imm == 0 })
+	}
+
 	// Dot products end in their clamp bit.
 	for id, codes := range map[target.Intrinsic][]op.Code{
 		in.Fdot2: of(isa.V_DOT2_F32_F16), in.Sdot2: of(isa.V_DOT2_I32_I16), in.Udot2: of(isa.V_DOT2_U32_U16),

@@ -41,11 +41,13 @@ func (t *tables) arithmetic() {
 	} {
 		t.on(s32, is(op.G_ADD, is(op.G_SHL, a, constant(int64(n+1))).once(), b), code)
 	}
+	sums := len(t.opcodes[op.G_ADD])
 	t.fused(op.G_ADD, op.G_SHL, isa.V_LSHL_ADD_U32_e64)
 	t.fused(op.G_ADD, op.G_ADD, isa.V_ADD3_U32_e64)
 	t.fused(op.G_ADD, op.G_XOR, isa.V_XAD_U32_e64)
 	t.on(s32, is(op.G_ADD, binary(op.G_MUL).once(), c), isa.V_MAD_U64_U32_e64).
 		when(has(subtarget.GFX9Insts)).when(fitsBus).by((*selector).multiplyAdd32)
+	t.leftFirst(op.G_ADD, sums)
 	t.on(s32, is(op.G_ADD, is(op.G_CTPOP, a.of(s32)), b), isa.V_BCNT_U32_B32_e64)
 	t.on(s16, is(op.G_ADD, binary(op.G_MUL), c), isa.V_MAD_U16_e64, isa.V_MAD_U16_gfx9_e64)
 
@@ -102,6 +104,13 @@ func fitsUnsigned24(s *selector, r mir.Reg) bool { return s.known.Bits(r).Leadin
 
 func fitsSigned24(s *selector, r mir.Reg) bool { return s.known.SignBits(r) > 8 }
 
+var anything = &pattern{}
+
+func allOnes(s *selector, r mir.Reg) bool {
+	built := s.f.DefBy(op.G_BUILD_VECTOR, r)
+	return built != nil && s.isConstant(built.Reg(1), -1) && s.isConstant(built.Reg(2), -1)
+}
+
 func (t *tables) bitwise() {
 	for _, typ := range [...]mir.Type{s32, s64} {
 		// (b & a) | (c & ~a) = c ^ (a & (b ^ c))
@@ -112,9 +121,11 @@ func (t *tables) bitwise() {
 	}
 	t.on(s32, is(op.G_AND, is(op.G_LSHR, a, b).once(),
 		is(op.G_ADD, is(op.G_SHL, constant(1), c).once(), constant(-1)).once()), isa.V_BFE_U32_e64)
+	unions := len(t.opcodes[op.G_OR])
 	t.on(s32, is(op.G_OR, is(op.G_AND, a, b).once(), c), isa.V_AND_OR_B32_e64).when(fitsBus)
 	t.fused(op.G_OR, op.G_SHL, isa.V_LSHL_OR_B32_e64)
 	t.fused(op.G_OR, op.G_OR, isa.V_OR3_B32_e64)
+	t.leftFirst(op.G_OR, unions)
 
 	for _, w := range [...]struct {
 		typ                                           mir.Type
@@ -137,6 +148,12 @@ func (t *tables) bitwise() {
 	}
 	t.on(s16, is(op.G_AND, a, not(b)), isa.S_ANDN2_B32)
 	t.on(s16, is(op.G_OR, a, not(b)), isa.S_ORN2_B32)
+	t.on(s16, not(a), isa.S_NOT_B32)
+	inverted := is(op.G_XOR, b, anything.where(allOnes))
+	t.on(v2s16, is(op.G_AND, a, inverted), isa.S_ANDN2_B32)
+	t.on(v2s16, is(op.G_OR, a, inverted), isa.S_ORN2_B32)
+	t.on(v2s32, is(op.G_AND, a, inverted), isa.S_ANDN2_B64)
+	t.on(v2s32, is(op.G_OR, a, inverted), isa.S_ORN2_B64)
 	t.on(s32, not(binary(op.G_XOR).once()), isa.V_XNOR_B32_e64)
 	t.on(s32, is(op.G_XOR, not(a), b), isa.V_XNOR_B32_e64)
 	t.fused(op.G_XOR, op.G_XOR, isa.V_XOR3_B32_e64)

@@ -26,6 +26,8 @@ type selector struct {
 	// b inserts before the instruction that is being selected.
 	b     *mir.Builder
 	match match
+	// inOrder is an instruction whose inputs patterns may not swap.
+	inOrder *mir.Instr
 }
 
 // A rule selects an instruction, or reports false. Unless it has changed the instruction in place into a selected

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/combiner"
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -30,6 +31,9 @@ func (s *selector) buildVector(mi *mir.Instr) bool {
 		return s.constrain(s.classOf(dst), dst, low)
 	case s.scalar(dst):
 		s.packScalar(mi, highKnown && highBits.Imm == 0)
+	case mi.Op == op.G_BUILD_VECTOR && s.form(isa.V_PACK_B32_F16_e64) != op.Invalid &&
+		combiner.IsCanonical(s.f, low) && combiner.IsCanonical(s.f, high):
+		s.replace(mi, s.form(isa.V_PACK_B32_F16_e64), 0, mir.Uses(low, high))
 	case s.m.RealTrue16() && mi.Op == op.G_BUILD_VECTOR:
 		s.sequence(result(mi), 16, low, high)
 		s.settle(dst, low, high)
@@ -43,11 +47,14 @@ func (s *selector) packVector(mi *mir.Instr) {
 	dst := mi.Reg(0)
 	low := use(mi.Reg(1))
 	high := use(mi.Reg(2))
+	top, fromTop := s.shiftedDown(mi, mi.Reg(1))
 	switch {
 	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(low.Reg(), 0):
 		s.emit(isa.V_LSHLREV_B32_e64, dst, mir.Imm(16), high)
 	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(high.Reg(), 0):
 		s.emit(isa.V_AND_B32_e64, dst, use(s.scalarConstant(0xffff)), low)
+	case fromTop && mi.Op == op.G_BUILD_VECTOR && s.m.Gen >= subtarget.GFX9:
+		s.emit(s.first(isa.V_ALIGNBIT_B32_opsel_e64, isa.V_ALIGNBIT_B32_e64), dst, high, use(top), mir.Imm(16))
 	default:
 		s.emit(isa.V_LSHL_OR_B32_e64, dst, high, mir.Imm(16),
 			use(s.value(isa.V_AND_B32_e32, isa.VGPR32, mir.Imm(0xffff), low)))
@@ -56,21 +63,11 @@ func (s *selector) packVector(mi *mir.Instr) {
 
 // packScalar picks the S_PACK that takes a half straight from the top of a register, where it would be shifted down.
 func (s *selector) packScalar(mi *mir.Instr, highIsZero bool) {
-	shifted := func(r mir.Reg) (mir.Reg, bool) {
-		if trunc := s.f.DefBy(op.G_TRUNC, r); trunc != nil && mi.Op == op.G_BUILD_VECTOR {
-			r = trunc.Reg(1)
-		}
-		shift := s.f.DefBy(op.G_LSHR, r)
-		if shift != nil && shift.Type(0) == s32 && s.f.HasOneUse(r) && s.isConstant(shift.Reg(2), 16) {
-			return shift.Reg(1), true
-		}
-		return 0, false
-	}
 	dst := mi.Reg(0)
 	low := mi.Reg(1)
 	high := mi.Reg(2)
-	lowTop, fromLowTop := shifted(low)
-	switch highTop, fromHighTop := shifted(high); {
+	lowTop, fromLowTop := s.shiftedDown(mi, low)
+	switch highTop, fromHighTop := s.shiftedDown(mi, high); {
 	case fromLowTop && fromHighTop:
 		s.emit(isa.S_PACK_HH_B32_B16, dst, use(lowTop), use(highTop))
 	case fromHighTop:
@@ -155,4 +152,16 @@ func (s *selector) insertElement(mi *mir.Instr) bool {
 	}
 	s.b.Value(indexedMove(mi, isa.IndexedWrite, variant), result(mi), use(vector), use(value), mir.Imm(isa.SubRegNumber(sub)))
 	return true
+}
+
+// shiftedDown gives the register whose upper half is r, an element of a vector, if nothing else needs the shift.
+func (s *selector) shiftedDown(mi *mir.Instr, r mir.Reg) (mir.Reg, bool) {
+	if trunc := s.f.DefBy(op.G_TRUNC, r); trunc != nil && mi.Op == op.G_BUILD_VECTOR {
+		r = trunc.Reg(1)
+	}
+	shift := s.f.DefBy(op.G_LSHR, r)
+	if shift != nil && shift.Type(0) == s32 && s.f.HasOneUse(r) && s.isConstant(shift.Reg(2), 16) {
+		return shift.Reg(1), true
+	}
+	return 0, false
 }

@@ -48,7 +48,7 @@ func WholeQuads(f *fn.Func) {
 	case s.all == quads:
 		f.EmitAt(entry, start, s.ops.WQM, mir.Def(s.ops.Exec), mir.Use(s.ops.Exec))
 	case switches:
-		s.blocks[entry.Number].before |= s.all & quads
+
 		s.switchIn(entry, start)
 		for _, b := range f.Blocks[1:] {
 			s.switchIn(b, b.First())
@@ -198,11 +198,8 @@ type walk struct {
 
 func (s *switcher) switchIn(b *mir.Block, first *mir.Instr) {
 	w := walk{switcher: s, block: b, mode: exact, freeRelaxed: first, freeStrict: first}
-	if s.blocks[b.Number].before&quads != 0 {
+	if s.blocks[b.Number].before&quads != 0 && b != s.Blocks[0] {
 		w.mode = quads
-		if b == s.Blocks[0] {
-			s.EmitAt(b, first, s.ops.WQM, mir.Def(s.ops.Exec), mir.Use(s.ops.Exec))
-		}
 	}
 	for mi := first; ; mi = mi.Next() {
 		allowed, after := s.allowed(b, mi)

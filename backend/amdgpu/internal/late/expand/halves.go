@@ -15,6 +15,7 @@ import (
 
 // widenHalves gives whole registers to the 16-bit values.
 func widenHalves(f *fn.Func) {
+	f.Props |= mir.HalvesWidened
 	for _, mi := range slices.Collect(f.Instrs()) {
 		for i := range mi.Len() {
 			o := mi.Operand(i)
@@ -68,7 +69,11 @@ func joinHalves(f *fn.Func, mi *mir.Instr) {
 	if mi.Len() != 5 || target.SubReg(mi.Imm(2)) != isa.Lo16 {
 		mir.Refuse(mi)
 	}
-	if def := f.Def(mi.Reg(3)); def != nil && def.Op == op.IMPLICIT_DEF {
+	high := f.Def(mi.Reg(3))
+	for high != nil && high.Op == op.COPY {
+		high = f.Def(high.Reg(1))
+	}
+	if high != nil && high.Op == op.IMPLICIT_DEF {
 		f.Replace(mi, op.COPY, *mi.Operand(0), *mi.Operand(1))
 	} else {
 		f.Replace(mi, isa.V_PERM_B32_e64, *mi.Operand(0), *mi.Operand(3), *mi.Operand(1), mir.Imm(lowHalves))

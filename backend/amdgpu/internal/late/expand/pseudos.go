@@ -93,7 +93,9 @@ func indirect(f *fn.Func, mi *mir.Instr) {
 	if !info.Varies(isa.ByIndexMode) {
 		code := pick(f.IsSGPR(tuple), pick(info.Data.Bits == 64, isa.S_MOVRELD_B64, isa.S_MOVRELD_B32),
 			isa.V_MOVRELD_B32_e32)
-		f.Emit(mi, code, element, *mi.Operand(2)).Add(mir.Def(tuple).With(mir.Implicit), whole)
+		write := f.Emit(mi, code, element, *mi.Operand(2)).Add(mir.Def(tuple).With(mir.Implicit), whole)
+		write.Tie(write.Len()-2, write.Len()-1)
+
 		return
 	}
 	reads := info.Operation == isa.IndexedRead
