@@ -60,8 +60,8 @@ func Verify(ctx context.Context, opts VerifyOptions) (VerifySummary, error) {
 	opts.Options = opts.withDefaults()
 	var report struct {
 		verify.Counts
-		Reasons   []verify.Reason   `json:"reasons"`
 		Functions []verify.Function `json:"functions"`
+		Reasons   []verify.Reason   `json:"reasons"`
 	}
 	s, err := opts.openLoose(ctx, opts.JSON)
 	if err != nil {

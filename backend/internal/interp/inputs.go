@@ -152,6 +152,8 @@ func (in *Inputs) floatBits(f mir.FloatFormat, s style) uint64 {
 		return f.Encode(float64(in.IntN(9)-2) / 2)
 	case s == small:
 		return sign | f.Encode(float64(1+in.IntN(9)))
+	case f == mir.Double && in.IntN(3) == 0:
+		return sign | in.nearTie(f)
 	case s == edges:
 		one := f.Encode(1)
 		choices := [...]uint64{
@@ -161,7 +163,7 @@ func (in *Inputs) floatBits(f mir.FloatFormat, s style) uint64 {
 		return sign | choices[in.IntN(len(choices))]
 	case in.IntN(4) == 0:
 		return sign | in.Uint64N(l.Inf)
-	case in.IntN(3) == 0 && f.Bits() > 16:
+	case in.IntN(3) == 0 && f == mir.Single:
 		return sign | in.nearTie(f)
 	}
 	return sign | f.Encode(math.Ldexp(1+in.Float64(), in.IntN(12)-5))
@@ -170,7 +172,12 @@ func (in *Inputs) floatBits(f mir.FloatFormat, s style) uint64 {
 // nearTie gives a number at or next to the midpoint of two neighbours in a narrower format, or of two integers.
 // Rounding it twice, or in the wrong direction, shows.
 func (in *Inputs) nearTie(f mir.FloatFormat) uint64 {
-	kept := [...]int{10, 10, 7, 3, 23}[in.IntN(3+f.Bits()/32)] // fraction bits of half, bfloat, an integer, float
+	// The fraction bits of a half, a bfloat, a small integer and a float.
+	choices := []int{10, 10, 7, 3}
+	if f == mir.Double {
+		choices = append(choices, 23, 23)
+	}
+	kept := choices[in.IntN(len(choices))]
 	midpoint := math.Ldexp(float64(1<<kept+in.IntN(1<<kept))+0.5, 3-kept)
 	return f.Encode(midpoint) + in.Uint64N(3) - 1
 }

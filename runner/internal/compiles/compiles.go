@@ -165,6 +165,23 @@ func Run(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[st
 	if !slices.ContainsFunc(p.Lines, func(l engine.Line) bool { return strings.Contains(l.Text, Tool) }) {
 		return nil, nil
 	}
+	var w Watch
+	for lines := p.Lines; len(lines) > 0; {
+		var err error
+		if lines, err = w.runLines(ctx, e, p, overrides, lines); err != nil {
+			return nil, err
+		}
+	}
+	commands := w.Commands()
+	if i := slices.IndexFunc(commands, func(c *Command) bool { return c.Status == shell.StatusNotFound }); i >= 0 {
+		return nil, errors.New(strings.TrimSpace(commands[i].Stderr))
+	}
+	return commands, nil
+}
+
+// runLines runs lines in one shell until one of them hangs, which ends the shell, and returns those that are left.
+func (w *Watch) runLines(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[string]string,
+	lines []engine.Line) ([]engine.Line, error) {
 	sh, err := e.Shell(ctx, p, overrides)
 	if err != nil {
 		return nil, err
@@ -178,24 +195,20 @@ func Run(ctx context.Context, e *engine.Engine, p *engine.Plan, overrides map[st
 		}
 		return tool
 	}
-	var w Watch
 	w.Attach(sh, p)
-	for _, line := range p.Lines {
+	for i, line := range lines {
 		if line.List == nil && strings.Contains(line.Text, Tool) {
 			return nil, fmt.Errorf("RUN line %d needs bash", line.Line)
 		}
 		limited, cancel := Within(ctx, lineLimit(e, p))
 		w.RunLine(limited, sh, line)
+		stopped := limited.Err() != nil
 		cancel()
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
+		if stopped {
+			return lines[i+1:], context.Cause(ctx)
 		}
 	}
-	commands := w.Commands()
-	if i := slices.IndexFunc(commands, func(c *Command) bool { return c.Status == shell.StatusNotFound }); i >= 0 {
-		return nil, errors.New(strings.TrimSpace(commands[i].Stderr))
-	}
-	return commands, nil
+	return nil, nil
 }
 
 // lineLimit is how long a RUN line may take. Without a timeout, one that hangs would keep all verdicts back.

@@ -98,9 +98,10 @@ func (m *machine) buffer(o *interp.Op, name string) interp.Step {
 			sum, ok = sum+r[i].Uint(), ok && r[i].Defined()
 		}
 		r := newResource(descriptor[i].Slice(0, 64).Uint(), descriptor[i].Slice(64, 64).Uint())
-		a := r.locate(index[i].Uint(), sum, indexed, (o.Accessed.Size()+7)/8)
+		// Generations differ on an access that is partly in range, and on whether the scalar offset counts.
+		a := r.locate(index[i].Uint(), sum, indexed, 1)
+		ok = ok && a == r.locate(index[i].Uint(), sum, indexed, (o.Accessed.Size()+7)/8)
 		if a.Space == nothingLoaded {
-			// Generations differ on whether the scalar offset counts, and on an access that is partly in range.
 			first := offsets[0][i].Uint()
 			ok = ok && action != "ATOMIC" && (indexed || r.records <= first && first <= sum && sum < 1<<31)
 			if action == "STORE" {

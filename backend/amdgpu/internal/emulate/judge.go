@@ -15,7 +15,7 @@ const (
 	// program after it gets expansion times as many steps as that took, and as many again as the limit.
 	stepLimit, expansion = 5000, 500
 	// A function gets further rounds, up to maxRounds, while it has few inputs with defined results or is cheap to run.
-	maxRounds, wantedInputs, cheapWork = 2 * interp.Rounds, 16, 2400
+	maxRounds, wantedInputs, cheapWork = 2 * interp.Rounds, 32, 2400
 	// Work is instructions times lanes. Rounds of whole waves stop at the first bound, and all at the second.
 	wholeWork, allWork = 1_500_000, 3_000_000
 	// A function whose lanes matter gets whole waves in one of so many rounds.
@@ -103,8 +103,8 @@ func (t *trial) run(ctx context.Context, s Subject) (found Finding) {
 			t.wholeRounds++
 		}
 		// One lane in hundreds is enough to make a launch endless or undefined.
-		if g.whole && t.isKernel() && t.wholeRounds%5 != 0 || round >= interp.Rounds && found.Tried == 0 {
-			in.Tame(in.IntN(3) == 0)
+		if g.whole && t.isKernel() && t.wholeRounds%5 != 0 || round >= interp.Rounds && found.Tried < wantedInputs {
+			in.Tame(in.IntN(3) == 0 || !g.whole && round%2 == 0)
 		}
 		if round == interp.Rounds && found.Tried == 0 {
 			limit *= 10

@@ -160,8 +160,13 @@ func (l *launch) instantiate(p *program) instance {
 // dispatch runs the round's waves: one workgroup after another, and with backwards set their last waves first.
 func (l *launch) dispatch(p *program, waves []*interp.Wave, backwards bool) {
 	p.indexed = false
-	for group := range l.grid.groups {
-		members := slices.DeleteFunc(slices.Clone(waves), func(w *interp.Wave) bool { return w.Group != group })
+	for len(waves) > 0 {
+		n := slices.IndexFunc(waves, func(w *interp.Wave) bool { return w.Group != waves[0].Group })
+		if n < 0 {
+			n = len(waves)
+		}
+		members := slices.Clone(waves[:n])
+		waves = waves[n:]
 		if backwards {
 			slices.Reverse(members)
 		}

@@ -66,7 +66,16 @@ func TestPiglit(t *testing.T) {
 }
 
 // explained has the sources with a launch whose stated result no correct emulator gives.
-var explained = map[string]string{}
+var explained = map[string]string{
+	"builtin-float-copysign-1.0.generated": "it expects NaN of copysign(-4, NaN), which is 4",
+	"builtin-float-fmod-1.0.generated":     "it expects NaN of fmod(3, inf), which is 3",
+	"builtin-float-lgamma-1.0.generated":   "it expects NaN of lgamma(0), which is inf",
+	"builtin-float-lgamma_r-1.0.generated": "it expects NaN of lgamma_r(0), which is inf",
+	"builtin-float-tgamma-1.0.generated":   "it expects NaN of tgamma(0), which is inf",
+	"builtin-float-pow-1.0.generated":      "it expects inf of pow(2147483647, -inf), which is 0",
+	"call-clobbers-amdgcn": "it expects callees to preserve s40 and v32, which llc 21's " +
+		"convention does not",
+}
 
 type piglitKernel struct {
 	source  *ir.Function
@@ -93,6 +102,9 @@ func compilePiglit(t *testing.T, stem, name string) *piglitKernel {
 
 func (c *piglitCase) grid(waveSize int) *grid {
 	g, global := &grid{size: c.sizes("local_size", 0)}, c.sizes("global_size", 1)
+	if global[0] > 1<<18 || global[0]*global[1]*global[2] > 1<<18 {
+		interp.Halt(interp.Endless, "a grid of %v", global)
+	}
 	room := usualGroup
 	for axis := range g.size {
 		for n := min(global[axis], room); g.size[axis] == 0; n-- {

@@ -108,7 +108,7 @@ func (r *request) matches(name string, words []word) bool {
 		return false
 	}
 	for i, w := range r.words {
-		if (w.bits^words[i].bits)&^w.undef&^words[i].undef != 0 {
+		if (w.bits^words[i].bits)&^w.undef != 0 {
 			return false
 		}
 	}
