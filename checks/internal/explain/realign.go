@@ -22,7 +22,7 @@ const nearby = 20
 const alike = 0.4
 
 // speltAlike is the same for pairs of letters, which lines share more easily.
-const speltAlike = 0.55
+const speltAlike = 0.5
 
 // The costs of an alignment. A stray line is cheap, and a check with no line dear, so that a check finds its line
 // behind a few inserted ones, but prefers a near miss on the spot to an exact match far away.
@@ -104,7 +104,7 @@ func (x *explainer) findAnchor(chain []directive.Step, line, last int) (n, end i
 			}
 		}
 	}
-	best := 2 * maxGapLines
+	best, edited := 2*maxGapLines, x.likeliest(chain[0].Directive, line, line, nil) > 0
 	for i := 0; i+1 < len(chain) && i < best && !x.spent(); i++ {
 		d, next := chain[i].Directive, chain[i+1].Directive
 		assume(d)
@@ -118,8 +118,10 @@ func (x *explainer) findAnchor(chain []directive.Step, line, last int) (n, end i
 				break
 			}
 			hit := x.input.Line(at.Start)
-			// A check and a line that are passed over together cost as little as one change.
-			distance := 2*max(i, hit-line) - min(i, hit-line)
+			distance := i + hit - line
+			if edited { // a check and a line that are passed over together are one change
+				distance = 2*max(i, hit-line) - min(i, hit-line)
+			}
 			if hit-line > i && distance >= best {
 				break
 			}

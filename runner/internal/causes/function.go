@@ -249,6 +249,10 @@ func related(old, new *line) bool {
 		(old.row.Changed != nil && !old.tokens[old.opcode].changed || akin(old.opcodeText(), new.opcodeText())) {
 		return true
 	}
+	if old.opcode == 0 && old.partner == new && len(old.tokens) > 2 && len(old.tokens) < len(new.tokens) {
+		// A handwritten check may leave out the last operands.
+		new = &line{statement: statement{tokens: new.tokens[:len(old.tokens)]}}
+	}
 	if old.opcode == 0 {
 		return sameOperandShapes(old, new) || old.result() != "" && old.result() == new.result()
 	}
@@ -292,7 +296,7 @@ func (r *reading) finish() []edit {
 
 func lineEdit(kind Kind, l *line) edit {
 	summary := l.title() + " " + string(kind)
-	e := edit{kind: kind, key: summary, summary: summary, general: summary + ", with lines that are tied to it"}
+	e := edit{kind: kind, key: summary, summary: summary, general: summary + tiedLines}
 	if l.isInstruction() {
 		e.instructions = 1
 	}

@@ -170,8 +170,12 @@ func (g *Grouper) Causes() []Cause {
 }
 
 func (g *group) cause(perTest map[string]int) Cause {
+	summary := g.Summary
+	if !strings.HasSuffix(summary, tiedLines) {
+		summary = strings.TrimSpace(summary + " " + g.where())
+	}
 	c := Cause{
-		ID: g.ID, Summary: strings.TrimSpace(g.Summary + " " + g.where()), Tests: g.tests, Kind: g.Kind,
+		ID: g.ID, Summary: summary, Tests: g.tests, Kind: g.Kind,
 		Places:       g.Places,
 		Instructions: g.Instructions, Subtargets: g.Subtargets, Example: g.Example, Joins: g.joins,
 	}

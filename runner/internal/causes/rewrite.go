@@ -19,6 +19,9 @@ func (s statement) definedNames() (names []string) {
 	return names
 }
 
+// tiedLines ends the summary of a cause that has chains.
+const tiedLines = ", with lines that are tied to it"
+
 // joinChains gives one cause to lines that come or go together because one uses the other's result. It is named for
 // the line from which the longest chain of uses starts.
 func joinChains(edits []edit, kind Kind) {
