@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/litrun/litrun/checks"
 	"github.com/litrun/litrun/runner/internal/causes"
 	"github.com/litrun/litrun/runner/internal/compiles"
 	"github.com/litrun/litrun/runner/internal/engine"
@@ -67,6 +66,7 @@ type failedFile struct {
 
 func openDecisions(ctx context.Context, opts UpdateOptions) (*decisions, error) {
 	opts.Options = opts.withDefaults()
+	opts.Repair = true // a handwritten test that fails is to be mended too
 	run, err := opts.resume()
 	if err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func (d *decisions) updateAccepted(ctx context.Context) {
 // update hands files to the updater. If wary, it first makes sure that each still differs only as was accepted: the
 // compiler may have changed since, and a run stops at a failure that later lines depend on.
 func (d *decisions) update(ctx context.Context, files []*failedFile, wary bool) {
-	u := d.opts.repairer(d.Engine)
+	u := d.opts.updater(d.Engine)
 	inOrder(ctx, d.opts.Workers, files, func(ctx context.Context, f *failedFile) update.Outcome {
 		if wary {
 			if out, ok := d.confirm(ctx, f); !ok {
@@ -224,22 +224,4 @@ func (d *decisions) finish() {
 	if n := d.waiting(); n > 0 {
 		fmt.Fprintf(d.opts.Stdout, "left failing, for other causes too: %s\n", report.Count(n, "file"))
 	}
-}
-
-func newTally(opts UpdateOptions) *updateTally {
-	return &updateTally{opts: opts, changes: map[string]checks.Change{}}
-}
-
-// repairer returns the updater for tests that fail, which mends handwritten checks as --update-tests does.
-func (o UpdateOptions) repairer(e *engine.Engine) *update.Updater {
-	u := &update.Updater{
-		Engine: e, Args: o.Args, SplitPrefixes: o.SplitPrefixes, DryRun: o.Check, Policy: update.Repair,
-	}
-	if o.Force {
-		u.Policy = update.ReplaceAll
-	}
-	if !o.NoVerify {
-		u.Judge = o.Judge.internal()
-	}
-	return u
 }

@@ -47,7 +47,25 @@ func Update(ctx context.Context, opts UpdateOptions) (UpdateSummary, error) {
 		return UpdateSummary{}, err
 	}
 	defer s.Close()
-	u := &update.Updater{Engine: s.Engine, Args: opts.Args, SplitPrefixes: opts.SplitPrefixes, DryRun: opts.Check}
+	u := opts.updater(s.Engine)
+	named := map[string]bool{}
+	for _, path := range opts.Paths {
+		full, _ := filepath.Abs(path) // discovery has done the same
+		target, _ := filepath.EvalSymlinks(full)
+		named[full], named[target] = true, true
+	}
+
+	tally := newTally(opts)
+	inOrder(ctx, opts.Workers, engine.Files(s.discovered, s.selected),
+		func(ctx context.Context, f engine.File) update.Outcome {
+			return u.Update(ctx, f, named[f.Path()])
+		}, func(f engine.File, out update.Outcome) { tally.add(shortPath(f.Path()), named[f.Path()], out) })
+	tally.print()
+	return tally.UpdateSummary, context.Cause(ctx)
+}
+
+func (opts UpdateOptions) updater(e *engine.Engine) *update.Updater {
+	u := &update.Updater{Engine: e, Args: opts.Args, SplitPrefixes: opts.SplitPrefixes, DryRun: opts.Check}
 	switch {
 	case opts.Force:
 		u.Policy = update.ReplaceAll
@@ -57,20 +75,7 @@ func Update(ctx context.Context, opts UpdateOptions) (UpdateSummary, error) {
 	if !opts.NoVerify {
 		u.Judge = opts.Judge.internal()
 	}
-	named := map[string]bool{}
-	for _, path := range opts.Paths {
-		full, _ := filepath.Abs(path) // discovery has done the same
-		target, _ := filepath.EvalSymlinks(full)
-		named[full], named[target] = true, true
-	}
-
-	tally := updateTally{opts: opts, changes: map[string]checks.Change{}}
-	inOrder(ctx, opts.Workers, engine.Files(s.discovered, s.selected),
-		func(ctx context.Context, f engine.File) update.Outcome {
-			return u.Update(ctx, f, named[f.Path()])
-		}, func(f engine.File, out update.Outcome) { tally.add(shortPath(f.Path()), named[f.Path()], out) })
-	tally.print()
-	return tally.UpdateSummary, context.Cause(ctx)
+	return u
 }
 
 type updateTally struct {
@@ -80,7 +85,14 @@ type updateTally struct {
 	verified verify.Counts
 }
 
+func newTally(opts UpdateOptions) *updateTally {
+	return &updateTally{opts: opts, changes: map[string]checks.Change{}}
+}
+
 func (t *updateTally) add(name string, named bool, out update.Outcome) {
+	for _, w := range out.Warnings {
+		fmt.Fprintf(t.opts.Stderr, "%s:%d: warning: %s\n", name, w.Line, w.Message)
+	}
 	for _, n := range out.Notes {
 		if out.Edits != nil || named {
 			fmt.Fprintf(t.opts.Stdout, "%s:%d: note: %s\n", name, n.Line, n.Message)

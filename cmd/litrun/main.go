@@ -47,7 +47,7 @@ func dispatch(ctx context.Context, argv []string) int {
 		}
 	}
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400) // compiling leaves mostly garbage, so fewer collections cost little memory
+		paceCollector()
 	}
 	if os.Getenv("GOMEMLIMIT") == "" { // but one large test must not make the heap five times its size
 		debug.SetMemoryLimit(1<<30 + int64(runtime.GOMAXPROCS(0))<<28)

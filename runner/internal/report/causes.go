@@ -10,8 +10,8 @@ import (
 // What the summary shows of many causes, so that it fits a screen.
 const (
 	causesShown   = 10
-	causesInFull  = 4
-	maxSubtargets = 4
+	causesInFull  = 3
+	maxSubtargets = 3
 	maxWidth      = 110
 )
 
@@ -133,7 +133,11 @@ func countTests(list []leadingCause) int {
 
 func (c *Console) printExample(cause *causes.Cause) {
 	const margin = "            "
-	fmt.Fprintln(c.out, margin+c.palette.paint(faint, Facts(cause)+"; "+exampleLocation(cause.Example)))
+	separator := "; "
+	if cause.Example.Lines != nil {
+		separator = "\n" + margin
+	}
+	fmt.Fprintln(c.out, margin+c.palette.paint(faint, Facts(cause)+separator+exampleLocation(cause.Example)))
 	for _, line := range narrow(cause.Example.Lines) {
 		switch {
 		case strings.HasPrefix(line, "+"):

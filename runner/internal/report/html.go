@@ -31,7 +31,7 @@ var (
 
 const (
 	plainRows    = 200
-	plainDetails = 20
+	plainDetails = 10
 	plainCauses  = 10
 	pageCauses   = 500
 	chunkBytes   = 512 << 10

@@ -32,7 +32,7 @@ func (u *Updater) commit(ctx context.Context, p *proposal) (err error) {
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
-		if err := e.apply(); err != nil {
+		if err := e.Apply(); err != nil {
 			return err
 		}
 		made = append(made, e)
@@ -59,7 +59,7 @@ func (u *Updater) commit(ctx context.Context, p *proposal) (err error) {
 
 func undo(made []Edit) (err error) {
 	for _, e := range slices.Backward(made) {
-		if undoErr := e.reverse().apply(); undoErr != nil {
+		if undoErr := e.reverse().Apply(); undoErr != nil {
 			err = errors.Join(err, fmt.Errorf("%s keeps its new text: %w", filepath.Base(e.Path), undoErr))
 		}
 	}

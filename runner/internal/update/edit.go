@@ -32,9 +32,9 @@ func (e Edit) Diff(name string) string {
 // replacing keeps two tests that share a golden file from both finding it unchanged.
 var replacing sync.Mutex
 
-// apply replaces the file in one step, so that it is old or new whatever happens. It follows links, keeps the mode,
+// Apply replaces the file in one step, so that it is old or new whatever happens. It follows links, keeps the mode,
 // and refuses if the file no longer holds the old text.
-func (e Edit) apply() error {
+func (e Edit) Apply() error {
 	path, mode := e.Path, fs.FileMode(0o644)
 	if e.removes {
 		return os.Remove(path)

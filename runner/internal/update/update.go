@@ -46,8 +46,9 @@ type Outcome struct {
 	Edits    []Edit // none if it is up to date; made, unless Err is set or the run is dry
 	Changes  []checks.Change
 	Notes    []checks.Finding
-	Verified verify.Counts // of the functions whose checks change
-	Skipped  string        // why it was passed over
+	Warnings []checks.Finding // shown even if the file is up to date
+	Verified verify.Counts    // of the functions whose checks change
+	Skipped  string           // why it was passed over
 	Err      error
 	Gaps     error // names functions that had no checks and can get none; the edits are made all the same
 
@@ -62,6 +63,7 @@ func (u *Updater) Update(ctx context.Context, f engine.File, named bool) Outcome
 	u.running.RLock()
 	p := u.propose(ctx, f, named, u.Judge != nil && !u.DryRun)
 	u.running.RUnlock()
+	p.Warnings = lint.Overridden(u.Engine.PlanFile(f))
 	if p.Err != nil || p.Edits == nil || u.DryRun {
 		return p.Outcome
 	}
