@@ -129,7 +129,8 @@ func (sh *Shell) explainMismatches(ctx context.Context, n notes, line int) {
 func inputTail(dir string, line int) string {
 	const most = 16 << 10
 	entries, _ := os.ReadDir(dir)
-	i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), fmt.Sprintf("input.%d.", line)) })
+	prefix := fmt.Sprintf("input.%d.", line)
+	i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), prefix) })
 	if i < 0 {
 		return ""
 	}
