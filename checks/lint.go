@@ -36,7 +36,9 @@ type Reader struct {
 func (s *Source) Lint(readers Readers) (findings []Finding) {
 	commands := make([]lint.Reader, len(readers.Commands))
 	for i, r := range readers.Commands {
-		commands[i] = lint.Reader{Line: r.Line, Options: directive.Options(r.Options), Negated: r.Negated, Subtarget: r.Subtarget}
+		commands[i] = lint.Reader{
+			Line: r.Line, Options: directive.Options(r.Options), Negated: r.Negated, Subtarget: r.Subtarget,
+		}
 	}
 	for _, f := range lint.Lint(&s.src, commands, readers.Unknown) {
 		findings = append(findings, Finding(f))

@@ -55,7 +55,9 @@ func (sh *Shell) runBash(ctx context.Context, thorough bool) Attempt {
 		outcome.Err = &shell.Error{Kind: shell.Refused, Message: "an embedded tool does not support this input"}
 	}
 	if outcome.Err == nil && outcome.Status != 0 && b.couldNotFork(outcome) {
-		outcome.Err = &shell.Error{Kind: shell.Broken, Message: "bash lacked the processes or memory to start a command"}
+		outcome.Err = &shell.Error{
+			Kind: shell.Broken, Message: "bash lacked the processes or memory to start a command",
+		}
 	}
 	a := Attempt{Code: Pass, Status: outcome.Status, Lines: b.lines(ctx, outcome, noted)}
 	if outcome.Err != nil {
@@ -68,7 +70,9 @@ func (sh *Shell) runBash(ctx context.Context, thorough bool) Attempt {
 
 func (b *bashRun) couldNotFork(outcome shell.Outcome) bool {
 	complaint := filepath.Join(b.dir, "script") + ": fork: "
-	return slices.ContainsFunc(outcome.Stages, func(s shell.Stage) bool { return strings.Contains(s.Stderr, complaint) })
+	return slices.ContainsFunc(outcome.Stages, func(s shell.Stage) bool {
+		return strings.Contains(s.Stderr, complaint)
+	})
 }
 
 // toolFolders returns what is put around the test's PATH: chosen tools come before the suite's own, and the built-in
