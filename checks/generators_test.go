@@ -82,7 +82,8 @@ func clang(text string) []checks.Run {
 		if name, ok := strings.CutPrefix(strings.TrimSuffix(line, "() {}\n"), "int "); ok {
 			r.Output += "define i32 @" + name + "() #0 {\n  ret i32 0\n}\n"
 			declarations = append(declarations, fmt.Sprintf(
-				`{"kind": "FunctionDecl", "mangledName": "_%s", "loc": {"offset": %d}, "inner": [{"kind": "CompoundStmt"}]}`,
+				`{"kind": "FunctionDecl", "mangledName": "_%s", "loc": {"offset": %d}, `+
+					`"inner": [{"kind": "CompoundStmt"}]}`,
 				name, strings.Index(text, line)))
 		}
 	}

@@ -289,7 +289,7 @@ func (e *experiment) check(t *testing.T) bool {
 
 // Whatever the change in the output, an updated test passes, is stable, and rejects all that it did.
 func TestUpdateNeverWeakens(t *testing.T) {
-	const seeds = 150
+	const seeds = 200
 	for name, least := range map[string]int{"generated": seeds * 2 / 3, "handwritten": seeds / 10} {
 		t.Run(name, func(t *testing.T) {
 			changed := 0

@@ -17,8 +17,9 @@ func updateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update [flags] [PATH...]",
 		Short: "Rewrite CHECK lines and golden files from what the RUN lines print",
-		Long: `Update runs the RUN lines of tests and writes their checks anew, as LLVM's update scripts do for llc, opt,
-clang, llvm-mc, llvm-mca and mlir-opt; any other output is checked line by line. Checks that an author has added stay.
+		Long: `Update runs the RUN lines of tests and writes their checks anew, as LLVM's update scripts do
+for llc, opt, clang, llvm-mc, llvm-mca and mlir-opt; any other output is checked line by line.
+Checks that an author has added are kept.
 A file is written only if it passes afterwards, and if litrun verify finds no miscompile in the functions
 whose checks change. It exits with 1 if a file cannot be updated or, under --check, is stale.`,
 		Example: `  litrun update suites/add.mir             write or refresh the checks of one test

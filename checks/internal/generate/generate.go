@@ -143,7 +143,20 @@ func update(ctx context.Context, name, text string, runs []Run, req Request, ove
 		return nil, err
 	}
 	u.describe(r)
+	if r.Text != text && !u.isStable(r.Text, attempt) {
+		return nil, errors.New("a second update would change the checks again")
+	}
 	return r, nil
+}
+
+// isStable reports whether the new text would come out as it is. That can be told only if the runs hold for it too:
+// where they depend on its lines, the caller has to run them again.
+func (u *updater) isStable(text string, attempt func(string, []Run) (*updater, error)) bool {
+	if u.options.kind == plainKind || slices.ContainsFunc(u.runs, func(r Run) bool { return r.Reread != nil }) {
+		return true
+	}
+	second, err := attempt(text, u.runs)
+	return err == nil && second.text() == text
 }
 
 // describe fills in what r has lost and changed.

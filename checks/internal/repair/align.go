@@ -174,17 +174,20 @@ func (a *aligner) replacements(i int, line string, pos int, move func(item, end 
 	isFirst := i == 0
 	isLast := i+1 == len(a.items)
 	startsInside := withinWord(line, pos)
-	if startsInside && !(isFirst && line[pos-1] == '_' || !isFirst && a.items[i-1].fixed) {
+	mayStart := !startsInside || isFirst && line[pos-1] == '_' || !isFirst && a.items[i-1].fixed
+	if !mayStart {
 		return
 	}
 	// A name that is still on the line has not been replaced: something has come between it and the rest.
-	if old[0] > '9' && (isFirst && checkline.Mentions(line[:pos], old) || isLast && checkline.Mentions(line[pos:], old)) {
+	stays := isFirst && checkline.Mentions(line[:pos], old) || isLast && checkline.Mentions(line[pos:], old)
+	if stays && old[0] > '9' {
 		return
 	}
 	for end := pos + 1; end <= pos+tokenLength(line[pos:]); end++ {
 		word, endsInside := line[pos:end], withinWord(line, end)
+		mayEnd := !endsInside || isLast && line[end] == '_' || !isLast && a.items[i+1].fixed
 		switch {
-		case endsInside && !(isLast && line[end] == '_' || !isLast && a.items[i+1].fixed):
+		case !mayEnd:
 		case (isFirst && startsInside || isLast && endsInside) && strings.Contains(old, word):
 		default:
 			move(i+1, end, a.evidence.costOfReplacing(old, word))
