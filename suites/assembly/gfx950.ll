@@ -52,3 +52,76 @@ define { i32, i32 } @swap_rows(i32 %a, i32 %b) {
   %r = call { i32, i32 } @llvm.amdgcn.permlane16.swap(i32 %a, i32 %b, i1 true, i1 false)
   ret { i32, i32 } %r
 }
+
+define <4 x float> @scaled(<8 x i32> %a, <6 x i32> %b, <4 x float> %c, i32 %d, i32 %e) {
+; CHECK-LABEL: scaled:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_accvgpr_write_b32 a0, v14
+; CHECK-NEXT:    v_accvgpr_write_b32 a1, v15
+; CHECK-NEXT:    v_accvgpr_write_b32 a2, v16
+; CHECK-NEXT:    v_accvgpr_write_b32 a3, v17
+; CHECK-NEXT:    s_nop 1
+; CHECK-NEXT:    v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3], v[0:7], v[8:13], a[0:3], v18, v19 op_sel:[1,0,0] op_sel_hi:[0,1,0] cbsz:1 blgp:2
+; CHECK-NEXT:    s_nop 7
+; CHECK-NEXT:    s_nop 3
+; CHECK-NEXT:    v_accvgpr_read_b32 v0, a0
+; CHECK-NEXT:    v_accvgpr_read_b32 v1, a1
+; CHECK-NEXT:    v_accvgpr_read_b32 v2, a2
+; CHECK-NEXT:    v_accvgpr_read_b32 v3, a3
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call <4 x float> @llvm.amdgcn.mfma.scale.f32.16x16x128.f8f6f4.v8i32.v6i32(<8 x i32> %a, <6 x i32> %b, <4 x float> %c, i32 1, i32 2, i32 1, i32 %d, i32 2, i32 %e)
+  ret <4 x float> %r
+}
+
+define <4 x float> @unscaled(<4 x i32> %a, <8 x i32> %b, <4 x float> %c) {
+; CHECK-LABEL: unscaled:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_accvgpr_write_b32 a0, v12
+; CHECK-NEXT:    v_accvgpr_write_b32 a1, v13
+; CHECK-NEXT:    v_accvgpr_write_b32 a2, v14
+; CHECK-NEXT:    v_accvgpr_write_b32 a3, v15
+; CHECK-NEXT:    s_nop 1
+; CHECK-NEXT:    v_mfma_f32_16x16x128_f8f6f4 a[0:3], v[0:3], v[4:11], a[0:3] cbsz:4
+; CHECK-NEXT:    s_nop 7
+; CHECK-NEXT:    s_nop 3
+; CHECK-NEXT:    v_accvgpr_read_b32 v0, a0
+; CHECK-NEXT:    v_accvgpr_read_b32 v1, a1
+; CHECK-NEXT:    v_accvgpr_read_b32 v2, a2
+; CHECK-NEXT:    v_accvgpr_read_b32 v3, a3
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call <4 x float> @llvm.amdgcn.mfma.scale.f32.16x16x128.f8f6f4.v4i32.v8i32(<4 x i32> %a, <8 x i32> %b, <4 x float> %c, i32 4, i32 0, i32 0, i32 0, i32 0, i32 0)
+  ret <4 x float> %r
+}
+
+define i32 @random(i32 %a) {
+; CHECK-LABEL: random:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_prng_b32_e32 v0, v0
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call i32 @llvm.amdgcn.prng.b32(i32 %a)
+  ret i32 %r
+}
+
+define <2 x i32> @transposed(ptr addrspace(3) %a) {
+; CHECK-LABEL: transposed:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    ds_read_b64_tr_b4 v[0:1], v0
+; CHECK-NEXT:    s_waitcnt lgkmcnt(0)
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call <2 x i32> @llvm.amdgcn.ds.read.tr4.b64.v2i32(ptr addrspace(3) %a)
+  ret <2 x i32> %r
+}
+
+define i16 @shift_and_pack(i32 %a, i32 %b, i32 %c) {
+; CHECK-LABEL: shift_and_pack:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_ashr_pk_i8_i32 v0, v0, v1, v2
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call i16 @llvm.amdgcn.ashr.pk.i8.i32(i32 %a, i32 %b, i32 %c)
+  ret i16 %r
+}

@@ -23,7 +23,11 @@ func (p *printer) vector() {
 			if !desc.Tied || info.Has(isa.Matrix) && info.Operation != isa.SparseMFMA || info.Defs == 2 && desc.TiedTo == 1 {
 				p.source(i, desc.Role)
 			}
+		case isa.Scale:
+			p.next("")
+			p.value(i)
 		case isa.IndexKey:
+
 			if desc.Class != nil {
 				p.operands(isa.IndexKey)
 			}
@@ -54,7 +58,7 @@ func (p *printer) vector() {
 		p.selectHalves()
 	}
 	p.put([...]string{"", " mul:2", " mul:4", " div:2"}[p.imm(isa.OMod)&3])
-	for _, role := range [...]target.Role{isa.CBSZ, isa.ABID, isa.BLGP} {
+	for _, role := range [...]target.Role{isa.CBSZ, isa.ABID, isa.BLGP, isa.ByteSel} {
 		p.named(isa.RoleName(role), p.imm(role))
 	}
 	p.waitFields()
@@ -139,10 +143,14 @@ func (p *printer) packedModifiers() {
 		p.named("fi", p.imm(isa.FetchInactive)&1)
 	case info.Encoding == isa.VOP3 && info.Operation == isa.PermuteLanes:
 		p.bits("op_sel", []bool{p.imm(isa.Src0Mods)&isa.ModOpSel0 != 0, p.imm(isa.Src1Mods)&isa.ModOpSel0 != 0}, false)
+	case info.Data == isa.Float(8) && info.HasOperand(isa.Src2) && info.Operands[info.At(isa.Src2)].Tied:
+		// The number of the byte that is written takes two bits.
+		p.bits("op_sel", []bool{false, false, p.imm(isa.Src2Mods)&isa.ModOpSel0 != 0,
+			p.imm(isa.Src0Mods)&isa.ModDstOpSel != 0}, false)
 	case info.Encoding == isa.VOP3:
 		p.selectHalves()
 	case info.Encoding == isa.VOP3P:
-		if info.HasOperand(isa.OpSel) {
+		if info.HasOperand(isa.OpSel) || info.HasOperand(isa.Scale) {
 			p.bitList("op_sel", isa.ModOpSel0, false)
 			p.bitList("op_sel_hi", isa.ModOpSel1, !p.isMix())
 		}

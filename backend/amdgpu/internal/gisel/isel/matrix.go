@@ -3,6 +3,7 @@ package isel
 import (
 	"slices"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -11,6 +12,10 @@ import (
 )
 
 func matrixRules(id target.Intrinsic) []rule {
+	if id == intrinsic.MFMAScaleF3216x16x128F8f6f4 || id == intrinsic.MFMAScaleF3232x32x64F8f6f4 {
+		return []rule{(*selector).accumulateScaled}
+	}
+
 	switch isa.MatrixOperation(id) {
 	case isa.MFMA, isa.SparseMFMA:
 		return []rule{(*selector).accumulate}
@@ -38,6 +43,24 @@ func (s *selector) accumulate(mi *mir.Instr) bool {
 		roles = []target.Role{isa.Src0, isa.Src1, isa.Src2, isa.IndexKey, isa.CBSZ, isa.ABID}
 	}
 	return direct(of(code), roles...)(s, mi)
+}
+
+// accumulateScaled takes two factors, the addend, the factors' formats, and for each factor the number of a byte and
+// the word whose byte that is its scale.
+func (s *selector) accumulateScaled(mi *mir.Instr) bool {
+	var variant isa.Variant
+	if s.vector(mi.Reg(0)) {
+		variant = isa.InVGPRs
+	}
+	scaled := mi.Imm(7) != 0 || mi.Imm(9) != 0 || !s.isConstant(mi.Reg(8), 0) || !s.isConstant(mi.Reg(10), 0)
+	code := isa.MixedProduct(mi.Type(0).Bits(), mi.Type(2).Bits(), mi.Type(3).Bits(), scaled, variant)
+	if !s.m.Available(code) {
+		return false
+	}
+	s.replace(mi, code, 0, nil, reg(isa.Src0, mi.Reg(2)), reg(isa.Src1, mi.Reg(3)), reg(isa.Src2, mi.Reg(4)),
+		imm(isa.CBSZ, mi.Imm(5)), imm(isa.BLGP, mi.Imm(6)), reg(isa.Scale, mi.Reg(8)), reg(isa.Scale, mi.Reg(10)),
+		imm(isa.Src0Mods, mi.Imm(7)&3*isa.ModOpSel0), imm(isa.Src1Mods, mi.Imm(9)&3*isa.ModOpSel0))
+	return true
 }
 
 // waveMatrix selects a WMMA. Its arguments are two factors, each behind its signedness if they are integers, the

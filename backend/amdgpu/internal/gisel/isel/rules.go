@@ -35,6 +35,7 @@ var allRules = sync.OnceValue(func() *tables {
 	t.stateCalls()
 	t.waveCalls()
 	t.smallCalls()
+	t.sharedCalls()
 	return t
 })
 

@@ -14,6 +14,25 @@ func (t *tables) smallCalls() {
 	t.codeForCall(bitOperation, in.Bitop3)
 	t.codeForCall(packBytes(isa.V_CVT_PK_FP8_F32_e64), in.CvtPkFp8F32)
 	t.codeForCall(packBytes(isa.V_CVT_PK_BF8_F32_e64), in.CvtPkBf8F32)
+	t.codeForCall(roundToByte(isa.V_CVT_SR_FP8_F32_e64, isa.V_CVT_SR_FP8_F32_gfx12_e64), in.CvtSrFp8F32)
+	t.codeForCall(roundToByte(isa.V_CVT_SR_BF8_F32_e64, isa.V_CVT_SR_BF8_F32_gfx12_e64), in.CvtSrBf8F32)
+	for id, forms := range map[target.Intrinsic]unpacking{
+		in.CvtF32Fp8:   {isa.V_CVT_F32_FP8_e32, isa.V_CVT_F32_FP8_sdwa, isa.V_CVT_F32_FP8_byte_e64},
+		in.CvtF32Bf8:   {isa.V_CVT_F32_BF8_e32, isa.V_CVT_F32_BF8_sdwa, isa.V_CVT_F32_BF8_byte_e64},
+		in.CvtPkF32Fp8: {isa.V_CVT_PK_F32_FP8_e32, isa.V_CVT_PK_F32_FP8_sdwa, isa.V_CVT_PK_F32_FP8_half_e64},
+		in.CvtPkF32Bf8: {isa.V_CVT_PK_F32_BF8_e32, isa.V_CVT_PK_F32_BF8_sdwa, isa.V_CVT_PK_F32_BF8_half_e64},
+	} {
+		t.codeForCall(forms.unpack, id)
+	}
+	t.onCall(in.PrngB32, s32, call(a), isa.V_PRNG_B32_e32)
+	for id, code := range map[target.Intrinsic]op.Code{
+		in.AshrPkI8I32: isa.V_ASHR_PK_I8_I32_e64, in.AshrPkU8I32: isa.V_ASHR_PK_U8_I32_e64,
+		in.Dot4F32Fp8Fp8: isa.V_DOT4_F32_FP8_FP8, in.Dot4F32Fp8Bf8: isa.V_DOT4_F32_FP8_BF8,
+		in.Dot4F32Bf8Fp8: isa.V_DOT4_F32_BF8_FP8, in.Dot4F32Bf8Bf8: isa.V_DOT4_F32_BF8_BF8,
+		in.Fdot2F16F16: isa.V_DOT2_F16_F16_e64,
+	} {
+		t.onCall(id, 0, call(a, b, c), code)
+	}
 	t.codeForCall((*selector).interpolateHalfFirst, in.InterpP1F16)
 	t.codeForCall((*selector).interpolateHalfSecond, in.InterpP2F16)
 	t.codeForCall(interpolateHalves(isa.V_INTERP_P10_F16_F32_inreg_fake16, true), in.InterpInregP10F16)
@@ -39,6 +58,40 @@ func packBytes(code op.Code) rule {
 			imm(isa.Src0Mods, bitIf(mi.Imm(5) != 0, isa.ModOpSel1)))
 		return s.m.Available(code)
 	}
+}
+
+// roundToByte converts a float, rounded by a random number, to one byte of a word.
+func roundToByte(old, modern op.Code) rule {
+	return func(s *selector, mi *mir.Instr) bool {
+		sources, at := mir.Uses(mi.Reg(2), mi.Reg(3)), mi.Imm(5)
+		if s.m.Available(modern) {
+			s.replace(mi, modern, 0, sources, reg(isa.Old, mi.Reg(4)), imm(isa.ByteSel, at))
+			return true
+		}
+		s.replace(mi, old, noModifiers, sources, reg(isa.Src2, mi.Reg(4)),
+			imm(isa.Src0Mods, bitIf(at&2 != 0, isa.ModDstOpSel)), imm(isa.Src2Mods, bitIf(at&1 != 0, isa.ModOpSel0)))
+		return s.m.Available(old)
+	}
+}
+
+// unpacking lists the conversions to floats from the lowest bytes of a word, and from others on GFX9 and on GFX12.
+type unpacking struct{ lowest, sdwa, modern op.Code }
+
+func (forms unpacking) unpack(s *selector, mi *mir.Instr) bool {
+	const highWord = 5
+	pair, at := mi.Type(0).IsVector(), mi.Imm(3)&3
+	source := reg(isa.Src0, mi.Reg(2))
+	switch {
+	case at == 0 && (pair || !s.m.Has(subtarget.CvtFP8VOP1Bug)):
+		s.replace(mi, forms.lowest, 0, nil, source)
+	case s.m.Available(forms.modern):
+		s.replace(mi, forms.modern, 0, nil, source, imm(isa.ByteSel, at), imm(isa.Src0Mods, isa.ModOpSel0))
+	case pair:
+		s.replace(mi, forms.sdwa, 0, nil, source, imm(isa.Src0Sel, highWord))
+	default:
+		s.replace(mi, forms.sdwa, 0, nil, source, imm(isa.Src0Sel, at))
+	}
+	return s.m.Available(forms.lowest)
 }
 
 func (s *selector) interpolateHalfFirst(mi *mir.Instr) bool {

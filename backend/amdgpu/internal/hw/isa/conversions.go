@@ -5,12 +5,13 @@ import "github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 // The shapes of the conversions between floats and their 8-bit, 6-bit and 4-bit formats. One that writes part of a
 // register keeps the rest, and takes the place of that part from the op_sel bits of its sources.
 const (
-	floatSource  = "mods0 src0:vs32/f32 "
-	wordSource   = "mods0 src0:vs32/i32 "
-	secondFloat  = "mods1 src1:vs32/f32 "
-	secondWord   = "mods1 src1:vs32/i32 "
-	thirdFloat   = "mods2 src2:vs32/f32 "
-	keepsTheRest = "old:v32,tied op_sel; reads exec"
+	floatSource    = "mods0 src0:vs32/f32 "
+	wordSource     = "mods0 src0:vs32/i32 "
+	secondFloat    = "mods1 src1:vs32/f32 "
+	secondWord     = "mods1 src1:vs32/i32 "
+	thirdFloat     = "mods2 src2:vs32/f32 "
+	selectedSource = "mods0 src0:vs32/i32,inline clamp omod src0_sel; reads exec"
+	keepsTheRest   = "old:v32,tied op_sel; reads exec"
 )
 
 var smallFloats = family{
@@ -19,6 +20,21 @@ var smallFloats = family{
 			shape: "vdst:v32 = " + floatSource + secondFloat + keepsTheRest},
 		{names: "SR_FP8_F32_e64 SR_BF8_F32_e64", needs: subtarget.FP8ConversionInsts, on: gfx9, data: Float(8),
 			shape: "vdst:v32 = " + floatSource + secondWord + "mods2 src2:v32,tied op_sel; reads exec"},
+
+		{names: "SR_FP8_F32_gfx12_e64 SR_BF8_F32_gfx12_e64", needs: subtarget.FP8ConversionInsts, on: fromGFX12,
+			shape: "vdst:v32 = " + floatSource + secondWord + "old:v32,tied byte_sel; reads exec"},
+		{names: "F32_FP8_e32 F32_BF8_e32", needs: subtarget.FP8ConversionInsts,
+			encoding: VOP1, traits: HasShortForm, shape: "vdst:v32 = src0:vs32/i32; reads exec"},
+		{names: "PK_F32_FP8_e32 PK_F32_BF8_e32", needs: subtarget.FP8ConversionInsts,
+			encoding: VOP1, traits: HasShortForm, shape: "vdst:v64 = src0:vs32/i32; reads exec"},
+		{names: "F32_FP8_sdwa F32_BF8_sdwa", needs: subtarget.FP8ConversionInsts, on: gfx9,
+			encoding: SDWA, shape: "vdst:v32 = " + selectedSource},
+		{names: "PK_F32_FP8_sdwa PK_F32_BF8_sdwa", needs: subtarget.FP8ConversionInsts, on: gfx9,
+			encoding: SDWA, shape: "vdst:v64 = " + selectedSource},
+		{names: "F32_FP8_byte_e64 F32_BF8_byte_e64", needs: subtarget.FP8ConversionInsts, on: fromGFX12,
+			traits: HasShortForm, shape: "vdst:v32 = src0:vs32/i32 byte_sel; reads exec"},
+		{names: "PK_F32_FP8_half_e64 PK_F32_BF8_half_e64", needs: subtarget.FP8ConversionInsts, on: fromGFX12,
+			traits: HasShortForm, shape: "vdst:v64 = " + wordSource + "op_sel; reads exec"},
 
 		{names: "SCALEF32_PK_FP8_F32_e64 SCALEF32_PK_BF8_F32_e64", needs: subtarget.FP8CvtScaleInsts,
 			shape: "vdst:v32 = " + floatSource + secondFloat + thirdFloat + keepsTheRest},

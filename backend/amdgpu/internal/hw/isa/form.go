@@ -44,6 +44,7 @@ const (
 	AtomicXor
 	AtomicInc
 	AtomicDec
+	AtomicOrderedAdd
 	// AtomicCmpStore is the LDS's AtomicCmpSwap from GFX11, which takes its data the other way round.
 	AtomicCmpStore
 
@@ -172,6 +173,8 @@ const (
 	ExactLanes
 	// ToLDS is a load that writes LDS, at the address in m0, instead of registers.
 	ToLDS
+	// Transposed is a load that deals the columns of a matrix out to the lanes.
+	Transposed
 	// Unlimited is an LDS instruction that does not take a limit from m0.
 	Unlimited
 	// ThroughDescriptor is a scalar access to a buffer.

@@ -206,7 +206,7 @@ func expandMFMA(d draft, emit func(draft)) {
 		emitMFMA(d, " cbsz abid blgp", emit)
 		return
 	}
-	controls := " cbsz blgp" + onlyIf(d.matrix.Scaled, " _:vs32/i32,inline _:vs32/i32,inline mods0 mods1")
+	controls := " cbsz blgp" + onlyIf(d.matrix.Scaled, " scale:vs32/i32,inline scale:vs32/i32,inline mods0 mods1")
 	for _, a := range [...]int{8, 6, 4} {
 		for _, b := range [...]int{8, 6, 4} {
 			emitMFMA(d.with(fmt.Sprintf("_f%d_f%d", a, b), fmt.Sprintf("%s = %d %d", d.shape, 32*a, 32*b)), controls, emit)
@@ -310,6 +310,13 @@ func (m *Machine) MatrixProduct(id target.Intrinsic, v Variant) op.Code {
 		}
 	}
 	return op.Invalid
+}
+
+// MixedProduct gives the MFMA for a sum and two factors of the given widths, whose formats its operands choose.
+func MixedProduct(sum, first, second int, scaled bool, v Variant) op.Code {
+	size := map[int]string{128: "16X16X128", 512: "32X32X64"}[sum]
+	return lookup(fmt.Sprintf("V_MFMA%s_F32_%s_F8F6F4_f%d_f%d%s_e64",
+		onlyIf(scaled, "_SCALE"), size, first/32, second/32, onlyIf(v == InVGPRs, "_vgprcd")))
 }
 
 // Untied gives the twin of a WMMA whose result is free of its addend.

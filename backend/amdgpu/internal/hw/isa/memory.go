@@ -79,12 +79,21 @@ var atomics = []row{
 	{names: "ATOMIC_PK_ADD_BF16", does: AtomicAdd, data: Data{PackedBrainFloats, 32}},
 }
 
+var globalOnly = []row{
+	{names: "ATOMIC_ORDERED_ADD_B64", does: AtomicOrderedAdd, data: Raw(64), on: fromGFX12},
+	{names: "LOAD_TR_B64_w32", does: Load, data: Raw(64), variant: Transposed, on: fromGFX12},
+	{names: "LOAD_TR_B128_w32", does: Load, data: Raw(128), variant: Transposed, on: fromGFX12},
+	{names: "LOAD_TR_B64_w64", does: Load, data: Raw(32), variant: Transposed | ForWave64, on: fromGFX12},
+	{names: "LOAD_TR_B128_w64", does: Load, data: Raw(64), variant: Transposed | ForWave64, on: fromGFX12},
+}
+
 var (
 	flatMemory = family{
 		prefix: "FLAT_", encoding: Flat, cost: CostVMEM, expand: expandFlat, rows: slices.Concat(accesses, atomics),
 	}
 	globalMemory = family{
-		prefix: "GLOBAL_", encoding: Global, cost: CostVMEM, expand: expandFlat, rows: flatMemory.rows,
+		prefix: "GLOBAL_", encoding: Global, cost: CostVMEM, expand: expandFlat,
+		rows: slices.Concat(flatMemory.rows, globalOnly),
 	}
 	scratchMemory = family{prefix: "SCRATCH_", encoding: Scratch, cost: CostVMEM, expand: expandFlat, rows: accesses}
 )

@@ -66,6 +66,8 @@ const (
 	ABID
 	BLGP
 	IndexKey
+	Scale
+	ByteSel
 	ExpVM
 	ExpCompr
 	ExpEnable
@@ -85,7 +87,8 @@ var roleNames = [numRoles]string{
 	SOffset: "soffset", Offset: "offset", Offset1: "offset1", Format: "format", CPol: "cpol", Swizzle: "swz", GDS: "gds",
 	DMask: "dmask", Dim: "dim", Unorm: "unorm", R128: "r128", A16: "a16", TFE: "tfe", LWE: "lwe", DA: "da", D16: "d16",
 	Attr: "attr", AttrChan: "attrchan", High: "high", WaitExp: "wait_exp", WaitVDst: "wait_vdst", WaitVSrc: "wait_vsrc",
-	CBSZ: "cbsz", ABID: "abid", BLGP: "blgp", IndexKey: "index_key", ExpVM: "vm", ExpCompr: "compr", ExpEnable: "en",
+	CBSZ: "cbsz", ABID: "abid", BLGP: "blgp", IndexKey: "index_key", Scale: "scale", ByteSel: "byte_sel",
+	ExpVM: "vm", ExpCompr: "compr", ExpEnable: "en",
 }
 
 // RoleName is the name of a role, which for a named modifier is also its spelling in assembly.

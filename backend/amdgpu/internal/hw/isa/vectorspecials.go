@@ -59,6 +59,15 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 		shape:    "vdst:v32 = mods0 src0:vs32/i16 mods1 src1:vs32/i16 mods2 src2:vs32/i16 imm op_sel; reads exec",
 		traits:   remat, needs: subtarget.Bitop3Insts},
 
+	{names: "PRNG_B32_e32",
+		encoding: VOP1, shape: "vdst:v32 = src0:vs32/i32; reads exec", traits: HasShortForm, needs: subtarget.PRNGInst},
+	{names: "ASHR_PK_I8_I32_e64 ASHR_PK_U8_I32_e64",
+		encoding: VOP3, shape: "vdst:v32 = mods0 src0:vs32/i32 mods1 src1:vs32/i32 mods2 src2:vs32/i32 op_sel; reads exec",
+		needs: subtarget.AshrPkInsts},
+	{names: "DOT4_F32_FP8_FP8 DOT4_F32_FP8_BF8 DOT4_F32_BF8_FP8 DOT4_F32_BF8_BF8",
+		encoding: VOP3P, shape: "vdst:v32 = src0:vs32/i32 src1:vs32/i32 src2:vs32/f32; reads exec",
+		traits: floatMath | Dot, needs: subtarget.Dot11Insts},
+
 	{names: "MADAK_F32",
 		encoding: VOP2, shape: "vdst:v32 = src0:vs32/f32 src1:v32 imm/i32; reads exec",
 		traits: ReadsMode | commutes | remat, needs: subtarget.MadMacF32Insts},
