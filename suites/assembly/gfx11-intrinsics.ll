@@ -48,3 +48,14 @@ define i64 @stream_out_wide(i32 %a) {
   %r = call i64 @llvm.amdgcn.ds.sub.gs.reg.rtn.i64(i32 %a, i32 32)
   ret i64 %r
 }
+
+define i32 @atomic_buffer_load(<4 x i32> inreg %a) {
+; CHECK-LABEL: atomic_buffer_load:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    buffer_load_b32 v0, off, s[0:3], 0 glc
+; CHECK-NEXT:    s_waitcnt vmcnt(0)
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call i32 @llvm.amdgcn.raw.atomic.buffer.load.i32(<4 x i32> %a, i32 0, i32 0, i32 1)
+  ret i32 %r
+}

@@ -95,3 +95,49 @@ define amdgpu_ps <2 x float> @undefined_result() {
 ; CHECK-NEXT:    ; return to shader part epilog
   ret <2 x float> poison
 }
+
+define <2 x i16> @packed_multiply_add(<2 x i16> %a, <2 x i16> %b, <2 x i16> %c) {
+; CHECK-LABEL: packed_multiply_add:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_pk_mad_u16 v0, v0, v1, v2
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %product = mul <2 x i16> %a, %b
+  %r = add <2 x i16> %product, %c
+  ret <2 x i16> %r
+}
+
+define i32 @median(i32 %a, i32 %b, i32 %c) {
+; CHECK-LABEL: median:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_med3_i32 v0, v1, v0, v2
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %low = call i32 @llvm.smin.i32(i32 %a, i32 %b)
+  %high = call i32 @llvm.smax.i32(i32 %b, i32 %a)
+  %capped = call i32 @llvm.smin.i32(i32 %high, i32 %c)
+  %r = call i32 @llvm.smax.i32(i32 %capped, i32 %low)
+  ret i32 %r
+}
+
+define i32 @three_lanes_in_order(<3 x i32> %v) {
+; CHECK-LABEL: three_lanes_in_order:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_mul_lo_u32 v0, v0, v1
+; CHECK-NEXT:    v_mul_lo_u32 v0, v0, v2
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call i32 @llvm.vector.reduce.mul.v3i32(<3 x i32> %v)
+  ret i32 %r
+}
+
+define half @round_upward(float %x) {
+; CHECK-LABEL: round_upward:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    s_setreg_imm32_b32 hwreg(HW_REG_MODE, 2, 1), 1
+; CHECK-NEXT:    v_cvt_f16_f32_e32 v0, v0
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call half @llvm.fptrunc.round.f16.f32(float %x, metadata !"round.upward")
+  ret half %r
+}

@@ -165,3 +165,18 @@ define amdgpu_ps half @interpolate_halves(float %i, float %j, i32 inreg %m0) {
   %b = call half @llvm.amdgcn.interp.p2.f16(float %a, float %j, i32 1, i32 2, i1 true, i32 %m0)
   ret half %b
 }
+
+define amdgpu_ps float @read_after_load_to_lds(<4 x i32> inreg %in, ptr addrspace(3) inreg %shared) {
+; CHECK-LABEL: read_after_load_to_lds:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_mov_b32 m0, s4
+; CHECK-NEXT:    v_mov_b32_e32 v0, s4
+; CHECK-NEXT:    buffer_load_dword off, s[0:3], 0 lds
+; CHECK-NEXT:    s_waitcnt vmcnt(0)
+; CHECK-NEXT:    ds_read_b32 v0, v0
+; CHECK-NEXT:    s_waitcnt lgkmcnt(0)
+; CHECK-NEXT:    ; return to shader part epilog
+  call void @llvm.amdgcn.raw.buffer.load.lds(<4 x i32> %in, ptr addrspace(3) %shared, i32 4, i32 0, i32 0, i32 0, i32 0)
+  %r = load float, ptr addrspace(3) %shared
+  ret float %r
+}

@@ -48,6 +48,11 @@ func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.Mem
 	image := intrinsic.ImageOf(id)
 	args := call.CallArgs()
 	reads, writes := desc.Flags&target.MayLoad != 0, desc.Flags&target.MayStore != 0
+	switch id {
+	case intrinsic.RawAtomicBufferLoad, intrinsic.RawPtrAtomicBufferLoad, intrinsic.StructAtomicBufferLoad,
+		intrinsic.StructPtrAtomicBufferLoad:
+		writes = false // their effects only keep them in place
+	}
 	switch {
 	case !reads && !writes:
 		return nil

@@ -23,6 +23,10 @@ func (p *printer) scalarMemory() {
 	default:
 		p.next(offset)
 	}
+	if p.info.Operation == isa.Prefetch {
+		p.operands(isa.Src0)
+		p.next(itoa(p.imm(isa.Imm)))
+	}
 	p.cachePolicy()
 }
 

@@ -105,7 +105,8 @@ func (l *pipeline) write(p *printer) {
 	entries(".hardware_stages", l.stages)
 	section(".registers")
 	for _, register := range slices.Sorted(maps.Keys(l.registers)) {
-		p.put("      '", palNumber(register), " (", palRegisterName(register), ")': ", palNumber(l.registers[register]), "\n")
+		p.put("      '", palNumber(register), " (", palRegisterName(register), ")': ",
+			palNumber(l.registers[register]), "\n")
 	}
 	entries(".shader_functions", l.functions)
 	p.put("...\n\t.end_amdgpu_pal_metadata\n")

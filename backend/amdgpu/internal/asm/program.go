@@ -9,8 +9,8 @@ import (
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
-// program is what the hardware's registers say of an entry point, in the fields of LLVM's User Guide for AMDGPU Backend,
-// "compute_pgm_rsrc1" and "compute_pgm_rsrc2".
+// program is what the hardware's registers say of an entry point, in the fields of LLVM's User Guide for AMDGPU
+// Backend, "compute_pgm_rsrc1" and "compute_pgm_rsrc2".
 type program struct {
 	// The registers that a wave is given, and the same in blocks less one.
 	sgprs, vgprs           int
@@ -37,7 +37,9 @@ func (p *printer) programOf(a amounts) program {
 	if p.M.Has(subtarget.SGPRInitBug) {
 		g.sgprs = p.M.AddressableSGPRs()
 	}
-	vgprGranule, ldsGranule, scratchGranule := 4, 512, 1024
+	vgprGranule := 4
+	ldsGranule := 512
+	scratchGranule := 1024
 	if p.M.WaveSize() == 32 || p.M.Has(subtarget.GFX90AInsts) {
 		vgprGranule = 8
 	}

@@ -20,7 +20,8 @@ func (p *printer) vector() {
 	for i := info.Defs; i < len(info.Operands); i++ {
 		switch desc := &info.Operands[i]; desc.Role {
 		case isa.Src0, isa.Src1, isa.Src2:
-			if !desc.Tied || info.Has(isa.Matrix) && info.Operation != isa.SparseMFMA || info.Defs == 2 && desc.TiedTo == 1 {
+			if !desc.Tied || info.Has(isa.Matrix) && info.Operation != isa.SparseMFMA ||
+				info.Defs == 2 && desc.TiedTo == 1 {
 				p.source(i, desc.Role)
 			}
 		case isa.Scale:

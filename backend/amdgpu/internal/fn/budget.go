@@ -106,7 +106,8 @@ func (f *Func) WavesPerEU() (fewest, most int) {
 func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 	waves, _ := f.WavesPerEU()
 	sgprs, vgprs = f.SGPRsFor(waves), f.VGPRsFor(waves)
-	if f.M.Gen < subtarget.GFX10 && (waves > 6 || f.M.Gen < subtarget.GFX8 && waves > 4) || f.M.Has(subtarget.SGPRInitBug) {
+	if f.M.Gen < subtarget.GFX10 && (waves > 6 || f.M.Gen < subtarget.GFX8 && waves > 4) ||
+		f.M.Has(subtarget.SGPRInitBug) {
 		sgprs -= f.specialSGPRs()
 	}
 	if f.M.Has(subtarget.GFX90AInsts) && f.IR.Attrs.Value("amdgpu-agpr-alloc") != "0" {

@@ -97,6 +97,9 @@ func (f *Func) plainlyDisjoint(a, b *mir.Instr) bool {
 	if a.Is(target.SideEffects) || b.Is(target.SideEffects) || a.HasOrderedMemory() || b.HasOrderedMemory() {
 		return false
 	}
+	if f.I(a).Varies(isa.ToLDS) || f.I(b).Varies(isa.ToLDS) {
+		return false
+	}
 	unit := func(mi *mir.Instr) isa.Encoding {
 		if e := f.I(mi).Encoding; e != isa.MTBUF {
 			return e

@@ -59,7 +59,8 @@ func (f *Func) scalarProblem(mi *mir.Instr, at int, with *mir.Operand) string {
 		return ""
 	}
 	registers, literals := f.scalarInputs(mi, at, with)
-	if mi.Op == isa.V_WRITELANE_B32 && (mi.Reg(1) == isa.M0 || mi.Reg(2) == isa.M0) || mi.Op == isa.V_MOV_B32_indirect_write {
+	if mi.Op == isa.V_WRITELANE_B32 && (mi.Reg(1) == isa.M0 || mi.Reg(2) == isa.M0) ||
+		mi.Op == isa.V_MOV_B32_indirect_write {
 		registers--
 	}
 	switch {

@@ -20,7 +20,8 @@ type Switches struct {
 	NopPadding, MFMAPadding int
 	// ForceZeroWaits waits for everything before each instruction.
 	ForceZeroWaits bool
-	// SGPRHazards are the settings of GFX12's pass by the name of their flag, which a function's attribute may have too.
+	// SGPRHazards are the settings of GFX12's pass by the name of their flag, which a function's attribute may have
+	// too.
 	SGPRHazards                                   map[string]int
 	Mul24, KeepIntegerDivision, KeepFloatDivision bool
 	// AtomicStrategy is None if atomics are not combined across lanes.
@@ -61,7 +62,8 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
 	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")
 	fs.IntVar(&s.NopPadding, "amdgpu-snop-padding", 0, "put at least `n` wait states before every instruction")
-	fs.IntVar(&s.MFMAPadding, "amdgpu-mfma-padding-ratio", 0, "fill this `percentage` of the time between MFMAs with no-ops")
+	fs.IntVar(&s.MFMAPadding, "amdgpu-mfma-padding-ratio", 0,
+		"fill this `percentage` of the time between MFMAs with no-ops")
 	fs.BoolVar(&s.ForceZeroWaits, "amdgpu-waitcnt-forcezero", false, "wait for all counters before every instruction")
 	s.registerSGPRHazards(fs)
 	fs.BoolVar(&s.VOPD, "amdgpu-enable-vopd", true, "pair instructions for dual issue")

@@ -42,7 +42,7 @@ var simple = map[string]op.Code{
 	"trap": op.G_TRAP, "debugtrap": op.G_DEBUGTRAP, "stacksave": op.G_STACKSAVE, "stackrestore": op.G_STACKRESTORE,
 	"readcyclecounter": op.G_READCYCLECOUNTER, "readsteadycounter": op.G_READSTEADYCOUNTER,
 	"get.fpenv": op.G_GET_FPENV, "set.fpenv": op.G_SET_FPENV, "get.fpmode": op.G_GET_FPMODE,
-	"set.fpmode": op.G_SET_FPMODE,
+	"set.fpmode": op.G_SET_FPMODE, "prefetch": op.G_PREFETCH, "fptrunc.round": op.G_INTRINSIC_FPTRUNC_ROUND,
 
 	"memcpy": op.G_MEMCPY, "memcpy.inline": op.G_MEMCPY_INLINE, "memmove": op.G_MEMMOVE, "memset": op.G_MEMSET,
 	"fmuladd": op.G_FMAD, "expect": op.COPY, "launder.invariant.group": op.COPY, "strip.invariant.group": op.COPY,
@@ -109,6 +109,8 @@ func (tr *translator) simple(in *ir.Instr, code op.Code) {
 	for i, want := range desc.Operands[desc.Defs:] {
 		if want.Typed || code == op.COPY {
 			args = append(args, mir.Use(tr.reg(in.Args[i])))
+		} else if mode, named := in.Args[i].(*ir.MetadataValue); named {
+			args = append(args, mir.Imm(roundingMode(mode)))
 		} else {
 			args = append(args, mir.Imm(in.Args[i].(*ir.Const).Bits))
 		}
@@ -128,7 +130,25 @@ func (tr *translator) simple(in *ir.Instr, code op.Code) {
 		}
 		code = op.G_FMA
 	}
-	b.Build(code, dsts, args...)
+	mi := b.Build(code, dsts, args...)
+	if code == op.G_PREFETCH {
+		access := Describe(in, in.Args[0], 1)
+		access.Flags = mir.MemLoad
+		if args[1].Imm != 0 {
+			access.Flags = mir.MemStore
+		}
+		mi.Mem = []*mir.MemOperand{access}
+	}
+}
+
+// roundingMode gives the number that C's FLT_ROUNDS has for a mode.
+func roundingMode(mode *ir.MetadataValue) int {
+	name, _ := mode.Metadata.(ir.MDString)
+	number := slices.Index([]ir.MDString{"round.towardzero", "round.tonearest", "round.upward", "round.downward"}, name)
+	if number < 0 {
+		mir.Refusef("the rounding mode %q", string(name))
+	}
+	return number
 }
 
 func (tr *translator) targetIntrinsic(in *ir.Instr, name string) {

@@ -48,8 +48,8 @@ var (
 	}
 )
 
-// reduce folds the upper half of the lanes onto the lower until one is left. Sums and products of floats start from
-// their first argument and go in order, unless they may be reassociated.
+// reduce folds the upper half of the lanes onto the lower until one is left, if their number is a power of two. Sums and
+// products of floats start from their first argument and go in order, unless they may be reassociated.
 func reduce(b *ir.Builder, operation string, args []ir.Value) ir.Value {
 	combine := func(x, y ir.Value) ir.Value { return b.Intrinsic(reducingIntrinsics[operation], x, y) }
 	if op, ok := reducingOperators[operation]; ok {
@@ -62,8 +62,8 @@ func reduce(b *ir.Builder, operation string, args []ir.Value) ir.Value {
 	for i := range lanes {
 		lanes[i] = b.With(0).Lane(vector, i)
 	}
-	for (len(args) == 1 || b.Flags.Has(ir.Reassoc)) && len(lanes) > 1 {
-		kept := (len(lanes) + 1) / 2
+	for (len(args) == 1 || b.Flags.Has(ir.Reassoc)) && len(lanes) > 1 && len(lanes)&(len(lanes)-1) == 0 {
+		kept := len(lanes) / 2
 		for i, upper := range lanes[kept:] {
 			lanes[i] = combine(lanes[i], upper)
 		}

@@ -274,7 +274,7 @@ func (p *parser) opcode() op.Code {
 	switch {
 	case name == "":
 		p.fail("expected a machine instruction")
-	case !ok && p.f.Target.Names().Owns(name):
+	case !ok && p.f.Target.Names().Owns(name), code == op.CFI_INSTRUCTION:
 		mir.Refusef("the instruction %s", name)
 	case !ok:
 		p.fail("unknown machine instruction name '%s'", name)

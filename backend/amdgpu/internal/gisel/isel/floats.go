@@ -42,7 +42,7 @@ func (s *selector) canonicalize(mi *mir.Instr) bool {
 	}
 	unit, source := 1.0, mi.Reg(1)
 	negation := s.f.DefBy(op.G_FNEG, source)
-	if negation != nil && t != s64 && t != v2s16 && unmodified(s, negation.Reg(1)) {
+	if negation != nil && t != s64 && t != v2s16 {
 		unit, source = -1, negation.Reg(1)
 	}
 	s.replace(mi, multiply, 0, []mir.Operand{mir.Imm(mir.FloatOf(t.ElemBits()).Encode(unit)), use(source)})

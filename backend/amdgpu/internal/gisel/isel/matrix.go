@@ -74,7 +74,9 @@ func (s *selector) waveMatrix(mi *mir.Instr) bool {
 	if code == op.Invalid {
 		return false
 	}
-	info, modern, at := s.m.Info(code), s.m.Gen >= subtarget.GFX12, 2
+	info := s.m.Info(code)
+	modern := s.m.Gen >= subtarget.GFX12
+	at := 2
 	shape := info.Matrix
 	integer := !shape.Factor.IsFloat()
 	var fields []field

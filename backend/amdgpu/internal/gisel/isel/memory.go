@@ -232,7 +232,8 @@ func (s *selector) accessLDS(mi *mir.Instr, form isa.Form) bool {
 	if !s.m.Available(code) {
 		return false
 	}
-	s.emitAccess(mi, code, dst, append(fields, reg(isa.VAddr, base), imm(isa.Offset, offset), imm(isa.GDS, bitIf(region, 1))))
+	s.emitAccess(mi, code, dst,
+		append(fields, reg(isa.VAddr, base), imm(isa.Offset, offset), imm(isa.GDS, bitIf(region, 1))))
 	return true
 }
 

@@ -18,7 +18,10 @@ type pattern struct {
 
 	typ    mir.Type
 	oneUse bool
-	test   func(*selector, mir.Reg) bool
+	// ordered keeps the inputs of a commutative instruction from being swapped.
+	ordered bool
+
+	test func(*selector, mir.Reg) bool
 }
 
 // The slots; they become the sources of the selected instruction, in this order.
@@ -62,7 +65,7 @@ func (s *selector) matchInputs(p *pattern, mi *mir.Instr, rest func() bool) bool
 		}
 		return s.matchValue(p.inputs[i], mi.Operand(first+(i^swap)), func() bool { return from(i+1, swap) })
 	}
-	swaps := mi.Is(target.Commutable) && mi != s.inOrder
+	swaps := mi.Is(target.Commutable) && mi != s.inOrder && !p.ordered
 	return first+len(p.inputs) <= mi.Len() && (from(0, 0) || swaps && from(0, 1))
 }
 

@@ -36,6 +36,7 @@ var allRules = sync.OnceValue(func() *tables {
 	t.waveCalls()
 	t.smallCalls()
 	t.sharedCalls()
+	t.prefetches()
 	return t
 })
 

@@ -33,6 +33,7 @@ var one, two, three = []*pattern{a}, []*pattern{a, b}, []*pattern{a, b, c}
 func neverNaN(s *selector, m *match) bool { return known.NeverNaN(s.f, m.root.Reg(0)) }
 
 func (t *tables) floats() {
+
 	t.float(of(op.G_FADD, op.G_STRICT_FADD), two,
 		byType{of(isa.S_ADD_F16, isa.V_ADD_F16_e64), of(isa.S_ADD_F32, isa.V_ADD_F32_e64),
 			of(isa.V_ADD_F64_e64, isa.V_ADD_F64_pseudo_e64), of(isa.V_PK_ADD_F16), of(isa.V_PK_ADD_F32)})
@@ -153,12 +154,20 @@ func through(scalarFirst, vectorFirst op.Code) func(*selector, *match, op.Code) 
 	}
 }
 
+// roundingAsAsked renumbers the mode: the hardware has towards zero last, where C has it first.
+func roundingAsAsked(s *selector, m *match, code op.Code) {
+	s.replace(m.root, code, 0, m.slots[:1], imm(isa.Imm, (m.root.Imm(2)+3)%4))
+}
+
 func (t *tables) conversions() {
 	t.code((*selector).extendHighHalf, op.G_FPEXT)
 	t.on(s32, is(op.G_FPEXT, a.of(s16)), isa.S_CVT_F32_F16, isa.V_CVT_F32_F16_e64)
 	t.on(s64, is(op.G_FPEXT, a.of(s32)), isa.V_CVT_F64_F32_e64)
 	t.on(s16, is(op.G_FPTRUNC, a.of(s32)), isa.S_CVT_F16_F32, isa.V_CVT_F16_F32_e64)
 	t.on(s32, is(op.G_FPTRUNC, a.of(s64)), isa.V_CVT_F32_F64_e64)
+	t.on(s16, is(op.G_INTRINSIC_FPTRUNC_ROUND, a.of(s32)), isa.FPTRUNC_ROUND_F16_F32_PSEUDO).
+		when(lacks(subtarget.UseRealTrue16)).by(roundingAsAsked)
+	t.on(s32, is(op.G_INTRINSIC_FPTRUNC_ROUND, a.of(s64)), isa.FPTRUNC_ROUND_F32_F64_PSEUDO).by(roundingAsAsked)
 
 	for _, w := range [...]struct{ generic, scalar, from32, short, from64, from16 op.Code }{
 		{op.G_FPTOSI, isa.S_CVT_I32_F32, isa.V_CVT_I32_F32_e64, isa.V_CVT_I32_F32_e32, isa.V_CVT_I32_F64_e64,

@@ -62,7 +62,9 @@ func (t *tables) arithmetic() {
 	t.on(s64, binary(op.G_SUB), isa.S_SUB_U64)
 	t.on(s16, binary(op.G_ADD), isa.V_ADD_U16_e64, isa.V_ADD_NC_U16_e64)
 	t.on(s16, binary(op.G_SUB), isa.V_SUB_U16_e64, isa.V_SUB_NC_U16_e64)
+	t.on(v2s16, is(op.G_ADD, binary(op.G_MUL), c), isa.V_PK_MAD_U16)
 	t.on(v2s16, binary(op.G_ADD), isa.V_PK_ADD_U16)
+
 	t.on(v2s16, binary(op.G_SUB), isa.V_PK_SUB_I16)
 	narrow := func(_ *selector, m *match) bool { return m.root.Type(0).Bits() == 32 }
 	t.on(0, is(op.G_PTR_ADD, binary(op.G_PTR_ADD).once(), c), isa.V_ADD3_U32_e64).when(narrow).when(fitsBus)
@@ -224,7 +226,8 @@ func (t *tables) shift(typ mir.Type, shift op.Code, reversed bool, codes ...op.C
 	})
 }
 
-// shifts lists the scalar and vector instructions for each shift. Old and New ones replace the other on some generations.
+// shifts lists the scalar and vector instructions for each shift. Old and New ones replace the other on some
+// generations.
 var shifts = [...]struct{ shift, s32, s64, v32, v64, v64Old, v64New, v16, v16New, packed op.Code }{
 	{
 		shift: op.G_SHL,
@@ -312,10 +315,14 @@ func (t *tables) extremes() {
 	}
 }
 
-// medians are the two ways to write the middle one of three values.
-func medians(lesser, greater op.Code) [2]*pattern {
-	return [...]*pattern{
-		is(greater, binary(lesser), is(lesser, binary(greater), c)),
-		is(lesser, binary(greater), is(greater, binary(lesser), c)),
+// medians are the ways to write the middle one of three values. The pair that is written first sets the sources' order.
+func medians(lesser, greater op.Code) (ways []*pattern) {
+	for _, codes := range [...][2]op.Code{{greater, lesser}, {lesser, greater}} {
+		outer, inner := codes[0], codes[1]
+		pair, rest := binary(inner), is(inner, binary(outer), c)
+		ways = append(ways,
+			&pattern{code: outer, inputs: []*pattern{pair, rest}, ordered: true},
+			&pattern{code: outer, inputs: []*pattern{rest, pair}, ordered: true})
 	}
+	return ways
 }

@@ -13,8 +13,8 @@ import (
 
 // waveCalls are the intrinsics that work on the lanes of a wave together, or between waves.
 func (t *tables) waveCalls() {
-	t.codeForCall(swapRows(isa.V_PERMLANE16_SWAP_B32_e64), in.Permlane16Swap)
-	t.codeForCall(swapRows(isa.V_PERMLANE32_SWAP_B32_e64), in.Permlane32Swap)
+	t.codeForCall(swapRows(isa.V_PERMLANE16_SWAP_B32_e32, isa.V_PERMLANE16_SWAP_B32_e64), in.Permlane16Swap)
+	t.codeForCall(swapRows(isa.V_PERMLANE32_SWAP_B32_e32, isa.V_PERMLANE32_SWAP_B32_e64), in.Permlane32Swap)
 	t.codeForCall((*selector).setInactive, in.SetInactive)
 	t.codeForCall(direct(of(isa.SI_INIT_EXEC), isa.Imm), in.InitExec)
 	t.codeForCall(direct(of(isa.SI_INIT_EXEC_FROM_INPUT), isa.Src0, isa.Imm), in.InitExecFromInput)
@@ -47,7 +47,8 @@ func (t *tables) waveCalls() {
 func permuteRows(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
 		n := mi.Len()
-		s.replace(mi, code, noModifiers, nil, reg(isa.Old, mi.Reg(2)), reg(isa.Src0, mi.Reg(3)), reg(isa.Src1, mi.Reg(4)),
+		s.replace(mi, code, noModifiers, nil, reg(isa.Old, mi.Reg(2)), reg(isa.Src0, mi.Reg(3)),
+			reg(isa.Src1, mi.Reg(4)),
 			field{isa.Src2, *mi.Operand(5)},
 			imm(isa.Src0Mods, bitIf(mi.Imm(n-2) != 0, isa.ModOpSel0)),
 			imm(isa.Src1Mods, bitIf(mi.Imm(n-1) != 0, isa.ModOpSel0)))
@@ -55,10 +56,14 @@ func permuteRows(code op.Code) rule {
 	}
 }
 
-func swapRows(code op.Code) rule {
+func swapRows(short, code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
-		s.fit(s.b.Instr(code, mir.Def(mi.Reg(0)), mir.Def(mi.Reg(1)), use(mi.Reg(3)), use(mi.Reg(4)),
-			mir.Imm(mi.Imm(5)&1), mir.Imm(mi.Imm(6)&1)))
+		operands := []mir.Operand{mir.Def(mi.Reg(0)), mir.Def(mi.Reg(1)), use(mi.Reg(3)), use(mi.Reg(4))}
+		if mi.Imm(5) == 0 && mi.Imm(6) == 0 {
+			s.fit(s.b.Instr(short, operands...))
+		} else {
+			s.fit(s.b.Instr(code, append(operands, mir.Imm(mi.Imm(5)&1), mir.Imm(mi.Imm(6)&1))...))
+		}
 		return s.m.Available(code)
 	}
 }
@@ -99,9 +104,7 @@ func countLanes(code op.Code) rule {
 // waveSync selects a use of a global wave sync resource, whose number is the offset plus the high half of m0.
 func waveSync(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
-		if !s.m.Has(subtarget.GWSAutoReplay) {
-			mir.Refuse(mi) // it would have to be retried in a loop after a memory violation
-		}
+
 		base, offset := regbank.BaseAndOffset(s.f, mi.Reg(mi.Len()-1))
 		if base == 0 {
 			s.b.Value(isa.S_MOV_B32, mir.Into(isa.M0), mir.Imm(0))
@@ -179,7 +182,9 @@ func (s *selector) cycleCounter(mi *mir.Instr) bool {
 		return true
 	case s.m.Has(subtarget.ShaderCyclesHiLoRegisters):
 		// If the high word changed meanwhile, the low one has just passed zero.
-		before, count, after := read(high|bits32), read(low|bits32), read(high|bits32)
+		before := read(high | bits32)
+		count := read(low | bits32)
+		after := read(high | bits32)
 		s.b.Instr(isa.S_CMP_EQ_U32, use(before), use(after))
 		s.sequence(result(mi), 32, s.value(isa.S_CSELECT_B32, isa.SReg32, use(count), mir.Imm(0)), after)
 	case s.m.Has(subtarget.ShaderCyclesRegister):

@@ -150,7 +150,8 @@ func (s *selector) insertElement(mi *mir.Instr) bool {
 	if s.vector(vector) {
 		variant = 0
 	}
-	s.b.Value(indexedMove(mi, isa.IndexedWrite, variant), result(mi), use(vector), use(value), mir.Imm(isa.SubRegNumber(sub)))
+	s.b.Value(indexedMove(mi, isa.IndexedWrite, variant), result(mi), use(vector), use(value),
+		mir.Imm(isa.SubRegNumber(sub)))
 	return true
 }
 

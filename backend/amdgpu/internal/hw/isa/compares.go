@@ -29,18 +29,19 @@ const (
 	compareK  = "= src0:s32 imm; writes scc"
 )
 
-var scalarCompares = family{encoding: SOPC, traits: SALU | Compare, cost: CostSALU, expand: expandScalarCompare, rows: []row{
-	{names: "I32", does: Cmp, data: Signed(32), shape: compare32, traits: commutes},
-	{names: "U32", does: Cmp, data: Unsigned(32), shape: compare32, traits: commutes},
-	{names: "I32", does: Cmp, data: Signed(32), shape: compareK, encoding: SOPK, on: toGFX11},
-	{names: "U32", does: Cmp, data: Unsigned(32), shape: compareK, encoding: SOPK, on: toGFX11},
-	{names: "U64", does: Cmp, data: Unsigned(64), shape: "= src0:s64/i64 src1:s64/i64; writes scc",
-		traits: commutes, on: fromGFX8},
-	{names: "F32", does: Cmp, data: Float(32), shape: compare32,
-		traits: commutes | floatMath, cost: CostScalarFloat, needs: subtarget.SALUFloat},
-	{names: "F16", does: Cmp, data: Float(16), shape: "= src0:s32/i16 src1:s32/i16; writes scc",
-		traits: commutes | floatMath, cost: CostScalarFloat, needs: subtarget.SALUFloat},
-}}
+var scalarCompares = family{encoding: SOPC, traits: SALU | Compare, cost: CostSALU, expand: expandScalarCompare,
+	rows: []row{
+		{names: "I32", does: Cmp, data: Signed(32), shape: compare32, traits: commutes},
+		{names: "U32", does: Cmp, data: Unsigned(32), shape: compare32, traits: commutes},
+		{names: "I32", does: Cmp, data: Signed(32), shape: compareK, encoding: SOPK, on: toGFX11},
+		{names: "U32", does: Cmp, data: Unsigned(32), shape: compareK, encoding: SOPK, on: toGFX11},
+		{names: "U64", does: Cmp, data: Unsigned(64), shape: "= src0:s64/i64 src1:s64/i64; writes scc",
+			traits: commutes, on: fromGFX8},
+		{names: "F32", does: Cmp, data: Float(32), shape: compare32,
+			traits: commutes | floatMath, cost: CostScalarFloat, needs: subtarget.SALUFloat},
+		{names: "F16", does: Cmp, data: Float(16), shape: "= src0:s32/i16 src1:s32/i16; writes scc",
+			traits: commutes | floatMath, cost: CostScalarFloat, needs: subtarget.SALUFloat},
+	}}
 
 // conditionNames are the conditions in the names of floating-point, vector integer and scalar integer comparisons.
 var conditionNames = [Always + 1]struct{ float, vector, scalar string }{

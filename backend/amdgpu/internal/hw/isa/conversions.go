@@ -51,7 +51,8 @@ var smallFloats = family{
 		{names: "SCALEF32_PK_FP4_F16_e64 SCALEF32_PK_FP4_BF16_e64", needs: subtarget.FP4CvtScaleInsts, data: Float(4),
 			shape: "vdst:v32 = " + wordSource + secondFloat + "mods2 src2:v32,tied op_sel; reads exec"},
 		{names: "SCALEF32_SR_PK_FP4_F16_e64 SCALEF32_SR_PK_FP4_BF16_e64", needs: subtarget.FP4CvtScaleInsts,
-			data: Float(4), shape: "vdst:v32,early = " + wordSource + secondWord + thirdFloat + "old:v32 op_sel; reads exec"},
+			data: Float(4), shape: "vdst:v32,early = " + wordSource + secondWord + thirdFloat +
+				"old:v32 op_sel; reads exec"},
 		{names: "SCALEF32_SR_PK_FP4_F32_e64", needs: subtarget.FP4CvtScaleInsts, data: Float(4),
 			shape: "vdst:v32,early = mods0 src0:vs64/v2f32 " + secondWord + thirdFloat + "old:v32 op_sel; reads exec"},
 	},

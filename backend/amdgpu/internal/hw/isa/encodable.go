@@ -51,7 +51,7 @@ func (m *Machine) encodesMFMA(info *Info) bool {
 	narrow := info.Operands[info.At(Src0)].Class.Bits == 32
 	dropped := narrow && (factor.Kind == BrainFloat || factor.Bits == 8 && info.Matrix.K > 4)
 	switch {
-	case info.Matrix.Mixed, info.Varies(InVGPRs) && !m.Has(subtarget.GFX90AInsts), dropped && m.Has(subtarget.GFX940Insts):
+	case info.Varies(InVGPRs) && !m.Has(subtarget.GFX90AInsts), dropped && m.Has(subtarget.GFX940Insts):
 		return false
 	case info.Matrix.Reduced:
 		return m.Has(subtarget.XF32Insts)
@@ -71,7 +71,8 @@ func (m *Machine) encodesMemory(info *Info) bool {
 		return false
 	case info.Varies(ToLDS) && info.Encoding == Scratch:
 		return info.Data.Bits <= 32
-	case info.Operation == AtomicCmpSwap && info.Data.IsFloat() && (m.Gen == subtarget.GFX9 || m.Gen >= subtarget.GFX12):
+	case info.Operation == AtomicCmpSwap && info.Data.IsFloat() &&
+		(m.Gen == subtarget.GFX9 || m.Gen >= subtarget.GFX12):
 		return false
 	case narrowFormat:
 		return m.Gen >= subtarget.GFX8 && info.Varies(Unpacked) == m.Has(subtarget.UnpackedD16VMEM)
@@ -79,7 +80,8 @@ func (m *Machine) encodesMemory(info *Info) bool {
 		return !m.Has(subtarget.GFX90AInsts)
 	case info.Code == DS_ORDERED_COUNT:
 		return m.Has(subtarget.GDS)
-	case info.Code == BUFFER_STORE_LDS_DWORD, info.Code == BUFFER_INVL2, info.Code == BUFFER_WBINVL1, info.Code == BUFFER_WBINVL1_VOL:
+	case info.Code == BUFFER_STORE_LDS_DWORD, info.Code == BUFFER_INVL2, info.Code == BUFFER_WBINVL1,
+		info.Code == BUFFER_WBINVL1_VOL:
 		return !m.Has(subtarget.GFX940Insts)
 	case !info.IsVMEM() || info.Encoding == MIMG:
 		return true

@@ -74,6 +74,7 @@ const (
 	SetRegister
 	Wait
 	Invalidate
+	Prefetch
 
 	numOperations
 )

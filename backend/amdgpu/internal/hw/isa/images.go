@@ -108,7 +108,9 @@ var imageOperations = sync.OnceValue(func() []ImageOperation {
 			for _, level := range []string{"", "_CL", "_L", "_LZ", "_B", "_B_CL"} {
 				name, implicit := compare+level+offset, level != "_L" && level != "_LZ"
 				point := compare+offset == "" && (level == "" || !implicit)
-				add(ImageOperation{name: "SAMPLE" + name, does: Sample, implicitLevel: implicit, Point: point, maxAddress: 8})
+				add(ImageOperation{
+					name: "SAMPLE" + name, does: Sample, implicitLevel: implicit, Point: point, maxAddress: 8,
+				})
 				add(ImageOperation{name: "GATHER4" + name, does: Gather, implicitLevel: implicit, maxAddress: 8})
 			}
 			for _, level := range []string{"_D", "_D_CL", "_CD", "_CD_CL"} {

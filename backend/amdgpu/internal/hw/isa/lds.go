@@ -116,7 +116,9 @@ var ldsPairs = [...]struct {
 func expandLDS(d draft, emit func(draft)) {
 	d.traits |= memoryTraits(d.Operation)
 	class := d.dataClass(d.Data.Bits)
-	result, data, second := "vdst:"+class+" ", " vdata:"+class, " data1:"+class
+	result := "vdst:" + class + " "
+	data := " vdata:" + class
+	second := " data1:" + class
 	// infixed puts a word before the type at the end of the name.
 	infixed := func(word string) draft {
 		i := strings.LastIndexByte(d.name, '_')
@@ -182,8 +184,9 @@ var ldsSpecials = family{prefix: "DS_", encoding: DS, cost: CostLDS, expand: sin
 		does: GlobalWaveSync, shape: "= vdata:av32 offset; reads m0 exec", traits: store | sideEffects | convergent,
 		needs: subtarget.GWS},
 	{names: "GWS_BARRIER GWS_SEMA_BR",
-		does: GlobalWaveSync, shape: "= vdata:av32 offset; reads m0 exec", traits: load | store | sideEffects | convergent,
-		needs: subtarget.GWS},
+		does: GlobalWaveSync, shape: "= vdata:av32 offset; reads m0 exec",
+		traits: load | store | sideEffects | convergent,
+		needs:  subtarget.GWS},
 	{names: "GWS_SEMA_P GWS_SEMA_V",
 		does: GlobalWaveSync, shape: "= offset; reads m0 exec", traits: load | store | sideEffects | convergent,
 		needs: subtarget.GWS},

@@ -86,7 +86,8 @@ func (m *Machine) describe(code op.Code) *Info {
 	if code < op.FirstTarget {
 		desc := target.Shared(code)
 		m.infos.rows[code].CompareAndSwap(nil, &Info{
-			Desc: *desc, Code: code, Root: code, Traits: Traits(desc.Flags), Base: desc.Name, when: availability{on: everywhere},
+			Desc: *desc, Code: code, Root: code, Traits: Traits(desc.Flags), Base: desc.Name,
+			when: availability{on: everywhere},
 		})
 		return m.infos.rows[code].Load()
 	}

@@ -101,17 +101,20 @@ var wmma = family{
 			does: WMMA, variant: ForWave64, on: gfx11,
 			shape: "mods0 src0:v128 mods1 src1:v128 mods2 src2:v128/f32,inline clamp neg_lo neg_hi"},
 		{names: "WMMA_I32_16X16X16_IU4",
-			does: WMMA, on: gfx11, shape: "mods0 src0:v64 mods1 src1:v64 mods2 src2:v256/f32,inline clamp neg_lo neg_hi"},
+			does: WMMA, on: gfx11,
+			shape: "mods0 src0:v64 mods1 src1:v64 mods2 src2:v256/f32,inline clamp neg_lo neg_hi"},
 		{names: "WMMA_I32_16X16X16_IU4",
 			does: WMMA, variant: ForWave64, on: gfx11,
 			shape: "mods0 src0:v64 mods1 src1:v64 mods2 src2:v128/f32,inline clamp neg_lo neg_hi"},
 		{names: "WMMA_F32_16X16X16_F16 WMMA_F32_16X16X16_BF16",
-			does: WMMA, on: fromGFX12, shape: "mods0 src0:v128 mods1 src1:v128 mods2 src2:v256/f32,inline neg_lo neg_hi"},
+			does: WMMA, on: fromGFX12,
+			shape: "mods0 src0:v128 mods1 src1:v128 mods2 src2:v256/f32,inline neg_lo neg_hi"},
 		{names: "WMMA_F32_16X16X16_F16 WMMA_F32_16X16X16_BF16",
 			does: WMMA, variant: ForWave64, on: fromGFX12,
 			shape: "mods0 src0:v64 mods1 src1:v64 mods2 src2:v128/f32,inline neg_lo neg_hi"},
 		{names: "WMMA_F16_16X16X16_F16",
-			does: WMMA, on: fromGFX12, shape: "mods0 src0:v128 mods1 src1:v128 mods2 src2:v128/f16,inline neg_lo neg_hi"},
+			does: WMMA, on: fromGFX12,
+			shape: "mods0 src0:v128 mods1 src1:v128 mods2 src2:v128/f16,inline neg_lo neg_hi"},
 		{names: "WMMA_F16_16X16X16_F16",
 			does: WMMA, variant: ForWave64, on: fromGFX12,
 			shape: "mods0 src0:v64 mods1 src1:v64 mods2 src2:v64/f16,inline neg_lo neg_hi"},
@@ -163,7 +166,8 @@ var wmma = family{
 			does: SparseWMMA, variant: ForWave64, on: fromGFX12,
 			shape: "mods0 src0:v32 mods1 src1:v32 old:v128,tied src2:v32 index_key clamp neg_lo"},
 		{names: "SWMMAC_I32_16X16X64_IU4",
-			does: SparseWMMA, on: fromGFX12, shape: "mods0 src0:v64 mods1 src1:v128 old:v256,tied src2:v32 clamp neg_lo"},
+			does: SparseWMMA, on: fromGFX12,
+			shape: "mods0 src0:v64 mods1 src1:v128 old:v256,tied src2:v32 clamp neg_lo"},
 		{names: "SWMMAC_I32_16X16X64_IU4",
 			does: SparseWMMA, variant: ForWave64, on: fromGFX12,
 			shape: "mods0 src0:v32 mods1 src1:v64 old:v128,tied src2:v32 index_key clamp neg_lo"},
@@ -209,7 +213,8 @@ func expandMFMA(d draft, emit func(draft)) {
 	controls := " cbsz blgp" + onlyIf(d.matrix.Scaled, " scale:vs32/i32,inline scale:vs32/i32,inline mods0 mods1")
 	for _, a := range [...]int{8, 6, 4} {
 		for _, b := range [...]int{8, 6, 4} {
-			emitMFMA(d.with(fmt.Sprintf("_f%d_f%d", a, b), fmt.Sprintf("%s = %d %d", d.shape, 32*a, 32*b)), controls, emit)
+			emitMFMA(d.with(fmt.Sprintf("_f%d_f%d", a, b), fmt.Sprintf("%s = %d %d", d.shape, 32*a, 32*b)),
+				controls, emit)
 		}
 	}
 }

@@ -273,21 +273,24 @@ func emitBuffer(d draft, suffix string, bits uint16, address string, emit func(d
 	}
 }
 
-var globalCache = family{prefix: "GLOBAL_", encoding: Global, traits: sideEffects, cost: CostVMEM, expand: single, rows: []row{
-	{names: "INV WB WBINV", does: Invalidate, shape: "= cpol; reads exec", on: fromGFX12},
-}}
+var globalCache = family{prefix: "GLOBAL_", encoding: Global, traits: sideEffects, cost: CostVMEM, expand: single,
+	rows: []row{
+		{names: "INV WB WBINV", does: Invalidate, shape: "= cpol; reads exec", on: fromGFX12},
+	}}
 
-var bufferCache = family{prefix: "BUFFER_", encoding: MUBUF, traits: sideEffects, cost: CostVMEM, expand: single, rows: []row{
-	{names: "WBINVL1", does: Invalidate, shape: "=; reads exec", on: toGFX9},
-	{names: "STORE_LDS_DWORD", variant: ToLDS, shape: "= srsrc:rsrc soffset:s32/i32,inline offset cpol swz; reads exec m0",
-		traits: load | store, on: gfx8 | gfx9},
-	{names: "WBINVL1_SC", does: Invalidate, shape: "=; reads exec", on: gfx6},
-	{names: "WBINVL1_VOL", does: Invalidate, shape: "=; reads exec", on: fromGFX7 & toGFX9},
-	{names: "GL0_INV GL1_INV", does: Invalidate, shape: "=; reads exec", on: gfx10 | gfx11},
-	{names: "INVL2", does: Invalidate, shape: "=; reads exec", needs: subtarget.GFX90AInsts},
-	{names: "WBL2", shape: "= cpol; reads exec", needs: subtarget.GFX90AInsts},
-	{names: "INV", does: Invalidate, shape: "= cpol; reads exec", needs: subtarget.GFX940Insts},
-}}
+var bufferCache = family{prefix: "BUFFER_", encoding: MUBUF, traits: sideEffects, cost: CostVMEM, expand: single,
+	rows: []row{
+		{names: "WBINVL1", does: Invalidate, shape: "=; reads exec", on: toGFX9},
+		{names: "STORE_LDS_DWORD", variant: ToLDS,
+			shape:  "= srsrc:rsrc soffset:s32/i32,inline offset cpol swz; reads exec m0",
+			traits: load | store, on: gfx8 | gfx9},
+		{names: "WBINVL1_SC", does: Invalidate, shape: "=; reads exec", on: gfx6},
+		{names: "WBINVL1_VOL", does: Invalidate, shape: "=; reads exec", on: fromGFX7 & toGFX9},
+		{names: "GL0_INV GL1_INV", does: Invalidate, shape: "=; reads exec", on: gfx10 | gfx11},
+		{names: "INVL2", does: Invalidate, shape: "=; reads exec", needs: subtarget.GFX90AInsts},
+		{names: "WBL2", shape: "= cpol; reads exec", needs: subtarget.GFX90AInsts},
+		{names: "INV", does: Invalidate, shape: "= cpol; reads exec", needs: subtarget.GFX940Insts},
+	}}
 
 // HasFloatAtomic reports whether the subtarget has a floating-point atomic for flat addresses, or else for global
 // memory and buffers.

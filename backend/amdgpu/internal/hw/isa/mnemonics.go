@@ -43,7 +43,7 @@ func (d *draft) spell() (s spelling) {
 func (m *Machine) Mnemonic(info *Info) (name, suffix string) {
 	name = info.spelling[m.Gen-subtarget.GFX6]
 	switch {
-	case info.Operation == MFMA && m.Has(subtarget.GFX940Insts):
+	case info.Operation == MFMA && m.Has(subtarget.GFX940Insts) && !info.Matrix.Mixed:
 		return info.blockedMnemonic(), ""
 	case info.Varies(ToLDS) && info.IsFlat() && m.Has(subtarget.GFX940Insts):
 		return strings.Replace(name, "load_", "load_lds_", 1), ""
@@ -65,7 +65,6 @@ func (m *Machine) Mnemonic(info *Info) (name, suffix string) {
 
 // blockedMnemonic gives gfx942's spelling of an MFMA, which counts the matrices that it works on at once.
 func (i *Info) blockedMnemonic() string {
-
 	words := strings.Split(strings.TrimSuffix(i.spelling[0], "_1k"), "_")
 	size := fmt.Sprintf("%dx%dx%d", i.Matrix.M, i.Matrix.M, i.Matrix.K)
 	words[3] = strings.TrimPrefix(words[3], size)

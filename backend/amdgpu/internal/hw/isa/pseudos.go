@@ -118,8 +118,14 @@ var pseudos = family{cost: CostSALU, expand: single, rows: []row{
 		shape: "sdst:sgpr_32 = src0:vs32/i32 src1:vs32/i32; reads exec", traits: VALU, cost: CostVALU},
 
 	// Operations that take several instructions.
-	{names: "FPTRUNC_ROUND_F16_F32_PSEUDO", shape: "vdst:v32 = src0:v32 imm; reads mode exec", traits: VALU, cost: CostVALU},
-	{names: "FPTRUNC_ROUND_F32_F64_PSEUDO", shape: "vdst:v32 = src0:v64 imm; reads mode exec", traits: VALU, cost: CostVALU},
+	{
+		names: "FPTRUNC_ROUND_F16_F32_PSEUDO", shape: "vdst:v32 = src0:v32 imm; reads mode exec", traits: VALU,
+		cost: CostVALU,
+	},
+	{
+		names: "FPTRUNC_ROUND_F32_F64_PSEUDO", shape: "vdst:v32 = src0:v64 imm; reads mode exec", traits: VALU,
+		cost: CostVALU,
+	},
 	{names: "S_MOV_B64_IMM_PSEUDO", shape: "sdst:s64 = src0", traits: SALU | MoveImm | remat},
 	{names: "V_MOV_B64_PSEUDO",
 		shape: "vdst:v64 = src0:vs64/i64; reads exec", traits: VALU | MoveImm | remat, cost: CostVALU64},

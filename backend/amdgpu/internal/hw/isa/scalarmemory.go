@@ -49,6 +49,8 @@ func emitScalarLoad(d draft, base string, emit func(draft)) {
 
 var scalarCache = family{prefix: "S_", encoding: SMEM, traits: sideEffects, cost: CostSMEM, expand: single, rows: []row{
 	{names: "DCACHE_INV", shape: "="},
+	{names: "PREFETCH_DATA PREFETCH_INST", does: Prefetch, shape: "= sbase:s64 offset src0:s32 imm", on: fromGFX12},
+	{names: "BUFFER_PREFETCH_DATA", does: Prefetch, shape: "= sbase:rsrc offset src0:s32 imm", on: fromGFX12},
 	{names: "DCACHE_INV_VOL", shape: "=", on: fromGFX7 & toGFX9},
 	{names: "DCACHE_WB", shape: "=", needs: subtarget.ScalarStores},
 	{names: "DCACHE_WB_VOL", shape: "=", on: gfx8 | gfx9},

@@ -51,7 +51,8 @@ type family struct {
 }
 
 var families = [...]*family{
-	&generics, &pseudos, &indirectPseudos, &sop1, &sop2, &sopk, &sopc, &sopp, &scalarCompares, &scalarLoads, &scalarStores,
+	&generics, &pseudos, &indirectPseudos, &sop1, &sop2, &sopk, &sopc, &sopp, &scalarCompares, &scalarLoads,
+	&scalarStores,
 	&scalarCache,
 	&vop1, &vop2, &vectorCompares, &vop3, &vop3p, &vectorSpecials, &smallFloats,
 	&interpolation, &interpolationInReg, &ldsDirects,
@@ -151,7 +152,8 @@ func rowAt(index int) (*family, *row) {
 func (fam *family) expandRow(r *row, want string, emit func(draft)) {
 	d := draft{
 		Form: Form{
-			Encoding: cmp.Or(r.encoding, fam.encoding), Operation: r.does, Data: r.data, Count: r.count, Variant: r.variant,
+			Encoding: cmp.Or(r.encoding, fam.encoding), Operation: r.does, Data: r.data, Count: r.count,
+			Variant: r.variant,
 		},
 		availability: availability{on: cmp.Or(r.on, everywhere), needs: r.needs},
 		family:       fam,

@@ -62,8 +62,9 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 	{names: "PRNG_B32_e32",
 		encoding: VOP1, shape: "vdst:v32 = src0:vs32/i32; reads exec", traits: HasShortForm, needs: subtarget.PRNGInst},
 	{names: "ASHR_PK_I8_I32_e64 ASHR_PK_U8_I32_e64",
-		encoding: VOP3, shape: "vdst:v32 = mods0 src0:vs32/i32 mods1 src1:vs32/i32 mods2 src2:vs32/i32 op_sel; reads exec",
-		needs: subtarget.AshrPkInsts},
+		encoding: VOP3,
+		shape:    "vdst:v32 = mods0 src0:vs32/i32 mods1 src1:vs32/i32 mods2 src2:vs32/i32 op_sel; reads exec",
+		needs:    subtarget.AshrPkInsts},
 	{names: "DOT4_F32_FP8_FP8 DOT4_F32_FP8_BF8 DOT4_F32_BF8_FP8 DOT4_F32_BF8_BF8",
 		encoding: VOP3P, shape: "vdst:v32 = src0:vs32/i32 src1:vs32/i32 src2:vs32/f32; reads exec",
 		traits: floatMath | Dot, needs: subtarget.Dot11Insts},
@@ -137,35 +138,37 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 
 const attribute = "attr attrchan "
 
-var interpolation = family{prefix: "V_INTERP_", encoding: VINTRP, traits: VALU | ReadsMode, cost: CostVALU, expand: single, rows: []row{
-	{names: "P1_F32", shape: "vdst:v32 = src0:v32 " + attribute + "; reads m0 exec", on: toGFX10},
-	{names: "P1_F32_16bank", shape: "vdst:v32,early = src0:v32 " + attribute + "; reads m0 exec", on: toGFX10},
-	{names: "P2_F32", shape: "vdst:v32 = old:v32,tied src0:v32 " + attribute + "; reads m0 exec", on: toGFX10},
-	{names: "MOV_F32", shape: "vdst:v32 = imm " + attribute + "; reads m0 exec", on: toGFX10},
-	{names: "P1LL_F16",
-		shape: "vdst:v32 = mods0 src0:v32 " + attribute + "high clamp omod; reads m0 exec", traits: commutes,
-		on: fromGFX8 & toGFX10},
-	{names: "P1LV_F16",
-		shape:  "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp omod; reads m0 exec",
-		traits: commutes, on: fromGFX8 & toGFX10},
-	{names: "P2_F16",
-		shape:  "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp; reads m0 exec",
-		traits: commutes, on: fromGFX8 & toGFX10},
-	{names: "P2_F16_gfx9",
-		shape: "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp; reads exec", traits: commutes,
-		on: gfx9},
-}}
+var interpolation = family{prefix: "V_INTERP_", encoding: VINTRP, traits: VALU | ReadsMode, cost: CostVALU,
+	expand: single, rows: []row{
+		{names: "P1_F32", shape: "vdst:v32 = src0:v32 " + attribute + "; reads m0 exec", on: toGFX10},
+		{names: "P1_F32_16bank", shape: "vdst:v32,early = src0:v32 " + attribute + "; reads m0 exec", on: toGFX10},
+		{names: "P2_F32", shape: "vdst:v32 = old:v32,tied src0:v32 " + attribute + "; reads m0 exec", on: toGFX10},
+		{names: "MOV_F32", shape: "vdst:v32 = imm " + attribute + "; reads m0 exec", on: toGFX10},
+		{names: "P1LL_F16",
+			shape: "vdst:v32 = mods0 src0:v32 " + attribute + "high clamp omod; reads m0 exec", traits: commutes,
+			on: fromGFX8 & toGFX10},
+		{names: "P1LV_F16",
+			shape:  "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp omod; reads m0 exec",
+			traits: commutes, on: fromGFX8 & toGFX10},
+		{names: "P2_F16",
+			shape:  "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp; reads m0 exec",
+			traits: commutes, on: fromGFX8 & toGFX10},
+		{names: "P2_F16_gfx9",
+			shape: "vdst:v32 = mods0 src0:v32 " + attribute + "mods2 src2:v32 high clamp; reads exec", traits: commutes,
+			on: gfx9},
+	}}
 
 const inReg = "vdst:v32 = mods0 src0:v32 mods1 src1:v32 mods2 src2:v32 clamp "
 
-var interpolationInReg = family{prefix: "V_INTERP_", encoding: VINTERP, traits: VALU, cost: CostVALU, expand: single, rows: []row{
-	{names: "P10_F32_inreg P2_F32_inreg",
-		shape: inReg + "wait_exp; reads m0 exec mode", traits: ReadsMode, on: fromGFX11},
-	{names: "P10_F16_F32_inreg_fake16 P2_F16_F32_inreg_fake16",
-		shape: inReg + "op_sel wait_exp; reads m0 exec mode", traits: ReadsMode, on: fromGFX11},
-	{names: "P10_RTZ_F16_F32_inreg_fake16 P2_RTZ_F16_F32_inreg_fake16",
-		shape: inReg + "op_sel wait_exp; reads m0 exec", on: fromGFX11},
-}}
+var interpolationInReg = family{prefix: "V_INTERP_", encoding: VINTERP, traits: VALU, cost: CostVALU, expand: single,
+	rows: []row{
+		{names: "P10_F32_inreg P2_F32_inreg",
+			shape: inReg + "wait_exp; reads m0 exec mode", traits: ReadsMode, on: fromGFX11},
+		{names: "P10_F16_F32_inreg_fake16 P2_F16_F32_inreg_fake16",
+			shape: inReg + "op_sel wait_exp; reads m0 exec mode", traits: ReadsMode, on: fromGFX11},
+		{names: "P10_RTZ_F16_F32_inreg_fake16 P2_RTZ_F16_F32_inreg_fake16",
+			shape: inReg + "op_sel wait_exp; reads m0 exec", on: fromGFX11},
+	}}
 
 var ldsDirects = family{encoding: LDSDIR, traits: load, cost: CostLDS, expand: single, rows: []row{
 	{names: "LDS_DIRECT_LOAD", shape: "vdst:v32 = wait_vdst; reads m0 exec", on: gfx11},

@@ -23,7 +23,9 @@ func (m *Machine) DecodeWait(v int64) [3]int {
 // EncodeWait is the reverse of DecodeWait; a count beyond its field waits for nothing.
 func (m *Machine) EncodeWait(counts [3]int) int64 {
 	limits := m.DecodeWait(-1)
-	vm, exp, lgkm := min(counts[0], limits[0]), min(counts[1], limits[1]), min(counts[2], limits[2])
+	vm := min(counts[0], limits[0])
+	exp := min(counts[1], limits[1])
+	lgkm := min(counts[2], limits[2])
 	if m.Gen >= subtarget.GFX11 {
 		return int64(vm<<10 | lgkm<<4 | exp)
 	}

@@ -110,7 +110,8 @@ func TrimEnd(f *fn.Func) {
 			if mi.Op == isa.S_BRANCH {
 				continue
 			}
-			if !mi.IsPure() && mi.Op != f.M.LaneMask().MovTerm || mi.Is(target.MayLoad) || !f.I(mi).Has(isa.SALU|isa.VALU) {
+			if !mi.IsPure() && mi.Op != f.M.LaneMask().MovTerm || mi.Is(target.MayLoad) ||
+				!f.I(mi).Has(isa.SALU|isa.VALU) {
 				return
 			}
 			mi.Erase()

@@ -113,7 +113,9 @@ func exitBlock(f *fn.Func) *mir.Block {
 			}
 		}
 		none := mir.Use(isa.VGPR(0, 1)).With(mir.Undef)
-		validMask, compressed, channels := mir.Imm(1), mir.Imm(0), mir.Imm(0)
+		validMask := mir.Imm(1)
+		compressed := mir.Imm(0)
+		channels := mir.Imm(0)
 		f.EmitAt(b, nil, isa.EXP_DONE, mir.Imm(where), none, none, none, none, validMask, compressed, channels)
 	}
 	f.EmitAt(b, nil, isa.S_ENDPGM, mir.Imm(0))

@@ -64,7 +64,8 @@ func WholeQuads(f *fn.Func) {
 
 func concernsModes(f *fn.Func, mi *mir.Instr) bool {
 	switch mi.Op {
-	case isa.WQM, isa.SOFT_WQM, isa.STRICT_WQM, isa.STRICT_WWM, isa.V_SET_INACTIVE_B32, isa.SI_PS_LIVE, isa.SI_LIVE_MASK,
+	case isa.WQM, isa.SOFT_WQM, isa.STRICT_WQM, isa.STRICT_WWM, isa.V_SET_INACTIVE_B32, isa.SI_PS_LIVE,
+		isa.SI_LIVE_MASK,
 		isa.SI_INIT_EXEC, isa.SI_INIT_EXEC_FROM_INPUT:
 		return true
 	case op.COPY:
@@ -97,7 +98,8 @@ func initializeExec(f *fn.Func) *mir.Instr {
 			} else {
 				mir.Refuse(mi)
 			}
-			f.Emit(at, isa.S_BFE_U32, mir.Def(count), *mi.Operand(0), mir.Imm(mi.Imm(1)&int64(2*f.M.WaveSize()-1)|countBits<<16))
+			f.Emit(at, isa.S_BFE_U32, mir.Def(count), *mi.Operand(0),
+				mir.Imm(mi.Imm(1)&int64(2*f.M.WaveSize()-1)|countBits<<16))
 			f.Emit(at, ops.BitField, mir.Def(ops.Exec), mir.Use(count), mir.Imm(0))
 			f.Emit(at, isa.S_CMP_EQ_U32, mir.Use(count), mir.Imm(f.M.WaveSize()))
 			start = f.Emit(at, ops.CMov, mir.Def(ops.Exec), mir.Imm(-1))

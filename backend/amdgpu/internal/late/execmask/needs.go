@@ -88,7 +88,8 @@ func (a *analysis) lanesOf(o *mir.Operand) uint32 {
 }
 
 func (a *analysis) markInput(o *mir.Operand, mode modes) {
-	if r := o.Reg(); r != target.NoReg && !o.Is(mir.Undef) && (r.IsVirtual() || !isa.Overlap(r, isa.EXEC) && r != isa.Mode) {
+	r := o.Reg()
+	if r != target.NoReg && !o.Is(mir.Undef) && (r.IsVirtual() || !isa.Overlap(r, isa.EXEC) && r != isa.Mode) {
 		mi := o.Parent()
 		a.markWriters(inflow{mi.Block(), r, a.lanesOf(o), mode}, mi.Prev())
 	}

@@ -40,6 +40,10 @@ func Finalize(f *fn.Func) {
 			alignAlone(f, mi, isa.VAddr)
 		} else if info.Operation == isa.GlobalWaveSync {
 			alignAlone(f, mi, isa.VData)
+			if !f.M.Has(subtarget.GWSAutoReplay) {
+				retryWaveSync(f, mi)
+			}
+
 		}
 		switch mi.Op {
 		case isa.S_ADD_U64_PSEUDO, isa.S_SUB_U64_PSEUDO, isa.V_ADD_U64_PSEUDO, isa.V_SUB_U64_PSEUDO:

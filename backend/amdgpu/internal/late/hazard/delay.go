@@ -99,7 +99,8 @@ func (d *delays) step(mi *mir.Instr, edit bool) {
 		})
 		d.scalarFromVALU = -1
 	}
-	if awaits := mi.Op == isa.S_WAITCNT_DEPCTR && mi.Imm(0)&^waitVectorResults == 0; awaits ||
+	awaits := mi.Op == isa.S_WAITCNT_DEPCTR && mi.Imm(0)&^waitVectorResults == 0
+	if awaits ||
 		info.Encoding >= isa.DS && (info.Encoding != isa.MIMG || d.M.Gen < subtarget.GFX12) {
 		clear(d.slots)
 	}

@@ -167,7 +167,8 @@ func overwritesMemoryOperand(mi instr) bool {
 		func(other instr) bool { return isMemory(other) && other.touches(mi.Reg(0)) },
 		func(other instr) bool {
 			return isVALU(other) || other.info.Encoding == isa.Export || drainsCounters(other) ||
-				waitsFor(other, waitVectorSources) || other.info.HasOperand(isa.WaitVSrc) && other.imm(isa.WaitVSrc) == 0
+				waitsFor(other, waitVectorSources) ||
+				other.info.HasOperand(isa.WaitVSrc) && other.imm(isa.WaitVSrc) == 0
 		})
 }
 
@@ -209,7 +210,8 @@ func forwardsAcrossExecChange(mi instr) bool {
 	}
 	return len(sources) > 1 && search(mi, state{lastWrite: unseen}, func(s *state, other instr) step {
 		if awaitsVectorResults(other) || s.lastWrite == unseen && s.place > maxSince ||
-			s.lastWrite != unseen && s.place-s.lastWrite-1 > maxBetween && (s.execChanged || s.place > maxSince+maxBetween+2) {
+			s.lastWrite != unseen && s.place-s.lastWrite-1 > maxBetween &&
+				(s.execChanged || s.place > maxSince+maxBetween+2) {
 			return ended
 		}
 		if isSALU(other) && s.lastWrite != unseen && other.Writes(isa.EXEC) {

@@ -70,7 +70,10 @@ var gaps = []gap{
 	{source: observed, on: gfx6, second: isSMEM, through: scalarInput, first: writtenBy(isVALU), states: 4},
 	{source: observed, on: gfx6, second: isScalarBufferLoad, through: scalarInput, first: writtenBy(isSALU), states: 4},
 	{source: mi200Waits, on: gfx8to9, second: isVMEM, through: scalarInput, first: writtenBy(isVALU), states: 5},
-	{source: mi200Waits, on: gfx6to9, second: isLaneAccess, through: inRole(isa.Src1), first: writtenBy(isVALU), states: 4},
+	{
+		source: mi200Waits, on: gfx6to9, second: isLaneAccess, through: inRole(isa.Src1),
+		first: writtenBy(isVALU), states: 4,
+	},
 	{source: mi200Waits, on: gfx6to9, second: is(isa.V_DIV_FMAS_F32_e64, isa.V_DIV_FMAS_F64_e64),
 		first: writing(isVALU, isa.VCC), states: 4},
 
@@ -89,8 +92,14 @@ var gaps = []gap{
 	{source: mi200Waits, on: gfx9, second: addressesWithM0, first: writing(isSALU, isa.M0), states: 1},
 
 	// A store of more than 64 bits reads its data late.
-	{source: mi200Waits, on: gfx7to9, second: either(isVALU, isAssembly), through: vectorResult, first: storesLate, states: 1},
-	{source: mi300Waits, on: gfx942, second: either(isVALU, isAssembly), through: vectorResult, first: storesLate, states: 2},
+	{
+		source: mi200Waits, on: gfx7to9, second: either(isVALU, isAssembly), through: vectorResult,
+		first: storesLate, states: 1,
+	},
+	{
+		source: mi300Waits, on: gfx942, second: either(isVALU, isAssembly), through: vectorResult,
+		first: storesLate, states: 2,
+	},
 
 	// Results that gfx942 does not forward to the next instruction.
 	{source: mi300Waits, on: gfx942, second: func(i instr) bool { return isVALU(i) && !isTrans(i) },
@@ -100,8 +109,14 @@ var gaps = []gap{
 	{source: mi300Waits, on: gfx942, second: isVALU, through: constantInput, first: writtenBy(isVALU), states: 2},
 	{source: mi300Waits, on: gfx942, second: func(i instr) bool { return isVALU(i) && i.Reads(isa.VCC) },
 		first: writing(isVALU, isa.VCC), states: 2},
-	{source: mi300Waits, on: gfx942, second: isLaneRead, through: inRole(isa.Src0), first: writtenBy(isVALU), states: 1},
-	{source: mi300Waits, on: gfx942, second: either(isLaneRead, isLaneAccess), first: writing(isVALU, isa.EXEC), states: 4},
+	{
+		source: mi300Waits, on: gfx942, second: isLaneRead, through: inRole(isa.Src0),
+		first: writtenBy(isVALU), states: 1,
+	},
+	{
+		source: mi300Waits, on: gfx942, second: either(isLaneRead, isLaneAccess),
+		first: writing(isVALU, isa.EXEC), states: 4,
+	},
 	{source: observed, on: gfx950, second: isPermute, through: vgprInput, first: writtenBy(isVALU), states: 2},
 	{source: observed, on: gfx950, second: isPermute, first: writing(isCompareToExec, isa.EXEC), states: 4},
 

@@ -55,7 +55,10 @@ func addsOperand(first instr, u use) bool {
 
 var matrixGaps = []gap{
 	// gfx908, whose sums are in accumulator registers only.
-	{source: observed, on: gfx908, second: feedsAccumulators, first: writing(either(isVALU, isAssembly), isa.EXEC), states: 4},
+	{
+		source: observed, on: gfx908, second: feedsAccumulators, first: writing(either(isVALU, isAssembly), isa.EXEC),
+		states: 4,
+	},
 	{source: observed, on: gfx908, second: feedsAccumulators, through: vgprInput,
 		first: writtenBy(either(isVALU, isAssembly)), states: 2},
 	{source: observed, on: gfx908, second: isMFMA, through: addendInput, first: writesOtherTuple, states: 2},
@@ -66,12 +69,18 @@ var matrixGaps = []gap{
 		states: 15, statesAfter: passesPlus(-1)},
 	{source: observed, on: gfx908, second: isAccumulatorWrite, through: vectorResult, first: addsOperand,
 		states: 13, statesAfter: passesPlus(-3)},
-	{source: observed, on: gfx908, second: isMFMA, through: addendInput, first: writtenBy(isAccumulatorWrite), states: 1},
+	{
+		source: observed, on: gfx908, second: isMFMA, through: addendInput,
+		first: writtenBy(isAccumulatorWrite), states: 1,
+	},
 	{source: observed, on: gfx908, second: either(isMFMA, isAccumulatorRead), through: factorInput,
 		first: writtenBy(isAccumulatorWrite), states: 3},
 	{source: observed, on: gfx908, second: isAccumulatorWrite, through: vectorResult,
 		first: writtenBy(isAccumulatorWrite), states: 3},
-	{source: observed, on: gfx908, second: isMemory, through: vgprInput, first: writtenBy(isAccumulatorRead), states: 2},
+	{
+		source: observed, on: gfx908, second: isMemory, through: vgprInput,
+		first: writtenBy(isAccumulatorRead), states: 2,
+	},
 	{source: observed, on: gfx908, second: isMemory, through: vgprInput,
 		first: behindWriter(either(isAccumulatorRead, isAccumulatorWrite)), states: 1},
 

@@ -14,7 +14,8 @@ import (
 )
 
 // sgprState follows GFX12's flaw, as observed with llc 21.1.8: once a vector instruction has read a pair of scalar
-// registers, later writes to the pair are not interlocked. A run of ds_nop, a cull, makes the hardware forget the pairs.
+// registers, later writes to the pair are not interlocked. A run of ds_nop, a cull, makes the hardware forget the
+// pairs.
 type sgprState struct {
 	// watched has the first slot of each such pair; the others have the registers with writes in flight.
 	watched, bySALU, byVALU live.Set
@@ -79,7 +80,9 @@ func WaitForSGPRs(f *fn.Func) {
 		incoming[f.Blocks[0].Number].watchAll()
 	}
 	solve(f, func(b *mir.Block, edit bool) (changed bool) {
-		w.sgprState, w.edit, w.nops = incoming[b.Number], edit, 0
+		w.sgprState = incoming[b.Number]
+		w.edit = edit
+		w.nops = 0
 		for mi := range b.Instrs() {
 			if !fn.IsSecondHalf(mi) && !mi.Is(target.Meta) {
 				w.step(mi)

@@ -195,7 +195,8 @@ func (a *access) bypassCaches(s scope, loads, stores bool) {
 	}
 }
 
-// wait inserts the waits for earlier loads or stores to be seen in the scope. They are soft: si-insert-waitcnts drops the needless.
+// wait inserts the waits for earlier loads or stores to be seen in the scope. They are soft: si-insert-waitcnts drops
+// the needless.
 func (a *access) wait(kinds memories, loads, stores, onlyAtomics bool) {
 	vector := kinds&(global|private) != 0 && a.spansCaches(a.scope)
 	if a.M.Has(subtarget.TgSplit) { // a split work-group has no LDS
@@ -277,7 +278,8 @@ func fencedMemories(fence *mir.Instr) (named memories) {
 		return orderable
 	}
 	for _, tag := range append([]ir.Metadata{fence.Notes.MMRA}, fence.Notes.MMRA.Ops...) {
-		if pair, ok := tag.(*ir.MDNode); ok && len(pair.Ops) == 2 && pair.Ops[0] == ir.MDString("amdgpu-synchronize-as") {
+		pair, ok := tag.(*ir.MDNode)
+		if ok && len(pair.Ops) == 2 && pair.Ops[0] == ir.MDString("amdgpu-synchronize-as") {
 			name, _ := pair.Ops[1].(ir.MDString)
 			named |= memoriesByName[name]
 		}

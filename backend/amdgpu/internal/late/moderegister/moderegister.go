@@ -57,7 +57,8 @@ func Run(f *fn.Func) {
 	unusual := false
 	for mi := range f.Instrs() {
 		want, _ := wanted(f, mi)
-		unusual = unusual || want != toNearest || conversions[mi.Op] != op.Invalid || f.I(mi).Operation == isa.SetRegister
+		unusual = unusual || want != toNearest || conversions[mi.Op] != op.Invalid ||
+			f.I(mi).Operation == isa.SetRegister
 	}
 	if !unusual || f.IR.Attrs.Has("strictfp") {
 		return

@@ -159,6 +159,9 @@ func regions(f *fn.Func) (list []region) {
 
 // AfterAllocation schedules for latency alone, and around hazards.
 func AfterAllocation(f *fn.Func) {
+	if f.M.CPU == "generic" || f.M.CPU == "generic-hsa" {
+		return // they have no model of the pipeline
+	}
 	g, hazards := newGraph(f), hazard.GapsFor(f)
 	defer spareGraphs.Put(g)
 	for _, r := range regions(f) {

@@ -150,7 +150,9 @@ func (in *inserter) loopBehind(b *mir.Block) *flow.Cycle {
 	header := b.Succs[0]
 	loop := in.cycles.Of(header.Number)
 	if loop == nil || loop.Irreducible || loop.Header != header.Number || loop.Contains(b.Number) ||
-		slices.ContainsFunc(header.Preds, func(pred *mir.Block) bool { return pred != b && !loop.Contains(pred.Number) }) {
+		slices.ContainsFunc(header.Preds, func(pred *mir.Block) bool {
+			return pred != b && !loop.Contains(pred.Number)
+		}) {
 		return nil
 	}
 	return loop

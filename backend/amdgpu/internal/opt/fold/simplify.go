@@ -21,7 +21,8 @@ var (
 	not bitwise = func(a, _ uint32) uint32 { return ^a }
 
 	bitwiseOperations = map[op.Code]bitwise{
-		isa.V_AND_B32_e64: and, isa.S_AND_B32: and, isa.V_OR_B32_e64: or, isa.S_OR_B32: or, isa.V_XOR_B32_e64: xor, isa.S_XOR_B32: xor,
+		isa.V_AND_B32_e64: and, isa.S_AND_B32: and, isa.V_OR_B32_e64: or, isa.S_OR_B32: or, isa.V_XOR_B32_e64: xor,
+		isa.S_XOR_B32:     xor,
 		isa.V_NOT_B32_e64: not, isa.S_NOT_B32: not,
 		isa.S_XNOR_B32:        func(a, b uint32) uint32 { return ^(a ^ b) },
 		isa.S_NAND_B32:        func(a, b uint32) uint32 { return ^(a & b) },

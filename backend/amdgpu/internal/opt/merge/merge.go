@@ -159,7 +159,8 @@ func pairFor(low, high *access) (op.Code, [2]int64) {
 		{isa.AtPair, size},
 	} {
 		if low.offset%mode.stride == 0 && high.offset%mode.stride == 0 && high.offset/mode.stride <= maxOffset {
-			return low.kind.WithAddressing(mode.addressing), [2]int64{low.offset / mode.stride, high.offset / mode.stride}
+			return low.kind.WithAddressing(mode.addressing),
+				[2]int64{low.offset / mode.stride, high.offset / mode.stride}
 		}
 	}
 	return op.Invalid, [2]int64{}

@@ -115,6 +115,7 @@ func (t *tables) calls() {
 		in.FlatAtomicFminNum, in.FlatAtomicFmaxNum, in.AtomicCondSubU32, in.GlobalAtomicOrderedAddB64,
 		in.GlobalLoadTrB64,
 		in.GlobalLoadTrB128, in.DSAddGsRegRtn, in.DSSubGsRegRtn, in.DSBVHStackRtn)
+	t.call(taking(fromFirstLane, fromFirstLane), in.SPrefetchData)
 	t.call(giving(inVGPR).from(fromFirstLane, inVGPR), in.DSOrderedAdd, in.DSOrderedSwap)
 	t.call(giving(inVGPR).from(fromFirstLane), in.DSAppend, in.DSConsume)
 	t.call(taking(inVGPR, fromFirstLane), in.DSGWSInit, in.DSGWSBarrier, in.DSGWSSemaBr, in.GlobalLoadLDS, in.LoadToLDS)
