@@ -37,6 +37,10 @@ func sample(f *fn.Func, code op.Code) *mir.Instr {
 			o = mir.Imm(0xfffe)
 		case desc.Class != nil:
 			o = mir.Use(registerIn(f.M, desc.Class, next))
+		case desc.Role == isa.CBSZ && info.Matrix.Mixed: // the number of a format as wide as the factor
+			o = mir.Imm((256 - info.Operands[info.At(isa.Src0)].Class.Bits) / 32)
+		case desc.Role == isa.BLGP && info.Matrix.Mixed:
+			o = mir.Imm((256 - info.Operands[info.At(isa.Src1)].Class.Bits) / 32)
 		case desc.Role == isa.CPol && info.Varies(isa.Returning):
 			o = mir.Imm(isa.CPolGLC)
 		case desc.Role == isa.DPPCtrl, desc.Role == isa.DMask, desc.Role == isa.Imm && info.Types[i] != isa.NoType:

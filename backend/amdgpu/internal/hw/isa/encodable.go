@@ -69,6 +69,8 @@ func (m *Machine) encodesMemory(info *Info) bool {
 		info.Addressing == AtSGPRImm && m.Gen < subtarget.GFX9,
 		info.Addressing == AtSGPR && m.Gen >= subtarget.GFX12:
 		return false
+	case info.Varies(Transposed):
+		return info.Varies(ForWave64) == (m.WaveSize() == 64)
 	case info.Varies(ToLDS) && info.Encoding == Scratch:
 		return info.Data.Bits <= 32
 	case info.Operation == AtomicCmpSwap && info.Data.IsFloat() &&
