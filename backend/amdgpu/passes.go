@@ -20,6 +20,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/sched"
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/waitcnt"
 	"github.com/litrun/litrun/backend/amdgpu/internal/opt"
+	"github.com/litrun/litrun/backend/amdgpu/internal/opt/dpp"
 	"github.com/litrun/litrun/backend/amdgpu/internal/opt/fold"
 	"github.com/litrun/litrun/backend/amdgpu/internal/opt/merge"
 	"github.com/litrun/litrun/backend/amdgpu/internal/opt/sdwa"
@@ -82,6 +83,7 @@ var passes = []pass.Pass{
 	optimization("peephole-opt", fold.Peephole),
 	optimization("dead-mi-elimination", opt.RemoveDead),
 	optimization("si-fold-operands", fold.Operands),
+	optimization("gcn-dpp-combine", dpp.Combine),
 	optimization("si-load-store-opt", merge.LoadsAndStores),
 	optimization("si-peephole-sdwa", sdwa.Peephole),
 	optimization("early-machinelicm", opt.Hoist),

@@ -13,7 +13,7 @@ type Switches struct {
 	LowerModuleLDS                 bool
 	NewLegality                    bool
 	NewRegBankSelect               bool
-	DelayALU, VOPD                 bool
+	DelayALU, CombineDPP, VOPD     bool
 	VGPRIndexMode                  bool
 	// NopPadding is the least wait states before any instruction; MFMAPadding the percentage of an MFMA's time that is
 	// filled with no-ops before the next.
@@ -58,7 +58,7 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 		"accepted; 16-bit operations are widened with the choice of banks")
 	fs.Bool("amdgpu-bypass-slow-div", false, "accepted; wide divisions have no short cut for small values")
 	fs.Bool("schedmodel", true, "accepted; there is one model of latencies")
-	fs.Bool("amdgpu-dpp-combine", false, "accepted; DPP moves are not folded")
+	fs.BoolVar(&s.CombineDPP, "amdgpu-dpp-combine", true, "fold DPP moves into their users")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
 	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")
 	fs.IntVar(&s.NopPadding, "amdgpu-snop-padding", 0, "put at least `n` wait states before every instruction")

@@ -48,8 +48,8 @@ var (
 	}
 )
 
-// reduce folds the upper half of the lanes onto the lower until one is left, if their number is a power of two. Sums and
-// products of floats start from their first argument and go in order, unless they may be reassociated.
+// reduce folds the upper half of the lanes onto the lower until one is left, if their number is a power of two. Sums
+// and products of floats start from their first argument and go in order, unless they may be reassociated.
 func reduce(b *ir.Builder, operation string, args []ir.Value) ir.Value {
 	combine := func(x, y ir.Value) ir.Value { return b.Intrinsic(reducingIntrinsics[operation], x, y) }
 	if op, ok := reducingOperators[operation]; ok {

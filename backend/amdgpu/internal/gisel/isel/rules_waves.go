@@ -80,13 +80,13 @@ func onMask(narrow, wide op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
 		code, bits := narrow, mi.Type(2).Bits()
 		if bits == 1 {
-			bits = int(s.m.WaveSize())
+			bits = s.m.WaveSize()
 		}
 		if bits == 64 {
 			code = wide
 		}
 		s.replace(mi, code, 0, mir.Uses(mi.Reg(2)))
-		return mi.Type(0) != mir.S1 || bits == int(s.m.WaveSize())
+		return mi.Type(0) != mir.S1 || bits == s.m.WaveSize()
 	}
 }
 
@@ -152,7 +152,8 @@ func (s *selector) bufferToLDS(mi *mir.Instr) bool {
 func (s *selector) globalToLDS(mi *mir.Instr) bool {
 	s.setM0(mi.Reg(2))
 	form := isa.Form{Encoding: isa.Global, Addressing: isa.AtSAddr}
-	base, vector := s.f.Source(mi.Reg(1)), target.NoReg
+	base := s.f.Source(mi.Reg(1))
+	var vector mir.Reg
 	switch add := s.f.SourceBy(op.G_PTR_ADD, base); {
 	case s.scalar(base):
 		vector = s.vectorConstant(0)

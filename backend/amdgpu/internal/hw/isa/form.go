@@ -75,8 +75,6 @@ const (
 	Wait
 	Invalidate
 	Prefetch
-
-	numOperations
 )
 
 // IsAtomic reports whether the operation reads and writes memory in one step.

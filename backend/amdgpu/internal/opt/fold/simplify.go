@@ -1,42 +1,58 @@
 package fold
 
 import (
-	"math"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/apint"
+	"github.com/litrun/litrun/backend/internal/constfold"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// A bitwise operation is known by what it computes.
-type bitwise func(a, b uint32) uint32
+// bitwise tells what an instruction computes: a generic operation, with some inversions, or with its inputs swapped.
+type bitwise struct {
+	generic                        op.Code
+	notSecond, notResult, reversed bool
+}
 
-var (
-	and bitwise = func(a, b uint32) uint32 { return a & b }
-	or  bitwise = func(a, b uint32) uint32 { return a | b }
-	xor bitwise = func(a, b uint32) uint32 { return a ^ b }
-	not bitwise = func(a, _ uint32) uint32 { return ^a }
+var bitwiseOperations = map[op.Code]bitwise{
+	isa.S_AND_B32: {generic: op.G_AND}, isa.V_AND_B32_e64: {generic: op.G_AND},
+	isa.S_OR_B32: {generic: op.G_OR}, isa.V_OR_B32_e64: {generic: op.G_OR},
+	isa.S_XOR_B32: {generic: op.G_XOR}, isa.V_XOR_B32_e64: {generic: op.G_XOR},
 
-	bitwiseOperations = map[op.Code]bitwise{
-		isa.V_AND_B32_e64: and, isa.S_AND_B32: and, isa.V_OR_B32_e64: or, isa.S_OR_B32: or, isa.V_XOR_B32_e64: xor,
-		isa.S_XOR_B32:     xor,
-		isa.V_NOT_B32_e64: not, isa.S_NOT_B32: not,
-		isa.S_XNOR_B32:        func(a, b uint32) uint32 { return ^(a ^ b) },
-		isa.S_NAND_B32:        func(a, b uint32) uint32 { return ^(a & b) },
-		isa.S_NOR_B32:         func(a, b uint32) uint32 { return ^(a | b) },
-		isa.S_ANDN2_B32:       func(a, b uint32) uint32 { return a &^ b },
-		isa.S_ORN2_B32:        func(a, b uint32) uint32 { return a | ^b },
-		isa.S_LSHL_B32:        func(a, b uint32) uint32 { return a << (b & 31) },
-		isa.S_LSHR_B32:        func(a, b uint32) uint32 { return a >> (b & 31) },
-		isa.S_ASHR_I32:        func(a, b uint32) uint32 { return uint32(int32(a) >> (b & 31)) },
-		isa.V_LSHLREV_B32_e64: func(a, b uint32) uint32 { return b << (a & 31) },
-		isa.V_LSHRREV_B32_e64: func(a, b uint32) uint32 { return b >> (a & 31) },
-		isa.V_ASHRREV_I32_e64: func(a, b uint32) uint32 { return uint32(int32(b) >> (a & 31)) },
+	// The one input of a "not" is taken twice.
+	isa.S_NOT_B32:     {generic: op.G_AND, notResult: true},
+	isa.V_NOT_B32_e64: {generic: op.G_AND, notResult: true},
+	isa.S_NAND_B32:    {generic: op.G_AND, notResult: true},
+	isa.S_NOR_B32:     {generic: op.G_OR, notResult: true},
+	isa.S_XNOR_B32:    {generic: op.G_XOR, notResult: true},
+	isa.S_ANDN2_B32:   {generic: op.G_AND, notSecond: true},
+	isa.S_ORN2_B32:    {generic: op.G_OR, notSecond: true},
+
+	isa.S_LSHL_B32: {generic: op.G_SHL}, isa.V_LSHLREV_B32_e64: {generic: op.G_SHL, reversed: true},
+	isa.S_LSHR_B32: {generic: op.G_LSHR}, isa.V_LSHRREV_B32_e64: {generic: op.G_LSHR, reversed: true},
+	isa.S_ASHR_I32: {generic: op.G_ASHR}, isa.V_ASHRREV_I32_e64: {generic: op.G_ASHR, reversed: true},
+}
+
+func (w bitwise) compute(a, b int64) int32 {
+	if w.reversed {
+		a, b = b, a
 	}
-)
+	if w.notSecond {
+		b = ^b
+	}
+	if w.generic == op.G_SHL || w.generic == op.G_LSHR || w.generic == op.G_ASHR {
+		b &= 31
+	}
+	result, _ := constfold.Binary(w.generic, apint.New(32, a), apint.New(32, b))
+	if w.notResult {
+		return ^int32(result.Int64())
+	}
+	return int32(result.Int64())
+}
 
 // symmetric are the operations that one constant input, on either side, can decide.
 var symmetric = []op.Code{
@@ -58,16 +74,16 @@ func becomeMove(f *fn.Func, mi *mir.Instr, v mir.Operand) {
 // evaluate turns a bitwise operation into a move, if its constant inputs decide it or leave the other as it is.
 func evaluate(f *fn.Func, mi *mir.Instr) {
 	info := f.I(mi)
-	compute := bitwiseOperations[info.Root]
+	operation, known := bitwiseOperations[info.Root]
 	scc := mi.DefOf(isa.SCC)
-	if compute == nil || scc != nil && !scc.Is(mir.Dead) || info.Encoding == isa.SDWA || info.Encoding == isa.DPP {
+	if !known || scc != nil && !scc.Is(mir.Dead) || info.Encoding == isa.SDWA || info.Encoding == isa.DPP {
 		return
 	}
 	x, y := mi.Operand(1), mi.Operand(mi.NumExplicit()-1)
 	a, knowA := f.ConstantIn(x)
 	b, knowB := f.ConstantIn(y)
 	if knowA && knowB {
-		becomeMove(f, mi, mir.Imm(int32(compute(uint32(a), uint32(b)))))
+		becomeMove(f, mi, mir.Imm(operation.compute(a, b)))
 		return
 	}
 	if knowA {
@@ -76,10 +92,10 @@ func evaluate(f *fn.Func, mi *mir.Instr) {
 	if !knowA && !knowB || !slices.Contains(symmetric, info.Root) {
 		return
 	}
-	switch ofZeros, ofOnes := compute(0, uint32(b)), compute(math.MaxUint32, uint32(b)); {
+	switch ofZeros, ofOnes := operation.compute(0, b), operation.compute(-1, b); {
 	case ofZeros == ofOnes:
-		becomeMove(f, mi, mir.Imm(int32(ofZeros)))
-	case ofZeros == 0 && ofOnes == math.MaxUint32:
+		becomeMove(f, mi, mir.Imm(ofZeros))
+	case ofZeros == 0 && ofOnes == -1:
 		becomeMove(f, mi, fn.Source(x))
 	}
 }

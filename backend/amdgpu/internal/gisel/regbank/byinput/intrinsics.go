@@ -91,7 +91,8 @@ func (t *tables) calls() {
 		in.KernargSegmentPtr, in.SGetpc,
 		in.SGetreg, in.SMemtime, in.SMemrealtime, in.SGetWaveidInWorkgroup, in.SSendmsgRtn, in.PopsExitingWaveID,
 		in.SBarrierSignalIsfirst, in.InitExecFromInput)
-	t.call(taking(fromFirstLane), in.SSendmsg, in.SSendmsghalt, in.SSetreg, in.STtracedata, in.SSleepVar, in.SBarrierSignalVar)
+	t.call(taking(fromFirstLane), in.SSendmsg, in.SSendmsghalt, in.SSetreg, in.STtracedata, in.SSleepVar,
+		in.SBarrierSignalVar)
 	t.call(giving(inSGPR).from(fromFirstLane), in.SGetBarrierState, in.SGetNamedBarrierState)
 	t.call(fixed(asItIs), in.SBarrier, in.SBarrierSignal, in.SBarrierWait, in.WaveBarrier, in.SchedBarrier,
 		in.SchedGroupBarrier,
@@ -120,6 +121,8 @@ func (t *tables) calls() {
 	t.call(giving(inVGPR).from(fromFirstLane), in.DSAppend, in.DSConsume)
 	t.call(taking(inVGPR, fromFirstLane), in.DSGWSInit, in.DSGWSBarrier, in.DSGWSSemaBr, in.GlobalLoadLDS, in.LoadToLDS)
 	t.call(taking(fromFirstLane), in.DSGWSSemaV, in.DSGWSSemaP, in.DSGWSSemaReleaseAll)
-	t.call(taking(fromFirstLane, fromFirstLane, asItIs, inVGPR, fromFirstLane), in.RawBufferLoadLDS, in.RawPtrBufferLoadLDS)
-	t.call(taking(fromFirstLane, fromFirstLane, asItIs, inVGPR, inVGPR, fromFirstLane), in.StructBufferLoadLDS, in.StructPtrBufferLoadLDS)
+	t.call(taking(fromFirstLane, fromFirstLane, asItIs, inVGPR, fromFirstLane), in.RawBufferLoadLDS,
+		in.RawPtrBufferLoadLDS)
+	t.call(taking(fromFirstLane, fromFirstLane, asItIs, inVGPR, inVGPR, fromFirstLane),
+		in.StructBufferLoadLDS, in.StructPtrBufferLoadLDS)
 }
