@@ -215,6 +215,10 @@ func TestJudgeMachineRules(t *testing.T) {
 			enter + ";;#ASMSTART\n;\tdef v0\n;;#ASMEND\nv_add_u32_e32 v1, 1, v0\n;;#ASMSTART\n;\tuse v1\n;;#ASMEND" +
 				leave,
 			[]string{"use v1 -> use v0"}},
+		{"a store to a poison pointer", "gfx900",
+			"define void @f(i32 %a) { %b = add i32 %a, 9 store i32 %b, ptr addrspace(1) poison ret void }",
+			enter + "v_add_u32_e32 v0, 9, v0; global_store_dword v[0:1], v0, off; s_waitcnt vmcnt(0)" + leave,
+			[]string{"9 -> 8"}},
 		{"an argument by value", "gfx900",
 			"define i32 @f(ptr addrspace(5) byval([2 x i32]) %p) { %q = getelementptr i32, ptr " +
 				"addrspace(5) %p, i32 1 " +

@@ -40,6 +40,8 @@ type Inputs struct {
 	world World
 	style style
 	float int
+	// Alignment, unless it is zero, divides the integers.
+	Alignment uint64
 	// wild has integers drawn from their whole range, whatever the style.
 	wild bool
 	// recent lets operands be equal now and then.
@@ -62,6 +64,9 @@ func (in *Inputs) Tame(tiniest bool) {
 		in.style = tiny
 	}
 }
+
+// Align makes the round's integers fit for offsets in bytes.
+func (in *Inputs) Align() { in.Alignment = 256 }
 
 // Widen lets the integers that are drawn from now on fill their types.
 func (in *Inputs) Widen() { in.wild = true }
@@ -115,6 +120,8 @@ func (in *Inputs) element(t Type) Value {
 		return Word(32, in.floatBits(mir.Half, s)<<16|in.floatBits(mir.Half, s))
 	case floatSized && (t.Kind == Float || t.Kind == Untyped && in.float != 0):
 		return Word(t.Bits, in.floatBits(mir.FloatOf(t.Bits), s))
+	case t.Bits >= 32 && t.Bits <= 64 && in.Alignment != 0:
+		return Word(t.Bits, in.integer(t.Bits, s)*in.Alignment)
 	case t.Bits <= 64:
 		return Word(t.Bits, in.integer(t.Bits, s))
 	case s == small || s == tiny:

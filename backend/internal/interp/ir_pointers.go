@@ -29,6 +29,9 @@ func (b *irBuilder) observed(r Reg, t Type) Reg {
 	return seen
 }
 
+// StoreAnywhere is the Name of a store whose pointer is the constant poison or undef.
+const StoreAnywhere = "store anywhere"
+
 // access loads or stores each member of a value.
 func (b *irBuilder) access(in *ir.Instr) {
 	pointer, t := in.Args[len(in.Args)-1], in.Ty
@@ -59,6 +62,9 @@ func (b *irBuilder) access(in *ir.Instr) {
 				value = b.stored(value, leaf, address, pointerType)
 			}
 			o.input(value, leaf)
+			if ir.IsUndef(pointer) {
+				o.Name = StoreAnywhere
+			}
 		case t.IsAggregate():
 			parts[i] = b.NewReg()
 			o.output(parts[i], leaf)

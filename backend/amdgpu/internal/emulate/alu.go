@@ -167,6 +167,17 @@ func (mode floatMode) clampFloat(f float64) float64 {
 	return max(min(f, 1), 0)
 }
 
+// propagateNaN gives the first source that is a NaN, made quiet, or else the default one.
+func (x *args) propagateNaN() uint64 {
+	l := interp.LayoutOf(x.result.format())
+	for i, v := range [...]uint64{x.a, x.b, x.c} {
+		if i < len(x.sources) && x.sources[i] == x.result && l.IsNaN(v) {
+			return v | l.Quiet
+		}
+	}
+	return l.Inf | l.Quiet
+}
+
 // compute gives the result after the output modifier and the clamp.
 func (x *args) compute(scale float64) uint64 {
 	k := x.result
@@ -181,6 +192,9 @@ func (x *args) compute(scale float64) uint64 {
 		}
 		if x.clamp {
 			f = x.mode.clampFloat(f)
+		}
+		if f != f {
+			return x.propagateNaN()
 		}
 		return x.encode(k, f)
 	}

@@ -125,6 +125,8 @@ func perLane(f func(lane int) uint64) interp.Rule {
 
 func fixed(v uint64) interp.Rule { return perLane(func(int) uint64 { return v }) }
 
+func undefined(e *interp.Element) interp.Value { return interp.Junk(e.Width).PoisonIf(true) }
+
 func inAperture(aperture uint64) interp.Rule {
 	return func(e *interp.Element) interp.Value {
 		return interp.Bool(e.A.Uint()>>32 == aperture).Unless(!e.Defined())
@@ -184,7 +186,7 @@ func (m *machine) rule(o *interp.Op, name string) interp.Rule {
 	}
 	// A kernel is given the first ID of each kind in any case.
 	if m.fn.Attrs.Has("amdgpu-no-"+strings.ReplaceAll(name, ".", "-")) && (axis != 0 || !m.isKernel()) {
-		return func(e *interp.Element) interp.Value { return interp.Junk(e.Width).PoisonIf(true) }
+		return undefined
 	}
 	switch name {
 	case "workitem.id.x", "workitem.id.y", "workitem.id.z":
@@ -198,6 +200,9 @@ func (m *machine) rule(o *interp.Op, name string) interp.Rule {
 	case "queue.ptr":
 		return fixed(queue)
 	case "kernarg.segment.ptr":
+		if m.isKernel() && m.explicitBytes == 0 {
+			return undefined // there may be no segment
+		}
 		return fixed(kernelArguments * bit(m.isKernel()))
 	case "implicitarg.ptr":
 		return fixed(m.implicitAddress())
@@ -257,6 +262,8 @@ func (m *machine) Operation(o *interp.Op) interp.Step {
 		rule = m.cast(o)
 	case o.Code == op.G_FENCE:
 		return m.fence(o)
+	case o.Name == interp.StoreAnywhere:
+		return m.storeAnywhere(o)
 	case o.Name == interp.InlineAsm:
 		return m.inlineAssembly(o)
 	case name == o.Name && !strings.HasPrefix(name, "G_"):

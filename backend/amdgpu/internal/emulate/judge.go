@@ -106,6 +106,9 @@ func (t *trial) run(ctx context.Context, s Subject) (found Finding) {
 		if g.whole && t.isKernel() && t.wholeRounds%5 != 0 || round >= interp.Rounds && found.Tried < wantedInputs {
 			in.Tame(in.IntN(3) == 0 || !g.whole && round%2 == 0)
 		}
+		if round >= interp.Rounds && round%2 == 1 && found.Tried == 0 {
+			in.Align()
+		}
 		if round == interp.Rounds && found.Tried == 0 {
 			limit *= 10
 		}
@@ -161,7 +164,7 @@ func (t *trial) try(in *interp.Inputs, g *grid, limit int) Finding {
 	}
 	// Where a function has no effect at all, it is a result that the other has none either.
 	var found Finding
-	if evidence.Fixed || !evidence.Produced && t.launched && !t.hasStores() {
+	if evidence.Fixed || t.sawStray || !evidence.Produced && t.launched && !t.hasStores() {
 		for _, w := range before {
 			found.Tried += len(w.Lanes)
 		}

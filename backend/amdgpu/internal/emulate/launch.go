@@ -51,6 +51,10 @@ type round struct {
 	drewPrivate, drewLocal bool
 	// requests has what each thread of the IR has asked of stand-ins.
 	requests map[int][]request
+	// strays has what each thread of the IR has stored to a poison pointer; sawStray says that the compiled code has
+	// stored some of it.
+	strays   map[int][]interp.Value
+	sawStray bool
 	// fenced says for each wave of the IR, at each of its barriers, whether it had released all its stores.
 	fenced map[int][]bool
 }
@@ -126,7 +130,10 @@ func (l *launch) isCallable() bool { return !l.isShader() && !l.isKernel() }
 
 // begin starts a round, and gives the memories of both programs.
 func (l *launch) begin(in *interp.Inputs, g *grid) (before, after *interp.Memory) {
-	l.round = round{seed: in.Seed, grid: g, requests: map[int][]request{}, fenced: map[int][]bool{}}
+	l.round = round{
+		seed: in.Seed, grid: g,
+		requests: map[int][]request{}, strays: map[int][]interp.Value{}, fenced: map[int][]bool{},
+	}
 	l.objects = l.objects[:l.variables]
 	before, after = interp.NewMemories(in)
 	before.Constant, after.Constant = l.symbols.constant(false), l.symbols.constant(true)

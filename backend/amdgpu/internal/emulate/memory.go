@@ -254,6 +254,10 @@ func (m *machine) store(lane int, a interp.Address, v interp.Value) {
 	if a.Space == nothingLoaded {
 		return
 	}
+	if len(m.strays) > 0 && !m.IsScratch(a) {
+		m.storeAmongStrays(lane, a, v)
+		return
+	}
 	m.checkStore(a, v.Width()/8)
 	m.w.Store(lane, a, v)
 	m.stored[a.Space] = m.w.Stamp[a.Space] + 1

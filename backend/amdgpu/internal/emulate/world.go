@@ -147,7 +147,7 @@ func (l *launch) Pointer(in *interp.Inputs, t interp.Type) interp.Value {
 	case in.IntN(8) == 0:
 		at |= 0xffffffc0 // offsets carry into the high half
 	}
-	return interp.Word(t.Bits, at)
+	return interp.Word(t.Bits, at-at%max(in.Alignment, 1))
 }
 
 // IsScratch reports whether the compiler lays out the memory at an address.
