@@ -42,8 +42,8 @@ type Inputs struct {
 	float int
 	// Alignment, unless it is zero, divides the integers.
 	Alignment uint64
-	// wild has integers drawn from their whole range, whatever the style.
-	wild bool
+	// eighths, unless it is zero, is how much of their width integers fill, whatever the style.
+	eighths int
 	// recent lets operands be equal now and then.
 	recent uint64
 }
@@ -68,8 +68,13 @@ func (in *Inputs) Tame(tiniest bool) {
 // Align makes the round's integers fit for offsets in bytes.
 func (in *Inputs) Align() { in.Alignment = 256 }
 
-// Widen lets the integers that are drawn from now on fill their types.
-func (in *Inputs) Widen() { in.wild = true }
+// Widen lets the integers that are drawn from now on fill their types, or so much of them that sums do not overflow.
+func (in *Inputs) Widen(fully bool) {
+	in.eighths = 5
+	if fully {
+		in.eighths = 8
+	}
+}
 
 // Hash mixes two numbers into one that looks random.
 func Hash(a, b uint64) uint64 {
@@ -107,8 +112,8 @@ func (in *Inputs) element(t Type) Value {
 	if s == mixed {
 		s = style(in.IntN(int(mixed)))
 	}
-	if in.wild && t.Kind == Integer {
-		s = random
+	if in.eighths != 0 && t.Kind == Integer && t.Bits <= 64 {
+		return Word(t.Bits, uint64(int64(in.Uint64())>>(64-max(t.Bits*in.eighths/8, 1))))
 	}
 	floatSized := t.Bits == 16 || t.Bits == 32 || t.Bits == 64
 	switch {

@@ -38,12 +38,21 @@ func fraction(f mir.FloatFormat, v float64) float64 {
 	return min(v-math.Floor(v), f.Decode(f.Encode(1)-1))
 }
 
+// turn applies a sine or a cosine to an angle in full turns. The result is exact at each quarter.
+func turn(f func(float64) float64, v float64) float64 {
+	result := f(2 * math.Pi * math.Mod(v, 1))
+	if v != 0 && math.Mod(v, 0.25) == 0 {
+		return float64(int(math.Round(result)))
+	}
+	return result
+}
+
 // Approximate instructions give the nearest result, which is among those that the hardware may.
 var transcendentals = map[string]func(float64) float64{
 	"RCP": func(v float64) float64 { return 1 / v }, "RSQ": func(v float64) float64 { return 1 / math.Sqrt(v) },
 	"SQRT": math.Sqrt, "EXP": math.Exp2, "LOG": interp.Log2,
-	"SIN": func(v float64) float64 { return math.Sin(2 * math.Pi * math.Mod(v, 1)) },
-	"COS": func(v float64) float64 { return math.Cos(2 * math.Pi * math.Mod(v, 1)) },
+	"SIN": func(v float64) float64 { return turn(math.Sin, v) },
+	"COS": func(v float64) float64 { return turn(math.Cos, v) },
 }
 
 func (t operations) addFloats() {

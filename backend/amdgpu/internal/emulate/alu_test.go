@@ -37,3 +37,31 @@ func TestDivisionSteps(t *testing.T) {
 		}
 	}
 }
+
+// These results are the examples and the edge cases of AMD's pseudocode for CDNA.
+func TestAgainstPseudocode(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		sources []uint64
+		want    uint64
+		carry   bool
+	}{
+		{"S_MAX_I32", []uint64{5, 5}, 5, true}, {"S_MIN_I32", []uint64{5, 5}, 5, false},
+		{"S_ABS_I32", []uint64{0x80000000}, 0x80000000, true},
+		{"S_ABSDIFF_I32", []uint64{0x80000000, 1}, 0x7fffffff, true},
+		{"S_FLBIT_I32", []uint64{0xffff3333}, 16, false}, {"S_FF0_I32_B32", []uint64{0xfffeffff}, 16, false},
+		{"S_WQM_B32", []uint64{0x1020}, 0xf0f0, true}, {"S_QUADMASK_B32", []uint64{0x1020}, 0xa, true},
+		{"S_BITREPLICATE_B64_B32", []uint64{0x80000005}, 0xc000000000000033, false},
+		{"V_FFBH_I32", []uint64{0xfffffffe}, 31, false}, {"V_LSHL_ADD_U64", []uint64{1, 9, 1}, 3, false},
+		{"V_COS_F32", []uint64{0x3e800000}, 0, false}, {"V_SIN_F32", []uint64{0xff7fffff}, 0, false},
+		{"V_SIN_F32", []uint64{0x80000000}, 0x80000000, false}, {"V_RSQ_F16", []uint64{0x8000}, 0xfc00, false},
+		{"V_FRACT_F32", []uint64{0xffc00001}, 0xffc00001, false},
+		{"V_LERP_U8", []uint64{0xff01, 0xff02, 1}, 0xff02, false}, {"V_MSAD_U8", []uint64{0x0905, 0x0007, 1}, 3, false},
+		{"V_CUBEID_F32", []uint64{0x3f800000, 0xc0000000, 0}, 0x40400000, false},
+		{"V_TRIG_PREOP_F64", []uint64{0x3ff0000000000000, 0}, 0x3fe45f306dc9c882, false},
+	} {
+		if got, carry := evaluate(c.name, false, c.sources...); got != c.want || carry != c.carry {
+			t.Errorf("%s%#x = %#x, %v; want %#x, %v", c.name, c.sources, got, carry, c.want, c.carry)
+		}
+	}
+}

@@ -59,7 +59,7 @@ func (t *trial) spellInputs(place int, uniform bool) string {
 	return strings.Join(values, ", ")
 }
 
-// spellMemory lists what was found in memory, first by one lane.
+// spellMemory lists what was found in memory by one lane, or else by the others.
 func (t *trial) spellMemory(memory *interp.Memory, lane interp.Lane) string {
 	var own, others []string
 	for _, d := range memory.Drawn {
@@ -71,7 +71,10 @@ func (t *trial) spellMemory(memory *interp.Memory, lane interp.Lane) string {
 			*to = append(*to, t.Spell(d.At)+" = "+d.Value.Spell(d.Type))
 		}
 	}
-	all := append(own, others...)
+	all := own
+	if all == nil {
+		all = others
+	}
 	if len(all) > maxDrawnShown {
 		all = append(all[:maxDrawnShown], "...")
 	}
@@ -105,7 +108,7 @@ func (t *trial) spellLanes(lanes []interp.Lane) string {
 			}
 		}
 		text += strings.Join(ranges, ",")
-		if w := t.grid.waves[number]; t.launched && (len(masks) > 1 || w.index > 0) {
+		if w := t.grid.waves[number]; t.launched && t.isKernel() && (len(masks) > 1 || w.index > 0) {
 			text += fmt.Sprintf(" of wave %d", w.index)
 			if w.group > 0 {
 				text += " of the second workgroup"

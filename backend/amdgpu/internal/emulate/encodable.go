@@ -9,7 +9,8 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 )
 
-// The limits in this file are those that llvm-mc 21.1.8 was observed to hold instructions to.
+// The limits in this file are those that llvm-mc 21.1.8 was observed to hold instructions to. The exception is a
+// buffer's offset, which it accepts beyond the twelve bits that are encoded.
 
 // checkEncoding halts if the assembler would reject an instruction, or if it names a register that the wave lacks.
 func (m *machine) checkEncoding(in *instr, e encoding) {

@@ -134,16 +134,19 @@ func (l *launch) wholeGrid(in *interp.Inputs, n int) *grid {
 		g.waves, g.whole = []gridWave{{lanes: lanes}}, true
 		return g
 	}
-	sizes := []int{l.waveSize + 8, l.waveSize}
+	sizes := []int{l.waveSize + 8, l.waveSize, l.waveSize}
 	if l.survey.barrier {
 		sizes = []int{usualGroup, usualGroup, 2 * l.waveSize, l.waveSize + 8}
 	}
 	g := l.newGrid(in, sizes[n%len(sizes)], l.survey.itemAxes)
-	// Bounds checks let more of the first workgroup through.
 	if g.items() <= 2*l.waveSize && n%2 == 1 && g.groups[0] != [3]uint64{} {
 		g.groups = append(g.groups, [3]uint64{1 + in.Uint64N(3), in.Uint64N(3), in.Uint64N(2)})
 	}
-	g.groups[0], g.large = [3]uint64{}, n%3 == 1
+	// Bounds checks let more of the first workgroup through.
+	if n%3 != 2 || len(g.groups) > 1 {
+		g.groups[0] = [3]uint64{}
+	}
+	g.large = n%3 == 1
 	g.fill(l.waveSize)
 	return g
 }

@@ -16,8 +16,9 @@ const (
 	stepLimit, expansion = 5000, 500
 	// A function gets further rounds, up to maxRounds, while it has few inputs with defined results or is cheap to run.
 	maxRounds, wantedInputs, cheapWork = 2 * interp.Rounds, 32, 2400
-	// Work is instructions times lanes. Rounds of whole waves stop at the first bound, and all at the second.
-	wholeWork, allWork = 1_500_000, 3_000_000
+	// Work is instructions times lanes. Rounds of whole waves and the others each stop at this much, or at three times
+	// as much while none of them has had a result.
+	enoughWork = 1_500_000
 	// A function whose lanes matter gets whole waves in one of so many rounds.
 	wholeEvery = 4
 )
@@ -45,7 +46,7 @@ type trial struct {
 	inputs        []input
 	// draw chooses the inputs of a round, and puts into memory those that go there.
 	draw func(*interp.Inputs, *interp.Memory)
-	// work counts instructions times lanes, and wholeRounds the rounds that have launched whole waves.
+	// work counts the instructions times lanes of the round, and wholeRounds the rounds that have launched whole waves.
 	work, wholeRounds int
 }
 
@@ -81,46 +82,41 @@ func Judge(ctx context.Context, s Subject) (found Finding) {
 	return found
 }
 
-func (t *trial) goesOn(round, rounds, tried int) bool {
-	switch {
-	case rounds > 0:
-		return round < rounds
-	case tried == 0:
-		return round < maxRounds && t.work < 3*allWork
-	case round >= interp.Rounds:
-		return round < maxRounds && t.work < allWork && (tried < wantedInputs || t.work < cheapWork)
+// effort is what the rounds of one kind have cost and shown.
+type effort struct{ work, tried int }
+
+func (e effort) isSpent() bool { return e.work > 3*enoughWork || e.work > enoughWork && e.tried > 0 }
+
+// goesOn reports whether a function gets another round, if the caller has not said how many.
+func goesOn(round int, sparse effort, tried int) bool {
+	if round < interp.Rounds {
+		return !sparse.isSpent()
 	}
-	return t.work < allWork
+	return round < maxRounds && !sparse.isSpent() && (tried < wantedInputs || sparse.work < cheapWork)
 }
 
 func (t *trial) run(ctx context.Context, s Subject) (found Finding) {
-	reasons, limit := map[string]int{}, stepLimit+4*t.survey.instructions
-	for round := 0; t.goesOn(round, s.Rounds, found.Tried) && ctx.Err() == nil; round++ {
+	var sparse, whole effort
+	reasons := map[string]int{}
+	for round := 0; ctx.Err() == nil; round++ {
+		if s.Rounds > 0 && round == s.Rounds || s.Rounds <= 0 && !goesOn(round, sparse, found.Tried) {
+			break
+		}
 		in := interp.NewInputs(t.launch, s.Seed, round)
-		g := t.sparseGrid(in)
-		if t.needsWholeWaves() && round%wholeEvery == 0 && (t.work < wholeWork || found.Tried == 0 || s.Rounds > 0) {
-			g = t.wholeGrid(in, t.wholeRounds)
+		g, spent := t.sparseGrid(in), &sparse
+		if t.needsWholeWaves() && round%wholeEvery == 0 && (!whole.isSpent() || s.Rounds > 0) {
+			g, spent = t.wholeGrid(in, t.wholeRounds), &whole
 			t.wholeRounds++
 		}
-		// One lane in hundreds is enough to make a launch endless or undefined.
-		if g.whole && t.isKernel() && t.wholeRounds%5 != 0 || round >= interp.Rounds && found.Tried < wantedInputs {
-			in.Tame(in.IntN(3) == 0 || !g.whole && round%2 == 0)
-		}
-		if round >= interp.Rounds && round%2 == 1 && found.Tried == 0 {
-			in.Align()
-		}
-		if round == interp.Rounds && found.Tried == 0 {
-			limit *= 10
-		}
-		o := t.try(in, g, limit)
-		switch {
-		case o.After != "":
+		t.work = 0
+		o := t.try(in, g, t.ease(in, g, round, found.Tried))
+		spent.work, spent.tried = spent.work+t.work, spent.tried+o.Tried
+		if o.After != "" {
 			o.Tried = found.Tried
 			return o
-		case o.Tried == 0:
-			reasons[cmp.Or(o.Reason, "no result is defined")]++
 		}
 		found.Tried += o.Tried
+		reasons[cmp.Or(o.Reason, "no result is defined")]++
 	}
 	if found.Tried == 0 {
 		found.Reason = "it was cut short"
@@ -133,12 +129,34 @@ func (t *trial) run(ctx context.Context, s Subject) (found Finding) {
 	return found
 }
 
+// ease makes the inputs mild where others would show nothing, and gives the round's limit of steps.
+func (t *trial) ease(in *interp.Inputs, g *grid, round, tried int) (limit int) {
+	limit = stepLimit + 4*t.survey.instructions
+	switch {
+	case g.whole && t.isKernel() && t.wholeRounds%5 != 0:
+		// One lane in hundreds is enough to make a launch endless or undefined.
+		in.Tame(in.IntN(3) == 0)
+		if !g.large {
+			limit *= 2
+		}
+	case round >= interp.Rounds && tried < wantedInputs:
+		in.Tame(round%2 == 0 || in.IntN(3) == 0)
+	}
+	if round >= interp.Rounds && tried == 0 {
+		limit *= 10
+		if round%2 == 1 {
+			in.Align()
+		}
+	}
+	return limit
+}
+
 // try runs one round. It halts at what cannot be executed.
 func (t *trial) try(in *interp.Inputs, g *grid, limit int) Finding {
 	memoryBefore, memoryAfter := t.begin(in, g)
 	t.draw(in, memoryBefore)
 	if g.whole && t.wholeRounds%2 == 0 {
-		in.Widen() // the arguments bound the loops; data can be anything
+		in.Widen(t.wholeRounds%4 == 0) // the arguments bound the loops; data can be anything
 	}
 	backwards := t.wholeRounds%2 == 0
 	before := t.newWaves(memoryBefore, limit)

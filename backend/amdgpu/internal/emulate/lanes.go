@@ -112,7 +112,11 @@ func (m *machine) acrossLanes(o *interp.Op, name string) interp.Step {
 			return maskValue(o.Dst[0].Size(), set|before.Uint(), open|before.Undef.Uint64())
 		})
 	case "end.cf":
-		return func(w *interp.Wave) { w.Exec |= firstOf(w, o.In[0]).Uint() & w.Launched() }
+		return func(w *interp.Wave) {
+			saved := firstOf(w, o.In[0]).Uint()
+			w.Require(o.Call == nil || saved&^w.Launched() == 0, "a saved mask with lanes that never ran")
+			w.Exec |= saved & w.Launched()
+		}
 	}
 	return nil
 }

@@ -36,6 +36,12 @@ func (p *mirProgram) selected(mi *mir.Instr, f *interp.MIRFunction) *instr {
 	case in.unit == scalarALU && !info.Has(isa.SALU):
 		in.unit = vectorALU
 	}
+	if rest, ok := strings.CutPrefix(in.name, "V_CMPX_"); ok {
+		in.name, in.setsExec = "V_CMP_"+strings.TrimSuffix(rest, "_nosdst"), true
+		if p.st.Gen >= subtarget.GFX10 {
+			in.carry = physical(isa.Null)
+		}
+	}
 	if info.Encoding == isa.SDWA {
 		in.sdwa = &selections{}
 	}
