@@ -11,6 +11,9 @@ import (
 )
 
 func TestCacheGuessesEachKindOfInput(t *testing.T) {
+	if _, err := exec.LookPath("ldd"); err != nil {
+		t.Skip("needs ldd")
+	}
 	t.Setenv("LITRUN_OBSERVE", "0")
 	dir := files{
 		"config.toml":       "[environment]\nPATH = '%{suite-root}/bin:${PATH}'\nMODE = '${LITRUN_TEST_MODE}'\n",

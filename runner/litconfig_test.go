@@ -101,7 +101,8 @@ func TestLitSettings(t *testing.T) {
 		"group/a.test":        "RUN: /bin/mkdir lock && sleep 0.1 && rmdir lock\n",
 		"group/b.test":        "RUN: /bin/mkdir lock && sleep 0.1 && rmdir lock\n",
 		"regex/lit.local.cfg": `from lit.TestingConfig import SubstituteCaptures
-config.substitutions += [(r"%swap\((\w+),(?P<b>\w+)\)", SubstituteCaptures(r"\g<b>-\1")), (r"(?<![-.])\bcc\b", r"a\1$1"), ("^ *echo", "false")]
+config.substitutions += [(r"%swap\((\w+),(?P<b>\w+)\)", SubstituteCaptures(r"\g<b>-\1")),
+    (r"(?<![-.])\bcc\b", r"a\1$1"), ("^ *echo", "false")]
 `,
 		"regex/a.test":         "RUN: echo %swap(x,y) 'cc' -cc | FileCheck %s\nCHECK: y-x a\\1$1 -cc\n",
 		"custom/lit.local.cfg": "import lit.formats\nconfig.test_format = lit.formats.ExecutableTest()\n",

@@ -178,7 +178,8 @@ func TestIndexingOfWideScalarElements(t *testing.T) {
 }
 
 func TestJudgeScalarArguments(t *testing.T) {
-	const source = `define {i1, i32, i1} @f(i1 %x, i32 inreg %s, i1 inreg %y, i32 inreg %t, i32 inreg %u) "amdgpu-no-workgroup-id-y" {
+	const source = `define {i1, i32, i1} @f(i1 %x, i32 inreg %s, i1 inreg %y, i32 inreg %t,
+    i32 inreg %u) "amdgpu-no-workgroup-id-y" {
   %sum = sub i32 %t, %u
   %chosen = select i1 %x, i32 %s, i32 %sum
   %a = insertvalue {i1, i32, i1} poison, i1 %y, 0

@@ -121,6 +121,7 @@ func legalizeText(target pass.Target, src string, flags ...string) (status int, 
 	var stderr bytes.Buffer
 	args := append([]string{"-mtriple=amdgcn", "-x", "mir", "-global-isel-abort=0", "-filetype=null", "-o", "-"},
 		flags...)
+	//nolint:staticcheck // It is deprecated for callers outside the module.
 	status = backend.Run(context.Background(), target, args, ".", strings.NewReader(src), &bytes.Buffer{}, &stderr)
 	return status, stderr.String()
 }

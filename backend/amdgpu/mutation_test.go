@@ -36,7 +36,8 @@ var (
 		{
 			"dropped modifier",
 			regexp.MustCompile(
-				`( (?:clamp|(?:op_sel|op_sel_hi|neg_lo|neg_hi):\[[\d,]+\]|(?:mul|div|offset\d?):\d+)|\|\w[^|]*\||-[sv][\[\d]|sext\(\w+\))`),
+				`( (?:clamp|(?:op_sel|op_sel_hi|neg_lo|neg_hi):\[[\d,]+\]|(?:mul|div|offset\d?):\d+)` +
+					`|\|\w[^|]*\||-[sv][\[\d]|sext\(\w+\))`),
 			withoutModifier,
 		},
 		{"dropped instruction", regexp.MustCompile(`^(\t[a-z].*)`), dropped},

@@ -13,9 +13,9 @@ func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare --against LLC [flags] [PATH...]",
 		Short: "Show what two compilers do differently",
-		Long: `Compare runs the llc commands of tests on the suite's llc and on another, and ignores the CHECK lines. For each pass
-and subtarget it counts the functions that are the same, differ, are refused or fail, and the change in instructions.
-Differences do not change its exit status.`,
+		Long: `Compare runs the llc commands of tests on the suite's llc and on another, and ignores the CHECK lines.
+For each pass and subtarget it counts the functions that are the same, differ, are refused or fail, and
+the change in instructions. Differences do not change its exit status.`,
 		Example: `  litrun compare --against llc                                   the embedded backend and the real llc
   litrun compare --tool llc=new/llc --against old/llc --diff     what a patch changes`,
 		RunE: func(cmd *cobra.Command, args []string) error {

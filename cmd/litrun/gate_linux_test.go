@@ -97,6 +97,9 @@ func TestClosedOutputEndsTheRun(t *testing.T) {
 }
 
 func TestTimeoutEndsEveryProcess(t *testing.T) {
+	if _, err := exec.LookPath("setsid"); err != nil {
+		t.Skip("needs setsid")
+	}
 	cmd := litrunIn(t, map[string]string{
 		"held.test":    "RUN: sh -c 'sleep 601 & echo $! >> %pids'\n",
 		"orphan.test":  "RUN: sh -c '(sleep 602 >/dev/null 2>&1 & echo $! >> %pids); sleep 600'\n",

@@ -107,10 +107,10 @@ func (b *irBuilder) elementPointer(in *ir.Instr) {
 	}
 	for _, step := range steps {
 		index, indexType := b.number(1), Scalar(64)
-		stride := int64(step.Bytes)
+		stride := step.Bytes
 		if step.Index != nil {
 			index, indexType = b.reg(step.Index), b.typeOf(step.Index.Type())
-			stride = int64(step.Stride)
+			stride = step.Stride
 		}
 		o := &Op{In: []Reg{base, index}, Src: []Type{from, indexType}, Out: []Reg{b.reg(in)}, Dst: []Type{t}}
 		b.add(Rule(func(e *Element) Value { return b.displace(e, stride, in.Flags) }).Apply(o))

@@ -206,7 +206,8 @@ func (m *Memory) precedes(c *cell, a Address, w *Wave) bool {
 func (m *Memory) see(c *cell, a Address, w *Wave, lane int, atomic bool) content {
 	seen, own := c.content, m.stores[c.store].wave == w
 	if m.Leads() {
-		if c.raced() || !(own && c.writers>>lane&1 != 0 || atomic && c.atomic || m.precedes(c, a, w)) {
+		ordered := own && c.writers>>lane&1 != 0 || atomic && c.atomic || m.precedes(c, a, w)
+		if c.raced() || !ordered {
 			seen.undef = 0xff
 		}
 	} else if !own && !c.everAtomic && !m.precedes(c, a, w) {

@@ -43,9 +43,10 @@ func (m *machine) locator(in *instr) locator {
 		return func(lane, offset, size int) interp.Address { return m.locateInBuffer(in, lane, offset, size) }
 	}
 	space := addrspace.Flat
-	if in.unit == globalMemory {
+	switch in.unit {
+	case globalMemory:
 		space = addrspace.Global
-	} else if in.unit == scratchMemory {
+	case scratchMemory:
 		space = addrspace.Private
 	}
 	return func(lane, offset, size int) interp.Address {

@@ -32,7 +32,7 @@ func TestDivisionSteps(t *testing.T) {
 		q, _ = evaluate("V_DIV_FMAS_F32", scaled, step("V_FMA_F32", d^sign, q, n), r, q)
 		got, want := step("V_DIV_FIXUP_F32", q, b, a),
 			interp.Round(mir.Single, mir.Single.Decode(a)/mir.Single.Decode(b))
-		if l := interp.LayoutOf(mir.Single); got != want && !(l.IsNaN(got) && l.IsNaN(want)) {
+		if l := interp.LayoutOf(mir.Single); got != want && (!l.IsNaN(got) || !l.IsNaN(want)) {
 			t.Fatalf("%#x / %#x = %#x, want %#x", a, b, got, want)
 		}
 	}

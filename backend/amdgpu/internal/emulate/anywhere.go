@@ -40,9 +40,9 @@ func (m *machine) storeAmongStrays(lane int, a interp.Address, v interp.Value) {
 	led := m.w.Memory.Leader()
 	for at := 0; at < v.Width(); at += 32 {
 		part, to := v.Slice(at, min(32, v.Width()-at)), a.Plus(at/8)
-		expected := led.Stored(to, part.Width()/8) != nil
+		expected := led.Stored(to, part.Width()/8) != nil && led.Final(to, part.Width()/8).Allows(part)
 		stray, defined := m.isStray(lane, part)
-		if stray && !(expected && led.Final(to, part.Width()/8).Allows(part)) {
+		if stray && !expected {
 			m.sawStray = m.sawStray || defined
 		} else {
 			m.w.Store(lane, to, part)
