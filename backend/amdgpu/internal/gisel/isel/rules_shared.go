@@ -29,6 +29,7 @@ func (t *tables) sharedCalls() {
 	t.codeForCall((*selector).askMessage, in.SSendmsgRtn)
 	t.codeForCall((*selector).awaitExport, in.SWaitEventExportReady)
 	t.codeForCall((*selector).exportRow, in.ExpRow)
+	t.code((*selector).intersectRay, isa.G_AMDGPU_BVH_INTERSECT_RAY)
 }
 
 // asAccess gives an intrinsic the operands of a generic access, and a memory operand that only loads if it does.
@@ -109,6 +110,17 @@ func streamOut(code op.Code) rule {
 		s.emitAccess(mi, code, mi.Reg(0), []field{reg(isa.VData, mi.Reg(2)), imm(isa.Offset, mi.Imm(3))})
 		return s.m.Available(code)
 	}
+}
+
+// intersectRay selects the instruction whose number the legalizer has left as the first input.
+func (s *selector) intersectRay(mi *mir.Instr) bool {
+	if !s.f.FromIR {
+		mir.Refuse(mi) // the number would be llc's
+	}
+	code := op.Code(mi.Imm(1))
+	mi.RemoveOperand(1)
+	s.fit(become(mi, code))
+	return true
 }
 
 func (s *selector) askMessage(mi *mir.Instr) bool {

@@ -31,6 +31,8 @@ func (g gcn) memoryIntrinsic(h *helper, mi *mir.Instr) result {
 		mi.RemoveOperand(0)
 		mi.Operand(0).SetReg(resourceToDwords(h, mi.Reg(0)))
 		return edited
+	case id == intrinsic.ImageBVHIntersectRay:
+		return g.intersectRay(h, mi)
 	case id >= intrinsic.ImageBVHDualIntersectRay && id <= intrinsic.ImageBVH8IntersectRay:
 		return refuse(h, mi)
 	case intrinsic.ImageOf(id) != nil:

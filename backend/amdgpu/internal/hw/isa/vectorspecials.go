@@ -1,9 +1,11 @@
 package isa
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 const mixSources = "vdst:v32 = mods0 src0:vs32/f16,inline mods1 src1:vs32/f16,inline mods2 src2:vs32/f16,inline clamp "
@@ -220,4 +222,10 @@ func expandRayQuery(d draft, emit func(draft)) {
 	} {
 		emit(d.with(layout.suffix, rayResult+layout.address+rayDescriptor).only(layout.on))
 	}
+}
+
+// RayQuery gives the query for a node of so many bits, with its address in separate registers or in one tuple.
+func (m *Machine) RayQuery(nodeBits int, halves, separate bool) op.Code {
+	return lookup(fmt.Sprintf("IMAGE_BVH%s_INTERSECT_RAY%s_%ssa_gfx%d",
+		onlyIf(nodeBits == 64, "64"), onlyIf(halves, "_a16"), onlyIf(separate, "n"), 6+int(m.Gen-subtarget.GFX6)))
 }

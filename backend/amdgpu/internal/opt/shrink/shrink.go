@@ -29,7 +29,7 @@ func Instructions(f *fn.Func) {
 			scalarLogic(f, mi)
 		case info.Encoding == isa.SOPC && info.Has(isa.Compare):
 			scalarCompare(f, mi)
-		case info.Image != nil && allocated:
+		case info.Encoding == isa.MIMG && info.HasOperand(isa.VAddr) && allocated:
 			image(f, mi)
 		case info.Encoding != isa.VOP3:
 		case literalForms[mi.Op] != [2]op.Code{}:
@@ -219,11 +219,6 @@ var tupleEncodings = map[isa.ImageEncoding]isa.ImageEncoding{
 // image names separate address registers as one tuple if they happen to follow one another.
 func image(f *fn.Func, mi *mir.Instr) {
 	info := f.I(mi)
-	form := *info.Image
-	encoding, separate := tupleEncodings[form.Encoding]
-	if !separate {
-		return
-	}
 	first, end := info.At(isa.VAddr), info.At(isa.SRsrc)
 	start, _ := isa.Slots(mi.Reg(first))
 	next := start
@@ -234,13 +229,28 @@ func image(f *fn.Func, mi *mir.Instr) {
 		}
 		next += n
 	}
-	form.Encoding = encoding
-	if form.Opcode() == op.Invalid || next-start != form.Address {
+	code := withTuple(f, mi)
+	if code == op.Invalid || f.M.Desc(code).Operands[first].Class.Bits != 32*(next-start) {
 		return
 	}
-	mi.SetOp(form.Opcode())
-	mi.Operand(first).SetReg(isa.AtSlot(start, form.Address))
+	mi.SetOp(code)
+	mi.Operand(first).SetReg(isa.AtSlot(start, next-start))
 	for range end - first - 1 {
 		mi.RemoveOperand(first + 1)
 	}
+}
+
+// withTuple gives the twin of an image instruction that has its address in one tuple, or op.Invalid.
+func withTuple(f *fn.Func, mi *mir.Instr) op.Code {
+	info := f.I(mi)
+	if info.Operation == isa.IntersectRay {
+		return f.M.RayQuery(int(info.Data.Bits), f.ImmArg(mi, isa.A16) != 0, false)
+	}
+	form := *info.Image
+	encoding, separate := tupleEncodings[form.Encoding]
+	if !separate {
+		return op.Invalid
+	}
+	form.Encoding = encoding
+	return form.Opcode()
 }
