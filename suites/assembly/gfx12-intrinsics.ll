@@ -186,3 +186,33 @@ define amdgpu_ps void @export_row(float %a, i32 inreg %b) {
   call void @llvm.amdgcn.exp.row.f32(i32 12, i32 1, float %a, float poison, float poison, float poison, i1 true, i32 %b)
   ret void
 }
+
+define float @byte_dot_of_magnitude(i32 %a, i32 %b, float %c) {
+; CHECK-LABEL: byte_dot_of_magnitude:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_wait_loadcnt_dscnt 0x0
+; CHECK-NEXT:    s_wait_expcnt 0x0
+; CHECK-NEXT:    s_wait_samplecnt 0x0
+; CHECK-NEXT:    s_wait_bvhcnt 0x0
+; CHECK-NEXT:    s_wait_kmcnt 0x0
+; CHECK-NEXT:    v_dot4_f32_bf8_bf8 v0, v0, v1, v2 neg_hi:[0,0,1]
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %magnitude = call float @llvm.fabs.f32(float %c)
+  %r = call float @llvm.amdgcn.dot4.f32.bf8.bf8(i32 %a, i32 %b, float %magnitude)
+  ret float %r
+}
+
+define float @clamp_with_nans(float %a, float %low, float %high) {
+; CHECK-LABEL: clamp_with_nans:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_wait_loadcnt_dscnt 0x0
+; CHECK-NEXT:    s_wait_expcnt 0x0
+; CHECK-NEXT:    s_wait_samplecnt 0x0
+; CHECK-NEXT:    s_wait_bvhcnt 0x0
+; CHECK-NEXT:    s_wait_kmcnt 0x0
+; CHECK-NEXT:    v_maximumminimum_f32 v0, v0, v1, v2
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %above = call float @llvm.maximum.f32(float %a, float %low)
+  %r = call float @llvm.minimum.f32(float %above, float %high)
+  ret float %r
+}

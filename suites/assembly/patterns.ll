@@ -141,3 +141,31 @@ define half @round_upward(float %x) {
   %r = call half @llvm.fptrunc.round.f16.f32(float %x, metadata !"round.upward")
   ret half %r
 }
+
+define i16 @lanes_fold_as_vectors(<4 x i16> %v) {
+; CHECK-LABEL: lanes_fold_as_vectors:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_pk_max_i16 v0, v0, v1
+; CHECK-NEXT:    v_lshrrev_b32_e32 v1, 16, v0
+; CHECK-NEXT:    v_pk_max_i16 v0, v0, v1
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call i16 @llvm.vector.reduce.smax.v4i16(<4 x i16> %v)
+  ret i16 %r
+}
+
+define float @neighbours_first(<4 x float> %v) {
+; CHECK-LABEL: neighbours_first:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_max_f32_e32 v0, v0, v0
+; CHECK-NEXT:    v_max_f32_e32 v1, v1, v1
+; CHECK-NEXT:    v_max_f32_e32 v0, v0, v1
+; CHECK-NEXT:    v_max_f32_e32 v1, v2, v2
+; CHECK-NEXT:    v_max_f32_e32 v2, v3, v3
+; CHECK-NEXT:    v_max_f32_e32 v1, v1, v2
+; CHECK-NEXT:    v_max_f32_e32 v0, v0, v1
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call float @llvm.vector.reduce.fmax.v4f32(<4 x float> %v)
+  ret float %r
+}

@@ -113,7 +113,8 @@ func (p *printer) source(i int, role target.Role) {
 func (p *printer) bitList(name string, bit int64, usual bool, extra ...bool) {
 	var bits []bool
 	for i := range target.Role(3) {
-		if p.info.HasOperand(isa.Src0Mods+i) && !p.info.Operands[p.info.At(isa.Src0+i)].Tied || p.info.Has(isa.Matrix) {
+		if p.info.HasOperand(isa.Src0Mods+i) && !p.info.Operands[p.info.At(isa.Src0+i)].Tied ||
+			p.info.Has(isa.Matrix) || p.info.Encoding == isa.VOP3P && p.info.Has(isa.Dot) {
 			bits = append(bits, p.imm(isa.Src0Mods+i)&bit != 0)
 		}
 	}

@@ -88,7 +88,7 @@ func (a *arithmetic) divideFloats(in *ir.Instr) ir.Value {
 }
 
 func (a *arithmetic) frexp(b *ir.Builder, x ir.Value) (fraction, exponent ir.Value) {
-	pair := b.Call("llvm.frexp.f32.i32", b.StructType(false, ir.Float, ir.I32), x)
+	pair := b.With(0).Call("llvm.frexp.f32.i32", b.StructType(false, ir.Float, ir.I32), x)
 	fraction = b.Member(pair, 0)
 	if a.Func.M.Has(subtarget.FractBug) {
 		// The mending of an infinity's exponent is needless here.

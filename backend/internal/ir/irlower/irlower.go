@@ -48,8 +48,9 @@ var (
 	}
 )
 
-// reduce folds the upper half of the lanes onto the lower until one is left, if their number is a power of two. Sums
-// and products of floats start from their first argument and go in order, unless they may be reassociated.
+// reduce combines the lanes of a vector in the order that llc does. If their number is a power of two, it folds the
+// upper half onto the lower until one is left; or neighbours, for the extremes of floats that may be NaNs. Sums and
+// products of floats start from their first argument and go in order, unless they may be reassociated.
 func reduce(b *ir.Builder, operation string, args []ir.Value) ir.Value {
 	combine := func(x, y ir.Value) ir.Value { return b.Intrinsic(reducingIntrinsics[operation], x, y) }
 	if op, ok := reducingOperators[operation]; ok {
@@ -58,16 +59,28 @@ func reduce(b *ir.Builder, operation string, args []ir.Value) ir.Value {
 		return nil
 	}
 	vector := args[len(args)-1]
-	lanes := make([]ir.Value, vector.Type().Len)
+	n := vector.Type().Len
+	inTree := n&(n-1) == 0 && (len(args) == 1 || b.Flags.Has(ir.Reassoc))
+	byNeighbours := len(args) == 1 && strings.HasPrefix(operation, "f") &&
+		(strings.HasSuffix(operation, "imum") || !b.Flags.Has(ir.NNaN))
+	for ; inTree && !byNeighbours && n > 1; n /= 2 {
+		upper := slices.Repeat([]int{-1}, vector.Type().Len)
+		for i := range n / 2 {
+			upper[i] = n/2 + i
+		}
+		vector = combine(vector, b.Add(&ir.Instr{
+			Op: ir.OpShuffleVector, Ty: vector.Type(), Args: []ir.Value{vector, b.Poison(vector.Type())}, Indices: upper,
+		}))
+	}
+	lanes := make([]ir.Value, n)
 	for i := range lanes {
 		lanes[i] = b.With(0).Lane(vector, i)
 	}
-	for (len(args) == 1 || b.Flags.Has(ir.Reassoc)) && len(lanes) > 1 && len(lanes)&(len(lanes)-1) == 0 {
-		kept := len(lanes) / 2
-		for i, upper := range lanes[kept:] {
-			lanes[i] = combine(lanes[i], upper)
+	for ; inTree && n > 1; n /= 2 {
+		for i := range n / 2 {
+			lanes[i] = combine(lanes[2*i], lanes[2*i+1])
 		}
-		lanes = lanes[:kept]
+		lanes = lanes[:n/2]
 	}
 	lanes = slices.Concat(args[:len(args)-1], lanes)
 	result := lanes[0]

@@ -20,7 +20,7 @@ func ReserveRegisters(f *fn.Func) {
 	if isRealigned(f) {
 		in.BasePointer = isa.SGPR(34, 1)
 	}
-	if in.StackPointer == isa.SPReg && (!in.Entry || namesStackPointer(f)) {
+	if in.StackPointer == isa.SPReg && (!in.Entry || fn.IsKernel(f.IR.CallConv) || namesStackPointer(f)) {
 		in.StackPointer = isa.SGPR(32, 1)
 	}
 	if in.ScratchRSrc != isa.PrivateRsrcReg || f.M.Has(subtarget.FlatScratchEnabled) {
@@ -170,7 +170,7 @@ func freeSGPRs(f *fn.Func, used live.Set, first, n int) mir.Reg {
 	return r
 }
 
-// namesStackPointer reports whether an entry point calls, or allocates as it runs. Others leave the register free.
+// namesStackPointer reports whether a shader calls, or allocates as it runs. Others leave the register free.
 func namesStackPointer(f *fn.Func) bool {
 	named := f.NamedRegisters()
 	return f.Frame.HasCalls || f.Frame.HasTailCall || IsDynamic(f) || named.Any(isa.Slots(isa.SPReg))

@@ -64,6 +64,10 @@ func (t *tables) floats() {
 		byType{f16: of(isa.S_MAX_F16, isa.V_MAX_F16_e64),
 			f32: of(isa.S_MAX_F32, isa.V_MAX_F32_e64), f64: of(isa.V_MAX_F64_e64, isa.V_MAX_NUM_F64_e64),
 			v2f16: of(isa.V_PK_MAX_F16)})
+	t.float(of(op.G_FMINIMUM), []*pattern{binary(op.G_FMAXIMUM).once(), c},
+		byType{f16: of(isa.V_MAXIMUMMINIMUM_F16_e64), f32: of(isa.V_MAXIMUMMINIMUM_F32_e64)})
+	t.float(of(op.G_FMAXIMUM), []*pattern{binary(op.G_FMINIMUM).once(), c},
+		byType{f16: of(isa.V_MINIMUMMAXIMUM_F16_e64), f32: of(isa.V_MINIMUMMAXIMUM_F32_e64)})
 	t.float(of(op.G_FMINIMUM), two, byType{f16: of(isa.S_MINIMUM_F16, isa.V_MINIMUM_F16_e64),
 		f32: of(isa.S_MINIMUM_F32, isa.V_MINIMUM_F32_e64), f64: of(isa.V_MINIMUM_F64_e64),
 		v2f16: of(isa.V_PK_MINIMUM_F16)})

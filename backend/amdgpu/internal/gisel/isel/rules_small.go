@@ -17,21 +17,26 @@ func (t *tables) smallCalls() {
 	t.codeForCall(roundToByte(isa.V_CVT_SR_FP8_F32_e64, isa.V_CVT_SR_FP8_F32_gfx12_e64), in.CvtSrFp8F32)
 	t.codeForCall(roundToByte(isa.V_CVT_SR_BF8_F32_e64, isa.V_CVT_SR_BF8_F32_gfx12_e64), in.CvtSrBf8F32)
 	for id, forms := range map[target.Intrinsic]unpacking{
-		in.CvtF32Fp8:   {isa.V_CVT_F32_FP8_e32, isa.V_CVT_F32_FP8_sdwa, isa.V_CVT_F32_FP8_byte_e64},
-		in.CvtF32Bf8:   {isa.V_CVT_F32_BF8_e32, isa.V_CVT_F32_BF8_sdwa, isa.V_CVT_F32_BF8_byte_e64},
-		in.CvtPkF32Fp8: {isa.V_CVT_PK_F32_FP8_e32, isa.V_CVT_PK_F32_FP8_sdwa, isa.V_CVT_PK_F32_FP8_half_e64},
-		in.CvtPkF32Bf8: {isa.V_CVT_PK_F32_BF8_e32, isa.V_CVT_PK_F32_BF8_sdwa, isa.V_CVT_PK_F32_BF8_half_e64},
+		in.CvtF32Fp8:   {isa.V_CVT_F32_FP8_e32, isa.V_CVT_F32_FP8_sdwa, isa.V_CVT_F32_FP8_OP_SEL_e64},
+		in.CvtF32Bf8:   {isa.V_CVT_F32_BF8_e32, isa.V_CVT_F32_BF8_sdwa, isa.V_CVT_F32_BF8_OP_SEL_e64},
+		in.CvtPkF32Fp8: {isa.V_CVT_PK_F32_FP8_e32, isa.V_CVT_PK_F32_FP8_sdwa, isa.V_CVT_PK_F32_FP8_fake16_e64},
+		in.CvtPkF32Bf8: {isa.V_CVT_PK_F32_BF8_e32, isa.V_CVT_PK_F32_BF8_sdwa, isa.V_CVT_PK_F32_BF8_fake16_e64},
 	} {
 		t.codeForCall(forms.unpack, id)
 	}
 	t.onCall(in.PrngB32, s32, call(a), isa.V_PRNG_B32_e32)
 	for id, code := range map[target.Intrinsic]op.Code{
 		in.AshrPkI8I32: isa.V_ASHR_PK_I8_I32_e64, in.AshrPkU8I32: isa.V_ASHR_PK_U8_I32_e64,
-		in.Dot4F32Fp8Fp8: isa.V_DOT4_F32_FP8_FP8, in.Dot4F32Fp8Bf8: isa.V_DOT4_F32_FP8_BF8,
-		in.Dot4F32Bf8Fp8: isa.V_DOT4_F32_BF8_FP8, in.Dot4F32Bf8Bf8: isa.V_DOT4_F32_BF8_BF8,
+
 		in.Fdot2F16F16: isa.V_DOT2_F16_F16_e64,
 	} {
 		t.onCall(id, 0, call(a, b, c), code)
+	}
+	for id, code := range map[target.Intrinsic]op.Code{
+		in.Dot4F32Fp8Fp8: isa.V_DOT4_F32_FP8_FP8, in.Dot4F32Fp8Bf8: isa.V_DOT4_F32_FP8_BF8,
+		in.Dot4F32Bf8Fp8: isa.V_DOT4_F32_BF8_FP8, in.Dot4F32Bf8Bf8: isa.V_DOT4_F32_BF8_BF8,
+	} {
+		t.onCall(id, s32, call(a, b, c), code).by(byteDot)
 	}
 	t.codeForCall((*selector).interpolateHalfFirst, in.InterpP1F16)
 	t.codeForCall((*selector).interpolateHalfSecond, in.InterpP2F16)
@@ -39,6 +44,12 @@ func (t *tables) smallCalls() {
 	t.codeForCall(interpolateHalves(isa.V_INTERP_P2_F16_F32_inreg_fake16, false), in.InterpInregP2F16)
 	t.codeForCall(interpolateHalves(isa.V_INTERP_P10_RTZ_F16_F32_inreg_fake16, true), in.InterpP10RtzF16)
 	t.codeForCall(interpolateHalves(isa.V_INTERP_P2_RTZ_F16_F32_inreg_fake16, false), in.InterpP2RtzF16)
+}
+
+// byteDot folds the addend's sign; its absolute value takes the place of neg_hi.
+func byteDot(s *selector, m *match, code op.Code) {
+	addend, modifiers := s.foldModifiers(m.reg(2), isa.F32, false, 0)
+	s.replace(m.root, code, 0, m.slots[:2], reg(isa.Src2, addend), imm(isa.Src2Mods, modifiers))
 }
 
 func bitOperation(s *selector, mi *mir.Instr) bool {

@@ -31,9 +31,9 @@ var smallFloats = family{
 			encoding: SDWA, shape: "vdst:v32 = " + selectedSource},
 		{names: "PK_F32_FP8_sdwa PK_F32_BF8_sdwa", needs: subtarget.FP8ConversionInsts, on: gfx9,
 			encoding: SDWA, shape: "vdst:v64 = " + selectedSource},
-		{names: "F32_FP8_byte_e64 F32_BF8_byte_e64", needs: subtarget.FP8ConversionInsts, on: fromGFX12,
+		{names: "F32_FP8_OP_SEL_e64 F32_BF8_OP_SEL_e64", needs: subtarget.FP8ConversionInsts, on: fromGFX12,
 			traits: HasShortForm, shape: "vdst:v32 = src0:vs32/i32 byte_sel; reads exec"},
-		{names: "PK_F32_FP8_half_e64 PK_F32_BF8_half_e64", needs: subtarget.FP8ConversionInsts, on: fromGFX12,
+		{names: "PK_F32_FP8_fake16_e64 PK_F32_BF8_fake16_e64", needs: subtarget.FP8ConversionInsts, on: fromGFX12,
 			traits: HasShortForm, shape: "vdst:v64 = " + wordSource + "op_sel; reads exec"},
 
 		{names: "SCALEF32_PK_FP8_F32_e64 SCALEF32_PK_BF8_F32_e64", needs: subtarget.FP8CvtScaleInsts,

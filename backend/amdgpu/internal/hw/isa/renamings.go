@@ -72,6 +72,8 @@ var renamings = [...]renaming{
 	{name: "V_CVT_PKRTZ_F16_F32", gfx11: "v_cvt_pk_rtz_f16_f32"},
 	{name: "V_CVT_RPI_I32_F32", gfx11: "v_cvt_nearest_i32_f32"},
 	{name: "V_DIV_FIXUP_F16", gfx9: "v_div_fixup_legacy_f16"},
+	{name: "V_CVT_F32_FP8_OP_SEL_e64", gfx12: "v_cvt_f32_fp8"},
+	{name: "V_CVT_F32_BF8_OP_SEL_e64", gfx12: "v_cvt_f32_bf8"},
 	{name: "V_DOT2C_F32_F16", gfx11: "v_dot2acc_f32_f16"},
 	{name: "V_FFBH_I32", gfx11: "v_cls_i32"},
 	{name: "V_FFBH_U32", gfx11: "v_clz_i32_u32"},

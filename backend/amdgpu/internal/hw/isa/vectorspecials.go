@@ -68,7 +68,7 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 		shape:    "vdst:v32 = mods0 src0:vs32/i32 mods1 src1:vs32/i32 mods2 src2:vs32/i32 op_sel; reads exec",
 		needs:    subtarget.AshrPkInsts},
 	{names: "DOT4_F32_FP8_FP8 DOT4_F32_FP8_BF8 DOT4_F32_BF8_FP8 DOT4_F32_BF8_BF8",
-		encoding: VOP3P, shape: "vdst:v32 = src0:vs32/i32 src1:vs32/i32 src2:vs32/f32; reads exec",
+		encoding: VOP3P, shape: "vdst:v32 = src0:vs32/i32 src1:vs32/i32 mods2 src2:vs32/f32 neg_lo neg_hi; reads exec",
 		traits: floatMath | Dot, needs: subtarget.Dot11Insts},
 
 	{names: "MADAK_F32",
@@ -218,7 +218,7 @@ func expandRayQuery(d draft, emit func(draft)) {
 		{"_sa_gfx11", tuple, gfx11},
 		{"_nsa_gfx10", separateAddresses(d.Count), gfx10},
 		{"_nsa_gfx11", d.shape, gfx11},
-		{"_nsa_gfx12", d.shape, fromGFX12},
+		{"_gfx12", d.shape, fromGFX12},
 	} {
 		emit(d.with(layout.suffix, rayResult+layout.address+rayDescriptor).only(layout.on))
 	}
@@ -226,6 +226,10 @@ func expandRayQuery(d draft, emit func(draft)) {
 
 // RayQuery gives the query for a node of so many bits, with its address in separate registers or in one tuple.
 func (m *Machine) RayQuery(nodeBits int, halves, separate bool) op.Code {
-	return lookup(fmt.Sprintf("IMAGE_BVH%s_INTERSECT_RAY%s_%ssa_gfx%d",
-		onlyIf(nodeBits == 64, "64"), onlyIf(halves, "_a16"), onlyIf(separate, "n"), 6+int(m.Gen-subtarget.GFX6)))
+	layout := "_" + onlyIf(separate, "n") + "sa"
+	if separate && m.Gen >= subtarget.GFX12 {
+		layout = "" // it has no other
+	}
+	return lookup(fmt.Sprintf("IMAGE_BVH%s_INTERSECT_RAY%s%s_gfx%d",
+		onlyIf(nodeBits == 64, "64"), onlyIf(halves, "_a16"), layout, 6+int(m.Gen-subtarget.GFX6)))
 }
