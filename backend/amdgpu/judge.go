@@ -12,6 +12,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/load"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/internal/llvmflag"
+	"github.com/litrun/litrun/internal/spared"
 )
 
 // Outcome is what executing a function before and after a compilation showed.
@@ -65,6 +66,10 @@ func (o JudgeOptions) Judge(ctx context.Context, args []string, input, output []
 	before, err := c.read("input", load.Text(input))
 	if err != nil {
 		return nil, err
+	}
+	before = slices.DeleteFunc(before, func(u load.Unit) bool { return spared.Has(ctx, u.IR.Name) })
+	if len(before) == 0 {
+		return []Verdict{}, nil
 	}
 	after, listings := map[string]load.Unit{}, map[string]*emulate.Listing{}
 	if text := load.Text(output); isMIR(text) {

@@ -59,6 +59,9 @@ func (b *irBuilder) intrinsic(in *ir.Instr) *Op {
 	code := intrinsicCodes[name]
 	switch {
 	case strings.HasPrefix(name, "dbg.") || strings.HasPrefix(name, "lifetime.") || slices.Contains(hints, name):
+		if in.Ty.IsPointer() {
+			b.reg(in).Fill(Junk(b.typeOf(in.Ty).Size()).PoisonIf(true))
+		}
 		return nil
 	case name == "trap" || name == "ubsantrap":
 		b.add(func(*Wave) { Halt(Undefined, "a trap") })

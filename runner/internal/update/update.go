@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/litrun/litrun/checks"
+	"github.com/litrun/litrun/internal/spared"
 	"github.com/litrun/litrun/runner/internal/compiles"
 	"github.com/litrun/litrun/runner/internal/engine"
 	"github.com/litrun/litrun/runner/internal/lint"
@@ -146,7 +147,7 @@ func repair(ctx context.Context, source *checks.Source, p *engine.Plan, runs []c
 func (u *Updater) verify(ctx context.Context, p *engine.Plan, compiled []*compiles.Command, out *Outcome) error {
 	const maxShown = 3
 	var shown []string
-	for _, f := range u.Judge.Commands(ctx, compiled, u.Engine.TimeLimit(p)) {
+	for _, f := range u.Judge.Commands(spared.With(ctx, out.kept), compiled, u.Engine.TimeLimit(p)) {
 		if slices.Contains(out.kept, f.Function) {
 			continue
 		}

@@ -55,16 +55,22 @@ func (m *machine) locator(in *instr) locator {
 		if segment(space, base) != segment(space, at) {
 			m.fault("has its base in another aperture than its address in lane %d, and the base decides", lane)
 		}
-		if segment(space, at) == addrspace.Private {
+		if segment(space, at) == addrspace.Private && m.needsStackBase(at) {
 			m.checkFlatStack()
 		}
 		return m.Resolve(space, at, lane, size)
 	}
 }
 
+// needsStackBase reports whether an access to private memory shows that the stack's base is right. A kernel that is
+// handed a private pointer may have no stack at all.
+func (m *machine) needsStackBase(at uint64) bool {
+	return m.descriptor.locatesStack && (m.isCallable() || uint32(at) < stackEnd)
+}
+
 // checkFlatStack faults unless the function has told the hardware where its stack is, where it has to.
 func (m *machine) checkFlatStack() {
-	if !m.descriptor.locatesStack || m.st.Gen < subtarget.GFX9 || m.st.Has(subtarget.ArchitectedFlatScratch) ||
+	if m.st.Gen < subtarget.GFX9 || m.st.Has(subtarget.ArchitectedFlatScratch) ||
 		m.fn.Attrs.Has("amdgpu-no-flat-scratch-init") && m.current.unit == flatMemory {
 		return
 	}
@@ -95,7 +101,7 @@ func (m *machine) locateInBuffer(in *instr, lane, further, size int) interp.Addr
 	r := m.resource(in.base)
 	switch {
 	case m.enforced && r.swizzled:
-		if m.descriptor.locatesStack && r.base != scratchBase+m.waveStack() {
+		if m.needsStackBase(offset) && r.base != scratchBase+m.waveStack() {
 			m.fault("reaches the stack, but its descriptor does not point to it")
 		}
 		return m.Resolve(addrspace.Private, offset+scalar/uint64(m.waveSize), lane, size)

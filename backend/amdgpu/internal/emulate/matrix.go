@@ -2,6 +2,7 @@ package emulate
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/litrun/litrun/backend/internal/interp"
@@ -45,11 +46,18 @@ const matrixFlags = 3
 
 func matrixInstruction(m *machine, in *instr) func() {
 	const signs = 0x8000_8000
-	name, sources := squash(in.name), in.sources[:3]
+	// From GFX940 on, a mnemonic also counts the blocks, as in 4x4x1_16b_f32.
+	parts := slices.DeleteFunc(strings.Split(in.name, "_"), func(part string) bool {
+		_, err := strconv.Atoi(strings.TrimSuffix(part, "B"))
+		return err == nil
+	})
+	name, sources := squash(strings.Join(parts, "")), in.sources[:3]
 	isInteger := strings.Contains(in.name, "_IU")
 	sparse := hasAnyPrefix(in.name, "V_SWMMAC", "V_SMFMAC")
 	flags := []word{known(in.number("cbsz")), known(in.number("abid")), known(in.number("blgp"))}
 	switch {
+	case in.has("neg"):
+		flags[2] = known(packFields(list(in.modifiers["neg"]), 1))
 	case isInteger:
 		flags = []word{
 			known(bit(sources[0].mods&negated != 0)), known(bit(sources[1].mods&negated != 0)), known(bit(in.clamp)),
