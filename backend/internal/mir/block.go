@@ -17,7 +17,9 @@ type Block struct {
 	IR *ir.Block
 	// Attributes are the rare marks in a block's header, as MIR spells them, such as "align 16".
 	Attributes []string
-	LiveIns    []LiveIn
+	// Align is the alignment in bytes that the printer gives the block's code; zero for none.
+	Align   int
+	LiveIns []LiveIn
 	// Succs and Preds are read freely; change them with the methods in cfg.go.
 	Succs, Preds []*Block
 

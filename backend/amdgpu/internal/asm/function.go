@@ -3,6 +3,7 @@ package asm
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -74,6 +75,9 @@ func isJumpedTo(b *mir.Block) bool {
 }
 
 func (p *printer) blockHeader(b *mir.Block, cycles *flow.Cycles) {
+	if b.Align > 0 {
+		p.put("\t.p2align\t", itoa(bits.TrailingZeros(uint(b.Align))), "\n")
+	}
 	if isJumpedTo(b) || len(b.Preds) > 1 {
 		p.put(p.label(b), ":")
 	} else {

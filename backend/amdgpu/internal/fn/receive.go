@@ -18,6 +18,9 @@ func Receive(f *mir.Function, phys mir.Reg, t mir.Type) mir.Reg {
 	if !isa.IsVector(phys) {
 		class = f.Target.Class("sgpr_" + strconv.Itoa(isa.Bits(phys)))
 	}
+	if file, _ := isa.Locate(phys); file == isa.FileTTMP {
+		class = isa.SGPRClass(isa.Bits(phys))
+	}
 	r := f.NewRegWith(mir.RegInfo{Type: t, Class: class})
 	f.LiveIns = append(f.LiveIns, mir.Argument{Phys: phys, Virtual: r})
 	return r

@@ -37,6 +37,9 @@ func SplitOffsets(f *fn.Func) {
 	})
 }
 
+// ReuseAddresses is the pass nary-reassociate.
+func ReuseAddresses(f *fn.Func) { iropt.ReuseAddresses(f.IR) }
+
 // AddPreheaders is the pass loop-simplify.
 func AddPreheaders(f *fn.Func) { iropt.AddPreheaders(f.IR) }
 

@@ -16,6 +16,7 @@ func Hoist(f *mir.Function, rules Rules) {
 		return
 	}
 	graph, blocks := f.Graph()
+	dominators := graph.Dominators()
 	cycles, written := graph.Cycles(), live.Written(f)
 	for _, b := range f.ReversePostOrder() {
 		var around []*flow.Cycle
@@ -28,6 +29,10 @@ func Hoist(f *mir.Function, rules Rules) {
 				continue
 			}
 			for _, c := range slices.Backward(around) {
+				// A copy saves too little to be worth a register in the rounds that would skip it.
+				if (mi.Op == op.COPY || mi.Op == op.REG_SEQUENCE) && !runsEachRound(b, c, graph, dominators) {
+					continue
+				}
 				entries := slices.DeleteFunc(slices.Clone(blocks[c.Header].Preds), func(p *mir.Block) bool {
 					return c.Contains(p.Number)
 				})
@@ -39,6 +44,14 @@ func Hoist(f *mir.Function, rules Rules) {
 			}
 		}
 	}
+}
+
+// runsEachRound reports whether a loop cannot be left without passing a block.
+func runsEachRound(b *mir.Block, c *flow.Cycle, graph *flow.Graph, dominators *flow.Dominators) bool {
+	outside := func(n int) bool { return !c.Contains(n) }
+	return !slices.ContainsFunc(c.Blocks, func(n int) bool {
+		return slices.ContainsFunc(graph.Succs[n], outside) && !dominators.Dominates(b.Number, n)
+	})
 }
 
 func isInvariant(mi *mir.Instr, c *flow.Cycle, rules Rules) bool {

@@ -38,10 +38,12 @@ func Sink(f *mir.Function, rules Rules) {
 				continue
 			}
 			n := commonUser(mi, dominators)
-			for n >= 0 && n != b.Number && cycles.Of(n) != cycles.Of(b.Number) {
+			// It moves one step down the dominator tree, and goes on from there if that block branches too.
+			for n >= 0 && dominators.Parent[n] != b.Number {
 				n = dominators.Parent[n]
 			}
-			if n < 0 || after.Dominates(n, b.Number) || len(blocks[n].LiveIns) > 0 ||
+			if n < 0 || cycles.Of(n) != cycles.Of(b.Number) || len(blocks[n].LiveIns) > 0 ||
+				after.Dominates(n, b.Number) && isReadIn(mi, blocks[n]) ||
 				!isMovable(mi, rules) && !slices.Equal(blocks[n].Preds, []*mir.Block{b}) {
 				continue
 			}
@@ -56,6 +58,12 @@ func Sink(f *mir.Function, rules Rules) {
 			}
 		}
 	}
+}
+
+func isReadIn(mi *mir.Instr, b *mir.Block) bool {
+	return slices.ContainsFunc(mi.Func().Users(mi.Reg(0)), func(user *mir.Instr) bool {
+		return user.Block() == b && user.Op != op.PHI
+	})
 }
 
 // mergeCopy removes a copy that is the only reader of a computed value.

@@ -32,6 +32,14 @@ func is(code op.Code, inputs ...*pattern) *pattern { return &pattern{code: code,
 // call is the result of the intrinsic that the rule is listed under.
 func call(inputs ...*pattern) *pattern { return is(op.G_INTRINSIC, inputs...) }
 
+// callOf matches the result of one intrinsic.
+func callOf(id target.Intrinsic, inputs ...*pattern) *pattern {
+	return call(inputs...).where(func(s *selector, r mir.Reg) bool {
+		def := s.f.DefBy(op.G_INTRINSIC, r)
+		return def != nil && def.Intrinsic() == id
+	})
+}
+
 func constant(v int64) *pattern { return &pattern{constant: &v} }
 
 func not(p *pattern) *pattern { return is(op.G_XOR, p, constant(-1)) }

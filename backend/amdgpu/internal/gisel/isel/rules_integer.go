@@ -3,6 +3,7 @@ package isel
 import (
 	"math/bits"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/apint"
@@ -43,6 +44,8 @@ func (t *tables) arithmetic() {
 	}
 	sums := len(t.opcodes[op.G_ADD])
 	t.fused(op.G_ADD, op.G_SHL, isa.V_LSHL_ADD_U32_e64)
+	t.on(s32, is(op.G_ADD, callOf(intrinsic.MulU24, a, b).once(), c), isa.V_MAD_U32_U24_e64)
+	t.on(s32, is(op.G_ADD, callOf(intrinsic.MulI24, a, b).once(), c), isa.V_MAD_I32_I24_e64)
 	t.fused(op.G_ADD, op.G_ADD, isa.V_ADD3_U32_e64)
 	t.fused(op.G_ADD, op.G_XOR, isa.V_XAD_U32_e64)
 	t.on(s32, is(op.G_ADD, binary(op.G_MUL).once(), c), isa.V_MAD_U64_U32_e64).

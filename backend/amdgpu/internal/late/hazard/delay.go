@@ -110,7 +110,7 @@ func (d *delays) step(mi *mir.Instr, edit bool) {
 			wait.merge(d.slots[slot])
 			delete(d.slots, slot)
 		})
-		if edit {
+		if edit && !extendsAddress(mi) {
 			d.emit(mi, wait)
 		}
 		d.eachSlot(mi, true, func(part *mir.Instr, i, slot int) {
@@ -124,6 +124,9 @@ func (d *delays) step(mi *mir.Instr, edit bool) {
 	}
 	d.advance(pipe, fn.WaitStates(mi))
 }
+
+// extendsAddress reports whether mi completes the reading of the program counter, which llc does without a delay.
+func extendsAddress(mi *mir.Instr) bool { return mi.Prev() != nil && mi.Prev().Op == isa.S_GETPC_B64 }
 
 func (d *delays) eachSlot(mi *mir.Instr, defs bool, visit func(part *mir.Instr, i, slot int)) {
 	for _, part := range fn.Issued(mi) {

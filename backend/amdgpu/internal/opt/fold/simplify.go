@@ -89,7 +89,8 @@ func evaluate(f *fn.Func, mi *mir.Instr) {
 	if knowA {
 		x, b = y, a
 	}
-	if !knowA && !knowB || !slices.Contains(symmetric, info.Root) {
+	// llc leaves the merges of lane masks alone.
+	if !knowA && !knowB || !slices.Contains(symmetric, info.Root) || isa.Overlap(x.Reg(), isa.EXEC) {
 		return
 	}
 	switch ofZeros, ofOnes := operation.compute(0, b), operation.compute(-1, b); {
