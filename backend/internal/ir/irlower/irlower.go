@@ -69,7 +69,8 @@ func reduce(b *ir.Builder, operation string, args []ir.Value) ir.Value {
 			upper[i] = n/2 + i
 		}
 		vector = combine(vector, b.Add(&ir.Instr{
-			Op: ir.OpShuffleVector, Ty: vector.Type(), Args: []ir.Value{vector, b.Poison(vector.Type())}, Indices: upper,
+			Op: ir.OpShuffleVector, Ty: vector.Type(), Args: []ir.Value{vector, b.Poison(vector.Type())},
+			Indices: upper,
 		}))
 	}
 	lanes := make([]ir.Value, n)

@@ -30,7 +30,16 @@ func (t *tables) float(generic []op.Code, inputs []*pattern, forms byType) {
 
 var one, two, three = []*pattern{a}, []*pattern{a, b}, []*pattern{a, b, c}
 
-func neverNaN(s *selector, m *match) bool { return known.NeverNaN(s.f, m.root.Reg(0)) }
+// ofNumbers holds if no input of a median is a NaN. llc 21 asks only about the result, which minima and maxima keep
+// from being one although v_med3 then differs; on MIR we do as it does.
+func ofNumbers(s *selector, m *match) bool {
+	number := func(r mir.Reg) bool { return known.NeverNaN(s.f, r) }
+	if !s.f.FromIR {
+		return number(m.root.Reg(0))
+	}
+	promised := s.f.Def(m.root.Reg(1)).Has(mir.NoNaNs) && s.f.Def(m.root.Reg(2)).Has(mir.NoNaNs)
+	return promised || number(m.reg(0)) && number(m.reg(1)) && number(m.reg(2))
+}
 
 func (t *tables) floats() {
 
@@ -48,8 +57,8 @@ func (t *tables) floats() {
 
 	for _, pair := range [...][2]op.Code{{op.G_FMINNUM, op.G_FMAXNUM}, {op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE}} {
 		for _, p := range medians(pair[0], pair[1]) {
-			t.on(s32, p, isa.V_MED3_F32_e64).when(neverNaN)
-			t.on(s16, p, isa.V_MED3_F16_e64).when(neverNaN)
+			t.on(s32, p, isa.V_MED3_F32_e64).when(ofNumbers)
+			t.on(s16, p, isa.V_MED3_F16_e64).when(ofNumbers)
 		}
 		t.float(of(pair[0]), []*pattern{binary(pair[1]).once(), c},
 			byType{f16: of(isa.V_MAXMIN_F16_e64), f32: of(isa.V_MAXMIN_F32_e64)})

@@ -130,6 +130,9 @@ func (s *selector) interpolateHalfSecond(mi *mir.Instr) bool {
 // source, and of the third if that is a parameter too.
 func interpolateHalves(code op.Code, thirdIsHalf bool) rule {
 	return func(s *selector, mi *mir.Instr) bool {
+		if s.m.RealTrue16() {
+			mir.Refuse(mi)
+		}
 		if !interpolate(code)(s, mi) {
 			return false
 		}

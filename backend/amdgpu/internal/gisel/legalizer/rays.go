@@ -16,7 +16,11 @@ func (g gcn) intersectRay(h *helper, mi *mir.Instr) result {
 	if !g.Has(subtarget.GFX10AEncoding) {
 		return refuse(h, mi)
 	}
-	node, extent, origin, direction, inverse := mi.Reg(2), mi.Reg(3), mi.Reg(4), mi.Reg(5), mi.Reg(6)
+	node := mi.Reg(2)
+	extent := mi.Reg(3)
+	origin := mi.Reg(4)
+	direction := mi.Reg(5)
+	inverse := mi.Reg(6)
 	halves, triple := mi.Type(5).Elem() == s16, mir.Vector(3, s32)
 	lanes := func(r mir.Reg) []mir.Reg { return h.Unmerge(h.F.Type(r).Elem(), r)[:3] }
 
@@ -32,7 +36,8 @@ func (g gcn) intersectRay(h *helper, mi *mir.Instr) result {
 			address = append(address, h.Op(op.G_BUILD_VECTOR, triple, words...))
 		} else {
 			address = append(address,
-				h.Op(op.G_BUILD_VECTOR, triple, lanes(direction)...), h.Op(op.G_BUILD_VECTOR, triple, lanes(inverse)...))
+				h.Op(op.G_BUILD_VECTOR, triple, lanes(direction)...),
+				h.Op(op.G_BUILD_VECTOR, triple, lanes(inverse)...))
 		}
 	} else {
 		if mi.Type(2) == s64 {
@@ -53,7 +58,8 @@ func (g gcn) intersectRay(h *helper, mi *mir.Instr) result {
 	}
 	code := h.F.Target.(*isa.Machine).RayQuery(mi.Type(2).Bits(), halves, separate)
 	operands := slices.Concat([]mir.Operand{mir.Def(mi.Reg(0)), mir.Imm(int(code))}, mir.Uses(address...))
-	query := h.Instr(isa.G_AMDGPU_BVH_INTERSECT_RAY, append(operands, mir.Use(mi.Reg(7)), mir.Imm(pick(halves, 1, 0)))...)
+	query := h.Instr(isa.G_AMDGPU_BVH_INTERSECT_RAY,
+		append(operands, mir.Use(mi.Reg(7)), mir.Imm(pick(halves, 1, 0)))...)
 	query.Mem = []*mir.MemOperand{{
 		Place: mir.Place{AddrSpace: addrspace.BufferResource}, Flags: mir.MemLoad | mir.MemDereferenceable,
 		Type: mi.Type(0), BaseAlign: 16,

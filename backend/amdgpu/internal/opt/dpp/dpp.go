@@ -59,7 +59,8 @@ func moveOf(f *fn.Func, mi *mir.Instr) (move, bool) {
 // fits reports whether a user can take the move. It may swap the user's sources, to have the moved one first.
 func (m move) fits(f *fn.Func, user *mir.Instr) bool {
 	info := f.I(user)
-	if !f.M.Available(info.DPP) || info.Encoding == isa.DPP || info.Encoding == isa.SDWA || !info.HasOperand(isa.VDst) ||
+	if !f.M.Available(info.DPP) || info.Encoding == isa.DPP || info.Encoding == isa.SDWA ||
+		!info.HasOperand(isa.VDst) ||
 		info.HasOperand(isa.Src2) || user.Reads(isa.VCC) || f.ExecMayChange(m.Instr, user) ||
 		f.ImmArg(user, isa.Clamp) != 0 || f.ImmArg(user, isa.OMod) != 0 {
 		return false
