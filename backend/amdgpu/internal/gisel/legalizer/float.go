@@ -126,6 +126,10 @@ func round64(h *helper, mi *mir.Instr) result {
 	case op.G_INTRINSIC_ROUNDEVEN: // adding 2^52 leaves no fraction
 		magic := f.do(op.G_FCOPYSIGN, f.number(0x1p52), x)
 		rounded, limit := f.sub(f.add(x, magic), magic), f.number(0x1.fffffffffffffp51)
+		if h.F.FromIR { // llc 21 loses the sign of a zero
+			rounded = f.do(op.G_FCOPYSIGN, rounded, x)
+		}
+
 		return f.finish(mi, op.G_SELECT, f.test(mir.FloatOGT, f.do(op.G_FABS, x), limit), x, rounded)
 	case op.G_FCEIL:
 		whole := f.do(op.G_INTRINSIC_TRUNC, x)
