@@ -38,10 +38,10 @@ const (
 
 func judgeOne(ctx context.Context, cpu, input, output string) amdgpu.Verdict {
 	verdicts, err := amdgpu.Judge(ctx, argsFor(cpu, input), []byte(input), []byte(output))
-	if err != nil || len(verdicts) != 1 {
-		return amdgpu.Verdict{Outcome: amdgpu.NotChecked, Reason: fmt.Sprintf("%d verdicts: %v", len(verdicts), err)}
+	if err != nil || len(verdicts) == 0 {
+		return amdgpu.Verdict{Outcome: amdgpu.NotChecked, Reason: fmt.Sprintf("no verdict: %v", err)}
 	}
-	return verdicts[0]
+	return verdicts[0] // the other functions are those that it calls
 }
 
 func compileAndJudge(ctx context.Context, cpu, input string) (amdgpu.Verdict, string) {
@@ -113,7 +113,7 @@ func (c tally) String() (text string) {
 var particulars = regexp.MustCompile(`%[\w.]+|\b[sv]\[?\d[\d:]*\]?`)
 
 // generators take turns with the seeds.
-var generators = []func(seed uint64) string{randomFunction, randomTangle}
+var generators = []func(seed uint64) string{randomFunction, randomTangle, randomProgram}
 
 func TestRandomFunctions(t *testing.T) {
 	for _, cpu := range processors {

@@ -16,9 +16,10 @@ import (
 
 // Finalize refuses what the later passes cannot do, and expands the pseudo instructions that hide nothing from them.
 func Finalize(f *fn.Func) {
-	if f.FI.Chain || f.M.Has(subtarget.DynamicVGPR) {
+	if f.FI.Chain || f.HasDynamicVGPRs() {
 		mir.Refusef("code generation for chain functions, or with dynamic-vgpr")
 	}
+	refuseAttributes(f)
 	frame.ReserveRegisters(f)
 	expandReductions(f)
 	if f.M.RealTrue16() {

@@ -1,0 +1,38 @@
+package expand
+
+import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/mir"
+)
+
+// unheeded lists the attributes of a function that change llc's assembly and that no pass here reads.
+var unheeded = []string{
+	"amdgpu-max-memory-clause",
+	"amdgpu-max-memory-cluster-dwords",
+	"amdgpu-prealloc-sgpr-spill-vgprs",
+	"amdgpu-promote-alloca-to-vector-max-regs",
+	"amdgpu-promote-alloca-to-vector-vgpr-ratio",
+	"amdgpu-sched-strategy",
+	"instrument-function-entry-inlined",
+	"instrument-function-exit-inlined",
+	"patchable-function",
+	"patchable-function-entry",
+	"patchable-function-prefix",
+	"stackrealign",
+}
+
+// refuseAttributes keeps a test of one of them from passing or failing on code that ignores it.
+func refuseAttributes(f *fn.Func) {
+	for _, name := range unheeded {
+		if f.IR.Attrs.Has(name) {
+			mir.Refusef("the attribute %s", name)
+		}
+	}
+	for _, param := range f.IR.Params {
+		if f.IR.CallConv == ir.CallAMDGPUKernel && param.Attrs.Has("inreg") && f.M.Has(subtarget.KernargPreload) {
+			mir.Refusef("preloaded kernel arguments")
+		}
+	}
+}
