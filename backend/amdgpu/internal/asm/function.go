@@ -184,6 +184,21 @@ func (p *printer) instruction(mi *mir.Instr) {
 	if opensPair {
 		p.put(" :: ")
 	} else {
-		p.put("\n")
+		p.comment(p.spillComments(mi)...)
 	}
+}
+
+// spillComments marks the accesses of spill slots.
+func (p *printer) spillComments(mi *mir.Instr) (lines []string) {
+	for _, m := range mi.Mem {
+		if m.Area != mir.AreaFrame || p.Frame.Object(m.Index).Kind != mir.StackSpill {
+			continue
+		}
+		kind := "Reload"
+		if m.Is(mir.MemStore) {
+			kind = "Spill"
+		}
+		lines = append(lines, fmt.Sprintf("%d-byte Folded %s", m.Type.Bits()/8, kind))
+	}
+	return lines
 }

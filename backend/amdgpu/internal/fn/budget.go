@@ -144,8 +144,10 @@ func (f *Func) PreloadedSGPRs() (count int) {
 	for _, in := range f.LiveIns {
 		note(in.Phys)
 	}
-	for _, in := range f.Blocks[0].LiveIns {
-		note(in.Reg)
+	if len(f.Blocks) > 0 { // the passes over the IR ask too
+		for _, in := range f.Blocks[0].LiveIns {
+			note(in.Reg)
+		}
 	}
 	return count
 }

@@ -218,11 +218,16 @@ func (x *Index) Physical(ranges *[MaxSlots]Range) {
 			for _, defs := range [...]bool{true, false} {
 				for i := range mi.Len() {
 					o := mi.Operand(i)
-					if !o.Reg().IsPhysical() || o.IsDef() != defs || !defs && o.Is(mir.Undef) || m.Reserved(o.Reg()) {
+					if !o.Reg().IsPhysical() || o.IsDef() != defs || !defs && o.Is(mir.Undef) {
 						continue
 					}
 					first, n := m.Slots(o.Reg())
+					// A tuple is reserved if any part is, as a clobber of s[32:47] is; its other parts still count.
+					reserved := m.Reserved(o.Reg())
 					for slot := first; slot < first+n; slot++ {
+						if reserved && (n == 1 || m.Reserved(m.AtSlot(slot, 1))) {
+							continue
+						}
 						if defs {
 							ranges[slot] = append(ranges[slot],
 								Segment{DefPoint(o), max(end[slot], At(mi)+1), DefPoint(o)})

@@ -106,6 +106,7 @@ var gaps = []gap{
 		through: explicitInput, first: writtenBy(isTrans), states: 1},
 	{source: mi300Waits, on: gfx942, second: either(isVALU, isAssembly),
 		through: anyVector, first: writtenBy(either(writesPart, isAssembly)), states: 1},
+	{source: observed, on: gfx942, second: isVALU, through: constantInput, first: writtenBy(isAssembly), states: 1},
 	{source: mi300Waits, on: gfx942, second: isVALU, through: constantInput, first: writtenBy(isVALU), states: 2},
 	{source: mi300Waits, on: gfx942, second: func(i instr) bool { return isVALU(i) && i.Reads(isa.VCC) },
 		first: writing(isVALU, isa.VCC), states: 2},
