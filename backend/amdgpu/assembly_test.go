@@ -21,9 +21,11 @@ func TestARefusedFunctionIsLeftOutOfTheAssembly(t *testing.T) {
 	for reason, hard := range map[string]string{
 		"more registers than": "define void @hard(ptr %p) \"amdgpu-num-vgpr\"=\"2\" {\n" +
 			"%v = load volatile <4 x i32>, ptr %p\nret void\n}\n",
-		"dynamic-vgpr":                    "define void @hard() \"amdgpu-dynamic-vgpr-block-size\"=\"16\" {\nret void\n}\n",
+		"dynamic-vgpr": "define void @hard() \"amdgpu-dynamic-vgpr-block-size\"=\"16\" {\n" +
+			"ret void\n}\n",
 		"attribute amdgpu-sched-strategy": "define void @hard() \"amdgpu-sched-strategy\"=\"max-ilp\" {\nret void\n}\n",
-		"the type fp128":                  "define void @hard(ptr %p) {\n%v = load volatile fp128, ptr %p\nret void\n}\n",
+		"the type fp128": "define void @hard(ptr %p) {\n%v = load volatile fp128, ptr %p\n" +
+			"ret void\n}\n",
 	} {
 		status, out, errs := compileText(t, hard+"define void @easy() {\nret void\n}\n", "-global-isel -mcpu=gfx900")
 		if status != backend.StatusUnsupported || !strings.Contains(errs, reason) || strings.Contains(out, "hard") ||

@@ -120,5 +120,6 @@ func (p *program) reduction() {
 
 func (p *program) order() {
 	t := pick(p.generator, i32, i64, i16)
-	p.define(i32, "call i32 @llvm.%s.i32.%s(%[2]s %s, %[2]s %[4]s)", p.word("scmp ucmp"), t, p.variable(t), p.operand(t))
+	p.define(i32, "call i32 @llvm.%s.i32.%s(%[2]s %s, %[2]s %[4]s)", p.word("scmp ucmp"), t, p.variable(t),
+		p.operand(t))
 }

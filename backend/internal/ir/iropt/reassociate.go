@@ -25,7 +25,8 @@ func ReuseAddresses(f *ir.Function) {
 		if gep.Op != ir.OpGetElementPtr || len(gep.Args) != 2 || !gep.Ty.IsPointer() {
 			return nil
 		}
-		own, indexType := address{base: gep.Args[0], index: unextended(gep.Args[1]), element: gep.Elem}, b.IndexType(gep.Ty)
+		own, indexType := address{base: gep.Args[0], index: unextended(gep.Args[1]), element: gep.Elem},
+			b.IndexType(gep.Ty)
 		seen[own] = gep
 		sum, _ := own.index.(*ir.Instr)
 		if sum == nil || sum.Op != ir.OpAdd || sum.Ty.Bits < indexType.Bits && !sum.Flags.Has(ir.NSW) {

@@ -163,7 +163,8 @@ func (v *verifier) registers(mi *mir.Instr) string {
 		var class *target.RegClass
 		if i < len(mi.Desc.Operands) {
 			class = mi.Desc.Operands[i].Class
-			if wider := mi.Desc.Operands[i].Physical; wider != nil && o.Reg().IsPhysical() && v.f.Target.InClass(wider, o.Reg()) {
+			wider := mi.Desc.Operands[i].Physical
+			if wider != nil && o.Reg().IsPhysical() && v.f.Target.InClass(wider, o.Reg()) {
 				class = wider
 			}
 		}

@@ -21,7 +21,8 @@ const (
 
 // AlignLoops is the part of the pass block-placement that follows scheduling.
 func AlignLoops(f *fn.Func) {
-	if len(f.Blocks) == 1 || f.M.Gen < subtarget.GFX10 || f.M.Gen > subtarget.GFX11 || f.M.Has(subtarget.InstFwdPrefetchBug) {
+	if len(f.Blocks) == 1 || f.M.Gen < subtarget.GFX10 || f.M.Gen > subtarget.GFX11 ||
+		f.M.Has(subtarget.InstFwdPrefetchBug) {
 		return
 	}
 	graph, blocks := f.Graph()
@@ -38,7 +39,8 @@ func AlignLoops(f *fn.Func) {
 		}
 		blocks[slices.Min(loop.Blocks)].Align = cacheLine
 		entries, exits := slices.DeleteFunc(slices.Clone(graph.Preds[n]), loop.Contains), loop.Exits()
-		if size <= 2*cacheLine || prefetching[loop] || len(entries) != 1 || len(graph.Succs[entries[0]]) != 1 || len(exits) != 1 {
+		if size <= 2*cacheLine || prefetching[loop] || len(entries) != 1 || len(graph.Succs[entries[0]]) != 1 ||
+			len(exits) != 1 {
 			continue
 		}
 		before, behind := blocks[entries[0]], blocks[exits[0]]
