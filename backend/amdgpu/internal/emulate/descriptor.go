@@ -3,10 +3,12 @@ package emulate
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
@@ -95,12 +97,10 @@ func (l *launch) readDescriptor(text *Listing) descriptor {
 	}
 	_, hsa := text.settings[".amdhsa_user_sgpr_kernarg_segment_ptr"]
 	_, mesa := text.settings["enable_sgpr_kernarg_segment_ptr"]
-	next := 0
+	next, byUse := 0, !hsa && !mesa && l.infersInputs(text)
 	for i, in := range kernelInputs {
 		input := given(i)
-		present := in.attribute != "" && !l.fn.Attrs.Has("amdgpu-no-"+in.attribute) ||
-			input == argumentPointer && len(l.fn.Params) > 0 ||
-			input == stackBuffer && l.st.OS == subtarget.Mesa && !l.st.Has(subtarget.FlatScratchEnabled)
+		present := l.isExpected(input, byUse)
 		n, ok := text.setting(".amdhsa_"+in.hsa, "enable_sgpr_"+in.mesa, resourceComment+in.comment)
 		if ok || hsa || mesa {
 			present = n != 0
@@ -130,6 +130,50 @@ func (l *launch) readDescriptor(text *Listing) descriptor {
 	}
 	return d
 }
+
+// isExpected guesses whether a kernel without a descriptor gets an input: from its attributes, or with byUse from what
+// it calls.
+func (l *launch) isExpected(input given, byUse bool) bool {
+	attribute := kernelInputs[input].attribute
+	switch {
+	case input == stackBuffer:
+		return l.st.OS == subtarget.Mesa && !l.st.Has(subtarget.FlatScratchEnabled)
+	case input == argumentPointer && len(l.fn.Params) > 0:
+		return true
+	case attribute == "" || l.fn.Attrs.Has("amdgpu-no-"+attribute):
+		return false
+	case byUse && input < groupX:
+		used := l.fn.Module.Function("llvm.amdgcn." + strings.ReplaceAll(attribute, "-", "."))
+		return used != nil && l.survey.seen[used]
+	}
+	return true
+}
+
+// infersInputs reports whether the compiler has left out inputs that no attribute rules out, as llc did up to
+// release 18. It halts if the count of user registers fits neither way.
+func (l *launch) infersInputs(text *Listing) bool {
+	count := func(byUse bool) (n int) {
+		for input := range groupX {
+			if l.isExpected(input, byUse) {
+				n += kernelInputs[input].dwords
+			}
+		}
+		return n
+	}
+	stated, ok := text.setting(resourceComment + "USER_SGPR")
+	if !ok || stated >= count(false) && stated < paddedUserRegisters {
+		return false
+	}
+	if stated < count(false) && stated != count(true) {
+		interp.Halt(interp.Unsupported, "a kernel whose inputs the assembly does not describe")
+	}
+	// The count says nothing where it is padded, but then only a compiler that infers leaves out a workgroup's ID.
+	y, known := text.setting(resourceComment + "TGID_Y_EN")
+	return stated < count(false) || known && y == 0 && !l.fn.Attrs.Has("amdgpu-no-workgroup-id-y")
+}
+
+// paddedUserRegisters is the least that GFX11's compilers count, whatever a kernel uses, to avoid a flaw.
+const paddedUserRegisters = 13
 
 // endUserRegisters places the preloaded arguments from a register on, and gives the first of the system's.
 func (d *descriptor) endUserRegisters(text *Listing, next int) int {

@@ -112,10 +112,10 @@ func (l *launch) describeLaunch(memory *interp.Memory) {
 		}
 	}
 	put(dispatchPacket+10, 16, 0)
+	put(hidden+200, 64, queue)
 	if l.st.Gen < subtarget.GFX9 {
 		put(queue+0x40, 64, localAperture|privateAperture<<32)
 		put(hidden+192, 64, privateAperture|localAperture<<32)
-		put(hidden+200, 64, queue)
 	}
 }
 
