@@ -127,7 +127,11 @@ func TestRandomFunctions(t *testing.T) {
 				switch v.Outcome {
 				case amdgpu.Agrees:
 				case refused, amdgpu.NotChecked:
-					reasons[particulars.ReplaceAllString(v.Reason, "_")]++
+					reason := particulars.ReplaceAllString(v.Reason, "_")
+					reasons[reason]++
+					if reasons[reason] == 1 {
+						t.Logf("seed %d: %s", seed, v.Reason)
+					}
 				case invalid:
 					t.Errorf("seed %d: %s\n%s", seed, v.Reason, input)
 				default:

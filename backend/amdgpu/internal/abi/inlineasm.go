@@ -219,9 +219,10 @@ func namedRegister(code string) mir.Reg {
 	first, _ := strconv.Atoi(parts[2] + parts[3])
 	last, _ := strconv.Atoi(parts[2] + parts[4])
 	at, limit := isa.VGPR, isa.NumVGPRs
-	if parts[1] == "s" {
+	switch parts[1] {
+	case "s":
 		at, limit = isa.SGPR, isa.NumSGPRs
-	} else if parts[1] == "a" {
+	case "a":
 		at = isa.AGPR
 	}
 	const widest = 32
