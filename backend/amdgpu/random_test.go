@@ -41,7 +41,8 @@ func judgeOne(ctx context.Context, cpu, input, output string) amdgpu.Verdict {
 	if err != nil || len(verdicts) == 0 {
 		return amdgpu.Verdict{Outcome: amdgpu.NotChecked, Reason: fmt.Sprintf("no verdict: %v", err)}
 	}
-	return verdicts[0] // the other functions are those that it calls
+	// The other functions are those that @f calls.
+	return verdicts[max(0, slices.IndexFunc(verdicts, func(v amdgpu.Verdict) bool { return v.Function == "f" }))]
 }
 
 func compileAndJudge(ctx context.Context, cpu, input string) (amdgpu.Verdict, string) {
