@@ -14,8 +14,8 @@ import (
 
 var openCLCount = flag.Uint64("opencl", 6, "how many random OpenCL kernels to take through clang and judge")
 
-// A kernelWriter writes an OpenCL kernel without undefined behaviour or races. Its variables are unsigned: a to d differ
-// by lane, u and w start out the same in all, and each lane has its own array t and its own words of out.
+// A kernelWriter writes an OpenCL kernel without undefined behaviour or races. Its variables are unsigned: a to d
+// differ by lane, u and w start out the same in all, and each lane has its own array t and its own words of out.
 type kernelWriter struct {
 	*generator
 	text   strings.Builder
@@ -45,6 +45,7 @@ func randomKernel(seed uint64) string {
 		k.statements()
 		k.write(exchange, k.expression(1), k.place(), k.expression(1))
 	}
+	k.write("out[0] = a;\n") // so that a kernel that always returns early has a result too
 	k.ending = true
 	k.statements()
 	k.statements()

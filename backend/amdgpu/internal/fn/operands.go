@@ -42,6 +42,11 @@ func (f *Func) scalarInputs(mi *mir.Instr, at int, with *mir.Operand) (registers
 		if !literal && !f.onConstantBus(o) || slices.ContainsFunc(seen, o.Equal) {
 			continue
 		}
+		// The move of half a register names the whole too, which is no second read.
+		if mi.Op == isa.V_MOV_B32_e32 && o.Is(mir.Implicit) && mi.Reg(1).IsPhysical() &&
+			isa.Overlap(mi.Reg(1), o.Reg()) {
+			continue
+		}
 		seen = append(seen, o)
 		if literal {
 			literals++

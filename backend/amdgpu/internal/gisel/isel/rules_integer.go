@@ -9,6 +9,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 func binary(code op.Code) *pattern { return is(code, a, b) }
@@ -59,6 +60,8 @@ func (t *tables) arithmetic() {
 		by(subtractNegated)
 	t.on(s16, is(op.G_ADD, a, b.where(negatedIsInline)), isa.V_SUB_U16_e64, isa.V_SUB_NC_U16_e64).by(subtractNegated)
 
+	t.wideProduct(intrinsic.MulU24, isa.V_MUL_U32_U24_e64, isa.V_MUL_HI_U32_U24_e64)
+	t.wideProduct(intrinsic.MulI24, isa.V_MUL_I32_I24_e64, isa.V_MUL_HI_I32_I24_e64)
 	t.on(s32, binary(op.G_ADD), isa.S_ADD_I32, isa.V_ADD_U32_e64)
 	t.on(s32, binary(op.G_SUB), isa.S_SUB_I32, isa.V_SUB_U32_e64)
 	t.on(s64, binary(op.G_ADD), isa.S_ADD_U64)
@@ -212,6 +215,16 @@ func (s *selector) shiftAmount(amount mir.Reg, width int) mir.Reg {
 		}
 	}
 	return amount
+}
+
+// wideProduct adds the row for a 24-bit multiplication with a result of 64 bits.
+func (t *tables) wideProduct(id target.Intrinsic, low, high op.Code) {
+	t.onCall(id, s64, callOf(id, a, b), low).by(func(s *selector, m *match, _ op.Code) {
+		factors := m.slots[:2]
+		upper := s.value(high, isa.VGPR32, factors...)
+		s.sequence(result(m.root), 32, s.value(low, isa.VGPR32, factors...), upper)
+		s.settle(m.root.Reg(0))
+	})
 }
 
 // shift adds a row for a shift; reversed instructions take the amount first.

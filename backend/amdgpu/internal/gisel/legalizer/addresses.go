@@ -193,7 +193,10 @@ func (g gcn) ldsAddress(h *helper, mi *mir.Instr) result {
 		offset = planned
 	case absolute:
 	case !info.Entry && h.F.IR.CallConv != ir.CallAMDGPUGfx && !info.Chain && v.Name != "llvm.amdgcn.module.lds":
-		mir.Refusef("local memory global %s used by a function that no kernel calls", v)
+		// No kernel calls this function, so the variable has no place. clang leaves such a twin of each OpenCL kernel.
+		h.Instr(op.G_TRAP)
+		h.Op(op.G_IMPLICIT_DEF, out(mi))
+		return replaced
 	case external && g.OS != subtarget.HSA && g.OS != subtarget.PAL: // the linker places it
 		mi.Operand(1).TargetFlags = isa.FlagAbs32Lo
 		return kept
