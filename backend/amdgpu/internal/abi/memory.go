@@ -2,7 +2,6 @@ package abi
 
 import (
 	"math/bits"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
@@ -56,8 +55,7 @@ func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.Mem
 	switch {
 	case !reads && !writes:
 		return nil
-	case image == nil && !strings.Contains(desc.Name, "buffer.load") && !strings.Contains(desc.Name, "buffer.store") &&
-		!strings.Contains(desc.Name, "buffer.atomic"):
+	case image == nil && intrinsic.BufferOf(id) == nil:
 		return l.pointerAtomic(call)
 	}
 	m := &mir.MemOperand{

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/ir/irlower"
@@ -51,10 +51,17 @@ var combinings = map[ir.RMWOp]combining{
 	ir.RMWFMin: {scan: ir.RMWFMin, identity: quietNaN},
 }
 
-// bufferOperations are the buffer atomics by the word in their intrinsic's name.
-var bufferOperations = map[string]ir.RMWOp{
-	"add": ir.RMWAdd, "sub": ir.RMWSub, "and": ir.RMWAnd, "or": ir.RMWOr, "xor": ir.RMWXor,
-	"smin": ir.RMWMin, "smax": ir.RMWMax, "umin": ir.RMWUMin, "umax": ir.RMWUMax,
+// bufferOperations are the buffer atomics that can be combined.
+var bufferOperations = map[intrinsic.BufferOperation]ir.RMWOp{
+	intrinsic.BufferAdd:  ir.RMWAdd,
+	intrinsic.BufferSub:  ir.RMWSub,
+	intrinsic.BufferAnd:  ir.RMWAnd,
+	intrinsic.BufferOr:   ir.RMWOr,
+	intrinsic.BufferXor:  ir.RMWXor,
+	intrinsic.BufferSMin: ir.RMWMin,
+	intrinsic.BufferSMax: ir.RMWMax,
+	intrinsic.BufferUMin: ir.RMWUMin,
+	intrinsic.BufferUMax: ir.RMWUMax,
 }
 
 // update is an atomic operation that can be combined.
@@ -72,10 +79,12 @@ func updateOf(in *ir.Instr) (u update, ok bool) {
 		return update{Instr: in, operation: in.RMW, operand: 1},
 			ok && (space == addrspace.Global || space == addrspace.Local)
 	}
-	_, rest, _ := strings.Cut(in.IntrinsicName(), ".buffer.atomic.")
-	word, _, _ := strings.Cut(rest, ".")
+	buffer := intrinsic.BufferOf(intrinsicOf(in))
+	if buffer == nil {
+		return u, false
+	}
 	u.Instr = in
-	u.operation, ok = bufferOperations[word]
+	u.operation, ok = bufferOperations[buffer.Operation]
 	return u, ok
 }
 

@@ -13,12 +13,19 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// describe gives the AMDGPU intrinsic that in calls, or nil.
-func describe(in *ir.Instr) *target.IntrinsicDesc {
+// intrinsicOf gives the AMDGPU intrinsic that in calls, or [intrinsic.None].
+func intrinsicOf(in *ir.Instr) target.Intrinsic {
 	if name := in.IntrinsicName(); strings.HasPrefix(name, "amdgcn.") {
-		if id, ok := intrinsic.Lookup("llvm." + name); ok {
-			return intrinsic.Desc(id)
-		}
+		id, _ := intrinsic.Lookup("llvm." + name)
+		return id
+	}
+	return intrinsic.None
+}
+
+// describe gives the description of the AMDGPU intrinsic that in calls, or nil.
+func describe(in *ir.Instr) *target.IntrinsicDesc {
+	if id := intrinsicOf(in); id != intrinsic.None {
+		return intrinsic.Desc(id)
 	}
 	return nil
 }

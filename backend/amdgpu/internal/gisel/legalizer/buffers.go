@@ -1,8 +1,6 @@
 package legalizer
 
 import (
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -11,13 +9,12 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// buffer is a raw or structured buffer intrinsic, as its name describes it.
+// buffer is a raw or structured buffer intrinsic.
 type buffer struct {
 	g gcn
 	*helper
-	mi               *mir.Instr
-	indexed          bool // structured: it has an index operand
-	typed, formatted bool
+	*intrinsic.Buffer
+	mi *mir.Instr
 }
 
 func (g gcn) memoryIntrinsic(h *helper, mi *mir.Instr) result {
@@ -43,31 +40,22 @@ func (g gcn) memoryIntrinsic(h *helper, mi *mir.Instr) result {
 			h.ConvertSrc(mi, at, op.G_ANYEXT, s32)
 		}
 		return kept
-	case id >= intrinsic.RawAtomicBufferLoad && id <= intrinsic.RawTbufferStore,
-		id >= intrinsic.StructAtomicBufferLoad && id <= intrinsic.StructTbufferStore:
-		return g.bufferAccess(h, mi, intrinsic.Desc(id).Name)
+	case intrinsic.BufferOf(id) != nil:
+		b := buffer{g: g, helper: h, Buffer: intrinsic.BufferOf(id), mi: mi}
+		return b.access()
 	}
 	return kept
 }
 
-func (g gcn) bufferAccess(h *helper, mi *mir.Instr, name string) result {
-	b := buffer{
-		g:       g,
-		helper:  h,
-		mi:      mi,
-		indexed: strings.Contains(name, ".struct."),
-		typed:   strings.Contains(name, ".tbuffer."),
-	}
-	_, operation, _ := strings.Cut(name, "buffer.")
-	b.formatted = b.typed || strings.HasSuffix(operation, ".format")
-	switch atomic, isAtomic := strings.CutPrefix(operation, "atomic."); {
-	case operation == "load.lds":
+func (b *buffer) access() result {
+	switch {
+	case b.Operation == intrinsic.BufferLoadToLDS:
 		return kept
-	case isAtomic:
-		return b.readModifyWrite(atomic)
-	case len(mi.Mem) == 0:
+	case b.Operation.IsAtomic():
+		return b.readModifyWrite()
+	case len(b.mi.Mem) == 0:
 		return failed
-	case strings.HasPrefix(operation, "load"):
+	case b.Operation == intrinsic.BufferLoad:
 		return b.load()
 	}
 	return b.store()
@@ -78,7 +66,7 @@ func (g gcn) bufferAccess(h *helper, mi *mir.Instr, name string) result {
 func (b *buffer) address(at int) []mir.Operand {
 	resource := resourceToDwords(b.helper, b.mi.Reg(at))
 	var index mir.Reg
-	if b.indexed {
+	if b.Indexed {
 		at++
 		index = b.mi.Reg(at)
 	} else {
@@ -89,7 +77,7 @@ func (b *buffer) address(at int) []mir.Operand {
 	for i := at + 3; i < b.mi.Len(); i++ {
 		operands = append(operands, mir.Imm(uint32(b.mi.Imm(i))))
 	}
-	return append(operands, mir.Imm(pick(b.indexed, -1, 0)))
+	return append(operands, mir.Imm(pick(b.Indexed, -1, 0)))
 }
 
 // baseAndOffset takes a constant out of a sum. The base is zero if all of it is constant.
@@ -140,31 +128,30 @@ func (b *buffer) emit(code op.Code, values, address []mir.Operand) {
 	b.Instr(code, append(values, address...)...).Mem = b.mi.Mem
 }
 
-// bufferAtomics gives the instruction for the end of an intrinsic's name.
-var bufferAtomics = map[string]op.Code{
-	"swap":         isa.G_AMDGPU_BUFFER_ATOMIC_SWAP,
-	"cmpswap":      isa.G_AMDGPU_BUFFER_ATOMIC_CMPSWAP,
-	"add":          isa.G_AMDGPU_BUFFER_ATOMIC_ADD,
-	"sub":          isa.G_AMDGPU_BUFFER_ATOMIC_SUB,
-	"smin":         isa.G_AMDGPU_BUFFER_ATOMIC_SMIN,
-	"smax":         isa.G_AMDGPU_BUFFER_ATOMIC_SMAX,
-	"umin":         isa.G_AMDGPU_BUFFER_ATOMIC_UMIN,
-	"umax":         isa.G_AMDGPU_BUFFER_ATOMIC_UMAX,
-	"and":          isa.G_AMDGPU_BUFFER_ATOMIC_AND,
-	"or":           isa.G_AMDGPU_BUFFER_ATOMIC_OR,
-	"xor":          isa.G_AMDGPU_BUFFER_ATOMIC_XOR,
-	"inc":          isa.G_AMDGPU_BUFFER_ATOMIC_INC,
-	"dec":          isa.G_AMDGPU_BUFFER_ATOMIC_DEC,
-	"cond.sub.u32": isa.G_AMDGPU_BUFFER_ATOMIC_COND_SUB_U32,
-	"fadd":         isa.G_AMDGPU_BUFFER_ATOMIC_FADD,
-	"fmin":         isa.G_AMDGPU_BUFFER_ATOMIC_FMIN,
-	"fmax":         isa.G_AMDGPU_BUFFER_ATOMIC_FMAX,
+var bufferAtomics = map[intrinsic.BufferOperation]op.Code{
+	intrinsic.BufferSwap:        isa.G_AMDGPU_BUFFER_ATOMIC_SWAP,
+	intrinsic.BufferCompareSwap: isa.G_AMDGPU_BUFFER_ATOMIC_CMPSWAP,
+	intrinsic.BufferAdd:         isa.G_AMDGPU_BUFFER_ATOMIC_ADD,
+	intrinsic.BufferSub:         isa.G_AMDGPU_BUFFER_ATOMIC_SUB,
+	intrinsic.BufferSMin:        isa.G_AMDGPU_BUFFER_ATOMIC_SMIN,
+	intrinsic.BufferSMax:        isa.G_AMDGPU_BUFFER_ATOMIC_SMAX,
+	intrinsic.BufferUMin:        isa.G_AMDGPU_BUFFER_ATOMIC_UMIN,
+	intrinsic.BufferUMax:        isa.G_AMDGPU_BUFFER_ATOMIC_UMAX,
+	intrinsic.BufferAnd:         isa.G_AMDGPU_BUFFER_ATOMIC_AND,
+	intrinsic.BufferOr:          isa.G_AMDGPU_BUFFER_ATOMIC_OR,
+	intrinsic.BufferXor:         isa.G_AMDGPU_BUFFER_ATOMIC_XOR,
+	intrinsic.BufferInc:         isa.G_AMDGPU_BUFFER_ATOMIC_INC,
+	intrinsic.BufferDec:         isa.G_AMDGPU_BUFFER_ATOMIC_DEC,
+	intrinsic.BufferCondSub:     isa.G_AMDGPU_BUFFER_ATOMIC_COND_SUB_U32,
+	intrinsic.BufferFAdd:        isa.G_AMDGPU_BUFFER_ATOMIC_FADD,
+	intrinsic.BufferFMin:        isa.G_AMDGPU_BUFFER_ATOMIC_FMIN,
+	intrinsic.BufferFMax:        isa.G_AMDGPU_BUFFER_ATOMIC_FMAX,
 }
 
-func (b *buffer) readModifyWrite(operation string) result {
-	code := bufferAtomics[operation]
-	values := append([]mir.Operand{mir.Def(b.mi.Reg(0))}, b.mi.Operands()[2:pick(operation == "cmpswap", 4, 3)]...)
-	b.emit(code, values, b.address(1+len(values)))
+func (b *buffer) readModifyWrite() result {
+	end := pick(b.Operation == intrinsic.BufferCompareSwap, 4, 3)
+	values := append([]mir.Operand{mir.Def(b.mi.Reg(0))}, b.mi.Operands()[2:end]...)
+	b.emit(bufferAtomics[b.Operation], values, b.address(1+len(values)))
 	return replaced
 }
 
@@ -173,7 +160,7 @@ func (b *buffer) inDwords(t mir.Type) bool { return b.g.bitcastsForMemory(t, b.m
 
 func (b *buffer) store() result {
 	data := b.mi.Reg(1)
-	d16 := b.formatted && b.F.Type(data).ElemBits() == 16
+	d16 := b.Formatted && b.F.Type(data).ElemBits() == 16
 	data = resourceToDwords(b.helper, data)
 	if t := b.mi.Type(1); b.inDwords(t) {
 		data = b.Op(op.G_BITCAST, asDwords(t), data)
@@ -181,14 +168,14 @@ func (b *buffer) store() result {
 	switch t := b.F.Type(data); {
 	case t == s8 || t == s16:
 		data = b.Op(op.G_ANYEXT, s32, data)
-	case b.formatted && t.IsVector() && t.Elem() == s16 && t.Lanes() <= 4:
+	case b.Formatted && t.IsVector() && t.Elem() == s16 && t.Lanes() <= 4:
 		data = b.g.d16Data(b.helper, data, false)
 	}
 	code := isa.G_AMDGPU_BUFFER_STORE
 	switch bytes := b.mi.Mem[0].Type.Bytes(); {
-	case b.typed:
+	case b.Typed:
 		code = pick(d16, isa.G_AMDGPU_TBUFFER_STORE_FORMAT_D16, isa.G_AMDGPU_TBUFFER_STORE_FORMAT)
-	case b.formatted:
+	case b.Formatted:
 		code = pick(d16, isa.G_AMDGPU_BUFFER_STORE_FORMAT_D16, isa.G_AMDGPU_BUFFER_STORE_FORMAT)
 	case bytes <= 2:
 		code = pick(bytes == 1, isa.G_AMDGPU_BUFFER_STORE_BYTE, isa.G_AMDGPU_BUFFER_STORE_SHORT)
@@ -230,16 +217,16 @@ func (b *buffer) load() result {
 		h.SetBefore(mi)
 	}
 	t := mi.Type(0)
-	d16 := b.formatted && t.ElemBits() == 16
+	d16 := b.Formatted && t.ElemBits() == 16
 	code := pick(withStatus, isa.G_AMDGPU_BUFFER_LOAD_TFE, isa.G_AMDGPU_BUFFER_LOAD)
 	switch {
-	case withStatus && (b.typed || d16):
+	case withStatus && (b.Typed || d16):
 		return failed
-	case b.typed:
+	case b.Typed:
 		code = pick(d16, isa.G_AMDGPU_TBUFFER_LOAD_FORMAT_D16, isa.G_AMDGPU_TBUFFER_LOAD_FORMAT)
 	case d16:
 		code = isa.G_AMDGPU_BUFFER_LOAD_FORMAT_D16
-	case b.formatted:
+	case b.Formatted:
 		code = pick(withStatus, isa.G_AMDGPU_BUFFER_LOAD_FORMAT_TFE, isa.G_AMDGPU_BUFFER_LOAD_FORMAT)
 	case stored.Bits() == 8:
 		code = pick(withStatus, isa.G_AMDGPU_BUFFER_LOAD_UBYTE_TFE, isa.G_AMDGPU_BUFFER_LOAD_UBYTE)

@@ -1,6 +1,7 @@
 package intrinsic
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -23,6 +24,18 @@ func TestImageArguments(t *testing.T) {
 	} {
 		if id, _ := Lookup(name); Desc(id).ImmArgs != immediates {
 			t.Errorf("%s has the immediates %b, want %b", name, Desc(id).ImmArgs, immediates)
+		}
+	}
+}
+
+func TestEveryBufferIntrinsicIsDescribed(t *testing.T) {
+	for id := range Listed() {
+		name := Desc(id).Name
+		structured := strings.HasPrefix(name, "llvm.amdgcn.struct.")
+		want := structured || strings.HasPrefix(name, "llvm.amdgcn.raw.")
+		b := BufferOf(id)
+		if (b != nil) != want || want && b.Indexed != structured {
+			t.Errorf("%s is described as %+v", name, b)
 		}
 	}
 }
