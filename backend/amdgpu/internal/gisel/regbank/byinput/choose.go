@@ -5,8 +5,6 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -18,12 +16,8 @@ type chooser = func(*selector, *mir.Instr) mapping
 
 // The mappings of one operand.
 const (
-	asItIs        mapping = "-"
-	inSGPR        mapping = "s"
-	inVGPR        mapping = "v"
-	inLaneMask    mapping = "c"
-	fromFirstLane mapping = "r"
-	byWaterfall   mapping = "w"
+	asItIs mapping = "-"
+	inSGPR mapping = "s"
 )
 
 // fixed maps the operands in order, whatever banks they have.
@@ -64,28 +58,30 @@ func vector(_ *selector, mi *mir.Instr) mapping {
 	return mapping(m)
 }
 
-// scalarIf uses the scalar ALU when all inputs are scalar and it has the operation.
-func scalarIf(exists func(*selector, *mir.Instr) bool) chooser {
+// either uses the scalar ALU when all inputs are scalar.
+func either(s *selector, mi *mir.Instr) mapping {
+	if s.allScalar(mi) {
+		return "s"
+	}
+	return vector(s, mi)
+}
+
+// described follows a signature.
+func described(signature regbank.Signature) chooser {
+	letters := [...]byte{
+		regbank.AsItIs: '-', regbank.InSGPR: 's', regbank.InVGPR: 'v', regbank.InAGPR: 'a', regbank.InLaneMask: 'c',
+		regbank.FromFirstLane: 'r', regbank.ByWaterfall: 'w',
+	}
 	return func(s *selector, mi *mir.Instr) mapping {
-		if s.allScalar(mi) && exists(s, mi) {
+		if signature.OnScalarALU(mi) && s.allScalar(mi) {
 			return "s"
 		}
-		return vector(s, mi)
+		var m []byte
+		for _, place := range signature.Places(mi) {
+			m = append(m, letters[place])
+		}
+		return mapping(m)
 	}
-}
-
-var either = scalarIf(func(*selector, *mir.Instr) bool { return true })
-
-func withFeature(feature subtarget.Feature) chooser {
-	return scalarIf(func(s *selector, _ *mir.Instr) bool { return s.m.Has(feature) })
-}
-
-// floatWith is for operations that the scalar ALU has, given a feature, on 16 and 32 bits.
-func floatWith(feature subtarget.Feature) chooser {
-	return scalarIf(func(s *selector, mi *mir.Instr) bool {
-		return s.m.Has(feature) && (mi.Type(0) == mir.S32 || mi.Type(0) == mir.S16) &&
-			s.f.Bits(mi.Reg(mi.NumExplicit()-1)) != 64
-	})
 }
 
 // union is for instructions that only move bits: scalar or accumulator if all their registers are, and else vector.
@@ -249,30 +245,3 @@ func insertElement(s *selector, mi *mir.Instr) mapping {
 }
 
 func scalarBufferLoad(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s-", "v-") }
-
-// image maps an image instruction, whose descriptors must be scalar.
-func image(_ *selector, mi *mir.Instr) mapping {
-	about := intrinsic.ImageOf(mi.Intrinsic())
-	descriptors := pick(about.Sampler, "ww-", "w-")
-	return mapping(strings.Repeat("v", mi.NumDefs()+1+about.Rsrc)) + descriptors
-}
-
-// rayTracing maps the instructions whose last register is the descriptor of a tree of boxes.
-func rayTracing(_ *selector, mi *mir.Instr) mapping {
-	last := mi.NumExplicit() - 1
-	for !mi.Operand(last).IsReg() {
-		last--
-	}
-	return mapping(strings.Repeat("v", last)) + "w"
-}
-
-// matrix maps a matrix instruction, whose sources may be in either vector file.
-func matrix(s *selector, mi *mir.Instr) mapping {
-	declined := s.m.Has(subtarget.GFX90AInsts) && s.f.IR.Attrs.Value("amdgpu-agpr-alloc") == "0"
-	sum := pick(s.m.Has(subtarget.MAIInsts) && !declined, "a", "v")
-	source := func(i int) mapping { return pick(regbank.Of(s.f, mi.Reg(i)) == isa.AGPRBank, "a", "v") }
-	if mi.Operand(5).IsReg() { // a sparse one, with an index
-		return "a-" + source(2) + source(3) + "a" + source(5)
-	}
-	return sum + "-" + source(2) + source(3) + sum + "v"
-}

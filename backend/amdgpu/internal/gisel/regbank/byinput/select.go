@@ -81,14 +81,11 @@ func keepLanesApart(f *mir.Function) {
 }
 
 func (s *selector) assign(mi *mir.Instr) bool {
-	r, known := allRules().opcodes[mi.Op]
+	r, known := ruleFor(mi.Op, mi.Intrinsic())
 	switch {
-	case mi.Op.IsIntrinsic():
-		r, known = intrinsicRule(mi.Intrinsic())
 	case !known && !mi.Is(target.Generic):
 		return true
-	}
-	if !known {
+	case !known:
 		mir.Refuse(mi)
 	}
 	m := r.choose(s, mi)
