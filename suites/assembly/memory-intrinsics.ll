@@ -1,6 +1,6 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -global-isel -verify-machineinstrs < %s | FileCheck %s
 
-; A length that is not constant makes loops: 16 bytes at a time, then the rest. memmove picks a direction first.
+; A length that is not constant makes loops. memmove picks a direction first.
 
 define void @copy(ptr addrspace(1) noalias %to, ptr addrspace(1) noalias %from, i8 %length) {
 ; CHECK-LABEL: {{^}}copy:

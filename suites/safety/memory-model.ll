@@ -208,7 +208,6 @@ define void @fence_of_lds_only(ptr %p) {
 ; GFX7-NEXT:    v_mov_b32_e32 v2, 0
 ; GFX7-NEXT:    flat_store_dword v[0:1], v2
 ; GFX7-NEXT:    s_waitcnt vmcnt(0) lgkmcnt(0)
-; GFX7-NEXT:    buffer_wbinvl1_vol
 ; GFX7-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; SPLIT-LABEL: fence_of_lds_only:
@@ -217,7 +216,6 @@ define void @fence_of_lds_only(ptr %p) {
 ; SPLIT-NEXT:    v_mov_b32_e32 v2, 0
 ; SPLIT-NEXT:    flat_store_dword v[0:1], v2
 ; SPLIT-NEXT:    s_waitcnt vmcnt(0)
-; SPLIT-NEXT:    buffer_wbinvl1_vol
 ; SPLIT-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX942-LABEL: fence_of_lds_only:
@@ -225,9 +223,7 @@ define void @fence_of_lds_only(ptr %p) {
 ; GFX942-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX942-NEXT:    v_mov_b32_e32 v2, 0
 ; GFX942-NEXT:    flat_store_dword v[0:1], v2
-; GFX942-NEXT:    buffer_wbl2 sc1
 ; GFX942-NEXT:    s_waitcnt vmcnt(0) lgkmcnt(0)
-; GFX942-NEXT:    buffer_inv sc1
 ; GFX942-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX11-LABEL: fence_of_lds_only:
@@ -236,9 +232,6 @@ define void @fence_of_lds_only(ptr %p) {
 ; GFX11-NEXT:    v_mov_b32_e32 v2, 0
 ; GFX11-NEXT:    flat_store_b32 v[0:1], v2
 ; GFX11-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX11-NEXT:    s_waitcnt_vscnt null, 0x0
-; GFX11-NEXT:    buffer_gl1_inv
-; GFX11-NEXT:    buffer_gl0_inv
 ; GFX11-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; PRECISE-LABEL: fence_of_lds_only:
@@ -248,8 +241,6 @@ define void @fence_of_lds_only(ptr %p) {
 ; PRECISE-NEXT:    flat_store_b32 v[0:1], v2
 ; PRECISE-NEXT:    s_waitcnt lgkmcnt(0)
 ; PRECISE-NEXT:    s_waitcnt_vscnt null, 0x0
-; PRECISE-NEXT:    buffer_gl1_inv
-; PRECISE-NEXT:    buffer_gl0_inv
 ; PRECISE-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX12-LABEL: fence_of_lds_only:
@@ -261,9 +252,7 @@ define void @fence_of_lds_only(ptr %p) {
 ; GFX12-NEXT:    s_wait_kmcnt 0x0
 ; GFX12-NEXT:    v_mov_b32_e32 v2, 0
 ; GFX12-NEXT:    flat_store_b32 v[0:1], v2
-; GFX12-NEXT:    s_wait_storecnt_dscnt 0x0
-; GFX12-NEXT:    global_inv scope:SCOPE_DEV
-; GFX12-NEXT:    s_wait_loadcnt 0x0
+; GFX12-NEXT:    s_wait_dscnt 0x0
 ; GFX12-NEXT:    s_setpc_b64 s[30:31]
   store i32 0, ptr %p
   fence syncscope("agent") acq_rel, !mmra !1
@@ -271,4 +260,4 @@ define void @fence_of_lds_only(ptr %p) {
 }
 
 !0 = !{i32 1}
-!1 = !{!"amdgpu-synchronize-as", !"local"}
+!1 = !{!"amdgpu-as", !"local"}

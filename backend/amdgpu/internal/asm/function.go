@@ -128,6 +128,9 @@ func (p *printer) instruction(mi *mir.Instr) {
 	case mi.Op == op.IMPLICIT_DEF:
 		p.comment("implicit-def: $" + p.M.RegName(mi.Reg(0)))
 		return
+	case mi.Op == op.KILL:
+		p.comment(p.killText(mi))
+		return
 	case mi.Op == op.INLINEASM:
 		p.inlineAssembly(mi)
 		return
@@ -186,6 +189,19 @@ func (p *printer) instruction(mi *mir.Instr) {
 	} else {
 		p.comment(p.spillComments(mi)...)
 	}
+}
+
+// killText names the registers that a KILL defines and ends.
+func (p *printer) killText(mi *mir.Instr) string {
+	text := []string{"kill:"}
+	for _, o := range mi.Operands() {
+		role := "killed"
+		if o.IsDef() {
+			role = "def"
+		}
+		text = append(text, role, "$"+p.M.RegName(o.Reg()))
+	}
+	return strings.Join(text, " ")
 }
 
 // spillComments marks the accesses of spill slots.

@@ -125,8 +125,14 @@ func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 
 // specialSGPRs counts vcc and, before GFX10, the replay mask and the scratch base, which end the scalar file.
 func (f *Func) specialSGPRs() int {
-	if f.M.Gen < subtarget.GFX10 {
+	flatScratch := f.FI.Inputs[FlatScratchInit].Present || f.M.Has(subtarget.ArchitectedFlatScratch)
+	switch {
+	case f.M.Gen >= subtarget.GFX10:
+		return 2
+	case flatScratch && f.M.Gen >= subtarget.GFX8:
 		return 6
+	case flatScratch || f.M.Has(subtarget.XnackEnabled):
+		return 4
 	}
 	return 2
 }

@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
@@ -37,8 +39,7 @@ func ShortenElseLives(f *fn.Func) {
 			return b != from && dominators.Dominates(from.Number, b.Number) &&
 				!dominators.Dominates(to.Number, b.Number)
 		}
-		for i := f.NumRegs() - 1; i >= 0; i-- {
-			r := target.Virtual(i)
+		for _, r := range slices.Backward(readIn(middle, end)) {
 			def := f.Def(r)
 			if def == nil || !f.IsVGPR(r) || !dominators.Dominates(def.Block().Number, head.Number) ||
 				cycles.Of(def.Block().Number) != cycles.Of(head.Number) {
@@ -63,6 +64,32 @@ func ShortenElseLives(f *fn.Func) {
 			}
 		}
 	}
+}
+
+// readIn lists the virtual registers that the second arm, between middle and end, reads or hands to a phi of end.
+func readIn(middle, end *mir.Block) (regs []mir.Reg) {
+	seen, visited := map[mir.Reg]bool{}, map[*mir.Block]bool{middle: true, end: true}
+	note := func(mi *mir.Instr) {
+		for i := range mi.Len() {
+			if o := mi.Operand(i); o.IsUse() && o.Reg().IsVirtual() && !seen[o.Reg()] {
+				seen[o.Reg()] = true
+				regs = append(regs, o.Reg())
+			}
+		}
+	}
+	for todo := slices.Clone(end.Preds); len(todo) > 0; todo = todo[1:] {
+		if b := todo[0]; !visited[b] {
+			visited[b] = true
+			todo = append(todo, b.Preds...)
+			for mi := range b.Instrs() {
+				note(mi)
+			}
+		}
+	}
+	for phi := end.First(); phi != nil && phi.Op == op.PHI; phi = phi.Next() {
+		note(phi)
+	}
+	return regs
 }
 
 func readsOtherLanes(f *fn.Func, mi *mir.Instr) bool {

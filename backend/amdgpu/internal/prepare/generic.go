@@ -16,7 +16,7 @@ func RemoveUnreachable(f *fn.Func) { iropt.RemoveUnreachable(f.IR) }
 
 // LowerIntrinsics is the pass pre-isel-intrinsic-lowering.
 func LowerIntrinsics(f *fn.Func) {
-	irlower.MemoryLoops(f.IR, f.FI.Switches.MaxInlineMemory)
+	irlower.MemoryLoops(f.IR, irlower.Memory{MostInline: f.FI.Switches.MaxInlineMemory, Overlap: addrspace.Overlap})
 	f.IR.Rewrite(irlower.Intrinsics)
 }
 

@@ -72,7 +72,9 @@ func Run(f *mir.Function, t Target) {
 		block := f.IR.Blocks[n]
 		tr.b.Block = tr.blocks[block]
 		for _, in := range block.Instrs {
+			last := tr.b.Block.Last()
 			tr.instr(tr.b, in, in)
+			annotate(tr.b.Block, last, in)
 		}
 		odds.connect(n, tr.blocks)
 	}
@@ -89,6 +91,15 @@ func Run(f *mir.Function, t Target) {
 	first.LiveIns = prologue.LiveIns
 	f.RemoveBlock(prologue)
 	t.Finish()
+}
+
+// annotate gives the instructions behind last the relaxations of the memory model that their source has.
+func annotate(b *mir.Block, last *mir.Instr, source *ir.Instr) {
+	if tags := source.Metadata.Get("mmra"); tags != nil {
+		for mi := b.Last(); mi != last; mi = mi.Prev() {
+			mi.Notes = &mir.Notes{MMRA: tags}
+		}
+	}
 }
 
 func (tr *translator) finishPhi(in *ir.Instr) {

@@ -1,113 +1,286 @@
 package irlower
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
-// chunkBytes is what one round of a loop moves.
-const chunkBytes = 16
+// The bytes that one round of a loop moves, if the length is known and if it is not. The loops, and the names of their
+// blocks, which the assembly shows, are those observed with llc 21.1.8.
+const (
+	knownChunk   = 256
+	unknownChunk = 16
+)
+
+// Memory is what MemoryLoops needs to know of a target.
+type Memory struct {
+	// MostInline is the greatest constant length that is left to later passes.
+	MostInline int
+	// Overlap reports whether two address spaces may share a byte.
+	Overlap func(a, b int) bool
+}
 
 // block is a call of memcpy, memmove or memset.
 type block struct {
 	*ir.Instr
 	length ir.Value
-	// pattern is a chunk of the byte that memset stores.
-	pattern ir.Value
+	// bytes is the length if that is known, and otherwise negative.
+	bytes int64
+	// scope, if set, tells later passes that the source and the destination are apart.
+	scope *ir.MDNode
 }
 
-// MemoryLoops turns each memcpy, memmove and memset into loops, unless its length is a constant up to most.
-func MemoryLoops(f *ir.Function, most int) {
+// MemoryLoops expands each memcpy, memmove and memset whose length is large or unknown.
+func MemoryLoops(f *ir.Function, target Memory) {
 	for _, in := range f.Instrs() {
 		if !in.IntrinsicIs("memcpy") && !in.IntrinsicIs("memmove") && !in.IntrinsicIs("memset") {
 			continue
 		}
-		known, _ := in.Args[2].(*ir.Const)
-		if known != nil && known.Kind == ir.ConstInt && known.Bits <= uint64(most) {
-			continue
+		m := block{Instr: in, length: in.Args[2], bytes: -1}
+		if known, _ := m.length.(*ir.Const); known != nil && known.Kind == ir.ConstInt {
+			if known.Bits <= uint64(target.MostInline) || in.IntrinsicIs("memcpy.inline") ||
+				in.IntrinsicIs("memset.inline") {
+				continue
+			}
+			m.bytes = known.Int64()
 		}
-		b, m := ir.Before(in), block{Instr: in}
-		m.length = in.Args[2]
 		if m.length.Type().Bits < 32 {
-			m.length = b.Resize(ir.OpZExt, ir.I32, m.length)
+			m.length, m.bytes = ir.Before(in).Resize(ir.OpZExt, ir.I32, m.length), -1
+		}
+		moves := in.IntrinsicIs("memmove")
+		if moves && !target.Overlap(in.Args[0].Type().AddrSpace, in.Args[1].Type().AddrSpace) {
+			moves, m.scope = false, newScope()
 		}
 		switch {
 		case in.IntrinsicIs("memset"):
-			word := b.BinaryInt(ir.OpMul, b.Resize(ir.OpZExt, ir.I32, in.Args[1]), 0x01010101)
-			m.pattern = b.Lanewise(b.VectorType(chunkBytes/4, ir.I32), nil, func(...ir.Value) ir.Value { return word })
-			m.forward(in)
-		case in.IntrinsicIs("memmove"):
-			m.move()
+			m.set()
+		case moves && m.bytes >= 0:
+			m.moveKnown()
+		case moves:
+			m.moveUnknown()
+		case m.bytes >= 0:
+			m.copyKnown()
 		default:
-			m.forward(in)
+			m.copyUnknown()
 		}
 		in.Remove()
 	}
 }
 
-// chunked is the length rounded down to whole chunks.
-func (m block) chunked(b *ir.Builder) ir.Value {
-	if known, ok := m.length.(*ir.Const); ok && known.Kind == ir.ConstInt {
-		return b.Int(known.Ty, known.Int64()&-chunkBytes)
+// newScope gives a list of one alias scope, in a domain of its own.
+func newScope() *ir.MDNode {
+	domain, scope := &ir.MDNode{ID: -1, Distinct: true}, &ir.MDNode{ID: -1, Distinct: true}
+	domain.Ops = []ir.Metadata{ir.MDString("MemCopyDomain")}
+	scope.Ops = []ir.Metadata{ir.MDString("MemCopyAliasScope"), domain}
+	return &ir.MDNode{ID: -1, Ops: []ir.Metadata{scope}}
+}
+
+// split ends the call's block before it, and gives that block and a new one with the call.
+func (m block) split(name string) (head, done *ir.Block) {
+	head = m.Block
+	return head, head.Func.SplitBefore(m.Instr, name)
+}
+
+func (m block) constant(v int64) ir.Value { return m.Block.Func.Module.Int(m.length.Type(), v) }
+
+// address gives a place in the destination, 0, or the source, 1, at an offset that is a multiple of unit.
+func (m block) address(b *ir.Builder, which int, offset ir.Value, unit int64) (pointer ir.Value, align int) {
+	pointer, align = m.Args[which], max(int(m.ArgAttrs(which).Int("align")), 1)
+	if unit != 0 {
+		align = int(min(int64(align), unit&-unit))
 	}
-	return b.BinaryInt(ir.OpAnd, m.length, -chunkBytes)
-}
-
-func (m block) forward(before *ir.Instr) ir.Value {
-	b := ir.Before(before)
-	chunked := m.chunked(b)
-	repeat(before, b.Zero(chunked.Type()), chunked, chunkBytes, m.transfer(chunkBytes))
-	repeat(before, chunked, m.length, 1, m.transfer(1))
-	return nil
-}
-
-func (m block) backward(before *ir.Instr) ir.Value {
-	b := ir.Before(before)
-	chunked := m.chunked(b)
-	// down runs over the same offsets as a loop from start to end, from the last.
-	down := func(start, end ir.Value, step int) {
-		b := ir.Before(before)
-		last := b.BinaryInt(ir.OpSub, b.Binary(ir.OpAdd, start, end), int64(step))
-		repeat(before, start, end, step, func(b *ir.Builder, offset ir.Value) {
-			m.transfer(step)(b, b.Binary(ir.OpSub, last, offset))
-		})
+	// An index is signed, and a length is not.
+	if index := b.IndexType(pointer.Type()); m.bytes < 0 && offset.Type().Bits < index.Bits {
+		offset = b.Resize(ir.OpZExt, index, offset)
 	}
-	down(chunked, m.length, 1)
-	down(b.Zero(chunked.Type()), chunked, chunkBytes)
-	return nil
+	return b.With(ir.InBounds|ir.NUSW).Offset(pointer, offset), align
 }
 
-// move copies backward if the source lies below the destination. Both are compared as generic pointers if need be.
-func (m block) move() {
-	b := ir.Before(m.Instr)
-	to := m.Args[0]
-	from := m.Args[1]
+func (m block) accessing(b *ir.Builder) *ir.Builder {
+	if m.Args[3] == b.Bool(true) {
+		return b.With(ir.Volatile)
+	}
+	return b
+}
+
+// transfer copies some bytes at an offset that is a multiple of unit.
+func (m block) transfer(b *ir.Builder, bytes int64, offset ir.Value, unit int64) {
+	t := b.IntType(8 * int(min(bytes, 8)))
+	if bytes > 8 {
+		t = b.VectorType(int(bytes/4), ir.I32)
+	}
+	from, align := m.address(b, 1, offset, unit)
+	load := m.accessing(b).Load(t, from, align)
+	to, align := m.address(b, 0, offset, unit)
+	store := m.accessing(b).Store(load, to, align)
+	if m.scope != nil {
+		load.Metadata = ir.Attachments{{Kind: "alias.scope", Node: m.scope}}
+		store.Metadata = ir.Attachments{{Kind: "noalias", Node: m.scope}}
+	}
+}
+
+// A span is a loop of one block, whose counter goes from start to end in steps.
+type span struct {
+	start, end ir.Value
+	step       int64
+	// from is the block that enters the loop, and exit the one that follows it.
+	from, exit *ir.Block
+}
+
+// below fills a block with a loop that goes on while its counter is below the end.
+func (s span) below(loop *ir.Block, body func(b *ir.Builder, counter ir.Value)) {
+	b, counter := ir.AtEnd(loop), loop.NewPhi(s.end.Type())
+	body(b, counter)
+	next := b.BinaryInt(ir.OpAdd, counter, s.step)
+	counter.AddIncoming(s.start, s.from)
+	counter.AddIncoming(next, loop)
+	b.Branch(b.Compare(ir.ICmpULT, next, s.end), loop, s.exit)
+}
+
+// until fills a block with a loop that copies upwards or downwards until its counter is the end.
+func (m block) until(loop *ir.Block, s span) {
+	b, counter := ir.AtEnd(loop), loop.NewPhi(s.end.Type())
+	var next ir.Value
+	if s.step < 0 {
+		next = b.BinaryInt(ir.OpSub, counter, -s.step)
+		m.transfer(b, -s.step, next, -s.step)
+	} else {
+		m.transfer(b, s.step, counter, s.step)
+		next = b.BinaryInt(ir.OpAdd, counter, s.step)
+	}
+	counter.AddIncoming(next, loop)
+	counter.AddIncoming(s.start, s.from)
+	b.Branch(b.Compare(ir.ICmpEQ, next, s.end), s.exit, loop)
+}
+
+func (m block) set() {
+	head, done := m.split("split")
+	loop, b := head.Func.NewBlock("loadstoreloop", done), ir.AtEnd(head)
+	if m.bytes > 0 {
+		b.Branch(b.Bool(false), done, loop)
+	} else {
+		b.Branch(b.Compare(ir.ICmpEQ, m.constant(0), m.length), done, loop)
+	}
+	all := span{start: m.constant(0), end: m.length, step: 1, from: head, exit: done}
+	all.below(loop, func(b *ir.Builder, offset ir.Value) {
+		to, align := m.address(b, 0, offset, 1)
+		m.accessing(b).Store(m.Args[1], to, align)
+	})
+}
+
+// rest copies what is left behind the whole chunks of a known length, in the widest pieces.
+func (m block) rest(b *ir.Builder, backward bool) {
+	type piece struct{ offset, bytes int64 }
+	var pieces []piece
+	for offset, bytes := m.bytes&-knownChunk, int64(16); offset < m.bytes; offset += bytes {
+		for bytes > m.bytes-offset {
+			bytes /= 2
+		}
+		pieces = append(pieces, piece{offset, bytes})
+	}
+	if backward {
+		slices.Reverse(pieces)
+	}
+	for _, p := range pieces {
+		m.transfer(b, p.bytes, m.constant(p.offset), p.offset)
+	}
+}
+
+func (m block) copyKnown() {
+	if m.bytes >= knownChunk {
+		head, done := m.split("memcpy-split")
+		loop := head.Func.NewBlock("load-store-loop", done)
+		ir.AtEnd(head).Branch(nil, loop)
+		chunks := span{
+			start: m.constant(0), end: m.constant(m.bytes & -knownChunk), step: knownChunk, from: head, exit: done,
+		}
+		chunks.below(loop, func(b *ir.Builder, offset ir.Value) { m.transfer(b, knownChunk, offset, knownChunk) })
+	}
+	m.rest(ir.Before(m.Instr), false)
+}
+
+// parts divides an unknown length into that of the whole chunks and the rest.
+func (m block) parts(b *ir.Builder) (whole, rest ir.Value) {
+	rest = b.BinaryInt(ir.OpAnd, m.length, unknownChunk-1)
+	return b.Binary(ir.OpSub, m.length, rest), rest
+}
+
+func (m block) copyUnknown() {
+	head, done := m.split("post-loop-memcpy-expansion")
+	f, b, zero := head.Func, ir.AtEnd(head), m.constant(0)
+	chunks, bytes := f.NewBlock("loop-memcpy-expansion", done), f.NewBlock("loop-memcpy-residual", done)
+	middle := f.NewBlock("loop-memcpy-residual-header", nil)
+	whole, rest := m.parts(b)
+	b.Branch(b.Compare(ir.ICmpNE, whole, zero), chunks, middle)
+	span{start: zero, end: whole, step: unknownChunk, from: head, exit: middle}.below(chunks,
+		func(b *ir.Builder, offset ir.Value) { m.transfer(b, unknownChunk, offset, unknownChunk) })
+	b = ir.AtEnd(middle)
+	b.Branch(b.Compare(ir.ICmpNE, rest, zero), bytes, done)
+	span{start: zero, end: rest, step: 1, from: middle, exit: done}.below(bytes,
+		func(b *ir.Builder, offset ir.Value) { m.transfer(b, 1, b.Binary(ir.OpAdd, whole, offset), 1) })
+}
+
+// sourceIsLower compares the two pointers; as generic ones, if they are of different address spaces.
+func (m block) sourceIsLower(b *ir.Builder) ir.Value {
+	to, from := m.Args[0], m.Args[1]
 	if to.Type() != from.Type() {
-		to, from = b.Cast(ir.OpAddrSpaceCast, b.PointerType(0), to), b.Cast(ir.OpAddrSpaceCast, b.PointerType(0), from)
+		generic := b.PointerType(0)
+		to, from = b.Cast(ir.OpAddrSpaceCast, generic, to), b.Cast(ir.OpAddrSpaceCast, generic, from)
 	}
-	Either(m.Instr, b.Compare(ir.ICmpULT, from, to), m.backward, m.forward)
+	return b.Compare(ir.ICmpULT, from, to)
 }
 
-// transfer gives the body of a loop that handles so many bytes each round.
-func (m block) transfer(bytes int) func(*ir.Builder, ir.Value) {
-	return func(b *ir.Builder, offset ir.Value) {
-		at := func(i int) (ir.Value, int) {
-			index := b.Resize(ir.OpZExt, b.IndexType(m.Args[i].Type()), offset)
-			return b.With(ir.InBounds|ir.NUSW).Offset(m.Args[i], index),
-				min(max(int(m.ArgAttrs(i).Int("align")), 1), bytes)
+func (m block) moveKnown() {
+	head, done := m.split("memmove_done")
+	f, whole := head.Func, m.bytes&-knownChunk
+	// Each way is up to two blocks: the loop and the rest, in the order in which it takes them.
+	optional := func(needed bool, name string) *ir.Block {
+		if !needed {
+			return nil
 		}
-		access := b
-		if m.Args[3] == b.Bool(true) {
-			access = b.With(ir.Volatile)
-		}
-		t, v := ir.I8, m.Args[1]
-		if bytes == chunkBytes {
-			t, v = b.VectorType(chunkBytes/4, ir.I32), m.pattern
-		}
-		if m.pattern == nil {
-			from, align := at(1)
-			v = access.Load(t, from, align)
-		}
-		to, align := at(0)
-		access.Store(v, to, align)
+		return f.NewBlock(name, done)
 	}
+	restName := "memmove_fwd_residual"
+	if whole == 0 {
+		restName = ""
+	}
+	downRest, downLoop := optional(whole < m.bytes, "memmove_bwd_residual"), optional(whole > 0, "memmove_bwd_loop")
+	upLoop, upRest := optional(whole > 0, "memmove_fwd_loop"), optional(whole < m.bytes, restName)
+	b := ir.AtEnd(head)
+	b.Branch(m.sourceIsLower(b), cmp.Or(downRest, downLoop), cmp.Or(upLoop, upRest))
+	if whole < m.bytes {
+		m.rest(ir.AtEnd(downRest), true)
+		ir.AtEnd(downRest).Branch(nil, cmp.Or(downLoop, done))
+		m.rest(ir.AtEnd(upRest), false)
+		ir.AtEnd(upRest).Branch(nil, done)
+	}
+	if whole > 0 {
+		zero, end := m.constant(0), m.constant(whole)
+		m.until(downLoop, span{start: end, end: zero, step: -knownChunk, from: cmp.Or(downRest, head), exit: done})
+		m.until(upLoop, span{start: zero, end: end, step: knownChunk, from: head, exit: cmp.Or(upRest, done)})
+	}
+}
+
+func (m block) moveUnknown() {
+	head, done := m.split("memmove_done")
+	newBlock := func(name string) *ir.Block { return head.Func.NewBlock("memmove_"+name, done) }
+	down, downBytes := newBlock("copy_backwards"), newBlock("bwd_residual_loop")
+	downMiddle, downChunks := newBlock("bwd_middle"), newBlock("bwd_main_loop")
+	up, upChunks := newBlock("copy_forward"), newBlock("fwd_main_loop")
+	upMiddle, upBytes := newBlock("fwd_middle"), newBlock("fwd_residual_loop")
+
+	b, zero := ir.AtEnd(head), m.constant(0)
+	whole, rest := m.parts(b)
+	noBytes, noChunks := b.Compare(ir.ICmpEQ, rest, zero), b.Compare(ir.ICmpEQ, whole, zero)
+	b.Branch(m.sourceIsLower(b), down, up)
+	unless := func(skip ir.Value, loop *ir.Block, s span) {
+		ir.AtEnd(s.from).Branch(skip, s.exit, loop)
+		m.until(loop, s)
+	}
+	unless(noBytes, downBytes, span{start: m.length, end: whole, step: -1, from: down, exit: downMiddle})
+	unless(noChunks, downChunks, span{start: whole, end: zero, step: -unknownChunk, from: downMiddle, exit: done})
+	unless(noChunks, upChunks, span{start: zero, end: whole, step: unknownChunk, from: up, exit: upMiddle})
+	unless(noBytes, upBytes, span{start: whole, end: m.length, step: 1, from: upMiddle, exit: done})
 }

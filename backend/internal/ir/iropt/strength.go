@@ -72,6 +72,9 @@ type reducer struct {
 
 func (r *reducer) run() {
 	r.findAffine()
+	if r.widenCounter() {
+		return
+	}
 	exit, counter := r.exitTest()
 	var roots []*ir.Instr
 	saved := 0

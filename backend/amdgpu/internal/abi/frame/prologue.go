@@ -42,7 +42,10 @@ func prologue(f *fn.Func) {
 	}
 	needsBase := e.used.Any(isa.Slots(isa.FlatScr)) || f.Frame.HasCalls ||
 		usesStack(f) && f.M.Has(subtarget.FlatScratchEnabled)
-	if needsBase && f.FI.Inputs[fn.FlatScratchInit].Present {
+	// PAL passes no base: it is read from the global table.
+	fromTable := f.M.OS == subtarget.PAL && f.M.Has(subtarget.FlatScratchEnabled) &&
+		!f.M.Has(subtarget.ArchitectedFlatScratch)
+	if needsBase && (fromTable || f.FI.Inputs[fn.FlatScratchInit].Present) {
 		e.flatScratch()
 	}
 	if !f.M.Has(subtarget.FlatScratchEnabled) && (e.used.Any(isa.Slots(f.FI.ScratchRSrc)) || usesStack(f)) {
@@ -59,9 +62,11 @@ func (e *entry) addWaveOffset(to, from mir.Reg, whole ...mir.Operand) {
 
 func (e *entry) flatScratch() {
 	const setLow, setHigh = -1<<11 | 20, -1<<11 | 21 // all 32 bits of the hardware registers 20 and 21
-	base := e.input(fn.FlatScratchInit)
+	base := e.FI.Inputs[fn.FlatScratchInit].Reg
 	if e.M.OS == subtarget.PAL {
-		base = freeSGPRs(e.Func, live.Set{}, e.preloaded, 2)
+		var table live.Set
+		table.Add(isa.Slots(e.tableAddress()))
+		base = freeSGPRs(e.Func, table, e.preloaded, 2)
 		e.loadDescriptor(isa.S_LOAD_DWORDX2_IMM, base)
 		e.emit(isa.S_AND_B32, mir.Def(isa.Dword(base, 1)), mir.Use(isa.Dword(base, 1)), mir.Imm(0xffff))
 	}
@@ -111,8 +116,9 @@ func (e *entry) loadDescriptor(load op.Code, r mir.Reg) {
 
 func (e *entry) resource() {
 	r, given := e.FI.ScratchRSrc, e.FI.Inputs[fn.PrivateSegmentBuffer]
-	if r != given.Reg {
-		// It was set aside at the top of the file; now the lowest free place is known.
+	if r != given.Reg && !e.M.Has(subtarget.SGPRInitBug) {
+		// It was set aside at the top of the file; now the lowest free place is known. With that bug a wave has the
+		// whole file anyway.
 		e.used.Remove(isa.Slots(r))
 		if e.M.OS == subtarget.PAL {
 			e.used.Add(isa.Slots(e.tableAddress()))

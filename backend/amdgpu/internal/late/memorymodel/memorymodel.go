@@ -272,14 +272,14 @@ func (a *access) refresh() {
 	}
 }
 
-// fencedMemories gives the memories that a fence's "amdgpu-synchronize-as" annotations name; all if it has none.
+// fencedMemories gives the memories that a fence's "amdgpu-as" annotations name; all if it has none.
 func fencedMemories(fence *mir.Instr) (named memories) {
 	if fence.Notes == nil || fence.Notes.MMRA == nil {
 		return orderable
 	}
 	for _, tag := range append([]ir.Metadata{fence.Notes.MMRA}, fence.Notes.MMRA.Ops...) {
 		pair, ok := tag.(*ir.MDNode)
-		if ok && len(pair.Ops) == 2 && pair.Ops[0] == ir.MDString("amdgpu-synchronize-as") {
+		if ok && len(pair.Ops) == 2 && pair.Ops[0] == ir.MDString("amdgpu-as") {
 			name, _ := pair.Ops[1].(ir.MDString)
 			named |= memoriesByName[name]
 		}

@@ -43,7 +43,7 @@ func Bundle(f *fn.Func) {
 	for _, b := range f.Blocks {
 		var run []*mir.Instr
 		for mi := range b.Instrs() {
-			if mi.Op == op.KILL {
+			if mi.Op == op.KILL && len(run) > 1 && namesOnly(mi, run) {
 				mi.Erase()
 				continue
 			}
@@ -59,6 +59,13 @@ func Bundle(f *fn.Func) {
 			}
 		}
 	}
+}
+
+// namesOnly reports whether a KILL keeps nothing alive but inputs of a run, which the bundle now does.
+func namesOnly(kill *mir.Instr, run []*mir.Instr) bool {
+	return !slices.ContainsFunc(kill.Operands(), func(o mir.Operand) bool {
+		return o.IsDef() || !slices.ContainsFunc(run, func(mi *mir.Instr) bool { return mi.Reads(o.Reg()) })
+	})
 }
 
 func rewrites(mi *mir.Instr, earlier []*mir.Instr) bool {
@@ -80,6 +87,7 @@ func ProtectClauses(f *fn.Func) {
 		}
 		return f.I(mi).ReplayUnit()
 	}
+	var runs [][]*mir.Instr
 	for _, b := range f.Blocks {
 		for mi := b.First(); mi != nil; mi = mi.Next() {
 			if kind(mi) == isa.Pseudo {
@@ -93,17 +101,45 @@ func ProtectClauses(f *fn.Func) {
 				}
 				run, mi = append(run, next), next
 			}
-			if len(run) == 1 {
-				continue
-			}
-			mi = f.EmitAt(b, mi.Next(), op.KILL)
-			for _, load := range run {
-				for i := range load.NumExplicit() {
-					if o := load.Operand(i); o.IsUse() && o.Reg().IsVirtual() {
-						mi.Add(fn.Source(o))
-					}
-				}
+			if len(run) > 1 {
+				runs = append(runs, run)
 			}
 		}
 	}
+	if runs == nil {
+		return
+	}
+	lives := newLives(f)
+	var kills []func()
+	for _, run := range runs {
+		last := run[len(run)-1]
+		for _, inputs := range slices.Backward(dyingInputs(f, run, lives)) {
+			kills = append(kills, func() { f.EmitAt(last.Block(), last.Next(), op.KILL, inputs...) })
+		}
+	}
+	// New instructions would spoil the numbering that the questions above rely on.
+	for _, insert := range kills {
+		insert()
+	}
+}
+
+// dyingInputs lists, register by register, what a run reads and nothing behind it does.
+func dyingInputs(f *fn.Func, run []*mir.Instr, lives *lives) (dying [][]mir.Operand) {
+	behind := live.At(run[len(run)-1]) + 1
+	for _, load := range run {
+		for i := range load.NumExplicit() {
+			o := load.Operand(i)
+			if !o.IsUse() || !o.Reg().IsVirtual() || o.Is(mir.Undef) ||
+				live.Lanes(o.Sub, live.NumLanes(f.Function, o.Reg()))&^lives.lanesAt(o.Reg(), behind) == 0 {
+				continue
+			}
+			at := slices.IndexFunc(dying, func(parts []mir.Operand) bool { return parts[0].Reg() == o.Reg() })
+			if at < 0 {
+				dying = append(dying, []mir.Operand{fn.Source(o)})
+			} else if !slices.ContainsFunc(dying[at], func(part mir.Operand) bool { return part.Sub == o.Sub }) {
+				dying[at] = append(dying[at], fn.Source(o))
+			}
+		}
+	}
+	return dying
 }
