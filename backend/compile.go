@@ -25,6 +25,8 @@ type compilation struct {
 	// name is the input's name in messages.
 	name   string
 	status int
+	// previous is the function that was compiled last, whose memory the next one takes over.
+	previous *mir.Function
 }
 
 // maxInput bounds the memory for a module, which takes about ten times its text.

@@ -94,11 +94,15 @@ func findPass(all []pass.Pass, spec string) (int, error) {
 // function takes one function from its source to the output.
 func (c *compilation) function(u load.Unit, p plan, out pass.Assembly) error {
 	f := c.Function(u)
+	if c.previous != nil {
+		f.Succeed(c.previous)
+	}
+	c.previous = f
 	err := c.step(f, "mir-parser", func() error {
 		if err := c.Fill(f, u); err != nil || f.FromIR {
 			return err
 		}
-		return c.check(f, "in the input")
+		return c.check(f, "in ", "the input")
 	})
 	for i := 0; err == nil && i < len(p.passes) && !f.Is(mir.FailedISel); i++ {
 		if next := &p.passes[i]; next.When == nil || next.When(f) {
@@ -118,7 +122,7 @@ func (c *compilation) function(u load.Unit, p plan, out pass.Assembly) error {
 
 func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
 	if p.Requires != nil {
-		if err := c.complain(f, verifier.Each(f, p.Requires), "on entry to "+p.Name); err != nil {
+		if err := c.complain(f, verifier.Each(f, p.Requires), "on entry to ", p.Name); err != nil {
 			return err
 		}
 	}
@@ -136,7 +140,7 @@ func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
 		c.dump(f, p, "After")
 	}
 	if c.verify && !p.OnIR {
-		return c.check(f, "after "+p.Name)
+		return c.check(f, "after ", p.Name)
 	}
 	return nil
 }
@@ -164,6 +168,9 @@ func (c *compilation) step(f *mir.Function, name string, do func() error) (err e
 		default:
 			// Status 3 keeps a crash of ours from passing under "not" or XFAIL.
 			err = unsupported("internal error: %v%s", cause, panicSite())
+		}
+		if err == nil {
+			return
 		}
 		var gap *mir.Unsupported
 		var failure *mir.Failure
@@ -213,14 +220,14 @@ func (c *compilation) giveUp(f *mir.Function, failure *mir.Failure, name string)
 	return nil
 }
 
-func (c *compilation) check(f *mir.Function, when string) error {
+func (c *compilation) check(f *mir.Function, when, what string) error {
 	if f.Is(mir.FailedISel | mir.FailsVerification) {
 		return nil
 	}
-	return c.complain(f, verifier.Verify(f, c.Target.Verify), when)
+	return c.complain(f, verifier.Verify(f, c.Target.Verify), when, what)
 }
 
-func (c *compilation) complain(f *mir.Function, problems []verifier.Problem, when string) error {
+func (c *compilation) complain(f *mir.Function, problems []verifier.Problem, when, what string) error {
 	for _, p := range problems {
 		fmt.Fprintf(c.stderr, "\n*** Bad machine code: %s ***\n- function:    %s\n- basic block: %%bb.%d\n", p.Message,
 			f.Name, p.Block.Number)
@@ -230,7 +237,7 @@ func (c *compilation) complain(f *mir.Function, problems []verifier.Problem, whe
 		if p.Instr != nil && p.Instr.Line != 0 {
 			fmt.Fprintf(c.stderr, "- at:          %s:%d\n", c.name, p.Instr.Line)
 		}
-		fmt.Fprintf(c.stderr, "- found:       %s\n", when)
+		fmt.Fprintf(c.stderr, "- found:       %s%s\n", when, what)
 	}
 	if len(problems) > 0 {
 		return fatalError(fmt.Sprintf("Found %d machine code errors.", len(problems)))

@@ -2,7 +2,6 @@ package ir
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -158,18 +157,11 @@ func (f *Function) NewBlock(name string, before *Block) *Block {
 	if before != nil {
 		at = slices.Index(f.Blocks, before)
 	}
-	f.Blocks, f.locals[b.Name] = slices.Insert(f.Blocks, at, b), b
-	return b
-}
-
-// FreshName gives name, with a number behind it if the function has that name already.
-func (f *Function) FreshName(name string) string {
-	fresh := name
-	for name != "" && f.locals[fresh] != nil {
-		f.suffix++
-		fresh = name + strconv.Itoa(f.suffix)
+	f.Blocks = slices.Insert(f.Blocks, at, b)
+	if b.Name != "" {
+		f.number(&b.Local, b)
 	}
-	return fresh
+	return b
 }
 
 // SplitBefore moves in, and what follows it, to a new block, and leaves the old one without a terminator.
@@ -195,7 +187,7 @@ func (f *Function) SplitBefore(in *Instr, name string) *Block {
 
 // Instrs lists all instructions as they are now.
 func (f *Function) Instrs() []*Instr {
-	var all []*Instr
+	all := make([]*Instr, 0, f.Size())
 	for _, b := range f.Blocks {
 		all = append(all, b.Instrs...)
 	}
@@ -207,12 +199,21 @@ func (f *Function) Replace(with map[Value]Value) {
 	if len(with) == 0 {
 		return
 	}
+	table := NewTable[Value](f)
+	for old, v := range with {
+		table.Set(old, v)
+	}
+	f.ReplaceAll(table)
+}
+
+// ReplaceAll is Replace for a table.
+func (f *Function) ReplaceAll(with *Table[Value]) {
 	for _, b := range f.Blocks {
-		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *Instr) bool { return with[in] != nil })
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *Instr) bool { return with.Get(in) != nil })
 		for _, in := range b.Instrs {
 			for i := range in.Args {
-				for with[in.Args[i]] != nil {
-					in.Args[i] = with[in.Args[i]]
+				for v := with.Get(in.Args[i]); v != nil; v = with.Get(v) {
+					in.Args[i] = v
 				}
 			}
 		}

@@ -6,25 +6,11 @@ import (
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
 )
 
-// Graph gives the control flow, with each block numbered by its place in Blocks.
-func (f *Function) Graph() *flow.Graph {
-	g, numbers := flow.NewGraph(len(f.Blocks), 0), f.BlockNumbers()
-	for i, b := range f.Blocks {
-		for _, to := range b.Succs() {
-			g.AddEdge(i, numbers[to])
-		}
-	}
-	return g
-}
+// Graph gives the control flow, with each block numbered by its place in Blocks. It is shared: do not change it.
+func (f *Function) Graph() *flow.Graph { return f.outline().Graph }
 
-// BlockNumbers gives each block's place in Blocks.
-func (f *Function) BlockNumbers() map[*Block]int {
-	numbers := make(map[*Block]int, len(f.Blocks))
-	for i, b := range f.Blocks {
-		numbers[b] = i
-	}
-	return numbers
-}
+// BlockNumbers gives each block's place in Blocks. It is shared: do not change it.
+func (f *Function) BlockNumbers() map[*Block]int { return f.outline().Numbers }
 
 // Shape is a snapshot of a function's control flow, with its dominators and loops.
 type Shape struct {
@@ -35,21 +21,50 @@ type Shape struct {
 	Numbers    map[*Block]int
 }
 
-// Shape analyses the control flow as it is now.
+// Shape analyses the control flow as it is now. It is shared for as long as that stays: do not change it.
 func (f *Function) Shape() *Shape {
-	g := f.Graph()
-	return &Shape{
-		Graph:      g,
-		Dominators: g.Dominators(),
-		Cycles:     g.Cycles(),
-		Blocks:     slices.Clone(f.Blocks),
-		Numbers:    f.BlockNumbers(),
+	s := f.outline()
+	s.Dominators, s.Cycles = s.Graph.Dominators(), s.Graph.Cycles()
+	return s
+}
+
+// outline gives a Shape that may lack its dominators and cycles.
+func (f *Function) outline() *Shape {
+	if f.shape != nil && f.shape.describes(f) {
+		return f.shape
 	}
+	s := &Shape{
+		Graph:   flow.NewGraph(len(f.Blocks), 0),
+		Blocks:  slices.Clone(f.Blocks),
+		Numbers: make(map[*Block]int, len(f.Blocks)),
+	}
+	for i, b := range f.Blocks {
+		s.Numbers[b] = i
+	}
+	for i, b := range f.Blocks {
+		for _, to := range b.Succs() {
+			s.AddEdge(i, s.Numbers[to])
+		}
+	}
+	f.shape = s
+	return s
+}
+
+func (s *Shape) describes(f *Function) bool {
+	if !slices.Equal(s.Blocks, f.Blocks) {
+		return false
+	}
+	for i, b := range f.Blocks {
+		if !slices.EqualFunc(s.Succs[i], b.Succs(), func(n int, to *Block) bool { return s.Blocks[n] == to }) {
+			return false
+		}
+	}
+	return true
 }
 
 // Dominates reports whether every path to b passes a.
 func (s *Shape) Dominates(a, b *Block) bool {
-	return s.Dominators.Dominates(s.Numbers[a], s.Numbers[b])
+	return a == b || s.Dominators.Dominates(s.Numbers[a], s.Numbers[b])
 }
 
 // Loop gives the innermost cycle around a block, or nil.

@@ -257,6 +257,7 @@ type Instr struct {
 	Debug           []DebugRecord // the records that stand before the instruction
 	Block           *Block
 	Line            int
+	entry           entry
 }
 
 // Call is what a call has besides its operands.

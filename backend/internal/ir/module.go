@@ -150,44 +150,15 @@ type Function struct {
 	Params      []*Param
 	Blocks      []*Block
 
-	locals map[string]Value
-	slots  map[int]Value
-	suffix int // the last number that made a name unique
+	names
+	// entered lists the values that have a place in tables.
+	entered []*entry
+	// shape is the control flow as it was last asked for.
+	shape *Shape
 }
 
 // IsDeclaration reports whether the function has no body.
 func (f *Function) IsDeclaration() bool { return len(f.Blocks) == 0 }
-
-// Named finds the parameter, block or instruction that the source called %name, or returns nil.
-func (f *Function) Named(name string) Value { return f.locals[name] }
-
-// Numbered finds the unnamed parameter, block or instruction with the given slot, or returns nil.
-func (f *Function) Numbered(slot int) Value { return f.slots[slot] }
-
-// Renumber gives the unnamed values consecutive slots, as printing the function would, and refreshes Named and
-// Numbered.
-func (f *Function) Renumber() {
-	f.locals, f.slots = map[string]Value{}, map[int]Value{}
-	visit := func(l *Local, v Value) {
-		if l.Name != "" {
-			f.locals[l.Name] = v
-			return
-		}
-		l.Slot = len(f.slots)
-		f.slots[l.Slot] = v
-	}
-	for _, p := range f.Params {
-		visit(&p.Local, p)
-	}
-	for _, b := range f.Blocks {
-		visit(&b.Local, b)
-		for _, in := range b.Instrs {
-			if in.Ty != Void {
-				visit(&in.Local, in)
-			}
-		}
-	}
-}
 
 // Local names a value within a function.
 type Local struct {
@@ -213,6 +184,7 @@ type Param struct {
 	Index int
 	Attrs Attrs
 	Func  *Function
+	entry entry
 }
 
 // Type is the parameter's type.
@@ -223,6 +195,7 @@ type Block struct {
 	Local
 	Instrs []*Instr
 	Func   *Function
+	entry  entry
 }
 
 // Type is Label.
@@ -251,43 +224,6 @@ func (f *Function) Preds() map[*Block][]*Block {
 		}
 	}
 	return preds
-}
-
-// Use is one operand: User.Args[Index].
-type Use struct {
-	User  *Instr
-	Index int
-}
-
-// Uses is a snapshot of where each value is an operand, in program order.
-type Uses map[Value][]Use
-
-// Uses scans the function once for the uses of every value.
-func (f *Function) Uses() Uses {
-	uses := Uses{}
-	for _, b := range f.Blocks {
-		for _, in := range b.Instrs {
-			uses.Add(in)
-		}
-	}
-	return uses
-}
-
-// Add records the operands of a new instruction.
-func (u Uses) Add(in *Instr) {
-	for i, arg := range in.Args {
-		u[arg] = append(u[arg], Use{in, i})
-	}
-}
-
-// Replace makes every recorded use of old a use of with.
-func (u Uses) Replace(old, with Value) {
-	moved := u[old]
-	delete(u, old)
-	for _, use := range moved {
-		use.User.Args[use.Index] = with
-	}
-	u[with] = append(u[with], moved...)
 }
 
 // InlineAsm is the callee of an inline assembly call.

@@ -3,6 +3,8 @@ package ir
 import (
 	"slices"
 	"strings"
+
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // maxDepth bounds the nesting of types, constants and metadata, and so the parser's stack.
@@ -18,9 +20,14 @@ type Options struct {
 func Parse(name string, src []byte) (*Module, error) { return Options{}.Parse(name, src) }
 
 // Parse reads a module. An error is an *Error, with line and column.
-func (o Options) Parse(name string, src []byte) (m *Module, err error) {
+func (o Options) Parse(name string, src []byte) (*Module, error) {
+	return o.ParseText(name, string(src))
+}
+
+// ParseText is Parse for a string, which the module refers to.
+func (o Options) ParseText(name, src string) (m *Module, err error) {
 	defer catch(&err)
-	p := newParser(NewModule(), name, string(src))
+	p := newParser(NewModule(), name, src)
 	p.fixedLayout = o.Layout != ""
 	p.setLayout(o.Layout, 0)
 	p.declareAhead()
@@ -71,6 +78,8 @@ type parser struct {
 	fixups         []func() // checks that need the whole module
 
 	body
+	locals locals
+	instrs slab.Slab[Instr]
 }
 
 type groupUse struct {

@@ -13,6 +13,38 @@ type body struct {
 // localKey is a name, or with an empty name a slot.
 type localKey = Local
 
+// locals holds the values that a function has defined so far.
+type locals struct {
+	// consecutive has the slots from zero up to the first gap, and others the rest.
+	consecutive []Value
+	others      map[localKey]Value
+}
+
+func (l *locals) reset() {
+	// Clearing takes as long as the map was ever large.
+	const small = 64
+	if l.others == nil || len(l.others) > small {
+		l.others = map[localKey]Value{}
+	}
+	clear(l.others)
+	l.consecutive = l.consecutive[:0]
+}
+
+func (l *locals) bind(key localKey, v Value) {
+	if key.Name == "" && key.Slot == len(l.consecutive) {
+		l.consecutive = append(l.consecutive, v)
+	} else {
+		l.others[key] = v
+	}
+}
+
+func (l *locals) find(key localKey) Value {
+	if key.Name == "" && key.Slot < len(l.consecutive) {
+		return l.consecutive[key.Slot]
+	}
+	return l.others[key]
+}
+
 // forwardUse is a block or instruction that was created at its first use, and is filled in at its definition.
 type forwardUse struct {
 	value Value
@@ -47,7 +79,7 @@ func (p *parser) function() {
 	f.Symbol = head
 	f.CallConv = cc
 	f.ResultAttrs = resultAttrs
-	f.locals, f.slots = map[string]Value{}, map[int]Value{}
+	p.locals.reset()
 	p.body = body{fn: f}
 	f.Sig = p.params(result)
 	f.UnnamedAddr = p.unnamedAddr()
@@ -63,6 +95,7 @@ func (p *parser) function() {
 		}
 		p.blocks()
 	}
+	f.Renumber() // the source may have skipped some numbers
 	p.body = body{}
 	p.m.Functions = append(p.m.Functions, f)
 }
@@ -85,7 +118,7 @@ func (p *parser) params(result *Type) *Type {
 			name = p.next()
 		}
 		param.Local = p.newLocal(name)
-		p.bind(param.Local, param)
+		p.locals.bind(param.Local, param)
 		types, p.fn.Params = append(types, param.Ty), append(p.fn.Params, param)
 	})
 	return p.m.FuncType(result, types, varArg)
@@ -108,9 +141,6 @@ func (p *parser) blocks() {
 	if first != nil {
 		p.failAt(first.pos, "use of undefined value '%s'", first.value)
 	}
-	if len(p.fn.slots) != p.nextSlot { // the source skipped some numbers
-		p.fn.Renumber()
-	}
 }
 
 func (p *parser) block() {
@@ -123,7 +153,7 @@ func (p *parser) block() {
 	if b == nil {
 		b = &Block{Local: local, Func: p.fn}
 	}
-	p.bind(local, b)
+	p.locals.bind(local, b)
 	p.fn.Blocks = append(p.fn.Blocks, b)
 	for {
 		in := p.statement()
@@ -136,7 +166,7 @@ func (p *parser) block() {
 
 // statement reads an instruction with its debug records and its name.
 func (p *parser) statement() *Instr {
-	in := new(Instr)
+	in := p.instrs.New()
 	for p.tok.kind == tokHash {
 		record := DebugRecord{Kind: p.next().text}
 		p.expect("(")
@@ -160,7 +190,7 @@ func (p *parser) statement() *Instr {
 	if used, ok := p.resolveForward(in.Local, in.Ty, name.pos).(*Instr); ok {
 		*used, in = *in, used
 	}
-	p.bind(in.Local, in)
+	p.locals.bind(in.Local, in)
 	return in
 }
 
@@ -178,7 +208,7 @@ func (p *parser) newLocal(name token) Local {
 	case name.text == "":
 		key.Slot = p.nextSlot
 	case key.Name != "":
-		if p.fn.locals[key.Name] != nil {
+		if p.locals.find(key) != nil {
 			p.failAt(name.pos, "multiple definition of local value named '%s'", key.Name)
 		}
 		return key
@@ -189,17 +219,12 @@ func (p *parser) newLocal(name token) Local {
 	return key
 }
 
-func (p *parser) bind(key localKey, v Value) {
-	if key.Name != "" {
-		p.fn.locals[key.Name] = v
-	} else {
-		p.fn.slots[key.Slot] = v
-	}
-}
-
 func (p *parser) resolveForward(key localKey, t *Type, pos int) Value {
 	use, ok := p.forward[key]
-	if ok && use.value.Type() != t {
+	if !ok {
+		return nil
+	}
+	if use.value.Type() != t {
 		p.failAt(pos, "'%s' defined with type '%s' but expected '%s'", use.value, t, use.value.Type())
 	}
 	delete(p.forward, key)
@@ -219,12 +244,7 @@ func (p *parser) value(t *Type) Value {
 	}
 	name := p.next()
 	key := p.key(name)
-	var v Value
-	if name.numbered {
-		v = p.fn.slots[key.Slot]
-	} else {
-		v = p.fn.locals[key.Name]
-	}
+	v := p.locals.find(key)
 	if v == nil {
 		v = p.forwardValue(key, t, name.pos)
 	}

@@ -64,7 +64,7 @@ func TestParse(t *testing.T) {
 		"implicit declaration": instr("r").CalledFunction().Sig.String() == "float (float)" && len(m.Functions) == 3,
 		"struct layout": m.Layout.AllocSize(instr("p").Elem) == 11 &&
 			m.Layout.Offset(instr("p").Elem.Fields[1], 1) == 2,
-		"uses":         len(f.Uses()[instr("next")]) == 2,
+		"uses":         len(f.Uses().Of(instr("next"))) == 2,
 		"quoted block": f.Blocks[2].String() == `%"the end"` && f.Preds()[f.Blocks[2]][0] == f.Blocks[1],
 		"line":         instr("next").Line == 11,
 	} {

@@ -7,25 +7,35 @@ import (
 // Rewrite offers each instruction to a rule, with a builder that inserts before it. If the rule gives a value, that
 // replaces the instruction; for one without a result any value will do. The rule may not add blocks.
 func (f *Function) Rewrite(rule func(*Builder, *Instr) Value) {
-	replaced := map[Value]Value{}
+	var replaced *Table[Value]
+	b := &Builder{Module: f.Module}
 	for _, block := range f.Blocks {
-		old, b := block.Instrs, AtEnd(block)
-		block.Instrs = make([]*Instr, 0, len(old))
-		for _, in := range old {
-			for i, arg := range in.Args {
-				if with := replaced[arg]; with != nil {
+		old := block.Instrs
+		// The new list is the start of the old one until something is built, which copies it for want of capacity.
+		block.Instrs = old[:0:0]
+		for n, in := range old {
+			for i := 0; replaced != nil && i < len(in.Args); i++ {
+				if with := replaced.Get(in.Args[i]); with != nil {
 					in.Args[i] = with
 				}
 			}
-			b.Flags = 0
-			if with := rule(b, in); with != nil {
-				replaced[in] = with
-			} else {
+			b.Block, b.Flags = block, 0
+			switch with := rule(b, in); {
+			case with != nil:
+				if replaced == nil {
+					replaced = NewTable[Value](f)
+				}
+				replaced.Set(in, with)
+			case len(block.Instrs) == n && (n == 0 || &block.Instrs[0] == &old[0]):
+				block.Instrs = old[: n+1 : n+1]
+			default:
 				block.Instrs = append(block.Instrs, in)
 			}
 		}
 	}
-	f.Replace(replaced)
+	if replaced != nil {
+		f.ReplaceAll(replaced)
+	}
 }
 
 // With gives a builder at the same place whose instructions have the flags.

@@ -85,7 +85,7 @@ func (l *Loader) IR(name, text string) (*ir.Module, []Unit, error) {
 	if strings.HasPrefix(text, "BC\xc0\xde") {
 		return nil, nil, &mir.Unsupported{What: "bitcode input"}
 	}
-	module, err := ir.Options{Layout: l.Target.DataLayout()}.Parse(name, []byte(text))
+	module, err := ir.Options{Layout: l.Target.DataLayout()}.ParseText(name, text)
 	if err != nil {
 		return nil, nil, err
 	}

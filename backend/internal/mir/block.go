@@ -26,6 +26,7 @@ type Block struct {
 	probs       []Probability
 	fn          *Function
 	first, last *Instr
+	lastPlace   int
 }
 
 // LiveIn is a physical register that holds a value on entry to a block. Lanes is zero if all of it does.

@@ -14,6 +14,7 @@ type Into Reg
 func (Type) isDst()    {}
 func (RegInfo) isDst() {}
 func (Into) isDst()    {}
+func (*result) isDst() {}
 
 // InClass asks for a new register of a class.
 func InClass(c *target.RegClass) RegInfo { return RegInfo{Class: c} }
@@ -28,8 +29,61 @@ func (f *Function) DstInfo(d Dst) RegInfo {
 		return RegInfo{Type: d}
 	case RegInfo:
 		return d
+	case *result:
+		if !d.exists {
+			return d.info
+		}
 	}
-	return f.RegInfo(Reg(d.(Into)))
+	r, _ := Existing(d)
+	return f.RegInfo(r)
+}
+
+// Existing gives the register that d names, unless it asks for a new one.
+func Existing(d Dst) (Reg, bool) {
+	switch d := d.(type) {
+	case Into:
+		return Reg(d), true
+	case *result:
+		return d.reg, d.exists
+	}
+	return target.NoReg, false
+}
+
+// request is a copy of the arguments of a call to a Folder. Whatever passes through an interface must live on the
+// heap, and so would every builder, result and operand list if the Folder got the originals.
+type request struct {
+	builder Builder
+	results []result
+	dsts    []Dst
+	srcs    []Operand
+}
+
+// result is any Dst.
+type result struct {
+	info   RegInfo
+	reg    Reg
+	exists bool
+}
+
+func (b *Builder) fold(code op.Code, dsts []Dst, srcs []Operand) *Instr {
+	f := b.F
+	if f.folding == len(f.requests) {
+		f.requests = append(f.requests, &request{})
+	}
+	q := f.requests[f.folding]
+	q.builder, q.results, q.dsts, q.srcs = *b, q.results[:0], q.dsts[:0], append(q.srcs[:0], srcs...)
+	for _, d := range dsts {
+		r, exists := Existing(d)
+		q.results = append(q.results, result{info: f.DstInfo(d), reg: r, exists: exists})
+	}
+	for i := range q.results {
+		q.dsts = append(q.dsts, &q.results[i])
+	}
+	f.folding++
+	mi := b.Folder.Fold(&q.builder, code, q.dsts, q.srcs)
+	f.folding--
+	b.Before = q.builder.Before
+	return mi
 }
 
 // Folder may answer a request to build with something cheaper, such as an equal instruction that exists already.
@@ -89,7 +143,7 @@ func (b *Builder) Instr(code op.Code, operands ...Operand) *Instr { return b.Emi
 // Build inserts an instruction, or lets the Folder answer.
 func (b *Builder) Build(code op.Code, dsts []Dst, srcs ...Operand) *Instr {
 	if b.Folder != nil {
-		return b.Folder.Fold(b, code, dsts, srcs)
+		return b.fold(code, dsts, srcs)
 	}
 	return b.Emit(code, dsts, srcs)
 }
@@ -99,11 +153,11 @@ func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 	mi := b.F.newInstr(code, len(dsts)+len(srcs))
 	mi.Flags = b.Flags
 	for _, d := range dsts {
-		r, exists := d.(Into)
+		r, exists := Existing(d)
 		if !exists {
-			r = Into(b.F.NewRegWith(b.F.DstInfo(d)))
+			r = b.F.NewRegWith(b.F.DstInfo(d))
 		}
-		mi.push(Def(Reg(r)))
+		mi.push(Def(r))
 	}
 	for len(srcs) > 0 && !srcs[0].Is(Implicit) {
 		mi.push(srcs[0])
@@ -122,9 +176,12 @@ func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 
 // Uses turns registers into operands that read them.
 func Uses(regs ...Reg) []Operand {
-	operands := make([]Operand, len(regs))
-	for i, r := range regs {
-		operands[i] = Use(r)
+	return appendUses(make([]Operand, 0, len(regs)), regs)
+}
+
+func appendUses(operands []Operand, regs []Reg) []Operand {
+	for _, r := range regs {
+		operands = append(operands, Use(r))
 	}
 	return operands
 }
@@ -136,12 +193,14 @@ func (b *Builder) Value(code op.Code, dst Dst, srcs ...Operand) Reg {
 
 // Op builds an instruction with one result from registers, and gives the result.
 func (b *Builder) Op(code op.Code, dst Dst, srcs ...Reg) Reg {
-	return b.Value(code, dst, Uses(srcs...)...)
+	var few [4]Operand
+	return b.Value(code, dst, appendUses(few[:0], srcs)...)
 }
 
 // Op2 builds an instruction with two results, such as G_UADDO, from registers.
 func (b *Builder) Op2(code op.Code, first, second Dst, srcs ...Reg) (Reg, Reg) {
-	mi := b.Build(code, []Dst{first, second}, Uses(srcs...)...)
+	var few [4]Operand
+	mi := b.Build(code, []Dst{first, second}, appendUses(few[:0], srcs)...)
 	return mi.Reg(0), mi.Reg(1)
 }
 

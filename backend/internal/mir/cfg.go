@@ -25,7 +25,7 @@ func (f *Function) NewBlock(after *Block) *Block {
 	f.blockLimit++
 	at := len(f.Blocks)
 	if after != nil {
-		at = slices.Index(f.Blocks, after) + 1
+		at = after.place() + 1
 	}
 	f.Blocks = slices.Insert(f.Blocks, at, b)
 	return b
@@ -43,6 +43,22 @@ func (f *Function) RemoveBlock(b *Block) {
 		b.Preds[0].RemoveSucc(b)
 	}
 	f.Blocks = without(f.Blocks, b)
+}
+
+// place gives b's index in the layout, or -1. One search serves until the layout changes.
+func (b *Block) place() int {
+	blocks := b.fn.Blocks
+	if b.lastPlace < len(blocks) && blocks[b.lastPlace] == b {
+		return b.lastPlace
+	}
+	found := -1
+	for i, other := range blocks {
+		other.lastPlace = i
+		if other == b {
+			found = i
+		}
+	}
+	return found
 }
 
 func without(blocks []*Block, b *Block) []*Block {
@@ -63,7 +79,7 @@ func (f *Function) RenumberBlocks() {
 
 // LayoutNext gives the block that b falls into, or nil if it is the last.
 func (b *Block) LayoutNext() *Block {
-	if i := slices.Index(b.fn.Blocks, b) + 1; i < len(b.fn.Blocks) {
+	if i := b.place() + 1; i < len(b.fn.Blocks) {
 		return b.fn.Blocks[i]
 	}
 	return nil
@@ -185,16 +201,40 @@ func (b *Block) ImpliedSuccs(next *Block) []*Block {
 	return succs
 }
 
-// Graph gives the control flow by block number, for the analyses of package flow, and the block for each number.
+// Graph gives the control flow by block number, for the analyses of package flow, and the block for each number. Both
+// are shared for as long as the control flow stays: do not change them.
 func (f *Function) Graph() (*flow.Graph, []*Block) {
-	g, blocks := flow.NewGraph(f.blockLimit, f.Blocks[0].Number), make([]*Block, f.blockLimit)
+	if !f.hasGraph() {
+		g, blocks := flow.NewGraph(f.blockLimit, f.Blocks[0].Number), make([]*Block, f.blockLimit)
+		for _, b := range f.Blocks {
+			blocks[b.Number] = b
+			for _, to := range b.Succs {
+				g.AddEdge(b.Number, to.Number)
+			}
+		}
+		f.graph = graph{edges: g, byNumber: blocks, layout: slices.Clone(f.Blocks)}
+	}
+	return f.graph.edges, f.graph.byNumber
+}
+
+// graph is the control flow as it was last asked for.
+type graph struct {
+	edges            *flow.Graph
+	byNumber, layout []*Block
+}
+
+func (f *Function) hasGraph() bool {
+	g := &f.graph
+	if len(g.byNumber) != f.blockLimit || !slices.Equal(g.layout, f.Blocks) {
+		return false
+	}
+	isNumberOf := func(n int, b *Block) bool { return n == b.Number }
 	for _, b := range f.Blocks {
-		blocks[b.Number] = b
-		for _, to := range b.Succs {
-			g.AddEdge(b.Number, to.Number)
+		if g.byNumber[b.Number] != b || !slices.EqualFunc(g.edges.Succs[b.Number], b.Succs, isNumberOf) {
+			return false
 		}
 	}
-	return g, blocks
+	return true
 }
 
 // ReversePostOrder lists the reachable blocks, each before those that it leads to, but for back edges.
@@ -203,9 +243,9 @@ func (f *Function) ReversePostOrder() []*Block {
 		return slices.Clone(f.Blocks)
 	}
 	g, blocks := f.Graph()
-	var order []*Block
-	for _, n := range g.ReversePostOrder() {
-		order = append(order, blocks[n])
+	order := make([]*Block, len(g.Order()))
+	for i, n := range g.Order() {
+		order[i] = blocks[n]
 	}
 	return order
 }

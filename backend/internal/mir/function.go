@@ -58,13 +58,10 @@ type Function struct {
 	// Observer, if set, hears of every instruction that is inserted, erased or announced as changing.
 	Observer Observer
 
-	vregs         []*vreg
-	spareRegs     []vreg
-	blockLimit    int
-	slab          int
-	spareInstrs   []Instr
-	spareOperands []Operand
-	made          int // instructions, operands and registers
+	arena
+	graph      graph
+	blockLimit int
+	made       int // instructions, operands and registers
 }
 
 // Argument is a physical register that is live into the function, and its virtual copy if it has one.

@@ -80,24 +80,14 @@ func (f *Function) NewInstr(code op.Code, operands ...Operand) *Instr {
 	return mi
 }
 
-// newInstr carves instructions and operands out of larger blocks, as they are many and small.
 func (f *Function) newInstr(code op.Code, operands int) *Instr {
 	desc := f.Target.Desc(code)
 	room := max(operands, len(desc.Operands)+len(desc.ImplicitDefs)+len(desc.ImplicitUses))
-	if len(f.spareInstrs) == 0 {
-		f.slab = min(f.slab+8, 128)
-		f.charge(f.slab)
-		f.spareInstrs = make([]Instr, f.slab)
-	}
-	if len(f.spareOperands) < room {
-		f.charge(max(room, 3*f.slab))
-		f.spareOperands = make([]Operand, max(room, 3*f.slab))
-	}
-	mi := &f.spareInstrs[0]
+	f.charge(1 + room)
+	mi := f.instrs.New()
 	mi.Op = code
 	mi.Desc = desc
-	mi.ops = f.spareOperands[:0:room]
-	f.spareInstrs, f.spareOperands = f.spareInstrs[1:], f.spareOperands[room:]
+	mi.ops = f.operands.Take(room)[:0]
 	return mi
 }
 
@@ -244,20 +234,24 @@ func (mi *Instr) AddImplicit() *Instr {
 // push appends o as it is.
 func (mi *Instr) push(o Operand) {
 	if len(mi.ops) == cap(mi.ops) {
-		grown := make([]Operand, len(mi.ops), 2*len(mi.ops)+2)
-		for i := range mi.ops {
-			moveOperand(&grown[i], &mi.ops[i])
-		}
-		mi.ops = grown
+		mi.grow()
 	}
-	o.parent = mi
-	o.tied = 0
-	o.prev = nil
-	o.next = nil
-	mi.ops = append(mi.ops, o)
+	mi.ops = mi.ops[:len(mi.ops)+1]
+	last := &mi.ops[len(mi.ops)-1]
+	last.Kind, last.Flags, last.Sub, last.reg = o.Kind, o.Flags, o.Sub, o.reg
+	last.Imm, last.TargetFlags, last.tied = o.Imm, o.TargetFlags, 0
+	last.ref, last.parent, last.prev, last.next = o.ref, mi, nil, nil
 	if mi.block != nil {
-		mi.block.fn.link(&mi.ops[len(mi.ops)-1])
+		mi.block.fn.link(last)
 	}
+}
+
+func (mi *Instr) grow() {
+	grown := make([]Operand, len(mi.ops), 2*len(mi.ops)+2)
+	for i := range mi.ops {
+		moveOperand(&grown[i], &mi.ops[i])
+	}
+	mi.ops = grown
 }
 
 // InsertOperand makes o operand i.

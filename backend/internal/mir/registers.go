@@ -29,15 +29,12 @@ func (f *Function) NewRegIn(c *target.RegClass) Reg { return f.NewRegWith(RegInf
 
 // NewRegWith makes a virtual register.
 func (f *Function) NewRegWith(info RegInfo) Reg {
-	if len(f.spareRegs) == 0 {
-		f.spareRegs = make([]vreg, min(len(f.vregs)+8, 256))
-		f.charge(len(f.spareRegs))
-	}
-	v := &f.spareRegs[0]
+	f.charge(1)
+	v := f.regs.New()
 	v.RegInfo = info
 	v.mentions.prev = &v.mentions
 	v.mentions.next = &v.mentions
-	f.vregs, f.spareRegs = append(f.vregs, v), f.spareRegs[1:]
+	f.vregs = append(f.vregs, v)
 	return target.Virtual(len(f.vregs) - 1)
 }
 
@@ -46,7 +43,7 @@ func (f *Function) NumRegs() int { return len(f.vregs) }
 
 // ClearRegs forgets all virtual registers, once no instruction mentions one.
 func (f *Function) ClearRegs() {
-	f.vregs = nil
+	f.vregs = f.vregs[:0]
 	for i := range f.LiveIns {
 		f.LiveIns[i].Virtual = target.NoReg
 	}

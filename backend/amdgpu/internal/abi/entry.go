@@ -44,14 +44,14 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{l.resultSlot}, nil)
 	}
 	p := l.argumentPlaces(source.CallConv, source.Attrs)
-	uses := source.Uses()
+	used := source.UsedParams()
 	pixelInput := 0
 	for i, param := range source.Params {
 		if source.CallConv == ir.CallAMDGPUPS && !param.Attrs.Has("inreg") && pixelInput < 16 {
 			// The hardware computes only the inputs that are asked for, and packs them.
 			bit := 1 << pixelInput
 			pixelInput++
-			if len(uses[param]) > 0 {
+			if used[param.Index] {
 				l.info.PSInputAddr, l.info.PSInputEnable = l.info.PSInputAddr|bit, l.info.PSInputEnable|bit
 			} else if l.info.PSInputAddr&bit == 0 {
 				skipped = append(skipped, params[i]...)
@@ -188,7 +188,7 @@ var constant = mir.Pointer(addrspace.Constant, 64)
 // kernelArguments loads from the argument segment the parameters that an earlier pass has not replaced by loads.
 func (l *lowering) kernelArguments(b *mir.Builder, params [][]mir.Reg) {
 	p := l.kernelInputs(b)
-	layout, uses := l.f.Module.Layout, l.f.IR.Uses()
+	layout, used := l.f.Module.Layout, l.f.IR.UsedParams()
 	offsets := fn.KernArgLayout(l.f)
 	address := func(dst mir.Dst, offset int) mir.Reg {
 		segment := l.f.LiveInCopy(l.info.Inputs[fn.KernargSegmentPtr].Reg)
@@ -196,7 +196,7 @@ func (l *lowering) kernelArguments(b *mir.Builder, params [][]mir.Reg) {
 	}
 	for i, param := range l.f.IR.Params {
 		switch byRef := param.Attrs.Has("byref"); {
-		case len(uses[param]) == 0:
+		case !used[param.Index]:
 		case byRef && param.Ty.AddrSpace == addrspace.Constant:
 			address(mir.Into(params[i][0]), offsets[i])
 		case byRef:

@@ -18,7 +18,13 @@ type Func struct {
 }
 
 // Of wraps an AMDGPU function.
-func Of(f *mir.Function) *Func { return &Func{f, f.Target.(*isa.Machine), InfoOf(f)} }
+func Of(f *mir.Function) *Func {
+	in := InfoOf(f)
+	if in.wrapped.Function != f || in.wrapped.FI != in {
+		in.wrapped = Func{f, f.Target.(*isa.Machine), in}
+	}
+	return &in.wrapped
+}
 
 // I describes an instruction.
 func (f *Func) I(mi *mir.Instr) *isa.Info { return f.M.Info(mi.Op) }

@@ -18,6 +18,8 @@ type Info struct {
 	Subtarget *subtarget.Subtarget
 	Switches  *Switches
 	Program   *Program
+	// wrapped is what Of gives.
+	wrapped Func
 
 	// Entry marks a kernel or a shader, which the hardware starts; Chain marks an amdgpu_cs_chain function.
 	Entry, Chain bool

@@ -27,7 +27,7 @@ func (a *arithmetic) approximates(in *ir.Instr) bool {
 // rootUnder gives the square root that a division may take into one reciprocal root, or nil.
 func (a *arithmetic) rootUnder(division *ir.Instr) *ir.Instr {
 	root, _ := division.Args[1].(*ir.Instr)
-	if division.Op != ir.OpFDiv || root == nil || !root.IntrinsicIs("sqrt") || len(a.uses[root]) != 1 ||
+	if division.Op != ir.OpFDiv || root == nil || !root.IntrinsicIs("sqrt") || len(a.uses.Of(root)) != 1 ||
 		!root.Flags.Has(ir.Contract) || !division.Flags.Has(ir.Contract) || ulps(division) < 1 ||
 		ulps(root) < 1 && !a.approximates(root) || unit(division.Args[0]) == 0 || a.Func.FI.Switches.KeepFloatDivision {
 		return nil
@@ -116,7 +116,7 @@ func reciprocalRoot(b *ir.Builder, x ir.Value, sign float64, unscaled bool) ir.V
 }
 
 func (a *arithmetic) squareRoot(in *ir.Instr) ir.Value {
-	uses, flushes := a.uses[in], a.Func.FI.Mode.FlushesF32()
+	uses, flushes := a.uses.Of(in), a.Func.FI.Mode.FlushesF32()
 	divided := len(uses) == 1 && uses[0].Index == 1 && a.rootUnder(uses[0].User) != nil
 	if a.approximates(in) || ulps(in) < 1 || !flushes && ulps(in) < 2 || divided {
 		return nil

@@ -14,7 +14,7 @@ import (
 func OptimizeArithmetic(f *fn.Func) {
 	a := &arithmetic{
 		Func:   f,
-		varies: sync.OnceValue(func() map[ir.Value]bool { return divergent(f) }),
+		varies: sync.OnceValue(func() *ir.Table[bool] { return divergent(f) }),
 	}
 	// Both are needed before anything changes, and few functions need them.
 	for _, in := range f.IR.Instrs() {
@@ -43,8 +43,8 @@ func OptimizeArithmetic(f *fn.Func) {
 type arithmetic struct {
 	*ir.Builder
 	Func   *fn.Func
-	varies func() map[ir.Value]bool
-	uses   ir.Uses
+	varies func() *ir.Table[bool]
+	uses   *ir.Uses
 }
 
 // signedness bundles what differs between the signed and the unsigned form of an operation.
@@ -66,7 +66,7 @@ var (
 // multiply uses the vector unit's quick product of 24-bit numbers.
 func (a *arithmetic) multiply(in *ir.Instr) ir.Value {
 	t := in.Ty.Scalar()
-	if t.Bits <= 16 && a.Func.M.Has(subtarget.Insts16Bit) || t.Bits > 64 || !a.varies()[in] {
+	if t.Bits <= 16 && a.Func.M.Has(subtarget.Insts16Bit) || t.Bits > 64 || !a.varies().Get(in) {
 		return nil
 	}
 	product := ir.I32

@@ -15,14 +15,14 @@ import (
 // loop, and one on the stack, which no other lane sees, a load and a store.
 func ExpandAtomics(f *fn.Func) {
 	e := &expander{Func: f, replaced: map[ir.Value]ir.Value{}}
-	var uses ir.Uses
+	var uses *ir.Uses
 	for _, in := range f.IR.Instrs() {
 		switch {
 		case in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg:
 			if uses == nil {
 				uses = f.IR.Uses()
 			}
-			e.expand(in, len(uses[in]) > 0)
+			e.expand(in, len(uses.Of(in)) > 0)
 		case in.Ordering != ir.NotAtomic && in.Op != ir.OpFence:
 			if pointer, _ := in.Access(); pointer.Type().AddrSpace == addrspace.Private {
 				in.Ordering = ir.NotAtomic

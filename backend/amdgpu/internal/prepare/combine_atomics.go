@@ -104,11 +104,11 @@ func CombineAtomics(f *fn.Func) {
 	replaced := map[ir.Value]ir.Value{}
 	for _, u := range updates {
 		others := slices.Delete(slices.Clone(u.Args), u.operand, u.operand+1)
-		if slices.ContainsFunc(others, func(v ir.Value) bool { return varies[v] }) {
+		if slices.ContainsFunc(others, func(v ir.Value) bool { return varies.Get(v) }) {
 			continue
 		}
 		c := &combiner{update: u, combining: combinings[u.operation], wave: f.Module.IntType(f.M.WaveSize())}
-		c.returns, c.uniform = len(uses[u.Instr]) > 0, !varies[u.Args[u.operand]]
+		c.returns, c.uniform = len(uses.Of(u.Instr)) > 0, !varies.Get(u.Args[u.operand])
 		if f.IR.CallConv == ir.CallAMDGPUPS {
 			// Helper lanes must not count.
 			replaced[u.Instr] = c.onlyIf(u.Instr, ir.Before(u.Instr).Call("llvm.amdgcn.ps.live", ir.I1), c.build)

@@ -18,7 +18,7 @@ func divergentBranches(f *fn.Func) []*ir.Instr {
 	var branches []*ir.Instr
 	varies := divergent(f)
 	for _, n := range f.IR.Graph().ReversePostOrder() {
-		if t := f.IR.Blocks[n].Terminator(); len(t.Blocks) > 1 && varies[t] {
+		if t := f.IR.Blocks[n].Terminator(); len(t.Blocks) > 1 && varies.Get(t) {
 			branches = append(branches, t)
 		}
 	}
@@ -57,7 +57,7 @@ func keepUniformValues(f *fn.Func) {
 	for _, n := range f.IR.Graph().ReversePostOrder() {
 		for _, phi := range f.IR.Blocks[n].Phis() {
 			v := phi.SoleInput()
-			if v == nil || varies[phi] || len(phi.Args) == 1 {
+			if v == nil || varies.Get(phi) || len(phi.Args) == 1 {
 				continue
 			}
 			if def, ok := v.(*ir.Instr); !ok || def.Block != phi.Block && dominators.Dominates(numbers[def.Block], n) {
@@ -104,7 +104,7 @@ func AnnotateControlFlow(f *fn.Func) {
 				}
 			}
 			branch.Args[0], join = b.Call("llvm.amdgcn.loop"+suffix, ir.I1, saved), branch.Blocks[0]
-		case outer.end != nil && isElse(branch, outer.from) && len(uses[branch.Args[0]]) == 1:
+		case outer.end != nil && isElse(branch, outer.from) && len(uses.Of(branch.Args[0])) == 1:
 			outer.end.Remove()
 			branch.Args[0].(*ir.Instr).Remove()
 			call := b.Call("llvm.amdgcn.else"+suffix+suffix, pair, outer.end.Args[0])

@@ -33,7 +33,7 @@ func LowerKernelArguments(f *fn.Func) {
 		return in.Op != ir.OpAlloca || !isConstant(in.Args[0])
 	})
 	b := ir.Before(source.Blocks[0].Instrs[first])
-	uses := source.Uses()
+	used := source.UsedParams()
 	loaded := map[ir.Value]ir.Value{}
 	segment := b.Call("llvm.amdgcn.kernarg.segment.ptr", m.PointerType(addrspace.Constant))
 	segment.Name = source.Name + ".kernarg.segment"
@@ -47,7 +47,7 @@ func LowerKernelArguments(f *fn.Func) {
 		// A load would lose noalias, and the knowledge that a local pointer is not negative.
 		lossy := p.Attrs.Has("noalias") ||
 			(space == addrspace.Local || space == addrspace.Region) && !info.Subtarget.Has(subtarget.UsableDSOffset)
-		if len(uses[p]) > 0 && (p.Attrs.Has("byref") || !lossy) {
+		if used[p.Index] && (p.Attrs.Has("byref") || !lossy) {
 			loaded[p] = loadArgument(b, segment, p, offsets[i])
 		}
 	}
@@ -56,8 +56,7 @@ func LowerKernelArguments(f *fn.Func) {
 
 func loadArgument(b *ir.Builder, segment ir.Value, p *ir.Param, offset int) ir.Value {
 	named := func(suffix string, in *ir.Instr) *ir.Instr {
-		in.Name = p.Func.FreshName(p.Name + suffix)
-		p.Func.Renumber()
+		p.Func.GiveName(in, p.Name+suffix)
 		return in
 	}
 	address := func(suffix string, offset int) ir.Value {

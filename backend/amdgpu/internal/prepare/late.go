@@ -27,7 +27,7 @@ func WidenLoads(f *fn.Func) {
 	}
 	varies := divergent(f)
 	f.IR.Rewrite(func(b *ir.Builder, in *ir.Instr) ir.Value {
-		if !isPart(in) || varies[in] {
+		if !isPart(in) || varies.Get(in) {
 			return nil
 		}
 		base, offset := layout.Base(in.Args[0])

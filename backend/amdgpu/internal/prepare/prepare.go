@@ -16,7 +16,7 @@ import (
 // intrinsicOf gives the AMDGPU intrinsic that in calls, or [intrinsic.None].
 func intrinsicOf(in *ir.Instr) target.Intrinsic {
 	if name := in.IntrinsicName(); strings.HasPrefix(name, "amdgcn.") {
-		id, _ := intrinsic.Lookup("llvm." + name)
+		id, _ := intrinsic.Lookup(in.CalledFunction().Name)
 		return id
 	}
 	return intrinsic.None
@@ -50,8 +50,7 @@ func behaviourOf(call *ir.Instr) iropt.Behaviour {
 
 // isBarrier reports whether a call only makes waves wait for each other, or keeps instructions in their order.
 func isBarrier(in *ir.Instr) bool {
-	id, _ := intrinsic.Lookup("llvm." + in.IntrinsicName())
-	switch id {
+	switch intrinsicOf(in) {
 	case intrinsic.SBarrier, intrinsic.SBarrierSignal, intrinsic.SBarrierSignalIsfirst, intrinsic.SBarrierWait,
 		intrinsic.WaveBarrier, intrinsic.SchedBarrier, intrinsic.SchedGroupBarrier:
 		return true
@@ -60,7 +59,7 @@ func isBarrier(in *ir.Instr) bool {
 }
 
 // divergent finds the values and branches that may differ between lanes.
-func divergent(f *fn.Func) map[ir.Value]bool {
+func divergent(f *fn.Func) *ir.Table[bool] {
 	return iropt.Divergent(f.IR, func(v ir.Value) target.Flags {
 		in, _ := v.(*ir.Instr)
 		switch {

@@ -12,7 +12,7 @@ import (
 // AnnotateUniform is the pass amdgpu-annotate-uniform. It marks what lets a load be scalar: a uniform address, and in
 // an entry point global memory that the function cannot have written yet.
 func AnnotateUniform(f *fn.Func) {
-	var varies map[ir.Value]bool
+	var varies *ir.Table[bool]
 	var earlier *history
 	for _, in := range f.IR.Instrs() {
 		if in.Op != ir.OpLoad {
@@ -21,7 +21,7 @@ func AnnotateUniform(f *fn.Func) {
 		if varies == nil {
 			varies, earlier = divergent(f), newHistory(f)
 		}
-		if varies[in.Args[0]] {
+		if varies.Get(in.Args[0]) {
 			continue
 		}
 		if address, ok := in.Args[0].(*ir.Instr); ok {

@@ -22,9 +22,16 @@ type Cycles struct {
 // Cycles finds the cycles, inner ones first: a block heads one if a descendant in a depth-first search leads back to
 // it.
 func (g *Graph) Cycles() *Cycles {
+	if g.cycles != nil {
+		return g.cycles
+	}
 	cs := &Cycles{graph: g, innermost: make([]*Cycle, len(g.Succs))}
+	g.cycles = cs
 	search := spansOf(g.Entry, g.Succs)
-	for _, header := range slices.Backward(g.ReversePostOrder()) {
+	for _, header := range slices.Backward(g.Order()) {
+		if !slices.ContainsFunc(g.Preds[header], func(p int) bool { return search.encloses(header, p) }) {
+			continue
+		}
 		c := &Cycle{Header: header, Blocks: []int{header}, forest: cs}
 		var todo []int
 		follow := func(b int) {
@@ -37,9 +44,6 @@ func (g *Graph) Cycles() *Cycles {
 			}
 		}
 		follow(header)
-		if len(todo) == 0 {
-			continue
-		}
 		cs.innermost[header] = c
 		for len(todo) > 0 {
 			b := todo[len(todo)-1]

@@ -11,7 +11,10 @@ type Dominators struct {
 
 // Dominators computes the tree by the iteration of Cooper, Harvey and Kennedy.
 func (g *Graph) Dominators() *Dominators {
-	n, order := len(g.Succs), g.ReversePostOrder()
+	if g.dominators != nil {
+		return g.dominators
+	}
+	n, order := len(g.Succs), g.Order()
 	d := &Dominators{Parent: make([]int, n), Children: make([][]int, n)}
 	rank := make([]int, n)
 	for i := range d.Parent {
@@ -45,6 +48,7 @@ func (g *Graph) Dominators() *Dominators {
 		d.Children[d.Parent[b]] = append(d.Children[d.Parent[b]], b)
 	}
 	d.spans = spansOf(g.Entry, d.Children)
+	g.dominators = d
 	return d
 }
 

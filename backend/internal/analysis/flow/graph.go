@@ -3,25 +3,44 @@ package flow
 
 import "slices"
 
-// Graph is a control-flow graph whose blocks are numbered from zero.
+// Graph is a control-flow graph whose blocks are numbered from zero. It remembers its analyses until an edge is
+// added, so callers share them and must not change them.
 type Graph struct {
 	Entry        int
 	Succs, Preds [][]int
+
+	analyses
+}
+
+type analyses struct {
+	order      []int
+	dominators *Dominators
+	cycles     *Cycles
+	reverse    *Graph
 }
 
 // NewGraph gives a graph of n blocks and no edges.
 func NewGraph(n, entry int) *Graph {
-	return &Graph{Entry: entry, Succs: make([][]int, n), Preds: make([][]int, n)}
+	const usual = 2 // edges from or to a block
+	lists, room := make([][]int, 2*n), make([]int, 2*n*usual)
+	for i := range lists {
+		lists[i], room = room[:0:usual], room[usual:]
+	}
+	return &Graph{Entry: entry, Succs: lists[:n:n], Preds: lists[n:]}
 }
 
 // AddEdge adds an edge.
 func (g *Graph) AddEdge(from, to int) {
 	g.Succs[from], g.Preds[to] = append(g.Succs[from], to), append(g.Preds[to], from)
+	g.analyses = analyses{}
 }
 
 // Reverse gives the graph for post-dominators: the edges turned round, and a new entry, numbered last, that leads to
 // each block without successors.
 func (g *Graph) Reverse() *Graph {
+	if g.reverse != nil {
+		return g.reverse
+	}
 	exit := len(g.Succs)
 	r := NewGraph(exit+1, exit)
 	for from, succs := range g.Succs {
@@ -32,15 +51,22 @@ func (g *Graph) Reverse() *Graph {
 			r.AddEdge(to, from)
 		}
 	}
+	g.reverse = r
 	return r
 }
 
 // ReversePostOrder lists the reachable blocks, each before those that it leads to, but for back edges.
-func (g *Graph) ReversePostOrder() []int {
-	var order []int
-	walk(g.Entry, g.Succs, func(int) {}, func(b int) { order = append(order, b) })
-	slices.Reverse(order)
-	return order
+// The list is the caller's own.
+func (g *Graph) ReversePostOrder() []int { return slices.Clone(g.Order()) }
+
+// Order is ReversePostOrder, shared.
+func (g *Graph) Order() []int {
+	if g.order == nil {
+		g.order = make([]int, 0, len(g.Succs))
+		walk(g.Entry, g.Succs, func(int) {}, func(b int) { g.order = append(g.order, b) })
+		slices.Reverse(g.order)
+	}
+	return g.order
 }
 
 // walk is a depth-first search without recursion, as input decides its depth.

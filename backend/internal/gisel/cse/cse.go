@@ -159,7 +159,7 @@ func answers(mi *mir.Instr, b *mir.Builder, code op.Code, dsts []mir.Dst, srcs [
 }
 
 func isInto(d mir.Dst) bool {
-	_, ok := d.(mir.Into)
+	_, ok := mir.Existing(d)
 	return ok
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // Target is what the calling conventions and the instruction set add. One value serves one function.
@@ -42,7 +43,8 @@ type translator struct {
 	target Target
 	// b builds the body, and entry the arguments and constants.
 	b, entry *mir.Builder
-	values   map[ir.Value][]mir.Reg
+	values   *ir.Table[[]mir.Reg]
+	lists    slab.Slab[mir.Reg]
 	blocks   map[*ir.Block]*mir.Block
 	phis     map[*ir.Instr][]*mir.Instr
 }
@@ -55,7 +57,7 @@ func Run(f *mir.Function, t Target) {
 	entry := table.Builder
 	entry.Block, f.Observer = prologue, table
 	tr := &translator{f: f, layout: f.Module.Layout, target: t, b: &table.Builder, entry: &entry,
-		values: map[ir.Value][]mir.Reg{}, blocks: map[*ir.Block]*mir.Block{}, phis: map[*ir.Instr][]*mir.Instr{}}
+		values: ir.NewTable[[]mir.Reg](f.IR), blocks: map[*ir.Block]*mir.Block{}, phis: map[*ir.Instr][]*mir.Instr{}}
 	for _, block := range f.IR.Blocks {
 		tr.blocks[block] = f.NewBlock(nil)
 		tr.blocks[block].IR = block
@@ -168,22 +170,28 @@ func TypeOf(layout *ir.Layout, t *ir.Type) mir.Type {
 
 // regs gives the registers of a value, and defines them in the prologue if it is a constant.
 func (tr *translator) regs(v ir.Value) []mir.Reg {
-	regs, known := tr.values[v]
-	if known {
+	regs := tr.values.Get(v)
+	if regs != nil {
 		return regs
 	}
-	pieces := Pieces(tr.layout, v.Type()) // it refuses what is too large, also for a constant
+	pieces := []Piece{{}}
+	if t := v.Type(); t == ir.Void || t.IsAggregate() {
+		pieces = Pieces(tr.layout, t) // it refuses what is too large, also for a constant
+	} else {
+		pieces[0].Type = TypeOf(tr.layout, t)
+	}
 	if c, ok := v.(*ir.Const); ok && c.Ty.IsAggregate() {
 		for i := range c.Ty.NumElems() {
 			regs = append(regs, tr.regs(tr.f.Module.Elem(c, i))...)
 		}
-		tr.values[v] = regs
+		tr.values.Set(v, regs)
 		return regs
 	}
-	for _, p := range pieces {
-		regs = append(regs, tr.f.NewReg(p.Type))
+	regs = tr.lists.Take(len(pieces))
+	for i, p := range pieces {
+		regs[i] = tr.f.NewReg(p.Type)
 	}
-	tr.values[v] = regs
+	tr.values.Set(v, regs)
 	switch v := v.(type) {
 	case *ir.Const:
 		tr.constant(v, mir.Into(regs[0]))
@@ -236,9 +244,9 @@ func (tr *translator) constant(c *ir.Const, dst mir.Into) {
 
 // alias lets a value be the registers of another; one that has its own already, as a phi's input may, gets copies.
 func (tr *translator) alias(b *mir.Builder, v ir.Value, regs []mir.Reg) {
-	own, known := tr.values[v]
-	if !known {
-		tr.values[v] = regs
+	own := tr.values.Get(v)
+	if own == nil {
+		tr.values.Set(v, regs)
 	}
 	for i, r := range own {
 		b.Copy(mir.Into(r), regs[i])

@@ -107,7 +107,7 @@ func foldBranch(b *ir.Block) {
 
 type simplifier struct {
 	preds    map[*ir.Block][]*ir.Block
-	uses     ir.Uses
+	uses     *ir.Uses
 	replaced map[ir.Value]ir.Value
 	gone     map[*ir.Block]bool
 }
@@ -122,7 +122,7 @@ func (s *simplifier) bypass(b *ir.Block) {
 		return phi.Incoming(b)
 	}
 	escapes := func(phi *ir.Instr) bool {
-		return slices.ContainsFunc(s.uses[phi], func(use ir.Use) bool {
+		return slices.ContainsFunc(s.uses.Of(phi), func(use ir.Use) bool {
 			user := use.User
 			if s.gone[user.Block] {
 				return false
@@ -148,7 +148,7 @@ func (s *simplifier) bypass(b *ir.Block) {
 		for _, pred := range s.preds[b] {
 			v := through(phi, pred)
 			phi.AddIncoming(v, pred)
-			s.uses[v] = append(s.uses[v], ir.Use{User: phi})
+			s.uses.Record(v, ir.Use{User: phi})
 		}
 		phi.RemoveIncoming(b)
 	}
@@ -199,7 +199,7 @@ func CloseLoops(f *ir.Function, exempt func(*ir.Instr) bool) {
 		for _, n := range slices.Sorted(slices.Values(loop.Blocks)) {
 			for _, def := range shape.Blocks[n].Instrs {
 				var phi *ir.Instr
-				for _, use := range uses[def] {
+				for _, use := range uses.Of(def) {
 					if use.User.Args[use.Index] != def || exempt(def) || loop.Contains(shape.Numbers[use.Block()]) {
 						continue
 					}
@@ -208,7 +208,7 @@ func CloseLoops(f *ir.Function, exempt func(*ir.Instr) bool) {
 						phi.AddIncoming(def, latch)
 					}
 					use.User.Args[use.Index] = phi
-					uses[phi] = append(uses[phi], use)
+					uses.Record(phi, use)
 				}
 			}
 		}

@@ -30,7 +30,7 @@ func Sink(f *ir.Function, e Effects) {
 type sinker struct {
 	Effects
 	shape *ir.Shape
-	uses  ir.Uses
+	uses  *ir.Uses
 }
 
 func (s *sinker) block(b *ir.Block) bool {
@@ -63,7 +63,7 @@ func (s *sinker) anyClobbers(writes []*ir.Instr, load *ir.Instr) bool {
 func (s *sinker) target(in *ir.Instr) *ir.Block {
 	shape := s.shape
 	home, n := shape.Numbers[in.Block], -1
-	for _, use := range s.uses[in] {
+	for _, use := range s.uses.Of(in) {
 		if user := shape.Numbers[use.Block()]; n < 0 {
 			n = user
 		} else {

@@ -19,7 +19,7 @@ type array struct {
 // together. None has more than most.
 func PromoteArrays(f *ir.Function, budget, most int) {
 	var arrays []*array
-	var uses ir.Uses
+	var uses *ir.Uses
 	layout := f.Module.Layout
 	for _, in := range f.Blocks[0].Instrs {
 		if in.Op != ir.OpAlloca || in.Args[0] != f.Module.Int(in.Args[0].Type(), 1) ||
@@ -60,10 +60,10 @@ func vectorFor(m *ir.Module, t *ir.Type) *ir.Type {
 }
 
 // collect notes the uses of a pointer into the array, and reports whether all are of the kinds that can be promoted.
-func (a *array) collect(pointer *ir.Instr, uses ir.Uses) bool {
+func (a *array) collect(pointer *ir.Instr, uses *ir.Uses) bool {
 	layout := pointer.Block.Func.Module.Layout
 	size := int64(layout.AllocSize(a.vector.Elem))
-	for _, use := range uses[pointer] {
+	for _, use := range uses.Of(pointer) {
 		switch in := use.User; {
 		case in.IntrinsicIs("lifetime"):
 			a.others = append(a.others, in)

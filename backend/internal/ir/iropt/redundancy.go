@@ -10,23 +10,28 @@ import (
 
 // RemoveDead deletes the instructions that nothing with an effect depends on.
 func RemoveDead(f *ir.Function, e Effects) {
-	live := map[*ir.Instr]bool{}
-	todo := slices.DeleteFunc(f.Instrs(), e.IsRemovable)
-	for len(todo) > 0 {
-		in := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
-		if live[in] {
-			continue
-		}
-		live[in] = true
-		for _, arg := range in.Args {
-			if def, ok := arg.(*ir.Instr); ok {
-				todo = append(todo, def)
+	live := ir.NewTable[bool](f)
+	todo := make([]*ir.Instr, 0, 32)
+	for _, b := range f.Blocks {
+		for _, in := range slices.Backward(b.Instrs) {
+			if live.Get(in) || e.IsRemovable(in) {
+				continue
+			}
+			live.Set(in, true)
+			for todo = append(todo, in); len(todo) > 0; {
+				user := todo[len(todo)-1]
+				todo = todo[:len(todo)-1]
+				for _, arg := range user.Args {
+					if def, ok := arg.(*ir.Instr); ok && !live.Get(def) {
+						live.Set(def, true)
+						todo = append(todo, def)
+					}
+				}
 			}
 		}
 	}
 	for _, b := range f.Blocks {
-		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ir.Instr) bool { return !live[in] })
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ir.Instr) bool { return !live.Get(in) })
 	}
 }
 
@@ -49,36 +54,46 @@ func RemoveUnreachable(f *ir.Function) {
 	})
 }
 
-// expression is what an instruction computes, as a key.
+// expression is what an instruction computes, as a key. It is plain memory, which is quick to hash.
 type expression struct {
-	op       ir.Opcode
-	pred     ir.Predicate
 	ty, elem *ir.Type
-	args     [4]ir.Value
-	indices  string
+	// args and block are numbers from eliminator.number, and indices from eliminator.indices.
+	args     [4]int32
+	op, pred int16
+	indices  int32
 	// block is set for a convergent call; epoch for a load, and tells the stretches between writes apart.
-	block *ir.Block
-	epoch int
+	block int32
+	epoch int32
 }
 
 // available is a value that an expression is known to have from a block on.
 type available struct {
 	value ir.Value
 	from  *ir.Block
+	// older is the expression's entry before this one, or zero.
+	older int32
 }
 
 type eliminator struct {
 	Effects
-	shape         *ir.Shape
-	seen          map[expression][]available
-	epoch, epochs int
+	shape *ir.Shape
+	// seen gives the newest of each expression's entries, which count from one.
+	seen          map[expression]int32
+	entries       []available
+	numbers       *ir.Table[int32]
+	numbered      int32
+	indices       map[string]int32
+	epoch, epochs int32
 }
 
 // EliminateCommon simplifies instructions, and replaces each that an earlier, dominating one has computed or stored.
 func EliminateCommon(f *ir.Function, e Effects) {
 	RemoveDead(f, e)
-	c := &eliminator{Effects: e, shape: f.Shape(), seen: map[expression][]available{}}
-	replaced, finalEpochs := map[ir.Value]ir.Value{}, make([]int, len(f.Blocks))
+	c := &eliminator{
+		Effects: e, shape: f.Shape(), numbers: ir.NewTable[int32](f),
+		seen: make(map[expression]int32, f.Size()), entries: make([]available, 1, f.Size()),
+	}
+	replaced, finalEpochs, changed := ir.NewTable[ir.Value](f), make([]int32, len(f.Blocks)), false
 	// In this order a value that is not available in one block is in none that follows.
 	order := c.shape.ReversePostOrder()
 	slices.SortFunc(order, func(a, b int) int { return c.shape.Dominators.Rank(a) - c.shape.Dominators.Rank(b) })
@@ -90,18 +105,46 @@ func EliminateCommon(f *ir.Function, e Effects) {
 		}
 		for _, in := range f.Blocks[n].Instrs {
 			for i, arg := range in.Args {
-				if with := replaced[arg]; with != nil {
+				if with := replaced.Get(arg); with != nil {
 					in.Args[i] = with
 				}
 			}
 			if with := c.equivalent(in); with != nil {
-				replaced[in] = with
+				replaced.Set(in, with)
+				changed = true
 			}
 		}
 		finalEpochs[n] = c.epoch
 	}
-	f.Replace(replaced)
+	if changed {
+		f.ReplaceAll(replaced)
+	}
 	RemoveDead(f, e)
+}
+
+func (c *eliminator) number(v ir.Value) int32 {
+	n := c.numbers.At(v)
+	if *n == 0 {
+		c.numbered++
+		*n = c.numbered
+	}
+	return *n
+}
+
+func (c *eliminator) numberIndices(indices []int) int32 {
+	text := fmt.Sprint(indices)
+	if c.indices == nil {
+		c.indices = map[string]int32{}
+	}
+	if c.indices[text] == 0 {
+		c.indices[text] = int32(len(c.indices) + 1)
+	}
+	return c.indices[text]
+}
+
+func (c *eliminator) remember(key expression, entry available) {
+	c.seen[key] = int32(len(c.entries))
+	c.entries = append(c.entries, entry)
 }
 
 func (c *eliminator) forgetMemory() {
@@ -114,8 +157,9 @@ func (c *eliminator) equivalent(in *ir.Instr) ir.Value {
 	if c.MayWrite(in) {
 		c.forgetMemory()
 		if in.Op == ir.OpStore && !isOrdered(in) {
-			key := expression{op: ir.OpLoad, ty: in.Args[0].Type(), args: [4]ir.Value{in.Args[1]}, epoch: c.epoch}
-			c.seen[key] = []available{{value: in.Args[0], from: in.Block}}
+			key := expression{op: int16(ir.OpLoad), ty: in.Args[0].Type(), epoch: c.epoch}
+			key.args[0] = c.number(in.Args[1])
+			c.remember(key, available{value: in.Args[0], from: in.Block})
 		}
 		return nil
 	}
@@ -125,17 +169,19 @@ func (c *eliminator) equivalent(in *ir.Instr) ir.Value {
 	if simpler := simplify(in.Block.Func.Module, in); simpler != nil {
 		return simpler
 	}
-	key := expression{op: in.Op, pred: in.Pred, ty: in.Ty, elem: in.Elem}
-	copy(key.args[:], in.Args)
+	key := expression{op: int16(in.Op), pred: int16(in.Pred), ty: in.Ty, elem: in.Elem}
 	switch {
 	case len(in.Args) > len(key.args) || in.Op == ir.OpPhi || in.Op == ir.OpAlloca:
 		return nil
 	case in.Op == ir.OpLoad && in.Metadata.Get("invariant.load") == nil:
 		key.epoch = c.epoch
 	case in.Op == ir.OpCall && c.Call(in).Convergent:
-		key.block = in.Block
+		key.block = c.number(in.Block)
 	case in.Indices != nil:
-		key.indices = fmt.Sprint(in.Indices)
+		key.indices = c.numberIndices(in.Indices)
+	}
+	for i, arg := range in.Args {
+		key.args[i] = c.number(arg)
 	}
 	earlier := c.find(key, in.Block)
 	if swapped := key; earlier == nil && commutes(in.Op) {
@@ -143,7 +189,7 @@ func (c *eliminator) equivalent(in *ir.Instr) ir.Value {
 		earlier = c.find(swapped, in.Block)
 	}
 	if earlier == nil {
-		c.seen[key] = append(c.seen[key], available{value: in, from: in.Block})
+		c.remember(key, available{value: in, from: in.Block, older: c.seen[key]})
 	} else if twin, ok := earlier.(*ir.Instr); ok && twin.Op == in.Op {
 		twin.Flags &= in.Flags | ir.Volatile
 		if twin.Op != ir.OpLoad {
@@ -154,15 +200,12 @@ func (c *eliminator) equivalent(in *ir.Instr) ir.Value {
 }
 
 func (c *eliminator) find(key expression, at *ir.Block) ir.Value {
-	list := c.seen[key]
-	for len(list) > 0 && !c.shape.Dominates(list[len(list)-1].from, at) {
-		list = list[:len(list)-1]
-		c.seen[key] = list
+	n := c.seen[key]
+	for n != 0 && !c.shape.Dominates(c.entries[n].from, at) {
+		n = c.entries[n].older
+		c.seen[key] = n
 	}
-	if len(list) == 0 {
-		return nil
-	}
-	return list[len(list)-1].value
+	return c.entries[n].value
 }
 
 func commutes(op ir.Opcode) bool {

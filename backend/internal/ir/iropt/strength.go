@@ -26,7 +26,7 @@ func ReduceStrength(f *ir.Function, e Effects) {
 	for _, loop := range loops {
 		outer[loop.Parent] = true
 	}
-	var uses ir.Uses
+	var uses *ir.Uses
 	for _, loop := range loops {
 		before, preds := shape.Preheader(loop), shape.Preds[loop.Header]
 		if outer[loop] || before == nil || len(preds) != 2 {
@@ -61,7 +61,7 @@ type reducer struct {
 	loop   *flow.Cycle
 	latch  *ir.Block
 	before *ir.Builder
-	uses   ir.Uses
+	uses   *ir.Uses
 	// affine holds the values that move by a fixed step; order lists them, and counters the phis among them.
 	affine          map[ir.Value]wraps
 	order, counters []*ir.Instr
@@ -81,7 +81,7 @@ func (r *reducer) run() {
 	for _, in := range r.order {
 		outlives := func(use ir.Use) bool { return !r.isAffine(use.User) && use.User != exit }
 		switch counts := r.isCounting(in); {
-		case !slices.ContainsFunc(r.uses[in], outlives):
+		case !slices.ContainsFunc(r.uses.Of(in), outlives):
 		case counts && (in == counter || counter != nil && in == counter.Incoming(r.latch)):
 			exit = nil
 		case !counts:
@@ -185,7 +185,7 @@ func (r *reducer) classify(in *ir.Instr) (exact wraps, ok bool) {
 
 // isAccessedThrough reports whether each round accesses memory at an address made from v, so that v cannot be poison.
 func (r *reducer) isAccessedThrough(v ir.Value) bool {
-	return slices.ContainsFunc(r.uses[v], func(use ir.Use) bool {
+	return slices.ContainsFunc(r.uses.Of(v), func(use ir.Use) bool {
 		user := use.User
 		switch {
 		case !r.Dominates(user.Block, r.latch):
@@ -271,7 +271,7 @@ func (r *reducer) carry(group []*ir.Instr, b *ir.Builder) {
 		if bytes, _ := r.distance(lowest, in); bytes != 0 {
 			with = ir.Before(in).Offset(phi, b.Int(b.IndexType(in.Ty), bytes))
 		}
-		for _, use := range r.uses[in] {
+		for _, use := range r.uses.Of(in) {
 			if !r.isAffine(use.User) && use.User.Args[use.Index] == in {
 				use.User.Args[use.Index] = with
 			}

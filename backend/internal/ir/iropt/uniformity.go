@@ -10,14 +10,14 @@ import (
 
 // Divergent finds the values and branches that may differ between lanes, as package uniformity does for MIR.
 // kind gives target.NeverUniform, target.AlwaysUniform or zero for a parameter or an instruction.
-func Divergent(f *ir.Function, kind func(ir.Value) target.Flags) map[ir.Value]bool {
-	divergent := map[ir.Value]bool{}
-	uses := f.Uses()
+func Divergent(f *ir.Function, kind func(ir.Value) target.Flags) *ir.Table[bool] {
+	divergent := ir.NewTable[bool](f)
 	numbers := f.BlockNumbers()
 	var todo []ir.Value
 	mark := func(v ir.Value) {
-		if !divergent[v] && kind(v) != target.AlwaysUniform {
-			divergent[v], todo = true, append(todo, v)
+		if !divergent.Get(v) && kind(v) != target.AlwaysUniform {
+			divergent.Set(v, true)
+			todo = append(todo, v)
 		}
 	}
 	for _, p := range f.Params {
@@ -25,16 +25,22 @@ func Divergent(f *ir.Function, kind func(ir.Value) target.Flags) map[ir.Value]bo
 			mark(p)
 		}
 	}
-	for _, in := range f.Instrs() {
-		if kind(in) == target.NeverUniform {
-			mark(in)
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			if kind(in) == target.NeverUniform {
+				mark(in)
+			}
 		}
 	}
+	if len(todo) == 0 {
+		return divergent
+	}
+	uses := f.Uses()
 	var branches *flow.Divergence
 	for len(todo) > 0 {
 		v := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		for _, use := range uses[v] {
+		for _, use := range uses.Of(v) {
 			mark(use.User)
 		}
 		branch, ok := v.(*ir.Instr)
@@ -55,7 +61,7 @@ func Divergent(f *ir.Function, kind func(ir.Value) target.Flags) map[ir.Value]bo
 		for i, cycle := range slices.Concat(effects.Left, effects.Tangled) {
 			for _, n := range cycle.Blocks {
 				for _, in := range f.Blocks[n].Instrs {
-					for _, use := range uses[in] {
+					for _, use := range uses.Of(in) {
 						if i >= len(effects.Left) || !cycle.Contains(numbers[use.User.Block]) {
 							mark(use.User)
 						}

@@ -21,7 +21,7 @@ func (r *reducer) widenCounter() bool {
 	counter, test := r.counters[0], ir.Operation(branch.Args[0])
 	next := counter.Incoming(r.latch).(*ir.Instr)
 	if test == nil || test.Op != ir.OpICmp || test.Pred != ir.ICmpULT || test.Args[0] != next ||
-		len(r.uses[next]) != 2 {
+		len(r.uses.Of(next)) != 2 {
 		return false
 	}
 	isSmall := func(v ir.Value) bool {
@@ -29,7 +29,7 @@ func (r *reducer) widenCounter() bool {
 		return c != nil && c.Kind == ir.ConstInt && c.Bits < 1<<(counter.Ty.Bits-2)
 	}
 	start, step := counter.Incoming(r.before.Block), r.increment(counter)
-	extensions := slices.DeleteFunc(slices.Clone(r.uses[counter]), func(use ir.Use) bool { return use.User == next })
+	extensions := slices.DeleteFunc(slices.Clone(r.uses.Of(counter)), func(use ir.Use) bool { return use.User == next })
 	if !isSmall(start) || !isSmall(step) || !isSmall(test.Args[1]) || len(extensions) == 0 ||
 		slices.ContainsFunc(extensions, func(use ir.Use) bool {
 			return use.User.Op != ir.OpSExt && use.User.Op != ir.OpZExt || use.User.Ty != ir.I64

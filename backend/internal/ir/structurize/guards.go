@@ -70,7 +70,7 @@ func (r *router) tidy() {
 	uses, replaced := r.f.Uses(), map[ir.Value]ir.Value{}
 	for _, negation := range r.negations {
 		compare, _ := negation.Args[0].(*ir.Instr)
-		if compare != nil && (compare.Op == ir.OpICmp || compare.Op == ir.OpFCmp) && len(uses[compare]) == 1 {
+		if compare != nil && (compare.Op == ir.OpICmp || compare.Op == ir.OpFCmp) && len(uses.Of(compare)) == 1 {
 			compare.Pred = ir.Predicate(mir.Predicate(compare.Pred).Inverse())
 			replaced[negation] = compare
 		}

@@ -134,7 +134,7 @@ func repairDominance(f *ir.Function) {
 	for _, def := range f.Instrs() {
 		home := numbers[def.Block]
 		top := home
-		for _, use := range uses[def] {
+		for _, use := range uses.Of(def) {
 			top = dominators.Common(top, place(use))
 		}
 		if top == home {
@@ -161,7 +161,7 @@ func repairDominance(f *ir.Function) {
 			}
 			return phis[b]
 		}
-		for _, use := range uses[def] {
+		for _, use := range uses.Of(def) {
 			use.User.Args[use.Index] = reaching(place(use))
 		}
 	}

@@ -47,7 +47,7 @@ func Read(name, src, layout string) (file *File, err error) {
 		_, text, _ := strings.Cut(docs[0].text[strings.IndexByte(docs[0].text, '|'):], "\n")
 		moduleText, docs = strings.Repeat("\n", docs[0].line)+withoutComments(text), docs[1:]
 	}
-	if file.Module, err = (ir.Options{Layout: layout}).Parse(name, []byte(moduleText)); err != nil {
+	if file.Module, err = (ir.Options{Layout: layout}).ParseText(name, moduleText); err != nil {
 		return nil, err
 	}
 	seen := map[string]bool{}

@@ -3,8 +3,8 @@ package intrinsic
 
 import (
 	"iter"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
@@ -23,12 +23,17 @@ func Lookup(name string) (target.Intrinsic, bool) {
 	}
 }
 
+var listed = sync.OnceValue(func() map[string]target.Intrinsic {
+	byName := make(map[string]target.Intrinsic, len(table))
+	for id := 1; id < len(table); id++ {
+		byName[table[id].Name] = target.Intrinsic(id)
+	}
+	return byName
+})
+
 func exact(name string) (target.Intrinsic, bool) {
-	i, found := slices.BinarySearchFunc(table[1:], name, func(d target.IntrinsicDesc, name string) int {
-		return strings.Compare(d.Name, name)
-	})
-	if found {
-		return target.Intrinsic(i + 1), true
+	if id, found := listed()[name]; found {
+		return id, true
 	}
 	if !strings.HasPrefix(name, imagePrefix) {
 		return None, false

@@ -1,0 +1,52 @@
+// Package slab cuts many small values out of a few large allocations, which can be used again.
+package slab
+
+// The first chunk has room for this many values, and each further one for twice the last, up to the most.
+const firstChunk, largestChunk = 16, 1024
+
+// Slab hands out zeroed values. Its zero value is ready for use.
+type Slab[T any] struct {
+	chunks [][]T
+	// opened counts the chunks in use, and used the values taken from current, which is the last of them.
+	opened, used int
+	current      []T
+}
+
+// New gives one value.
+func (s *Slab[T]) New() *T { return &s.Take(1)[0] }
+
+// Take gives n values, with no capacity behind them.
+func (s *Slab[T]) Take(n int) []T {
+	if len(s.current)-s.used < n {
+		s.open(n)
+	}
+	s.used += n
+	return s.current[s.used-n : s.used : s.used]
+}
+
+// Clone gives a copy of values, with no capacity behind it.
+func (s *Slab[T]) Clone(values []T) []T {
+	clone := s.Take(len(values))
+	copy(clone, values)
+	return clone
+}
+
+func (s *Slab[T]) open(n int) {
+	if s.opened == len(s.chunks) {
+		s.chunks = append(s.chunks, nil)
+	}
+	if len(s.chunks[s.opened]) < n {
+		s.chunks[s.opened] = make([]T, max(n, min(max(2*len(s.current), firstChunk), largestChunk)))
+	}
+	s.current, s.used = s.chunks[s.opened], 0
+	s.opened++
+}
+
+// Reset takes back all values. Nothing may refer to them any more.
+func (s *Slab[T]) Reset() {
+	for _, chunk := range s.chunks[:max(s.opened-1, 0)] {
+		clear(chunk)
+	}
+	clear(s.current[:s.used])
+	s.opened, s.used, s.current = 0, 0, nil
+}
