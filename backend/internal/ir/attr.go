@@ -44,7 +44,8 @@ func (as Attrs) Int(name string) uint64 {
 
 // With returns a copy of the set in which a replaces any attribute of its name.
 func (as Attrs) With(a Attr) Attrs {
-	return append(slices.DeleteFunc(slices.Clone(as), func(old Attr) bool { return old.Name == a.Name }), a)
+	with := append(make(Attrs, 0, len(as)+1), as...)
+	return append(slices.DeleteFunc(with, func(old Attr) bool { return old.Name == a.Name }), a)
 }
 
 // CallConv is a calling convention, by LLVM's number.

@@ -18,6 +18,11 @@ type Printer struct {
 	// Nodes with equal contents are one node, unless they are distinct.
 	first      map[*MDNode]*MDNode
 	byContents map[string]*MDNode
+	// lastGroup is the set of attributes that was numbered last, which the next function mostly has too.
+	lastGroup struct {
+		attrs  Attrs
+		number int
+	}
 }
 
 // NewPrinter prepares to print m, or parts of it.

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 )
 
 func (p *Printer) printf(format string, args ...any) { fmt.Fprintf(&p.out, format, args...) }
@@ -135,7 +137,9 @@ func (p *Printer) function(f *Function) {
 		p.words(t.String())
 		if i < len(f.Params) {
 			p.words(attrsText(f.Params[i].Attrs))
-			p.when(!f.IsDeclaration(), " "+f.Params[i].String())
+			if !f.IsDeclaration() {
+				p.words(" %", f.Params[i].Ident())
+			}
 		}
 	}
 	p.when(f.Sig.VarArg && len(f.Sig.Fields) > 0, ", ")
@@ -152,7 +156,9 @@ func (p *Printer) function(f *Function) {
 	p.words(" {\n")
 	for i, b := range f.Blocks {
 		p.when(i > 0, "\n")
-		p.when(i > 0 || b.Name != "", b.Ident()+":\n")
+		if i > 0 || b.Name != "" {
+			p.words(b.Ident(), ":\n")
+		}
 		for _, in := range b.Instrs {
 			p.instr(in)
 		}
@@ -160,15 +166,21 @@ func (p *Printer) function(f *Function) {
 	p.words("}\n")
 }
 
+var callConvNames = sync.OnceValue(func() map[CallConv]string {
+	names := map[CallConv]string{}
+	for name, cc := range callConvs {
+		names[cc] = name
+	}
+	return names
+})
+
 func (p *Printer) result(cc CallConv, attrs Attrs, t *Type) {
 	if cc != CallC {
-		name := fmt.Sprint("cc", uint16(cc))
-		for known, number := range callConvs {
-			if number == cc {
-				name = known
-			}
+		if name, ok := callConvNames()[cc]; ok {
+			p.words(name, " ")
+		} else {
+			p.printf("cc%d ", uint16(cc))
 		}
-		p.words(name, " ")
 	}
 	if len(attrs) > 0 {
 		p.words(attrsText(attrs)[1:], " ")
@@ -180,12 +192,15 @@ func (p *Printer) group(attrs Attrs) {
 	if len(attrs) == 0 {
 		return
 	}
-	text := attrsText(attrs)
-	i := slices.Index(p.groups, text)
-	if i < 0 {
-		i, p.groups = len(p.groups), append(p.groups, text)
+	if !slices.Equal(attrs, p.lastGroup.attrs) {
+		text := attrsText(attrs)
+		i := slices.Index(p.groups, text)
+		if i < 0 {
+			i, p.groups = len(p.groups), append(p.groups, text)
+		}
+		p.lastGroup.attrs, p.lastGroup.number = attrs, i
 	}
-	p.printf(" #%d", i)
+	p.words(" #", strconv.Itoa(p.lastGroup.number))
 }
 
 // attrsText spells attributes, each behind a space.

@@ -142,7 +142,7 @@ func (l *Loader) Function(u Unit) *mir.Function {
 		Name: u.IR.Name, IR: u.IR, Module: u.IR.Module, FromIR: u.Text == nil,
 		Options: &l.Options, FPMath: l.Options.FPMath.For(u.IR),
 		Alignment: 1, Props: mir.IsSSA | mir.TracksRegLiveness,
-		Frame: mir.Frame{MaxAlignment: 1, MaxCallFrameSize: mir.UnknownCallFrameSize},
+		Frame: mir.Frame{FrameFacts: mir.FrameFacts{MaxAlignment: 1, MaxCallFrameSize: mir.UnknownCallFrameSize}},
 	}
 }
 

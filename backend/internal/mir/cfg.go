@@ -85,6 +85,14 @@ func (b *Block) LayoutNext() *Block {
 	return nil
 }
 
+// LayoutPrev gives the block that stands before b, or nil.
+func (b *Block) LayoutPrev() *Block {
+	if i := b.place(); i > 0 {
+		return b.fn.Blocks[i-1]
+	}
+	return nil
+}
+
 // AddSucc adds an edge.
 func (b *Block) AddSucc(to *Block, p Probability) {
 	b.Succs, b.probs, to.Preds = append(b.Succs, to), append(b.probs, p), append(to.Preds, b)

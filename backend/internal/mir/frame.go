@@ -7,6 +7,11 @@ type Frame struct {
 	// Objects have the frame indices 0, 1, ...; Fixed, whose offsets the caller decides, have -1, -2, ...
 	Objects, Fixed []*StackObject
 
+	FrameFacts
+}
+
+// FrameFacts is MIR's frameInfo.
+type FrameFacts struct {
 	FrameAddressTaken, ReturnAddressTaken bool
 	AdjustsStack, HasCalls, HasTailCall   bool
 	CalleeSavedInfoValid                  bool

@@ -127,11 +127,16 @@ func (f *Function) LiveInCopy(phys Reg) Reg {
 type Info interface {
 	// Fields lists the record as MIR's machineFunctionInfo shows it.
 	Fields() []Field
+	// Shown gives what Fields points at.
+	Shown() Shown
 	// Reserves reports whether the function sets r aside, as it does its stack pointer.
 	Reserves(r Reg) bool
 	// Loaded adjusts a function that has just been read from MIR.
 	Loaded(*Function)
 }
+
+// Shown is a comparable value. Where two are equal, so are the texts of the fields that they stand for.
+type Shown any
 
 // Field is one key of a YAML mapping in MIR. It points at the value, so one list serves reading and writing.
 type Field struct {

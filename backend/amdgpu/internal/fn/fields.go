@@ -1,12 +1,14 @@
 package fn
 
 import (
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
 
+// Shown gives a copy of the record.
+func (in *Record) Shown() mir.Shown { return *in }
+
 // Fields lists the record as MIR shows it. A field with a fresh value belongs to a feature that we lack.
-func (in *Info) Fields() []mir.Field {
+func (in *Record) Fields() []mir.Field {
 	return []mir.Field{
 		{Key: "explicitKernArgSize", Value: &in.KernArgSize, Default: "0"},
 		{Key: "maxKernArgAlign", Value: &in.KernArgAlign},
@@ -41,7 +43,7 @@ func (in *Info) Fields() []mir.Field {
 	}
 }
 
-func (in *Info) inputFields() []mir.Field {
+func (in *Record) inputFields() []mir.Field {
 	fields, parts := make([]mir.Field, NumInputs), make([][3]mir.Field, NumInputs)
 	for i := range in.Inputs {
 		at := &in.Inputs[i]
@@ -55,10 +57,10 @@ func (in *Info) inputFields() []mir.Field {
 	return fields
 }
 
-func (in *Info) modeFields() []mir.Field {
+func (in *Record) modeFields() []mir.Field {
 	// GFX12 has no such bits, so there the text cannot change them.
 	bits := &in.Mode
-	if in.Subtarget.Gen >= subtarget.GFX12 {
+	if in.fixedMode {
 		bits = &Mode{IEEE: in.Mode.IEEE, DX10Clamp: in.Mode.DX10Clamp}
 	}
 	return []mir.Field{

@@ -21,13 +21,8 @@ type Info struct {
 	// wrapped is what Of gives.
 	wrapped Func
 
-	// Entry marks a kernel or a shader, which the hardware starts; Chain marks an amdgpu_cs_chain function.
-	Entry, Chain bool
-	Mode         Mode
-	// Inputs say where the values that the hardware or the caller provides arrive.
-	Inputs [NumInputs]Location
+	Record
 
-	ScratchRSrc, FrameOffset, StackPointer mir.Reg
 	// BasePointer keeps the stack pointer that the function was called with, if its frame is aligned beyond that.
 	BasePointer mir.Reg
 	// WholeWaveRegs are the vector registers that strict code writes in all lanes.
@@ -35,6 +30,20 @@ type Info struct {
 	// Lanes hold the spilled scalar registers.
 	Lanes                      ScalarLanes
 	SpilledSGPRs, SpilledVGPRs int
+
+	ldsOffsets map[*ir.Global]int
+	ldsPadding int // the part of LDSSize that only aligns dynamic local memory
+}
+
+// Record is the part of Info that MIR shows.
+type Record struct {
+	// Entry marks a kernel or a shader, which the hardware starts; Chain marks an amdgpu_cs_chain function.
+	Entry, Chain bool
+	Mode         Mode
+	// Inputs say where the values that the hardware or the caller provides arrive.
+	Inputs [NumInputs]Location
+
+	ScratchRSrc, FrameOffset, StackPointer mir.Reg
 
 	KernArgSize, KernArgAlign      int
 	LDSSize, GDSSize, DynLDSAlign  int
@@ -46,9 +55,8 @@ type Info struct {
 	HasInitWholeWave               bool
 
 	VGPRForAGPRCopy, SGPRForExecCopy, LongBranchReg mir.Reg
-
-	ldsOffsets map[*ir.Global]int
-	ldsPadding int // the part of LDSSize that only aligns dynamic local memory
+	// fixedMode is set where the hardware has no bits for IEEE and DX10Clamp.
+	fixedMode bool
 }
 
 // Mode is the floating-point mode. A denormal field is true unless denormals are flushed to zero.
@@ -94,9 +102,10 @@ func IsShader(cc ir.CallConv) bool {
 // NewInfo gives the record that a function starts with.
 func NewInfo(source *ir.Function, st *subtarget.Subtarget, switches *Switches) *Info {
 	cc := source.CallConv
-	in := &Info{
-		Subtarget: st, Switches: switches, Program: &Program{},
-		Entry: IsKernel(cc) || IsShader(cc) && !IsChain(cc), Chain: IsChain(cc), Mode: modeOf(source, st),
+	in := &Info{Subtarget: st, Switches: switches, Program: &Program{}}
+	in.Record = Record{
+		fixedMode: st.Gen >= subtarget.GFX12,
+		Entry:     IsKernel(cc) || IsShader(cc) && !IsChain(cc), Chain: IsChain(cc), Mode: modeOf(source, st),
 		ScratchRSrc: isa.PrivateRsrcReg, FrameOffset: isa.FPReg, StackPointer: isa.SPReg,
 		KernArgAlign: 1, DynLDSAlign: 1, Occupancy: st.MaxWavesPerEU(), MemoryClusterDWords: 8, ReturnsVoid: true,
 	}

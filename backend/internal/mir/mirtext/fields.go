@@ -72,7 +72,7 @@ func text(key string, value *string) mir.Field {
 	return mir.Field{Key: key, Value: value, Default: "''"}
 }
 
-func frameFields(f *mir.Frame) []mir.Field {
+func frameFields(f *mir.FrameFacts) []mir.Field {
 	return []mir.Field{
 		flag("isFrameAddressTaken", &f.FrameAddressTaken),
 		flag("isReturnAddressTaken", &f.ReturnAddressTaken),

@@ -18,6 +18,7 @@ type parser struct {
 
 	// The text's numbers and names are not kept: registers, blocks and stack objects are numbered as they appear.
 	byNumber     map[int]mir.Reg
+	byLowNumber  []mir.Reg
 	byName       map[string]mir.Reg
 	blocks       map[int]*mir.Block
 	frameIndices map[stackName]int
@@ -41,9 +42,12 @@ type position struct{ line, column int }
 func (s *Source) Parse(f *mir.Function) (err error) {
 	defer catch(&err)
 	start := scanner{file: s.file, text: s.body, line: s.bodyLine}
-	p := &parser{scanner: start, src: s, f: f,
-		byNumber: map[int]mir.Reg{}, byName: map[string]mir.Reg{}, blocks: map[int]*mir.Block{},
-		frameIndices: map[stackName]int{}}
+	p := mir.Kept[parser](f)
+	*p = parser{
+		scanner: start, src: s, f: f,
+		byLowNumber: p.byLowNumber[:0], undeclared: p.undeclared[:0], operands: p.operands,
+		blocks: map[int]*mir.Block{},
+	}
 	stated, holding := p.header()
 	p.declareBlocks()
 	for _, field := range p.later {
@@ -121,6 +125,9 @@ func (p *parser) declareBlocks() {
 			p.blockAttributes(b)
 		}
 		p.expect(':')
+		if !strings.Contains(p.text[p.pos:], "bb.") {
+			break
+		}
 	}
 	if len(p.f.Blocks) == 0 {
 		p.src.failAt(p.src.header, "machine function '%s' requires at least one machine basic block in its body",
@@ -238,7 +245,7 @@ func (p *parser) instruction() *mir.Instr {
 		p.word()
 	}
 	code := p.opcode()
-	for !p.atOperandsEnd() && noteSlot(&mir.Notes{}, p.peekWord()) == nil {
+	for !p.atOperandsEnd() && (p.peek() < 'a' || !slices.Contains(noteKeys[:], p.peekWord())) {
 		p.operands = append(p.operands, p.operand())
 		if !p.atOperandsEnd() && !p.take(',') {
 			p.fail("expected ',' before the next machine operand")

@@ -29,10 +29,19 @@ func (s *Source) items(list *yaml.Node) []*yaml.Node {
 	return list.Content
 }
 
+// listedHeader is a header with its fields.
+type listedHeader struct {
+	header
+	list []mir.Field
+}
+
 // header reads the fields, and gives the properties that are stated and those of them that hold.
 func (p *parser) header() (stated, holding mir.Properties) {
-	var h header
-	fields := h.fields()
+	h := mir.Kept[listedHeader](p.f)
+	if h.list == nil {
+		h.list = h.fields()
+	}
+	h.header = header{}
 	p.src.eachField(p.src.header, func(key, value *yaml.Node) {
 		switch key.Value {
 		case "body":
@@ -43,7 +52,7 @@ func (p *parser) header() (stated, holding mir.Properties) {
 		case "liveins":
 			p.later = append(p.later, func() { p.arguments(value) })
 		case "frameInfo":
-			p.mapping(value, frameFields(&p.f.Frame))
+			p.mapping(value, frameFields(&p.f.Frame.FrameFacts))
 		case "fixedStack", "stack":
 			for _, item := range p.src.items(value) {
 				p.stackObject(item, key.Value == "fixedStack")
@@ -54,7 +63,7 @@ func (p *parser) header() (stated, holding mir.Properties) {
 			p.later = append(p.later, func() { p.jumpTables(value) })
 		default:
 			if !slices.Contains(unusedLists, key.Value) && key.Value != "machineMetadataNodes" {
-				p.field(key, value, fields)
+				p.field(key, value, h.list)
 			} else if len(value.Content) > 0 && !p.src.AnyRelease {
 				mir.Refusef("the MIR field %s", key.Value)
 			}
@@ -185,6 +194,9 @@ func (p *parser) stackObject(item *yaml.Node, fixed bool) {
 	key := stackName{e.id, fixed}
 	if _, twice := p.frameIndices[key]; twice {
 		p.src.failAt(item, "redefinition of stack object %d", e.id)
+	}
+	if p.frameIndices == nil {
+		p.frameIndices = map[stackName]int{}
 	}
 	if fixed {
 		p.frameIndices[key] = p.f.Frame.AddFixed(e.StackObject)

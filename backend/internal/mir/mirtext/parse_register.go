@@ -2,6 +2,7 @@ package mirtext
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -128,16 +129,34 @@ func (p *parser) register() mir.Reg {
 	r, ok := p.byName[name]
 	if !ok {
 		r = p.newRegister()
+		if p.byName == nil {
+			p.byName = map[string]mir.Reg{}
+		}
 		p.byName[name] = r
 		p.f.SetRegName(r, name)
 	}
 	return r
 }
 
+// lowNumbers bounds the registers that a list finds; a map finds the others.
+const lowNumbers = 1 << 14
+
 func (p *parser) numbered(id int) mir.Reg {
+	if id < lowNumbers {
+		if id >= len(p.byLowNumber) {
+			p.byLowNumber = append(p.byLowNumber, make([]mir.Reg, id+1-len(p.byLowNumber))...)
+		}
+		if p.byLowNumber[id] == target.NoReg {
+			p.byLowNumber[id] = p.newRegister()
+		}
+		return p.byLowNumber[id]
+	}
 	r, ok := p.byNumber[id]
 	if !ok {
 		r = p.newRegister()
+		if p.byNumber == nil {
+			p.byNumber = map[int]mir.Reg{}
+		}
 		p.byNumber[id] = r
 	}
 	return r
@@ -150,6 +169,9 @@ func (p *parser) newRegister() mir.Reg {
 
 // spelling gives a virtual register as the input wrote it.
 func (p *parser) spelling(r mir.Reg) string {
+	if id := slices.Index(p.byLowNumber, r); id >= 0 {
+		return "%" + strconv.Itoa(id)
+	}
 	for id, known := range p.byNumber {
 		if known == r {
 			return "%" + strconv.Itoa(id)

@@ -15,10 +15,32 @@ import (
 type Writer struct {
 	ir       *ir.Printer
 	simplify bool
+	// texts holds the mappings printed so far, by what they show. Most of a small function's text is the same as its
+	// neighbours'.
+	texts map[mir.Shown][]byte
+}
+
+// properties is a function's header but for its name.
+type properties struct {
+	alignment int
+	props     mir.Properties
 }
 
 // NewWriter prepares to print functions of the module. With simplify, defaults are left out, as by -simplify-mir.
-func NewWriter(m *ir.Module, simplify bool) *Writer { return &Writer{ir.NewPrinter(m), simplify} }
+func NewWriter(m *ir.Module, simplify bool) *Writer {
+	return &Writer{ir: ir.NewPrinter(m), simplify: simplify, texts: map[mir.Shown][]byte{}}
+}
+
+// mapping prints the fields that stand for shown.
+func (w *Writer) mapping(p *printer, shown mir.Shown, fields func() []mir.Field) {
+	if text, ok := w.texts[shown]; ok {
+		p.out = append(p.out, text...)
+		return
+	}
+	start := len(p.out)
+	p.mapping("", fields())
+	w.texts[shown] = bytes.Clone(p.out[start:])
+}
 
 // AppendModule appends the document that holds the IR; name is that of the input.
 func (w *Writer) AppendModule(out []byte, name string) []byte {
@@ -32,19 +54,26 @@ func (w *Writer) AppendModule(out []byte, name string) []byte {
 // AppendFunction appends the document of f.
 func (w *Writer) AppendFunction(out []byte, f *mir.Function) []byte {
 	p := printer{out: out, f: f, ir: w.ir, simplify: w.simplify}
-	h := header{name: f.Name, alignment: f.Alignment}
-	for i, key := range propertyKeys {
-		h.properties[i].value, h.properties[i].present = f.Is(key.property), true
-	}
 	p.str("---\n")
-	p.mapping("", h.fields())
+	p.key("", "name")
+	p.scalar(f.Name)
+	p.str("\n")
+	w.mapping(&p, properties{f.Alignment, f.Props}, func() []mir.Field {
+		h := header{alignment: f.Alignment}
+		for i, key := range propertyKeys {
+			h.properties[i].value, h.properties[i].present = f.Is(key.property), true
+		}
+		return h.fields()[1:]
+	})
 	p.registers()
 	p.list("liveins", len(f.LiveIns), func(i int) []mir.Field {
 		return []mir.Field{
 			{Key: "reg", Value: &f.LiveIns[i].Phys}, {Key: "virtual-reg", Value: &f.LiveIns[i].Virtual, Default: "''"},
 		}
 	})
-	p.mapping("", []mir.Field{{Key: "frameInfo", Value: frameFields(&f.Frame)}})
+	w.mapping(&p, f.Frame.FrameFacts, func() []mir.Field {
+		return []mir.Field{{Key: "frameInfo", Value: frameFields(&f.Frame.FrameFacts)}}
+	})
 	fixed := slices.Clone(f.Frame.Fixed)
 	slices.Reverse(fixed)
 	p.stack("fixedStack", fixed, true)
@@ -52,7 +81,9 @@ func (w *Writer) AppendFunction(out []byte, f *mir.Function) []byte {
 	for _, key := range unusedLists {
 		p.list(key, 0, nil)
 	}
-	p.mapping("", []mir.Field{{Key: "machineFunctionInfo", Value: f.Info.Fields()}})
+	w.mapping(&p, f.Info.Shown(), func() []mir.Field {
+		return []mir.Field{{Key: "machineFunctionInfo", Value: f.Info.Fields()}}
+	})
 	p.jumpTables()
 	p.str("body:             |\n")
 	p.body("  ")
@@ -189,18 +220,18 @@ func (p *printer) registers() {
 			started = true
 		}
 		p.num("  - { id: ", int64(i))
-		p.str(", class: ", classOrBank(p.f.RegInfo(r)))
+		p.out = append(append(p.out, ", class: "...), classOrBank(p.f.RegInfo(r))...)
 		if hint := p.f.Hint(r); hint != target.NoReg {
 			p.str(", preferred-register: '")
 			p.reg(hint)
 			p.str("'")
 		} else if !p.simplify {
-			p.str(", preferred-register: ''")
+			p.out = append(p.out, ", preferred-register: ''"...)
 		}
 		if !p.simplify {
-			p.str(", flags: [  ]")
+			p.out = append(p.out, ", flags: [  ]"...)
 		}
-		p.str(" }\n")
+		p.out = append(p.out, " }\n"...)
 	}
 	if !started {
 		p.emptyList("registers")

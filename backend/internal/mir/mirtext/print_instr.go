@@ -30,7 +30,11 @@ func Instr(f *mir.Function, mi *mir.Instr) string {
 
 func (p *printer) str(parts ...string) {
 	for _, s := range parts {
-		p.out = append(p.out, s...)
+		if len(s) == 1 { // too short to pay for a call that copies
+			p.out = append(p.out, s[0])
+		} else {
+			p.out = append(p.out, s...)
+		}
 	}
 }
 

@@ -61,6 +61,13 @@ func (s *scanner) peek() byte {
 func (s *scanner) at(prefix string) bool { return strings.HasPrefix(s.text[s.pos:], prefix) }
 
 func (s *scanner) skip() {
+	// Nothing to skip starts behind ";".
+	if s.peek() <= ';' {
+		s.skipSome()
+	}
+}
+
+func (s *scanner) skipSome() {
 	for {
 		switch s.peek() {
 		case ' ', '\t', '\r':

@@ -16,7 +16,7 @@ func (v *verifier) liveness() {
 		graph, _ := v.f.Graph()
 		dominators = graph.Dominators()
 	}
-	var live []mir.Reg
+	live := make([]mir.Reg, 0, 64)
 	for _, b := range v.f.Blocks {
 		live = live[:0]
 		for _, in := range b.LiveIns {
@@ -35,6 +35,11 @@ func (v *verifier) liveness() {
 	}
 }
 
+func (v *verifier) holdsValue(r mir.Reg, live []mir.Reg) bool {
+	return v.f.Target.Reserved(r) || slices.Contains(live, r) || v.f.Info.Reserves(r) ||
+		slices.ContainsFunc(live, func(other mir.Reg) bool { return v.f.Target.Overlap(r, other) })
+}
+
 func (v *verifier) reads(mi *mir.Instr, live []mir.Reg, dominators *flow.Dominators) string {
 	if mi.Op.IsDebug() || mi.Op == op.BUNDLE {
 		return ""
@@ -46,8 +51,7 @@ func (v *verifier) reads(mi *mir.Instr, live []mir.Reg, dominators *flow.Dominat
 			continue
 		}
 		if r.IsPhysical() {
-			overlaps := func(other mir.Reg) bool { return v.f.Target.Overlap(r, other) }
-			if !v.f.Target.Reserved(r) && !v.f.Info.Reserves(r) && !slices.ContainsFunc(live, overlaps) {
+			if !v.holdsValue(r, live) {
 				return "Using an undefined physical register: $" + v.f.Target.RegName(r)
 			}
 			continue

@@ -75,14 +75,19 @@ func (v *verifier) edges(b *mir.Block) {
 
 // instr gives the first thing that is wrong with mi, or "". Each step relies on the ones before it.
 func (v *verifier) instr(mi *mir.Instr) string {
-	for _, step := range [...]func(*verifier, *mir.Instr) string{
-		(*verifier).place, (*verifier).shape, (*verifier).registers, (*verifier).types, (*verifier).memory,
-	} {
-		if message := step(v, mi); message != "" {
-			return message
-		}
+	if message := v.place(mi); message != "" {
+		return message
 	}
-	return ""
+	if message := v.shape(mi); message != "" {
+		return message
+	}
+	if message := v.registers(mi); message != "" {
+		return message
+	}
+	if message := v.types(mi); message != "" {
+		return message
+	}
+	return v.memory(mi)
 }
 
 func (v *verifier) place(mi *mir.Instr) string {

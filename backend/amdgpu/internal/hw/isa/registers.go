@@ -3,6 +3,7 @@ package isa
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
@@ -200,12 +201,27 @@ func (*Machine) Constant(r target.Reg) bool {
 
 // RegName gives the name of a physical register in MIR.
 func (m *Machine) RegName(r target.Reg) string {
+	if slot, _ := Slots(r); Bits(r) == 32 && !IsHighHalf(r) && slot < len(slotNames()) {
+		return slotNames()[slot]
+	}
+	return m.spell(r)
+}
+
+// slotNames are those of the 32-bit registers.
+var slotNames = sync.OnceValue(func() (names []string) {
+	for slot := range FirstAGPRSlot {
+		names = append(names, new(Machine).spell(AtSlot(slot, 1)))
+	}
+	return names
+})
+
+func (m *Machine) spell(r target.Reg) string {
 	if Bits(r) == 16 {
 		whole := r&^0x1ff + dword
 		if IsHighHalf(r) {
-			return m.RegName(whole) + "_hi16"
+			return m.spell(whole) + "_hi16"
 		}
-		return m.RegName(whole) + "_lo16"
+		return m.spell(whole) + "_lo16"
 	}
 	file, first := Locate(r)
 	if file == FileSpecial {
@@ -253,8 +269,8 @@ func (m *Machine) PhysReg(name string) (target.Reg, bool) {
 			return s.reg, true
 		}
 	}
-	for i := firstSpecialSlot; i < FirstVGPRSlot; i++ {
-		if r := AtSlot(i, 1); specialName(r) == name && name != "noreg" {
+	for i := firstSpecialSlot; i < FirstVGPRSlot && name != "noreg"; i++ {
+		if r := AtSlot(i, 1); specialName(r) == name {
 			return r, true
 		}
 	}

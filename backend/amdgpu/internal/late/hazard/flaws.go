@@ -127,11 +127,17 @@ func changesMemoryAcrossBranch(mi instr) bool {
 	isLocal := func(i instr) bool { return i.info.Encoding == isa.DS }
 	counts := func(i instr) bool { return isMemory(i) && i.info.Encoding != isa.Flat }
 	drains := func(i instr) bool { return i.Op == isa.S_WAITCNT_VSCNT && i.Reg(0) == isa.Null && i.Imm(1) == 0 }
-	otherKind := func(i instr) bool { return counts(i) && isLocal(i) != isLocal(mi) }
-	separates := either(counts, drains)
-	return counts(mi) && follows(mi, func(branch instr) bool {
-		return branch.Is(target.Branch) && follows(branch, otherKind, separates)
-	}, separates)
+	type path struct{ toLocal, branches bool }
+	return counts(mi) && searchOnce(mi, path{toLocal: isLocal(mi)}, func(p *path, other instr) step {
+		switch {
+		case counts(other) && p.branches && isLocal(other) != p.toLocal:
+			return found
+		case counts(other) || drains(other):
+			return ended
+		}
+		p.branches = p.branches || other.Is(target.Branch)
+		return goOn
+	})
 }
 
 func isDirectLoad(i instr) bool { return i.info.Encoding == isa.LDSDIR }

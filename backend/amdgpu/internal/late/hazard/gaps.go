@@ -287,15 +287,13 @@ func (g *Gaps) neededOnAnyPath(mi instr) int {
 
 // justBefore lists the instructions that precede mi in the layout, the latest first.
 func justBefore(mi *mir.Instr) (issued []*mir.Instr) {
-	blocks := mi.Func().Blocks
 	for b, prev := mi.Block(), mi.Prev(); len(issued) < clauseReach; {
 		if prev != nil {
 			if fn.WaitStates(prev) > 0 {
 				issued = append(issued, prev)
 			}
 			prev = prev.Prev()
-		} else if at := slices.Index(blocks, b); at > 0 {
-			b = blocks[at-1]
+		} else if b = b.LayoutPrev(); b != nil {
 			prev = b.Last()
 		} else {
 			break

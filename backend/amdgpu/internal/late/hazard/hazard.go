@@ -95,35 +95,58 @@ const (
 // search walks back from mi along every path, each with its own copy of a state, and reports whether any found its aim.
 // A block is entered once in each state, so there must be few of those.
 func search[S comparable](mi instr, start S, visit func(*S, instr) step) bool {
-	type place struct {
-		block *mir.Block
-		state S
+	s := searcher[S]{origin: mi}
+	return s.walk(mi.Block(), mi.Prev(), start, visit)
+}
+
+// A place is the end of a block, reached in a state.
+type place[S comparable] struct {
+	block *mir.Block
+	state S
+}
+
+type searcher[S comparable] struct {
+	origin instr
+	seen   map[place[S]]bool
+}
+
+func (s *searcher[S]) walk(b *mir.Block, from *mir.Instr, state S, visit func(*S, instr) step) bool {
+	mi := s.origin
+	for ; from != nil; from = from.Prev() {
+		if from.Op == op.BUNDLE || from == mi.Prev() && fn.IsSecondHalf(mi.Instr) && b == mi.Block() {
+			continue
+		}
+		if result := visit(&state, mi.at(from)); result != goOn {
+			return result == found
+		}
 	}
-	var seen map[place]bool
-	var walk func(b *mir.Block, from *mir.Instr, state S) bool
-	walk = func(b *mir.Block, from *mir.Instr, state S) bool {
-		for ; from != nil; from = from.Prev() {
-			if from.Op == op.BUNDLE || from == mi.Prev() && fn.IsSecondHalf(mi.Instr) && b == mi.Block() {
-				continue
-			}
-			if result := visit(&state, mi.at(from)); result != goOn {
-				return result == found
+	for _, pred := range b.Preds {
+		if s.seen == nil {
+			s.seen = map[place[S]]bool{}
+		}
+		if at := (place[S]{pred, state}); !s.seen[at] {
+			s.seen[at] = true
+			if s.walk(pred, pred.Last(), state, visit) {
+				return true
 			}
 		}
-		for _, pred := range b.Preds {
-			if seen == nil {
-				seen = map[place]bool{}
-			}
-			if !seen[place{pred, state}] {
-				seen[place{pred, state}] = true
-				if walk(pred, pred.Last(), state) {
-					return true
-				}
-			}
-		}
-		return false
 	}
-	return walk(mi.Block(), mi.Prev(), start)
+	return false
+}
+
+// searchOnce is search for a visit that depends on mi only through the state, and whose aim no cure inserts. The
+// places from which one such search found nothing are not tried again, which keeps the pass linear.
+func searchOnce[S comparable](mi instr, start S, visit func(*S, instr) step) bool {
+	s := mir.Kept[searcher[S]](mi.f.Function)
+	if s.origin.f != mi.f {
+		s.seen = nil
+	}
+	s.origin = mi
+	isFound := s.walk(mi.Block(), mi.Prev(), start, visit)
+	if isFound {
+		s.seen = nil
+	}
+	return isFound
 }
 
 // follows reports whether, on some path to mi, an instruction that is a cause comes with no cure since.
@@ -141,6 +164,8 @@ func follows(mi instr, cause, cure test) bool {
 
 // Resolve is the pass post-RA-hazard-rec. It inserts the no-ops and waits that the hardware needs between instructions.
 func Resolve(f *fn.Func) {
+	own := *f // tells this run from others, for searchOnce
+	f = &own
 	r := resolver{gaps: GapsFor(f)}
 	for i := range flaws {
 		if flaws[i].on(f.M) {
