@@ -138,7 +138,9 @@ func byUniformity(f *mir.Function) bool { return fn.InfoOf(f).Switches.NewRegBan
 
 func byInput(f *mir.Function) bool { return !byUniformity(f) }
 
-func vectorizing(f *mir.Function) bool { return optimizing(f) && fn.InfoOf(f).Switches.VectorizeLoads }
+func vectorizing(f *mir.Function) bool {
+	return optimizing(f) && fn.InfoOf(f).Switches.VectorizeLoads && !f.IR.Attrs.Has("noimplicitfloat")
+}
 
 func optimizing(f *mir.Function) bool { return f.Options.OptLevel > 0 }
 

@@ -132,3 +132,31 @@ exit:
   store i32 %z, ptr addrspace(1) %p
   ret void
 }
+
+; llc 21's GlobalISel cannot compile the next four.
+define i1 @signed_product_overflows(i64 %a, i64 %b) {
+  %both = call { i64, i1 } @llvm.smul.with.overflow.i64(i64 %a, i64 %b)
+  %r = extractvalue { i64, i1 } %both, 1
+  ret i1 %r
+}
+
+define i1 @odd_product_overflows(i48 %a, i48 %b) {
+  %both = call { i48, i1 } @llvm.umul.with.overflow.i48(i48 %a, i48 %b)
+  %r = extractvalue { i48, i1 } %both, 1
+  ret i1 %r
+}
+
+define i128 @load_extends_a_pair(ptr addrspace(1) %p) {
+  %v = load i64, ptr addrspace(1) %p
+  %r = sext i64 %v to i128
+  ret i128 %r
+}
+
+define i64 @product_of_a_late_constant(i64 %a) {
+  %k = extractelement <2 x i64> <i64 3, i64 8>, i32 1
+  %wide = insertelement <2 x i64> <i64 8, i64 8>, i64 %k, i32 0
+  %pair = insertelement <2 x i64> poison, i64 %a, i32 0
+  %both = mul <2 x i64> %pair, %wide
+  %r = extractelement <2 x i64> %both, i32 0
+  ret i64 %r
+}

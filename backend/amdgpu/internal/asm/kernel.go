@@ -23,12 +23,9 @@ func (p *printer) floatMode() (single, others int) {
 
 func (a amounts) growsStack() bool { return a.dynamicStack || a.recursion }
 
-// registerFields gives the descriptor's counts of registers. A kernel that asks for few waves claims enough for that.
+// registerFields gives the descriptor's counts of registers.
 func (p *printer) registerFields(u *usage) (vgprs, sgprs, accumulators string) {
-	a, leastVGPRs := u.total, 1
-	if _, waves := p.WavesPerEU(); waves < p.M.MaxWavesPerEU() && p.VGPRsFor(waves+1) < p.VGPRsFor(waves) {
-		leastVGPRs = p.VGPRsFor(waves+1) + 1
-	}
+	a, leastVGPRs := u.total, p.LeastVGPRs()
 	if !a.unknownCall {
 		return itoa(max(totalVGPRs(p.M, a), leastVGPRs)), itoa(max(a.sgprs, 1)), itoa(accumulatorStart(a))
 	}

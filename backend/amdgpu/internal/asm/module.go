@@ -105,10 +105,18 @@ func binding(s *ir.Symbol) (lines []string) {
 
 // section gives the directive that leads to the function's code.
 func (p *printer) section() string {
-	if p.IR.Section == "" {
+	var name string
+	switch {
+	case p.IR.Section != "":
+		name = strconv.Quote(p.IR.Section)
+	case p.IR.Attrs.Has("hot"):
+		name = ".text.hot."
+	case p.IR.Attrs.Has("cold"):
+		name = ".text.unlikely."
+	default:
 		return "\t.text\n"
 	}
-	return fmt.Sprintf("\t.section\t%q,\"ax\",@progbits\n", p.IR.Section)
+	return "\t.section\t" + name + ",\"ax\",@progbits\n"
 }
 
 // Add prints a function. It works on a copy of the printer, so a refusal leaves the text as it was.

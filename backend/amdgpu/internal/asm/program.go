@@ -29,7 +29,7 @@ func (p *printer) programOf(a amounts) program {
 	scalars, vectors := p.argumentRegisters()
 	g := program{
 		sgprs:          max(a.sgprs+extraSGPRs(p.M, a), scalars, 1),
-		vgprs:          max(totalVGPRs(p.M, a), vectors, 1),
+		vgprs:          max(totalVGPRs(p.M, a), vectors, p.LeastVGPRs()),
 		usesScratch:    a.stack > 0 || a.growsStack(),
 		userSGPRs:      p.userSGPRs(),
 		lastWorkItemID: p.lastWorkItemID(),

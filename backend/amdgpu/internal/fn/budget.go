@@ -36,6 +36,18 @@ func (f *Func) VGPRsFor(waves int) int {
 	return min(total/waves/granule*granule, isa.NumVGPRs)
 }
 
+// LeastVGPRs is how many vector registers a function claims, so that no more waves run than it asks for.
+func (f *Func) LeastVGPRs() int {
+	total, granule := f.vgprPool()
+	_, waves := f.WavesPerEU()
+	// A wave cannot name enough registers to keep out more.
+	waves = max(waves, total/((f.VGPRsFor(1)+granule-1)/granule*granule))
+	if f.VGPRsFor(waves) == f.VGPRsFor(f.M.MaxWavesPerEU()) {
+		return 1
+	}
+	return min(total/waves/granule*granule-granule, f.VGPRsFor(waves+1)) + 1
+}
+
 // SGPRsFor is VGPRsFor for scalar registers.
 func (f *Func) SGPRsFor(waves int) int {
 	if f.M.Gen >= subtarget.GFX10 {

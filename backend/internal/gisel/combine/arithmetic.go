@@ -145,7 +145,11 @@ func mulToShift(c *Combiner, mi *mir.Instr) bool {
 	if !ok || !k.IsPowerOf2() {
 		return false
 	}
-	amount := mir.Before(mi).Constant(mi.Type(0), int64(k.TrailingZeros()))
+	amountType := mi.Type(0)
+	if !c.Allowed(op.G_SHL, amountType, amountType) {
+		amountType = c.Costs.ShiftAmount(amountType)
+	}
+	amount := mir.Before(mi).Constant(amountType, int64(k.TrailingZeros()))
 	mi.Flags &^= pick(k.Negative(), mir.NoSignedWrap, 0)
 	return c.Edit(mi, op.G_SHL, 0, amount)
 }

@@ -92,6 +92,18 @@ func (h *Helper) lowerMulHigh(mi *mir.Instr) Result {
 	return Replaced
 }
 
+// highProductByUnsigned corrects the unsigned product, which is too great by each factor whose partner is negative.
+func (h *Helper) highProductByUnsigned(mi *mir.Instr) Result {
+	t := mi.Type(0)
+	excess := func(factor, partner mir.Reg) mir.Reg {
+		return h.Op(op.G_AND, t, factor, h.OpImm(op.G_ASHR, t, partner, int64(t.ElemBits()-1)))
+	}
+	x, y := mi.Reg(1), mi.Reg(2)
+	high := h.Op(op.G_UMULH, t, x, y)
+	h.Op(op.G_SUB, Out(mi), high, h.Op(op.G_ADD, t, excess(x, y), excess(y, x)))
+	return Replaced
+}
+
 // lowerSaturating clamps y to what cannot overflow if minimums are legal, and otherwise selects on the overflow.
 func (h *Helper) lowerSaturating(mi *mir.Instr) Result {
 	t := mi.Type(0)

@@ -81,6 +81,12 @@ func (h *Helper) narrowResult(mi *mir.Instr, t mir.Type) Result {
 		return h.narrowAccess(mi, t)
 	case op.G_SEXT_INREG:
 		return h.narrowSExtInReg(mi, t)
+	case op.G_SMULH:
+		return h.highProductByUnsigned(mi)
+	case op.G_UMULH:
+		if !even && mi.Type(0).IsScalar() {
+			return h.lowerMulHigh(mi)
+		}
 	case op.G_FPEXT:
 		return h.ConvertDst(mi, 0, op.G_FPEXT, t)
 	case op.G_FPTOSI, op.G_FPTOUI: // every half fits 17 bits

@@ -37,7 +37,7 @@ func replaceIndices(f *fn.Func) {
 				continue
 			}
 			r, index := resolver{Func: f, mi: mi, busy: &busy, base: pointer}, int(mi.Imm(i))
-			if f.FI.Entry {
+			if f.FI.Entry && !asksForFramePointer(f) {
 				r.base = target.NoReg
 			} else if index < 0 && isRealigned(f) {
 				r.base = f.FI.BasePointer

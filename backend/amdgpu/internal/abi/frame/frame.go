@@ -17,7 +17,17 @@ const stackAlign = 16
 // ReserveRegisters sets aside the registers through which the function reaches its stack.
 func ReserveRegisters(f *fn.Func) {
 	in := f.FI
+	if in.Entry && asksForFramePointer(f) {
+		if f.PreloadedSGPRs() > 33 {
+			mir.Refusef("a frame pointer in a shader with over 33 scalar arguments")
+		}
+		in.FrameOffset = isa.SGPR(33, 1)
+	}
+	f.Frame.MaxAlignment = max(f.Frame.MaxAlignment, int(f.IR.Attrs.Int("alignstack")))
 	if isRealigned(f) {
+		if f.IR.Attrs.Has("no-realign-stack") {
+			mir.Refusef("an over-aligned stack object under the attribute no-realign-stack")
+		}
 		in.BasePointer = isa.SGPR(34, 1)
 	}
 	if in.StackPointer == isa.SPReg && (!in.Entry || fn.IsKernel(f.IR.CallConv) || namesStackPointer(f)) {
@@ -42,9 +52,10 @@ func IsDynamic(f *fn.Func) bool {
 
 func isRealigned(f *fn.Func) bool { return !f.FI.Entry && f.Frame.MaxAlignment > stackAlign }
 
+func asksForFramePointer(f *fn.Func) bool { return f.IR.Attrs.Value("frame-pointer") == "all" }
+
 func hasFramePointer(f *fn.Func) bool {
-	return f.Frame.HasCalls || IsDynamic(f) || isRealigned(f) || f.Frame.FrameAddressTaken ||
-		f.IR.Attrs.Value("frame-pointer") == "all"
+	return f.Frame.HasCalls || IsDynamic(f) || isRealigned(f) || f.Frame.FrameAddressTaken || asksForFramePointer(f)
 }
 
 // Size is the most bytes of stack that the function itself takes, but for objects of variable size.

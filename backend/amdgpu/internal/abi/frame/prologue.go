@@ -34,6 +34,9 @@ func (e *entry) input(which fn.Input) mir.Reg {
 
 func prologue(f *fn.Func) {
 	e := &entry{Func: f, first: f.Blocks[0].First(), used: f.NamedRegisters(), preloaded: f.PreloadedSGPRs()}
+	if asksForFramePointer(f) {
+		e.emit(isa.S_MOV_B32, mir.Def(f.FI.FrameOffset), mir.Imm(0))
+	}
 	if f.Frame.HasCalls || IsDynamic(f) {
 		if isa.SGPR(e.preloaded, 1) > f.FI.StackPointer {
 			mir.Refusef("calls or a stack object of variable size in a shader with over 32 scalar arguments")

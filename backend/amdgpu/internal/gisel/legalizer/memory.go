@@ -21,7 +21,8 @@ func (g gcn) memoryRules(code op.Code) rules {
 	case op.G_LOAD, op.G_STORE:
 		return g.accessRules(code == op.G_LOAD)
 	case op.G_SEXTLOAD, op.G_ZEXTLOAD:
-		return rules{}.LegalIf(g.isPlainAccess).CustomIf(is(1, constant32Ptr), g.load).ClampScalar(0, s32, s32).Lower()
+		return rules{}.LegalIf(g.isPlainAccess).CustomIf(readsOverADword, extendAfterLoad).
+			CustomIf(is(1, constant32Ptr), g.load).ClampScalar(0, s32, s32).Lower()
 	case op.G_MEMCPY, op.G_MEMCPY_INLINE, op.G_MEMMOVE, op.G_MEMSET, op.G_ATOMIC_CMPXCHG_WITH_SUCCESS:
 		return rules{}.Lower()
 	case op.G_ATOMIC_CMPXCHG:
@@ -155,6 +156,19 @@ func (g gcn) isPlainAccess(q *query) bool {
 	}
 	allowed, _ := g.misaligned(bits, space, q.Mem.AlignBits/8)
 	return allowed
+}
+
+func readsOverADword(q *query) bool { return q.Types[0].IsScalar() && q.Mem.Type.Bits() > 32 }
+
+// extendAfterLoad takes apart an extending load that no instruction can do. llc 21 fails on it, and tests of
+// the legalizer alone record that.
+func extendAfterLoad(h *helper, mi *mir.Instr) result {
+	if !h.F.FromIR {
+		return failed
+	}
+	extension := pick(mi.Op == op.G_SEXTLOAD, op.G_SEXT, op.G_ZEXT)
+	mi.SetOp(op.G_LOAD)
+	return h.ConvertDst(mi, 0, extension, mir.Scalar(mi.Mem[0].Type.Bits()))
 }
 
 // selectsOnlyAsDwords reports whether an access of type t has to be one of a vector of s32.

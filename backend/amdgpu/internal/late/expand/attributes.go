@@ -1,6 +1,8 @@
 package expand
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -11,21 +13,36 @@ import (
 var unheeded = []string{
 	"amdgpu-max-memory-clause",
 	"amdgpu-max-memory-cluster-dwords",
+	"amdgpu-memory-bound",
 	"amdgpu-prealloc-sgpr-spill-vgprs",
 	"amdgpu-promote-alloca-to-vector-max-regs",
 	"amdgpu-promote-alloca-to-vector-vgpr-ratio",
 	"amdgpu-sched-strategy",
+	"amdgpu-wave-limiter",
+	"fentry-call",
+	"function-instrument",
 	"instrument-function-entry-inlined",
 	"instrument-function-exit-inlined",
+	"naked",
 	"patchable-function",
 	"patchable-function-entry",
 	"patchable-function-prefix",
+	"split-stack",
+	"sspreq",
 	"stackrealign",
+	"xray-instruction-threshold",
 }
+
+// unheededWithStack are those that matter only to a function with objects on its stack.
+var unheededWithStack = []string{"safestack", "ssp", "sspstrong", "warn-stack-size"}
 
 // refuseAttributes keeps a test of one of them from passing or failing on code that ignores it.
 func refuseAttributes(f *fn.Func) {
-	for _, name := range unheeded {
+	names := unheeded
+	if len(f.Frame.Objects) > 0 {
+		names = slices.Concat(unheeded, unheededWithStack)
+	}
+	for _, name := range names {
 		if f.IR.Attrs.Has(name) {
 			mir.Refusef("the attribute %s", name)
 		}
