@@ -117,12 +117,19 @@ var particulars = regexp.MustCompile(`%[\w.]+|\b[sv]\[?\d[\d:]*\]?`)
 var generators = []func(seed uint64) string{randomFunction, randomTangle, randomProgram}
 
 func TestRandomFunctions(t *testing.T) {
+	judgeRandom(t, *randomCount, func(seed uint64) string { return generators[seed%uint64(len(generators))](seed) })
+}
+
+// An idiom costs a tenth of the other functions, and a rule needs many to be met.
+func TestRandomIdioms(t *testing.T) { judgeRandom(t, 10**randomCount, randomIdiom) }
+
+func judgeRandom(t *testing.T, count uint64, generate func(seed uint64) string) {
 	for _, cpu := range processors {
 		t.Run(cpu, func(t *testing.T) {
 			t.Parallel()
 			outcomes, reasons := tally{}, tally{}
-			for seed := *firstSeed; seed < *firstSeed+*randomCount; seed++ {
-				input := generators[seed%uint64(len(generators))](seed)
+			for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+				input := generate(seed)
 				v, _ := compileAndJudge(t.Context(), cpu, input)
 				outcomes[string(v.Outcome)]++
 				switch v.Outcome {
@@ -146,8 +153,8 @@ func TestRandomFunctions(t *testing.T) {
 				}
 			}
 			t.Log(outcomes, "\n", reasons)
-			if agree := outcomes[string(amdgpu.Agrees)]; uint64(agree) < *randomCount*8/10 {
-				t.Errorf("only %d of %d functions are compiled and checked", agree, *randomCount)
+			if agree := outcomes[string(amdgpu.Agrees)]; uint64(agree) < count*8/10 {
+				t.Errorf("only %d of %d functions are compiled and checked", agree, count)
 			}
 		})
 	}

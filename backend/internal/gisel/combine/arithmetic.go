@@ -154,13 +154,17 @@ func mulToShift(c *Combiner, mi *mir.Instr) bool {
 	return c.Edit(mi, op.G_SHL, 0, amount)
 }
 
+var oppositeExtreme = map[op.Code]op.Code{
+	op.G_SMIN: op.G_SMAX, op.G_SMAX: op.G_SMIN, op.G_UMIN: op.G_UMAX, op.G_UMAX: op.G_UMIN,
+}
+
 // -max(x, -x) = min(x, -x)
 func negatedMinMax(c *Combiner, mi *mir.Instr) bool {
 	inner := c.OnlyBy(c.negated(mi.Reg(0)), minMax...)
 	if inner == nil {
 		return false
 	}
-	opposite := op.G_SMIN + (inner.Op - op.G_SMIN) ^ 1
+	opposite := oppositeExtreme[inner.Op]
 	for _, in := range EitherOrder(inner) {
 		if c.negated(in[1]) == in[0] && c.Legality.IsLegal(opposite, mi.Type(0)) {
 			return c.Become(mi, opposite, in[0], in[1])

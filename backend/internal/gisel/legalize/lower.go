@@ -42,6 +42,8 @@ var lowerings = [op.FirstTarget]Rewrite{
 	op.G_FMAD:            (*Helper).lowerFMad,
 	op.G_FPOWI:           (*Helper).lowerFPowI,
 	op.G_FCOPYSIGN:       (*Helper).lowerCopySign,
+	op.G_FMINIMUM:        (*Helper).lowerExtremum,
+	op.G_FMAXIMUM:        (*Helper).lowerExtremum,
 	op.G_FFLOOR:          (*Helper).lowerFloor,
 	op.G_INTRINSIC_ROUND: (*Helper).lowerRound,
 	op.G_FRINT:           (*Helper).lowerRint,

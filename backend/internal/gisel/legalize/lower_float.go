@@ -1,6 +1,8 @@
 package legalize
 
 import (
+	"math"
+
 	"github.com/litrun/litrun/backend/internal/analysis/known"
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -56,6 +58,23 @@ func (h *Helper) lowerFloor(mi *mir.Instr) Result {
 	negative := b.Compare(mir.FloatOLT, flag, x, h.FConstant(t, 0))
 	moved := h.Op(op.G_AND, flag, negative, b.Compare(mir.FloatONE, flag, x, whole))
 	b.Op(op.G_FADD, Out(mi), whole, h.Op(op.G_SITOFP, t, moved))
+	return Replaced
+}
+
+// lowerExtremum adds to minnum and maxnum what they leave open: a NaN wins, and -0 is less than +0.
+func (h *Helper) lowerExtremum(mi *mir.Instr) Result {
+	t := mi.Type(0)
+	flag := t.WithElem(mir.S1)
+	x, y := mi.Reg(1), mi.Reg(2)
+	least := mi.Op == op.G_FMINIMUM
+	v := h.With(mi.Flags).Op(Pick(least, op.G_FMINNUM, op.G_FMAXNUM), t, x, y)
+	if !mi.Has(mir.NoSignedZeros) { // equal numbers differ at most in the sign of a zero
+		v = h.Op(op.G_SELECT, t, h.Compare(mir.FloatOEQ, flag, x, y), h.Op(Pick(least, op.G_OR, op.G_AND), t, x, y), v)
+	}
+	if !mi.Has(mir.NoNaNs) {
+		v = h.Op(op.G_SELECT, t, h.Compare(mir.FloatUNO, flag, x, y), h.FConstant(t, math.NaN()), v)
+	}
+	h.Copy(Out(mi), v)
 	return Replaced
 }
 
