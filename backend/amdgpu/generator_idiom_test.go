@@ -24,8 +24,8 @@ var integerIdioms = [][]string{
 		"%rc = icmp P T X, Y; %rd = icmp P T X, C; %re = {and|or|xor} B %rc, %rd; %r = select B %re, T Y, T Y",
 		"%rc = trunc T X to B; %r = select B %rc, T C, T C", "%r = {add|sub|and} T X, Y"},
 	{"%rn = trunc T X to N; %r = {z|s}ext N %rn to T", "%r = {shl|lshr|ashr} T X, K", "%r = and T X, C",
-		"%ra = {z|s}ext T X to W; %rb = {z|s}ext T Y to W; %rc = {mul|add|sub} W %ra, %rb; %rd = {l|a}shr W %rc, HALF; " +
-			"%r = trunc W %rd to T",
+		"%ra = {z|s}ext T X to W; %rb = {z|s}ext T Y to W; %rc = {mul|add|sub} W %ra, %rb; " +
+			"%rd = {l|a}shr W %rc, HALF; %r = trunc W %rd to T",
 		"%ra = trunc T X to N; %rb = trunc T X to N; %rc = {mul|add|and|lshr} N %ra, %rb; %r = {z|s}ext N %rc to T"},
 	{"%r = {u|s}{div|rem} T X, C", "%r = {u|s}{div|rem} T X, Y", "%r = mul T X, C", "%r = {lshr|ashr} T X, K"},
 	{"%rp = call <T, B> @llvm.{u|s}{add|sub|mul}.with.overflow.S(T X, T Y); %rv = extractvalue <T, B> %rp, 0; " +
@@ -43,7 +43,8 @@ var floatIdioms = [][]string{
 		"%r = call T @llvm.canonicalize.S(T X)", "%r = call T @llvm.copysign.S(T Y, T X)"},
 	{"%rc = fcmp {|nnan} P T X, Y; %r = select {|nnan nsz} B %rc, T Y, T Y", "%r = fneg T X",
 		"%rc = fcmp P T X, Y; %rd = fcmp P T X, Y; %re = {and|or} B %rc, %rd; %r = select B %re, T Y, T Y",
-		"%r = call T @llvm.fabs.S(T X)", "%rc = call B @llvm.is.fpclass.S(T X, i32 CLASS); %r = select B %rc, T Y, T Y"},
+		"%r = call T @llvm.fabs.S(T X)",
+		"%rc = call B @llvm.is.fpclass.S(T X, i32 CLASS); %r = select B %rc, T Y, T Y"},
 	{"%r = call T @llvm.{floor|ceil|trunc|rint|round}.S(T X)", "%r = f{sub|mul} T X, Y", "%r = fneg T X",
 		"%r = fdiv T X, C", "%rc = fcmp P T X, Y; %r = {s|u}itofp B %rc to T"},
 }

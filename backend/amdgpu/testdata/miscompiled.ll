@@ -133,6 +133,23 @@ exit:
   ret void
 }
 
+define i64 @equal_additions_with_other_carries(i64 inreg %a) {
+  %up = shl i64 %a, 32
+  %x = sext i64 %a to i128
+  %y = zext i64 %up to i128
+  %sum = add i128 %x, %y
+  %high = lshr i128 %sum, 64
+  %r = trunc i128 %high to i64
+  ret i64 %r
+}
+
+define i32 @negated_maximum(i32 %a) {
+  %minus = sub i32 0, %a
+  %most = call i32 @llvm.smax.i32(i32 %a, i32 %minus)
+  %r = sub i32 0, %most
+  ret i32 %r
+}
+
 ; llc 21's GlobalISel cannot compile the next four.
 define i1 @signed_product_overflows(i64 %a, i64 %b) {
   %both = call { i64, i1 } @llvm.smul.with.overflow.i64(i64 %a, i64 %b)

@@ -122,9 +122,15 @@ func (c *cse) mayReuse(other, mi *mir.Instr) bool {
 	return true
 }
 
-// physicalsReach reports whether no physical register of mi is written in the few instructions since other.
+// physicalsReach reports whether no physical register of mi has changed in the few instructions since other.
 func physicalsReach(other, mi *mir.Instr) bool {
 	const lookAhead = 5
+	for i := range mi.Len() {
+		// Of two equal additions with carry, the second reads the carry that the first wrote.
+		if o := mi.Operand(i); o.IsUse() && o.Reg().IsPhysical() && other.Writes(o.Reg()) {
+			return false
+		}
+	}
 	between := other.Next()
 	for n := 0; between != mi; n++ {
 		if between == nil || n == lookAhead {
