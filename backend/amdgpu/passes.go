@@ -94,14 +94,14 @@ var passes = []pass.Pass{
 	optimization("si-shrink-instructions", shrink.Instructions),
 	optimization("detect-dead-lanes", opt.MarkDeadLanes),
 	optimization("dead-mi-elimination", opt.RemoveDead),
-	{Name: "processimpdefs", Run: on(alloc.PropagateUndef)},
+	optimization("processimpdefs", alloc.PropagateUndef),
 	{Name: "unreachable-mbb-elimination", Run: on(alloc.RemoveUnreachable)},
 	optimization("si-opt-vgpr-liverange", opt.ShortenElseLives),
 	{Name: "phi-node-elimination", Run: on(alloc.EliminatePhis), Sets: mir.NoPhis, Clears: mir.IsSSA},
 	{Name: "si-lower-control-flow", Run: on(execmask.ControlFlow)},
 	{Name: "twoaddressinstruction", Run: on(alloc.TwoAddress)},
-	{Name: "register-coalescer", Run: on(alloc.Coalesce)},
-	{Name: "rename-independent-subregs", Run: on(alloc.RenameIndependent)},
+	optimization("register-coalescer", alloc.Coalesce),
+	optimization("rename-independent-subregs", alloc.RenameIndependent),
 	optimization("rewrite-partial-reg-uses", alloc.NarrowPartial),
 	optimization("machine-scheduler", sched.BeforeAllocation),
 	optimization("amdgpu-pre-ra-optimizations", fold.JoinHalves),
@@ -109,11 +109,12 @@ var passes = []pass.Pass{
 	optimization("si-optimize-exec-masking-pre-ra", execmask.TrimEnd),
 	optimization("si-form-memory-clauses", sched.ProtectClauses),
 	{Name: "si-pre-allocate-wwm-regs", Run: on(alloc.AllocateWholeWave)},
-	{Name: "greedy", Run: on(alloc.Allocate), Sets: mir.NoVRegs},
+	{Name: "greedy", Run: on(alloc.Allocate), When: optimizing, Sets: mir.NoVRegs},
+	{Name: "regallocfast", Run: on(alloc.AllocateFast), When: notOptimizing, Sets: mir.NoVRegs},
 	optimization("machine-cp", opt.PropagateCopies),
-	{Name: "si-optimize-exec-masking", Run: on(execmask.Optimize)},
+	optimization("si-optimize-exec-masking", execmask.Optimize),
 	{Name: "prologepilog", Run: on(frame.Lower)},
-	{Name: "branch-folder", Run: on(layout.FoldBranches)},
+	optimization("branch-folder", layout.FoldBranches),
 	optimization("machine-cp", opt.PropagateCopies),
 	{Name: "postrapseudos", Run: on(expand.Pseudos)},
 	optimization("si-shrink-instructions", shrink.Instructions),
@@ -143,6 +144,8 @@ func vectorizing(f *mir.Function) bool {
 }
 
 func optimizing(f *mir.Function) bool { return f.Options.OptLevel > 0 }
+
+func notOptimizing(f *mir.Function) bool { return !optimizing(f) }
 
 func optimizingFully(f *mir.Function) bool { return f.Options.OptLevel > 1 }
 

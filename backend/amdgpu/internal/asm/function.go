@@ -126,7 +126,11 @@ func (p *printer) instruction(mi *mir.Instr) {
 	p.mi, p.info, p.written = mi, p.I(mi), 0
 	switch {
 	case mi.Op == op.IMPLICIT_DEF:
-		p.comment("implicit-def: $" + p.M.RegName(mi.Reg(0)))
+		text := "implicit-def: $" + p.M.RegName(mi.Reg(0))
+		if mi.Has(mir.FrameSetup) {
+			text += " : SGPR spill to VGPR lane"
+		}
+		p.comment(text)
 		return
 	case mi.Op == op.KILL:
 		p.comment(p.killText(mi))

@@ -31,7 +31,7 @@ func EliminatePhis(f *mir.Function, rules PhiRules) {
 			phi.Erase()
 			for i := phi.Len() - 2; i > 0; i -= 2 {
 				from, pred := phi.Operand(i), phi.Operand(i+1).Block()
-				if from.Is(mir.Undef) {
+				if from.Is(mir.Undef) || f.DefBy(op.IMPLICIT_DEF, from.Reg()) != nil {
 					mir.At(pred, pred.FirstTerminator()).Instr(op.IMPLICIT_DEF, mir.Def(incoming))
 					continue
 				}

@@ -31,7 +31,7 @@ func TwoAddress(f *mir.Function, t Untier) {
 				expandSequence(mi)
 				continue
 			}
-			if use := firstOpenTie(mi); use != nil && t.CanUntie(mi) {
+			if use := firstOpenTie(mi); use != nil && f.Options.OptLevel > 0 && t.CanUntie(mi) {
 				dies := diesAt(f, mi, use.Reg())
 				if !dies && sinkBelowLastUse(f, mi, use.Reg()) {
 					continue

@@ -17,7 +17,7 @@ const stackAlign = 16
 // ReserveRegisters sets aside the registers through which the function reaches its stack.
 func ReserveRegisters(f *fn.Func) {
 	in := f.FI
-	if in.Entry && asksForFramePointer(f) {
+	if in.Entry && needsFramePointer(f) {
 		if f.PreloadedSGPRs() > 33 {
 			mir.Refusef("a frame pointer in a shader with over 33 scalar arguments")
 		}
@@ -52,10 +52,13 @@ func IsDynamic(f *fn.Func) bool {
 
 func isRealigned(f *fn.Func) bool { return !f.FI.Entry && f.Frame.MaxAlignment > stackAlign }
 
-func asksForFramePointer(f *fn.Func) bool { return f.IR.Attrs.Value("frame-pointer") == "all" }
+// needsFramePointer reports whether even an entry function, whose frame starts at zero, has a frame pointer.
+func needsFramePointer(f *fn.Func) bool {
+	return IsDynamic(f) || f.Frame.FrameAddressTaken || f.IR.Attrs.Value("frame-pointer") == "all"
+}
 
 func hasFramePointer(f *fn.Func) bool {
-	return f.Frame.HasCalls || IsDynamic(f) || isRealigned(f) || f.Frame.FrameAddressTaken || asksForFramePointer(f)
+	return f.Frame.HasCalls || isRealigned(f) || needsFramePointer(f)
 }
 
 // Size is the most bytes of stack that the function itself takes, but for objects of variable size.

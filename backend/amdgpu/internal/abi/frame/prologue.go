@@ -34,7 +34,7 @@ func (e *entry) input(which fn.Input) mir.Reg {
 
 func prologue(f *fn.Func) {
 	e := &entry{Func: f, first: f.Blocks[0].First(), used: f.NamedRegisters(), preloaded: f.PreloadedSGPRs()}
-	if asksForFramePointer(f) {
+	if needsFramePointer(f) {
 		e.emit(isa.S_MOV_B32, mir.Def(f.FI.FrameOffset), mir.Imm(0))
 	}
 	if f.Frame.HasCalls || IsDynamic(f) {

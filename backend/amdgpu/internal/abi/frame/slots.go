@@ -11,22 +11,30 @@ import (
 )
 
 // NewSlot adds a word for a spilled register to the frame, and gives its index.
-func NewSlot(f *fn.Func) int {
-	return f.Frame.Add(&mir.StackObject{Kind: mir.StackSpill, Size: 4, Align: 4})
+func NewSlot(f *fn.Func) int { return NewWideSlot(f, 1) }
+
+// NewWideSlot is NewSlot for several words.
+func NewWideSlot(f *fn.Func, words int) int {
+	return f.Frame.Add(&mir.StackObject{Kind: mir.StackSpill, Size: 4 * int64(words), Align: 4})
 }
 
 // Store inserts an instruction that writes a vector register to a slot; a nil before means the end of the block.
 func Store(f *fn.Func, b *mir.Block, before *mir.Instr, from mir.Operand, slot int) *mir.Instr {
-	return access(f, b, before, from, slot)
+	return Access(f, b, before, from, slot, 0)
 }
 
 // Load inserts an instruction that reads a vector register from a slot.
 func Load(f *fn.Func, before *mir.Instr, to mir.Operand, slot int) *mir.Instr {
-	return access(f, before.Block(), before, to, slot)
+	return Access(f, before.Block(), before, to, slot, 0)
 }
 
-func access(f *fn.Func, b *mir.Block, before *mir.Instr, data mir.Operand, slot int) *mir.Instr {
-	form := isa.Form{Encoding: isa.MUBUF, Operation: isa.Store, Addressing: isa.AtOffEn, Data: isa.Raw(32)}
+// Access is Load if data is a definition and Store if it is a use, for any word of a slot.
+func Access(f *fn.Func, b *mir.Block, before *mir.Instr, data mir.Operand, slot, word int) *mir.Instr {
+	bits := 32
+	if data.Reg().IsPhysical() {
+		bits = isa.Bits(data.Reg())
+	}
+	form := isa.Form{Encoding: isa.MUBUF, Operation: isa.Store, Addressing: isa.AtOffEn, Data: isa.Raw(bits)}
 	if f.M.Has(subtarget.FlatScratchEnabled) {
 		form.Encoding, form.Addressing = isa.Scratch, isa.AtSAddr
 	}
@@ -43,14 +51,16 @@ func access(f *fn.Func, b *mir.Block, before *mir.Instr, data mir.Operand, slot 
 			o = data
 		case isa.VAddr, isa.SAddr:
 			o = mir.FrameIndex(slot)
+		case isa.Offset:
+			o = mir.Imm(4 * word)
 		case isa.SRsrc:
 			o = mir.Use(f.FI.ScratchRSrc)
 		}
 		operands = append(operands, o)
 	}
 	mi := f.EmitAt(b, before, code, operands...)
-	place := mir.Place{Area: mir.AreaFrame, Index: slot, AddrSpace: addrspace.Private}
-	mi.Mem = []*mir.MemOperand{{Place: place, Flags: flags, Type: mir.S32, BaseAlign: 4}}
+	place := mir.Place{Area: mir.AreaFrame, Index: slot, Offset: 4 * int64(word), AddrSpace: addrspace.Private}
+	mi.Mem = []*mir.MemOperand{{Place: place, Flags: flags, Type: mir.Scalar(bits), BaseAlign: 4}}
 	return mi
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/late/execmask"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -16,9 +17,13 @@ func Pseudos(f *fn.Func) {
 		case mi.Op == op.COPY:
 			if !mi.Operand(1).Is(mir.Undef) && mi.Reg(0) != mi.Reg(1) {
 				copyRegister(f, mi, mi.Reg(0), mi.Reg(1))
+				passOnDefs(mi)
 			} else {
 				f.Emit(mi, op.IMPLICIT_DEF, *mi.Operand(0))
 			}
+		case execmask.PlainForm(mi.Op) != mi.Op:
+			mi.SetOp(execmask.PlainForm(mi.Op))
+			continue
 		case info.Has(isa.True16):
 			narrowHalves(f, mi)
 			continue
@@ -57,6 +62,15 @@ func Pseudos(f *fn.Func) {
 			continue
 		}
 		mi.Erase()
+	}
+}
+
+// passOnDefs gives the last move of an expanded copy what else the copy defines.
+func passOnDefs(from *mir.Instr) {
+	for _, o := range from.Operands()[2:] {
+		if o.IsDef() && from.Prev() != nil {
+			from.Prev().Add(mir.Def(o.Reg()).With(mir.Implicit))
+		}
 	}
 }
 

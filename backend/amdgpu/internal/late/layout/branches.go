@@ -51,7 +51,7 @@ func FoldBranches(f *fn.Func) {
 			f.RemoveBlock(b)
 		}
 	}
-	if len(f.Blocks) > 1 && f.Options.OptLevel > 0 {
+	if len(f.Blocks) > 1 {
 		place(f)
 	}
 	for _, b := range f.Blocks {
@@ -91,6 +91,14 @@ func Unbundle(f *fn.Func) {
 // It runs after the waits are in, as those returns need theirs.
 func LateBranches(f *fn.Func) {
 	execmask.EndEarly(f)
+	if f.Options.OptLevel == 0 {
+		for _, b := range f.Blocks {
+			if jump := b.Last(); jump != nil && jump.Op == isa.S_BRANCH && jump.Operand(0).Block() == b.LayoutNext() {
+				jump.Erase()
+			}
+		}
+		f.RenumberBlocks()
+	}
 	var end *mir.Block
 	for i, b := range slices.Clone(f.Blocks) {
 		if last := b.Last(); last != nil && last.Op == isa.SI_RETURN_TO_EPILOG && i < len(f.Blocks)-1 {
