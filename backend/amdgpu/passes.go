@@ -106,7 +106,7 @@ var passes = []pass.Pass{
 	optimization("machine-scheduler", sched.BeforeAllocation),
 	optimization("amdgpu-pre-ra-optimizations", fold.JoinHalves),
 	{Name: "si-wqm", Run: on(execmask.WholeQuads)},
-	optimization("si-optimize-exec-masking-pre-ra", execmask.TrimEnd),
+	optimization("si-optimize-exec-masking-pre-ra", execmask.OptimizeEarly),
 	optimization("si-form-memory-clauses", sched.ProtectClauses),
 	{Name: "si-pre-allocate-wwm-regs", Run: on(alloc.AllocateWholeWave)},
 	{Name: "greedy", Run: on(alloc.Allocate), When: optimizing, Sets: mir.NoVRegs},

@@ -55,6 +55,7 @@ func (l *lowering) FusesWell(t mir.Type) bool {
 
 // Finish lists the entry's registers as llc does: single ones first, then scalar before vector, then by number.
 func (l *lowering) Finish() {
+	l.offsetLocalVariables()
 	slices.SortFunc(l.f.Blocks[0].LiveIns, func(a, b mir.LiveIn) int {
 		return cmp.Or(isa.Bits(a.Reg)-isa.Bits(b.Reg), cmp.Compare(a.Reg, b.Reg))
 	})

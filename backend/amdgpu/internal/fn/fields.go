@@ -36,6 +36,7 @@ func (in *Record) Fields() []mir.Field {
 		{Key: "occupancy", Value: &in.Occupancy, Default: "0"},
 		{Key: "vgprForAGPRCopy", Value: &in.VGPRForAGPRCopy, Default: "''"},
 		{Key: "sgprForEXECCopy", Value: &in.SGPRForExecCopy, Default: "''"},
+		{Key: "scavengeFI", Value: new(string), Default: "''", Quiet: true},
 		{Key: "longBranchReservedReg", Value: &in.LongBranchReg, Default: "''"},
 		{Key: "hasInitWholeWave", Value: &in.HasInitWholeWave, Default: "false"},
 		{Key: "dynamicVGPRBlockSize", Value: new(int), Default: "0"},

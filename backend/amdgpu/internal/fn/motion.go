@@ -78,6 +78,9 @@ func (*Func) IsInvariantLoad(mi *mir.Instr) bool { return IsInvariantLoad(mi) }
 // ChangesLanes reports whether mi writes the exec mask.
 func (*Func) ChangesLanes(mi *mir.Instr) bool { return mi.Writes(isa.EXEC) }
 
+// HasLanes reports whether r is a vector register.
+func (f *Func) HasLanes(r mir.Reg) bool { return r != isa.SCC && !f.IsSGPR(r) }
+
 // NeedsLanes reports whether mi does harm, or reads what was never written, if it runs with no lane switched on.
 func (f *Func) NeedsLanes(mi *mir.Instr) bool {
 	switch info := f.I(mi); mi.Op {

@@ -46,11 +46,15 @@ func (c *copyPropagation) invalidate(r mir.Reg) {
 	})
 }
 
-// forgetAtLaneChange drops all copies where other lanes start to run: a copy only holds for the lanes that made it.
-// It does so at calls too.
+// forgetAtLaneChange drops the copies of vectors where other lanes start to run: such a copy only holds for the lanes
+// that made it. At a call it drops all.
 func (c *copyPropagation) forgetAtLaneChange(mi *mir.Instr) {
-	if len(c.valid) > 0 && (c.rules.ChangesLanes(mi) || mi.Is(target.Call)) {
+	switch {
+	case len(c.valid) == 0:
+	case mi.Is(target.Call):
 		c.valid = c.valid[:0]
+	case c.rules.ChangesLanes(mi):
+		c.valid = slices.DeleteFunc(c.valid, func(move *mir.Instr) bool { return c.rules.HasLanes(move.Reg(0)) })
 	}
 }
 

@@ -18,6 +18,8 @@ type Rules interface {
 	IsBlockProlog(*mir.Instr) bool
 	// ChangesLanes reports whether other lanes run behind an instruction than before it.
 	ChangesLanes(*mir.Instr) bool
+	// HasLanes reports whether each lane has its own value of a register.
+	HasLanes(mir.Reg) bool
 	// Commute swaps two sources, if it can; doing it again undoes it.
 	Commute(*mir.Instr) bool
 }

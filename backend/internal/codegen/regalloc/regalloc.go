@@ -280,7 +280,11 @@ func (a *allocator) rewrite() {
 		}
 	}
 	for _, mi := range copies {
-		if mi.Block() != nil && mi.Reg(0) == mi.Reg(1) {
+		switch {
+		case mi.Block() == nil || mi.Op != op.COPY || mi.Reg(0) != mi.Reg(1):
+		case mi.Len() > 2:
+			mi.SetOp(op.KILL) // which keeps what the further operands say
+		default:
 			mi.Erase()
 		}
 	}

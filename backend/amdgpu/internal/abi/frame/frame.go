@@ -38,7 +38,8 @@ func ReserveRegisters(f *fn.Func) {
 	}
 	sgprs, _ := f.MaxRegisters()
 	in.ScratchRSrc = isa.SGPR(sgprs&^3-4, 4)
-	if given := in.Inputs[fn.PrivateSegmentBuffer]; given.Present && usesStack(f) {
+	// At -O0 spills are to be expected.
+	if given := in.Inputs[fn.PrivateSegmentBuffer]; given.Present && (usesStack(f) || f.Options.OptLevel == 0) {
 		in.ScratchRSrc = given.Reg
 	}
 }

@@ -63,6 +63,11 @@ type ImageOperation struct {
 	implicitLevel bool
 	// Point says that a sample or gather can be done as a plain load where the sampler filters nothing.
 	Point bool
+	// QuadsIfComputed marks the one operation for which llc 21.1.8 never switches helper lanes on. That is right only
+	// where its addresses are arguments.
+	QuadsIfComputed bool
+	// Retired marks an operation that GFX11 and later lack, as llvm-mc 21.1.8 says.
+	Retired bool
 
 	first      op.Code
 	maxAddress int
@@ -111,11 +116,15 @@ var imageOperations = sync.OnceValue(func() []ImageOperation {
 				add(ImageOperation{
 					name: "SAMPLE" + name, does: Sample, implicitLevel: implicit, Point: point, maxAddress: 8,
 				})
-				add(ImageOperation{name: "GATHER4" + name, does: Gather, implicitLevel: implicit, maxAddress: 8})
+				add(ImageOperation{
+					name: "GATHER4" + name, does: Gather, implicitLevel: implicit, maxAddress: 8,
+					QuadsIfComputed: name == "_B_CL_O", Retired: offset != "" && level != "_LZ" && compare+level != "",
+				})
 			}
 			for _, level := range []string{"_D", "_D_CL", "_CD", "_CD_CL"} {
-				add(ImageOperation{name: "SAMPLE" + compare + level + offset, does: Sample, maxAddress: 16})
-				add(ImageOperation{name: "SAMPLE" + compare + level + offset + "_G16", does: Sample, maxAddress: 10})
+				name, coarse := "SAMPLE"+compare+level+offset, strings.HasPrefix(level, "_CD")
+				add(ImageOperation{name: name, does: Sample, maxAddress: 16, Retired: coarse})
+				add(ImageOperation{name: name + "_G16", does: Sample, maxAddress: 10, Retired: coarse})
 			}
 		}
 	}

@@ -53,6 +53,11 @@ func joinSave(f *fn.Func, ops *isa.LaneMaskOps, set *mir.Instr) {
 	if and.Op == ops.Xor && and.Reg(1) == taken && and.Prev() != nil {
 		xor, and = and, and.Prev()
 	}
+	if xor == nil && and.Op == ops.And && and.Reg(0) == taken && and.Reg(1) == ops.Exec && !fn.LiveAfter(set, taken) {
+		and.Operand(0).Set(mir.Def(ops.Exec))
+		set.Erase()
+		return
+	}
 	if and.Op != ops.And || and.Reg(0) != taken || fn.LiveAfter(set, taken) && (xor == nil || xor.Reg(0) != taken) {
 		return
 	}
@@ -101,30 +106,59 @@ func compareToExec(f *fn.Func, ops *isa.LaneMaskOps, narrow *mir.Instr) {
 	}
 }
 
-// TrimEnd deletes the arithmetic, and the restoring of lanes, that only the end of the program follows.
-func TrimEnd(f *fn.Func) {
-	var trim func(b *mir.Block, from *mir.Instr)
-	trim = func(b *mir.Block, from *mir.Instr) {
-		for mi := from; mi != nil; mi = from {
-			from = mi.Prev()
-			if mi.Op == isa.S_BRANCH {
-				continue
-			}
-			if !mi.IsPure() && mi.Op != f.M.LaneMask().MovTerm || mi.Is(target.MayLoad) ||
-				!f.I(mi).Has(isa.SALU|isa.VALU) {
-				return
-			}
-			mi.Erase()
-		}
-		for _, pred := range b.Preds {
-			if len(pred.Succs) == 1 {
-				trim(pred, pred.Last())
-			}
-		}
-	}
+// OptimizeEarly is the pass si-optimize-exec-masking-pre-ra.
+func OptimizeEarly(f *fn.Func) {
 	for _, b := range f.Blocks {
 		if end := b.Last(); len(f.Blocks) > 1 && end != nil && end.Op == isa.S_ENDPGM && end.Len() == 1 {
-			trim(b, end.Prev())
+			trimEnd(f, b, end.Prev())
+		} else {
+			readExecDirectly(f, b)
+		}
+	}
+}
+
+// readExecDirectly removes the last copy of the exec mask in a block, if its one reader can read the mask itself.
+func readExecDirectly(f *fn.Func, b *mir.Block) {
+	const window = 10
+	ops, save := f.M.LaneMask(), b.Last()
+	saves := func(mi *mir.Instr) bool { return (mi.Op == op.COPY || mi.Op == ops.Mov) && mi.Reg(1) == ops.Exec }
+	for n := 1; save != nil && n < window && !saves(save); n++ {
+		save = save.Prev()
+	}
+	if save == nil || !saves(save) || !save.Reg(0).IsVirtual() || !f.HasOneUse(save.Reg(0)) {
+		return
+	}
+	saved, exec := save.Reg(0), mir.Use(ops.Exec)
+	use := f.OnlyUse(saved)
+	reader := use.Parent()
+	if use.Is(mir.Implicit) || use.Sub != 0 || f.ExecMayChange(save, reader) || !f.IsLegal(reader, use.Index(), &exec) {
+		return
+	}
+	// The reader may write the copy too, if it is a kill that then switches all lanes off.
+	for o := range f.Mentions(saved) {
+		if o.Parent() != save && o.Parent() != reader {
+			return
+		}
+	}
+	save.Erase()
+	f.ReplaceReg(saved, ops.Exec)
+}
+
+// trimEnd deletes the arithmetic, and the restoring of lanes, that only the end of the program follows.
+func trimEnd(f *fn.Func, b *mir.Block, from *mir.Instr) {
+	for mi := from; mi != nil; mi = from {
+		from = mi.Prev()
+		if mi.Op == isa.S_BRANCH {
+			continue
+		}
+		if !mi.IsPure() && mi.Op != f.M.LaneMask().MovTerm || mi.Is(target.MayLoad) || !f.I(mi).Has(isa.SALU|isa.VALU) {
+			return
+		}
+		mi.Erase()
+	}
+	for _, pred := range b.Preds {
+		if len(pred.Succs) == 1 {
+			trimEnd(f, pred, pred.Last())
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
@@ -123,6 +124,38 @@ func hasVisibleEffect(info *isa.Info) bool {
 	return info.Has(isa.Exact) || info.Is(target.MayStore) && (info.Encoding == isa.Flat || info.Encoding == isa.Global)
 }
 
+// readsArgumentsInPlace reports whether all vector inputs of mi are arguments that lie where it needs them, so that
+// helper lanes have them without running anything.
+func (a *analysis) readsArgumentsInPlace(mi *mir.Instr) bool {
+	for i := range mi.Len() {
+		r := mi.Reg(i)
+		if !mi.Operand(i).IsUse() || !r.IsVirtual() || a.IsSGPR(r) {
+			continue
+		}
+		starts := map[int]bool{}
+		for o := range a.Mentions(r) {
+			from := o.Parent()
+			if from == mi {
+				continue
+			}
+			if !o.IsDef() || from.Op != op.COPY || !from.Reg(1).IsPhysical() || !a.IsVGPR(from.Reg(1)) {
+				return false
+			}
+			first, _ := isa.Slots(from.Reg(1))
+			starts[first-o.Sub.Offset()/32] = true
+		}
+		if len(starts) != 1 {
+			return false
+		}
+	}
+	for before := mi.Prev(); before != nil; before = before.Prev() {
+		if before.Op != op.COPY {
+			return false
+		}
+	}
+	return mi.Block() == a.Blocks[0]
+}
+
 func isDualSourceExport(f *fn.Func, mi *mir.Instr) bool {
 	where := f.ImmArg(mi, isa.Target)
 	return f.I(mi).Encoding == isa.Export && (where == isa.ExportDualSource || where == isa.ExportDualSource+1)
@@ -133,6 +166,7 @@ func (a *analysis) seed(mi *mir.Instr) {
 	info, block := a.I(mi), &a.blocks[mi.Block().Number]
 	var own, inputs modes
 	switch {
+	case info.Image != nil && info.Image.Operation.QuadsIfComputed && a.readsArgumentsInPlace(mi):
 	case info.Has(isa.NeedsWQM) && a.IR.CallConv == ir.CallAMDGPUPS && a.M.Has(subtarget.ExtendedImageInsts):
 		inputs = quads
 	case mi.Op == isa.WQM:

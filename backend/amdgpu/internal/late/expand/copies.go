@@ -95,6 +95,10 @@ func move64(f *fn.Func, mi *mir.Instr) {
 		f.Emit(mi, isa.V_MOV_B64_e32, mir.Def(to), from)
 	case from.IsReg() && f.M.Has(subtarget.PkMovB32):
 		packedMove(f, mi, to, from, isa.ModOpSel0|isa.ModOpSel1)
+	case from.IsReg() && !isa.Overlap(to, from.Reg()):
+		for half := range 2 {
+			movePiece(f, mi, isa.Dword(to, half), isa.Dword(from.Reg(), half)).Add(mir.Def(to).With(mir.Implicit))
+		}
 	case from.IsReg():
 		copyRegister(f, mi, to, from.Reg())
 	case scalar && fits:
