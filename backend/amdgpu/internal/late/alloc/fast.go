@@ -68,7 +68,8 @@ func markIdleCopies(f *fn.Func) {
 type round struct{ *registers }
 
 func newRound(f *fn.Func, withheld []mir.Reg) round {
-	return round{registers: &registers{Func: f, orders: map[*target.RegClass][]mir.Reg{}, withheld: slices.Clone(withheld)}}
+	orders := map[*target.RegClass][]mir.Reg{}
+	return round{registers: &registers{Func: f, orders: orders, withheld: slices.Clone(withheld)}}
 }
 
 func (r round) IsProlog(mi *mir.Instr) bool { return r.IsBlockProlog(mi) || mi.Has(mir.FrameSetup) }
@@ -100,7 +101,8 @@ func (s *scalarRound) Spill(b *mir.Block, before *mir.Instr, phys, virtual mir.R
 	none := mir.Use(target.NoReg)
 	for i := range isa.Bits(phys) / 32 {
 		s.FI.SpilledSGPRs++
-		mi := s.EmitAt(b, before, isa.V_WRITELANE_B32, mir.Def(target.NoReg), mir.Use(isa.Dword(phys, i)), mir.Imm(i), none)
+		word := mir.Use(isa.Dword(phys, i))
+		mi := s.EmitAt(b, before, isa.V_WRITELANE_B32, mir.Def(target.NoReg), word, mir.Imm(i), none)
 		s.slots[spilling(mi)] = virtual
 	}
 }
@@ -180,7 +182,7 @@ func allocateHolders(f *fn.Func, holders []mir.Reg) {
 	f.FI.Lanes.Regs, f.FI.Lanes.Used = slices.Clone(h.order), len(h.order)*f.M.WaveSize()
 }
 
-// spareMask gives a lane mask that nothing uses, or NoReg. llc takes the first, and in a callable function then the next.
+// spareMask gives a lane mask that nothing uses, or NoReg. llc takes the first, and in a callable function the next.
 func spareMask(f *fn.Func, named live.Set) mir.Reg {
 	written := live.Written(f.Function)
 	unused := slices.DeleteFunc(slices.Clone(f.Order(isa.SGPRClass(f.M.WaveSize()))), func(r mir.Reg) bool {
