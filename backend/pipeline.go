@@ -206,7 +206,7 @@ func describe(f *mir.Function, what string, mi *mir.Instr) string {
 // giveUp handles a function that llc cannot compile either.
 func (c *compilation) giveUp(f *mir.Function, failure *mir.Failure, name string) error {
 	message := describe(f, failure.Message, failure.Instr) + " (in function: " + f.Name + ")"
-	if c.language != "mir" {
+	if c.language != "mir" && (!failure.Certain || c.abort != abortOnFailure) {
 		// llc has passes over the IR that we lack, so there is no telling whether it would fail too.
 		return unsupported("@%s: %s (%s)", f.Name, describe(f, "", failure.Instr), name)
 	}

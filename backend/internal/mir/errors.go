@@ -25,6 +25,8 @@ type Failure struct {
 	// Message is llc's wording, such as "unable to legalize instruction"; Instr, if set, is printed behind it.
 	Message string
 	Instr   *Instr
+	// Certain says that the processor lacks the instruction, so that no pass over the IR could have helped.
+	Certain bool
 }
 
 func (f *Failure) Error() string { return f.Message }

@@ -38,6 +38,11 @@ func failure(message string, mi *mir.Instr) error {
 	return &mir.Failure{Remark: "gisel-select", Message: message, Instr: mi}
 }
 
+// lacking is the failure for an instruction that the processor does not have.
+func lacking(mi *mir.Instr) error {
+	return &mir.Failure{Remark: "gisel-select", Message: "cannot select", Instr: mi, Certain: true}
+}
+
 // Run is the pass.
 func Run(f *fn.Func) {
 	m := f.M
