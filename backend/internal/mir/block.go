@@ -22,6 +22,8 @@ type Block struct {
 	LiveIns []LiveIn
 	// Succs and Preds are read freely; change them with the methods in cfg.go.
 	Succs, Preds []*Block
+	// Vacated is Instr.Vacated for the end of the block.
+	Vacated int32
 
 	probs       []Probability
 	fn          *Function
@@ -159,9 +161,12 @@ func (mi *Instr) detach() {
 	}
 	if mi.next != nil {
 		mi.next.prev = mi.prev
+		mi.next.Vacated += mi.Vacated + 1
 	} else {
 		mi.block.last = mi.prev
+		mi.block.Vacated += mi.Vacated + 1
 	}
+	mi.Vacated = 0
 	mi.block = nil
 	mi.prev = nil
 	mi.next = nil

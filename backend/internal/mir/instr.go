@@ -59,6 +59,9 @@ type Instr struct {
 	Position int32
 	// Line is the line of the input that the instruction was read from, or zero.
 	Line int32
+	// Vacated counts the places right before this one that instructions have left, by being erased or moved. The
+	// register allocator counts them into the length of a life, as llc does.
+	Vacated int32
 
 	ops        []Operand
 	block      *Block

@@ -48,6 +48,15 @@ func (f *Func) LeastVGPRs() int {
 	return min(total/waves/granule*granule-granule, f.VGPRsFor(waves+1)) + 1
 }
 
+// LeanVGPRsFor is VGPRsFor as if the waves shared no more registers than one of them can name.
+func (f *Func) LeanVGPRsFor(waves int) int {
+	total, granule := f.vgprPool()
+	if !f.M.Has(subtarget.GFX90AInsts) {
+		total = isa.NumVGPRs
+	}
+	return max(total/waves/granule, 1) * granule
+}
+
 // SGPRsFor is VGPRsFor for scalar registers.
 func (f *Func) SGPRsFor(waves int) int {
 	if f.M.Gen >= subtarget.GFX10 {

@@ -44,6 +44,10 @@ var latencies = [...][numSpeeds]int{
 	isa.CostExport:        {4, 4, 4, 16, 16},
 }
 
+// HasPipelineModel reports whether the processor has latencies of its own. The generic ones are scheduled as if each
+// instruction waited for the one before it.
+func (f *Func) HasPipelineModel() bool { return f.M.CPU != "generic" && f.M.CPU != "generic-hsa" }
+
 // Work gives what an instruction does for its first result and, if it takes two issue slots, for its second.
 func (f *Func) Work(mi *mir.Instr) (first, second isa.Cost) {
 	switch info := f.I(mi); {

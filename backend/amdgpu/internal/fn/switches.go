@@ -15,6 +15,9 @@ type Switches struct {
 	NewRegBankSelect               bool
 	DelayALU, CombineDPP, VOPD     bool
 	VGPRIndexMode                  bool
+	// ScheduleEarly and ScheduleLate run the schedulers before and after allocation.
+	ScheduleEarly, ScheduleLate bool
+	BypassSlowDivision          bool
 	// NopPadding is the least wait states before any instruction; MFMAPadding the percentage of an MFMA's time that is
 	// filled with no-ops before the next.
 	NopPadding, MFMAPadding int
@@ -56,8 +59,10 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	// These choose among optimisations that this backend lacks, so the code is the same and right with any value.
 	fs.Bool("amdgpu-codegenprepare-widen-16-bit-ops", false,
 		"accepted; 16-bit operations are widened with the choice of banks")
-	fs.Bool("amdgpu-bypass-slow-div", false, "accepted; wide divisions have no short cut for small values")
 	fs.Bool("schedmodel", true, "accepted; there is one model of latencies")
+	fs.BoolVar(&s.BypassSlowDivision, "amdgpu-bypass-slow-div", true, "divide 64-bit numbers that fit 32 bits as such")
+	fs.BoolVar(&s.ScheduleEarly, "enable-misched", true, "schedule before register allocation")
+	fs.BoolVar(&s.ScheduleLate, "enable-post-misched", true, "schedule after register allocation")
 	fs.BoolVar(&s.CombineDPP, "amdgpu-dpp-combine", true, "fold DPP moves into their users")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")
 	fs.BoolVar(&s.DelayALU, "amdgpu-enable-delay-alu", true, "insert s_delay_alu")

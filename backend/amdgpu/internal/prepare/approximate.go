@@ -77,8 +77,6 @@ func (a *arithmetic) divideFloats(in *ir.Instr) ir.Value {
 			return b.Binary(ir.OpFMul, x, reciprocal(y))
 		case flushes && ulps(in) >= 2.5:
 			return b.Call("llvm.amdgcn.fdiv.fast", ir.Float, x, y)
-		case a.Func.M.Has(subtarget.FractBug) && !a.Func.M.Has(subtarget.FastFMAF) && !in.Flags.Has(ir.NNaN|ir.NInf):
-			return b.Binary(ir.OpFDiv, x, y)
 		}
 		yFraction, yExponent := a.frexp(b, e[1])
 		inverse := b.Intrinsic("amdgcn.rcp", yFraction)
@@ -88,6 +86,10 @@ func (a *arithmetic) divideFloats(in *ir.Instr) ir.Value {
 }
 
 func (a *arithmetic) frexp(b *ir.Builder, x ir.Value) (fraction, exponent ir.Value) {
+	if c, ok := x.(*ir.Const); ok && c.Kind == ir.ConstFloat {
+		value, power := math.Frexp(c.Float64())
+		return a.Float(ir.Float, value), a.Int(ir.I32, int64(power))
+	}
 	pair := b.With(0).Call("llvm.frexp.f32.i32", b.StructType(false, ir.Float, ir.I32), x)
 	fraction = b.Member(pair, 0)
 	if a.Func.M.Has(subtarget.FractBug) {

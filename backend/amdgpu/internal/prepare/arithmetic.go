@@ -107,19 +107,27 @@ func (a *arithmetic) divide(in *ir.Instr) ir.Value {
 		case s == unsigned:
 			return a.Resize(s.extend, t, a.divideWords(x, y, remainder))
 		}
-		xSign, ySign := a.BinaryInt(ir.OpAShr, x, 31), a.BinaryInt(ir.OpAShr, y, 31)
+		xSign, ySign := a.signOf(x), a.signOf(y)
 		sign := xSign
 		if !remainder {
 			sign = a.Binary(ir.OpXor, xSign, ySign)
 		}
 		x, y = a.Binary(ir.OpAdd, x, xSign), a.Binary(ir.OpAdd, y, ySign)
 		magnitude := a.divideWords(a.Binary(ir.OpXor, x, xSign), a.Binary(ir.OpXor, y, ySign), remainder)
-		if t.Bits > 32 {
+		if t.Bits > 32 && needed == 32 {
 			// The least 32-bit number over -1 needs a bit more.
 			magnitude, sign = a.Resize(ir.OpZExt, t, magnitude), a.Resize(ir.OpSExt, t, sign)
 		}
 		return a.Resize(s.extend, t, a.Binary(ir.OpSub, a.Binary(ir.OpXor, magnitude, sign), sign))
 	})
+}
+
+// signOf gives all ones for a negative word, and otherwise zero.
+func (a *arithmetic) signOf(x ir.Value) ir.Value {
+	if iropt.UnsignedBits(x) < 32 {
+		return a.Zero(ir.I32)
+	}
+	return a.BinaryInt(ir.OpAShr, x, 31)
 }
 
 // hasCheaperDivision reports whether the combiner will turn a division by v into a product or a shift.

@@ -48,6 +48,9 @@ func Hoist(f *fn.Func) { iropt.Hoist(f.IR, effectsOf(f)) }
 
 // Simplify is the pass codegenprepare. Beside the control flow it simplifies offsets of zero, which become casts.
 func Simplify(f *fn.Func) {
+	if f.FI.Switches.BypassSlowDivision && !f.IR.Attrs.Has("optsize") && !f.IR.Attrs.Has("minsize") {
+		iropt.BypassWideDivisions(f.IR)
+	}
 	iropt.SimplifyCFG(f.IR)
 	for _, in := range f.IR.Instrs() {
 		if in.Op == ir.OpGetElementPtr && f.Module.Fold(in) == in.Args[0] {

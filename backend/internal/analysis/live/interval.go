@@ -77,18 +77,6 @@ func (iv Interval) Bounds() (start, end Point) {
 	return start, end
 }
 
-// Size counts the points at which any lane is live.
-func (iv Interval) Size() int {
-	all := slices.Concat(iv...)
-	slices.SortFunc(all, func(a, b Segment) int { return cmp.Compare(a.Start, b.Start) })
-	var size, reached Point
-	for _, s := range all {
-		size += max(s.End-max(s.Start, reached), 0)
-		reached = max(reached, s.End)
-	}
-	return int(size)
-}
-
 // Index numbers a function's instructions, in their Position. One that replaces another takes over its Position.
 type Index struct {
 	f          *mir.Function

@@ -26,6 +26,7 @@ func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 	c := &coalescer{
 		f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap, cache: make([]live.Interval, f.NumRegs()),
 	}
+	forgetVacancies(f)
 	var local, failed []*mir.Instr
 	try := func(mi *mir.Instr) {
 		if !c.remove(mi) {
@@ -359,6 +360,7 @@ func (c *coalescer) rematerialize(mi *mir.Instr) bool {
 	mi.Block().Insert(clone, mi)
 	clone.Operand(0).Set(defPart(dst.Reg(), dst.Sub))
 	c.x.Replace(mi, clone)
+	clone.Vacated, mi.Vacated = mi.Vacated, -1 // the copy's place is not left empty
 	c.erase(mi)
 	c.eraseIfDead(src.Reg())
 	return true

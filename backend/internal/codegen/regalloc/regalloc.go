@@ -65,6 +65,7 @@ type allocator struct {
 	f      *mir.Function
 	m      live.Machine
 	x      *live.Index
+	ruler  ruler
 	all    []*candidate
 	queue  queue
 	rounds int
@@ -99,6 +100,7 @@ func Allocate(f *mir.Function, t Target) {
 
 func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 	a := &allocator{f: f, m: live.MachineOf(f), x: live.Number(f), all: make([]*candidate, f.NumRegs())}
+	a.ruler = newRuler(f, a.x)
 	a.slots = spareSlots.Get().(*slots)
 	defer a.release()
 	a.x.Physical(&a.fixed)
@@ -108,7 +110,8 @@ func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 		if f.Def(r) == nil && !f.HasUses(r) {
 			continue
 		}
-		c := &candidate{reg: r, interval: a.x.Of(r), order: t.Order(f.Class(r)), hints: a.hints(r, depths)}
+		c := &candidate{reg: r, interval: a.x.Of(r), order: t.Order(f.Class(r))}
+		c.hints = a.hints(c, depths)
 		if calls != nil {
 			c.destroyed = destroyedDuring(c.interval, calls)
 		}
@@ -143,8 +146,9 @@ func (a *allocator) used() (s live.Set) {
 	return s
 }
 
-// hints lists the registers that r is copied to and from: the physical ones first, then the most often copied.
-func (a *allocator) hints(r mir.Reg, depths []int) []mir.Reg {
+// hints lists the registers that c is copied to and from: the physical ones first, then the most often copied.
+func (a *allocator) hints(c *candidate, depths []int) []mir.Reg {
+	r := c.reg
 	var hints []mir.Reg
 	var weights []int
 	for o := range a.f.Mentions(r) {
@@ -159,7 +163,7 @@ func (a *allocator) hints(r mir.Reg, depths []int) []mir.Reg {
 			if first -= firstLane(o); first < 0 {
 				continue
 			}
-			if hint = a.m.AtSlot(first, live.NumLanes(a.f, r)); !a.m.InClass(a.f.Class(r), hint) || a.m.Reserved(hint) {
+			if hint = a.m.AtSlot(first, live.NumLanes(a.f, r)); !slices.Contains(c.order, hint) {
 				continue
 			}
 		} else if other.Sub != o.Sub || hint == r {
@@ -205,22 +209,6 @@ func (a *allocator) preferred(c *candidate) mir.Reg {
 		return target.NoReg
 	}
 	return a.resolve(c.hints[0])
-}
-
-func (a *allocator) enqueue(c *candidate) {
-	const widthShift, globalBit, hintedBit, alwaysGlobal = 24, 1 << 29, 1 << 30, 16
-	start, end := c.interval.Bounds()
-	long := int(end-start)/live.Step > 2*len(c.order) && c.interval.Size()/live.Step > 2*len(c.order)
-	if a.x.IsLocal(c.interval) && len(c.interval) < alwaysGlobal && !long {
-		c.priority = int(a.x.Last()-start) / live.Step
-	} else {
-		c.priority = c.interval.Size() | globalBit
-	}
-	c.priority |= (len(c.interval) - 1) << widthShift
-	if a.preferred(c) != target.NoReg {
-		c.priority |= hintedBit
-	}
-	heap.Push(&a.queue, c)
 }
 
 func (a *allocator) place(c *candidate) {

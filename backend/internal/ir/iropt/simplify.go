@@ -2,6 +2,7 @@ package iropt
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/litrun/litrun/backend/internal/ir"
 )
@@ -44,7 +45,11 @@ func simplify(m *ir.Module, in *ir.Instr) ir.Value {
 			return in.Args[2]
 		}
 		return in.Args[1]
+	case (in.Op == ir.OpShl || in.Op == ir.OpLShr || in.Op == ir.OpAShr) && in.Ty.Scalar() == ir.I1:
+		return x // any other amount than zero gives poison
 	case inner == nil:
+	case in.Op == ir.OpCall && inner.Op == ir.OpCall:
+		return nestedBounds(in, inner)
 	case in.Op == ir.OpFNeg && inner.Op == ir.OpFNeg,
 		in.Op == ir.OpBitCast && inner.Op == ir.OpBitCast && inner.Args[0].Type() == in.Ty,
 		in.Op == ir.OpTrunc && (inner.Op == ir.OpZExt || inner.Op == ir.OpSExt) && inner.Args[0].Type() == in.Ty:
@@ -54,4 +59,32 @@ func simplify(m *ir.Module, in *ir.Instr) ir.Value {
 		return inner.Args[1]
 	}
 	return m.Fold(in)
+}
+
+// extremes lists the integer minima and maxima.
+var extremes = map[string]struct{ signed, greater bool }{
+	"smin": {signed: true}, "smax": {signed: true, greater: true}, "umin": {}, "umax": {greater: true},
+}
+
+// nestedBounds simplifies a bound by a constant on what another has bounded, if either makes the other needless.
+func nestedBounds(outer, inner *ir.Instr) ir.Value {
+	outerName, _, _ := strings.Cut(outer.IntrinsicName(), ".")
+	innerName, _, _ := strings.Cut(inner.IntrinsicName(), ".")
+	o, isExtreme := extremes[outerName]
+	i, isToo := extremes[innerName]
+	if !isExtreme || !isToo || o.signed != i.signed {
+		return nil
+	}
+	low, isConstant := Splat(outer.Args[1])
+	high, isConstantToo := Splat(inner.Args[1])
+	if !i.greater {
+		low, high = high, low
+	}
+	switch {
+	case !isConstant || !isConstantToo, o.signed && high.SLess(low), !o.signed && high.ULess(low):
+		return nil
+	case o.greater == i.greater:
+		return inner
+	}
+	return outer.Args[1]
 }

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/analysis/known"
@@ -42,7 +43,12 @@ func ofNumbers(s *selector, m *match) bool {
 }
 
 func (t *tables) floats() {
-
+	legacySum := func(x, y, z *pattern, code op.Code) {
+		t.on(s32, is(op.G_FADD, callOf(intrinsic.FmulLegacy, x, y), z), code).
+			when(has(subtarget.MadMacF32Insts)).when(flushesF32)
+	}
+	legacySum(a.where(unmodified), b.where(unmodified), c.where(unmodified), isa.V_MAC_LEGACY_F32_e64)
+	legacySum(a, b, c, isa.V_MAD_LEGACY_F32_e64)
 	t.float(of(op.G_FADD, op.G_STRICT_FADD), two,
 		byType{of(isa.S_ADD_F16, isa.V_ADD_F16_e64), of(isa.S_ADD_F32, isa.V_ADD_F32_e64),
 			of(isa.V_ADD_F64_e64, isa.V_ADD_F64_pseudo_e64), of(isa.V_PK_ADD_F16), of(isa.V_PK_ADD_F32)})

@@ -84,9 +84,15 @@ func Run(f *fn.Func) {
 }
 
 func walk(f *fn.Func, b *mir.Block, current rounding, edit bool) rounding {
-	rounded := false
+	rounded, settled := false, false
+	var first *mir.Instr // the first that rounds, while nothing in the block has set the mode
 	for mi := range b.Instrs() {
-		if f.I(mi).Operation == isa.SetRegister {
+		if f.I(mi).Operation == isa.SetRegister && isa.DecodeHardwareField(mi.Imm(1)).Register == isa.HardwareMode {
+			// Before a write of the mode, llc does not rely on what the block was entered with.
+			if edit && first != nil {
+				set(f, first, mixed, current)
+			}
+			first, settled = nil, true
 			current = afterSetting(mi, current, rounded)
 		}
 		want, rounds := wanted(f, mi)
@@ -95,6 +101,11 @@ func walk(f *fn.Func, b *mir.Block, current rounding, edit bool) rounding {
 		}
 		if edit && want != current {
 			set(f, mi, current, want)
+		}
+		if want != current {
+			first, settled = nil, true
+		} else if !settled && !rounded && conversions[mi.Op] == op.Invalid {
+			first = mi
 		}
 		if code := conversions[mi.Op]; edit && code != op.Invalid {
 			convert(f, mi, code)
@@ -130,7 +141,7 @@ func convert(f *fn.Func, mi *mir.Instr, code op.Code) {
 func afterSetting(mi *mir.Instr, current rounding, rounded bool) rounding {
 	set := isa.DecodeHardwareField(mi.Imm(1))
 	switch covered := set.Mask() & field.Mask(); {
-	case set.Register != isa.HardwareMode || covered == 0 && rounded:
+	case covered == 0 && rounded:
 		return current
 	case covered != field.Mask() || !mi.Operand(0).IsImm():
 		return mixed

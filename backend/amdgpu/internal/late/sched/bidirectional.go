@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -25,51 +24,16 @@ type scheduler struct {
 	zones [2]zone
 	// slots is the number of issue slots that the whole region takes, and path its longest latency.
 	slots, path int
-	// Above critical, fewer waves would run; above excess, the function would not fit.
-	critical, excess [noFile]int
+	limits
+	// open is the part of the region that lies between the zones.
+	open region
+	// strained says that some choice would have reached a limit.
+	strained bool
 }
 
-// BeforeAllocation schedules for latency, as far as that does not cost the function any of its waves.
-func BeforeAllocation(f *fn.Func) {
-	g, lives := newGraph(f), newLives(f)
-	defer spareGraphs.Put(g)
-	_, goal := f.WavesPerEU()
-	waves, all := goal, regions(f)
-	run := func(goal int) {
-		for _, r := range all {
-			g.build(r.block, r.first(), r.end)
-			g.clusterAccesses()
-			g.fuseConditions()
-			g.measure()
-			s := newScheduler(g, goal)
-			s.pressure.start(g, lives, r)
-			order := s.run()
-			after := s.pressure.peak(order)
-			if after[scalars] > s.critical[scalars] || after[vectors] > s.critical[vectors] {
-				before := s.pressure.peak(g.nodes)
-				reached := f.Occupancy(after[scalars], after[vectors])
-				if waves = min(waves, max(reached, f.Occupancy(before[scalars], before[vectors]))); reached < waves {
-					continue
-				}
-			}
-			r.arrange(order)
-		}
-	}
-	// If some region cannot keep the waves, the others need not try to.
-	run(goal)
-	if waves < goal {
-		run(waves)
-	}
-	f.FI.Occupancy = waves
-}
-
-func newScheduler(g *graph, waves int) *scheduler {
-	const margin = 3
-	s := &scheduler{graph: g, path: g.exit.distance[top]}
+func newScheduler(g *graph, r region, budget limits) *scheduler {
+	s := &scheduler{graph: g, limits: budget, path: g.exit.distance[top], open: r}
 	s.zones[bottom].end, s.zones[top].placed = bottom, make([]*node, 0, len(g.nodes))
-	sgprs, vgprs := g.MaxRegisters()
-	s.excess = [noFile]int{sgprs - margin, vgprs - margin}
-	s.critical = [noFile]int{min(g.SGPRsFor(waves), sgprs) - margin, min(g.VGPRsFor(waves), vgprs) - margin}
 	for i, n := range g.nodes {
 		s.slots += n.slots
 		if n.waiting[top] == 0 {
@@ -93,20 +57,43 @@ func (s *scheduler) run() []*node {
 			s.zones[end].available = without(s.zones[end].available, n)
 		}
 		s.pressure.place(n, z.end)
-		z.pullCopies(n)
+		s.move(n, z)
+		s.pullCopies(n, z)
 		z.place(n)
 	}
 	slices.Reverse(s.zones[bottom].placed)
 	return append(s.zones[top].placed, s.zones[bottom].placed...)
 }
 
+// move puts the instructions of n at the inner edge of a zone. Those that are there already are not touched, since a
+// move vacates a place.
+func (s *scheduler) move(n *node, z *zone) {
+	if z.end == top {
+		s.open.takeFirst(n)
+		return
+	}
+	for _, mi := range slices.Backward(n.instrs) {
+		if mi.Next() != s.open.end {
+			mi.MoveTo(s.open.block, s.open.end)
+		}
+		s.open.end = mi
+	}
+}
+
 // pullCopies moves the placed copies that only serve a physical register of n next to it.
-func (z *zone) pullCopies(n *node) {
+func (s *scheduler) pullCopies(n *node, z *zone) {
+	before := n.first()
+	if z.end == bottom {
+		before = n.instrs[len(n.instrs)-1].Next()
+	}
 	for _, e := range n.toward(z.end) {
-		if i := slices.Index(z.placed, e.to); e.kind == physical && i >= 0 && len(e.to.toward(opposite(z.end))) == 1 {
-			if mi := e.to.first(); mi.Op == op.COPY || fn.Of(mi.Func()).I(mi).Has(isa.MoveImm) {
-				z.placed = append(slices.Delete(z.placed, i, i+1), e.to)
-			}
+		if e.kind != physical || e.to == s.exit || len(e.to.toward(opposite(z.end))) != 1 {
+			continue
+		}
+		mi := e.to.first()
+		if i := slices.Index(z.placed, e.to); i >= 0 && (mi.Op == op.COPY || s.I(mi).Has(isa.MoveImm)) {
+			z.placed = append(slices.Delete(z.placed, i, i+1), e.to)
+			mi.MoveTo(s.open.block, before)
 		}
 	}
 }
@@ -114,8 +101,8 @@ func (z *zone) pullCopies(n *node) {
 func (s *scheduler) pick() (*node, *zone) {
 	ends := [...]*zone{&s.zones[bottom], &s.zones[top]}
 	for _, z := range ends {
-		if len(z.available) == 1 {
-			return z.available[0], z
+		if ready := s.candidates(z); len(ready) == 1 {
+			return ready[0], z
 		}
 	}
 	for _, z := range ends {
@@ -124,7 +111,7 @@ func (s *scheduler) pick() (*node, *zone) {
 			continue
 		}
 		z.best = choice{}
-		for _, n := range z.available {
+		for _, n := range s.candidates(z) {
 			if c := s.weigh(n, z); z.best.node == nil || s.compare(&c, &z.best, urgent) < 0 {
 				z.best = c
 			}
@@ -137,13 +124,23 @@ func (s *scheduler) pick() (*node, *zone) {
 	return best.node, best.zone
 }
 
+// candidates lists the nodes that z may take now. If each must be ready, it waits until one is.
+func (s *scheduler) candidates(z *zone) []*node {
+	if !s.inOrder {
+		return z.available
+	}
+	first := slices.MinFunc(z.available, func(a, b *node) int { return a.ready[z.end] - b.ready[z.end] })
+	z.advance(max(z.cycle, first.ready[z.end]))
+	return slices.DeleteFunc(slices.Clone(z.available), func(n *node) bool { return n.ready[z.end] > z.cycle })
+}
+
 // isLatencyBound reports whether the critical path, and not the number of instructions, decides when z is done.
 func (s *scheduler) isLatencyBound(z *zone) bool {
 	left := z.ahead
 	for _, n := range z.available {
 		left = max(left, n.distance[opposite(z.end)])
 	}
-	return s.slots-z.issued-left <= 1 && (z.cycle > s.path || z.cycle > 0 && z.cycle+left > s.path)
+	return (s.inOrder || s.slots-z.issued-left <= 1) && (z.cycle > s.path || z.cycle > 0 && z.cycle+left > s.path)
 }
 
 func (s *scheduler) weigh(n *node, z *zone) choice {
@@ -157,11 +154,12 @@ func (s *scheduler) weigh(n *node, z *zone) choice {
 	} else if min(now[scalars], next[scalars]) >= s.excess[scalars] {
 		c.excess = overshoot{scalars, next[scalars] - s.excess[scalars]}
 	}
-	for file := range noFile {
+	for file := range accumulators {
 		if by := next[file] - s.critical[file]; by >= c.critical.by {
 			c.critical = overshoot{file, by}
 		}
 	}
+	s.strained = s.strained || c.excess.file != noFile || c.critical.file != noFile
 	return c
 }
 

@@ -109,7 +109,7 @@ func ProtectClauses(f *fn.Func) {
 	if runs == nil {
 		return
 	}
-	lives := newLives(f)
+	lives := live.Number(f.Function)
 	var kills []func()
 	for _, run := range runs {
 		last := run[len(run)-1]
@@ -124,13 +124,13 @@ func ProtectClauses(f *fn.Func) {
 }
 
 // dyingInputs lists, register by register, what a run reads and nothing behind it does.
-func dyingInputs(f *fn.Func, run []*mir.Instr, lives *lives) (dying [][]mir.Operand) {
+func dyingInputs(f *fn.Func, run []*mir.Instr, lives *live.Index) (dying [][]mir.Operand) {
 	behind := live.At(run[len(run)-1]) + 1
 	for _, load := range run {
 		for i := range load.NumExplicit() {
 			o := load.Operand(i)
 			if !o.IsUse() || !o.Reg().IsVirtual() || o.Is(mir.Undef) ||
-				live.Lanes(o.Sub, live.NumLanes(f.Function, o.Reg()))&^lives.lanesAt(o.Reg(), behind) == 0 {
+				live.Lanes(o.Sub, live.NumLanes(f.Function, o.Reg()))&^lives.Of(o.Reg()).LanesAt(behind) == 0 {
 				continue
 			}
 			at := slices.IndexFunc(dying, func(parts []mir.Operand) bool { return parts[0].Reg() == o.Reg() })

@@ -9,6 +9,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
@@ -72,7 +73,9 @@ func (n *node) toward(end int) []edge {
 // graph holds the dependences within a region.
 type graph struct {
 	*fn.Func
-	nodes []*node
+	// inOrder says that the processor has no model, and nothing may be placed before it is ready.
+	inOrder bool
+	nodes   []*node
 	// exit stands for whatever follows the region.
 	exit             *node
 	clusters, visits int
@@ -89,7 +92,7 @@ var spareGraphs = sync.Pool{New: func() any { return new(graph) }}
 
 func newGraph(f *fn.Func) *graph {
 	g := spareGraphs.Get().(*graph)
-	g.Func = f
+	g.Func, g.inOrder = f, !f.HasPipelineModel()
 	return g
 }
 
@@ -191,8 +194,7 @@ func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
 			bundle.instrs, bundle.slots = bundle.instrs[:len(bundle.instrs)+1], 1
 			continue
 		}
-		one, two := g.Work(mi)
-		g.nodes = append(g.nodes, g.newNode(g.instrs[i:i+1], count(one != isa.CostNone)+count(two != isa.CostNone)))
+		g.nodes = append(g.nodes, g.newNode(g.instrs[i:i+1], g.issueSlots(mi)))
 	}
 	g.exit = g.newNode(nil, 0)
 	g.exit.placed = true
@@ -233,7 +235,7 @@ func (g *graph) registers(n *node) {
 		}
 	}
 	// What is read behind the region should be there when it ends.
-	latency := g.Latency(n.first())
+	latency := g.wholeLatency(n.first())
 	if len(n.instrs) > 1 {
 		latency = 4
 	}
@@ -299,7 +301,29 @@ func (g *graph) latency(def mention, index int, use mention) int {
 	case isMarker(def.operand) || use.node != g.exit && isMarker(use.operand):
 		return 0
 	}
+	if g.inOrder {
+		return g.wholeLatency(mi)
+	}
 	return g.DefLatency(mi, index)
+}
+
+func (g *graph) issueSlots(mi *mir.Instr) int {
+	if g.inOrder {
+		return count(mi.Op != op.COPY && !mi.Is(target.Meta))
+	}
+	one, two := g.Work(mi)
+	return count(one != isa.CostNone) + count(two != isa.CostNone)
+}
+
+func (g *graph) wholeLatency(mi *mir.Instr) int {
+	const anyLoad = 4
+	switch {
+	case !g.inOrder:
+		return g.Latency(mi)
+	case mi.Is(target.MayLoad):
+		return anyLoad
+	}
+	return g.issueSlots(mi)
 }
 
 // measure counts each node's edges and finds its distances from both ends.

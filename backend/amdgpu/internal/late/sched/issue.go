@@ -111,7 +111,8 @@ func CanPair(f *fn.Func, a, b *mir.Instr) bool {
 			o := mi.Operand(i)
 			literal := f.IsLiteral(f.I(mi), i, o)
 			scalar := f.IsSGPR(o.Reg()) && (!o.Is(mir.Implicit) || o.Reg() == isa.VCCLo)
-			if (literal || scalar) && !slices.ContainsFunc(scalars, o.Equal) {
+			// Each half reads vcc for itself.
+			if (literal || scalar) && (o.Is(mir.Implicit) || !slices.ContainsFunc(scalars, o.Equal)) {
 				scalars = append(scalars, o)
 				if literal {
 					literals++

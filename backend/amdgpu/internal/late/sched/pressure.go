@@ -8,30 +8,79 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // The register files whose use is counted.
 const (
 	scalars = iota
 	vectors
+	accumulators
 	noFile
 )
+
+// demand is a number of registers in each file.
+type demand [noFile]int
+
+func fileOf(f *fn.Func, r mir.Reg) int {
+	switch {
+	case f.IsSGPR(r):
+		return scalars
+	case isa.HasVGPRs(f.ClassOf(r)):
+		return vectors
+	}
+	return accumulators
+}
 
 // lives answers where virtual registers are live. Scheduling changes nothing about that at the ends of a region.
 type lives struct {
 	*live.Index
 	intervals []live.Interval
+	// ends lists the last points of the regions, in order, and liveOut the lanes that are live at each.
+	ends    []live.Point
+	liveOut []demand
 }
 
-func newLives(f *fn.Func) *lives {
-	return &lives{live.Number(f.Function), make([]live.Interval, f.NumRegs())}
-}
-
-func (l *lives) lanesAt(r mir.Reg, p live.Point) uint32 {
-	if l.intervals[r.Index()] == nil {
-		l.intervals[r.Index()] = l.Of(r)
+func newLives(f *fn.Func, all []region) *lives {
+	l := &lives{Index: live.Number(f.Function), intervals: make([]live.Interval, f.NumRegs())}
+	for _, r := range all {
+		l.ends = append(l.ends, l.lastPoint(r))
 	}
-	return l.intervals[r.Index()].LanesAt(p)
+	slices.Sort(l.ends)
+	l.liveOut = make([]demand, len(all)+1)
+	for i := range l.intervals {
+		r := target.Virtual(i)
+		if f.Def(r) == nil {
+			continue
+		}
+		l.intervals[i] = l.Of(r)
+		file := fileOf(f, r)
+		for _, lane := range l.intervals[i] {
+			for _, s := range lane {
+				l.liveOut[l.regionFrom(s.Start)][file]++
+				l.liveOut[l.regionFrom(s.End)][file]--
+			}
+		}
+	}
+	for i := range all {
+		for file, n := range l.liveOut[i] {
+			l.liveOut[i+1][file] += n
+		}
+	}
+	return l
+}
+
+func (l *lives) lastPoint(r region) live.Point {
+	if r.end != nil {
+		return live.Before(r.end)
+	}
+	return l.End(r.block) - 1
+}
+
+// regionFrom gives the place in ends of the first region that does not end before p.
+func (l *lives) regionFrom(p live.Point) int {
+	i, _ := slices.BinarySearch(l.ends, p)
+	return i
 }
 
 // tracked is a register that the region names.
@@ -57,20 +106,21 @@ type pressure struct {
 	regs []tracked
 	// index gives, for each virtual register, one more than its place in regs.
 	index   []int32
-	current [2][noFile]int
+	current [2]demand
+	// liveOut counts the lanes of all virtual registers at the end, whether or not the region names them.
+	liveOut demand
 }
 
-func (p *pressure) start(g *graph, l *lives, r region) {
-	end := l.End(r.block) - 1
-	if r.end != nil {
-		end = live.Before(r.end)
-	}
+// start prepares for a region, and gives the peak of its present order.
+func (p *pressure) start(g *graph, l *lives, r region) demand {
+	end := l.lastPoint(r)
 	operands := 0
 	for _, mi := range g.instrs {
 		operands += mi.Len()
 	}
 	// Effects point into regs, so it must not move.
 	*p = pressure{regs: slices.Grow(p.regs[:0], operands), index: append(p.index[:0], make([]int32, g.NumRegs())...)}
+	p.liveOut = l.liveOut[l.regionFrom(end)]
 	for _, n := range g.nodes {
 		mi := n.first()
 		for i := range mi.Len() {
@@ -82,9 +132,9 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 			}
 			t, known := p.find(reg)
 			if !known {
-				t.file, t.width = count(!g.IsSGPR(reg)), g.ClassOf(reg).Bits/32
+				t.file, t.width = fileOf(g.Func, reg), g.ClassOf(reg).Bits/32
 				if reg.IsVirtual() {
-					t.liveOut = l.lanesAt(reg, end)
+					t.liveOut = l.intervals[reg.Index()].LanesAt(end)
 				} else if r.end != nil && r.end.Reads(reg) {
 					t.liveOut = live.Lanes(0, t.width)
 				}
@@ -101,7 +151,7 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 			}
 		}
 	}
-	p.peak(g.nodes)
+	before := p.peak(g.nodes)
 	for i := range p.regs {
 		t := &p.regs[i]
 		t.above = t.below != 0
@@ -109,6 +159,7 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 		p.current[bottom][t.file] += t.width * count(t.liveOut != 0)
 		t.below = t.liveOut
 	}
+	return before
 }
 
 func (p *pressure) find(r mir.Reg) (t *tracked, known bool) {
@@ -127,24 +178,25 @@ func (p *pressure) find(r mir.Reg) (t *tracked, known bool) {
 	return &p.regs[at], known
 }
 
-// peak gives the most lanes that are live at once in an order, and leaves in below those that are live at its top.
-func (p *pressure) peak(order []*node) (most [noFile]int) {
-	var now [noFile]int
+// peak gives the most lanes of virtual registers that an order needs at once, where no result takes the place of an
+// input. It leaves in below those that are live at the top.
+func (p *pressure) peak(order []*node) demand {
+	now, most := p.liveOut, p.liveOut
 	for i := range p.regs {
-		t := &p.regs[i]
-		t.below = t.liveOut
-		now[t.file] += bits.OnesCount32(t.below)
+		p.regs[i].below = p.regs[i].liveOut
 	}
 	for _, n := range slices.Backward(order) {
-		written := now
+		during := now
 		for _, e := range n.effects {
-			written[e.file] += bits.OnesCount32(e.writes &^ e.below)
 			lanes := e.below&^e.writes | e.reads
-			now[e.file] += bits.OnesCount32(lanes) - bits.OnesCount32(e.below)
+			if e.reg.IsVirtual() {
+				during[e.file] += bits.OnesCount32((e.writes | e.reads) &^ e.below)
+				now[e.file] += bits.OnesCount32(lanes) - bits.OnesCount32(e.below)
+			}
 			e.below = lanes
 		}
 		for file := range most {
-			most[file] = max(most[file], now[file], written[file])
+			most[file] = max(most[file], during[file])
 		}
 	}
 	return most
@@ -158,7 +210,7 @@ func (e *effect) liveAfter(end int) (was, is bool) {
 }
 
 // after gives the counts at an end once n is placed there.
-func (p *pressure) after(n *node, end int) [noFile]int {
+func (p *pressure) after(n *node, end int) demand {
 	counts := p.current[end]
 	for i := range n.effects {
 		e := &n.effects[i]

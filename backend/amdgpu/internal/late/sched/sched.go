@@ -126,11 +126,17 @@ func (r region) first() *mir.Instr {
 	return r.after.Next()
 }
 
+// takeFirst moves a node to the top of the region, which then begins behind it.
+func (r *region) takeFirst(n *node) {
+	for _, mi := range n.instrs {
+		mi.MoveTo(r.block, r.first())
+		r.after = mi
+	}
+}
+
 func (r region) arrange(nodes []*node) {
 	for _, n := range nodes {
-		for _, mi := range n.instrs {
-			mi.MoveTo(r.block, r.end)
-		}
+		r.takeFirst(n)
 	}
 }
 
@@ -159,8 +165,8 @@ func regions(f *fn.Func) (list []region) {
 
 // AfterAllocation schedules for latency alone, and around hazards.
 func AfterAllocation(f *fn.Func) {
-	if f.M.CPU == "generic" || f.M.CPU == "generic-hsa" {
-		return // they have no model of the pipeline
+	if !f.HasPipelineModel() || !f.FI.Switches.ScheduleLate {
+		return
 	}
 	g, hazards := newGraph(f), hazard.GapsFor(f)
 	defer spareGraphs.Put(g)

@@ -173,11 +173,11 @@ func (d *folder) operand(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 		d.Commute(mi)
 		return mi
 	}
-	if other != first {
-		d.Commute(mi)
-	}
+	// The constant goes into it in the next round. What llc leaves of the long form counts in a later look for vcc.
 	if carry := mi.Reg(1); d.HasUses(carry) {
 		d.EmitAt(mi.Block(), mi.Next(), op.COPY, mir.Def(carry), mir.Use(d.M.VCC()))
 	}
-	return d.Replace(mi, d.I(mi).E32, *mi.Operand(0), v, *mi.Operand(second))
+	d.EmitAt(mi.Block(), mi.Next(), op.IMPLICIT_DEF, mir.Def(d.NewRegIn(isa.VGPR32)))
+	d.Commute(mi)
+	return d.Replace(mi, d.I(mi).E32, *mi.Operand(0), *mi.Operand(first), *mi.Operand(second))
 }
