@@ -16,9 +16,30 @@ import (
 )
 
 // Analyze finds the divergent registers of f.
-func Analyze(f *mir.Function) *uniformity.Info {
+func Analyze(f *mir.Function) *uniformity.Info { return analyze(f, uniformityOf) }
+
+// AnalyzeForBanks is Analyze for when banks follow uniformity, and a divergent value that is missed loses its lanes.
+// It also knows the target's own generic opcodes, and the results that the hardware gives only in one bank.
+func AnalyzeForBanks(f *mir.Function) *uniformity.Info {
+	return analyze(f, func(mi *mir.Instr) target.Flags {
+		if stated := uniformityOf(mi); stated != 0 || !mi.Is(target.Generic) || mi.NumDefs() == 0 {
+			return stated
+		}
+		// Of the generic instructions with a result, only the atomics write memory.
+		atomic := mi.Op >= op.FirstTarget && mi.Is(target.MayStore) && len(mi.Mem) > 0 && mi.Mem[0].Is(mir.MemStore)
+		if atomic || f.Target.IntrinsicDesc(mi.Intrinsic()).Flags&target.NeverUniform != 0 {
+			return target.NeverUniform
+		}
+		if signature, ok := regbank.SignatureOf(mi.Op, mi.Intrinsic()); ok {
+			return signature.Uniformity(mi)
+		}
+		return 0
+	})
+}
+
+func analyze(f *mir.Function, of func(*mir.Instr) target.Flags) *uniformity.Info {
 	return uniformity.Analyze(f, uniformity.Rules{
-		Of:     uniformityOf,
+		Of:     of,
 		Scalar: func(f *mir.Function, r mir.Reg) bool { return regbank.Of(f, r) == isa.SGPRBank },
 	})
 }

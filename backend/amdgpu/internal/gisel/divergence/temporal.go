@@ -29,10 +29,13 @@ func Lower(f *fn.Func) {
 	if len(f.Blocks) == 1 && len(f.Blocks[0].Succs) == 0 {
 		return
 	}
-	m := f.M
+	m, analyze := f.M, Analyze
+	if f.FI.Switches.NewRegBankSelect {
+		analyze = AnalyzeForBanks
+	}
 	l := &lowering{
 		f:    f.Function,
-		info: Analyze(f.Function),
+		info: analyze(f.Function),
 		wave: m.LaneMask(),
 		mask: mir.RegInfo{Class: m.BoolClass(), Type: mir.S1},
 	}

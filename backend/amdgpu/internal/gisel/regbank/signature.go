@@ -57,6 +57,17 @@ func (s Signature) Places(mi *mir.Instr) []Place {
 // OnScalarALU reports whether all operands may be scalar instead.
 func (s Signature) OnScalarALU(mi *mir.Instr) bool { return s.scalar != nil && s.scalar(mi) }
 
+// Uniformity gives what the place of the first result tells: target.AlwaysUniform, target.NeverUniform or nothing.
+func (s Signature) Uniformity(mi *mir.Instr) target.Flags {
+	switch s.places(mi)[0] {
+	case InSGPR:
+		return target.AlwaysUniform
+	case InLaneMask, InAGPR:
+		return target.NeverUniform
+	}
+	return 0
+}
+
 type signatures struct {
 	opcodes    map[op.Code]Signature
 	intrinsics map[target.Intrinsic]Signature

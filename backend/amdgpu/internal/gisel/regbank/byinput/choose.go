@@ -36,16 +36,6 @@ func pick(condition bool, yes, no mapping) mapping {
 	return no
 }
 
-// allScalar reports whether every operand that has a bank is in the scalar one.
-func (s *selector) allScalar(mi *mir.Instr) bool {
-	for i := range mi.Len() {
-		if s.letter(mi.Reg(i), 's') != 's' {
-			return false
-		}
-	}
-	return true
-}
-
 // vector puts everything in the vector bank, and booleans in lane masks.
 func vector(_ *selector, mi *mir.Instr) mapping {
 	m := make([]byte, mi.Len())
@@ -60,7 +50,7 @@ func vector(_ *selector, mi *mir.Instr) mapping {
 
 // either uses the scalar ALU when all inputs are scalar.
 func either(s *selector, mi *mir.Instr) mapping {
-	if s.allScalar(mi) {
+	if s.AllScalar(mi) {
 		return "s"
 	}
 	return vector(s, mi)
@@ -73,7 +63,7 @@ func described(signature regbank.Signature) chooser {
 		regbank.FromFirstLane: 'r', regbank.ByWaterfall: 'w',
 	}
 	return func(s *selector, mi *mir.Instr) mapping {
-		if signature.OnScalarALU(mi) && s.allScalar(mi) {
+		if signature.OnScalarALU(mi) && s.AllScalar(mi) {
 			return "s"
 		}
 		var m []byte
@@ -104,20 +94,20 @@ func copied(s *selector, mi *mir.Instr) mapping {
 	from := s.letter(src, 'v')
 	to := s.letter(dst, from)
 	// A physical register has no type, so a boolean on the other side tells that it holds a lane mask.
-	if src.IsPhysical() && mi.Type(0) == mir.S1 && regbank.Of(s.f, dst) == nil ||
+	if src.IsPhysical() && mi.Type(0) == mir.S1 && regbank.Of(s.F, dst) == nil ||
 		dst.IsPhysical() && mi.Type(1) == mir.S1 {
 		to = 'c'
 	}
 	switch {
 	case mi.Op == op.G_FREEZE:
 		return mapping(to)
-	case to == 's' && (from == 'v' || from == 'a' || from == 'c' && s.f.Bits(dst) == 1):
+	case to == 's' && (from == 'v' || from == 'a' || from == 'c' && s.F.Bits(dst) == 1):
 		return ""
 	}
 	return mapping(to) + "-"
 }
 
-func sequence(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s-", "v-") }
+func sequence(s *selector, mi *mir.Instr) mapping { return pick(s.AllScalar(mi), "s-", "v-") }
 
 // phi takes an input that has no bank yet, from a back edge, as a vector one.
 func phi(s *selector, mi *mir.Instr) mapping {
@@ -140,13 +130,13 @@ func phi(s *selector, mi *mir.Instr) mapping {
 
 // inHalves splits a 64-bit operation for the vector bank. A scalar input stays where it is; see selector.halvesOf.
 func (s *selector) inHalves(mi *mir.Instr) mapping {
-	return "h" + pick(s.scalar(mi.Reg(1)), "-", "h") + pick(s.scalar(mi.Reg(2)), "-", "h")
+	return "h" + pick(s.Scalar(mi.Reg(1)), "-", "h") + pick(s.Scalar(mi.Reg(2)), "-", "h")
 }
 
 func bitwise(s *selector, mi *mir.Instr) mapping {
 	switch bits := mi.Type(0).Bits(); {
 	case bits == 64:
-		return pick(s.allScalar(mi), "s", s.inHalves(mi))
+		return pick(s.AllScalar(mi), "s", s.inHalves(mi))
 	case bits != 1:
 		return either(s, mi)
 	}
@@ -167,7 +157,7 @@ func bitwise(s *selector, mi *mir.Instr) mapping {
 }
 
 func multiply(s *selector, mi *mir.Instr) mapping {
-	if mi.Type(0) == mir.S64 && !s.allScalar(mi) {
+	if mi.Type(0) == mir.S64 && !s.AllScalar(mi) {
 		return s.inHalves(mi)
 	}
 	return either(s, mi)
@@ -175,7 +165,7 @@ func multiply(s *selector, mi *mir.Instr) mapping {
 
 // multiplyAdd keeps a uniform product scalar when only the addend is not, unless the vector form is full rate.
 func multiplyAdd(s *selector, mi *mir.Instr) mapping {
-	if s.scalar(mi.Reg(2)) && s.scalar(mi.Reg(3)) && !s.allScalar(mi) && !s.m.Has(subtarget.FullRate64Ops) {
+	if s.Scalar(mi.Reg(2)) && s.Scalar(mi.Reg(3)) && !s.AllScalar(mi) && !s.M.Has(subtarget.FullRate64Ops) {
 		return "vcssv"
 	}
 	return either(s, mi)
@@ -183,29 +173,29 @@ func multiplyAdd(s *selector, mi *mir.Instr) mapping {
 
 func extend(s *selector, mi *mir.Instr) mapping {
 	if mi.Op == op.G_SEXT_INREG {
-		return pick(s.scalar(mi.Reg(1)), "s", "v-")
+		return pick(s.Scalar(mi.Reg(1)), "s", "v-")
 	}
-	return pick(s.scalar(mi.Reg(1)), "s-", "v-")
+	return pick(s.Scalar(mi.Reg(1)), "s-", "v-")
 }
 
 func compare(s *selector, mi *mir.Instr) mapping {
-	bits := s.f.Bits(mi.Reg(2))
-	exists := bits == 32 || bits == 64 && mi.Operand(1).Predicate().IsEquality() && s.m.Has(subtarget.ScalarCompareEq64)
+	bits := s.F.Bits(mi.Reg(2))
+	exists := bits == 32 || bits == 64 && mi.Operand(1).Predicate().IsEquality() && s.M.Has(subtarget.ScalarCompareEq64)
 	if mi.Op == op.G_FCMP {
-		exists = s.m.Has(subtarget.SALUFloat) && bits <= 32
+		exists = s.M.Has(subtarget.SALUFloat) && bits <= 32
 	}
-	return pick(exists && s.allScalar(mi), "s", "cv")
+	return pick(exists && s.AllScalar(mi), "s", "cv")
 }
 
 func selection(s *selector, mi *mir.Instr) mapping {
-	return pick(s.allScalar(mi), "s", pick(mi.Type(0).Bits() == 64, "hch", "vcv"))
+	return pick(s.AllScalar(mi), "s", pick(mi.Type(0).Bits() == 64, "hch", "vcv"))
 }
 
-func branch(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s", "c") }
+func branch(s *selector, mi *mir.Instr) mapping { return pick(s.AllScalar(mi), "s", "c") }
 
 // pointer is the letter for the address of a vector memory instruction. The buffer forms take a scalar base.
 func (s *selector) pointer(r mir.Reg) mapping {
-	if s.m.Has(subtarget.FlatForGlobal) || !addrspace.IsFlatGlobal(s.f.Type(r).AddrSpace()) {
+	if s.M.Has(subtarget.FlatForGlobal) || !addrspace.IsFlatGlobal(s.F.Type(r).AddrSpace()) {
 		return "v"
 	}
 	return "-"
@@ -214,18 +204,18 @@ func (s *selector) pointer(r mir.Reg) mapping {
 func (s *selector) mayLoadScalar(mi *mir.Instr) bool {
 	m := mi.Mem[0]
 	aligned := m.Align() >= 4 ||
-		s.m.Has(subtarget.ScalarSubwordLoads) && m.Type.Bytes() <= 2 && m.Align() >= m.Type.Bytes()
+		s.M.Has(subtarget.ScalarSubwordLoads) && m.Type.Bytes() <= 2 && m.Align() >= m.Type.Bytes()
 	return aligned && regbank.Unchanging(m) && regbank.UniformAddress(m)
 }
 
 func load(s *selector, mi *mir.Instr) mapping {
 	switch space := mi.Type(1).AddrSpace(); {
-	case !s.scalar(mi.Reg(1)) || !addrspace.IsFlatGlobal(space) && space != addrspace.Constant32:
+	case !s.Scalar(mi.Reg(1)) || !addrspace.IsFlatGlobal(space) && space != addrspace.Constant32:
 		return "v"
 	case s.mayLoadScalar(mi):
 		return "s"
 	}
-	return pick(s.m.Has(subtarget.FlatForGlobal), "v", "vs")
+	return pick(s.M.Has(subtarget.FlatForGlobal), "v", "vs")
 }
 
 // addressed is for a store or an atomic whose address is operand i.
@@ -235,13 +225,13 @@ func addressed(i int) chooser {
 	}
 }
 
-func extractElement(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s-", "v-") }
+func extractElement(s *selector, mi *mir.Instr) mapping { return pick(s.AllScalar(mi), "s-", "v-") }
 
 func insertElement(s *selector, mi *mir.Instr) mapping {
-	if s.allScalar(mi) {
+	if s.AllScalar(mi) {
 		return "s"
 	}
-	return pick(mi.Type(2).Bits() == 64 && !s.scalar(mi.Reg(2)), "vvh-", "vv-")
+	return pick(mi.Type(2).Bits() == 64 && !s.Scalar(mi.Reg(2)), "vvh-", "vv-")
 }
 
-func scalarBufferLoad(s *selector, mi *mir.Instr) mapping { return pick(s.allScalar(mi), "s-", "v-") }
+func scalarBufferLoad(s *selector, mi *mir.Instr) mapping { return pick(s.AllScalar(mi), "s-", "v-") }

@@ -32,7 +32,7 @@ func ruleFor(code op.Code, id target.Intrinsic) (rule, bool) {
 	signature, ok := regbank.SignatureOf(code, id)
 	r := rule{choose: described(signature)}
 	if id == intrinsic.Sbfe || id == intrinsic.Ubfe {
-		r.rewrite = (*selector).bitfield
+		r.rewrite = (*selector).Bitfield
 	}
 	return r, ok
 }
@@ -43,9 +43,9 @@ func Knows(code op.Code, id target.Intrinsic) bool {
 	return ok
 }
 
-func (t *tables) add(choose chooser, rewrite func(*selector, *mir.Instr), codes ...op.Code) {
+func (t *tables) add(choose chooser, then func(*selector, *mir.Instr), codes ...op.Code) {
 	for _, code := range codes {
-		t.opcodes[code] = rule{choose: choose, rewrite: rewrite}
+		t.opcodes[code] = rule{choose: choose, rewrite: then}
 	}
 }
 
@@ -68,7 +68,7 @@ func (t *tables) values() {
 	t.add(fixed(inSGPR), nil, op.G_FCONSTANT, op.G_GLOBAL_VALUE, op.G_FRAME_INDEX, op.G_BLOCK_ADDR)
 	t.orElse(func(s *selector, mi *mir.Instr) []mapping { return []mapping{mapping(s.letter(mi.Reg(0), 's'))} },
 		op.G_CONSTANT, op.G_FCONSTANT, op.G_IMPLICIT_DEF, op.G_GLOBAL_VALUE, op.G_FRAME_INDEX)
-	t.add(fixed(inSGPR, asItIs), (*selector).stackAllocation, op.G_DYN_STACKALLOC)
+	t.add(fixed(inSGPR, asItIs), (*selector).StackAllocation, op.G_DYN_STACKALLOC)
 	t.add(union, nil, op.G_MERGE_VALUES, op.G_CONCAT_VECTORS, op.G_UNMERGE_VALUES, op.G_INSERT, op.G_BUILD_VECTOR,
 		op.G_BUILD_VECTOR_TRUNC)
 	t.add(likeSource, nil, op.G_EXTRACT)
@@ -76,9 +76,9 @@ func (t *tables) values() {
 	t.add(extend, (*selector).signExtension, op.G_SEXT_INREG)
 	t.add(selection, (*selector).selection, op.G_SELECT)
 	t.add(branch, (*selector).condition, op.G_BRCOND)
-	t.add(extractElement, (*selector).extractElement, op.G_EXTRACT_VECTOR_ELT)
+	t.add(extractElement, (*selector).ExtractElement, op.G_EXTRACT_VECTOR_ELT)
 	t.add(insertElement, (*selector).insertElement, op.G_INSERT_VECTOR_ELT)
-	t.add(fixed(inSGPR, asItIs), (*selector).call, isa.G_SI_CALL)
+	t.add(fixed(inSGPR, asItIs), (*selector).Call, isa.G_SI_CALL)
 }
 
 func (t *tables) integers() {
@@ -93,13 +93,13 @@ func (t *tables) integers() {
 		op.G_ADD, op.G_SUB, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX)
 	t.add(either, (*selector).absolute, op.G_ABS)
 	t.add(multiply, (*selector).multiply, op.G_MUL)
-	t.add(either, (*selector).multiplyLowHalves, isa.G_AMDGPU_S_MUL_U64_U32, isa.G_AMDGPU_S_MUL_I64_I32)
-	t.add(multiplyAdd, (*selector).multiplyAdd, isa.G_AMDGPU_MAD_U64_U32, isa.G_AMDGPU_MAD_I64_I32)
+	t.add(either, (*selector).MultiplyLowHalves, isa.G_AMDGPU_S_MUL_U64_U32, isa.G_AMDGPU_S_MUL_I64_I32)
+	t.add(multiplyAdd, (*selector).MultiplyAdd, isa.G_AMDGPU_MAD_U64_U32, isa.G_AMDGPU_MAD_I64_I32)
 	t.add(either, nil, op.G_PTR_ADD, op.G_PTRMASK, op.G_SHUFFLE_VECTOR)
 	t.add(either, (*selector).carries, op.G_UADDO, op.G_USUBO, op.G_UADDE, op.G_USUBE, op.G_SADDE, op.G_SSUBE)
 	t.add(compare, (*selector).carries, op.G_ICMP, op.G_FCMP)
-	t.add(either, (*selector).bitfield, op.G_SBFX, op.G_UBFX)
-	t.add(likeSource, (*selector).wideBits, op.G_BITREVERSE, op.G_CTPOP, op.G_CTLZ_ZERO_UNDEF, op.G_CTTZ_ZERO_UNDEF,
+	t.add(either, (*selector).Bitfield, op.G_SBFX, op.G_UBFX)
+	t.add(likeSource, (*selector).WideBits, op.G_BITREVERSE, op.G_CTPOP, op.G_CTLZ_ZERO_UNDEF, op.G_CTTZ_ZERO_UNDEF,
 		isa.G_AMDGPU_FFBH_U32, isa.G_AMDGPU_FFBL_B32)
 }
 
@@ -109,8 +109,8 @@ func (t *tables) memory() {
 	for code := op.G_ATOMICRMW_XCHG; code.IsAtomicRMW(); code++ {
 		t.add(addressed(1), nil, code)
 	}
-	t.add(fixed(asItIs), (*selector).prefetch, op.G_PREFETCH)
+	t.add(fixed(asItIs), (*selector).Prefetch, op.G_PREFETCH)
 
-	t.add(scalarBufferLoad, (*selector).scalarBufferLoad, isa.G_AMDGPU_S_BUFFER_LOAD, isa.G_AMDGPU_S_BUFFER_LOAD_UBYTE,
+	t.add(scalarBufferLoad, (*selector).ScalarBufferLoad, isa.G_AMDGPU_S_BUFFER_LOAD, isa.G_AMDGPU_S_BUFFER_LOAD_UBYTE,
 		isa.G_AMDGPU_S_BUFFER_LOAD_SBYTE, isa.G_AMDGPU_S_BUFFER_LOAD_USHORT, isa.G_AMDGPU_S_BUFFER_LOAD_SSHORT)
 }

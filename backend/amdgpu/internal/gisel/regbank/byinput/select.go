@@ -15,6 +15,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/divergence"
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank/rewrite"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -43,9 +44,7 @@ type rule struct {
 }
 
 type selector struct {
-	f *mir.Function
-	m *isa.Machine
-	b *mir.Builder
+	rewrite.Rewriter
 	// halves holds the pieces of each operand that is mapped to "h".
 	halves [4][]mir.Reg
 	// address is the second operand as it was before any repair.
@@ -54,7 +53,7 @@ type selector struct {
 
 // Run is the pass.
 func Run(f *fn.Func) {
-	s := &selector{f: f.Function, m: f.M, b: &mir.Builder{F: f.Function}}
+	s := &selector{Rewriter: rewrite.Rewriter{F: f.Function, M: f.M, B: &mir.Builder{F: f.Function}}}
 	keepLanesApart(f.Function)
 	for _, block := range f.ReversePostOrder() {
 		for _, mi := range slices.Collect(block.Instrs()) {
@@ -89,7 +88,7 @@ func (s *selector) assign(mi *mir.Instr) bool {
 		mir.Refuse(mi)
 	}
 	m := r.choose(s, mi)
-	if m != "" && r.others != nil && s.f.Options.GreedyBanks && !s.f.IR.Attrs.Has("optnone") {
+	if m != "" && r.others != nil && s.F.Options.GreedyBanks && !s.F.IR.Attrs.Has("optnone") {
 		m = slices.MinFunc(append([]mapping{m}, r.others(s, mi)...), func(a, b mapping) int {
 			return s.cost(mi, a) - s.cost(mi, b)
 		})
@@ -104,20 +103,20 @@ func (s *selector) assign(mi *mir.Instr) bool {
 	}
 	for i := range mi.NumExplicit() {
 		switch r := mi.Reg(i); {
-		case !r.IsVirtual() || s.scalar(r):
+		case !r.IsVirtual() || s.Scalar(r):
 		case m.at(i) == 'r':
-			s.b.SetBefore(mi)
-			mi.Operand(i).SetReg(s.readFirstLane(r))
+			s.B.SetBefore(mi)
+			mi.Operand(i).SetReg(s.ReadFirstLane(r))
 		case m.at(i) == 'w':
 			looped = append(looped, i)
 		}
 	}
-	s.b.SetBefore(mi)
+	s.B.SetBefore(mi)
 	if r.rewrite != nil {
 		r.rewrite(s, mi)
 	}
 	if looped != nil {
-		s.waterfall(mi, mi, s.regsAt(mi, looped))
+		s.Waterfall(mi, mi, s.regsAt(mi, looped))
 	}
 	return true
 }
@@ -147,14 +146,12 @@ func bankNamed(letter byte) *target.Bank {
 // letter names the bank of r; it is "otherwise" if r has none yet.
 func (s *selector) letter(r mir.Reg, otherwise byte) byte {
 	for _, letter := range []byte("svac") {
-		if bankNamed(letter) == regbank.Of(s.f, r) {
+		if bankNamed(letter) == regbank.Of(s.F, r) {
 			return letter
 		}
 	}
 	return otherwise
 }
-
-func (s *selector) scalar(r mir.Reg) bool { return regbank.Of(s.f, r) == isa.SGPRBank }
 
 // impossible is the cost of a copy that no instruction can do.
 const impossible = 1 << 20
@@ -173,12 +170,12 @@ func copyCost(to, from *target.Bank) int {
 func (s *selector) cost(mi *mir.Instr, m mapping) int {
 	total := 0
 	for i := range mi.NumExplicit() {
-		want, have := bankNamed(m.at(i)), regbank.Of(s.f, mi.Reg(i))
+		want, have := bankNamed(m.at(i)), regbank.Of(s.F, mi.Reg(i))
 		switch {
 		case want == nil || mi.Type(i) == 0:
 		case m.at(i) == 'h':
 			total++
-		case have == nil || !s.f.Options.GreedyBanks:
+		case have == nil || !s.F.Options.GreedyBanks:
 		case mi.Operand(i).IsDef():
 			total += copyCost(have, want)
 		case want == isa.SGPRBank && have == isa.VCCBank:
@@ -195,16 +192,16 @@ func (s *selector) repair(mi *mir.Instr, i int, letter byte) {
 	r := o.Reg()
 	t := mi.Type(i)
 	want := bankNamed(letter)
-	switch have := regbank.Of(s.f, r); {
+	switch have := regbank.Of(s.F, r); {
 	case want == nil || t == 0:
 	case letter == 'h':
 		s.halve(o, i)
 	case have == nil:
-		s.f.SetBank(r, want)
+		s.F.SetBank(r, want)
 	case have == want:
 	case o.IsDef():
-		o.SetReg(s.f.NewRegWith(mir.InBank(want, t)))
-		mir.AfterDef(s.f, o.Reg()).Copy(mir.Into(r), o.Reg())
+		o.SetReg(s.F.NewRegWith(mir.InBank(want, t)))
+		mir.AfterDef(s.F, o.Reg()).Copy(mir.Into(r), o.Reg())
 	case mi.Is(target.Terminator):
 		o.SetReg(mir.Before(mi.Block().FirstTerminator()).Copy(mir.InBank(want, t), r))
 	default:
@@ -219,17 +216,17 @@ func (s *selector) halve(o *mir.Operand, i int) {
 		s.halves[i] = mir.Before(mi).Unmerge(regbank.VGPR(t), o.Reg())
 		return
 	}
-	s.halves[i] = []mir.Reg{s.f.NewRegWith(regbank.VGPR(t)), s.f.NewRegWith(regbank.VGPR(t))}
+	s.halves[i] = []mir.Reg{s.F.NewRegWith(regbank.VGPR(t)), s.F.NewRegWith(regbank.VGPR(t))}
 	mir.After(mi).Merge(mir.Into(o.Reg()), s.halves[i]...)
-	s.f.SetBank(o.Reg(), isa.VGPRBank)
+	s.F.SetBank(o.Reg(), isa.VGPRBank)
 }
 
 // halvesOf gives the halves of a 64-bit input: those of its repair, or for a scalar one new scalar registers.
 func (s *selector) halvesOf(mi *mir.Instr, i int) []mir.Reg {
-	if !s.scalar(mi.Reg(i)) {
+	if !s.Scalar(mi.Reg(i)) {
 		return s.halves[i]
 	}
-	return s.b.Unmerge(regbank.SGPR(halfOf(mi, mi.Type(i))), mi.Reg(i))
+	return s.B.Unmerge(regbank.SGPR(halfOf(mi, mi.Type(i))), mi.Reg(i))
 }
 
 func halfOf(mi *mir.Instr, whole mir.Type) mir.Type {

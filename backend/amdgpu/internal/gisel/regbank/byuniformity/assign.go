@@ -15,7 +15,7 @@ import (
 
 // Assign is the pass amdgpu-regbankselect.
 func Assign(f *fn.Func) {
-	info, masks := divergence.Analyze(f.Function), divergence.ControlMasks(f.Function)
+	info, masks := divergence.AnalyzeForBanks(f.Function), divergence.ControlMasks(f.Function)
 	home := func(r mir.Reg) mir.RegInfo {
 		def, t := f.DefBy(op.COPY, r), f.Type(r)
 		switch leavesLoop := def != nil && def.Len() == 3 && isa.Overlap(def.Reg(2), isa.EXEC); {

@@ -17,12 +17,6 @@ func and(all ...condition) condition {
 	}
 }
 
-func or(some ...condition) condition {
-	return func(l *legalizer, mi *mir.Instr) bool {
-		return slices.ContainsFunc(some, func(c condition) bool { return c(l, mi) })
-	}
-}
-
 func not(c condition) condition { return func(l *legalizer, mi *mir.Instr) bool { return !c(l, mi) } }
 
 func always(*legalizer, *mir.Instr) bool { return true }
@@ -38,8 +32,7 @@ var (
 		shape{exactly: mir.S64}
 	v2s16 = shape{exactly: mir.V2S16}
 
-	b32, b64, b96    = shape{bits: 32}, shape{bits: 64}, shape{bits: 96}
-	b128, b256, b512 = shape{bits: 128}, shape{bits: 256}, shape{bits: 512}
+	b32, b64, b96, b128 = shape{bits: 32}, shape{bits: 64}, shape{bits: 96}, shape{bits: 128}
 )
 
 // is holds if operand i has one of the shapes.
@@ -51,7 +44,7 @@ func is(i int, shapes ...shape) condition {
 }
 
 func uniformAt(i int) condition {
-	return func(l *legalizer, mi *mir.Instr) bool { return l.uniform(mi.Reg(i)) }
+	return func(l *legalizer, mi *mir.Instr) bool { return l.Scalar(mi.Reg(i)) }
 }
 
 // uni and div hold if the first operand has one of the shapes, and is uniform or divergent.
@@ -59,7 +52,7 @@ func uni(shapes ...shape) condition { return and(uniformAt(0), is(0, shapes...))
 func div(shapes ...shape) condition { return and(not(uniformAt(0)), is(0, shapes...)) }
 
 func has(feature subtarget.Feature) condition {
-	return func(l *legalizer, _ *mir.Instr) bool { return l.machine.Has(feature) }
+	return func(l *legalizer, _ *mir.Instr) bool { return l.M.Has(feature) }
 }
 
 func memory(holds func(*mir.MemOperand) bool) condition {
@@ -81,3 +74,5 @@ var (
 )
 
 func equality(_ *legalizer, mi *mir.Instr) bool { return mi.Operand(1).Predicate().IsEquality() }
+
+func signed(_ *legalizer, mi *mir.Instr) bool { return mi.Operand(1).Predicate().IsSigned() }

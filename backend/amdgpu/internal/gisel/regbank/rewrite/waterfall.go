@@ -1,4 +1,4 @@
-package byinput
+package rewrite
 
 import (
 	"slices"
@@ -10,27 +10,27 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// readFirstLane copies the first active lane of a vector value to scalar registers.
-func (s *selector) readFirstLane(r mir.Reg) mir.Reg {
-	t := s.f.Type(r)
-	if regbank.Of(s.f, r) != isa.VGPRBank {
-		r = s.b.Copy(regbank.VGPR(t), r)
+// ReadFirstLane copies the first active lane of a vector value to scalar registers.
+func (w *Rewriter) ReadFirstLane(r mir.Reg) mir.Reg {
+	t := w.F.Type(r)
+	if regbank.Of(w.F, r) != isa.VGPRBank {
+		r = w.B.Copy(regbank.VGPR(t), r)
 	}
 	read := func(word mir.Reg) mir.Reg {
-		s.f.Constrain(word, isa.VGPR32)
-		return s.b.Op(isa.V_READFIRSTLANE_B32, mir.RegInfo{Type: s.f.Type(word), Class: isa.SReg32XM0}, word)
+		w.F.Constrain(word, isa.VGPR32)
+		return w.B.Op(isa.V_READFIRSTLANE_B32, mir.RegInfo{Type: w.F.Type(word), Class: isa.SReg32XM0}, word)
 	}
 	if t.Bits() <= 32 {
 		return read(r)
 	}
-	words := s.b.Unmerge(regbank.VGPR(mir.S32), r)
+	words := w.B.Unmerge(regbank.VGPR(mir.S32), r)
 	for i, word := range words {
 		words[i] = read(word)
 	}
-	return s.b.Merge(regbank.SGPR(t), words...)
+	return w.B.Merge(regbank.SGPR(t), words...)
 }
 
-// waterfall runs the instructions from first to last once for each distinct value that the lanes hold in regs, which
+// Waterfall runs the instructions from first to last once for each distinct value that the lanes hold in regs, which
 // they need in scalar registers:
 //
 //	        saved = exec
@@ -39,10 +39,10 @@ func (s *selector) readFirstLane(r mir.Reg) mir.Reg {
 //	        exec = saved
 //
 // It leaves the builder at the start of what follows the loop.
-func (s *selector) waterfall(first, last *mir.Instr, regs []mir.Reg) {
-	f := s.f
-	wave := s.m.LaneMask()
-	mask := mir.InClass(s.m.WaveMaskClass())
+func (w *Rewriter) Waterfall(first, last *mir.Instr, regs []mir.Reg) {
+	f := w.F
+	wave := w.M.LaneMask()
+	mask := mir.InClass(w.M.WaveMaskClass())
 	entry, saved := first.Block(), f.NewRegWith(mask)
 	undefined := mir.Before(first).Value(op.IMPLICIT_DEF, mask)
 	unused, pending := f.NewRegWith(mask), f.NewRegWith(mask)
@@ -61,8 +61,8 @@ func (s *selector) waterfall(first, last *mir.Instr, regs []mir.Reg) {
 		edge[0].AddSucc(edge[1], mir.Unknown)
 	}
 
-	s.b.Block, s.b.Before = head, nil
-	s.b.Value(op.PHI, mir.Into(unused), mir.Use(undefined), mir.Label(entry), mir.Use(pending), mir.Label(body))
+	w.B.Block, w.B.Before = head, nil
+	w.B.Value(op.PHI, mir.Into(unused), mir.Use(undefined), mir.Label(entry), mir.Use(pending), mir.Label(body))
 	var match mir.Reg
 	values := map[mir.Reg]mir.Reg{}
 	for mi := range body.Instrs() {
@@ -70,51 +70,51 @@ func (s *selector) waterfall(first, last *mir.Instr, regs []mir.Reg) {
 			o := mi.Operand(i)
 			if r := o.Reg(); o.IsUse() && slices.Contains(regs, r) {
 				if values[r] == 0 {
-					values[r], match = s.firstLaneAndMatch(entry, r, match)
+					values[r], match = w.firstLaneAndMatch(entry, r, match)
 				}
 				o.SetReg(values[r])
 			}
 		}
 	}
-	ballot := mir.RegInfo{Type: mir.Scalar(s.m.WaveSize()), Class: mask.Class}
-	lanes := s.b.Call(intrinsic.Ballot, []mir.Dst{ballot}, mir.Use(match)).Reg(0)
-	s.b.Value(wave.AndSaveExec, mir.Into(pending), mir.Use(lanes).With(mir.Kill))
+	ballot := mir.RegInfo{Type: mir.Scalar(w.M.WaveSize()), Class: mask.Class}
+	lanes := w.B.Call(intrinsic.Ballot, []mir.Dst{ballot}, mir.Use(match)).Reg(0)
+	w.B.Value(wave.AndSaveExec, mir.Into(pending), mir.Use(lanes).With(mir.Kill))
 	f.SetHint(pending, lanes)
 
 	mir.At(body, nil).Op(wave.XorTerm, mir.Into(wave.Exec), wave.Exec, pending)
 	mir.At(body, nil).Instr(isa.SI_WATERFALL_LOOP, mir.Label(head))
 	mir.At(entry, nil).Op(wave.Mov, mir.Into(saved), wave.Exec)
 	mir.At(restore, nil).Op(wave.MovTerm, mir.Into(wave.Exec), saved)
-	s.b.Block, s.b.Before = rest, rest.First()
+	w.B.Block, w.B.Before = rest, rest.First()
 }
 
 // firstLaneAndMatch reads the first lane of r, and narrows match to the lanes that hold the same.
-func (s *selector) firstLaneAndMatch(entry *mir.Block, r, match mir.Reg) (value, narrowed mir.Reg) {
-	t, piece := s.f.Type(r), mir.S32
-	if regbank.Of(s.f, r) != isa.VGPRBank {
+func (w *Rewriter) firstLaneAndMatch(entry *mir.Block, r, match mir.Reg) (value, narrowed mir.Reg) {
+	t, piece := w.F.Type(r), mir.S32
+	if regbank.Of(w.F, r) != isa.VGPRBank {
 		r = mir.At(entry, nil).Copy(regbank.VGPR(t), r)
 	}
-	value = s.readFirstLane(r)
+	value = w.ReadFirstLane(r)
 	if t.Bits()%64 == 0 {
 		piece = mir.S64
 	}
 	own, firsts := []mir.Reg{r}, []mir.Reg{value}
 	if t.Bits() > piece.Bits() {
-		own, firsts = s.b.Unmerge(regbank.VGPR(piece), r), s.b.Unmerge(regbank.SGPR(piece), value)
+		own, firsts = w.B.Unmerge(regbank.VGPR(piece), r), w.B.Unmerge(regbank.SGPR(piece), value)
 	}
 	for i := range own {
-		if equal := s.b.Compare(mir.IntEQ, regbank.VCC(), firsts[i], own[i]); match == 0 {
+		if equal := w.B.Compare(mir.IntEQ, regbank.VCC(), firsts[i], own[i]); match == 0 {
 			match = equal
 		} else {
-			match = s.b.Op(op.G_AND, regbank.VCC(), match, equal)
+			match = w.B.Op(op.G_AND, regbank.VCC(), match, equal)
 		}
 	}
 	return value, match
 }
 
-// call serves each target of a call through a divergent pointer in turn, with its arguments and results.
-func (s *selector) call(mi *mir.Instr) {
-	if s.scalar(mi.Reg(1)) {
+// Call serves each target of a call through a divergent pointer in turn, with its arguments and results.
+func (w *Rewriter) Call(mi *mir.Instr) {
+	if w.Scalar(mi.Reg(1)) {
 		return
 	}
 	first, last := mi, mi
@@ -126,5 +126,5 @@ func (s *selector) call(mi *mir.Instr) {
 	for last.Next() != nil && last.Next().Op != isa.ADJCALLSTACKDOWN {
 		last = last.Next()
 	}
-	s.waterfall(first, last, []mir.Reg{mi.Reg(1)})
+	w.Waterfall(first, last, []mir.Reg{mi.Reg(1)})
 }

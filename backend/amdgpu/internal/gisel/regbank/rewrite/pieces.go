@@ -1,12 +1,13 @@
-package regbank
+package rewrite
 
 import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// Sequences that both ways of choosing banks build.
+// Short sequences that several rewrites build.
 
 // ExtensionFor gives the extension of its inputs under which an operation gives the same low bits.
 func ExtensionFor(code op.Code) op.Code {
@@ -21,7 +22,7 @@ func ExtensionFor(code op.Code) op.Code {
 
 // Unpack extends the halves of a scalar <2 x s16> to 32 bits each. llc's two passes zero-extend in opposite orders.
 func Unpack(b *mir.Builder, ext op.Code, packed mir.Reg, highFirst bool) [2]mir.Reg {
-	word := SGPR(mir.S32)
+	word := regbank.SGPR(mir.S32)
 	bits := b.Op(op.G_BITCAST, word, packed)
 	low, shift := bits, op.G_LSHR
 	switch ext {
@@ -52,7 +53,7 @@ func HighHalf(b *mir.Builder, ext op.Code, dst mir.RegInfo, low mir.Reg) mir.Reg
 
 // PackField builds the second operand of S_BFE: the offset in bits 0 to 5, and the width from bit 16.
 func PackField(b *mir.Builder, offset, width mir.Reg) mir.Reg {
-	word := SGPR(mir.S32)
+	word := regbank.SGPR(mir.S32)
 	return b.Op(op.G_OR, word, b.Op(op.G_AND, word, offset, b.Constant(word, 63)),
 		b.Op(op.G_SHL, word, width, b.Constant(word, 16)))
 }
@@ -63,7 +64,7 @@ func LowField(b *mir.Builder, extract op.Code, word, zero, width mir.Reg, bits i
 	if bits == 32 {
 		return word
 	}
-	return b.Op(extract, VGPR(mir.S32), word, zero, width)
+	return b.Op(extract, regbank.VGPR(mir.S32), word, zero, width)
 }
 
 // ScalarExtract gives the S_BFE for a type.

@@ -1,6 +1,7 @@
-package regbank
+package rewrite
 
 import (
+	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -57,6 +58,22 @@ func WidenLoad(b *mir.Builder, load *mir.Instr, pieceBits int) {
 		b.Merge(mir.Into(load.Reg(0)), b.Unmerge(part(load, pieceBits), whole)[:96/pieceBits]...)
 	} else {
 		b.Op(op.G_TRUNC, mir.Into(load.Reg(0)), whole)
+	}
+	load.Erase()
+}
+
+// LoadWord replaces a scalar load of less than 32 bits by one of the aligned word.
+func LoadWord(b *mir.Builder, load *mir.Instr) {
+	word, m := regbank.SGPR(mir.S32), load.Mem[0]
+	width := m.Type.Bytes() * 8
+	loadInto := func(dst mir.Dst) mir.Reg { return b.Load(op.G_LOAD, dst, load.Reg(1), m.Part(0, mir.S32)) }
+	switch load.Op {
+	case op.G_SEXTLOAD:
+		b.Value(op.G_SEXT_INREG, result(load), mir.Use(loadInto(word)), mir.Imm(width))
+	case op.G_ZEXTLOAD:
+		b.Op(op.G_AND, result(load), loadInto(word), b.Constant(word, 1<<width-1))
+	default:
+		loadInto(result(load))
 	}
 	load.Erase()
 }
