@@ -69,6 +69,9 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 			}
 		}
 	}
+	for _, v := range values {
+		v.bare = l.info.Entry
+	}
 	p.assign(values, inReg)
 	l.info.StackArgBytes = p.stack
 	if l.info.Entry && p.stack > 0 {

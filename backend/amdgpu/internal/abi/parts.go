@@ -19,6 +19,8 @@ type value struct {
 
 	part  mir.Type
 	count int
+	// bare marks a shader's argument: 16 bits of one arrive with anything above them, whatever its attributes say.
+	bare bool
 	// isMask marks a boolean that travels as a lane mask, and source is the pointer to an argument passed by value.
 	isMask bool
 	source ir.Value
@@ -71,7 +73,7 @@ func (v *value) extension() op.Code {
 
 // arriving is the type in which a part is received: a boolean, or a short integer that is extended, fills a word.
 func (v *value) arriving() mir.Type {
-	if v.part == mir.S1 || v.part == mir.S16 && v.ir.Scalar().IsInt() && v.extension() != op.G_ANYEXT {
+	if v.part == mir.S1 || v.part == mir.S16 && v.ir.Scalar().IsInt() && v.extension() != op.G_ANYEXT && !v.bare {
 		return mir.S32
 	}
 	return v.part

@@ -17,7 +17,9 @@ type Switches struct {
 	VGPRIndexMode                  bool
 	// ScheduleEarly and ScheduleLate run the schedulers before and after allocation.
 	ScheduleEarly, ScheduleLate bool
+	UseLatencies bool
 	BypassSlowDivision          bool
+	WidenShortOps bool
 	// NopPadding is the least wait states before any instruction; MFMAPadding the percentage of an MFMA's time that is
 	// filled with no-ops before the next.
 	NopPadding, MFMAPadding int
@@ -56,10 +58,9 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.StringVar(&s.AtomicStrategy, "amdgpu-atomic-optimizer-strategy", "Iterative",
 		"`None`, or any other to combine atomics in a loop over the lanes")
 	fs.IntVar(&s.MaxInlineMemory, "mem-intrinsic-expand-size", 1024, "`bytes` above which memcpy and its kin are loops")
-	// These choose among optimisations that this backend lacks, so the code is the same and right with any value.
-	fs.Bool("amdgpu-codegenprepare-widen-16-bit-ops", false,
-		"accepted; 16-bit operations are widened with the choice of banks")
-	fs.Bool("schedmodel", true, "accepted; there is one model of latencies")
+	fs.BoolVar(&s.WidenShortOps, "amdgpu-codegenprepare-widen-16-bit-ops", false,
+		"widen uniform 16-bit operations in the IR")
+	fs.BoolVar(&s.UseLatencies, "schedmodel", true, "schedule by the processor's latencies; the schedulers refuse false")
 	fs.BoolVar(&s.BypassSlowDivision, "amdgpu-bypass-slow-div", true, "divide 64-bit numbers that fit 32 bits as such")
 	fs.BoolVar(&s.ScheduleEarly, "enable-misched", true, "schedule before register allocation")
 	fs.BoolVar(&s.ScheduleLate, "enable-post-misched", true, "schedule after register allocation")

@@ -88,15 +88,16 @@ func (a *arithmetic) divideFloats(in *ir.Instr) ir.Value {
 func (a *arithmetic) frexp(b *ir.Builder, x ir.Value) (fraction, exponent ir.Value) {
 	if c, ok := x.(*ir.Const); ok && c.Kind == ir.ConstFloat {
 		value, power := math.Frexp(c.Float64())
-		return a.Float(ir.Float, value), a.Int(ir.I32, int64(power))
+		fraction, exponent = a.Float(ir.Float, value), a.Int(ir.I32, int64(power))
+	} else {
+		pair := b.With(0).Call("llvm.frexp.f32.i32", b.StructType(false, ir.Float, ir.I32), x)
+		fraction, exponent = b.Member(pair, 0), b.Member(pair, 1)
 	}
-	pair := b.With(0).Call("llvm.frexp.f32.i32", b.StructType(false, ir.Float, ir.I32), x)
-	fraction = b.Member(pair, 0)
 	if a.Func.M.Has(subtarget.FractBug) {
 		// The mending of an infinity's exponent is needless here.
-		return fraction, a.Call("llvm.amdgcn.frexp.exp.i32.f32", ir.I32, x)
+		exponent = a.Call("llvm.amdgcn.frexp.exp.i32.f32", ir.I32, x)
 	}
-	return fraction, b.Member(pair, 1)
+	return fraction, exponent
 }
 
 func ldexp(b *ir.Builder, x, exponent ir.Value) ir.Value {

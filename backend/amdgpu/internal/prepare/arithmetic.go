@@ -18,15 +18,18 @@ func OptimizeArithmetic(f *fn.Func) {
 	}
 	// Both are needed before anything changes, and few functions need them.
 	for _, in := range f.IR.Instrs() {
-		if in.Op == ir.OpMul {
+		if in.Op == ir.OpMul || f.FI.Switches.WidenShortOps {
 			a.varies()
-		} else if in.IntrinsicIs("sqrt") && a.uses == nil {
+		}
+		if in.IntrinsicIs("sqrt") && a.uses == nil {
 			a.uses = f.IR.Uses()
 		}
 	}
 	f.IR.Rewrite(func(b *ir.Builder, in *ir.Instr) ir.Value {
 		a.Builder = b
 		switch {
+		case a.isWidened(in):
+			return a.widen(in)
 		case in.Op == ir.OpMul && f.FI.Switches.Mul24:
 			return a.multiply(in)
 		case in.Op >= ir.OpUDiv && in.Op <= ir.OpSRem && !f.FI.Switches.KeepIntegerDivision:
@@ -89,37 +92,49 @@ func (a *arithmetic) multiply(in *ir.Instr) ir.Value {
 // next quotient. llc 21 takes that way up to 24 bits, where it can.
 const exactInFloat = 22
 
+// divide takes a division of vectors apart, and expands what fits 32 bits.
 func (a *arithmetic) divide(in *ir.Instr) ir.Value {
 	s, t := unsigned, in.Ty.Scalar()
 	if in.Op == ir.OpSDiv || in.Op == ir.OpSRem {
 		s = signed
 	}
-	needed := max(s.bits(in.Args[0]), s.bits(in.Args[1]))
-	if t.Bits > 64 || needed > 32 || hasCheaperDivision(in.Args[1]) {
+	if t.Bits > 64 {
 		return nil
 	}
-	remainder := in.Op == ir.OpURem || in.Op == ir.OpSRem
+	needed := max(s.bits(in.Args[0]), s.bits(in.Args[1]))
 	return a.Lanewise(in.Ty, in.Args, func(e ...ir.Value) ir.Value {
-		x, y := a.Resize(s.extend, ir.I32, e[0]), a.Resize(s.extend, ir.I32, e[1])
 		switch {
-		case needed <= exactInFloat || s == signed && needed <= exactInFloat+1:
-			return a.Resize(s.extend, t, a.divideShort(x, y, s, remainder, needed))
-		case s == unsigned:
-			return a.Resize(s.extend, t, a.divideWords(x, y, remainder))
+		case needed <= 32 && !hasCheaperDivision(e[1]):
+			return a.divideNarrow(e[0], e[1], s, in.Op == ir.OpURem || in.Op == ir.OpSRem, needed)
+		case in.Ty.IsVector():
+			return a.With(in.Flags).Binary(in.Op, e[0], e[1])
 		}
-		xSign, ySign := a.signOf(x), a.signOf(y)
-		sign := xSign
-		if !remainder {
-			sign = a.Binary(ir.OpXor, xSign, ySign)
-		}
-		x, y = a.Binary(ir.OpAdd, x, xSign), a.Binary(ir.OpAdd, y, ySign)
-		magnitude := a.divideWords(a.Binary(ir.OpXor, x, xSign), a.Binary(ir.OpXor, y, ySign), remainder)
-		if t.Bits > 32 && needed == 32 {
-			// The least 32-bit number over -1 needs a bit more.
-			magnitude, sign = a.Resize(ir.OpZExt, t, magnitude), a.Resize(ir.OpSExt, t, sign)
-		}
-		return a.Resize(s.extend, t, a.Binary(ir.OpSub, a.Binary(ir.OpXor, magnitude, sign), sign))
+		return nil
 	})
+}
+
+// divideNarrow divides numbers that need so many bits, at most 32.
+func (a *arithmetic) divideNarrow(x, y ir.Value, s *signedness, remainder bool, needed int) ir.Value {
+	t := x.Type()
+	x, y = a.Resize(s.extend, ir.I32, x), a.Resize(s.extend, ir.I32, y)
+	switch {
+	case needed <= exactInFloat || s == signed && needed <= exactInFloat+1:
+		return a.Resize(s.extend, t, a.divideShort(x, y, s, remainder, needed))
+	case s == unsigned:
+		return a.Resize(s.extend, t, a.divideWords(x, y, remainder))
+	}
+	xSign, ySign := a.signOf(x), a.signOf(y)
+	sign := xSign
+	if !remainder {
+		sign = a.Binary(ir.OpXor, xSign, ySign)
+	}
+	x, y = a.Binary(ir.OpAdd, x, xSign), a.Binary(ir.OpAdd, y, ySign)
+	magnitude := a.divideWords(a.Binary(ir.OpXor, x, xSign), a.Binary(ir.OpXor, y, ySign), remainder)
+	if t.Bits > 32 && needed == 32 {
+		// The least 32-bit number over -1 needs a bit more.
+		magnitude, sign = a.Resize(ir.OpZExt, t, magnitude), a.Resize(ir.OpSExt, t, sign)
+	}
+	return a.Resize(s.extend, t, a.Binary(ir.OpSub, a.Binary(ir.OpXor, magnitude, sign), sign))
 }
 
 // signOf gives all ones for a negative word, and otherwise zero.

@@ -7,6 +7,7 @@ package live
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -156,6 +157,12 @@ func Lanes(sub target.SubReg, n int) uint32 {
 	return (1<<((sub.Bits()+31)/32) - 1) << (sub.Offset() / 32)
 }
 
+// LanesOf gives the lanes that an operand writes, or needs, of a register that has n.
+func LanesOf(o *mir.Operand, n int) uint32 {
+	lanes := Lanes(o.Sub, n)
+	return lanes &^ (o.Unread << bits.TrailingZeros32(lanes))
+}
+
 type mention struct {
 	at    Point
 	def   bool
@@ -170,7 +177,7 @@ func (x *Index) Of(r mir.Reg) Interval {
 	whole := true
 	local := true
 	for o := range x.f.Mentions(r) {
-		m := mention{At(o.Parent()), o.IsDef(), Lanes(o.Sub, n), o.Parent().Block()}
+		m := mention{At(o.Parent()), o.IsDef(), LanesOf(o, n), o.Parent().Block()}
 		if m.def {
 			m.at = DefPoint(o)
 		} else if o.Is(mir.Undef) {
@@ -178,7 +185,7 @@ func (x *Index) Of(r mir.Reg) Interval {
 		} else if def, tied := o.TiedTo(); tied {
 			m.at = DefPoint(o.Parent().Operand(def))
 		}
-		list, whole = append(list, m), whole && o.Sub == 0
+		list, whole = append(list, m), whole && o.Sub == 0 && o.Unread == 0
 		local = local && m.block == list[0].block
 	}
 	slices.SortFunc(list, func(a, b mention) int {

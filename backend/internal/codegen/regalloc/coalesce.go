@@ -18,6 +18,8 @@ type coalescer struct {
 	cache   []live.Interval
 	// repeats lists, once for each lane, the writes that the join in hand would make needless.
 	repeats []*mir.Instr
+	// whole says that its copy is of whole registers.
+	whole bool
 }
 
 // Coalesce gives the two sides of a copy one register wherever they never hold different values at once. Where they
@@ -191,6 +193,7 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	if class == nil {
 		return true
 	}
+	c.whole = isWholeCopy(mi)
 	if !c.join(outer, inner, offset, class) {
 		return c.rematerialize(mi)
 	}
@@ -204,14 +207,30 @@ type lane struct {
 	value live.Point
 }
 
-// origin follows a value back through copies.
+func isWholeCopy(mi *mir.Instr) bool {
+	return mi.Op == op.COPY && mi.Operand(0).Sub == 0 && mi.Operand(1).Sub == 0
+}
+
+// repeatsLane reports whether mi, which writes lane a, copies there what lane b holds. Like llc, it looks through other
+// registers only if no parts are involved.
+func (c *coalescer) repeatsLane(mi *mir.Instr, a, b lane) bool {
+	if mi.Op != op.COPY {
+		return false
+	}
+	if mi.Reg(1) == b.reg && a.index-firstLane(mi.Operand(0)) == b.index-firstLane(mi.Operand(1)) {
+		return true
+	}
+	return c.whole && isWholeCopy(mi) && c.origin(a) == c.origin(b)
+}
+
+// origin follows a value back through copies of whole registers.
 func (c *coalescer) origin(l lane) lane {
 	for {
 		mi := c.x.Instr(l.value)
-		if mi == nil || mi.Op != op.COPY || !mi.Reg(1).IsVirtual() {
+		if mi == nil || !isWholeCopy(mi) || !mi.Reg(1).IsVirtual() {
 			return l
 		}
-		from := lane{reg: mi.Reg(1), index: l.index - firstLane(mi.Operand(0)) + firstLane(mi.Operand(1))}
+		from := lane{reg: mi.Reg(1), index: l.index}
 		var ok bool
 		if from.value, ok = c.interval(from.reg)[from.index].ValueAt(live.Before(mi)); !ok {
 			return l
@@ -234,7 +253,7 @@ func (c *coalescer) clobbers(a, b lane) bool {
 			continue
 		}
 		a.value = s.Value
-		if mi.Op != op.IMPLICIT_DEF && (mi.Op != op.COPY || c.origin(a) != c.origin(b)) {
+		if mi.Op != op.IMPLICIT_DEF && !c.repeatsLane(mi, a, b) {
 			return true
 		}
 		c.repeats = append(c.repeats, mi)
@@ -252,6 +271,8 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 			return false
 		}
 	}
+	c.markUnread(outer)
+	c.markUnread(inner)
 	c.f.SetClass(outer, class)
 	if n == total && len(c.interval(inner)[0]) > len(c.interval(outer)[0]) {
 		c.f.SetHint(outer, c.f.Hint(inner))
@@ -286,6 +307,19 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 		}
 	}
 	return true
+}
+
+// markUnread notes the lanes that r's readers find empty, so that they keep nothing alive once r shares a register.
+func (c *coalescer) markUnread(r mir.Reg) {
+	iv := c.interval(r)
+	if len(iv) == 1 {
+		return
+	}
+	for o := range c.f.Mentions(r) {
+		if _, tied := o.TiedTo(); o.IsUse() && !tied && o.Parent().Op != op.COPY {
+			o.Unread = live.Lanes(o.Sub, len(iv)) &^ iv.LanesAt(live.Before(o.Parent())) >> firstLane(o)
+		}
+	}
 }
 
 // joinReserved lets the readers of a copy of a reserved register read that, if it does not change meanwhile.

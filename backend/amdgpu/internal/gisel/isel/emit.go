@@ -59,7 +59,7 @@ func (s *selector) fit(mi *mir.Instr) *mir.Instr {
 		if want.Bits == 16 && isa.HasSGPRs(want) && s.scalar(r) {
 			want = isa.SReg32 // scalar registers have no halves
 		}
-		if want = isa.AllocatableClass(want); s.constrain(want, r) {
+		if want = isa.AllocatableClass(want); !s.isHalfFor(want, r) && s.constrain(want, r) {
 			continue
 		}
 		o.SetReg(s.f.NewRegIn(want))
@@ -70,6 +70,11 @@ func (s *selector) fit(mi *mir.Instr) *mir.Instr {
 		}
 	}
 	return mi
+}
+
+// isHalfFor reports whether r lives in half a vector register, where a whole one is wanted.
+func (s *selector) isHalfFor(want *target.RegClass, r mir.Reg) bool {
+	return s.m.RealTrue16() && want.Bits == 32 && s.vector(r) && s.f.Bits(r) == 16
 }
 
 // form gives the variant of an instruction that the subtarget has, minding the two ways to hold 16 bits, or op.Invalid.

@@ -43,18 +43,19 @@ func (t *tables) arithmetic() {
 	} {
 		t.on(s32, is(op.G_ADD, is(op.G_SHL, a, constant(int64(n+1))).once(), b), code)
 	}
-	productPlus := func(addend *pattern) {
-		t.on(s32, is(op.G_ADD, binary(op.G_MUL).once(), addend), isa.V_MAD_U64_U32_e64).
+	product := binary(op.G_MUL).once()
+	productPlus := func(x, y *pattern) {
+		t.on(s32, is(op.G_ADD, x, y), isa.V_MAD_U64_U32_e64).
 			when(has(subtarget.GFX9Insts)).when(fitsBus).by((*selector).multiplyAdd32)
 	}
-	productPlus(c.where(func(s *selector, r mir.Reg) bool { return s.bankOf(r) == isa.VGPRBank }))
+	productPlus(c.where(func(s *selector, r mir.Reg) bool { return s.bankOf(r) == isa.VGPRBank }), product)
 	sums := len(t.opcodes[op.G_ADD])
 	t.fused(op.G_ADD, op.G_SHL, isa.V_LSHL_ADD_U32_e64)
 	t.on(s32, is(op.G_ADD, callOf(intrinsic.MulU24, a, b).once(), c), isa.V_MAD_U32_U24_e64)
 	t.on(s32, is(op.G_ADD, callOf(intrinsic.MulI24, a, b).once(), c), isa.V_MAD_I32_I24_e64)
 	t.fused(op.G_ADD, op.G_ADD, isa.V_ADD3_U32_e64)
 	t.fused(op.G_ADD, op.G_XOR, isa.V_XAD_U32_e64)
-	productPlus(c)
+	productPlus(product, c)
 	t.leftFirst(op.G_ADD, sums)
 	t.on(s32, is(op.G_ADD, is(op.G_CTPOP, a.of(s32)), b), isa.V_BCNT_U32_B32_e64)
 	t.on(s16, is(op.G_ADD, binary(op.G_MUL), c), isa.V_MAD_U16_e64, isa.V_MAD_U16_gfx9_e64)

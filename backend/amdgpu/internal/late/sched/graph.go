@@ -91,6 +91,9 @@ type graph struct {
 var spareGraphs = sync.Pool{New: func() any { return new(graph) }}
 
 func newGraph(f *fn.Func) *graph {
+	if !f.FI.Switches.UseLatencies {
+		mir.Refusef("scheduling with -schedmodel=0")
+	}
 	g := spareGraphs.Get().(*graph)
 	g.Func, g.inOrder = f, !f.HasPipelineModel()
 	return g

@@ -77,6 +77,15 @@ func (l *lives) lastPoint(r region) live.Point {
 	return l.End(r.block) - 1
 }
 
+// needed gives the lanes that an input reads and that hold something.
+func (l *lives) needed(o *mir.Operand, width int) uint32 {
+	lanes := live.LanesOf(o, width)
+	if o.Reg().IsVirtual() && width > 1 {
+		lanes &= l.intervals[o.Reg().Index()].LanesAt(live.Before(o.Parent()))
+	}
+	return lanes
+}
+
 // regionFrom gives the place in ends of the first region that does not end before p.
 func (l *lives) regionFrom(p live.Point) int {
 	i, _ := slices.BinarySearch(l.ends, p)
@@ -147,7 +156,7 @@ func (p *pressure) start(g *graph, l *lives, r region) demand {
 				e.writes |= live.Lanes(o.Sub, t.width)
 			} else {
 				t.readers += count(e.reads == 0)
-				e.reads |= live.Lanes(o.Sub, t.width)
+				e.reads |= l.needed(o, t.width)
 			}
 		}
 	}

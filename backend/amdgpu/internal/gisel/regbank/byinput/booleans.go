@@ -103,6 +103,13 @@ func (s *selector) bitwise(mi *mir.Instr) {
 	switch t, home := mi.Type(0), s.Home(mi); {
 	case t == mir.S1 && home != isa.VCCBank:
 		s.widen(mi, op.G_ANYEXT, op.G_ANYEXT)
+	case t == mir.S16 && home == isa.SGPRBank:
+		// A "not" stays one if its ones are extended too.
+		ext := op.G_ANYEXT
+		if k := s.f.Def(mi.Reg(2)); mi.Op == op.G_XOR && k != nil && k.Op == op.G_CONSTANT && k.Imm(1) == -1 {
+			ext = op.G_SEXT
+		}
+		s.widen(mi, op.G_ANYEXT, ext)
 	case t.Bits() == 64 && home == isa.VGPRBank:
 		x, y := s.halvesOf(mi, 1), s.halvesOf(mi, 2)
 		for i, half := range s.halves[0] {
