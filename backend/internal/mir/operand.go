@@ -67,10 +67,10 @@ type Operand struct {
 	TargetFlags uint8
 	tied        uint8 // the partner's index plus one
 	// Unread has a bit for each 32 bits of an input, counted from its own first, whose contents do not matter.
-	Unread uint32
-	ref         referent
-	parent      *Instr
-	prev, next  *Operand
+	Unread     uint32
+	ref        referent
+	parent     *Instr
+	prev, next *Operand
 }
 
 // referent is what an operand points at; its Kind tells the type.

@@ -17,9 +17,11 @@ type Switches struct {
 	VGPRIndexMode                  bool
 	// ScheduleEarly and ScheduleLate run the schedulers before and after allocation.
 	ScheduleEarly, ScheduleLate bool
-	UseLatencies bool
-	BypassSlowDivision          bool
-	WidenShortOps bool
+	// These leave out the second and the third round of the first scheduler.
+	NoUnclusteredRound, NoRelaxedRound bool
+	UseLatencies                       bool
+	BypassSlowDivision                 bool
+	WidenShortOps                      bool
 	// NopPadding is the least wait states before any instruction; MFMAPadding the percentage of an MFMA's time that is
 	// filled with no-ops before the next.
 	NopPadding, MFMAPadding int
@@ -63,6 +65,10 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.BoolVar(&s.UseLatencies, "schedmodel", true, "schedule by the processor's latencies; the schedulers refuse false")
 	fs.BoolVar(&s.BypassSlowDivision, "amdgpu-bypass-slow-div", true, "divide 64-bit numbers that fit 32 bits as such")
 	fs.BoolVar(&s.ScheduleEarly, "enable-misched", true, "schedule before register allocation")
+	fs.BoolVar(&s.NoUnclusteredRound, "amdgpu-disable-unclustered-high-rp-reschedule", false,
+		"do not give up clusters to save registers")
+	fs.BoolVar(&s.NoRelaxedRound, "amdgpu-disable-clustered-low-occupancy-reschedule", false,
+		"do not schedule again once fewer waves run")
 	fs.BoolVar(&s.ScheduleLate, "enable-post-misched", true, "schedule after register allocation")
 	fs.BoolVar(&s.CombineDPP, "amdgpu-dpp-combine", true, "fold DPP moves into their users")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")

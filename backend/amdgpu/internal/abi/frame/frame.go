@@ -30,8 +30,8 @@ func ReserveRegisters(f *fn.Func) {
 		}
 		in.BasePointer = isa.SGPR(34, 1)
 	}
-	if in.StackPointer == isa.SPReg && (!in.Entry || fn.IsKernel(f.IR.CallConv) || namesStackPointer(f)) {
-		in.StackPointer = isa.SGPR(32, 1)
+	if in.StackPointer == isa.SPReg {
+		in.StackPointer = stackPointer(f)
 	}
 	if in.ScratchRSrc != isa.PrivateRsrcReg || f.M.Has(subtarget.FlatScratchEnabled) {
 		return
@@ -42,6 +42,19 @@ func ReserveRegisters(f *fn.Func) {
 	if given := in.Inputs[fn.PrivateSegmentBuffer]; given.Present && (usesStack(f) || f.Options.OptLevel == 0) {
 		in.ScratchRSrc = given.Reg
 	}
+}
+
+// stackPointer gives the register that is set aside, whether or not the function has a use for it. It is s32, unless
+// the hardware puts an input of its own there.
+func stackPointer(f *fn.Func) mir.Reg {
+	isTaken := func(r mir.Reg) bool {
+		return slices.ContainsFunc(f.LiveIns, func(in mir.Argument) bool { return in.Phys == r })
+	}
+	r := isa.SGPR(32, 1)
+	for i := 0; isTaken(r) && !namesStackPointer(f); i++ {
+		r = isa.SGPR(i, 1)
+	}
+	return r
 }
 
 func usesStack(f *fn.Func) bool { return len(f.Frame.Objects) > 0 || f.Frame.HasCalls }
@@ -185,7 +198,7 @@ func freeSGPRs(f *fn.Func, used live.Set, first, n int) mir.Reg {
 	return r
 }
 
-// namesStackPointer reports whether a shader calls, or allocates as it runs. Others leave the register free.
+// namesStackPointer reports whether a shader calls, or allocates as it runs.
 func namesStackPointer(f *fn.Func) bool {
 	named := f.NamedRegisters()
 	return f.Frame.HasCalls || f.Frame.HasTailCall || IsDynamic(f) || named.Any(isa.Slots(isa.SPReg))

@@ -301,7 +301,7 @@ func (g *graph) latency(def mention, index int, use mention) int {
 		return max(g.Latency(mi)-slices.IndexFunc(use.instrs, func(other *mir.Instr) bool {
 			return other.Reads(use.operand.Reg())
 		}), 0)
-	case isMarker(def.operand) || use.node != g.exit && isMarker(use.operand):
+	case def.operand.Reg().IsPhysical() && (isMarker(def.operand) || use.node != g.exit && isMarker(use.operand)):
 		return 0
 	}
 	if g.inOrder {

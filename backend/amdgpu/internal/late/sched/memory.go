@@ -20,7 +20,7 @@ func (m *memoryOrder) add(g *graph, n *node) {
 	if n.is(target.SideEffects|target.Call) || slices.ContainsFunc(n.instrs, (*mir.Instr).HasOrderedMemory) {
 		for _, later := range slices.Concat([]*node{m.barrier}, m.accesses, m.mayTrap) {
 			if later != nil {
-				link(n, later, order, stores, 0)
+				link(n, later, order, stores*count(later.is(target.MayLoad)), 0)
 			}
 		}
 		*m = memoryOrder{barrier: n}
@@ -40,7 +40,7 @@ func (m *memoryOrder) add(g *graph, n *node) {
 		m.accesses = append(m.accesses, n)
 	}
 	if m.barrier != nil {
-		link(n, m.barrier, order, stores, 0)
+		link(n, m.barrier, order, stores*count(m.barrier.is(target.MayLoad)), 0)
 	}
 }
 

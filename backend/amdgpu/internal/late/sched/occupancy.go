@@ -53,7 +53,7 @@ func BeforeAllocation(f *fn.Func) {
 		all[i].region = r
 		p.schedule(&all[i], true)
 	}
-	if slices.ContainsFunc(all, func(r standing) bool { return r.strained }) {
+	if !f.FI.Switches.NoUnclusteredRound && slices.ContainsFunc(all, func(r standing) bool { return r.strained }) {
 		reached := p.waves
 		p.waves = min(reached+1, most)
 		for i := range all {
@@ -62,7 +62,7 @@ func BeforeAllocation(f *fn.Func) {
 			}
 		}
 	}
-	if p.waves < most {
+	if !f.FI.Switches.NoRelaxedRound && p.waves < most {
 		for i := range all {
 			if all[i].strained {
 				p.schedule(&all[i], true)

@@ -106,7 +106,7 @@ func (s *selector) bitwise(mi *mir.Instr) {
 	case t == mir.S16 && home == isa.SGPRBank:
 		// A "not" stays one if its ones are extended too.
 		ext := op.G_ANYEXT
-		if k := s.f.Def(mi.Reg(2)); mi.Op == op.G_XOR && k != nil && k.Op == op.G_CONSTANT && k.Imm(1) == -1 {
+		if k := s.F.Def(mi.Reg(2)); mi.Op == op.G_XOR && k != nil && k.Op == op.G_CONSTANT && k.Imm(1) == -1 {
 			ext = op.G_SEXT
 		}
 		s.widen(mi, op.G_ANYEXT, ext)
