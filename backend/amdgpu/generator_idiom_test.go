@@ -118,8 +118,11 @@ func (m *idiom) constant() string {
 }
 
 func (m *idiom) expand(text string) string {
-	text = idiomWords.ReplaceAllStringFunc(text, m.meaning)
-	// Braces are taken by choices, so a structure is written in angles.
+	return m.withPairs(idiomWords.ReplaceAllStringFunc(text, m.meaning))
+}
+
+// Braces are taken by choices, so a structure is written in angles.
+func (m *idiom) withPairs(text string) string {
 	pair := fmt.Sprintf("%s, %s", m.t, i1.times(m.t.lanes))
 	return strings.ReplaceAll(text, "<"+pair+">", "{ "+pair+" }")
 }

@@ -103,6 +103,16 @@ declare void @last()`
 		`s_add_u32 s0, s0, s\d+ -> s_nop 0 => does not point to it`)
 }
 
+func TestJudgeSpoilsClobberedRegisters(t *testing.T) {
+	for _, text := range []string{"", "; clobber"} {
+		compiledPair(t, "gfx900", `
+define i32 @f(i32 %a) {
+  call void asm sideeffect "`+text+`", "~{v0},~{v[1:2]}"()
+  ret i32 %a
+}`, `v3 -> v2 => wrong in`)
+	}
+}
+
 // Each right listing here is what llc 21.1.8 prints, or follows it.
 func TestJudgeMachineRules(t *testing.T) {
 	const enter, leave = "s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0); ", "; s_setpc_b64 s[30:31]"

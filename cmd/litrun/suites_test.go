@@ -1,8 +1,11 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/litrun/litrun/backend/amdgpu"
+	"github.com/litrun/litrun/backend/amdgpu/adapter"
 	"github.com/litrun/litrun/runner"
 )
 
@@ -17,5 +20,19 @@ func TestSuites(t *testing.T) {
 		if test.Failed {
 			t.Errorf("%s: %s\n%s", test.Code, test.Name, test.Output)
 		}
+	}
+}
+
+// The checks of suites/ are llc's, so they could record a miscompile of its.
+func TestSuitesRecordNoMiscompile(t *testing.T) {
+	var report strings.Builder
+	summary, err := runner.Verify(t.Context(), runner.VerifyOptions{
+		Options: runner.Options{
+			Paths: []string{"../../suites"}, Embedded: embeddedTools, CacheDir: t.TempDir(), Stdout: &report,
+		},
+		Judge: adapter.JudgeWith(amdgpu.JudgeOptions{Rounds: 6}),
+	})
+	if err != nil || summary.Differs > 0 || summary.Agrees < summary.NotChecked {
+		t.Fatalf("got %v, and:\n%s", err, &report)
 	}
 }

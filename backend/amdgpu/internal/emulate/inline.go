@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/interp"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
@@ -21,18 +22,43 @@ type template struct {
 	// operands has the number of the operand in each group of the pattern; the first outputs of those are results.
 	operands []int
 	outputs  int
+	// clobbers has the slots that every statement with this text says it overwrites.
+	clobbers []int
+}
+
+// Clobbering a register that holds the stack or its descriptor is undefined, and a compiler may ignore it. A kernel's
+// descriptor goes in the last scalar registers if the others are taken.
+const firstStackSGPR, lastStackSGPR, firstLateSGPR = 32, 34, 88
+
+func clobberedSlots(constraints []string) (slots []int) {
+	for _, c := range constraints {
+		name, isClobber := enclosed(c, "~{", "}")
+		o, ok := parseRegister(name)
+		if _, named := namedRegisters[name]; !isClobber || !ok || named {
+			continue
+		}
+		for slot := o.slot; slot < o.slot+o.dwords(); slot++ {
+			if slot >= isa.FirstVGPRSlot || slot >= 4 && slot < firstStackSGPR ||
+				slot > lastStackSGPR && slot < firstLateSGPR {
+				slots = append(slots, slot)
+			}
+		}
+	}
+	return slots
 }
 
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\d+)|\$\{(\d+)(:\w)?\}`) })
 
-func (l *launch) template(text string, outputs int) *template {
+func (l *launch) template(text string, outputs int, clobbers []int) *template {
 	if i := slices.IndexFunc(l.templates, func(t *template) bool { return t.text == text }); i >= 0 {
-		if l.templates[i].outputs != outputs && len(l.templates[i].operands) > 0 {
+		t := l.templates[i]
+		if t.outputs != outputs && len(t.operands) > 0 {
 			return nil
 		}
-		return l.templates[i]
+		t.clobbers = slices.DeleteFunc(t.clobbers, func(slot int) bool { return !slices.Contains(clobbers, slot) })
+		return t
 	}
-	t := &template{text: text, outputs: outputs}
+	t := &template{text: text, outputs: outputs, clobbers: clobbers}
 	for _, g := range placeholder().FindAllStringSubmatch(text, -1) {
 		n, _ := strconv.Atoi(g[1] + g[2])
 		t.operands = append(t.operands, n)
@@ -49,7 +75,7 @@ func (l *launch) template(text string, outputs int) *template {
 	return t
 }
 
-// result is what an output holds. It depends on nothing, as equal statements may be shared.
+// inlineResult is what an output holds. It depends on nothing, as equal statements may be shared.
 func (l *launch) inlineResult(t *template, operand, width int) interp.Value {
 	return answer(interp.Hash(uint64(l.answerTo(t.text)), uint64(operand))).value(width)
 }
@@ -66,7 +92,8 @@ func (m *machine) inlineAssembly(o *interp.Op) interp.Step {
 	if len(o.Out) > 0 {
 		outputs, _ = interp.Leaves(m.fn.Module.Layout, o.Call.Ty)
 	}
-	t, constraints := m.template(text, len(outputs)), strings.Split(asm.Constraints, ",")
+	constraints := strings.Split(asm.Constraints, ",")
+	t := m.template(text, len(outputs), clobberedSlots(constraints))
 	if t == nil {
 		return nil
 	}
@@ -104,6 +131,9 @@ const maxTuple = 32
 // inlineComment gives the step of a comment that inline assembly has left.
 func (m *machine) inlineComment(text string) interp.Step {
 	in := &instr{text: func() string { return text }}
+	if text == emptyStatement {
+		text = ""
+	}
 	// The statement is looked up late, as the IR may not have reached a callee yet.
 	return func(*interp.Wave) {
 		m.current, m.tainted = in, false
@@ -112,6 +142,21 @@ func (m *machine) inlineComment(text string) interp.Step {
 				m.runTemplate(t, groups[1:])
 				return
 			}
+		}
+		if i := slices.IndexFunc(m.templates, func(t *template) bool { return t.text == text }); i >= 0 {
+			m.clobber(m.templates[i])
+		}
+	}
+}
+
+func (m *machine) clobber(t *template) {
+	for _, slot := range t.clobbers {
+		if slot < isa.FirstVGPRSlot {
+			m.poke(slot, 0, word{bits: ^m.initial(slot, 0)})
+			continue
+		}
+		for lane := range m.running() {
+			m.poke(slot, lane, word{bits: ^m.initial(slot, lane)})
 		}
 	}
 }
@@ -135,6 +180,7 @@ func (m *machine) runTemplate(t *template, printed []string) {
 		// One that differs from the IR's shows as the IR's being left out.
 		m.repeat(lane, t.text+" ", words, false)
 	}
+	m.clobber(t)
 	for n, o := range outputs {
 		v := m.inlineResult(t, n, o.width)
 		for i := range o.dwords() {

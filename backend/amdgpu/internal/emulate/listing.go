@@ -31,6 +31,9 @@ type Listing struct {
 	pixelInputs int
 }
 
+// emptyStatement is the line that stands for inline assembly without text.
+const emptyStatement = ";;#ASMEND"
+
 // pixelInputRegister is the number of SPI_PS_INPUT_ADDR.
 const pixelInputRegister = "165584"
 
@@ -45,6 +48,7 @@ type reader struct {
 	// last is the latest function; inside says that its code has not ended, and inline that inline assembly is open.
 	last           *Listing
 	inside, inline bool
+	inlineStart    int
 	// variable is the latest label of data.
 	variable string
 	// Pairs of words before a function set its registers.
@@ -72,8 +76,13 @@ func (r *reader) line(whole string) {
 	}
 	name, isLabel := strings.CutSuffix(line, ":")
 	switch {
-	case comment == ";#ASMSTART" || comment == ";#ASMEND":
-		r.inline = comment == ";#ASMSTART"
+	case comment == ";#ASMSTART" && r.inside:
+		r.inline, r.inlineStart = true, len(r.last.lines)
+	case comment == ";#ASMEND" && r.inside:
+		r.inline = false
+		if len(r.last.lines) == r.inlineStart {
+			r.last.lines = append(r.last.lines, emptyStatement)
+		}
 	case line == "" && r.inline && r.inside && whole != "":
 		r.last.lines = append(r.last.lines, whole)
 	case line == "":
