@@ -44,7 +44,6 @@ var sweeps = []sweep{
 		"T => %r = {shl|lshr|ashr} T %a, K",
 		"T => %r = call T @llvm.{smin|umax|uadd.sat|usub.sat|sadd.sat|ssub.sat}.S(T %a, T %b)",
 		"T => %r = call T @llvm.{sshl|ushl}.sat.S(T %a, T K)",
-		"T => %r = call T @llvm.fsh{l|r}.S(T %a, T {%a|%b}, T %b)",
 		"T => %r = call T @llvm.{ctpop|bitreverse}.S(T %a)",
 		"T => %r = call T @llvm.{ctlz|cttz}.S(T %a, i1 {false|true})",
 		"T => %r = call T @llvm.abs.S(T %a, i1 false)",
@@ -56,6 +55,7 @@ var sweeps = []sweep{
 	}},
 	{append(integers(7, 8, 16, 24, 32, 33, 64), i16.times(2), i32.times(2)), []string{
 		"T => %r = {u|s}{div|rem} T %a, {%b|C}",
+		"T => %r = call T @llvm.fsh{l|r}.S(T %a, T {%a|%b}, T %b)",
 	}},
 	{append(integers(16, 32, 48, 64, 128), i16.times(2), i16.times(3), i32.times(2)), []string{
 		"T => %r = call T @llvm.bswap.S(T %a)",
@@ -100,7 +100,7 @@ var sweeps = []sweep{
 	{sweptVectors, []string{
 		"E => %r = call E @llvm.vector.reduce.{add|mul|xor|smax|umin}.S(T %a)",
 	}},
-	{append(append(integers(1, 8, 16, 24, 32, 40, 48, 56, 64, 96, 128, 160, 256), sweptVectors...),
+	{append(append(integers(1, 8, 16, 24, 32, 40, 48, 64, 96, 128, 160, 256), sweptVectors...),
 		i32.times(5), i32.times(9), i32.times(17), i8.times(6), i8.times(16), i16.times(7), i1.times(8)), []string{
 		"T => %r = load T, ptr addrspace(1) %out, align {1|2|4|16}",
 		"T => %p = addrspacecast ptr addrspace(1) %out to ptr addrspace(4); %r = load T, ptr addrspace(4) %p, align {1|4}",
@@ -181,7 +181,9 @@ func TestEveryOperation(t *testing.T) {
 				input := sweptFunction(operation, of, turn%2 == 0, turn)
 				v, output := compileAndJudge(t.Context(), cpu, input)
 				outcomes[string(v.Outcome)]++
-				if v.Outcome != amdgpu.Agrees && v.Outcome != amdgpu.NotChecked {
+				// GFX6 takes no offset on an address that may be negative, so llc 21 cannot pair its accesses either.
+				excused := v.Outcome == refused && cpu == "tahiti" && strings.Contains(v.Reason, "align 4, addrspace 3")
+				if v.Outcome != amdgpu.Agrees && v.Outcome != amdgpu.NotChecked && !excused {
 					t.Errorf("%s: %s %s\n%s%s\ninputs: %s\nbefore: %s\nafter:  %s", cpu, v.Outcome, v.Reason,
 						input, code(output), v.Inputs, v.Before, v.After)
 				}

@@ -47,6 +47,7 @@ var lowerings = [op.FirstTarget]Rewrite{
 	op.G_FFLOOR:          (*Helper).lowerFloor,
 	op.G_INTRINSIC_ROUND: (*Helper).lowerRound,
 	op.G_FRINT:           (*Helper).lowerRint,
+	op.G_FNEARBYINT:      (*Helper).lowerRint,
 	op.G_LROUND:          (*Helper).lowerRoundToInt, op.G_LLROUND: (*Helper).lowerRoundToInt,
 	op.G_INTRINSIC_LRINT: (*Helper).lowerRoundToInt, op.G_INTRINSIC_LLRINT: (*Helper).lowerRoundToInt,
 	op.G_FMINNUM: (*Helper).LowerMinMaxNum, op.G_FMAXNUM: (*Helper).LowerMinMaxNum,

@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"fmt"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
@@ -123,6 +125,9 @@ func (s *selector) address(mi *mir.Instr) bool {
 
 func (s *selector) merge(mi *mir.Instr) bool {
 	bits, c := mi.Type(1).Bits(), s.sized(mi.Reg(0), s.bankOf(mi.Reg(0)))
+	if bits == 16 && c != nil && s.m.RealTrue16() {
+		return s.mergeHalves(mi, c)
+	}
 	if bits%32 != 0 || c == nil {
 		return false
 	}
@@ -137,6 +142,9 @@ func (s *selector) merge(mi *mir.Instr) bool {
 func (s *selector) unmerge(mi *mir.Instr) bool {
 	n := mi.NumDefs()
 	src, bits := mi.Reg(n), mi.Type(0).Bits()
+	if bits == 16 && s.m.RealTrue16() && s.scalar(src) && s.f.FromIR {
+		return s.unmergeScalarHalves(mi)
+	}
 	if bits%32 != 0 && (bits != 16 || !s.m.RealTrue16() || !s.vector(src)) ||
 		!s.constrain(s.sized(src, s.bankOf(src)), src) {
 		return false
@@ -148,6 +156,49 @@ func (s *selector) unmerge(mi *mir.Instr) bool {
 		if s.m.SubRegClass(s.sized(src, s.bankOf(src)), part) == nil {
 			return false
 		}
+		s.settle(mi.Reg(i))
+	}
+	return true
+}
+
+// mergeHalves joins 16-bit values, which llc 21 cannot. Scalar registers have no halves, and are packed.
+func (s *selector) mergeHalves(mi *mir.Instr, c *target.RegClass) bool {
+	parts, bits := mi.Regs(1, mi.Len()), 16
+	if len(parts)%2 != 0 {
+		return false
+	}
+	s.settle(parts...)
+	if s.scalar(mi.Reg(0)) {
+		var words []mir.Reg
+		for pair := range slices.Chunk(parts, 2) {
+			words = append(words, s.value(isa.S_PACK_LL_B32_B16, isa.SReg32, use(pair[0]), use(pair[1])))
+		}
+		parts, bits = words, 32
+	}
+	if len(parts) == 1 {
+		s.b.Copy(result(mi), parts[0])
+	} else {
+		s.sequence(result(mi), bits, parts...)
+	}
+	return s.constrain(c, mi.Reg(0))
+}
+
+// unmergeScalarHalves shifts each high half down. llc 21 gives the low half in its place.
+func (s *selector) unmergeScalarHalves(mi *mir.Instr) bool {
+	n := mi.NumDefs()
+	src := mi.Reg(n)
+	if !s.constrain(s.sized(src, s.bankOf(src)), src) {
+		return false
+	}
+	for i := range n {
+		word := use(src)
+		if n > 2 {
+			word = mir.UsePart(src, target.SubRegAt(i/2*32, 32))
+		}
+		if i%2 == 1 {
+			word = use(s.value(isa.S_LSHR_B32, isa.SReg32, word, mir.Imm(16)))
+		}
+		s.b.Value(op.COPY, mir.Into(mi.Reg(i)), word)
 		s.settle(mi.Reg(i))
 	}
 	return true

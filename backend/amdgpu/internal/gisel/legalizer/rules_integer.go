@@ -74,15 +74,15 @@ func (g gcn) integerRules(code op.Code) rules {
 		return rules{}.LegalIf(pairs(pair{s32, s32}, pair{s32, s64})).ClampScalar(0, s32, s32).WidenToPow2(1, 32).
 			ClampScalar(1, s32, s64).Scalarize(0).WidenToPow2(0, 32)
 	case op.G_CTLZ, op.G_CTTZ:
-		return rules{}.Scalarize(0).ClampScalar(0, s32, s32).ClampScalar(1, s32, s64).WidenToPow2(1, 32).
-			Custom(countZeros)
+		return rules{}.Scalarize(0).ClampScalar(0, s32, s32).Then(halvable(1)).ClampScalar(1, s32, s64).
+			WidenToPow2(1, 32).Custom(countZeros)
 	case op.G_CTLZ_ZERO_UNDEF, op.G_CTTZ_ZERO_UNDEF:
 		return rules{}.LegalIf(pairs(pair{s32, s32}, pair{s32, s64})).
 			ThenIf(code == op.G_CTLZ_ZERO_UNDEF,
 				rules{}.CustomIf(legalize.NarrowerThan(1, 32), countNarrowLeadingZeros)).
-			ClampScalar(0, s32, s32).ClampScalar(1, s32, s64).Scalarize(0).WidenToPow2(1, 32)
+			ClampScalar(0, s32, s32).Then(halvable(1)).ClampScalar(1, s32, s64).Scalarize(0).WidenToPow2(1, 32)
 	case op.G_BITREVERSE:
-		return rules{}.LegalFor(s32, s64).ClampScalar(0, s32, s64).Scalarize(0).WidenToPow2(0, 0)
+		return rules{}.LegalFor(s32, s64).Then(halvable(0)).ClampScalar(0, s32, s64).Scalarize(0).WidenToPow2(0, 0)
 	case op.G_BSWAP:
 		if g.has16() {
 			return rules{}.LegalFor(s16, s32, v2s16).ExactLanes(0, s16, 2).WidenToPow2(0, 0).ClampScalar(0, s16, s32).
@@ -123,4 +123,10 @@ func (g gcn) shiftRules() rules {
 		Then(g.ifPacked(rules{}.LegalIf(pairs(pair{v2s16, v2s16})).MaxLanes(0, s16, 2))).
 		If(short, widen, 1, to(s16)).If(all(is(0, s16), legalize.WiderThan(1, 16)), narrow, 1, to(s16)).
 		ClampScalar(1, s32, s32).WidenToPow2(0, 16).ClampScalar(0, s16, s64).Scalarize(0)
+}
+
+// halvable widens a scalar of more than 64 bits so that it can be cut in two. llc 21 fails on those.
+func halvable(i int) rules {
+	odd := func(t mir.Type) bool { return t.IsScalar() && t.Bits() > 64 && !legalize.IsPow2(t.Bits()) }
+	return rules{}.If(on(i, odd), legalize.Widen, i, legalize.ElemToPow2(i, 0))
 }
