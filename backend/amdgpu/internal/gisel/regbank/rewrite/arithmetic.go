@@ -147,6 +147,8 @@ func (w *Rewriter) WideBits(mi *mir.Instr) {
 		}
 		if mi.Op.IsGeneric() {
 			add = op.G_ADD
+		} else if !w.M.Has(subtarget.IntClampInsts) {
+			add = op.G_OR // a position is under 32, and -1 stays
 		}
 		near, far := w.B.Op(find, word, halves[0]), w.B.Op(find, word, halves[1])
 		w.B.Op(op.G_UMIN, result(mi), near, w.B.Op(add, word, far, w.B.Constant(word, 32)))
