@@ -26,12 +26,11 @@ func TestSuites(t *testing.T) {
 // The checks of suites/ are llc's, so they could record a miscompile of its.
 func TestSuitesRecordNoMiscompile(t *testing.T) {
 	var report strings.Builder
-	summary, err := runner.Verify(t.Context(), runner.VerifyOptions{
-		Options: runner.Options{
-			Paths: []string{"../../suites"}, Embedded: embeddedTools, CacheDir: t.TempDir(), Stdout: &report,
-		},
+	opts := runner.VerifyOptions{Options: runner.Options{
+		Paths: []string{"../../suites"}, Embedded: embeddedTools, CacheDir: t.TempDir(), Stdout: &report,
 		Judge: adapter.JudgeWith(amdgpu.JudgeOptions{Rounds: 6}),
-	})
+	}}
+	summary, err := runner.Verify(t.Context(), opts)
 	if err != nil || summary.Differs > 0 || summary.Agrees < summary.NotChecked {
 		t.Fatalf("got %v, and:\n%s", err, &report)
 	}
