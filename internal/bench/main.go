@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A bench holds what all measurements share.
@@ -20,6 +21,7 @@ type bench struct {
 	work      string // a temporary folder
 	corpus    string
 	generated string
+	kernels   string
 	litrun    string
 	workers   int
 	runs      int
@@ -32,13 +34,14 @@ type workload struct {
 	measure func(*bench) ([]comparison, error)
 }
 
-// An input is tests of LLVM's that a workload needs.
-type input int
+// An input is tests that a workload needs, as the command line gives them.
+type input string
 
 const (
-	nothing input = iota
-	corpus
-	generated
+	nothing   input = ""
+	corpus    input = "the path of LLVM's GlobalISel tests"
+	generated input = "-generated"
+	kernels   input = "-kernels"
 )
 
 var workloads = []workload{
@@ -46,6 +49,8 @@ var workloads = []workload{
 	{"many", nothing, (*bench).manyTests},
 	{"diff", nothing, (*bench).diff},
 	{"embedded", corpus, (*bench).embedded},
+	{"kernels", kernels, (*bench).largeKernels},
+	{"long", nothing, (*bench).longFunctions},
 	{"real", corpus, (*bench).realLLC},
 	{"loop", generated, (*bench).editLoop},
 	{"lines", generated, (*bench).fanOut},
@@ -56,6 +61,7 @@ func main() {
 	b := &bench{}
 	only := flag.String("only", "", "the `workloads` to measure (default: all whose tests are given)")
 	flag.StringVar(&b.generated, "generated", "", "a lit `suite` of LLVM's generated tests, which runs in bash")
+	flag.StringVar(&b.kernels, "kernels", "", "a `folder` that scripts/kernels has filled")
 	flag.StringVar(&b.litrun, "litrun", "", "the `binary` to measure (default: build one)")
 	flag.IntVar(&b.workers, "j", runtime.GOMAXPROCS(0), "workers, for both sides")
 	flag.IntVar(&b.runs, "runs", 5, "how often to repeat a short command; the median counts")
@@ -68,7 +74,9 @@ func main() {
 }
 
 func (b *bench) run(names []string) (err error) {
-	isGiven := map[input]bool{nothing: true, corpus: b.corpus != "", generated: b.generated != ""}
+	isGiven := map[input]bool{
+		nothing: true, corpus: b.corpus != "", generated: b.generated != "", kernels: b.kernels != "",
+	}
 	var chosen []workload
 	if len(names) == 0 {
 		chosen = slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool { return !isGiven[w.needs] })
@@ -79,7 +87,7 @@ func (b *bench) run(names []string) (err error) {
 			return fmt.Errorf("there is no workload %q", name)
 		}
 		if !isGiven[workloads[i].needs] {
-			return fmt.Errorf("the workload %s needs the path of LLVM's GlobalISel tests, or -generated", name)
+			return fmt.Errorf("the workload %s needs %s", name, workloads[i].needs)
 		}
 		chosen = append(chosen, workloads[i])
 	}
@@ -99,6 +107,7 @@ func (b *bench) run(names []string) (err error) {
 	fmt.Println("| Work | Reference | Its time (CPU), memory | litrun's time (CPU), memory | Ratio (CPU) |\n" +
 		"|---|---|---|---|---|")
 	for _, w := range chosen {
+		start := time.Now()
 		rows, err := w.measure(b)
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
@@ -106,6 +115,7 @@ func (b *bench) run(names []string) (err error) {
 		for _, row := range rows {
 			fmt.Println(row)
 		}
+		fmt.Fprintf(os.Stderr, "%s took %.0f s\n", w.name, time.Since(start).Seconds())
 	}
 	return nil
 }
