@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
+	"unsafe"
 
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/ir/verify"
@@ -29,6 +31,9 @@ type compilation struct {
 	previous *mir.Function
 }
 
+// finished holds the last functions of earlier compilations.
+var finished sync.Pool
+
 // maxInput bounds the memory for a module, which takes about ten times its text.
 const maxInput = 64 << 20
 
@@ -44,7 +49,8 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 	if c.language == "mir" {
 		read = c.MIR
 	}
-	module, units, err := read(c.name, load.Text(src))
+	// Nothing else holds the bytes, and most of a test is checks, which are not worth a copy.
+	module, units, err := read(c.name, load.Text(unsafe.String(unsafe.SliceData(src), len(src))))
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +76,8 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
+	c.previous, _ = finished.Get().(*mir.Function)
+	defer func() { finished.Put(c.previous) }()
 	for _, u := range units {
 		err := c.function(u, plan, out)
 		if gap := (*mir.Unsupported)(nil); errors.As(err, &gap) {

@@ -63,7 +63,7 @@ func (o JudgeOptions) Judge(ctx context.Context, args []string, input, output []
 	if _, err := llvmflag.Parse(fs, args, func(string) error { return nil }); err != nil {
 		return nil, err
 	}
-	before, err := c.read("input", load.Text(input))
+	before, err := c.read("input", load.Text(string(input)))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (o JudgeOptions) Judge(ctx context.Context, args []string, input, output []
 		return []Verdict{}, nil
 	}
 	after, listings := map[string]load.Unit{}, map[string]*emulate.Listing{}
-	if text := load.Text(output); isMIR(text) {
+	if text := load.Text(string(output)); isMIR(text) {
 		functions, err := c.read("output", text)
 		if err != nil {
 			return nil, err

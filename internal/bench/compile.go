@@ -92,7 +92,8 @@ var shapes = []shape{
 
 // branches gives a function of n conditional stores. The attribute is that of the argument which they test.
 func branches(n int, attribute string) []byte {
-	text := fmt.Appendf(nil, "define amdgpu_ps void @f(i32 %s %%c, ptr addrspace(1) %%p) {\n  br label %%b0\n", attribute)
+	text := fmt.Appendf(nil, "define amdgpu_ps void @f(i32 %s %%c, ptr addrspace(1) %%p) {\n  br label %%b0\n",
+		attribute)
 	for i := range n {
 		text = fmt.Appendf(text, `b%[1]d:
   %%c%[1]d = icmp eq i32 %%c, %[1]d

@@ -75,8 +75,8 @@ type Unit struct {
 }
 
 // Text gives the contents of a file with plain line ends.
-func Text(data []byte) string {
-	text := textfile.Decode(string(data))
+func Text(data string) string {
+	text := textfile.Decode(data)
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 

@@ -25,8 +25,8 @@ func (f *Function) Succeed(finished *Function) {
 	f.vregs, f.folding = f.vregs[:0], 0
 }
 
-// Kept gives the compilation's one T, in which a pass keeps its tables and lists to fill them again. It is as the last
-// run left it, which may have been on another function, and may have ended in a refusal.
+// Kept gives the arena's one T, in which a pass keeps its tables and lists to fill them again. It is as the last run
+// left it, which may have been on a function of another compilation, and may have ended in a refusal.
 func Kept[T any](f *Function) *T {
 	value, ok := f.kept[(*T)(nil)].(*T)
 	if !ok {

@@ -3,6 +3,7 @@ package mir
 import (
 	"slices"
 
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -62,6 +63,8 @@ type Instr struct {
 	// Vacated counts the places right before this one that instructions have left, by being erased or moved. The
 	// register allocator counts them into the length of a life, as llc does.
 	Vacated int32
+	// Verified is the Digest with which the instruction last passed the verifier, which alone sets it.
+	Verified hashed.Sum
 
 	ops        []Operand
 	block      *Block

@@ -30,8 +30,8 @@ func excludes(noAlias, scopes *ir.MDNode) bool {
 	})
 }
 
-// ancestry lists the type of a !tbaa tag's access and those above it.
-func ancestry(tag *ir.MDNode) (types []*ir.MDNode) {
+// ancestry fills an empty list with the type of a !tbaa tag's access and those above it.
+func ancestry(types []*ir.MDNode, tag *ir.MDNode) []*ir.MDNode {
 	for t := node(tag, 1); t != nil && !slices.Contains(types, t); t = node(t, 1) {
 		types = append(types, t)
 	}
@@ -40,7 +40,11 @@ func ancestry(tag *ir.MDNode) (types []*ir.MDNode) {
 
 // typesOverlap reports whether the source language lets accesses with two !tbaa tags meet.
 func typesOverlap(a, b *ir.MDNode) bool {
-	x, y := ancestry(a), ancestry(b)
+	if a == b {
+		return true
+	}
+	var room [2][8]*ir.MDNode
+	x, y := ancestry(room[0][:0], a), ancestry(room[1][:0], b)
 	if len(x) == 0 || len(y) == 0 || x[len(x)-1] != y[len(y)-1] {
 		return true
 	}

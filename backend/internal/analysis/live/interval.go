@@ -6,7 +6,6 @@
 package live
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -84,10 +83,14 @@ type Index struct {
 	start, end []Point
 	instrs     []*mir.Instr
 	mentions   []mention
+	flow       laneFlow
 	// Intervals are cut from these, to save an allocation each.
 	spareRanges   []Range
 	spareSegments []Segment
 }
+
+// spare is the most ranges or segments that are allocated ahead.
+const spare = 512
 
 // Number numbers the instructions in layout order.
 func Number(f *mir.Function) *Index {
@@ -170,6 +173,27 @@ type mention struct {
 	block *mir.Block
 }
 
+// sortMentions puts mentions in the order of the code, and an instruction's reads before its writes.
+func sortMentions(list []mention) {
+	key := func(m *mention) Point {
+		if m.def {
+			return 2*m.at + 1
+		}
+		return 2 * m.at
+	}
+	// Most lists are too short to pay for the library's calls.
+	const short = 12
+	if len(list) > short {
+		slices.SortFunc(list, func(a, b mention) int { return int(key(&a) - key(&b)) })
+		return
+	}
+	for i := range list {
+		for j := i; j > 0 && key(&list[j]) < key(&list[j-1]); j-- {
+			list[j], list[j-1] = list[j-1], list[j]
+		}
+	}
+}
+
 // Of computes the interval of a virtual register.
 func (x *Index) Of(r mir.Reg) Interval {
 	n := NumLanes(x.f, r)
@@ -188,17 +212,10 @@ func (x *Index) Of(r mir.Reg) Interval {
 		list, whole = append(list, m), whole && o.Sub == 0 && o.Unread == 0
 		local = local && m.block == list[0].block
 	}
-	slices.SortFunc(list, func(a, b mention) int {
-		if a.at != b.at || a.def == b.def {
-			return int(a.at - b.at)
-		} else if a.def {
-			return 1
-		}
-		return -1
-	})
+	sortMentions(list)
 	x.mentions = list
 	if len(x.spareRanges) < n {
-		x.spareRanges = make([]Range, max(n, len(x.instrs)))
+		x.spareRanges = make([]Range, max(n, min(len(x.instrs), spare)))
 	}
 	iv := Interval(x.spareRanges[:n:n])
 	x.spareRanges = x.spareRanges[n:]
@@ -211,11 +228,6 @@ func (x *Index) Of(r mir.Reg) Interval {
 	}
 	return iv
 }
-
-const (
-	notLive Point = -1
-	pending Point = -2
-)
 
 // extend appends the segments of one block, whose mentions lead the list, and gives the rest of the list.
 func extend(r Range, list []mention, b *mir.Block, lane uint32, open bool) (Range, []mention, bool) {
@@ -239,85 +251,25 @@ func (x *Index) laneRange(lane uint32, local bool) (r Range) {
 	}
 	if local && (list[first].def || len(list[0].block.Preds) == 0) {
 		if len(x.spareSegments) < len(list) {
-			x.spareSegments = make([]Segment, 2*len(x.instrs)+len(list))
+			x.spareSegments = make([]Segment, min(2*len(x.instrs), spare)+len(list))
 		}
 		r, _, _ = extend(x.spareSegments[:0], list[first:], list[0].block, lane, false)
 		x.spareSegments = x.spareSegments[len(r):]
 		return r
 	}
-	in := x.valuesIn(lane)
-	for _, b := range x.f.Blocks {
-		open := in[b.Number] != notLive
+	blocks := x.flow.trace(x, lane)
+	in := func(b *mir.Block) Point { return x.flow.facts[b.Number].in }
+	for _, b := range blocks {
+		open := in(b) != notLive
 		if open {
-			r = append(r, Segment{x.Start(b), x.Start(b) + 1, in[b.Number]})
+			r = append(r, Segment{x.Start(b), x.Start(b) + 1, in(b)})
 		}
 		r, list, open = extend(r, list, b, lane, open)
-		if open && slices.ContainsFunc(b.Succs, func(s *mir.Block) bool { return in[s.Number] != notLive }) {
+		if open && slices.ContainsFunc(b.Succs, func(s *mir.Block) bool { return in(s) != notLive }) {
 			r[len(r)-1].End = x.End(b)
 		}
 	}
 	return r
-}
-
-// valuesIn gives, by block number, the value that a lane brings into the block, or notLive.
-func (x *Index) valuesIn(lane uint32) []Point {
-	n := len(x.start)
-	in := slices.Repeat([]Point{notLive}, n)
-	lastDef := make([]Point, n)
-	reached := make([]bool, n)
-	var reach, need func(b *mir.Block)
-	reach = func(b *mir.Block) {
-		for _, s := range b.Succs {
-			if !reached[s.Number] {
-				reached[s.Number] = true
-				reach(s)
-			}
-		}
-	}
-	var exposed []*mir.Block
-	for _, m := range x.mentions {
-		switch {
-		case m.lanes&lane == 0:
-		case m.def:
-			lastDef[m.block.Number] = m.at
-			reach(m.block)
-		case lastDef[m.block.Number] == 0:
-			exposed = append(exposed, m.block)
-		}
-	}
-	need = func(b *mir.Block) {
-		if !reached[b.Number] || in[b.Number] != notLive {
-			return
-		}
-		in[b.Number] = pending
-		for _, p := range b.Preds {
-			if lastDef[p.Number] == 0 {
-				need(p)
-			}
-		}
-	}
-	for _, b := range exposed {
-		need(b)
-	}
-	// A block passes on the one value that reaches it. Where two do, or one and nothing, it has one of its own.
-	for changed := true; changed; {
-		changed = false
-		for _, b := range x.f.Blocks {
-			old, value := in[b.Number], pending
-			if old == notLive || old == x.Start(b) {
-				continue
-			}
-			for _, p := range b.Preds {
-				if out := cmp.Or(lastDef[p.Number], in[p.Number]); out >= 0 && value == pending {
-					value = out
-				} else if out == notLive || out >= 0 && out != value {
-					value = x.Start(b)
-				}
-			}
-			in[b.Number], changed = value, changed || value != old
-		}
-	}
-	return in
 }
 
 // MarkUndef sets the undef flags of a register's operands: on a read of lanes that hold nothing, and on a write of

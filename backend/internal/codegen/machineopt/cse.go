@@ -5,6 +5,7 @@ import (
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -18,12 +19,14 @@ type cse struct {
 	// seen lists the instructions so far. newest gives the place of the last with a hash, and an instruction's Mark
 	// that of the one before it, both plus one.
 	seen   []*mir.Instr
-	newest map[uint64]int32
+	newest hashed.Table[struct{}, int32]
 }
 
 // EliminateCommon lets the readers of an instruction read an equal one that dominates it.
 func EliminateCommon(f *mir.Function, rules Rules) {
-	c := &cse{f: f, rules: rules, written: live.Written(f), newest: map[uint64]int32{}}
+	c := mir.Kept[cse](f)
+	*c = cse{f: f, rules: rules, written: live.Written(f), seen: c.seen[:0], newest: c.newest}
+	c.newest.Reset(f.NumRegs() / 2)
 	if len(f.Blocks) > 1 {
 		graph, _ := f.Graph()
 		c.dominators = graph.Dominators()
@@ -39,18 +42,18 @@ func EliminateCommon(f *mir.Function, rules Rules) {
 
 func isVirtualDef(o *mir.Operand) bool { return o.IsDef() && o.Reg().IsVirtual() }
 
-func hash(mi *mir.Instr) uint64 {
-	h := uint64(mi.Op)
+func hash(mi *mir.Instr) hashed.Sum {
+	h := hashed.Sum(0).Add(uint64(mi.Op))
 	for i := range mi.Len() {
 		if o := mi.Operand(i); !isVirtualDef(o) {
-			h = (h ^ uint64(o.Reg()) ^ uint64(o.Imm)<<7 ^ uint64(o.Sub)<<32) * 0x9e3779b97f4a7c15
+			h = h.Add(uint64(o.Reg()) ^ uint64(o.Imm)<<7 ^ uint64(o.Sub)<<32)
 		}
 	}
 	return h
 }
 
 func (c *cse) find(mi *mir.Instr) *mir.Instr {
-	for at := c.newest[hash(mi)]; at != 0; at = c.seen[at-1].Mark {
+	for at := c.newest.Get(hash(mi), struct{}{}); at != 0; at = c.seen[at-1].Mark {
 		other := c.seen[at-1]
 		same := other.Op == mi.Op && other.Len() == mi.Len()
 		for i := 0; same && i < mi.Len(); i++ {
@@ -75,9 +78,9 @@ func (c *cse) visit(mi *mir.Instr) {
 		}
 	}
 	if other == nil || !c.mayReuse(other, mi) {
-		h := hash(mi)
-		c.seen, mi.Mark = append(c.seen, mi), c.newest[h]
-		c.newest[h] = int32(len(c.seen))
+		newest := c.newest.At(hash(mi), struct{}{})
+		c.seen, mi.Mark = append(c.seen, mi), *newest
+		*newest = int32(len(c.seen))
 		return
 	}
 	mi.Erase()

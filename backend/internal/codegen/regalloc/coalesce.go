@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -20,6 +21,9 @@ type coalescer struct {
 	repeats []*mir.Instr
 	// whole says that its copy is of whole registers.
 	whole bool
+	// names gives, for some registers, the one that they stand in for until the pass ends; see joinPopular.
+	names      map[mir.Reg]mir.Reg
+	dominators *flow.Dominators
 }
 
 // Coalesce gives the two sides of a copy one register wherever they never hold different values at once. Where they
@@ -74,6 +78,7 @@ func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 			break
 		}
 	}
+	c.giveNames()
 	for mi := range f.Instrs() {
 		if mi.Op == op.IMPLICIT_DEF && mi.Reg(0).IsVirtual() && c.interval(mi.Reg(0)).LanesAt(live.At(mi)+1) == 0 {
 			c.erase(mi)
@@ -172,6 +177,8 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 		return !dst.Reg().IsVirtual() || c.joinReserved(mi) || !c.m.Reserved(src.Reg())
 	case dst.Reg().IsPhysical():
 		return c.writeReserved(mi) || c.rematerialize(mi)
+	case c.joinPopular(mi):
+		return true
 	}
 	if from := c.interval(src.Reg()); from.LanesAt(live.Before(mi))&live.Lanes(src.Sub, len(from)) == 0 {
 		c.erase(mi)

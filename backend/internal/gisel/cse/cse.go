@@ -4,6 +4,7 @@ package cse
 import (
 	"slices"
 
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -45,18 +46,27 @@ type Table struct {
 
 	scope Scope
 	// byHash may hold instructions that were erased or edited since; a lookup checks what it finds.
-	byHash map[uint64]*mir.Instr
+	byHash *index
 	// pending are the instructions that have appeared or changed since the last lookup.
 	pending []*mir.Instr
 }
 
+type index struct {
+	hashed.Table[struct{}, *mir.Instr]
+}
+
+func (x *index) at(h hashed.Sum) **mir.Instr { return x.At(h, struct{}{}) }
+
+func (x *index) get(h hashed.Sum) *mir.Instr { return x.Get(h, struct{}{}) }
+
 // New indexes the instructions that f has now.
 func New(f *mir.Function, scope Scope) *Table {
-	t := &Table{scope: scope, byHash: map[uint64]*mir.Instr{}}
+	t := &Table{scope: scope, byHash: mir.Kept[index](f)}
 	t.Builder = mir.Builder{F: f, Folder: t}
 	for mi := range f.Instrs() {
 		t.Created(mi)
 	}
+	t.byHash.Reset(len(t.pending))
 	slices.Reverse(t.pending) // of several equal ones, the first serves
 	t.flush()
 	return t
@@ -79,53 +89,51 @@ func (t *Table) Erasing(*mir.Instr) {}
 // Changing implements mir.Observer.
 func (t *Table) Changing(mi *mir.Instr) {
 	if t.reuses(mi.Op) {
-		if h := hashInstr(mi); t.byHash[h] == mi {
-			delete(t.byHash, h)
+		if h := hashInstr(mi); t.byHash.get(h) == mi {
+			*t.byHash.at(h) = nil
 		}
 	}
 }
 
 // Changed implements mir.Observer.
 func (t *Table) Changed(mi *mir.Instr) {
+	// The merges and unmerges of a long vector are announced once for each element.
+	const long, recent = 64, 4
+	if mi.Len() > long && slices.Contains(t.pending[max(len(t.pending)-recent, 0):], mi) {
+		return
+	}
 	t.Changing(mi)
 	t.Created(mi)
 }
 
-type hash uint64
-
-func (h hash) add(v uint64) hash {
-	h = (h ^ hash(v)) * 0x9e3779b97f4a7c15
-	return h ^ h>>29
+func hashHead(b *mir.Block, code op.Code, flags mir.Flags) hashed.Sum {
+	return hashed.Sum(0).Add(uint64(b.Number)<<48 | uint64(code)<<32 | uint64(flags))
 }
 
-func hashHead(b *mir.Block, code op.Code, flags mir.Flags) hash {
-	return hash(0).add(uint64(b.Number)<<48 | uint64(code)<<32 | uint64(flags))
-}
-
-func (h hash) result(info mir.RegInfo) hash {
-	h = h.add(uint64(info.Type))
+func hashResult(h hashed.Sum, info mir.RegInfo) hashed.Sum {
+	h = h.Add(uint64(info.Type))
 	switch {
 	case info.Class != nil:
-		return h.add(uint64(info.Class.ID))
+		return h.Add(uint64(info.Class.ID))
 	case info.Bank != nil:
-		return h.add(uint64(len(info.Bank.Name))<<8 | uint64(info.Bank.Name[0]))
+		return h.Add(uint64(len(info.Bank.Name))<<8 | uint64(info.Bank.Name[0]))
 	}
 	return h
 }
 
-func (h hash) inputs(srcs []mir.Operand) uint64 {
+func hashInputs(h hashed.Sum, srcs []mir.Operand) hashed.Sum {
 	for i := range srcs {
-		h = h.add(uint64(srcs[i].Reg())).add(uint64(srcs[i].Imm))
+		h = h.Add(uint64(srcs[i].Reg())).Add(uint64(srcs[i].Imm))
 	}
-	return uint64(h)
+	return h
 }
 
-func hashInstr(mi *mir.Instr) uint64 {
+func hashInstr(mi *mir.Instr) hashed.Sum {
 	h, defs := hashHead(mi.Block(), mi.Op, mi.Flags), mi.NumDefs()
 	for i := range defs {
-		h = h.result(mi.Func().RegInfo(mi.Reg(i)))
+		h = hashResult(h, mi.Func().RegInfo(mi.Reg(i)))
 	}
-	return h.inputs(mi.Operands()[defs:])
+	return hashInputs(h, mi.Operands()[defs:])
 }
 
 func (t *Table) flush() {
@@ -134,8 +142,8 @@ func (t *Table) flush() {
 			continue
 		}
 		h := hashInstr(mi)
-		if old := t.byHash[h]; old == nil || old.Block() == nil || hashInstr(old) != h {
-			t.byHash[h] = mi
+		if old := t.byHash.at(h); *old == nil || (*old).Block() == nil || hashInstr(*old) != h {
+			*old = mi
 		}
 	}
 	t.pending = t.pending[:0]
@@ -180,13 +188,13 @@ func (t *Table) Fold(b *mir.Builder, code op.Code, dsts []mir.Dst, srcs []mir.Op
 	t.flush()
 	head := hashHead(b.Block, code, b.Flags)
 	for _, d := range dsts {
-		head = head.result(b.F.DstInfo(d))
+		head = hashResult(head, b.F.DstInfo(d))
 	}
-	h := head.inputs(srcs)
-	mi := t.byHash[h]
+	h := hashInputs(head, srcs)
+	mi := t.byHash.get(h)
 	if !answers(mi, b, code, dsts, srcs) {
 		mi = t.emitUnlisted(b, code, dsts, srcs)
-		t.byHash[h] = mi
+		*t.byHash.at(h) = mi
 		return mi
 	}
 	switch {

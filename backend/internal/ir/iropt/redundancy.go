@@ -4,7 +4,9 @@ package iropt
 import (
 	"fmt"
 	"slices"
+	"sync"
 
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
@@ -54,7 +56,7 @@ func RemoveUnreachable(f *ir.Function) {
 	})
 }
 
-// expression is what an instruction computes, as a key. It is plain memory, which is quick to hash.
+// expression is what an instruction computes, as a key.
 type expression struct {
 	ty, elem *ir.Type
 	// args and block are numbers from eliminator.number, and indices from eliminator.indices.
@@ -66,6 +68,12 @@ type expression struct {
 	epoch int32
 }
 
+func (e *expression) hash() hashed.Sum {
+	pair := func(x, y int32) uint64 { return uint64(x)<<32 | uint64(y) }
+	return hashed.Sum(0).Add(pair(e.args[0], e.args[1])).Add(pair(e.args[2], e.args[3])).
+		Add(pair(int32(e.op), e.epoch)).Add(pair(e.indices, e.block))
+}
+
 // available is a value that an expression is known to have from a block on.
 type available struct {
 	value ir.Value
@@ -74,12 +82,19 @@ type available struct {
 	older int32
 }
 
+// history is what has been computed so far.
+type history struct {
+	// seen gives the newest of each expression's entries, which count from one.
+	seen    hashed.Table[expression, int32]
+	entries []available
+}
+
+var spareHistories = sync.Pool{New: func() any { return new(history) }}
+
 type eliminator struct {
 	Effects
-	shape *ir.Shape
-	// seen gives the newest of each expression's entries, which count from one.
-	seen          map[expression]int32
-	entries       []available
+	*history
+	shape         *ir.Shape
 	numbers       *ir.Table[int32]
 	numbered      int32
 	indices       map[string]int32
@@ -89,10 +104,11 @@ type eliminator struct {
 // EliminateCommon simplifies instructions, and replaces each that an earlier, dominating one has computed or stored.
 func EliminateCommon(f *ir.Function, e Effects) {
 	RemoveDead(f, e)
-	c := &eliminator{
-		Effects: e, shape: f.Shape(), numbers: ir.NewTable[int32](f),
-		seen: make(map[expression]int32, f.Size()), entries: make([]available, 1, f.Size()),
-	}
+	c := &eliminator{Effects: e, history: spareHistories.Get().(*history), shape: f.Shape()}
+	defer spareHistories.Put(c.history)
+	c.numbers = ir.NewTable[int32](f)
+	c.seen.Reset(f.Size())
+	c.entries = append(slices.Grow(c.entries[:0], f.Size()), available{})
 	replaced, finalEpochs, changed := ir.NewTable[ir.Value](f), make([]int32, len(f.Blocks)), false
 	// In this order a value that is not available in one block is in none that follows.
 	order := c.shape.ReversePostOrder()
@@ -143,7 +159,7 @@ func (c *eliminator) numberIndices(indices []int) int32 {
 }
 
 func (c *eliminator) remember(key expression, entry available) {
-	c.seen[key] = int32(len(c.entries))
+	*c.seen.At(key.hash(), key) = int32(len(c.entries))
 	c.entries = append(c.entries, entry)
 }
 
@@ -189,7 +205,7 @@ func (c *eliminator) equivalent(in *ir.Instr) ir.Value {
 		earlier = c.find(swapped, in.Block)
 	}
 	if earlier == nil {
-		c.remember(key, available{value: in, from: in.Block, older: c.seen[key]})
+		c.remember(key, available{value: in, from: in.Block, older: c.seen.Get(key.hash(), key)})
 	} else if twin, ok := earlier.(*ir.Instr); ok && twin.Op == in.Op {
 		twin.Flags &= in.Flags | ir.Volatile
 		if twin.Op != ir.OpLoad {
@@ -200,10 +216,10 @@ func (c *eliminator) equivalent(in *ir.Instr) ir.Value {
 }
 
 func (c *eliminator) find(key expression, at *ir.Block) ir.Value {
-	n := c.seen[key]
+	n := c.seen.Get(key.hash(), key)
 	for n != 0 && !c.shape.Dominates(c.entries[n].from, at) {
 		n = c.entries[n].older
-		c.seen[key] = n
+		*c.seen.At(key.hash(), key) = n
 	}
 	return c.entries[n].value
 }

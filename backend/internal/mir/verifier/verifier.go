@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -26,25 +27,58 @@ type verifier struct {
 	problems []Problem
 }
 
-// Verify lists the problems of f.
+// soundFlow is the function in which all reads were last found to have a value, and its digest at that time.
+type soundFlow struct {
+	f   *mir.Function
+	sum hashed.Sum
+}
+
+// Verify lists the problems of f. Most passes leave most instructions alone, so one that has passed is checked again
+// only once its digest has changed. The target's check must therefore be the same each time.
 func Verify(f *mir.Function, check TargetCheck) []Problem {
-	v := &verifier{f: f}
+	v, now := &verifier{f: f}, soundFlow{f: f}
 	for _, b := range f.Blocks {
 		v.edges(b)
+		now.sum = digestEntry(now.sum, b)
 		for mi := range b.Instrs() {
-			message := v.instr(mi)
-			if message == "" && check != nil {
-				message = check(mi)
+			digest := mi.Digest()
+			now.sum = now.sum.Add(uint64(digest))
+			message := v.place(mi)
+			if message == "" && (digest != mi.Verified || hasReferents(mi)) {
+				message = v.instr(mi, check)
 			}
 			if message != "" {
 				v.problems = append(v.problems, Problem{message, b, mi})
+				continue
+			}
+			mi.Verified = digest
+			for i := 2; mi.Op.IsPhi() && i < mi.Len(); i += 2 {
+				now.sum = now.sum.Add(uint64(mi.Operand(i).Block().Number))
 			}
 		}
 	}
-	if len(v.problems) == 0 && f.Is(mir.TracksRegLiveness) {
+	if last := mir.Kept[soundFlow](f); len(v.problems) == 0 && f.Is(mir.TracksRegLiveness) && *last != now {
 		v.liveness()
+		if len(v.problems) == 0 {
+			*last = now
+		}
 	}
 	return v.problems
+}
+
+// hasReferents reports whether the checks of mi read what its operands point at, which its digest leaves out.
+func hasReferents(mi *mir.Instr) bool { return mi.Op.IsPhi() || mi.Op == op.G_SHUFFLE_VECTOR }
+
+// digestEntry adds what enters a block to a sum.
+func digestEntry(sum hashed.Sum, b *mir.Block) hashed.Sum {
+	sum = sum.Add(uint64(b.Number)<<32 | uint64(len(b.Preds)))
+	for _, pred := range b.Preds {
+		sum = sum.Add(uint64(pred.Number))
+	}
+	for _, in := range b.LiveIns {
+		sum = sum.Add(uint64(in.Reg))
+	}
+	return sum
 }
 
 // Each lists the instructions that fail one check.
@@ -74,10 +108,7 @@ func (v *verifier) edges(b *mir.Block) {
 }
 
 // instr gives the first thing that is wrong with mi, or "". Each step relies on the ones before it.
-func (v *verifier) instr(mi *mir.Instr) string {
-	if message := v.place(mi); message != "" {
-		return message
-	}
+func (v *verifier) instr(mi *mir.Instr, check TargetCheck) string {
 	if message := v.shape(mi); message != "" {
 		return message
 	}
@@ -87,7 +118,10 @@ func (v *verifier) instr(mi *mir.Instr) string {
 	if message := v.types(mi); message != "" {
 		return message
 	}
-	return v.memory(mi)
+	if message := v.memory(mi); message != "" || check == nil {
+		return message
+	}
+	return check(mi)
 }
 
 func (v *verifier) place(mi *mir.Instr) string {

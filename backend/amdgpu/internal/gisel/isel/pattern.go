@@ -60,24 +60,48 @@ type match struct {
 
 func (m *match) reg(slot int) mir.Reg { return m.slots[slot].Reg() }
 
-// matchInputs matches the inputs of mi from index i on, and then the rest, trying both orders of a commutative pair.
-func (s *selector) matchInputs(p *pattern, mi *mir.Instr, rest func() bool) bool {
+// A goal is an operand that has yet to match a pattern.
+type goal struct {
+	pattern *pattern
+	operand *mir.Operand
+}
+
+// matchInputs matches the inputs of mi and then the other goals, trying both orders of a commutative pair.
+func (s *selector) matchInputs(r *row, p *pattern, mi *mir.Instr) bool {
 	first := mi.NumDefs()
 	if mi.Op.IsIntrinsic() {
 		first++
 	}
-	var from func(i, swap int) bool
-	from = func(i, swap int) bool {
-		if i == len(p.inputs) {
-			return rest()
+	inOrder := func(swap int) bool {
+		for i := len(p.inputs) - 1; i >= 0; i-- {
+			s.goals = append(s.goals, goal{p.inputs[i], mi.Operand(first + (i ^ swap))})
 		}
-		return s.matchValue(p.inputs[i], mi.Operand(first+(i^swap)), func() bool { return from(i+1, swap) })
+		matched := s.matchGoals(r)
+		s.goals = s.goals[:len(s.goals)-len(p.inputs)]
+		return matched
 	}
 	swaps := mi.Is(target.Commutable) && mi != s.inOrder && !p.ordered
-	return first+len(p.inputs) <= mi.Len() && (from(0, 0) || swaps && from(0, 1))
+	return first+len(p.inputs) <= mi.Len() && (inOrder(0) || swaps && inOrder(1))
 }
 
-func (s *selector) matchValue(p *pattern, o *mir.Operand, rest func() bool) bool {
+// matchGoals matches the goals from the last, and then asks the row's conditions. It leaves the goals as they were.
+func (s *selector) matchGoals(r *row) bool {
+	if len(s.goals) == 0 {
+		for _, holds := range r.conditions {
+			if !holds(s, &s.match) {
+				return false
+			}
+		}
+		return true
+	}
+	next := s.goals[len(s.goals)-1]
+	s.goals = s.goals[:len(s.goals)-1]
+	matched := s.matchValue(r, next.pattern, next.operand)
+	s.goals = append(s.goals, next)
+	return matched
+}
+
+func (s *selector) matchValue(row *row, p *pattern, o *mir.Operand) bool {
 	r, m := o.Reg(), &s.match
 	if p.typ != 0 && s.f.Type(r) != p.typ || p.test != nil && !p.test(s, r) {
 		return false
@@ -89,23 +113,23 @@ func (s *selector) matchValue(p *pattern, o *mir.Operand, rest func() bool) bool
 	switch {
 	case p.constant != nil:
 		v, ok := s.f.ConstantOf(r)
-		return ok && v == *p.constant && rest()
+		return ok && v == *p.constant && s.matchGoals(row)
 	case p.code != op.Invalid:
 		def := s.f.DefBy(p.code, source)
-		return def != nil && (!p.oneUse || s.f.HasOneUse(source)) && s.matchInputs(p, def, rest)
+		return def != nil && (!p.oneUse || s.f.HasOneUse(source)) && s.matchInputs(row, p, def)
 	case p.slot == 0:
-		return rest()
+		return s.matchGoals(row)
 	}
 	slot := &m.slots[p.slot-1]
 	if slot.Kind != 0 {
-		return (slot.Reg() == r || m.throughCopies && s.f.Source(slot.Reg()) == source) && rest()
+		return (slot.Reg() == r || m.throughCopies && s.f.Source(slot.Reg()) == source) && s.matchGoals(row)
 	}
 	*slot = *o
 	if o.IsReg() {
 		*slot = use(r)
 	}
 	m.count++
-	if rest() {
+	if s.matchGoals(row) {
 		return true
 	}
 	*slot, m.count = mir.Operand{}, m.count-1
@@ -166,14 +190,7 @@ func (r *row) try(s *selector, mi *mir.Instr) bool {
 	}
 	m := &s.match
 	*m = match{root: mi, throughCopies: r.throughCopies}
-	if !s.matchInputs(r.pattern, mi, func() bool {
-		for _, holds := range r.conditions {
-			if !holds(s, m) {
-				return false
-			}
-		}
-		return true
-	}) {
+	if !s.matchInputs(r, r.pattern, mi) {
 		return false
 	}
 	if r.emit != nil {

@@ -26,6 +26,7 @@ type selector struct {
 	// b inserts before the instruction that is being selected.
 	b     *mir.Builder
 	match match
+	goals []goal
 	// inOrder is an instruction whose inputs patterns may not swap.
 	inOrder *mir.Instr
 }

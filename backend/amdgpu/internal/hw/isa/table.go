@@ -102,6 +102,8 @@ type draft struct {
 	row    *row
 
 	name, shape string
+	// wanted is the one instruction that is asked for, or empty if all are.
+	wanted string
 	// base is the name of the operation, and stem that of a vector instruction less the suffix of its encoding.
 	base, stem string
 	traits     Traits
@@ -158,6 +160,7 @@ func (fam *family) expandRow(r *row, want string, emit func(draft)) {
 		availability: availability{on: cmp.Or(r.on, everywhere), needs: r.needs},
 		family:       fam,
 		row:          r,
+		wanted:       want,
 		shape:        r.shape,
 		traits:       r.traits | fam.traits,
 		cost:         cmp.Or(r.cost, fam.cost),

@@ -186,6 +186,9 @@ var halfKinds = [...]struct {
 
 // expandVector emits the forms of a vector operation, whose family's encoding is that of its shortest form.
 func expandVector(d draft, emit func(draft)) {
+	if d.wanted != "" && !strings.HasPrefix(d.wanted, d.name) {
+		return
+	}
 	p := profileOf(&d)
 	d.result = p.result
 	if p.has(tiedAddend) {

@@ -1,0 +1,76 @@
+// Package hashed is a table for the passes that look up every instruction by what it computes. Unlike a map it takes
+// the caller's hash, and emptying it costs as much as its next use, not as much as its largest.
+package hashed
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// Sum is the hash of a series of numbers. It starts from zero.
+type Sum uint64
+
+// Add gives the hash of the series with one more number.
+func (s Sum) Add(v uint64) Sum {
+	s = (s ^ Sum(v)) * 0x9e3779b97f4a7c15
+	return s ^ s>>29
+}
+
+// Table maps a sum and a key to a value. Where the caller checks what it finds, the key can be struct{}. It must be
+// Reset before its first use.
+type Table[K comparable, V any] struct {
+	// slots hold places in entries, counted from one. At least half are empty, and their number is a power of two.
+	slots   []int32
+	entries []entry[K, V]
+}
+
+type entry[K comparable, V any] struct {
+	key   K
+	sum   Sum
+	value V
+}
+
+// Reset empties the table, and makes room for about n entries.
+func (t *Table[K, V]) Reset(n int) {
+	clear(t.entries)
+	t.entries = slices.Grow(t.entries[:0], n)
+	t.spread(n)
+}
+
+func (t *Table[K, V]) spread(n int) {
+	t.slots = append(t.slots[:0], make([]int32, 2<<bits.Len(uint(n|15)))...)
+	for i := range t.entries {
+		*t.slot(t.entries[i].sum, t.entries[i].key) = int32(i + 1)
+	}
+}
+
+// slot gives the slot that holds an entry, or else the empty one where it belongs.
+func (t *Table[K, V]) slot(sum Sum, key K) *int32 {
+	for i := int(sum >> 33); ; i++ {
+		slot := &t.slots[i&(len(t.slots)-1)]
+		if *slot == 0 || t.entries[*slot-1].sum == sum && t.entries[*slot-1].key == key {
+			return slot
+		}
+	}
+}
+
+// Get gives a value, or the zero V.
+func (t *Table[K, V]) Get(sum Sum, key K) (value V) {
+	if at := *t.slot(sum, key); at != 0 {
+		return t.entries[at-1].value
+	}
+	return value
+}
+
+// At gives the address of a value, which is zero if it is new. The address holds until the next call of At.
+func (t *Table[K, V]) At(sum Sum, key K) *V {
+	if 2*len(t.entries) >= len(t.slots) {
+		t.spread(len(t.entries))
+	}
+	slot := t.slot(sum, key)
+	if *slot == 0 {
+		t.entries = append(t.entries, entry[K, V]{key: key, sum: sum})
+		*slot = int32(len(t.entries))
+	}
+	return &t.entries[*slot-1].value
+}
