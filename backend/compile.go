@@ -27,6 +27,8 @@ type compilation struct {
 	// name is the input's name in messages.
 	name   string
 	status int
+	// selects says that the passes reach instruction selection, where llc would try its other selector.
+	selects bool
 	// previous is the function that was compiled last, whose memory the next one takes over.
 	previous *mir.Function
 }
@@ -45,6 +47,7 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.selects = slices.ContainsFunc(plan.passes, func(p pass.Pass) bool { return p.Sets&mir.Selected != 0 })
 	read := c.IR
 	if c.language == "mir" {
 		read = c.MIR
@@ -80,7 +83,8 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 	defer func() { finished.Put(c.previous) }()
 	for _, u := range units {
 		err := c.function(u, plan, out)
-		if gap := (*mir.Unsupported)(nil); errors.As(err, &gap) {
+		_, diagnosed := errors.AsType[mir.Diagnostic](err)
+		if _, refused := errors.AsType[*mir.Unsupported](err); refused || diagnosed {
 			c.report(err)
 		} else if err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/litrun/litrun/internal/llvmflag"
@@ -49,6 +50,15 @@ func (c *compilation) flags() *flag.FlagSet {
 		s.runPasses = append(s.runPasses, strings.Split(v, ",")...)
 		return nil
 	})
+	fs.Func("passes", "as -run-pass, by the `names` of the new pass manager", func(v string) error {
+		for name := range strings.SplitSeq(v, ",") {
+			if strings.HasPrefix(name, "require<") {
+				name = "none"
+			}
+			s.runPasses = append(s.runPasses, cmp.Or(newPassNames[name], name))
+		}
+		return nil
+	})
 	fs.StringVar(&s.startBefore, "start-before", "", "resume compiling MIR before a `pass`")
 	fs.StringVar(&s.startAfter, "start-after", "", "resume compiling MIR after a `pass`")
 	fs.StringVar(&s.stopBefore, "stop-before", "", "print MIR as it is before a `pass`")
@@ -56,6 +66,15 @@ func (c *compilation) flags() *flag.FlagSet {
 	s.printBefore.flags(fs, "before")
 	s.printAfter.flags(fs, "after")
 	fs.BoolVar(&s.verify, "verify-machineinstrs", false, "verify each function after each pass")
+	for _, name := range [...]string{"verify-each", "verify-coalescing", "verify-misched", "verify-regalloc"} {
+		fs.BoolFunc(name, "as -verify-machineinstrs", func(v string) error {
+			on, err := strconv.ParseBool(v)
+			s.verify = s.verify || on
+			return err
+		})
+	}
+	fs.Bool("early-live-intervals", false, "accepted; liveness is computed where it is needed")
+	fs.Bool("fast-isel", false, "accepted; -global-isel goes before it")
 	fs.BoolVar(&s.trustIR, "disable-verify", false, "do not verify the IR")
 	fs.BoolVar(&s.simplify, "simplify-mir", false, "leave defaults out of MIR")
 
@@ -77,6 +96,12 @@ func (c *compilation) flags() *flag.FlagSet {
 		return nil
 	})
 	return fs
+}
+
+// newPassNames are the passes that the new pass manager spells differently.
+var newPassNames = map[string]string{
+	"two-address-instruction": "twoaddressinstruction", "process-imp-defs": "processimpdefs",
+	"prolog-epilog": "prologepilog", "post-ra-pseudos": "postrapseudos", "verify": verifierPass,
 }
 
 // dumps says around which passes each function is printed.

@@ -61,7 +61,10 @@ func (c *compilation) report(err error) {
 	}
 	var fatal fatalError
 	var gap *mir.Unsupported
+	var diagnostic mir.Diagnostic
 	switch {
+	case errors.As(err, &diagnostic):
+		fmt.Fprintln(c.stderr, diagnostic)
 	case errors.As(err, &fatal):
 		fmt.Fprintln(c.stderr, "LLVM ERROR:", err)
 	case errors.As(err, &gap):

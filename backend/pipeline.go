@@ -28,13 +28,16 @@ type plan struct {
 // verifierPass is the name under which -run-pass asks for just the verifier.
 const verifierPass = "machineverifier"
 
+// idlePasses may be asked for, and change nothing. Analyses are computed by the passes that need them.
+var idlePasses = []string{"none", verifierPass, "liveintervals", "livevars", "slotindexes"}
+
 func (c *compilation) plan() (plan, error) {
 	all := c.Target.Passes()
 	if len(c.runPasses) > 0 {
 		var p plan
 		for _, name := range c.runPasses {
 			c.verify = c.verify || name == verifierPass
-			if name == "none" || name == verifierPass {
+			if slices.Contains(idlePasses, name) {
 				continue
 			}
 			i, err := findPass(all, name)
@@ -49,6 +52,7 @@ func (c *compilation) plan() (plan, error) {
 	}
 	from, err1 := boundary(all, c.startBefore, c.startAfter, 0)
 	to, err2 := boundary(all, c.stopBefore, c.stopAfter, len(all))
+	onIR := from < len(all) && all[from].OnIR
 	switch err := cmp.Or(err1, err2); {
 	case err != nil:
 		return plan{}, err
@@ -56,9 +60,9 @@ func (c *compilation) plan() (plan, error) {
 		return plan{}, errors.New("cannot stop compilation before it starts")
 	case from == 0 && c.language == "mir":
 		return plan{}, unsupported("MIR input without -run-pass, -start-before or -start-after")
-	case from > 0 && c.language != "mir":
-		return plan{}, errors.New("the start flags are for .mir files only")
-	case from == 0 && !c.globalISel:
+	case c.language != "mir" && !onIR && (from == 0 || !all[from-1].OnIR):
+		return plan{}, errors.New("starting behind translation is for .mir files only")
+	case c.language != "mir" && !c.globalISel:
 		return plan{}, unsupported("SelectionDAG; pass -global-isel")
 	}
 	return plan{all[from:to], c.stopBefore+c.stopAfter == ""}, nil
@@ -81,7 +85,7 @@ func findPass(all []pass.Pass, spec string) (int, error) {
 	name, count, _ := strings.Cut(spec, ",")
 	skip, _ := strconv.Atoi(count)
 	for i := range all {
-		if all[i].Name == name {
+		if all[i].Name == name || slices.Contains(all[i].Includes, name) {
 			skip--
 			if skip < 0 {
 				return i, nil
@@ -130,6 +134,10 @@ func (c *compilation) run(f *mir.Function, p *pass.Pass) error {
 	f.StopIfCancelled()
 	if c.printBefore.has(p.Name) {
 		c.dump(f, p, "Before")
+	}
+	if p.Report != nil {
+		fmt.Fprint(c.stderr, p.Report(f))
+		return nil
 	}
 	p.Run(f)
 	f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil
@@ -206,12 +214,15 @@ func describe(f *mir.Function, what string, mi *mir.Instr) string {
 // giveUp handles a function that llc cannot compile either.
 func (c *compilation) giveUp(f *mir.Function, failure *mir.Failure, name string) error {
 	message := describe(f, failure.Message, failure.Instr) + " (in function: " + f.Name + ")"
-	if c.language != "mir" && (!failure.Certain || c.abort != abortOnFailure) {
+	if c.language != "mir" && !failure.Certain && !c.Target.Lacks(failure.Instr) {
 		// llc has passes over the IR that we lack, so there is no telling whether it would fail too.
 		return unsupported("@%s: %s (%s)", f.Name, describe(f, "", failure.Instr), name)
 	}
 	if c.abort == abortOnFailure {
 		return fatalError(message)
+	}
+	if c.language != "mir" && c.selects {
+		return unsupported("@%s: falling back to SelectionDAG (%s)", f.Name, name)
 	}
 	f.Props, f.Observer = f.Props|mir.FailedISel, nil
 	if c.remarks != nil && c.remarks.MatchString(failure.Remark) {

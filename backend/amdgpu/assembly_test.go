@@ -21,8 +21,8 @@ func TestARefusedFunctionIsLeftOutOfTheAssembly(t *testing.T) {
 	for reason, hard := range map[string]string{
 		"more registers than": "define void @hard(ptr %p) \"amdgpu-num-vgpr\"=\"2\" {\n" +
 			"%v = load volatile <4 x i32>, ptr %p\nret void\n}\n",
-		"dynamic-vgpr": "define void @hard() \"amdgpu-dynamic-vgpr-block-size\"=\"16\" {\n" +
-			"ret void\n}\n",
+		"dynamic-vgpr": "define amdgpu_cs void @hard(ptr inreg %f) \"amdgpu-dynamic-vgpr-block-size\"=\"16\" {\n" +
+			"call amdgpu_gfx void %f()\nret void\n}\n",
 		"attribute amdgpu-sched-strategy": "define void @hard() \"amdgpu-sched-strategy\"=\"max-ilp\" {\nret void\n}\n",
 		"the type fp128": "define void @hard(ptr %p) {\n%v = load volatile fp128, ptr %p\n" +
 			"ret void\n}\n",

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/backend"
@@ -89,7 +90,18 @@ func (t *target) Arrange(m *ir.Module) []*ir.Function {
 	return prepare.Module(m, &t.program, &t.switches)
 }
 
-func (t *target) Passes() []pass.Pass { return passes }
+func (t *target) Passes() []pass.Pass {
+	if len(t.switches.Off) == 0 {
+		return passes
+	}
+	chosen := slices.Clone(passes)
+	for i := range chosen {
+		if t.switches.Off[chosen[i].Name] {
+			chosen[i].When = onRequest
+		}
+	}
+	return chosen
+}
 
 func (t *target) Verify(mi *mir.Instr) string { return fn.Verify(mi) }
 

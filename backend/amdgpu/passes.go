@@ -26,6 +26,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/opt/sdwa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/opt/shrink"
 	"github.com/litrun/litrun/backend/amdgpu/internal/prepare"
+	"github.com/litrun/litrun/backend/amdgpu/internal/prepare/fatpointer"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
 )
@@ -33,9 +34,12 @@ import (
 // passes is the pipeline, in order. -run-pass, the start and stop flags and the docs all read it.
 var passes = []pass.Pass{
 	// On the IR.
+	onIR("auto-upgrade", prepare.Upgrade, nil),
 	onIR("unreachableblockelim", prepare.RemoveUnreachable, nil),
 	onIR("pre-isel-intrinsic-lowering", prepare.LowerIntrinsics, nil),
 	onIR("expand-large-div-rem", prepare.ExpandWideDivisions, nil),
+	onIR("expand-fp", prepare.ExpandWideConversions, nil),
+	onIR("expand-variadics", prepare.ExpandVariadics, nil),
 	onIR("amdgpu-atomic-optimizer", prepare.CombineAtomics, combiningAtomics),
 	onIR("atomic-expand", prepare.ExpandAtomics, nil),
 	onIR("expand-bfloat", prepare.ExpandBFloat, nil),
@@ -49,12 +53,16 @@ var passes = []pass.Pass{
 	onIR("loop-reduce", prepare.ReduceStrength, optimizing),
 	onIR("early-cse", prepare.EliminateCommon, optimizing),
 	onIR("amdgpu-lower-kernel-arguments", prepare.LowerKernelArguments, nil),
+	onIR("amdgpu-lower-buffer-fat-pointers", fatpointer.Lower, nil),
 	onIR("codegenprepare", prepare.Simplify, optimizing),
 	onIR("load-store-vectorizer", prepare.Vectorize, vectorizing),
 	onIR("lowerswitch", prepare.LowerSwitches, nil),
 	onIR("sink", prepare.Sink, optimizing),
 	onIR("amdgpu-late-codegenprepare", prepare.WidenLoads, optimizing),
-	onIR("structurizecfg", prepare.Structurize, nil),
+	{
+		Name: "structurizecfg", Run: on(prepare.Structurize), OnIR: true,
+		Includes: []string{"amdgpu-unify-divergent-exit-nodes", "fix-irreducible", "unify-loop-exits"},
+	},
 	onIR("amdgpu-annotate-uniform", prepare.AnnotateUniform, nil),
 	onIR("si-annotate-control-flow", prepare.AnnotateControlFlow, nil),
 	onIR("lcssa", prepare.CloseLoops, byInput),
@@ -99,7 +107,7 @@ var passes = []pass.Pass{
 	optimization("si-opt-vgpr-liverange", opt.ShortenElseLives),
 	{Name: "phi-node-elimination", Run: on(alloc.EliminatePhis), Sets: mir.NoPhis, Clears: mir.IsSSA},
 	{Name: "si-lower-control-flow", Run: on(execmask.ControlFlow)},
-	{Name: "twoaddressinstruction", Run: on(alloc.TwoAddress)},
+	{Name: "twoaddressinstruction", Run: on(alloc.TwoAddress), Clears: mir.IsSSA},
 	optimization("register-coalescer", alloc.Coalesce),
 	optimization("rename-independent-subregs", alloc.RenameIndependent),
 	optimization("rewrite-partial-reg-uses", alloc.NarrowPartial),
@@ -127,13 +135,20 @@ var passes = []pass.Pass{
 	{Name: "si-insert-waitcnts", Run: on(waitcnt.Insert)},
 	{Name: "si-mode-register", Run: on(moderegister.Run)},
 	optimization("si-insert-hard-clauses", sched.InsertClauses),
+	{Name: "lower-chain-calls", Run: on(expand.ChainCalls)},
 	{Name: "si-late-branch-lowering", Run: on(layout.LateBranches)},
 	optimization("si-pre-emit-peephole", layout.LastPeephole),
 	{Name: "post-RA-hazard-rec", Run: on(hazard.Resolve)},
 	{Name: "amdgpu-wait-sgpr-hazards", Run: on(hazard.WaitForSGPRs)},
 	optimization("amdgpu-insert-delay-alu", hazard.InsertDelays),
 	{Name: "reg-usage-collector", Run: on(frame.RecordClobbers)},
+
+	{Name: "print<gisel-value-tracking>", Report: reportKnownBits, When: onRequest},
 }
+
+func onRequest(*mir.Function) bool { return false }
+
+func reportKnownBits(f *mir.Function) string { return fn.NewKnownBits(f).Report(f) }
 
 func byUniformity(f *mir.Function) bool { return fn.InfoOf(f).Switches.NewRegBankSelect }
 

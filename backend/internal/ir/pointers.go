@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // maxPointerSteps bounds the walk from a pointer to its object.
 const maxPointerSteps = 16
@@ -89,6 +92,11 @@ func (in *Instr) Access() (pointer Value, t *Type) {
 func (l *Layout) Dereferenceable(pointer Value, size, align int) bool {
 	base, offset := l.Base(pointer)
 	extent, baseAlign := l.Extent(base)
+	if choice, ok := base.(*Instr); ok && choice.Op == OpSelect {
+		first, firstAlign := l.Extent(choice.Args[1])
+		second, secondAlign := l.Extent(choice.Args[2])
+		extent, baseAlign = min(first, second), min(firstAlign, secondAlign)
+	}
 	return offset >= 0 && offset+int64(size) <= int64(extent) && baseAlign >= align && offset%int64(align) == 0
 }
 
@@ -103,6 +111,12 @@ func (l *Layout) Extent(pointer Value) (bytes, align int) {
 		return l.StoreSize(v.ValueType), v.Align
 	case *Param:
 		attrs = v.Attrs
+	case *Const:
+		if v.Kind == ConstExpr && v.Expr.Op == OpIntToPtr {
+			if address, ok := v.Expr.Args[0].(*Const); ok && uint32(address.Bits) != 0 {
+				return 0, 1 << bits.TrailingZeros64(address.Bits)
+			}
+		}
 	case *Instr:
 		if count, ok := v.Args[0].(*Const); v.Op == OpAlloca && ok && count.Bits == 1 {
 			return l.StoreSize(v.Elem), v.Align

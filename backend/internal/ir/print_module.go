@@ -76,6 +76,13 @@ func (p *Printer) Function(f *Function) string {
 	return p.out.String()
 }
 
+// Instr gives the text of one instruction.
+func (p *Printer) Instr(in *Instr) string {
+	p.out.Reset()
+	p.instr(in)
+	return strings.TrimSpace(p.out.String())
+}
+
 func (p *Printer) linkage(s *Symbol) {
 	if s.Linkage != External {
 		p.words(linkageNames[s.Linkage], " ")

@@ -31,6 +31,16 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Message }
 
+// Diagnostic is an error that llc reports about a program before it goes on, in its words.
+type Diagnostic string
+
+func (d Diagnostic) Error() string { return string(d) }
+
+// Diagnose ends the running pass with an error about the function. The others are still compiled.
+func (f *Function) Diagnose(message string) {
+	StopOn(Diagnostic(fmt.Sprintf("error: <unknown>:0:0: in function %s %s: %s", f.Name, f.IR.Sig, message)))
+}
+
 // Stopped carries the error with which [StopOn] ends a pass.
 type Stopped struct{ Err error }
 

@@ -12,8 +12,12 @@ import (
 type Pass struct {
 	// Name is llc's name for it, as in -run-pass and -stop-after. A pass that runs twice has two rows.
 	Name string
+	// Includes names the passes of llc whose work this one does too.
+	Includes []string
 	// Run changes the function. It can end early only by mir.Refuse and mir.StopOn.
 	Run func(*mir.Function)
+	// Report takes the place of Run in a pass that only describes the function, on standard error.
+	Report func(*mir.Function) string
 	// When tells whether the full pipeline runs the pass on a function; nil means always. -run-pass does not ask.
 	When func(*mir.Function) bool
 	// Requires, if set, is what the verifier checks of each instruction on entry to the pass, with or without its flag.
@@ -45,6 +49,8 @@ type Target interface {
 	Passes() []Pass
 	// Verify gives what is wrong with an instruction by the target's own rules, or "".
 	Verify(*mir.Instr) string
+	// Lacks reports whether an instruction that failed is one that llc fails on whatever precedes it. It may be nil.
+	Lacks(*mir.Instr) bool
 	// NewAssembly starts the assembly text of a module.
 	NewAssembly(*ir.Module) (Assembly, error)
 }

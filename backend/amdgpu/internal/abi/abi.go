@@ -7,11 +7,13 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // lowering is the translate.Target for one function.
@@ -26,19 +28,17 @@ type lowering struct {
 // Translate is the pass irtranslator.
 func Translate(f *fn.Func) {
 	info := f.FI
-	if info.Chain || f.IR.Sig.VarArg {
-		mir.Refusef("a chained or variadic function")
-	}
-	if slices.ContainsFunc(f.IR.Params, func(p *ir.Param) bool { return isFatPointer(p) }) {
-		mir.Refusef("a buffer fat pointer")
-	}
-	for _, in := range f.IR.Instrs() {
-		if slices.ContainsFunc(append(slices.Clip(in.Args), in), isFatPointer) {
-			mir.Refusef("a buffer fat pointer")
+	for _, block := range f.IR.Blocks {
+		for _, in := range block.Instrs {
+			if isFatPointer(in) || slices.ContainsFunc(in.Args, isFatPointer) {
+				mir.Refusef("a strided buffer pointer, or a fat one that is not lowered")
+			}
 		}
 	}
 	translate.Run(f.Function, &lowering{f: f.Function, st: info.Subtarget, info: info})
 }
+
+func (l *lowering) IsCall(id target.Intrinsic) bool { return id == intrinsic.CSChain }
 
 func (l *lowering) FusesWell(t mir.Type) bool {
 	switch st, mode := l.st, l.info.Mode; t.ElemBits() {

@@ -16,11 +16,15 @@ import (
 
 func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, args [][]mir.Reg,
 	results []mir.Reg) bool {
+	if call.IntrinsicName() != "" {
+		l.chainCall(b, call, args)
+		return true
+	}
 	cc := call.Call.CallConv
 	callee := call.CalledFunction()
 	layout := l.f.Module.Layout
-	if call.Call.Sig.VarArg || call.Flags.Has(ir.MustTail) || fn.IsShader(cc) || fn.IsKernel(cc) {
-		mir.Refusef("a variadic or musttail call, or one to an entry point")
+	if call.Call.Sig.VarArg || fn.IsShader(cc) || fn.IsKernel(cc) {
+		mir.Refusef("a variadic musttail call, or a call of an entry point")
 	}
 	attrs, resultAttrs := call.Call.Attrs, call.Call.ResultAttrs
 	if callee != nil {
@@ -57,8 +61,14 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	}
 	p := l.argumentPlaces(cc, placing)
 	p.assign(values, inReg)
-	jumps := callee != nil && !inMemory && p.stack == 0 && l.mayJump(call)
-	if !jumps {
+	jumps := callee != nil && !inMemory && p.stack <= l.info.StackArgBytes && l.mayJump(call)
+	slots := l.outgoingSlots(b)
+	switch {
+	case jumps:
+		slots = reusedSlots(b)
+	case call.Flags.Has(ir.MustTail):
+		mir.Refusef("a musttail call through a pointer, or with arguments that leave no room for it")
+	default:
 		b.Instr(isa.ADJCALLSTACKUP, mir.Imm(0), mir.Imm(0))
 	}
 	if callee != nil {
@@ -69,7 +79,7 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	if cc != ir.CallAMDGPUGfx {
 		inputs = l.inputsFor(b, attrs)
 	}
-	operands = append(operands, send(b, values, l.outgoingSlots(b))...)
+	operands = append(operands, send(b, values, slots)...)
 	if !l.st.Has(subtarget.FlatScratchEnabled) {
 		inputs = slices.Insert(inputs, 0,
 			mir.Argument{Phys: isa.SGPR(0, 4), Virtual: b.Copy(mir.V4S32, l.info.ScratchRSrc)})
@@ -79,8 +89,12 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 		operands = append(operands, mir.Use(in.Phys).With(mir.Implicit))
 	}
 	if jumps {
-		l.f.SetClass(operands[1].Reg(), isa.CCRSGPR64)
-		b.Instr(isa.SI_TCRETURN, slices.Concat(operands[1:3], []mir.Operand{mir.Imm(0)}, operands[3:])...)
+		code := isa.SI_TCRETURN
+		if cc == ir.CallAMDGPUGfx {
+			code = isa.SI_TCRETURN_GFX
+		}
+		l.f.SetClass(operands[1].Reg(), l.f.Target.Desc(code).Operands[0].Class)
+		b.Instr(code, slices.Concat(operands[1:3], []mir.Operand{mir.Imm(0)}, operands[3:])...)
 		l.f.Frame.HasTailCall = true
 		return true
 	}
@@ -105,10 +119,18 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 // mayJump reports whether a callee can return straight to this function's caller.
 func (l *lowering) mayJump(call *ir.Instr) bool {
 	plain := func(cc ir.CallConv) bool { return cc == ir.CallC || cc == ir.CallFast }
-	return plain(l.f.IR.CallConv) && plain(call.Call.CallConv) && translate.InTailPosition(l.f.IR, call) &&
+	own, other := l.f.IR.CallConv, call.Call.CallConv
+	// The scalar arguments of amdgpu_gfx are in registers that the function would have to restore before it jumps.
+	alike := plain(own) && plain(other) || own == ir.CallAMDGPUGfx && other == own && !passesScalars(call)
+	return alike && translate.InTailPosition(l.f.IR, call) &&
 		!slices.ContainsFunc(l.f.IR.Params, func(p *ir.Param) bool {
 			return p.Attrs.Has("byval") || p.Attrs.Has("inreg")
 		})
+}
+
+func passesScalars(call *ir.Instr) bool {
+	return slices.ContainsFunc(call.Call.ArgAttrs, func(attrs ir.Attrs) bool { return attrs.Has("inreg") }) ||
+		slices.ContainsFunc(call.CalledFunction().Params, func(p *ir.Param) bool { return p.Attrs.Has("inreg") })
 }
 
 func (l *lowering) preserved(cc ir.CallConv) *target.RegMask {
@@ -126,16 +148,28 @@ func (l *lowering) preserved(cc ir.CallConv) *target.RegMask {
 	return mask
 }
 
-// outgoingSlots gives a function from an offset above the stack pointer to its address.
-func (l *lowering) outgoingSlots(b *mir.Builder) func(int) mir.Reg {
+// A slotFinder gives the address of so many bytes at an offset among a callee's arguments, and describes that place.
+type slotFinder func(offset, size int) (mir.Reg, mir.Place)
+
+// reusedSlots puts the arguments of a tail call where the function's own arrived.
+func reusedSlots(b *mir.Builder) slotFinder {
+	return func(offset, size int) (mir.Reg, mir.Place) {
+		index, address := incomingSlot(b, size, offset, true)
+		return address, mir.Place{Area: mir.AreaFrame, Index: index, AddrSpace: addrspace.Private}
+	}
+}
+
+// outgoingSlots puts them above the stack pointer.
+func (l *lowering) outgoingSlots(b *mir.Builder) slotFinder {
 	var top mir.Reg
-	return func(offset int) mir.Reg {
+	return func(offset, _ int) (mir.Reg, mir.Place) {
 		if top == 0 && l.st.Has(subtarget.FlatScratchEnabled) {
 			top = b.Copy(private, l.info.StackPointer)
 		} else if top == 0 {
 			top = b.Op(isa.G_AMDGPU_WAVE_ADDRESS, private, l.info.StackPointer)
 		}
-		return b.Op(op.G_PTR_ADD, private, top, b.Constant(mir.S32, int64(offset)))
+		return b.Op(op.G_PTR_ADD, private, top, b.Constant(mir.S32, int64(offset))),
+			mir.Place{Area: mir.AreaStack, Offset: int64(offset), AddrSpace: addrspace.Private}
 	}
 }
 

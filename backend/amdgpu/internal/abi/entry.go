@@ -74,7 +74,7 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 	}
 	p.assign(values, inReg)
 	l.info.StackArgBytes = p.stack
-	if l.info.Entry && p.stack > 0 {
+	if l.info.OwnsStack() && p.stack > 0 {
 		mir.Refusef("a shader with more arguments than registers")
 	}
 	receive(b, values, b.Block.AddLiveIn)

@@ -9,6 +9,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -35,6 +36,7 @@ func parseConstraint(text string) (c constraint) {
 type assembly struct {
 	*lowering
 	b        *mir.Builder
+	call     *ir.Instr
 	effects  fn.AsmEffects
 	operands []mir.Operand
 	// outputs holds the index of each output's operand, and ties the pairs of those with their inputs.
@@ -42,9 +44,10 @@ type assembly struct {
 	ties    [][2]int
 }
 
-func (l *lowering) InlineAsm(b *mir.Builder, call *ir.Instr, arg func(i int) mir.Reg, results []mir.Reg) {
+func (l *lowering) InlineAsm(b *mir.Builder, call *ir.Instr, arg func(i int) mir.Reg, results func() []mir.Reg) {
+	pieces := translate.Pieces(l.f.Module.Layout, call.Ty)
 	source := call.Callee().(*ir.InlineAsm)
-	a := &assembly{lowering: l, b: b, operands: []mir.Operand{mir.Symbol(source.Text), {}}}
+	a := &assembly{lowering: l, b: b, call: call, operands: []mir.Operand{mir.Symbol(source.Text), {}}}
 	a.note(source.SideEffects, fn.AsmSideEffects)
 	a.note(source.AlignStack, fn.AsmAlignsStack)
 	a.note(call.Call.Attrs.Has("convergent"), fn.AsmConvergent)
@@ -53,8 +56,8 @@ func (l *lowering) InlineAsm(b *mir.Builder, call *ir.Instr, arg func(i int) mir
 		switch c := parseConstraint(text); {
 		case c.clobber:
 			a.clobber(c)
-		case c.output && !c.indirect && len(a.outputs) < len(results):
-			a.output(c, results[len(a.outputs)])
+		case c.output && !c.indirect && len(a.outputs) < len(pieces):
+			a.output(c, pieces[len(a.outputs)].Type)
 		case c.output || inputs == len(call.CallArgs()):
 			mir.Refusef("the constraint %q of inline assembly", text)
 		default:
@@ -63,13 +66,18 @@ func (l *lowering) InlineAsm(b *mir.Builder, call *ir.Instr, arg func(i int) mir
 		}
 	}
 	a.operands[1] = a.effectsOperand()
+	if line := call.Metadata.Get("srcloc"); line != nil {
+		a.operands = append(a.operands, mir.Meta(line))
+	}
 	mi := b.Instr(op.INLINEASM, a.operands...)
 	for _, tie := range a.ties {
 		mi.Tie(tie[0], tie[1])
 	}
-	for i, result := range results {
+	for i, result := range results() {
 		if r := mi.Reg(a.outputs[i]); l.f.Bits(r) > l.f.Bits(result) {
 			b.Op(op.G_TRUNC, mir.Into(result), b.Copy(mir.Scalar(l.f.Bits(r)), r))
+		} else if l.f.Bits(r) < l.f.Bits(result) {
+			translate.Impossible(l.f, call)
 		} else {
 			b.Copy(mir.Into(result), r)
 		}
@@ -126,8 +134,8 @@ func (a *assembly) clobber(c constraint) {
 	}
 }
 
-func (a *assembly) output(c constraint, result mir.Reg) {
-	kind, o := fn.AsmDef, mir.Def(a.register(c, a.f.Type(result)))
+func (a *assembly) output(c constraint, t mir.Type) {
+	kind, o := fn.AsmDef, mir.Def(a.register(c, t))
 	if c.earlyClobber {
 		kind, o = fn.AsmEarlyDef, o.With(mir.EarlyClobber)
 	}
@@ -172,6 +180,9 @@ func (a *assembly) input(c constraint, v ir.Value, reg func() mir.Reg) {
 
 // fill copies a value into a register, which may be wider.
 func (a *assembly) fill(r, from mir.Reg) mir.Reg {
+	if a.f.Bits(from) > a.f.Bits(r) {
+		translate.Impossible(a.f, a.call)
+	}
 	if a.f.Bits(from) < a.f.Bits(r) {
 		from = a.b.Op(op.G_ANYEXT, mir.Scalar(a.f.Bits(r)), from)
 	}
@@ -184,8 +195,10 @@ func (a *assembly) register(c constraint, t mir.Type) mir.Reg {
 	var class *target.RegClass
 	switch r := namedRegister(c.code); {
 	case t == mir.S1 || bits != t.Bits() && !t.IsScalar():
-	case r != target.NoReg && isa.Bits(r) == bits:
-		return r
+	case r != target.NoReg && (isa.Bits(r) == bits || isa.Bits(r) == 32 && !t.IsVector()):
+		return r // if it is too narrow, that is found when it is copied
+	case r != target.NoReg:
+		translate.Impossible(a.f, a.call)
 	case c.code == "v":
 		class = m.VGPRClass(bits)
 	case c.code == "a" && m.Has(subtarget.MAIInsts):

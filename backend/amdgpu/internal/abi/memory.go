@@ -33,6 +33,10 @@ func (l *lowering) isConstantMemory(pointer ir.Value) bool {
 		if object.Constant {
 			return true
 		}
+	case *ir.Instr:
+		if object.Op == ir.OpSelect && l.isConstantObject(object.Args[1]) && l.isConstantObject(object.Args[2]) {
+			return true
+		}
 	case *ir.Param:
 		if fn.IsKernel(l.f.IR.CallConv) && object.Attrs.Has("noalias") && object.Attrs.Has("readonly") {
 			return true
@@ -40,6 +44,11 @@ func (l *lowering) isConstantMemory(pointer ir.Value) bool {
 	}
 	return addrspace.IsConstant(pointer.Type().AddrSpace) ||
 		addrspace.IsConstant(ir.Underlying(pointer).Type().AddrSpace)
+}
+
+func (l *lowering) isConstantObject(pointer ir.Value) bool {
+	object, ok := ir.Underlying(pointer).(*ir.Global)
+	return ok && object.Constant
 }
 
 func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.MemOperand {
@@ -72,6 +81,9 @@ func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.Mem
 	}
 	if call.Metadata.Get("invariant.load") != nil {
 		m.Flags |= mir.MemInvariant
+	}
+	if call.Metadata.Get("nontemporal") != nil {
+		m.Flags |= mir.MemNonTemporal
 	}
 	data := call.Ty
 	if reads {

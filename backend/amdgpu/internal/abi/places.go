@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -26,6 +27,8 @@ type places struct {
 
 func (l *lowering) argumentPlaces(cc ir.CallConv, callee ir.Attrs) *places {
 	switch {
+	case fn.IsChain(cc):
+		return &places{sgprEnd: isa.NumSGPRs - 1, vgpr: fn.FirstChainVGPR, vgprEnd: isa.NumVGPRs - 1}
 	case fn.IsShader(cc):
 		return &places{sgprEnd: 44, vgprEnd: 136}
 	case cc == ir.CallAMDGPUGfx:
@@ -158,14 +161,14 @@ func incomingSlot(b *mir.Builder, size, offset int, immutable bool) (int, mir.Re
 }
 
 // send puts the values in their places, and gives the registers as implicit operands. The copies to registers come
-// last, so that nothing comes between them and the call or return. slot gives the address of a stack offset.
-func send(b *mir.Builder, values []*value, slot func(offset int) mir.Reg) (operands []mir.Operand) {
+// last, so that nothing comes between them and the call or return.
+func send(b *mir.Builder, values []*value, slot slotFinder) (operands []mir.Operand) {
 	all := make([][]mir.Reg, len(values))
 	for n, v := range values {
 		all[n] = split(b, v)
 		for i, r := range all[n] {
 			if v.places[i] == 0 {
-				sendOnStack(b, v, r, v.offsets[i], slot(v.offsets[i]))
+				sendOnStack(b, v, r, v.offsets[i], slot)
 			}
 		}
 	}
@@ -197,12 +200,13 @@ func word(b *mir.Builder, v *value, r mir.Reg, scalar bool) mir.Reg {
 	return b.Call(intrinsic.Readfirstlane, []mir.Dst{mir.S32}, mir.Use(r)).Reg(0)
 }
 
-func sendOnStack(b *mir.Builder, v *value, r mir.Reg, offset int, address mir.Reg) {
+func sendOnStack(b *mir.Builder, v *value, r mir.Reg, offset int, slot slotFinder) {
+	byValue, copied := v.attrs.Get("byval")
+	address, place := slot(offset, cmp.Or(int(byValue.Int), stored(b.F, v).Bytes()))
 	m := &mir.MemOperand{
-		Place: mir.Place{Area: mir.AreaStack, Offset: int64(offset), AddrSpace: addrspace.Private},
+		Place: place,
 		Flags: mir.MemStore, Type: stored(b.F, v), BaseAlign: mir.CommonAlign(stackAlign, int64(offset)),
 	}
-	byValue, copied := v.attrs.Get("byval")
 	if !copied {
 		if v.arriving() != v.part {
 			r = b.Op(v.extension(), mir.S32, r)
@@ -210,15 +214,18 @@ func sendOnStack(b *mir.Builder, v *value, r mir.Reg, offset int, address mir.Re
 		b.Store(r, address, m)
 		return
 	}
-	m.Flags, m.Type, m.BaseAlign = mir.MemStore|mir.MemDereferenceable, mir.Scalar(8*int(byValue.Int)),
-		int(v.attrs.Int("align"))
+	align := int(v.attrs.Int("align"))
+	m.Flags, m.Type = mir.MemStore|mir.MemDereferenceable, mir.Scalar(8*int(byValue.Int))
+	if place.Area != mir.AreaFrame {
+		m.BaseAlign = align
+	}
 	source := &mir.MemOperand{
 		Place: mir.Place{Value: v.source, AddrSpace: addrspace.Private},
 		Flags: mir.MemLoad | mir.MemDereferenceable,
 		Type:  m.Type,
 	}
 	_, source.BaseAlign = b.F.Module.Layout.Extent(v.source)
-	source.BaseAlign = max(source.BaseAlign, m.BaseAlign)
+	source.BaseAlign = max(source.BaseAlign, align)
 	b.Instr(op.G_MEMCPY, mir.Use(address), mir.Use(r), mir.Use(b.Constant(mir.S32, int64(byValue.Int))),
 		mir.Imm(0)).Mem = []*mir.MemOperand{m, source}
 }

@@ -39,7 +39,7 @@ func (l *lowering) Return(b *mir.Builder, regs []mir.Reg) {
 	l.info.ReturnsVoid = len(regs) == 0
 	code := isa.SI_RETURN
 	switch {
-	case l.info.Entry && len(regs) == 0:
+	case l.info.OwnsStack() && len(regs) == 0:
 		b.Instr(isa.S_ENDPGM, mir.Imm(0))
 		return
 	case l.info.Entry:

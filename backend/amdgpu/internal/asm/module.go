@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -35,6 +36,7 @@ func NewModule(m *ir.Module, st *subtarget.Subtarget, switches *fn.Switches) (*M
 	if st.OS == subtarget.HSA && (out.version < 4 || out.version > 6) {
 		return nil, &mir.Unsupported{What: "code object version " + itoa(out.version)}
 	}
+	out.linked = map[*ir.Global]bool{}
 	out.out = make([]byte, 0, (len(m.Functions)+1)*2<<10)
 	if st.OS == subtarget.HSA || st.OS == subtarget.PAL {
 		out.put("\t.amdgcn_target \"", out.targetID(), "\"\n")
@@ -48,6 +50,9 @@ func NewModule(m *ir.Module, st *subtarget.Subtarget, switches *fn.Switches) (*M
 		out.comment("End of file scope inline assembly")
 	}
 	for _, g := range m.Globals {
+		if shared := g.Ty.AddrSpace == addrspace.Local; shared && g.Init != nil && !g.Alias && !ir.IsUndef(g.Init) {
+			return nil, mir.Diagnostic("<unknown>:0: error: " + g.Name + ": unsupported initializer for address space")
+		}
 		if !out.canPrint(g) {
 			return nil, &mir.Unsupported{What: "the global variable @" + g.Name}
 		}
@@ -162,7 +167,7 @@ func (m *Module) Add(f *mir.Function) error {
 	p.resourceSymbols(used)
 	p.summary(used)
 	m.out, m.statements = p.out, p.statements
-	if m.st.OS == subtarget.PAL && (p.FI.Entry || f.IR.CallConv == ir.CallAMDGPUGfx) {
+	if m.st.OS == subtarget.PAL && (p.FI.OwnsStack() || f.IR.CallConv == ir.CallAMDGPUGfx) {
 		m.pipeline.add(&p, used.total.and(m.unknownCallee(used)))
 	}
 	if !p.FI.Entry {
@@ -192,6 +197,7 @@ func (m *Module) Finish() []byte {
 	m.put("\t.set amdgpu.max_num_sgpr, ", itoa(m.most.sgprs), "\n\t.text\n")
 	for _, g := range m.ir.Globals {
 		m.variable(g)
+		m.sharedVariable(g)
 	}
 	for _, f := range m.ir.Functions {
 		if f.IsDeclaration() && !strings.HasPrefix(f.Name, "llvm.") {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
@@ -13,6 +14,8 @@ import (
 type printer struct {
 	// statements counts the module's inline assembly so far.
 	statements int
+	// linked has the variables that the code names.
+	linked map[*ir.Global]bool
 	*fn.Func
 	out []byte
 	// number counts the function in its module, for its labels.
@@ -144,6 +147,9 @@ func (p *printer) value(i int) {
 		p.put(o.Symbol())
 	case mir.KindGlobal:
 		p.put(symbolName(symbolOf(o.Global())), relocations[o.TargetFlags])
+		if variable, ok := o.Global().(*ir.Global); ok {
+			p.linked[variable] = true
+		}
 		offset := o.Imm
 		if o.TargetFlags >= isa.FlagGOTPCRel && o.TargetFlags <= isa.FlagRel32Hi {
 			// The linker counts from the literal's own word, and the code from the end of s_getpc.

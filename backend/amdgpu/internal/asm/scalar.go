@@ -39,7 +39,8 @@ func (p *printer) scalar() {
 		p.operands(isa.SDst, isa.Src0, isa.Imm, isa.Src1)
 	case code == isa.S_CALL_B64:
 		p.operands(isa.SDst, isa.Target)
-	case code == isa.S_BARRIER_SIGNAL_M0:
+	case code == isa.S_BARRIER_SIGNAL_M0 || code == isa.S_GET_BARRIER_STATE_M0:
+		p.operands(isa.SDst)
 		p.next("m0")
 	case p.immediateIsHex(v):
 		p.operands(isa.SDst, isa.Src0)

@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"strings"
@@ -35,6 +36,19 @@ func (m *Module) variable(g *ir.Global) {
 		", 0x0\n", name, ":\n")
 	m.data(&m.printer, g.Init)
 	m.put("\t.size\t", name, ", ", itoa(m.ir.Layout.AllocSize(g.ValueType)), "\n\n")
+}
+
+// sharedVariable tells a linker that places local memory how much a variable needs.
+func (m *Module) sharedVariable(g *ir.Global) {
+	const usualAlign = 4
+	if g.Ty.AddrSpace != addrspace.Local || !m.linked[g] {
+		return
+	}
+	for _, line := range binding(&g.Symbol) {
+		m.put(line, "\n")
+	}
+	m.put("\t.amdgpu_lds ", symbolName(&g.Symbol), ", ", itoa(m.ir.Layout.AllocSize(g.ValueType)), ", ",
+		itoa(cmp.Or(g.Align, usualAlign)), "\n")
 }
 
 // data writes a constant with its padding, and reports whether it could.

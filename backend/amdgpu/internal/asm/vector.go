@@ -145,7 +145,7 @@ func (p *printer) packedModifiers() {
 		p.named("fi", p.imm(isa.FetchInactive)&1)
 	case info.Encoding == isa.VOP3 && info.Operation == isa.PermuteLanes:
 		p.bits("op_sel", []bool{p.imm(isa.Src0Mods)&isa.ModOpSel0 != 0, p.imm(isa.Src1Mods)&isa.ModOpSel0 != 0}, false)
-	case info.Data == isa.Float(8) && info.HasOperand(isa.Src2) && info.Operands[info.At(isa.Src2)].Tied:
+	case info.Encoding == isa.VOP3 && info.Operation != isa.Cmp && info.Data.IsFloat() && info.Data.Bits <= 8:
 		// The number of the byte that is written takes two bits.
 		p.bits("op_sel", []bool{false, false, p.imm(isa.Src2Mods)&isa.ModOpSel0 != 0,
 			p.imm(isa.Src0Mods)&isa.ModDstOpSel != 0}, false)

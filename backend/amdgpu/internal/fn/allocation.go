@@ -14,7 +14,7 @@ import (
 // SetAside lists the scalar registers that hold the stack's addresses, and the return address.
 func (f *Func) SetAside() []mir.Reg {
 	regs := []mir.Reg{f.FI.ScratchRSrc, f.FI.StackPointer, f.FI.FrameOffset, f.FI.BasePointer}
-	if !f.FI.Entry {
+	if !f.FI.OwnsStack() {
 		regs = append(regs, isa.SGPR(30, 2))
 	}
 	return regs
@@ -22,8 +22,10 @@ func (f *Func) SetAside() []mir.Reg {
 
 // MustPreserve reports whether the function's caller expects any part of r to be unchanged.
 func (f *Func) MustPreserve(r mir.Reg) bool {
-	if f.FI.Entry {
-		return false
+	if f.FI.OwnsStack() {
+		file, first := isa.Locate(r)
+		return f.IR.CallConv == ir.CallAMDGPUCSChainPreserve && file == isa.FileVGPR &&
+			first+isa.Bits(r)/32 > FirstChainVGPR
 	}
 	name := "csr_amdgpu_gfx90ainsts"
 	if f.IR.CallConv == ir.CallAMDGPUGfx {
@@ -63,6 +65,14 @@ var orders sync.Map // orderKey to []mir.Reg
 
 // Order lists the registers of a class that the function may allocate, best first: those that it must save come last.
 func (f *Func) Order(class *target.RegClass) []mir.Reg {
+	order := f.fullOrder(class)
+	if n := f.FI.Switches.StressAllocation; n > 0 && n < len(order) {
+		return order[:n:n]
+	}
+	return order
+}
+
+func (f *Func) fullOrder(class *target.RegClass) []mir.Reg {
 	sgprs, limit := f.MaxRegisters()
 	at := isa.VGPR
 	if class.Bank == isa.SGPRBank {

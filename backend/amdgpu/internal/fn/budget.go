@@ -137,6 +137,10 @@ func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 	if n, err := strconv.Atoi(f.IR.Attrs.Value("amdgpu-num-vgpr")); err == nil && n > 0 {
 		vgprs = min(vgprs, n)
 	}
+	if f.HasDynamicVGPRs() {
+		const mostBlocks = 8
+		vgprs = min(vgprs, mostBlocks*f.dynamicBlockSize())
+	}
 	// The attribute counts the special registers too, and cannot take away those that the inputs arrive in.
 	if n, err := strconv.Atoi(f.IR.Attrs.Value("amdgpu-num-sgpr")); err == nil && n > f.specialSGPRs() {
 		sgprs = min(sgprs, max(n-f.specialSGPRs(), f.PreloadedSGPRs()))

@@ -189,3 +189,6 @@ func (f *Func) ConstantIn(o *mir.Operand) (int64, bool) {
 	}
 	return 0, false
 }
+
+// NotOnSubtarget is llc's diagnostic for an intrinsic of other processors.
+const NotOnSubtarget = "intrinsic not supported on subtarget"

@@ -94,6 +94,18 @@ func IsChain(cc ir.CallConv) bool {
 	return cc == ir.CallAMDGPUCSChain || cc == ir.CallAMDGPUCSChainPreserve
 }
 
+// FirstChainVGPR is the first vector register that a function of a chain hands to the next.
+const FirstChainVGPR = 8
+
+// IsChainScratch reports whether r is one of the vector registers below those.
+func IsChainScratch(r mir.Reg) bool { return isa.Overlap(r, isa.VGPR(0, FirstChainVGPR)) }
+
+// ChainScratchRSrc is where the functions of a chain keep the stack's descriptor.
+func ChainScratchRSrc() mir.Reg { return isa.SGPR(48, 4) }
+
+// OwnsStack reports whether the function has no caller to return to, so that its frame starts the stack.
+func (in *Info) OwnsStack() bool { return in.Entry || in.Chain }
+
 // IsShader reports whether the convention is that of a graphics pipeline's stage, or chained from one.
 func IsShader(cc ir.CallConv) bool {
 	return cc >= ir.CallAMDGPUVS && cc <= ir.CallAMDGPUES && !IsKernel(cc) || IsChain(cc)
@@ -122,6 +134,10 @@ func NewInfo(source *ir.Function, st *subtarget.Subtarget, switches *Switches) *
 	switch {
 	case in.Chain:
 		in.StackPointer = isa.SGPR(32, 1)
+		if !st.Has(subtarget.FlatScratchEnabled) {
+			in.ScratchRSrc = ChainScratchRSrc()
+			in.Inputs[PrivateSegmentBuffer] = InRegister(in.ScratchRSrc)
+		}
 	case !in.Entry:
 		in.FrameOffset, in.StackPointer = isa.SGPR(33, 1), isa.SGPR(32, 1)
 		if cc != ir.CallAMDGPUGfx {
@@ -171,9 +187,17 @@ func denormals(attribute string) (output, input, dynamic bool) {
 }
 
 // HasDynamicVGPRs reports whether the function allocates its vector registers as it runs.
-func (f *Func) HasDynamicVGPRs() bool {
-	blocks := f.IR.Attrs.Value("amdgpu-dynamic-vgpr-block-size")
-	return f.M.Has(subtarget.DynamicVGPR) || blocks != "" && blocks != "0"
+func (f *Func) HasDynamicVGPRs() bool { return f.dynamicBlockSize() != 0 }
+
+// dynamicBlockSize is how many vector registers the function allocates at a time, or zero.
+func (f *Func) dynamicBlockSize() int {
+	switch stated := f.IR.Attrs.Value("amdgpu-dynamic-vgpr-block-size"); {
+	case stated == "32" || f.M.Has(subtarget.DynamicVGPR) && f.M.Has(subtarget.DynamicVGPRBlockSize32):
+		return 32
+	case stated != "" && stated != "0" || f.M.Has(subtarget.DynamicVGPR):
+		return 16
+	}
+	return 0
 }
 
 // Loaded implements mir.Info. As in llc, an implicit vcc is as wide as a lane mask whatever the text says, and the

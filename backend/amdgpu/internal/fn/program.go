@@ -69,3 +69,10 @@ func (in *Info) Join(p *Program, f *ir.Function) {
 	in.LDSSize = max(p.LDS.Kernels[f].Size, stated("amdgpu-lds-size"))
 	in.GDSSize = stated("amdgpu-gds-size")
 }
+
+// A named barrier is a local variable whose address, which is beyond all local memory, holds its number.
+const (
+	BarrierBase  = 0x802000
+	BarrierShift = 4
+	BarrierMask  = 63
+)

@@ -3,6 +3,7 @@ package fn
 import (
 	"flag"
 	"strconv"
+	"strings"
 )
 
 // Switches are the target's own flags of the llc command.
@@ -37,6 +38,10 @@ type Switches struct {
 	MaxInlineMemory int
 	// CodeObjectVersion holds for a module that names none.
 	CodeObjectVersion int
+	// Off has the names of the passes that a flag takes out of the pipeline.
+	Off map[string]bool
+	// StressAllocation, if not zero, is how many registers of each class may be allocated.
+	StressAllocation int
 }
 
 // Register declares the flags and sets their defaults.
@@ -58,11 +63,16 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.BoolVar(&s.KeepFloatDivision, "amdgpu-codegenprepare-disable-fdiv-expansion", false,
 		"leave floating-point division to the legalizer")
 	fs.StringVar(&s.AtomicStrategy, "amdgpu-atomic-optimizer-strategy", "Iterative",
-		"`None`, or any other to combine atomics in a loop over the lanes")
+		"`None`, or how to combine atomics across lanes: Iterative or DPP")
 	fs.IntVar(&s.MaxInlineMemory, "mem-intrinsic-expand-size", 1024, "`bytes` above which memcpy and its kin are loops")
 	fs.BoolVar(&s.WidenShortOps, "amdgpu-codegenprepare-widen-16-bit-ops", false,
 		"widen uniform 16-bit operations in the IR")
-	fs.BoolVar(&s.UseLatencies, "schedmodel", true, "schedule by the processor's latencies; the schedulers refuse false")
+	fs.BoolVar(&s.UseLatencies, "schedmodel", true,
+		"schedule by the processor's latencies; the schedulers refuse false")
+	fs.Bool("amdgpu-scalarize-global-loads", true, "accepted; only SelectionDAG reads it")
+	fs.Bool("amdgpu-enable-remove-incompatible-functions", true, "accepted; no function is removed")
+	fs.IntVar(&s.StressAllocation, "stress-regalloc", 0, "allocate only the first `n` registers of each class")
+	s.registerPassSwitches(fs)
 	fs.BoolVar(&s.BypassSlowDivision, "amdgpu-bypass-slow-div", true, "divide 64-bit numbers that fit 32 bits as such")
 	fs.BoolVar(&s.ScheduleEarly, "enable-misched", true, "schedule before register allocation")
 	fs.BoolVar(&s.NoUnclusteredRound, "amdgpu-disable-unclustered-high-rp-reschedule", false,
@@ -80,6 +90,34 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	s.registerSGPRHazards(fs)
 	fs.BoolVar(&s.VOPD, "amdgpu-enable-vopd", true, "pair instructions for dual issue")
 	fs.BoolVar(&s.VGPRIndexMode, "amdgpu-vgpr-index-mode", false, "index vectors by mode register instead of movrel")
+}
+
+// passSwitches are the flags that switch a pass on or off. One whose name starts with "disable" does the latter.
+var passSwitches = map[string]string{
+	"amdgpu-sdwa-peephole":             "si-peephole-sdwa",
+	"amdgpu-opt-exec-mask-pre-ra":      "si-optimize-exec-masking-pre-ra",
+	"amdgpu-opt-vgpr-liverange":        "si-opt-vgpr-liverange",
+	"disable-machine-cse":              "machine-cse",
+	"disable-machine-licm":             "early-machinelicm",
+	"disable-machine-sink":             "machine-sink",
+	"disable-peephole":                 "peephole-opt",
+	"disable-copyprop":                 "machine-cp",
+	"disable-lsr":                      "loop-reduce",
+	"disable-cgp":                      "codegenprepare",
+	"disable-promote-alloca-to-vector": "amdgpu-promote-alloca",
+}
+
+func (s *Switches) registerPassSwitches(fs *flag.FlagSet) {
+	for name, pass := range passSwitches {
+		fs.BoolFunc(name, "switches the pass "+pass, func(value string) error {
+			on, err := strconv.ParseBool(value)
+			if s.Off == nil {
+				s.Off = map[string]bool{}
+			}
+			s.Off[pass] = on == strings.HasPrefix(name, "disable")
+			return err
+		})
+	}
 }
 
 // The settings of the pass amdgpu-wait-sgpr-hazards.

@@ -6,6 +6,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/prepare/fatpointer"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/ir/irlower"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -94,6 +95,9 @@ func hasInstruction(f *mir.Function, rmw *ir.Instr, returns bool) bool {
 	st := fn.InfoOf(f).Subtarget
 	t := rmw.Ty
 	space := rmw.Args[0].Type().AddrSpace
+	if space == addrspace.BufferFat && !fatpointer.HasAtomic(rmw.RMW) {
+		return false
+	}
 	switch rmw.RMW {
 	case ir.RMWNand, ir.RMWFSub, ir.RMWFMaximum, ir.RMWFMinimum, ir.RMWUSubCond, ir.RMWUSubSat:
 		return false

@@ -8,6 +8,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/ir/irlower"
@@ -109,6 +110,12 @@ func CombineAtomics(f *fn.Func) {
 		}
 		c := &combiner{update: u, combining: combinings[u.operation], wave: f.Module.IntType(f.M.WaveSize())}
 		c.returns, c.uniform = len(uses.Of(u.Instr)) > 0, !varies.Get(u.Args[u.operand])
+		if f.FI.Switches.AtomicStrategy == "DPP" && !c.uniform {
+			if !f.M.Has(subtarget.DPP) {
+				continue
+			}
+			c.byDPP = f.M.Subtarget
+		}
 		if f.IR.CallConv == ir.CallAMDGPUPS {
 			// Helper lanes must not count.
 			replaced[u.Instr] = c.onlyIf(u.Instr, ir.Before(u.Instr).Call("llvm.amdgcn.ps.live", ir.I1), c.build)
@@ -124,6 +131,8 @@ type combiner struct {
 	combining
 	wave             *ir.Type
 	returns, uniform bool
+	// byDPP is the subtarget, if lanes are to be scanned without a loop.
+	byDPP *subtarget.Subtarget
 }
 
 // onlyIf builds, before an instruction, a branch round what build makes, and gives that value or poison.
@@ -183,6 +192,8 @@ func (c *combiner) build(before *ir.Instr) ir.Value {
 	var total, below ir.Value
 	if c.uniform {
 		total = cmp.Or(c.times(b, func() ir.Value { return b.Intrinsic("ctpop", lanes) }), v)
+	} else if c.byDPP != nil {
+		total, below = c.scanByDPP(b, c.byDPP)
 	} else {
 		total, below = c.scanLanes(before)
 	}
@@ -200,6 +211,8 @@ func (c *combiner) build(before *ir.Instr) ir.Value {
 	old = b.Intrinsic("amdgcn.readfirstlane", old)
 	if c.uniform {
 		below = c.times(b, func() ir.Value { return rank })
+	} else if c.byDPP != nil {
+		below = b.Intrinsic("amdgcn.strict.wwm", below)
 	}
 	if below == nil {
 		below = b.Select(first, b.FromInt(c.Ty, c.identity(c.Ty)), v)

@@ -4,6 +4,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/amdgpu/internal/prepare/fatpointer"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/ir/irlower"
 	"github.com/litrun/litrun/backend/internal/ir/iropt"
@@ -16,12 +17,20 @@ func RemoveUnreachable(f *fn.Func) { iropt.RemoveUnreachable(f.IR) }
 
 // LowerIntrinsics is the pass pre-isel-intrinsic-lowering.
 func LowerIntrinsics(f *fn.Func) {
-	irlower.MemoryLoops(f.IR, irlower.Memory{MostInline: f.FI.Switches.MaxInlineMemory, Overlap: addrspace.Overlap})
+	irlower.MemoryLoops(f.IR, irlower.Memory{
+		MostInline: f.FI.Switches.MaxInlineMemory, Always: fatpointer.Touches, Overlap: addrspace.Overlap,
+	})
 	f.IR.Rewrite(irlower.Intrinsics)
 }
 
 // ExpandWideDivisions is the pass expand-large-div-rem.
 func ExpandWideDivisions(f *fn.Func) { irlower.WideDivisions(f.IR) }
+
+// ExpandWideConversions is the pass expand-fp.
+func ExpandWideConversions(f *fn.Func) { f.IR.Rewrite(irlower.WideConversions) }
+
+// ExpandVariadics is the pass expand-variadics.
+func ExpandVariadics(f *fn.Func) { irlower.Variadics(f.IR) }
 
 // ExpandBFloat is the pass expand-bfloat, which llc lacks.
 func ExpandBFloat(f *fn.Func) { f.IR.Rewrite(irlower.BFloat) }

@@ -45,7 +45,8 @@ func LowerKernelArguments(f *fn.Func) {
 			space = p.Ty.AddrSpace
 		}
 		// A load would lose noalias, and the knowledge that a local pointer is not negative.
-		lossy := p.Attrs.Has("noalias") ||
+		lossy := p.Attrs.Has("noalias") && space != addrspace.BufferFat ||
+			p.Attrs.Has("inreg") && space != addrspace.BufferFat || // llc means to preload these, but not in GlobalISel
 			(space == addrspace.Local || space == addrspace.Region) && !info.Subtarget.Has(subtarget.UsableDSOffset)
 		if used[p.Index] && (p.Attrs.Has("byref") || !lossy) {
 			loaded[p] = loadArgument(b, segment, p, offsets[i])

@@ -3,6 +3,7 @@ package prepare
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
@@ -19,6 +20,7 @@ import (
 // planLDS is the pass amdgpu-lower-module-lds.
 func planLDS(m *ir.Module, graph *ir.CallGraph) fn.LDSPlan {
 	plan := fn.LDSPlan{Shared: map[*ir.Global]int{}, Kernels: map[*ir.Function]fn.KernelLDS{}}
+	numberBarriers(m, plan.Shared)
 	if !slices.ContainsFunc(m.Globals, needsPlace) {
 		return plan
 	}
@@ -165,5 +167,18 @@ func refineAlignments(f *ir.Function, plan fn.LDSPlan) {
 				in.Align = max(in.Align, mir.CommonAlign(alignmentOf(layout, v), int64(address)+offset))
 			}
 		}
+	}
+}
+
+func isNamedBarrier(v *ir.Global) bool {
+	return v.ValueType.Kind == ir.TargetKind && strings.Contains(v.ValueType.Name, `"amdgcn.named.barrier"`)
+}
+
+// numberBarriers counts the named barriers from one, in the order of their names.
+func numberBarriers(m *ir.Module, addresses map[*ir.Global]int) {
+	barriers := slices.DeleteFunc(slices.Clone(m.Globals), func(v *ir.Global) bool { return !isNamedBarrier(v) })
+	slices.SortFunc(barriers, func(a, b *ir.Global) int { return strings.Compare(a.Name, b.Name) })
+	for i, v := range barriers {
+		addresses[v] = fn.BarrierBase | (i+1)<<fn.BarrierShift
 	}
 }

@@ -52,11 +52,19 @@ func TwoAddress(f *mir.Function, t Untier) {
 }
 
 func expandSequence(mi *mir.Instr) {
-	b, written := mir.Before(mi), false
+	// Liveness here is by lanes and needs no undef flags, but MIR that is read and printed again must have them.
+	b, written, flagged := mir.Before(mi), false, !mi.Func().FromIR
 	for i := 1; i < mi.Len(); i += 2 {
+		part := mi.Operand(i + 1).SubRegIndex()
 		if !mi.Operand(i).Is(mir.Undef) {
-			b.Instr(op.COPY, defPart(mi.Reg(0), mi.Operand(i+1).SubRegIndex()), source(mi.Operand(i)))
+			def := defPart(mi.Reg(0), part)
+			if flagged && !written {
+				def.Flags |= mir.Undef
+			}
+			b.Instr(op.COPY, def, source(mi.Operand(i)))
 			written = true
+		} else if flagged {
+			markUndefined(mi.Func(), mi.Reg(0), part)
 		}
 	}
 	if !written {
@@ -222,4 +230,14 @@ func laneCount(f *mir.Function, o *mir.Operand) int {
 		return (o.Sub.Bits() + 31) / 32
 	}
 	return live.NumLanes(f, o.Reg())
+}
+
+// markUndefined flags the uses that read nothing but a part of a register that is never written.
+func markUndefined(f *mir.Function, r mir.Reg, part target.SubReg) {
+	for o := range f.Mentions(r) {
+		if o.IsUse() && o.Sub != 0 && o.Sub.Offset() >= part.Offset() &&
+			o.Sub.Offset()+o.Sub.Bits() <= part.Offset()+part.Bits() {
+			o.Flags |= mir.Undef
+		}
+	}
 }

@@ -43,6 +43,7 @@ var simple = map[string]op.Code{
 	"readcyclecounter": op.G_READCYCLECOUNTER, "readsteadycounter": op.G_READSTEADYCOUNTER,
 	"get.fpenv": op.G_GET_FPENV, "set.fpenv": op.G_SET_FPENV, "get.fpmode": op.G_GET_FPMODE,
 	"set.fpmode": op.G_SET_FPMODE, "prefetch": op.G_PREFETCH, "fptrunc.round": op.G_INTRINSIC_FPTRUNC_ROUND,
+	"read_register": op.G_READ_REGISTER, "write_register": op.G_WRITE_REGISTER,
 
 	"memcpy": op.G_MEMCPY, "memcpy.inline": op.G_MEMCPY_INLINE, "memmove": op.G_MEMMOVE, "memset": op.G_MEMSET,
 	"fmuladd": op.G_FMAD, "expect": op.COPY, "launder.invariant.group": op.COPY, "strip.invariant.group": op.COPY,
@@ -70,10 +71,11 @@ func (tr *translator) call(in *ir.Instr) {
 		mir.Refusef("an operand bundle")
 	}
 	if _, isAsm := in.Callee().(*ir.InlineAsm); isAsm {
-		tr.target.InlineAsm(tr.b, in, func(i int) mir.Reg { return tr.reg(in.Args[i]) }, tr.regs(in))
+		tr.target.InlineAsm(tr.b, in, func(i int) mir.Reg { return tr.reg(in.Args[i]) },
+			func() []mir.Reg { return tr.regs(in) })
 		return
 	}
-	if callee == nil || !strings.HasPrefix(callee.Name, "llvm.") {
+	if callee == nil || !strings.HasPrefix(callee.Name, "llvm.") || in.Call.Sig.VarArg && tr.isCall(callee) {
 		results, args := tr.regs(in), make([][]mir.Reg, len(in.CallArgs()))
 		for i, arg := range in.CallArgs() {
 			args[i] = tr.regs(arg)
@@ -103,12 +105,19 @@ func (tr *translator) call(in *ir.Instr) {
 	}
 }
 
+func (tr *translator) isCall(intrinsic *ir.Function) bool {
+	id, known := tr.f.Target.Intrinsic(intrinsic.Name)
+	return known && tr.target.IsCall(id)
+}
+
 func (tr *translator) simple(in *ir.Instr, code op.Code) {
 	desc, flags := tr.f.Target.Desc(code), flagsOf(in)
 	var args []mir.Operand
 	for i, want := range desc.Operands[desc.Defs:] {
 		if want.Typed || code == op.COPY {
 			args = append(args, mir.Use(tr.reg(in.Args[i])))
+		} else if code == op.G_READ_REGISTER || code == op.G_WRITE_REGISTER {
+			args = append(args, mir.Meta(asNode(in.Args[i].(*ir.MetadataValue).Metadata)))
 		} else if mode, named := in.Args[i].(*ir.MetadataValue); named {
 			args = append(args, mir.Imm(roundingMode(mode)))
 		} else {
@@ -206,7 +215,7 @@ func asNode(md ir.Metadata) *ir.MDNode {
 func InTailPosition(fn *ir.Function, call *ir.Instr) bool {
 	instrs := call.Block.Instrs
 	last := instrs[len(instrs)-1]
-	if !call.Flags.Has(ir.Tail) || last.Op != ir.OpRet || instrs[len(instrs)-2] != call ||
+	if call.Flags&(ir.Tail|ir.MustTail) == 0 || last.Op != ir.OpRet || instrs[len(instrs)-2] != call ||
 		fn.Attrs.Value("disable-tail-calls") == "true" {
 		return false
 	}

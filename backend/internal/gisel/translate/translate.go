@@ -5,6 +5,7 @@
 package translate
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/gisel/cse"
@@ -22,8 +23,11 @@ type Target interface {
 	Return(b *mir.Builder, value []mir.Reg)
 	// Call reports whether it made a tail call, which stands for the return too.
 	Call(b *mir.Builder, call *ir.Instr, callee func() mir.Reg, args [][]mir.Reg, results []mir.Reg) bool
-	// InlineAsm translates a call of inline assembly; arg gives the register of an argument.
-	InlineAsm(b *mir.Builder, call *ir.Instr, arg func(i int) mir.Reg, results []mir.Reg)
+	// IsCall reports whether an intrinsic is one for Call to translate.
+	IsCall(target.Intrinsic) bool
+	// InlineAsm translates a call of inline assembly; arg gives the register of an argument, and results makes
+	// those of the call.
+	InlineAsm(b *mir.Builder, call *ir.Instr, arg func(i int) mir.Reg, results func() []mir.Reg)
 	// IntrinsicMemory describes what an intrinsic accesses, or gives nil.
 	IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.MemOperand
 	// MemFlags gives the flags of an access that only the target can tell.
@@ -67,6 +71,9 @@ func Run(f *mir.Function, t Target) {
 		params[i] = tr.regs(p)
 	}
 	t.Arguments(tr.entry, params)
+	// A translation that fails leaves the prologue in place.
+	first := f.Blocks[1]
+	prologue.AddSucc(first, mir.Certain)
 
 	graph := f.IR.Graph()
 	odds, order := newOdds(f, graph), graph.ReversePostOrder()
@@ -86,13 +93,21 @@ func Run(f *mir.Function, t Target) {
 		}
 	}
 
-	first := f.Blocks[1]
+	prologue.RemoveSucc(first)
 	for mi := range prologue.Backward() {
 		mi.MoveTo(first, first.First())
 	}
 	first.LiveIns = prologue.LiveIns
 	f.RemoveBlock(prologue)
 	t.Finish()
+}
+
+// Impossible ends the translation at an instruction that llc cannot translate either.
+func Impossible(f *mir.Function, in *ir.Instr) {
+	mir.StopOn(&mir.Failure{
+		Remark: "gisel-irtranslator", Certain: true,
+		Message: fmt.Sprintf("unable to translate instruction: %s: '  %s'", in.Op, ir.NewPrinter(f.Module).Instr(in)),
+	})
 }
 
 // annotate gives the instructions behind last the relaxations of the memory model that their source has.

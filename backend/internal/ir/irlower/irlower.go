@@ -20,6 +20,8 @@ func Intrinsics(b *ir.Builder, in *ir.Instr) ir.Value {
 		return compare(b, in, ir.ICmpSLT, ir.ICmpSGT)
 	case in.IntrinsicIs("ucmp"):
 		return compare(b, in, ir.ICmpULT, ir.ICmpUGT)
+	case in.IntrinsicIs("allow.runtime.check"), in.IntrinsicIs("allow.ubsan.check"):
+		return b.Bool(true)
 	case in.IntrinsicIs("is.constant"):
 		c, _ := in.Args[0].(*ir.Const)
 		return b.Bool(c != nil && c.Kind != ir.ConstExpr)

@@ -18,6 +18,8 @@ const (
 type Memory struct {
 	// MostInline is the greatest constant length that is left to later passes.
 	MostInline int
+	// Always reports whether a call must be expanded whatever its length.
+	Always func(*ir.Instr) bool
 	// Overlap reports whether two address spaces may share a byte.
 	Overlap func(a, b int) bool
 }
@@ -40,8 +42,8 @@ func MemoryLoops(f *ir.Function, target Memory) {
 		}
 		m := block{Instr: in, length: in.Args[2], bytes: -1}
 		if known, _ := m.length.(*ir.Const); known != nil && known.Kind == ir.ConstInt {
-			if known.Bits <= uint64(target.MostInline) || in.IntrinsicIs("memcpy.inline") ||
-				in.IntrinsicIs("memset.inline") {
+			inline := in.IntrinsicIs("memcpy.inline") || in.IntrinsicIs("memset.inline")
+			if (inline || known.Bits <= uint64(target.MostInline)) && !target.Always(in) {
 				continue
 			}
 			m.bytes = known.Int64()

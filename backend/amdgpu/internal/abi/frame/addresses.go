@@ -37,7 +37,7 @@ func replaceIndices(f *fn.Func) {
 				continue
 			}
 			r, index := resolver{Func: f, mi: mi, busy: &busy, base: pointer}, int(mi.Imm(i))
-			if f.FI.Entry && !needsFramePointer(f) {
+			if f.FI.Chain || f.FI.Entry && !needsFramePointer(f) {
 				r.base = target.NoReg
 			} else if index < 0 && isRealigned(f) {
 				r.base = f.FI.BasePointer
@@ -179,7 +179,7 @@ func (r resolver) indexedAddress(o *mir.Operand, offset int64) {
 		r.scalarAddress(result, offset+index.Imm)
 		r.mi.Erase()
 		return
-	case r.FI.Entry: // whose frame starts at zero
+	case r.FI.OwnsStack(): // whose frame starts at zero
 	case r.laneShift() != 0:
 		mir.Refuse(r.mi)
 	default:

@@ -62,6 +62,7 @@ func LanesForSaves(f *fn.Func, used live.Set) int {
 
 func pointersOf(f *fn.Func) []mir.Reg {
 	switch {
+	case f.FI.Chain:
 	case f.FI.BasePointer != target.NoReg:
 		return []mir.Reg{f.FI.FrameOffset, f.FI.BasePointer}
 	case hasFramePointer(f):

@@ -64,7 +64,7 @@ func IsDynamic(f *fn.Func) bool {
 	return slices.ContainsFunc(f.Frame.Objects, func(o *mir.StackObject) bool { return o.Kind == mir.StackVariable })
 }
 
-func isRealigned(f *fn.Func) bool { return !f.FI.Entry && f.Frame.MaxAlignment > stackAlign }
+func isRealigned(f *fn.Func) bool { return !f.FI.OwnsStack() && f.Frame.MaxAlignment > stackAlign }
 
 // needsFramePointer reports whether even an entry function, whose frame starts at zero, has a frame pointer.
 func needsFramePointer(f *fn.Func) bool {
@@ -118,6 +118,8 @@ func Lower(f *fn.Func) {
 		layOut(f, nil)
 		replaceIndices(f)
 		prologue(f)
+	} else if f.FI.Chain {
+		lowerChain(f, returns)
 	} else {
 		s := planSaves(f)
 		layOut(f, s.vectors)

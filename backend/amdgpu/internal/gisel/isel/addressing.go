@@ -58,9 +58,14 @@ func (s *selector) addressing(mi *mir.Instr) (family isa.Encoding, mode isa.Addr
 		}
 		mode, fields = s.stackBufferAddress(pointer)
 		return isa.MUBUF, mode, fields
-	case space != addrspace.Flat && space != addrspace.Global && space != addrspace.Constant:
+	case space != addrspace.Flat && space != addrspace.Global && !addrspace.IsConstant(space):
 		return isa.Pseudo, 0, nil
 	case space != addrspace.Flat && s.m.Has(subtarget.FlatGlobalInsts):
+		if s.prefersBuffers(mi) {
+			if mode, fields = s.globalBufferAddress(pointer); fields != nil {
+				return isa.MUBUF, mode, fields
+			}
+		}
 		if fields = s.scalarBased(pointer); fields != nil {
 			return isa.Global, isa.AtSAddr, fields
 		}
@@ -261,7 +266,9 @@ func (s *selector) globalBufferAddress(pointer mir.Reg) (mode isa.Addressing, fi
 func (s *selector) descriptorAt(base mir.Reg, records int64) mir.Reg {
 	const rawWords, translated, uncached = 0xf000, 1 << 24, 2 << 27
 	format := int64(rawWords)
-	if s.m.OS == subtarget.HSA {
+	if s.m.Gen >= subtarget.GFX10 {
+		format = 0x31016000 // floats, and no check of bounds but against the size; as observed with llc 21.1.8
+	} else if s.m.OS == subtarget.HSA && s.m.Gen < subtarget.GFX9 {
 		format |= translated | int64(bitIf(s.m.Gen == subtarget.GFX8, uncached))
 	}
 	upper := s.sequence(mir.InClass(isa.SReg64), 32, s.scalarConstant(records), s.scalarConstant(format))
@@ -341,4 +348,9 @@ func (s *selector) scalarAddress(pointer mir.Reg) (isa.Addressing, []field) {
 		return withRegister, []field{base, reg(isa.SOffset, s.scalarConstant(bytes))}
 	}
 	return isa.AtImm, []field{reg(isa.SBase, pointer)}
+}
+
+// prefersBuffers reports whether -flat-for-global asks for a buffer instruction where there is a global one too.
+func (s *selector) prefersBuffers(mi *mir.Instr) bool {
+	return !s.m.Has(subtarget.FlatForGlobal) && s.m.Gen < subtarget.GFX12 && (mi.Op == op.G_STORE || mi.Op.IsLoad())
 }

@@ -96,7 +96,7 @@ func (s *selector) bufferForm(mi *mir.Instr) (isa.Form, bool) {
 		if s.f.HasUses(mi.Reg(0)) {
 			form.Variant = isa.Returning
 		}
-		return form, !form.Data.IsFloat() || s.m.HasFloatAtomic(form, false)
+		return form, !form.Data.IsFloat() || s.needs(s.m.HasFloatAtomic(form, false))
 	}
 	form := bufferTransfers[mi.Op]
 	form.Encoding = cmp.Or(form.Encoding, isa.MUBUF)

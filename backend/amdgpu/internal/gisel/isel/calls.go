@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -42,7 +43,7 @@ func mixedSignDot(code op.Code) rule {
 		s.fit(s.build(code, mi.Reg(0), imm(isa.Src0Mods, sign(2)), reg(isa.Src0, mi.Reg(3)), imm(isa.Src1Mods, sign(4)),
 			reg(isa.Src1, mi.Reg(5)), imm(isa.Src2Mods, isa.ModOpSel1), reg(isa.Src2, mi.Reg(6)),
 			imm(isa.Clamp, mi.Imm(7))))
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 
@@ -67,7 +68,7 @@ func (s *selector) writeLane(mi *mir.Instr) bool {
 func permuteLanes(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
 		s.replace(mi, code, 0, nil, reg(isa.VAddr, mi.Reg(2)), reg(isa.VData, mi.Reg(3)))
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 
@@ -115,7 +116,7 @@ func (s *selector) export(mi *mir.Instr) bool {
 	values := mi.Regs(3, n-2)
 	if compressed {
 		if !s.m.Has(subtarget.CompressedExport) {
-			mir.Refuse(mi)
+			s.f.Diagnose(fn.NotOnSubtarget)
 		}
 		values = append(values, 0, 0)
 		values[3] = s.b.Value(op.IMPLICIT_DEF, mir.InClass(isa.VGPR32))
@@ -209,7 +210,7 @@ func interpolate(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
 		const noWait = 7
 		s.replace(mi, code, anyType|noAbs, mir.Uses(mi.Regs(2, 5)...), imm(isa.WaitExp, noWait))
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 

@@ -144,3 +144,15 @@ func (s *selector) classify(mi *mir.Instr) bool {
 	s.replace(mi, code, exactBits, []mir.Operand{use(value), classes})
 	return true
 }
+
+// fromBothHalves gives an instruction the two elements of a pair as its sources.
+func (s *selector) fromBothHalves(m *match, code op.Code) {
+	s.settle(m.reg(0))
+	low, high := s.part(isa.VGPR32, m.reg(0), isa.Sub0), s.part(isa.VGPR32, m.reg(0), isa.Sub1)
+	s.replace(m.root, code, noModifiers, mir.Uses(low, high))
+}
+
+// timesPackedOne multiplies both floats of a pair by the low half of a constant.
+func (s *selector) timesPackedOne(m *match, code op.Code) {
+	s.replace(m.root, code, 0, []mir.Operand{mir.Imm(mir.Single.Encode(1)), m.slots[0]})
+}

@@ -35,7 +35,7 @@ func (s *selector) accumulate(mi *mir.Instr) bool {
 	if code == op.Invalid || !s.f.HasOneUse(mi.Reg(4)) {
 		code = s.m.MatrixProduct(mi.Intrinsic(), variant)
 	}
-	if code == op.Invalid {
+	if !s.has(code) {
 		return false
 	}
 	roles := []target.Role{isa.Src0, isa.Src1, isa.Src2, isa.CBSZ, isa.ABID, isa.BLGP}
@@ -71,7 +71,7 @@ func (s *selector) waveMatrix(mi *mir.Instr) bool {
 		variant |= isa.ForWave64
 	}
 	code := s.m.MatrixProduct(mi.Intrinsic(), variant)
-	if code == op.Invalid {
+	if !s.has(code) {
 		return false
 	}
 	info := s.m.Info(code)

@@ -118,7 +118,8 @@ func (s *selector) access(mi *mir.Instr) bool {
 		}
 	} else {
 		form, ok = transfer(mi)
-		ok = ok && (t.IsScalar() || !mi.Mem[0].IsAtomic())
+		// llc leaves the others to SelectionDAG, and its tests of this pass record that.
+		ok = ok && (t.IsScalar() || !mi.Mem[0].IsAtomic() || s.f.FromIR)
 		if t == s16 && s.m.RealTrue16() {
 			form.Variant = isa.InHalves
 		} else if whole, high := s.storedHighHalf(mi); high {
@@ -167,6 +168,9 @@ func (s *selector) accessVector(mi *mir.Instr, form isa.Form) bool {
 	if form.Encoding == isa.Pseudo {
 		return false
 	}
+	if form.Encoding == isa.MUBUF && form.Varies(isa.InHalves) {
+		return s.halfThroughBuffer(mi, form, address)
+	}
 	dst, fields := data(mi, form)
 	if form.Varies(isa.Returning) {
 		fields = append(fields, imm(isa.CPol, isa.CPolGLC))
@@ -176,6 +180,21 @@ func (s *selector) accessVector(mi *mir.Instr, form isa.Form) bool {
 		return false
 	}
 	s.emitAccess(mi, code, dst, append(fields, address...))
+	return true
+}
+
+// halfThroughBuffer moves 16 bits by way of a whole register, as no buffer instruction takes half of one.
+func (s *selector) halfThroughBuffer(mi *mir.Instr, form isa.Form, address []field) bool {
+	form.Variant = 0
+	whole := s.f.NewRegIn(isa.VGPR32)
+	s.settle(mi.Reg(0))
+	if form.Operation == isa.Store {
+		s.sequence(mir.Into(whole), 16, mi.Reg(0), s.b.Value(op.IMPLICIT_DEF, mir.InClass(s.f.Class(mi.Reg(0)))))
+		s.emitAccess(mi, opcodeOf(mi, form), 0, append(address, reg(isa.VData, whole)))
+	} else {
+		s.emitAccess(mi, opcodeOf(mi, form), whole, address)
+		s.b.Value(op.COPY, result(mi), mir.UsePart(whole, isa.Lo16))
+	}
 	return true
 }
 

@@ -173,19 +173,21 @@ func (s *selector) homeOf(code op.Code, t mir.Type) *target.Bank {
 
 func (r *row) try(s *selector, mi *mir.Instr) bool {
 	if r.typ != 0 && mi.Type(0) != r.typ {
+		s.misfits++
 		return false
 	}
-	code := op.Invalid
+	code, present := op.Invalid, false
 	for _, candidate := range r.codes {
 		if candidate = s.form(candidate); candidate == op.Invalid {
 			continue
 		}
+		present = true
 		if home := s.homeOf(candidate, mi.Type(0)); home == nil || home == s.bankOf(mi.Reg(0)) {
 			code = candidate
 			break
 		}
 	}
-	if code == op.Invalid {
+	if !s.needs(present) || code == op.Invalid {
 		return false
 	}
 	m := &s.match

@@ -35,6 +35,8 @@ var allRules = sync.OnceValue(func() *tables {
 	t.stateCalls()
 	t.waveCalls()
 	t.smallCalls()
+	t.scaledCalls()
+	t.barrierCalls()
 	t.sharedCalls()
 	t.prefetches()
 	return t

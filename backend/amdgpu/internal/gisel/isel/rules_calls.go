@@ -138,7 +138,7 @@ func (t *tables) mathCalls() {
 func direct(codes []op.Code, roles ...target.Role) rule {
 	return func(s *selector, mi *mir.Instr) bool {
 		code, first := s.first(codes...), mi.NumDefs()+1
-		if code == op.Invalid {
+		if !s.has(code) {
 			return false
 		}
 		var fields []field

@@ -92,6 +92,7 @@ func (t *tables) floats() {
 	t.on(s32, binary(isa.G_AMDGPU_FMIN_LEGACY), isa.V_MIN_LEGACY_F32_e64)
 	t.on(s32, binary(isa.G_AMDGPU_FMAX_LEGACY), isa.V_MAX_LEGACY_F32_e64)
 	t.float(of(isa.G_AMDGPU_FMED3), three, byType{f16: of(isa.V_MED3_F16_e64), f32: of(isa.V_MED3_F32_e64)})
+	t.on(v2s32, is(op.G_FCANONICALIZE, a), isa.V_PK_MUL_F32).by((*selector).timesPackedOne)
 	t.code((*selector).canonicalize, op.G_FCANONICALIZE)
 
 	t.float(of(op.G_FCEIL), one,
@@ -183,6 +184,7 @@ func (t *tables) conversions() {
 	t.on(s32, is(op.G_FPEXT, a.of(s16)), isa.S_CVT_F32_F16, isa.V_CVT_F32_F16_e64)
 	t.on(s64, is(op.G_FPEXT, a.of(s32)), isa.V_CVT_F64_F32_e64)
 	t.on(s16, is(op.G_FPTRUNC, a.of(s32)), isa.S_CVT_F16_F32, isa.V_CVT_F16_F32_e64)
+	t.on(v2s16, is(op.G_FPTRUNC, a.of(v2s32)), isa.V_CVT_PK_F16_F32_e64).by((*selector).fromBothHalves)
 	t.on(s32, is(op.G_FPTRUNC, a.of(s64)), isa.V_CVT_F32_F64_e64)
 	t.on(s16, is(op.G_INTRINSIC_FPTRUNC_ROUND, a.of(s32)), isa.FPTRUNC_ROUND_F16_F32_PSEUDO).
 		when(lacks(subtarget.UseRealTrue16)).by(roundingAsAsked)

@@ -47,5 +47,5 @@ func (s *selector) prefetch(code op.Code, base mir.Reg, offset int64, lines mir.
 	}
 	s.fit(s.build(code, target.NoReg,
 		reg(isa.SBase, base), imm(isa.Offset, offset), reg(isa.Src0, lines), imm(isa.Imm, count)))
-	return s.m.Available(code)
+	return s.has(code)
 }

@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	in "github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -29,7 +31,11 @@ func (t *tables) sharedCalls() {
 	t.codeForCall((*selector).askMessage, in.SSendmsgRtn)
 	t.codeForCall((*selector).awaitExport, in.SWaitEventExportReady)
 	t.codeForCall((*selector).exportRow, in.ExpRow)
-	t.code((*selector).intersectRay, isa.G_AMDGPU_BVH_INTERSECT_RAY)
+	t.code((*selector).intersectRay, isa.G_AMDGPU_BVH_INTERSECT_RAY, isa.G_AMDGPU_BVH8_INTERSECT_RAY,
+		isa.G_AMDGPU_BVH_DUAL_INTERSECT_RAY)
+	t.codeForCall(rayStack(isa.DS_BVH_STACK_RTN_B32), in.DSBVHStackRtn, in.DSBVHStackPush4Pop1Rtn)
+	t.codeForCall(rayStack(isa.DS_BVH_STACK_PUSH8_POP1_RTN_B32), in.DSBVHStackPush8Pop1Rtn)
+	t.codeForCall(rayStack(isa.DS_BVH_STACK_PUSH8_POP2_RTN_B64), in.DSBVHStackPush8Pop2Rtn)
 }
 
 // asAccess gives an intrinsic the operands of a generic access, and a memory operand that only loads if it does.
@@ -75,7 +81,7 @@ func readTransposed(code op.Code) rule {
 		asAccess(mi, false)
 		base, offset := s.ldsAddress(mi.Reg(1), 1, 1<<16)
 		s.replace(mi, code, 0, nil, reg(isa.VAddr, base), imm(isa.Offset, offset))
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 
@@ -98,7 +104,7 @@ func (s *selector) orderedCount(mi *mir.Instr) bool {
 	}
 	s.setM0(mi.Reg(2))
 	s.replace(mi, isa.DS_ORDERED_COUNT, 0, nil, reg(isa.VAddr, mi.Reg(3)), imm(isa.Offset, offset))
-	return valid && (mi.Imm(9) == 0 || mi.Imm(8) != 0) && s.m.Available(isa.DS_ORDERED_COUNT)
+	return valid && (mi.Imm(9) == 0 || mi.Imm(8) != 0) && s.has(isa.DS_ORDERED_COUNT)
 }
 
 // streamOut selects a change to a geometry shader's counter, which always gives 64 bits.
@@ -108,7 +114,7 @@ func streamOut(code op.Code) rule {
 			Place: mir.Place{AddrSpace: addrspace.Region}, Flags: mir.MemLoad | mir.MemStore, Type: s32, BaseAlign: 1,
 		}}
 		s.emitAccess(mi, code, mi.Reg(0), []field{reg(isa.VData, mi.Reg(2)), imm(isa.Offset, mi.Imm(3))})
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 
@@ -117,10 +123,21 @@ func (s *selector) intersectRay(mi *mir.Instr) bool {
 	if !s.f.FromIR {
 		mir.Refuse(mi) // the number would be llc's
 	}
-	code := op.Code(mi.Imm(1))
-	mi.RemoveOperand(1)
-	s.fit(become(mi, code))
+	at := mi.NumDefs()
+	operands := slices.Delete(slices.Clone(mi.Operands()), at, at+1)
+	s.fit(inherit(s.b.Instr(op.Code(mi.Imm(at)), operands...), mi))
 	return true
+}
+
+// rayStack selects a step of a traversal, which pushes nodes on a stack in the LDS, pops one, and moves its pointer.
+func rayStack(code op.Code) rule {
+	return func(s *selector, mi *mir.Instr) bool {
+		step := s.fit(s.b.Instr(code, slices.Delete(slices.Clone(mi.Operands()), 2, 3)...))
+		step.Mem = []*mir.MemOperand{{
+			Place: mir.Place{Area: mir.AreaCustom}, Flags: mir.MemLoad | mir.MemStore, Type: s32, BaseAlign: 4,
+		}}
+		return s.has(code)
+	}
 }
 
 func (s *selector) askMessage(mi *mir.Instr) bool {
@@ -134,7 +151,7 @@ func (s *selector) askMessage(mi *mir.Instr) bool {
 func (s *selector) awaitExport(*mir.Instr) bool {
 	const exportReady = 2
 	s.b.Instr(isa.S_WAIT_EVENT, mir.Imm(exportReady))
-	return s.m.Available(isa.S_WAIT_EVENT)
+	return s.has(isa.S_WAIT_EVENT)
 }
 
 func (s *selector) exportRow(mi *mir.Instr) bool {
@@ -145,5 +162,5 @@ func (s *selector) exportRow(mi *mir.Instr) bool {
 	s.setM0(mi.Reg(8))
 	s.replace(mi, code, 0, mir.Uses(mi.Regs(3, 6)...), reg(isa.Src3, mi.Reg(6)),
 		imm(isa.Target, mi.Imm(1)), imm(isa.ExpEnable, mi.Imm(2)))
-	return s.m.Available(code)
+	return s.has(code)
 }

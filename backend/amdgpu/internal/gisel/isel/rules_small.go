@@ -58,7 +58,7 @@ func bitOperation(s *selector, mi *mir.Instr) bool {
 		code = isa.V_BITOP3_B16_e64
 	}
 	s.replace(mi, code, noModifiers, mir.Uses(mi.Regs(2, 5)...), imm(isa.Imm, mi.Imm(5)))
-	return s.m.Available(code)
+	return s.has(code)
 }
 
 // packBytes converts two floats to bytes in one half of a word. The bit that picks the half is among the first
@@ -67,7 +67,7 @@ func packBytes(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
 		s.replace(mi, code, noModifiers, mir.Uses(mi.Reg(2), mi.Reg(3)), reg(isa.Old, mi.Reg(4)),
 			imm(isa.Src0Mods, bitIf(mi.Imm(5) != 0, isa.ModOpSel1)))
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 
@@ -81,7 +81,7 @@ func roundToByte(old, modern op.Code) rule {
 		}
 		s.replace(mi, old, noModifiers, sources, reg(isa.Src2, mi.Reg(4)),
 			imm(isa.Src0Mods, bitIf(at&2 != 0, isa.ModDstOpSel)), imm(isa.Src2Mods, bitIf(at&1 != 0, isa.ModOpSel0)))
-		return s.m.Available(old)
+		return s.has(old)
 	}
 }
 
@@ -102,7 +102,7 @@ func (forms unpacking) unpack(s *selector, mi *mir.Instr) bool {
 	default:
 		s.replace(mi, forms.sdwa, 0, nil, source, imm(isa.Src0Sel, at))
 	}
-	return s.m.Available(forms.lowest)
+	return s.has(forms.lowest)
 }
 
 func (s *selector) interpolateHalfFirst(mi *mir.Instr) bool {
@@ -116,14 +116,14 @@ func (s *selector) interpolateHalfFirst(mi *mir.Instr) bool {
 		fields = append(fields, reg(isa.Src2, origin.Reg(0)))
 	}
 	s.replace(mi, code, anyType, mir.Uses(mi.Reg(2)), fields...)
-	return s.m.Available(code)
+	return s.has(code)
 }
 
 func (s *selector) interpolateHalfSecond(mi *mir.Instr) bool {
 	s.setM0(mi.Reg(7))
 	s.replace(mi, isa.V_INTERP_P2_F16, anyType, mir.Uses(mi.Reg(3)), reg(isa.Src2, mi.Reg(2)),
 		imm(isa.AttrChan, mi.Imm(4)), imm(isa.Attr, mi.Imm(5)), imm(isa.High, mi.Imm(6)))
-	return s.m.Available(isa.V_INTERP_P2_F16)
+	return s.has(isa.V_INTERP_P2_F16)
 }
 
 // interpolateHalves selects an interpolation from registers whose last argument picks the high half of the first

@@ -15,7 +15,7 @@ import (
 func (t *tables) waveCalls() {
 	t.codeForCall(swapRows(isa.V_PERMLANE16_SWAP_B32_e32, isa.V_PERMLANE16_SWAP_B32_e64), in.Permlane16Swap)
 	t.codeForCall(swapRows(isa.V_PERMLANE32_SWAP_B32_e32, isa.V_PERMLANE32_SWAP_B32_e64), in.Permlane32Swap)
-	t.codeForCall((*selector).setInactive, in.SetInactive)
+	t.codeForCall((*selector).setInactive, in.SetInactive, in.SetInactiveChainArg)
 	t.codeForCall(direct(of(isa.SI_INIT_EXEC), isa.Imm), in.InitExec)
 	t.codeForCall(direct(of(isa.SI_INIT_EXEC_FROM_INPUT), isa.Src0, isa.Imm), in.InitExecFromInput)
 	t.codeForCall(onMask(isa.S_INVERSE_BALLOT_U32, isa.S_INVERSE_BALLOT_U64), in.InverseBallot)
@@ -41,6 +41,8 @@ func (t *tables) waveCalls() {
 	t.codeForCall((*selector).globalToLDS, in.GlobalLoadLDS, in.LoadToLDS)
 	t.codeForCall((*selector).exitingWave, in.PopsExitingWaveID)
 	t.code((*selector).cycleCounter, op.G_READCYCLECOUNTER)
+	t.code((*selector).steadyCounter, op.G_READSTEADYCOUNTER)
+	t.codeForCall((*selector).initWholeWave, in.InitWholeWave)
 }
 
 // permuteRows selects a permutation whose last two arguments, fetch-inactive and bound-control, go in op_sel bits.
@@ -52,7 +54,7 @@ func permuteRows(code op.Code) rule {
 			field{isa.Src2, *mi.Operand(5)},
 			imm(isa.Src0Mods, bitIf(mi.Imm(n-2) != 0, isa.ModOpSel0)),
 			imm(isa.Src1Mods, bitIf(mi.Imm(n-1) != 0, isa.ModOpSel0)))
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 
@@ -64,7 +66,7 @@ func swapRows(short, code op.Code) rule {
 		} else {
 			s.fit(s.b.Instr(code, append(operands, mir.Imm(mi.Imm(5)&1), mir.Imm(mi.Imm(6)&1))...))
 		}
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 
@@ -78,14 +80,17 @@ func (s *selector) setInactive(mi *mir.Instr) bool {
 // onMask selects a scalar instruction by the width of its source, which may be a lane mask.
 func onMask(narrow, wide op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
-		code, bits := narrow, mi.Type(2).Bits()
+		source, code, bits := mi.Reg(2), narrow, mi.Type(2).Bits()
 		if bits == 1 {
 			bits = s.m.WaveSize()
+		} else if mi.Type(0) == mir.S1 && bits > s.m.WaveSize() {
+			s.settle(source)
+			source, bits = s.part(isa.SReg32, source, isa.Sub0), s.m.WaveSize()
 		}
 		if bits == 64 {
 			code = wide
 		}
-		s.replace(mi, code, 0, mir.Uses(mi.Reg(2)))
+		s.replace(mi, code, 0, mir.Uses(source))
 		return mi.Type(0) != mir.S1 || bits == s.m.WaveSize()
 	}
 }
@@ -117,7 +122,7 @@ func waveSync(code op.Code) rule {
 			resource.Flags = mir.MemLoad
 		}
 		sync.Mem = []*mir.MemOperand{&resource}
-		return s.m.Available(code)
+		return s.has(code)
 	}
 }
 
@@ -194,4 +199,20 @@ func (s *selector) cycleCounter(mi *mir.Instr) bool {
 		return false
 	}
 	return s.constrain(isa.SReg64, mi.Reg(0))
+}
+
+// steadyCounter reads the clock whose rate is fixed.
+func (s *selector) steadyCounter(mi *mir.Instr) bool {
+	const getRealTime = 131
+	code := s.first(isa.S_MEMREALTIME, isa.S_SENDMSG_RTN_B64)
+	if code != op.Invalid {
+		s.replace(mi, code, 0, nil, imm(isa.Imm, getRealTime))
+	}
+	return s.has(code)
+}
+
+func (s *selector) initWholeWave(mi *mir.Instr) bool {
+	s.info.HasInitWholeWave = true
+	s.replace(mi, isa.SI_INIT_WHOLE_WAVE, 0, nil)
+	return true
 }

@@ -29,6 +29,8 @@ type selector struct {
 	goals []goal
 	// inOrder is an instruction whose inputs patterns may not swap.
 	inOrder *mir.Instr
+	// lacked counts the rules for this instruction that failed for want of hardware, and misfits those for other types.
+	lacked, misfits int
 }
 
 // A rule selects an instruction, or reports false. Unless it has changed the instruction in place into a selected
@@ -93,6 +95,7 @@ func (s *selector) instr(mi *mir.Instr) bool {
 		mir.Refuse(mi)
 	}
 	s.b.SetBefore(mi)
+	s.lacked, s.misfits = 0, 0
 	for _, try := range rules {
 		if try(s, mi) {
 			if mi.Block() != nil && mi.Is(target.Generic) {
@@ -101,7 +104,20 @@ func (s *selector) instr(mi *mir.Instr) bool {
 			return true
 		}
 	}
+	// No pass over the IR rewrites the target's own operations.
+	if s.lacked > 0 && s.lacked+s.misfits == len(rules) && (mi.Op.IsIntrinsic() || mi.Op >= op.FirstTarget) {
+		mir.StopOn(lacking(mi))
+	}
 	return !listed
+}
+
+// has reports whether the subtarget has an instruction, for a rule that fails otherwise.
+func (s *selector) has(code op.Code) bool { return s.needs(s.m.Available(code)) }
+
+// needs hands on whether the hardware has what a rule needs.
+func (s *selector) needs(present bool) bool {
+	s.lacked += bitIf(!present, 1)
+	return present
 }
 
 // finish drops the types, and settles what depends on the subtarget and not on any one instruction.

@@ -30,8 +30,10 @@ func (g gcn) memoryIntrinsic(h *helper, mi *mir.Instr) result {
 		return edited
 	case id == intrinsic.ImageBVHIntersectRay:
 		return g.intersectRay(h, mi)
-	case id >= intrinsic.ImageBVHDualIntersectRay && id <= intrinsic.ImageBVH8IntersectRay:
-		return refuse(h, mi)
+	case id == intrinsic.ImageBVHDualIntersectRay:
+		return g.intersectWide(h, mi, isa.G_AMDGPU_BVH_DUAL_INTERSECT_RAY, isa.IMAGE_BVH_DUAL_INTERSECT_RAY_gfx12)
+	case id == intrinsic.ImageBVH8IntersectRay:
+		return g.intersectWide(h, mi, isa.G_AMDGPU_BVH8_INTERSECT_RAY, isa.IMAGE_BVH8_INTERSECT_RAY_gfx12)
 	case intrinsic.ImageOf(id) != nil:
 		return g.image(h, mi)
 	case id >= intrinsic.SWMMACBf1616x16x32Bf16 && id <= intrinsic.SWMMACI3216x16x64Iu4:

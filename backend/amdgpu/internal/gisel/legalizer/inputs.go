@@ -4,6 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -50,5 +52,19 @@ func (g gcn) ldsKernelID(h *helper, mi *mir.Instr) result {
 		return failed
 	}
 	h.Constant(out(mi), id.Int64())
+	return replaced
+}
+
+// gridSize loads one of the words that precede a kernel's arguments when there is no runtime.
+func gridSize(h *helper, mi *mir.Instr, word int64) result {
+	if fn.InfoOf(h.F).Subtarget.OS == subtarget.HSA {
+		h.F.Diagnose("non-hsa intrinsic with hsa target")
+	}
+	arguments := h.F.NewReg(constantPtr)
+	if !fn.ReadInput(h.Builder, arguments, fn.KernargSegmentPtr) {
+		return failed
+	}
+	address := h.Op(op.G_PTR_ADD, constantPtr, arguments, h.Constant(s64, 4*word))
+	h.Load(op.G_LOAD, out(mi), address, invariantLoad(mir.Place{AddrSpace: addrspace.Constant}, s32, 4))
 	return replaced
 }

@@ -15,12 +15,6 @@ import (
 
 type intrinsicID = target.Intrinsic
 
-// refuse marks what llc legalizes and this backend does not.
-func refuse(_ *helper, mi *mir.Instr) result {
-	mir.Refuse(mi)
-	return failed
-}
-
 // intrinsic legalizes a call. Most intrinsics are selected as they are.
 func (g gcn) intrinsic(h *helper, mi *mir.Instr) result {
 	switch id := mi.Intrinsic(); id {
@@ -52,6 +46,11 @@ func (g gcn) intrinsic(h *helper, mi *mir.Instr) result {
 		return g.input(h, mi, fn.DispatchID)
 	case intrinsic.LDSKernelID:
 		return g.ldsKernelID(h, mi)
+	case intrinsic.R600ReadNgroupsX, intrinsic.R600ReadNgroupsY, intrinsic.R600ReadNgroupsZ:
+		return gridSize(h, mi, int64(id-intrinsic.R600ReadNgroupsX))
+	case intrinsic.R600ReadLocalSizeX, intrinsic.R600ReadLocalSizeY, intrinsic.R600ReadLocalSizeZ:
+		const localSizes = 6 // behind the numbers of groups and the global sizes
+		return gridSize(h, mi, localSizes+int64(id-intrinsic.R600ReadLocalSizeX))
 	case intrinsic.WaveID:
 		if !g.Has(subtarget.ArchitectedSGPRs) {
 			return failed

@@ -3,6 +3,7 @@ package legalizer
 import (
 	"slices"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -14,7 +15,7 @@ import (
 // inverse of that. GFX10 takes single words; later processors take a register tuple for each.
 func (g gcn) intersectRay(h *helper, mi *mir.Instr) result {
 	if !g.Has(subtarget.GFX10AEncoding) {
-		return refuse(h, mi)
+		h.F.Diagnose(fn.NotOnSubtarget)
 	}
 	node := mi.Reg(2)
 	extent := mi.Reg(3)
@@ -63,6 +64,22 @@ func (g gcn) intersectRay(h *helper, mi *mir.Instr) result {
 	query.Mem = []*mir.MemOperand{{
 		Place: mir.Place{AddrSpace: addrspace.BufferResource}, Flags: mir.MemLoad | mir.MemDereferenceable,
 		Type: mi.Type(0), BaseAlign: 16,
+	}}
+	return replaced
+}
+
+// intersectWide joins the ray's extent and its mask of instances, for a query of eight boxes.
+func (g gcn) intersectWide(h *helper, mi *mir.Instr, generic, code op.Code) result {
+	if g.Gen < subtarget.GFX12 {
+		h.F.Diagnose(fn.NotOnSubtarget)
+	}
+	const node, extent, mask, rest = 4, 5, 6, 7
+	pair := h.Op(op.G_BUILD_VECTOR, mir.V2S32, mi.Reg(extent), h.Op(op.G_ANYEXT, s32, mi.Reg(mask)))
+	inputs := []mir.Operand{mir.Imm(int(code)), mir.Use(mi.Reg(node)), mir.Use(pair)}
+	query := h.Instr(generic, slices.Concat(mi.Operands()[:mi.NumDefs()], inputs, mi.Operands()[rest:])...)
+	query.Mem = []*mir.MemOperand{{
+		Place: mir.Place{AddrSpace: addrspace.BufferResource}, Flags: mir.MemLoad | mir.MemDereferenceable,
+		Type: mi.Type(0), BaseAlign: 64,
 	}}
 	return replaced
 }

@@ -33,7 +33,7 @@ func (g gcn) controlRules(code op.Code) rules {
 	case op.G_GET_ROUNDING:
 		return rules{}.LegalFor(s32)
 	case op.G_READ_REGISTER, op.G_WRITE_REGISTER:
-		return rules{}.Custom(refuse)
+		return rules{}.Custom(g.namedRegister)
 	case op.G_TRAP:
 		return rules{}.Custom(g.trap)
 	case op.G_DEBUGTRAP:

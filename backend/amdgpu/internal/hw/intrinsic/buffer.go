@@ -76,7 +76,8 @@ var bufferFamilies = map[string]Buffer{
 
 var buffers = sync.OnceValue(func() map[target.Intrinsic]*Buffer {
 	byID := map[target.Intrinsic]*Buffer{}
-	for addressing, indexed := range map[string]bool{"raw": false, "raw.ptr": false, "struct": true, "struct.ptr": true} {
+	structured := map[string]bool{"raw": false, "raw.ptr": false, "struct": true, "struct.ptr": true}
+	for addressing, indexed := range structured {
 		for family, b := range bufferFamilies {
 			b.Indexed = indexed
 			if id, ok := exact("llvm.amdgcn." + addressing + "." + family); ok {

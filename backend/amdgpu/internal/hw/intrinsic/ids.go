@@ -41,6 +41,40 @@ const (
 	CvtPknormI16
 	CvtPknormU16
 	CvtPkrtz
+	CvtScalef322xpk16Bf6F32
+	CvtScalef322xpk16Fp6F32
+	CvtScalef32F16Bf8
+	CvtScalef32F16Fp8
+	CvtScalef32F32Bf8
+	CvtScalef32F32Fp8
+	CvtScalef32PkBf8F16
+	CvtScalef32PkBf8F32
+	CvtScalef32PkF16Bf8
+	CvtScalef32PkF16Fp4
+	CvtScalef32PkF16Fp8
+	CvtScalef32PkF32Bf8
+	CvtScalef32PkF32Fp4
+	CvtScalef32PkF32Fp8
+	CvtScalef32PkFp4F16
+	CvtScalef32PkFp4F32
+	CvtScalef32PkFp8F16
+	CvtScalef32PkFp8F32
+	CvtScalef32Pk32Bf6F16
+	CvtScalef32Pk32F16Bf6
+	CvtScalef32Pk32F16Fp6
+	CvtScalef32Pk32F32Bf6
+	CvtScalef32Pk32F32Fp6
+	CvtScalef32Pk32Fp6F16
+	CvtScalef32SrBf8F16
+	CvtScalef32SrBf8F32
+	CvtScalef32SrFp8F16
+	CvtScalef32SrFp8F32
+	CvtScalef32SrPkFp4F16
+	CvtScalef32SrPkFp4F32
+	CvtScalef32SrPk32Bf6F16
+	CvtScalef32SrPk32Bf6F32
+	CvtScalef32SrPk32Fp6F16
+	CvtScalef32SrPk32Fp6F32
 	CvtSrBf16F32
 	CvtSrBf8F32
 	CvtSrF16F32
@@ -477,6 +511,12 @@ const (
 	Writelane
 	WWM
 	Frameaddress
+	R600ReadLocalSizeX
+	R600ReadLocalSizeY
+	R600ReadLocalSizeZ
+	R600ReadNgroupsX
+	R600ReadNgroupsY
+	R600ReadNgroupsZ
 	Returnaddress
 	SetRounding
 	Sponentry

@@ -81,6 +81,9 @@ var pseudos = family{cost: CostSALU, expand: single, rows: []row{
 	{names: "SI_CS_CHAIN_TC_W64",
 		shape: "= src0:ccr_sgpr_64 target:any imm src1:s64/i64", traits: SALU | returns | call | convergent,
 		cost: CostBranch},
+	{names: "SI_CS_CHAIN_TC_W32_DVGPR",
+		shape:  "= src0:ccr_sgpr_64 target:any imm src1:s32/i32 src2:s32/i32 src3:s32/i32 _:ccr_sgpr_64",
+		traits: SALU | returns | call | convergent, cost: CostBranch},
 	{names: "SI_RETURN", shape: "=", traits: SALU | returns, cost: CostBranch},
 	{names: "SI_RETURN_TO_EPILOG", shape: "=", traits: SALU | returns | variadic | Exact},
 	{names: "ENDPGM_TRAP", shape: "=", traits: SALU | sideEffects},
@@ -88,7 +91,8 @@ var pseudos = family{cost: CostSALU, expand: single, rows: []row{
 
 	// Pixel shaders and whole-wave code.
 	{names: "WQM SOFT_WQM", shape: "vdst:any = src0:any; reads exec", traits: VALU, cost: CostVALU},
-	{names: "STRICT_WQM STRICT_WWM", shape: "vdst:any,early = src0:any; reads exec", traits: VALU, cost: CostVALU},
+	{names: "STRICT_WQM STRICT_WWM", shape: "vdst:any,early = src0:any; reads exec",
+		traits: VALU | convergent, cost: CostVALU},
 	{names: "WWM_COPY", shape: "vdst:any = src0:any", traits: SALU | convergent},
 	{names: "ENTER_STRICT_WQM ENTER_STRICT_WWM", shape: "sdst:mask = imm; writes exec scc; reads exec", traits: SALU},
 	{names: "EXIT_STRICT_WQM EXIT_STRICT_WWM", shape: "sdst:mask = src0:mask", traits: SALU},

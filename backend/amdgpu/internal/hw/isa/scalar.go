@@ -57,6 +57,8 @@ var sop1 = scalarFamily(SOP1, []row{
 		shape: "=; reads m0", traits: sideEffects | convergent, cost: CostBarrier, on: fromGFX12},
 	{names: "BARRIER_SIGNAL_ISFIRST_IMM",
 		shape: "= imm; writes scc; reads scc", traits: sideEffects | convergent, cost: CostBarrier, on: fromGFX12},
+	{names: "GET_BARRIER_STATE_IMM", shape: "sdst:s32 = imm", traits: sideEffects | convergent, on: fromGFX12},
+	{names: "GET_BARRIER_STATE_M0", shape: "sdst:s32 =; reads m0", traits: sideEffects | convergent, on: fromGFX12},
 	{names: "CEIL_F16 CEIL_F32 FLOOR_F16 FLOOR_F32 RNDNE_F16 RNDNE_F32 TRUNC_F16 TRUNC_F32 CVT_F16_F32 " +
 		"CVT_F32_F16 CVT_HI_F32_F16 CVT_I32_F32 CVT_U32_F32",
 		shape: scalar32, traits: floatMath | remat, cost: CostScalarFloat, needs: subtarget.SALUFloat},

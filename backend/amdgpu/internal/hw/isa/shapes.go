@@ -13,8 +13,8 @@ import (
 //
 // An operand is "role:class", or a bare role for an immediate; the role "_" is none. A class is a name in MIR, one from
 // classAliases, or v, a, av or s and a width; "any" accepts everything. "/type" lets an immediate stand there too.
-// ",inline" rules out literals, ",early" marks an early clobber, and ",tied" and ",tied1" tie the operand to the first
-// or the second result.
+// ",inline" rules out literals, ",early" marks an early clobber, and ",tied", ",tied1" and ",tied2" tie the operand to
+// the first, second or third result.
 
 var implicitRegs = map[string]target.Reg{
 	"exec": EXEC, "vcc": VCC, "scc": SCC, "m0": M0, "mode": Mode, "flat_scr": FlatScr,
@@ -78,6 +78,8 @@ func (i *Info) addOperand(word string) {
 			desc.Tied = true
 		case "tied1":
 			desc.Tied, desc.TiedTo = true, 1
+		case "tied2":
+			desc.Tied, desc.TiedTo = true, 2
 		default:
 			panic("isa: " + i.Name + " has an operand with the unknown mark " + mark)
 		}

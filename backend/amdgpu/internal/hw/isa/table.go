@@ -54,10 +54,10 @@ var families = [...]*family{
 	&generics, &pseudos, &indirectPseudos, &sop1, &sop2, &sopk, &sopc, &sopp, &scalarCompares, &scalarLoads,
 	&scalarStores,
 	&scalarCache,
-	&vop1, &vop2, &vectorCompares, &vop3, &vop3p, &vectorSpecials, &smallFloats,
+	&vop1, &vop2, &vectorCompares, &vop3, &vop3p, &vectorSpecials, &smallFloats, &scaledFloats,
 	&interpolation, &interpolationInReg, &ldsDirects,
 	&exports, &mfma, &wmma, &lds, &ldsSpecials, &flatMemory, &globalMemory, &scratchMemory, &globalCache,
-	&buffers, &typedBuffers, &bufferCache, &rayQueries,
+	&buffers, &typedBuffers, &bufferCache, &rayQueries, &wideRayQueries,
 }
 
 // generations is a set of generations.

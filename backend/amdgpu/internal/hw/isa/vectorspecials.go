@@ -207,6 +207,18 @@ var rayQueries = family{
 	},
 }
 
+const wideRay = "vdst:v320 _:v96 _:v96 = vaddr:v64 vaddr:v64 vaddr:v96,tied1 vaddr:v96,tied2 "
+
+// wideRayQueries test two nodes of four boxes, or one of eight. They may transform the origin and the direction.
+var wideRayQueries = family{
+	prefix: "IMAGE_", encoding: MIMG, traits: load, cost: CostVMEM, expand: single, rows: []row{
+		{names: "BVH_DUAL_INTERSECT_RAY_gfx12", does: IntersectRay, count: 12, on: fromGFX12,
+			shape: wideRay + "vaddr:v64 srsrc:rsrc; reads exec"},
+		{names: "BVH8_INTERSECT_RAY_gfx12", does: IntersectRay, count: 11, on: fromGFX12,
+			shape: wideRay + "vaddr:v32 srsrc:rsrc; reads exec"},
+	},
+}
+
 func expandRayQuery(d draft, emit func(draft)) {
 	d.needs = subtarget.GFX10AEncoding
 	tuple := "vaddr:v" + itoa(32*d.Count)

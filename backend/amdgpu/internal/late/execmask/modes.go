@@ -66,7 +66,7 @@ func concernsModes(f *fn.Func, mi *mir.Instr) bool {
 	switch mi.Op {
 	case isa.WQM, isa.SOFT_WQM, isa.STRICT_WQM, isa.STRICT_WWM, isa.V_SET_INACTIVE_B32, isa.SI_PS_LIVE,
 		isa.SI_LIVE_MASK,
-		isa.SI_INIT_EXEC, isa.SI_INIT_EXEC_FROM_INPUT:
+		isa.SI_INIT_EXEC, isa.SI_INIT_EXEC_FROM_INPUT, isa.SI_INIT_WHOLE_WAVE:
 		return true
 	case op.COPY:
 		return mi.Prev() == nil && f.IR.Attrs.Has("amdgpu-ps-wqm-outputs")
@@ -74,40 +74,47 @@ func concernsModes(f *fn.Func, mi *mir.Instr) bool {
 	return IsKill(mi) || f.I(mi).Has(isa.NeedsWQM) || f.I(mi).Encoding == isa.LDSDIR || isDualSourceExport(f, mi)
 }
 
-// initializeExec moves what sets the first exec mask to the top of the function, and gives the place behind it.
+// initializeExec moves what sets the first exec mask to the top of its block, and gives the place in the entry block
+// behind that.
 func initializeExec(f *fn.Func) *mir.Instr {
-	const countBits = 7
-	ops, entry := f.M.LaneMask(), f.Blocks[0]
-	start := entry.First()
+	ops, start := f.M.LaneMask(), f.Blocks[0].First()
 	for mi := range f.Instrs() {
-		if mi.Op != isa.SI_INIT_EXEC && mi.Op != isa.SI_INIT_EXEC_FROM_INPUT {
+		var last *mir.Instr
+		switch top := mi.Block().First(); mi.Op {
+		case isa.SI_INIT_WHOLE_WAVE:
+			last = f.Emit(top, ops.OrSaveExec, *mi.Operand(0), mir.Imm(-1))
+		case isa.SI_INIT_EXEC:
+			last = f.Emit(top, ops.Mov, mir.Def(ops.Exec), *mi.Operand(0))
+		case isa.SI_INIT_EXEC_FROM_INPUT:
+			last = execFromCount(f, mi)
+		default:
 			continue
 		}
-		if mi.Block() != entry {
-			mir.Refuse(mi)
-		}
-		if mi.Op == isa.SI_INIT_EXEC {
-			start = f.Emit(entry.First(), ops.Mov, mir.Def(ops.Exec), *mi.Operand(0))
-		} else {
-			// The input holds the number of lanes. A mask of all of them is one more than s_bfm can make.
-			at, count := entry.First(), f.NewRegIn(isa.SGPRClass(32))
-			if def := f.Def(mi.Reg(0)); def == at {
-				at = at.Next()
-			} else if def != nil && def.Op == op.COPY && def.Reg(1).IsPhysical() {
-				def.MoveTo(entry, at)
-			} else {
-				mir.Refuse(mi)
-			}
-			f.Emit(at, isa.S_BFE_U32, mir.Def(count), *mi.Operand(0),
-				mir.Imm(mi.Imm(1)&int64(2*f.M.WaveSize()-1)|countBits<<16))
-			f.Emit(at, ops.BitField, mir.Def(ops.Exec), mir.Use(count), mir.Imm(0))
-			f.Emit(at, isa.S_CMP_EQ_U32, mir.Use(count), mir.Imm(f.M.WaveSize()))
-			start = f.Emit(at, ops.CMov, mir.Def(ops.Exec), mir.Imm(-1))
-		}
 		mi.Erase()
-		start = start.Next()
+		if last.Block() == f.Blocks[0] {
+			start = last.Next()
+		}
 	}
 	return start
+}
+
+// execFromCount switches on as many lanes as an input says. All of them is one more than s_bfm can make.
+func execFromCount(f *fn.Func, mi *mir.Instr) (last *mir.Instr) {
+	const countBits = 7
+	ops, at, count := f.M.LaneMask(), mi.Block().First(), f.NewRegIn(isa.SGPRClass(32))
+	switch def := f.Def(mi.Reg(0)); {
+	case def == at:
+		at = at.Next()
+	case def == nil || def.Op != op.COPY || !def.Reg(1).IsPhysical():
+		mir.Refuse(mi)
+	case def.Block() == mi.Block():
+		def.MoveTo(mi.Block(), at)
+	}
+	f.Emit(at, isa.S_BFE_U32, mir.Def(count), *mi.Operand(0),
+		mir.Imm(mi.Imm(1)&int64(2*f.M.WaveSize()-1)|countBits<<16))
+	f.Emit(at, ops.BitField, mir.Def(ops.Exec), mir.Use(count), mir.Imm(0))
+	f.Emit(at, isa.S_CMP_EQ_U32, mir.Use(count), mir.Imm(f.M.WaveSize()))
+	return f.Emit(at, ops.CMov, mir.Def(ops.Exec), mir.Imm(-1))
 }
 
 // lowerCopies turns the markers of modes into moves that keep their place in the code.

@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
-	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
 
@@ -45,11 +43,6 @@ func refuseAttributes(f *fn.Func) {
 	for _, name := range names {
 		if f.IR.Attrs.Has(name) {
 			mir.Refusef("the attribute %s", name)
-		}
-	}
-	for _, param := range f.IR.Params {
-		if f.IR.CallConv == ir.CallAMDGPUKernel && param.Attrs.Has("inreg") && f.M.Has(subtarget.KernargPreload) {
-			mir.Refusef("preloaded kernel arguments")
 		}
 	}
 }

@@ -16,8 +16,11 @@ import (
 
 // Finalize refuses what the later passes cannot do, and expands the pseudo instructions that hide nothing from them.
 func Finalize(f *fn.Func) {
-	if f.FI.Chain || f.HasDynamicVGPRs() {
-		mir.Refusef("code generation for chain functions, or with dynamic-vgpr")
+	if f.HasDynamicVGPRs() && f.FI.Entry && (f.Frame.HasCalls || len(f.Frame.Objects) > 0) {
+		mir.Refusef("a stack in an entry point with dynamic-vgpr")
+	}
+	if f.Frame.HasTailCall {
+		orderStackArguments(f)
 	}
 	refuseAttributes(f)
 	frame.ReserveRegisters(f)
@@ -36,6 +39,9 @@ func Finalize(f *fn.Func) {
 		if f.ImmArg(mi, isa.TFE) != 0 || f.ImmArg(mi, isa.LWE) != 0 ||
 			info.Varies(isa.WithStatus) {
 			clearResult(f, mi)
+		}
+		if old := info.At(isa.Old); info.Data == isa.Float(4) && old >= 0 && !info.Operands[old].Tied {
+			mi.Tie(0, old) // llc 21.1.8 does not, and so loses the bytes that a conversion keeps
 		}
 		if info.Image != nil {
 			alignAlone(f, mi, isa.VAddr)

@@ -89,7 +89,8 @@ func (in *inserter) start(mi *mir.Instr) {
 		in.produce(mi, shared, localAccess)
 	case info.IsVMEM():
 		in.startVector(mi, info)
-	case info.Encoding == isa.SMEM, mi.Op == isa.S_BARRIER_SIGNAL_ISFIRST_IMM:
+	case info.Encoding == isa.SMEM, mi.Op == isa.S_BARRIER_SIGNAL_ISFIRST_IMM, mi.Op == isa.S_GET_BARRIER_STATE_IMM,
+		mi.Op == isa.S_GET_BARRIER_STATE_M0:
 		in.startScalar(mi)
 	case mi.Is(target.Call):
 		w := in.everything()

@@ -14,7 +14,7 @@ func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	case mi.Op == isa.S_ADD_I32 || mi.Op == isa.S_ADD_U32 || mi.Op == isa.V_ADD_U32_e64 && !d.HasModifiers(mi):
 		other := mi.Operand(3 - i)
 		scalar := info.Has(isa.SALU) && (other.IsImm() || other.IsReg()) && mi.DefOf(isa.SCC).Is(mir.Dead)
-		if !scalar && !d.IsVGPR(other.Reg()) || !d.FI.Entry && !d.M.Has(subtarget.FlatScratchEnabled) {
+		if !scalar && !d.IsVGPR(other.Reg()) || !d.FI.OwnsStack() && !d.M.Has(subtarget.FlatScratchEnabled) {
 			break
 		} else if scalar {
 			if k, known := d.ConstantIn(other); known {
