@@ -30,7 +30,8 @@ func IsShortage(err error) bool {
 
 // A Host runs a tool inside its own process, and is told what the tool does with files.
 type Host interface {
-	Reading(path string)
+	// Reading may give the contents, if it has them. They must not be changed.
+	Reading(path string) (held []byte)
 	Writing(path string)
 	// Failed is told of each error, whatever the tool makes of it.
 	Failed(err error)
@@ -59,10 +60,12 @@ func (f Files) report(err error) error {
 	return err
 }
 
-// Read is os.ReadFile.
+// Read is os.ReadFile. The caller must not change what it gets under a host.
 func (f Files) Read(path string) ([]byte, error) {
 	if f.host != nil {
-		f.host.Reading(path)
+		if held := f.host.Reading(path); held != nil {
+			return held, nil
+		}
 	}
 	data, file, err := readOrOpen(path)
 	if file == nil {

@@ -168,7 +168,8 @@ type parser struct {
 
 func (p *parser) parse(mayBeEmpty bool) *source.Error {
 	implicit := p.implicitNots()
-	unused := slices.Sorted(slices.Values(p.Prefixes))
+	unused := slices.Clone(p.Prefixes)
+	slices.Sort(unused)
 	pending := implicit
 	s := newScanner(p.buf, p.Prefixes, p.CommentPrefixes)
 	s.skipped = p.warnIfHidden

@@ -127,8 +127,12 @@ type candidate struct {
 
 func newScanner(buf *source.Buffer, checks, comments []string) *scanner {
 	s := &scanner{Cursor: source.Cursor{Pos: source.Pos{Buf: buf}, Text: buf.Text}}
-	for i, p := range slices.Concat(checks, comments) {
-		s.prefixes = append(s.prefixes, candidate{p, i >= len(checks), -1})
+	s.prefixes = make([]candidate, 0, len(checks)+len(comments))
+	for _, p := range checks {
+		s.prefixes = append(s.prefixes, candidate{text: p, next: -1})
+	}
+	for _, p := range comments {
+		s.prefixes = append(s.prefixes, candidate{text: p, comment: true, next: -1})
 	}
 	slices.SortStableFunc(s.prefixes, func(a, b candidate) int { return len(b.text) - len(a.text) })
 	return s

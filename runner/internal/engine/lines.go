@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/litrun/litrun/internal/filecheck"
+	"github.com/litrun/litrun/runner/internal/config"
 	"github.com/litrun/litrun/runner/internal/shell"
 )
 
@@ -36,6 +37,9 @@ func (e *Engine) newShell(p *Plan, overrides map[string]string) *Shell {
 	sh.tools.checks = new(filecheck.Cache)
 	sh.Dir, sh.Env, sh.Pipefail = p.Dir, e.environment(p.Test), p.Test.Config.Pipefail
 	sh.Tools, sh.BeforeSpawn = sh.tools.resolve, e.scratch.create
+	if p.fresh && sh.onlyReads() {
+		sh.Held = shell.HeldFile{Path: p.Test.File(), Text: p.Source}
+	}
 	if p.Observe != nil {
 		sh.Processes.Trace = p.Observe(p)
 	}
@@ -155,6 +159,25 @@ func (p *Plan) OnlyChecks(line Line) bool {
 	pipeline := line.List[0].Pipeline
 	name, _ := p.Program(pipeline[len(pipeline)-1])
 	return name == FileCheck
+}
+
+// onlyReads reports whether all commands of the test are known to leave its file alone.
+func (sh *Shell) onlyReads() bool {
+	p := sh.plan
+	mayChange := func(command shell.Command) bool {
+		name, _ := p.Program(command)
+		choice := sh.tools.engine.Choice(p.Test.Config, sh.tools.overrides, name)
+		known := name == "echo" && choice == "" || (name == FileCheck || name == "llc") && choice == config.Embedded
+		return !known || p.writes(command)
+	}
+	for _, line := range p.Lines {
+		for _, item := range line.List {
+			if slices.ContainsFunc(item.Pipeline, mayChange) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // mayWrite reports whether line looks as if it wrote a file.

@@ -26,7 +26,8 @@ type Plan struct {
 	Dir      string // where the commands start
 	TempBase string // %t is this with ".tmp"
 	Bash     bool
-	slot     int // which of the places for %t it has; 0 unless other runs have those before it
+	slot     int  // which of the places for %t it has; 0 unless other runs have those before it
+	fresh    bool // Source has just been read, to run it
 
 	// Observe, if set, gives the trace for the commands. It gets the plan as it runs, perhaps with another %t.
 	Observe func(*Plan) *observe.Trace

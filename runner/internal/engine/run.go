@@ -32,7 +32,9 @@ func (e *Engine) Run(ctx context.Context, tests []*Test, s Schedule, execute Exe
 			defer func() { <-t.group }()
 		}
 		start := time.Now()
-		r := execute(ctx, e.Plan(t))
+		p := e.Plan(t)
+		p.fresh = true
+		r := execute(ctx, p)
 		r.Start, r.Elapsed, r.Worker = start, time.Since(start), worker
 		if unfinished.Add(-1) < int64(s.Workers) {
 			e.idle <- struct{}{}

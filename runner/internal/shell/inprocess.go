@@ -16,10 +16,18 @@ import (
 // A host stands between a command that runs in this process and the files that it uses.
 type host struct {
 	trace    *observe.Trace
+	held     HeldFile
 	shortage error
 }
 
-func (h *host) Reading(path string) { h.trace.Note(observe.Read, path) }
+func (h *host) Reading(path string) []byte {
+	h.trace.Note(observe.Read, path)
+	if path == h.held.Path {
+		return h.held.Text
+	}
+	return nil
+}
+
 func (h *host) Writing(path string) { h.trace.Note(observe.Replace, path) }
 
 func (h *host) Failed(err error) {
@@ -35,7 +43,7 @@ func (s *State) call(ctx context.Context, st *stage, stdin io.Reader, stdout, st
 			st.err = errorf(Broken, "%s panicked: %v\n%s", st.args[0], v, debug.Stack())
 		}
 	}()
-	h := &host{trace: s.Processes.Trace}
+	h := &host{trace: s.Processes.Trace, held: s.Held}
 	if stdin == nil {
 		stdin = strings.NewReader("")
 	}

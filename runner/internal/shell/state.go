@@ -60,6 +60,7 @@ type State struct {
 	Tools       func(word string) Tool // nil leaves every word as it is
 	BeforeSpawn func() error           // if set, runs before each program starts
 	Processes   process.Group
+	Held        HeldFile
 
 	asBash   bool
 	moved    bool // Dir was set by the test, and may not exist
@@ -67,10 +68,16 @@ type State struct {
 	limits   []string // umask and ulimit commands for /bin/sh
 }
 
+// A HeldFile is one that no command will change, so that tools in this process need not read it again.
+type HeldFile struct {
+	Path string
+	Text []byte
+}
+
 // CopyTo gives a new State all of s but its processes.
 func (s *State) CopyTo(to *State) {
 	*to = State{
-		Dir: s.Dir, Env: s.Env, Pipefail: s.Pipefail, Tools: s.Tools, BeforeSpawn: s.BeforeSpawn,
+		Dir: s.Dir, Env: s.Env, Pipefail: s.Pipefail, Tools: s.Tools, BeforeSpawn: s.BeforeSpawn, Held: s.Held,
 		asBash: s.asBash, moved: s.moved, dirStack: slices.Clone(s.dirStack), limits: slices.Clone(s.limits),
 	}
 	to.Processes.Trace = s.Processes.Trace
