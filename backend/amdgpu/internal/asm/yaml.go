@@ -2,7 +2,6 @@ package asm
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,10 +26,16 @@ type (
 func yamlNumber[T int | int64](n T) yamlWord { return yamlWord(itoa(n)) }
 
 var (
-	yamlPlain    = regexp.MustCompile(`^[\w^.]([\w^.,\t -]*[\w^.,-])?$`)
-	yamlReserved = regexp.MustCompile(`^(null|Null|NULL|true|True|TRUE|false|False|FALSE)$`)
-	yamlBoolean  = regexp.MustCompile(`^(?i:y|yes|n|no|on|off|true|false)$`)
+	yamlReserved = []string{"null", "Null", "NULL", "true", "True", "TRUE", "false", "False", "FALSE"}
+	yamlBooleans = []string{"y", "yes", "n", "no", "on", "off", "true", "false"}
 )
+
+// isPlainYAML reports whether a text needs no quotes for its characters.
+func isPlainYAML(text string) bool {
+	const word = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_^."
+	return text != "" && strings.Contains(word, text[:1]) && strings.Trim(text, word+",\t -") == "" &&
+		strings.TrimRight(text, "\t ") == text
+}
 
 // yamlString quotes a text if need be, and tags one that would pass for another type.
 func yamlString(text string) yamlWord {
@@ -39,10 +44,10 @@ func yamlString(text string) yamlWord {
 	switch {
 	case strings.ContainsFunc(text, func(r rune) bool { return r != '\t' && (r < ' ' || r > '~') }):
 		word = strconv.Quote(text)
-	case isNumber && !unicode.IsLetter(rune(text[0])), yamlReserved.MatchString(text), !yamlPlain.MatchString(text):
+	case isNumber && !unicode.IsLetter(rune(text[0])), slices.Contains(yamlReserved, text), !isPlainYAML(text):
 		word = "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
-	if isNumber || yamlBoolean.MatchString(text) {
+	if isNumber || slices.Contains(yamlBooleans, strings.ToLower(text)) {
 		word = "!str " + word
 	}
 	return yamlWord(word)

@@ -137,7 +137,8 @@ func (f *Func) Replace(mi *mir.Instr, code op.Code, operands ...mir.Operand) *mi
 // Convert replaces mi with another opcode. Each operand comes from the one of mi with its role, or else is zero.
 func (f *Func) Convert(mi *mir.Instr, code op.Code) *mir.Instr {
 	descs := f.M.Desc(code).Operands
-	operands := make([]mir.Operand, len(descs))
+	var room [12]mir.Operand
+	operands := append(room[:0], make([]mir.Operand, len(descs))...)
 	for i := range descs {
 		operands[i] = mir.Imm(0)
 		if f.I(mi).HasOperand(descs[i].Role) {

@@ -21,7 +21,7 @@ func (a *Address) SameBase(b *Address) bool {
 	return slices.EqualFunc(a.Base, b.Base, (*mir.Operand).Equal)
 }
 
-var baseRoles = map[isa.Encoding][]target.Role{
+var baseRoles = [isa.Export + 1][]target.Role{
 	isa.DS: {isa.VAddr}, isa.SMEM: {isa.SBase},
 	isa.MUBUF: {isa.SRsrc, isa.VAddr, isa.SOffset}, isa.MTBUF: {isa.SRsrc, isa.VAddr, isa.SOffset},
 	isa.MIMG: {isa.SRsrc},
@@ -29,7 +29,11 @@ var baseRoles = map[isa.Encoding][]target.Role{
 }
 
 // AddressOf takes the address of a load or a store apart.
-func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) {
+func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) { return f.addressIn(nil, mi) }
+
+// addressIn is AddressOf with an empty list for the base.
+func (f *Func) addressIn(base []*mir.Operand, mi *mir.Instr) (a Address, ok bool) {
+	a.Base = base
 	info := f.I(mi)
 	data := max(info.At(isa.VData), info.At(isa.SDst))
 	if info.HasOperand(isa.VDst) {
@@ -117,8 +121,9 @@ func (f *Func) plainlyDisjoint(a, b *mir.Instr) bool {
 	case x != y && x < isa.Flat:
 		return x == isa.SMEM && y == isa.DS
 	}
-	p, ok1 := f.AddressOf(a)
-	q, ok2 := f.AddressOf(b)
+	var room [2][3]*mir.Operand
+	p, ok1 := f.addressIn(room[0][:0], a)
+	q, ok2 := f.addressIn(room[1][:0], b)
 	if !ok1 || !ok2 || x == isa.MIMG || !p.SameBase(&q) || len(a.Mem) != 1 || len(b.Mem) != 1 || a.Mem[0].Type == 0 ||
 		b.Mem[0].Type == 0 {
 		return false

@@ -24,13 +24,9 @@ type Analysis struct {
 	f        *mir.Function
 	target   Target
 	maxDepth int
-	// seen holds the answers found during one question, which also ends the walk round a loop.
-	seen []answer
-}
-
-type answer struct {
-	reg  mir.Reg
-	bits Bits
+	// answers are those found during one question, for the registers in seen. They also end the walk round a loop.
+	seen    []mir.Reg
+	answers []Bits
 }
 
 // New starts an analysis. The target may be nil.
@@ -61,25 +57,25 @@ func (a *Analysis) MaskedZero(r mir.Reg, mask apint.Int) bool {
 }
 
 func (a *Analysis) ask(r mir.Reg, wanted lanes, depth int) Bits {
-	a.seen = a.seen[:0]
+	a.seen, a.answers = a.seen[:0], a.answers[:0]
 	return a.bits(r, wanted, depth)
 }
 
 func (a *Analysis) bits(r mir.Reg, wanted lanes, depth int) Bits {
 	for i := len(a.seen) - 1; i >= 0; i-- {
-		if a.seen[i].reg == r {
-			return a.seen[i].bits
+		if a.seen[i] == r {
+			return a.answers[i]
 		}
 	}
-	t, mi := a.f.Type(r), a.f.Def(r)
-	if mi == nil || t == 0 || depth >= a.maxDepth {
+	t := a.f.Type(r)
+	if t == 0 || depth >= a.maxDepth || a.f.Def(r) == nil {
 		return Unknown(t.ElemBits())
 	}
 	if !t.IsVector() {
 		wanted = allLanes
 	}
-	k := a.derive(mi, r, t, wanted, depth)
-	a.seen = append(a.seen, answer{r, k})
+	k := a.derive(a.f.Def(r), r, t, wanted, depth)
+	a.seen, a.answers = append(a.seen, r), append(a.answers, k)
 	return k
 }
 
@@ -185,7 +181,7 @@ func binaryRule(code op.Code) func(Bits, Bits) Bits {
 // joined handles phis, and copies, which cost no depth.
 func (a *Analysis) joined(mi *mir.Instr, wanted lanes, depth int) Bits {
 	width := mi.Type(0).ElemBits()
-	a.seen = append(a.seen, answer{mi.Reg(0), Unknown(width)})
+	a.seen, a.answers = append(a.seen, mi.Reg(0)), append(a.answers, Unknown(width))
 	if mi.Op != op.COPY {
 		depth++
 	}

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"sync"
 
 	"github.com/litrun/litrun/backend/internal/analysis/live"
@@ -68,8 +69,14 @@ func (a *allocator) copiesBetween(mi *mir.Instr, r mir.Reg, first int) bool {
 }
 
 func firstEndingAfter(list []tenancy, p live.Point) int {
-	i, _ := slices.BinarySearchFunc(list, p, func(t tenancy, p live.Point) int { return cmp.Compare(t.End, p+1) })
-	return i
+	// Most registers are placed from the top down, so the answer is mostly at the end.
+	const near = 3
+	for i := len(list); i > len(list)-near; i-- {
+		if i == 0 || list[i-1].End <= p {
+			return i
+		}
+	}
+	return sort.Search(len(list), func(i int) bool { return list[i].End > p })
 }
 
 // tenants visits the candidates that are in the way of c at phys, until visit says no, and reports whether none did.

@@ -16,31 +16,40 @@ func place(f *fn.Func) {
 	graph, _ := f.Graph()
 	cycles, rest := graph.Cycles(), slices.Clone(f.Blocks[1:])
 	order := f.Blocks[:1]
+	// rest begins with a block that is not placed; those behind it may be.
+	placed := make([]bool, f.BlockLimit())
+	placed[order[0].Number] = true
 	ready := func(b *mir.Block) bool {
 		loop := cycles.Of(b.Number)
-		return slices.Contains(rest, b) && !slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool {
-			return slices.Contains(rest, pred) &&
-				(loop == nil || loop.Header != b.Number || !loop.Contains(pred.Number))
+		return !placed[b.Number] && !slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool {
+			return !placed[pred.Number] && (loop == nil || loop.Header != b.Number || !loop.Contains(pred.Number))
 		})
 	}
 	for len(rest) > 0 {
 		last := order[len(order)-1]
 		// A loop stays in one piece.
 		loop := cycles.Of(last.Number)
-		for loop != nil && !slices.ContainsFunc(rest, func(b *mir.Block) bool { return loop.Contains(b.Number) }) {
+		for loop != nil && !slices.ContainsFunc(loop.Blocks, func(n int) bool { return !placed[n] }) {
 			loop = loop.Parent
 		}
 		fits := func(b *mir.Block) bool { return ready(b) && (loop == nil || loop.Contains(b.Number)) }
-		next, best := max(slices.IndexFunc(rest, fits), 0), mir.Probability(0)
+		var next *mir.Block
+		best := mir.Probability(0)
 		for i, succ := range last.Succs {
 			if p := min(last.SuccProb(i), mir.Certain) + 1; p > best && fits(succ) {
-				next, best = slices.Index(rest, succ), p
+				next, best = succ, p
 			}
 		}
-		if i := slices.Index(rest, shortcuts[last]); i >= 0 {
-			next = i
+		if shortcut := shortcuts[last]; shortcut != nil && !placed[shortcut.Number] {
+			next = shortcut
+		} else if next == nil {
+			next = rest[max(slices.IndexFunc(rest, fits), 0)]
 		}
-		order, rest = append(order, rest[next]), slices.Delete(rest, next, next+1)
+		order = append(order, next)
+		placed[next.Number] = true
+		for len(rest) > 0 && placed[rest[0].Number] {
+			rest = rest[1:]
+		}
 	}
 	f.Blocks = order
 	for _, b := range slices.Clone(order) {

@@ -36,6 +36,9 @@ func newScheduler(g *graph, r region, budget limits) *scheduler {
 	s.zones[bottom].end, s.zones[top].placed = bottom, make([]*node, 0, len(g.nodes))
 	for i, n := range g.nodes {
 		s.slots += n.slots
+		mi := n.first()
+		n.copiesPhysical = mi.Op == op.COPY && mi.Reg(1).IsPhysical() ||
+			(mi.Op == op.COPY || g.I(mi).Has(isa.MoveImm)) && mi.Reg(0).IsPhysical()
 		if n.waiting[top] == 0 {
 			s.zones[top].available = append(s.zones[top].available, n)
 		}
@@ -111,8 +114,13 @@ func (s *scheduler) pick() (*node, *zone) {
 			continue
 		}
 		z.best = choice{}
-		for _, n := range s.candidates(z) {
-			if c := s.weigh(n, z); z.best.node == nil || s.compare(&c, &z.best, urgent) < 0 {
+		relaxed := s.isRelaxed(z)
+		c := choice{zone: z, excess: overshoot{file: noFile}, critical: overshoot{file: noFile}}
+		for _, c.node = range s.candidates(z) {
+			if !relaxed {
+				s.weigh(&c)
+			}
+			if z.best.node == nil || s.compare(&c, &z.best, urgent) < 0 {
 				z.best = c
 			}
 		}
@@ -143,10 +151,21 @@ func (s *scheduler) isLatencyBound(z *zone) bool {
 	return (s.inOrder || s.slots-z.issued-left <= 1) && (z.cycle > s.path || z.cycle > 0 && z.cycle+left > s.path)
 }
 
-func (s *scheduler) weigh(n *node, z *zone) choice {
+// isRelaxed reports whether no one node can take z to a limit.
+func (s *scheduler) isRelaxed(z *zone) bool {
+	for file := range accumulators {
+		if s.pressure.current[z.end][file]+s.pressure.step[file] >= min(s.critical[file], s.excess[file]) {
+			return false
+		}
+	}
+	return true
+}
+
+// weigh fills in what a choice does to the use of registers.
+func (s *scheduler) weigh(c *choice) {
 	const lookAhead = 16
-	c := choice{n, z, overshoot{file: noFile}, overshoot{file: noFile}}
-	now, next := s.pressure.current[z.end], s.pressure.after(n, z.end)
+	c.excess, c.critical = overshoot{file: noFile}, overshoot{file: noFile}
+	now, next := s.pressure.current[c.zone.end], s.pressure.after(c.node, c.zone.end)
 	if now[vectors]+lookAhead >= s.excess[vectors] {
 		if next[vectors] >= s.excess[vectors] {
 			c.excess = overshoot{vectors, next[vectors] - s.excess[vectors]}
@@ -160,7 +179,6 @@ func (s *scheduler) weigh(n *node, z *zone) choice {
 		}
 	}
 	s.strained = s.strained || c.excess.file != noFile || c.critical.file != noFile
-	return c
 }
 
 // A bias says when a node is best placed, to keep a physical register's life short.
@@ -173,6 +191,9 @@ const (
 )
 
 func (s *scheduler) physicalBias(c *choice) bias {
+	if !c.copiesPhysical {
+		return whenever
+	}
 	mi, end := c.first(), c.zone.end
 	// A copy's operand on the side of this zone has been placed; the other has not.
 	placedSide, openSide := 1, 0
@@ -204,6 +225,12 @@ func (s *scheduler) compare(a, b *choice, urgent bool) int {
 	if byBias != 0 || z != b.zone {
 		return cmp.Or(byBias, byCluster)
 	}
+	if byPressure := cmp.Or(a.excess.compare(b.excess), a.critical.compare(b.critical)); byPressure != 0 {
+		return byPressure
+	}
+	if byStall := z.stall(a.node) - z.stall(b.node); byStall != 0 {
+		return byStall
+	}
 	byLatency := 0
 	if urgent {
 		byLatency = z.byLatency(a.node, b.node)
@@ -212,15 +239,7 @@ func (s *scheduler) compare(a, b *choice, urgent bool) int {
 	if z.end == bottom {
 		bySource = -bySource
 	}
-	return cmp.Or(
-		a.excess.compare(b.excess),
-		a.critical.compare(b.critical),
-		z.stall(a.node)-z.stall(b.node),
-		byCluster,
-		a.weaklyWaiting[z.end]-b.weaklyWaiting[z.end],
-		byLatency,
-		bySource,
-	)
+	return cmp.Or(byCluster, a.weaklyWaiting[z.end]-b.weaklyWaiting[z.end], byLatency, bySource)
 }
 
 // compare is negative if x is the lesser harm: none at all, then vector registers, then the smaller amount.

@@ -11,50 +11,6 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-func (g *graph) row(n *node) []uint64 {
-	words := len(g.nodes)/64 + 1
-	return g.closure[n.number*words:][:words]
-}
-
-// inherit records that from leads to all that to does.
-func (g *graph) inherit(from, to *node) {
-	row := g.row(from)
-	for i, word := range g.row(to) {
-		row[i] |= word
-	}
-}
-
-func (g *graph) reaches(from, to *node) bool {
-	if len(g.closure) == 0 {
-		g.closure = append(g.closure, make([]uint64, (len(g.nodes)+1)*(len(g.nodes)/64+1))...)
-		// So far all edges lead downwards.
-		for i := len(g.nodes); i >= 0; i-- {
-			n := &g.store[i]
-			g.row(n)[i/64] |= 1 << (i % 64)
-			for _, e := range n.succs {
-				g.inherit(n, e.to)
-			}
-		}
-	}
-	return g.row(from)[to.number/64]>>(to.number%64)&1 != 0
-}
-
-// constrain adds an edge unless that would close a cycle.
-func (g *graph) constrain(from, to *node, kind edgeKind) bool {
-	if g.reaches(to, from) {
-		return false
-	}
-	link(from, to, kind, 0, 0)
-	if !g.reaches(from, to) {
-		for _, n := range g.nodes {
-			if g.reaches(n, from) {
-				g.inherit(n, to)
-			}
-		}
-	}
-	return true
-}
-
 func (g *graph) join(a, b *node) {
 	g.clusters++
 	if a.cluster == 0 {

@@ -1,22 +1,23 @@
 package sched
 
 import (
-	"math/bits"
 	"slices"
 	"sync"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
-	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // A node is an instruction, or a bundle of them.
 type node struct {
-	instrs       []*mir.Instr
-	number       int
+	instrs []*mir.Instr
+	number int
+	// flags has those of all its opcodes.
+	flags        target.Flags
 	preds, succs []edge
 	// The fields with an index hold a value for each end from which a region is scheduled.
 	// waiting and weaklyWaiting count the edges to that end whose other node is not placed yet.
@@ -27,7 +28,9 @@ type node struct {
 	// cluster is equal, and not zero, for nodes that should be neighbours.
 	cluster int
 	placed  bool
-	visit   int
+	// copiesPhysical marks a copy or a move of a constant that names a physical register.
+	copiesPhysical bool
+	visit          int
 	// effects is what the node does to virtual registers.
 	effects []effect
 }
@@ -51,15 +54,15 @@ const (
 
 type edge struct {
 	to      *node
-	kind    edgeKind
 	latency int
 	reg     mir.Reg
+	kind    edgeKind
 }
 
 func (n *node) first() *mir.Instr { return n.instrs[0] }
 
 func (n *node) is(flags target.Flags) bool {
-	return slices.ContainsFunc(n.instrs, func(mi *mir.Instr) bool { return mi.Is(flags) })
+	return n.flags&flags != 0
 }
 
 // toward gives the edges of n that lead to an end.
@@ -82,10 +85,12 @@ type graph struct {
 	units            unitTable
 	// The nodes and their lists are kept from region to region, and from function to function.
 	store    []node
+	edges    slab.Slab[edge]
+	effects  slab.Slab[effect]
 	instrs   []*mir.Instr
 	pressure pressure
-	// closure has a row of bits for each node: those that it leads to. It is empty until it is asked for.
-	closure []uint64
+	// closure is empty until it is asked for.
+	closure closure
 }
 
 var spareGraphs = sync.Pool{New: func() any { return new(graph) }}
@@ -110,6 +115,12 @@ func (g *graph) newNode(instrs []*mir.Instr, slots int) *node {
 		succs:   n.succs[:0],
 		effects: n.effects[:0],
 	}
+	if n.preds == nil {
+		const usual = 4
+		n.preds = g.edges.Take(usual)[:0]
+		n.succs = g.edges.Take(usual)[:0]
+		n.effects = g.effects.Take(usual)[:0]
+	}
 	return n
 }
 
@@ -128,63 +139,17 @@ func link(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
 			return
 		}
 	}
-	to.preds, from.succs = append(to.preds, edge{from, kind, latency, reg}),
-		append(from.succs, edge{to, kind, latency, reg})
-}
-
-// A mention is an operand of a node.
-type mention struct {
-	*node
-	operand *mir.Operand
-}
-
-// A unit is 32 bits of a register. The graph is built from the bottom up, so these are the mentions that follow.
-type unit struct {
-	uses []mention
-	defs []mention
-}
-
-// unitTable finds the units of registers; it is reused from region to region.
-type unitTable struct {
-	units []unit
-	// first is, for each virtual register, one more than the index of its first unit.
-	first    []int32
-	physical [isa.NumSlots]int32
-}
-
-func (g *graph) eachUnit(o *mir.Operand, visit func(*unit)) {
-	t, r := &g.units, o.Reg()
-	claim := func(index *int32, n int) int {
-		if *index == 0 {
-			*index, t.units = int32(len(t.units)+1), slices.Grow(t.units, n)[:len(t.units)+n]
-			for i := len(t.units) - n; i < len(t.units); i++ {
-				t.units[i] = unit{t.units[i].uses[:0], t.units[i].defs[:0]}
-			}
-		}
-		return int(*index - 1)
-	}
-	if r.IsVirtual() {
-		n := live.NumLanes(g.Function, r)
-		base := claim(&t.first[r.Index()], n)
-		for lanes := live.Lanes(o.Sub, n); lanes != 0; lanes &= lanes - 1 {
-			visit(&t.units[base+bits.TrailingZeros32(lanes)])
-		}
-	} else if r != target.NoReg && !g.M.Constant(r) {
-		first, n := isa.Slots(r)
-		for slot := first; slot < first+n; slot++ {
-			at := claim(&t.physical[slot], 1)
-			visit(&t.units[at])
-		}
-	}
+	to.preds = append(to.preds, edge{to: from, kind: kind, latency: latency, reg: reg})
+	from.succs = append(from.succs, edge{to: to, kind: kind, latency: latency, reg: reg})
 }
 
 // build makes the graph of the instructions from first up to end, which may be nil.
 func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
-	g.units.units, g.units.physical, g.clusters = g.units.units[:0], [isa.NumSlots]int32{}, 0
-	g.units.first = append(g.units.first[:0], make([]int32, g.NumRegs())...)
+	g.units.reset(g.NumRegs())
+	g.clusters = 0
 	g.instrs = g.instrs[:0]
 	g.nodes = g.nodes[:0]
-	g.closure = g.closure[:0]
+	g.closure.bits = g.closure.bits[:0]
 	for mi := first; mi != end; mi = mi.Next() {
 		g.instrs = append(g.instrs, mi)
 	}
@@ -195,9 +160,10 @@ func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
 		if mi.Has(mir.Bundled) {
 			bundle := g.nodes[len(g.nodes)-1]
 			bundle.instrs, bundle.slots = bundle.instrs[:len(bundle.instrs)+1], 1
-			continue
+		} else {
+			g.nodes = append(g.nodes, g.newNode(g.instrs[i:i+1], g.issueSlots(mi)))
 		}
-		g.nodes = append(g.nodes, g.newNode(g.instrs[i:i+1], g.issueSlots(mi)))
+		g.nodes[len(g.nodes)-1].flags |= mi.Desc.Flags
 	}
 	g.exit = g.newNode(nil, 0)
 	g.exit.placed = true

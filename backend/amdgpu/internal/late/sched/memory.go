@@ -15,6 +15,9 @@ type memoryOrder struct {
 }
 
 func (m *memoryOrder) add(g *graph, n *node) {
+	if !n.is(target.MayLoad | target.MayStore | target.SideEffects | target.Call | target.MayRaiseFPException) {
+		return
+	}
 	invariant := !slices.ContainsFunc(n.instrs, func(mi *mir.Instr) bool { return !fn.IsInvariantLoad(mi) })
 	stores := count(n.is(target.MayStore))
 	if n.is(target.SideEffects|target.Call) || slices.ContainsFunc(n.instrs, (*mir.Instr).HasOrderedMemory) {

@@ -118,6 +118,8 @@ type pressure struct {
 	current [2]demand
 	// liveOut counts the lanes of all virtual registers at the end, whether or not the region names them.
 	liveOut demand
+	// step is the most that one node names, and so can add.
+	step demand
 }
 
 // start prepares for a region, and gives the peak of its present order.
@@ -127,8 +129,14 @@ func (p *pressure) start(g *graph, l *lives, r region) demand {
 	for _, mi := range g.instrs {
 		operands += mi.Len()
 	}
+	for i := range p.regs {
+		if r := p.regs[i].reg; r.IsVirtual() {
+			p.index[r.Index()] = 0
+		}
+	}
+	p.index = append(p.index, make([]int32, max(g.NumRegs()-len(p.index), 0))...)
 	// Effects point into regs, so it must not move.
-	*p = pressure{regs: slices.Grow(p.regs[:0], operands), index: append(p.index[:0], make([]int32, g.NumRegs())...)}
+	*p = pressure{regs: slices.Grow(p.regs[:0], operands), index: p.index}
 	p.liveOut = l.liveOut[l.regionFrom(end)]
 	for _, n := range g.nodes {
 		mi := n.first()
@@ -158,6 +166,13 @@ func (p *pressure) start(g *graph, l *lives, r region) demand {
 				t.readers += count(e.reads == 0)
 				e.reads |= l.needed(o, t.width)
 			}
+		}
+	}
+	for _, n := range g.nodes {
+		var named demand
+		for _, e := range n.effects {
+			named[e.file] += e.width
+			p.step[e.file] = max(p.step[e.file], named[e.file])
 		}
 	}
 	before := p.peak(g.nodes)
