@@ -6,7 +6,7 @@
 ; GFX9: v_cmp_lt_f32_e64 [[MASK:s\[[0-9:]+\]]],
 ; GFX10: v_cmp_lt_f32_e64 [[MASK:s[0-9]+]],
 ; GFX12: s_cselect_b32 [[MASK:s[0-9]+]], 1, 0
-; CHECK: s_cbranch_scc1
+; CHECK: ; %then
 ; GFX9: v_cmp_eq_f32_e64 [[MASK]], s1, 2.0
 ; GFX10: v_cmp_eq_f32_e64 [[MASK]], s1, 2.0
 ; GFX12: s_cselect_b32 [[MASK]], 1, 0

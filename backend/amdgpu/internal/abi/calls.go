@@ -190,8 +190,12 @@ func (l *lowering) inputsFor(b *mir.Builder, attrs ir.Attrs) []mir.Argument {
 			segment := l.f.NewReg(t)
 			fn.ReadInput(b, segment, fn.KernargSegmentPtr)
 			b.Op(op.G_PTR_ADD, mir.Into(r), segment, b.Constant(mir.S64, int64(fn.ImplicitArgOffset(l.f))))
-		} else {
+		} else if at := l.info.Inputs[input]; fn.Locate(l.f, input) == at {
 			fn.ReadInput(b, r, input)
+		} else if at.Present { // The callee finds it in a trap register too, so nothing needs to be worked out.
+			b.Copy(mir.Into(r), fn.LiveIn(l.f, at.Reg, t))
+		} else {
+			b.Op(op.G_IMPLICIT_DEF, mir.Into(r))
 		}
 		inputs = append(inputs, mir.Argument{Phys: fixed[input].Reg, Virtual: r})
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/analysis/alias"
+	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
@@ -153,7 +154,23 @@ func (f *Func) placesOverlap(m, n *mir.MemOperand) bool {
 	if m.Area == mir.AreaFrame && n.Area == mir.AreaFrame && m.Index == n.Index {
 		return alias.RangesOverlap(m.Offset, memoryBytes(m), n.Offset, memoryBytes(n))
 	}
+	if m.Area == mir.AreaStack && isInFrame(n) || n.Area == mir.AreaStack && isInFrame(m) {
+		return false // the arguments of a call lie behind the frame
+	}
 	return m.Value == nil || n.Value == nil || f.Aliases().MayAlias(locationOf(m), locationOf(n))
+}
+
+// isInFrame reports whether an access goes to a variable with a fixed place in the function's frame.
+func isInFrame(m *mir.MemOperand) bool {
+	if m.Value == nil {
+		return false
+	}
+	object, _ := ir.Underlying(m.Value).(*ir.Instr)
+	if object == nil || object.Op != ir.OpAlloca {
+		return false
+	}
+	_, fixed := object.Args[0].(*ir.Const)
+	return fixed && object.Block == object.Block.Func.Blocks[0]
 }
 
 func locationOf(m *mir.MemOperand) alias.Location {

@@ -1,6 +1,8 @@
 package fn
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -118,4 +120,35 @@ func IsFreeNearby(mi *mir.Instr, r mir.Reg) bool {
 		prev = prev.Prev()
 	}
 	return (prev == nil || prev.DefOf(r) != nil && prev.DefOf(r).Is(mir.Dead)) && !LiveAfter(mi, r)
+}
+
+// CanSplitEdges reports whether a block ends in nothing but branches that all lanes take together.
+func (*Func) CanSplitEdges(b *mir.Block) bool {
+	for mi := b.FirstTerminator(); mi != nil; mi = mi.Next() {
+		switch mi.Op {
+		case isa.S_BRANCH, isa.S_CBRANCH_SCC0, isa.S_CBRANCH_SCC1, isa.S_CBRANCH_VCCZ, isa.S_CBRANCH_VCCNZ:
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// SplitEdge puts a new block on an edge, and in the layout behind the block where that starts.
+func (f *Func) SplitEdge(from, to *mir.Block) *mir.Block {
+	if last := from.Last(); last == nil || !last.Is(target.Barrier) {
+		f.EmitAt(from, nil, isa.S_BRANCH, mir.Label(from.LayoutNext()))
+	}
+	middle := f.NewBlock(from)
+	for mi := from.FirstTerminator(); mi != nil; mi = mi.Next() {
+		if mi.Operand(0).Block() == to {
+			mi.Operand(0).Set(mir.Label(middle))
+		}
+	}
+	from.ReplaceSucc(to, middle)
+	middle.AddSucc(to, mir.Certain)
+	middle.LiveIns = slices.Clone(to.LiveIns)
+	to.RenamePhiSource(from, middle)
+	f.EmitAt(middle, nil, isa.S_BRANCH, mir.Label(to))
+	return middle
 }

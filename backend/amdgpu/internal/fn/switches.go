@@ -36,6 +36,8 @@ type Switches struct {
 	AtomicStrategy string
 	// MaxInlineMemory is the most bytes that memcpy and its kin handle without a loop.
 	MaxInlineMemory int
+	// MemcpyUnroll is how many times 16 bytes a round of such a loop moves, if the length is known.
+	MemcpyUnroll uint16
 	// CodeObjectVersion holds for a module that names none.
 	CodeObjectVersion int
 	// Off has the names of the passes that a flag takes out of the pipeline.
@@ -65,6 +67,12 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.StringVar(&s.AtomicStrategy, "amdgpu-atomic-optimizer-strategy", "Iterative",
 		"`None`, or how to combine atomics across lanes: Iterative or DPP")
 	fs.IntVar(&s.MaxInlineMemory, "mem-intrinsic-expand-size", 1024, "`bytes` above which memcpy and its kin are loops")
+	s.MemcpyUnroll = 16
+	fs.Func("amdgpu-memcpy-loop-unroll", "move `n` times 16 bytes in a round of those loops", func(value string) error {
+		n, err := strconv.ParseUint(value, 10, 10)
+		s.MemcpyUnroll = uint16(n)
+		return err
+	})
 	fs.BoolVar(&s.WidenShortOps, "amdgpu-codegenprepare-widen-16-bit-ops", false,
 		"widen uniform 16-bit operations in the IR")
 	fs.BoolVar(&s.UseLatencies, "schedmodel", true,

@@ -60,34 +60,39 @@ func ShortenElseLives(f *fn.Func) {
 				}
 			}
 			if dies && late != nil {
-				passAround(f, r, late, head, middle)
+				passAround(f, r, late, head, middle, middle.First())
 			}
 		}
 	}
 }
 
 // readIn lists the virtual registers that the second arm, between middle and end, reads or hands to a phi of end.
-func readIn(middle, end *mir.Block) (regs []mir.Reg) {
-	seen, visited := map[mir.Reg]bool{}, map[*mir.Block]bool{middle: true, end: true}
-	note := func(mi *mir.Instr) {
+func readIn(middle, end *mir.Block) []mir.Reg {
+	var instrs []*mir.Instr
+	visited := map[*mir.Block]bool{middle: true, end: true}
+	for todo := slices.Clone(end.Preds); len(todo) > 0; todo = todo[1:] {
+		if b := todo[0]; !visited[b] {
+			visited[b] = true
+			todo = append(todo, b.Preds...)
+			instrs = slices.AppendSeq(instrs, b.Instrs())
+		}
+	}
+	for phi := end.First(); phi != nil && phi.Op == op.PHI; phi = phi.Next() {
+		instrs = append(instrs, phi)
+	}
+	return readBy(instrs)
+}
+
+// readBy lists virtual registers in the order in which they are first read.
+func readBy(instrs []*mir.Instr) (regs []mir.Reg) {
+	seen := map[mir.Reg]bool{}
+	for _, mi := range instrs {
 		for i := range mi.Len() {
 			if o := mi.Operand(i); o.IsUse() && o.Reg().IsVirtual() && !seen[o.Reg()] {
 				seen[o.Reg()] = true
 				regs = append(regs, o.Reg())
 			}
 		}
-	}
-	for todo := slices.Clone(end.Preds); len(todo) > 0; todo = todo[1:] {
-		if b := todo[0]; !visited[b] {
-			visited[b] = true
-			todo = append(todo, b.Preds...)
-			for mi := range b.Instrs() {
-				note(mi)
-			}
-		}
-	}
-	for phi := end.First(); phi != nil && phi.Op == op.PHI; phi = phi.Next() {
-		note(phi)
 	}
 	return regs
 }
@@ -96,12 +101,12 @@ func readsOtherLanes(f *fn.Func, mi *mir.Instr) bool {
 	return mi.Is(target.Convergent) || f.I(mi).Has(isa.NeedsWQM)
 }
 
-func passAround(f *fn.Func, r mir.Reg, uses []*mir.Operand, head, middle *mir.Block) {
+func passAround(f *fn.Func, r mir.Reg, uses []*mir.Operand, head, middle *mir.Block, at *mir.Instr) {
 	joined := f.NewRegIn(f.Class(r))
 	for _, o := range uses {
 		o.SetReg(joined)
 	}
-	phi := f.EmitAt(middle, middle.First(), op.PHI, mir.Def(joined))
+	phi := f.EmitAt(middle, at, op.PHI, mir.Def(joined))
 	for _, pred := range middle.Preds {
 		if pred == head {
 			phi.Add(mir.Use(r), mir.Label(pred))
@@ -127,8 +132,7 @@ func shortenWaterfallLives(f *fn.Func, end *mir.Block, dominators *flow.Dominato
 	if before == end {
 		before = head.Preds[1]
 	}
-	for i := f.NumRegs() - 1; i >= 0; i-- {
-		r := target.Virtual(i)
+	for _, r := range readBy(slices.AppendSeq(slices.Collect(head.Instrs()), end.Instrs())) {
 		def := f.Def(r)
 		if def == nil || !f.IsVGPR(r) || cycles.Of(def.Block().Number) != loop.Parent {
 			continue
@@ -146,7 +150,7 @@ func shortenWaterfallLives(f *fn.Func, end *mir.Block, dominators *flow.Dominato
 			}
 		}
 		if dies && inside != nil {
-			passAround(f, r, inside, before, head)
+			passAround(f, r, inside, before, head, head.FirstNonPhi())
 		}
 	}
 }

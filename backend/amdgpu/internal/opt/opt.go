@@ -24,3 +24,6 @@ func Sink(f *fn.Func) { machineopt.Sink(f.Function, f) }
 
 // PropagateCopies is the pass machine-cp.
 func PropagateCopies(f *fn.Func) { machineopt.PropagateCopies(f.Function, f) }
+
+// RemoveRepeats is the pass machine-latecleanup.
+func RemoveRepeats(f *fn.Func) { machineopt.RemoveRepeats(f.Function, f) }

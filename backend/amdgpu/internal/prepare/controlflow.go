@@ -77,8 +77,7 @@ func AnnotateControlFlow(f *fn.Func) {
 	}
 	mask := m.IntType(f.FI.Subtarget.WaveSize())
 	suffix, pair := "."+mask.Mangled(), m.StructType(false, ir.I1, mask)
-	dominators := f.IR.Graph().Dominators()
-	numbers := f.IR.BlockNumbers()
+	shape := f.IR.Shape()
 	preds := f.IR.Preds()
 	uses := f.IR.Uses()
 	// closing holds, for each join, the call that restores exec there and the block whose branch it closes.
@@ -93,9 +92,13 @@ func AnnotateControlFlow(f *fn.Func) {
 		join := branch.Blocks[1]
 		var saved ir.Value
 		switch outer := closing[here]; {
-		case dominators.Dominates(numbers[join], numbers[here]):
+		case shape.Dominates(join, here):
 			finished := join.NewPhi(mask)
-			saved = b.Call("llvm.amdgcn.if.break"+suffix, mask, branch.Args[0], finished)
+			at := b
+			if _, constant := branch.Args[0].(*ir.Const); !constant && !shape.Varies(branch.Args[0], shape.Loop(join)) {
+				at = ir.AfterPhis(join)
+			}
+			saved = at.Call("llvm.amdgcn.if.break"+suffix, mask, branch.Args[0], finished)
 			for _, pred := range preds[join] {
 				if pred == here {
 					finished.AddIncoming(saved, pred)

@@ -19,6 +19,7 @@ func RemoveUnreachable(f *fn.Func) { iropt.RemoveUnreachable(f.IR) }
 func LowerIntrinsics(f *fn.Func) {
 	irlower.MemoryLoops(f.IR, irlower.Memory{
 		MostInline: f.FI.Switches.MaxInlineMemory, Always: fatpointer.Touches, Overlap: addrspace.Overlap,
+		Unroll: int(f.FI.Switches.MemcpyUnroll),
 	})
 	f.IR.Rewrite(irlower.Intrinsics)
 }

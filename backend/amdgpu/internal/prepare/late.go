@@ -7,11 +7,21 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/ir/iropt"
 )
 
-// WidenLoads is the pass amdgpu-late-codegenprepare. A uniform load of part of a constant word becomes one of the word,
-// which the scalar unit can do.
-func WidenLoads(f *fn.Func) {
+// Late is the pass amdgpu-late-codegenprepare.
+func Late(f *fn.Func) {
+	widenLoads(f)
+	narrowest := 32
+	if f.M.Gen >= subtarget.GFX8 {
+		narrowest = 16
+	}
+	iropt.PackVectors(f.IR, narrowest)
+}
+
+// widenLoads turns a uniform load of part of a constant word into one of the word, which the scalar unit can do.
+func widenLoads(f *fn.Func) {
 	layout := f.Module.Layout
 	isPart := func(in *ir.Instr) bool {
 		if in.Op != ir.OpLoad || in.Align >= 4 || in.Ty.IsAggregate() || in.Flags.Has(ir.Volatile) ||

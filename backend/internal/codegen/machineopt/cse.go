@@ -52,15 +52,19 @@ func hash(mi *mir.Instr) hashed.Sum {
 	return h
 }
 
+func computesSame(mi, other *mir.Instr) bool {
+	same := other.Op == mi.Op && other.Len() == mi.Len()
+	for i := 0; same && i < mi.Len(); i++ {
+		same = isVirtualDef(mi.Operand(i)) && isVirtualDef(other.Operand(i)) || mi.Operand(i).Equal(other.Operand(i))
+	}
+	return same
+}
+
 func (c *cse) find(mi *mir.Instr) *mir.Instr {
 	for at := c.newest.Get(hash(mi), struct{}{}); at != 0; at = c.seen[at-1].Mark {
 		other := c.seen[at-1]
-		same := other.Op == mi.Op && other.Len() == mi.Len()
-		for i := 0; same && i < mi.Len(); i++ {
-			same = isVirtualDef(mi.Operand(i)) && isVirtualDef(other.Operand(i)) ||
-				mi.Operand(i).Equal(other.Operand(i))
-		}
-		if same && (other.Block() == mi.Block() || c.dominators.Dominates(other.Block().Number, mi.Block().Number)) {
+		if computesSame(mi, other) &&
+			(other.Block() == mi.Block() || c.dominators.Dominates(other.Block().Number, mi.Block().Number)) {
 			return other
 		}
 	}

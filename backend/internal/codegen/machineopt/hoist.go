@@ -5,6 +5,7 @@ import (
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -18,6 +19,7 @@ func Hoist(f *mir.Function, rules Rules) {
 	graph, blocks := f.Graph()
 	dominators := graph.Dominators()
 	cycles, written := graph.Cycles(), live.Written(f)
+	before := preheaders{}
 	for _, b := range f.ReversePostOrder() {
 		var around []*flow.Cycle
 		for c := cycles.Of(b.Number); c != nil && !c.Irreducible; c = c.Parent {
@@ -38,7 +40,7 @@ func Hoist(f *mir.Function, rules Rules) {
 				})
 				if len(entries) == 1 && len(entries[0].Succs) == 1 && len(blocks[c.Header].LiveIns) == 0 &&
 					isInvariant(mi, c, rules) {
-					mi.MoveTo(entries[0], entries[0].FirstTerminator())
+					before.receive(entries[0], mi)
 					break
 				}
 			}
@@ -70,4 +72,30 @@ func isInvariant(mi *mir.Instr, c *flow.Cycle, rules Rules) bool {
 		}
 	}
 	return true
+}
+
+// preheaders holds, for each block that something has been hoisted to, its instructions by their hash.
+type preheaders map[*mir.Block]map[hashed.Sum][]*mir.Instr
+
+// receive moves mi to the end of a block, or lets its readers read an equal instruction there.
+func (p preheaders) receive(b *mir.Block, mi *mir.Instr) {
+	if p[b] == nil {
+		p[b] = map[hashed.Sum][]*mir.Instr{}
+		for other := range b.Instrs() {
+			p[b][hash(other)] = append(p[b][hash(other)], other)
+		}
+	}
+	f, h := mi.Func(), hash(mi)
+	for _, other := range p[b][h] {
+		if other.Block() == b && mi.Op != op.IMPLICIT_DEF && mi.NumDefs() == 1 && computesSame(mi, other) &&
+			mi.Reg(0).IsVirtual() && f.Constrain(other.Reg(0), f.Class(mi.Reg(0))) {
+			mi.Erase()
+			other.Flags &= mi.Flags
+			other.Operand(0).Flags &^= mir.Dead
+			f.ReplaceReg(mi.Reg(0), other.Reg(0))
+			return
+		}
+	}
+	mi.MoveTo(b, b.FirstTerminator())
+	p[b][h] = append(p[b][h], mi)
 }

@@ -20,6 +20,9 @@ type Rules interface {
 	ChangesLanes(*mir.Instr) bool
 	// HasLanes reports whether each lane has its own value of a register.
 	HasLanes(mir.Reg) bool
+	// CanSplitEdges reports whether all lanes leave a block by one edge, so that SplitEdge can give that a block.
+	CanSplitEdges(*mir.Block) bool
+	SplitEdge(from, to *mir.Block) *mir.Block
 	// Commute swaps two sources, if it can; doing it again undoes it.
 	Commute(*mir.Instr) bool
 }

@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -41,7 +43,75 @@ func EliminatePhis(f *mir.Function, rules PhiRules) {
 				}
 				mir.At(pred, before).Instr(code, mir.Def(incoming), source(from))
 			}
-			mir.At(b, at).Instr(op.COPY, mir.Def(result), mir.Use(incoming))
+			if moved := mir.At(b, at).Instr(op.COPY, mir.Def(result), mir.Use(incoming)); at == body {
+				body = moved // llc's copies stand in the reverse order of their phis
+			}
 		}
 	}
+}
+
+// EdgeSplitter is how a target gives an edge a block.
+type EdgeSplitter interface {
+	CanSplitEdges(*mir.Block) bool
+	SplitEdge(from, to *mir.Block) *mir.Block
+}
+
+// SplitPhiEdges gives a block to each edge whose copy for a phi would otherwise also run on the way to readers of the
+// original, which could then not share its register.
+func SplitPhiEdges(f *mir.Function, t EdgeSplitter) {
+	if len(f.Blocks) == 1 {
+		return
+	}
+	graph, _ := f.Graph()
+	cycles := graph.Cycles()
+	var edges [][2]*mir.Block
+	for _, b := range f.Blocks {
+		loop := cycles.Of(b.Number)
+		for phi := b.First(); phi != nil && phi.Op == op.PHI; phi = phi.Next() {
+			for i := 1; i < phi.Len(); i += 2 {
+				pred := phi.Operand(i + 1).Block()
+				from := cycles.Of(pred.Number)
+				if len(pred.Succs) == 1 || loop != nil && loop.Header == b.Number && from == loop ||
+					!t.CanSplitEdges(pred) {
+					continue
+				}
+				liveIn := func(b *mir.Block) bool { return isLiveIn(f, phi.Reg(i), b) }
+				leavesLoop := from != nil && !from.Contains(b.Number)
+				if slices.ContainsFunc(pred.Succs, liveIn) && (leavesLoop || !liveIn(b)) {
+					edges = append(edges, [2]*mir.Block{pred, b})
+				}
+			}
+		}
+	}
+	for _, e := range edges {
+		if slices.Contains(e[0].Succs, e[1]) {
+			t.SplitEdge(e[0], e[1])
+		}
+	}
+}
+
+// isLiveIn reports whether a path leads from the start of a block to a reader of r that does not pass its definition.
+func isLiveIn(f *mir.Function, r mir.Reg, start *mir.Block) bool {
+	def := f.Def(r)
+	if def == nil {
+		return false
+	}
+	var todo []*mir.Block
+	for o := range f.Uses(r) {
+		if mi := o.Parent(); mi.Op == op.PHI {
+			todo = append(todo, mi.Operand(o.Index()+1).Block())
+		} else {
+			todo = append(todo, mi.Block())
+		}
+	}
+	for seen := (map[*mir.Block]bool{def.Block(): true}); len(todo) > 0; todo = todo[1:] {
+		if b := todo[0]; !seen[b] {
+			if b == start {
+				return true
+			}
+			seen[b] = true
+			todo = append(todo, b.Preds...)
+		}
+	}
+	return false
 }

@@ -40,6 +40,10 @@ type Target interface {
 	// Save inserts, behind an instruction, one that stores 32 bits. Restore inserts, before one, one that loads them.
 	Save(after *mir.Instr, from mir.Operand, to Slot) *mir.Instr
 	Restore(before *mir.Instr, to mir.Operand, from Slot) *mir.Instr
+	// Run gives the operands of an instruction that is shorter if their registers follow one another.
+	Run(*mir.Instr) []mir.Operand
+	// MustPreserve reports whether the first use of a register costs saving it.
+	MustPreserve(mir.Reg) bool
 	// Accepts reports whether the function can be finished with these registers in use. If not, Order has shrunk.
 	Accepts(used live.Set) bool
 }
@@ -130,6 +134,7 @@ func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 		spills.spill(a.homeless, a.x)
 		return false
 	}
+	a.gatherRuns(t)
 	if !t.Accepts(a.used()) {
 		return false
 	}
@@ -172,7 +177,11 @@ func (a *allocator) hints(c *candidate, depths []int) []mir.Reg {
 		if !slices.Contains(hints, hint) {
 			hints, weights = append(hints, hint), append(weights, 0)
 		}
-		weights[slices.Index(hints, hint)] += frequency(depths[mi.Block().Number])
+		weight := frequency(depths[mi.Block().Number])
+		if o.IsDef() && o.Sub != 0 && !o.Is(mir.Undef) {
+			weight *= 2 // it counts as reading the other lanes too
+		}
+		weights[slices.Index(hints, hint)] += weight
 	}
 	if hint := a.f.Hint(r); hints == nil && hint != target.NoReg {
 		return []mir.Reg{hint}

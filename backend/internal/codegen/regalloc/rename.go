@@ -6,17 +6,36 @@ import (
 
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // RenameIndependent gives each group of values that no operand connects to the rest of its register a register of its
 // own.
 func RenameIndependent(f *mir.Function) {
+	divided := undefineByLane(f)
 	x := live.Number(f)
+	var late []mir.Reg // those that become undefined behind all others
 	for i := range f.NumRegs() {
-		if r := target.Virtual(i); f.Def(r) != nil && (!f.HasOneDef(r) || f.DefOperand(r).Sub != 0) {
-			for _, part := range split(f, x, r) {
-				x.MarkUndef(part, x.Of(part))
+		r := target.Virtual(i)
+		if f.Def(r) == nil || f.HasOneDef(r) && f.DefOperand(r).Sub == 0 {
+			continue
+		}
+		parts := split(f, x, r)
+		for n, part := range parts {
+			if divided[r] {
+				undefineAtOnce(f, part, n > 0 || len(parts) == 1)
+			}
+			x.MarkUndef(part, x.Of(part))
+			if divided[r] && n > 0 {
+				late = append(late, part)
+			}
+		}
+	}
+	for _, r := range late {
+		for _, o := range slices.Collect(f.Mentions(r)) {
+			if mi := o.Parent(); mi.Op == op.IMPLICIT_DEF && endsRound(mi) {
+				mi.MoveTo(mi.Block(), mi.Block().FirstTerminator())
 			}
 		}
 	}
@@ -89,6 +108,67 @@ func split(f *mir.Function, x *live.Index, r mir.Reg) []mir.Reg {
 		}
 	}
 	return parts
+}
+
+// undefineByLane keeps it from connecting the lanes of a register that they have no value for a loop's next round.
+// It gives the registers for which it has.
+func undefineByLane(f *mir.Function) map[mir.Reg]bool {
+	divided := map[mir.Reg]bool{}
+	for _, b := range f.Blocks {
+		end := b.FirstTerminator()
+		if end == nil || len(b.Succs) < 2 {
+			continue
+		}
+		for mi := end.Prev(); mi != nil && mi.Op == op.IMPLICIT_DEF; mi = mi.Prev() {
+			r := mi.Reg(0)
+			if !r.IsVirtual() || mi.Operand(0).Sub != 0 || f.HasOneDef(r) || live.NumLanes(f, r) == 1 {
+				continue
+			}
+			n := live.NumLanes(f, r)
+			for lane := n - 1; lane > 0; lane-- {
+				mir.At(b, mi.Next()).Instr(op.IMPLICIT_DEF, defPart(r, sub32(lane, 1, n)))
+			}
+			mi.Operand(0).Sub, divided[r] = sub32(0, 1, n), true
+		}
+	}
+	return divided
+}
+
+// undefineAtOnce joins the instructions of undefineByLane again. If whole, the result names all lanes and not just the
+// register's own: llc's does, and so keeps the full width of a waterfall loop's descriptor.
+func undefineAtOnce(f *mir.Function, r mir.Reg, whole bool) {
+	var undefs []*mir.Operand
+	var named, undefined uint32
+	for o := range f.Mentions(r) {
+		lanes, mi := live.Lanes(o.Sub, live.NumLanes(f, r)), o.Parent()
+		named |= lanes
+		if mi.Op == op.IMPLICIT_DEF && endsRound(mi) && (undefs == nil || undefs[0].Parent().Block() == mi.Block()) {
+			undefs, undefined = append(undefs, o), undefined|lanes
+		}
+	}
+	if undefs == nil || undefined != named {
+		return
+	}
+	slices.SortFunc(undefs, func(a, b *mir.Operand) int { return firstLane(a) - firstLane(b) })
+	first := undefs[0].Parent()
+	for _, o := range undefs[1:] {
+		o.Parent().Erase()
+		if !whole {
+			first.Add(defPart(r, o.Sub).With(mir.Implicit))
+		}
+	}
+	if whole {
+		first.Operand(0).Set(mir.Def(r))
+	}
+}
+
+// endsRound reports whether only undefined values follow mi in a block that may branch back.
+func endsRound(mi *mir.Instr) bool {
+	b := mi.Block()
+	for mi != nil && mi.Op == op.IMPLICIT_DEF {
+		mi = mi.Next()
+	}
+	return mi == b.FirstTerminator() && len(b.Succs) > 1
 }
 
 // NarrowPartial replaces each register of which only parts are named with the narrowest that holds those parts.

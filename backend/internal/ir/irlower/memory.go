@@ -7,12 +7,9 @@ import (
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
-// The bytes that one round of a loop moves, if the length is known and if it is not. The loops, and the names of their
-// blocks, which the assembly shows, are those observed with llc 21.1.8.
-const (
-	knownChunk   = 256
-	unknownChunk = 16
-)
+// unknownChunk is the bytes that one round of a loop moves if the length is not known. The loops, and the names of
+// their blocks, which the assembly shows, are those observed with llc 21.1.8.
+const unknownChunk = 16
 
 // Memory is what MemoryLoops needs to know of a target.
 type Memory struct {
@@ -20,6 +17,8 @@ type Memory struct {
 	MostInline int
 	// Always reports whether a call must be expanded whatever its length.
 	Always func(*ir.Instr) bool
+	// Unroll is how many times as much a round moves if the length is known.
+	Unroll int
 	// Overlap reports whether two address spaces may share a byte.
 	Overlap func(a, b int) bool
 }
@@ -30,6 +29,8 @@ type block struct {
 	length ir.Value
 	// bytes is the length if that is known, and otherwise negative.
 	bytes int64
+	// chunk is the bytes that one round moves if the length is known.
+	chunk int64
 	// scope, if set, tells later passes that the source and the destination are apart.
 	scope *ir.MDNode
 }
@@ -40,7 +41,7 @@ func MemoryLoops(f *ir.Function, target Memory) {
 		if !in.IntrinsicIs("memcpy") && !in.IntrinsicIs("memmove") && !in.IntrinsicIs("memset") {
 			continue
 		}
-		m := block{Instr: in, length: in.Args[2], bytes: -1}
+		m := block{Instr: in, length: in.Args[2], bytes: -1, chunk: unknownChunk * int64(max(target.Unroll, 1))}
 		if known, _ := m.length.(*ir.Const); known != nil && known.Kind == ir.ConstInt {
 			inline := in.IntrinsicIs("memcpy.inline") || in.IntrinsicIs("memset.inline")
 			if (inline || known.Bits <= uint64(target.MostInline)) && !target.Always(in) {
@@ -172,11 +173,14 @@ func (m block) set() {
 	})
 }
 
+// whole is the part of a known length that whole chunks cover.
+func (m block) whole() int64 { return m.bytes - m.bytes%m.chunk }
+
 // rest copies what is left behind the whole chunks of a known length, in the widest pieces.
 func (m block) rest(b *ir.Builder, backward bool) {
 	type piece struct{ offset, bytes int64 }
 	var pieces []piece
-	for offset, bytes := m.bytes&-knownChunk, int64(16); offset < m.bytes; offset += bytes {
+	for offset, bytes := m.whole(), int64(16); offset < m.bytes; offset += bytes {
 		for bytes > m.bytes-offset {
 			bytes /= 2
 		}
@@ -191,14 +195,14 @@ func (m block) rest(b *ir.Builder, backward bool) {
 }
 
 func (m block) copyKnown() {
-	if m.bytes >= knownChunk {
+	if m.bytes >= m.chunk {
 		head, done := m.split("memcpy-split")
 		loop := head.Func.NewBlock("load-store-loop", done)
 		ir.AtEnd(head).Branch(nil, loop)
 		chunks := span{
-			start: m.constant(0), end: m.constant(m.bytes & -knownChunk), step: knownChunk, from: head, exit: done,
+			start: m.constant(0), end: m.constant(m.whole()), step: m.chunk, from: head, exit: done,
 		}
-		chunks.below(loop, func(b *ir.Builder, offset ir.Value) { m.transfer(b, knownChunk, offset, knownChunk) })
+		chunks.below(loop, func(b *ir.Builder, offset ir.Value) { m.transfer(b, m.chunk, offset, m.chunk) })
 	}
 	m.rest(ir.Before(m.Instr), false)
 }
@@ -236,7 +240,7 @@ func (m block) sourceIsLower(b *ir.Builder) ir.Value {
 
 func (m block) moveKnown() {
 	head, done := m.split("memmove_done")
-	f, whole := head.Func, m.bytes&-knownChunk
+	f, whole := head.Func, m.whole()
 	// Each way is up to two blocks: the loop and the rest, in the order in which it takes them.
 	optional := func(needed bool, name string) *ir.Block {
 		if !needed {
@@ -260,8 +264,8 @@ func (m block) moveKnown() {
 	}
 	if whole > 0 {
 		zero, end := m.constant(0), m.constant(whole)
-		m.until(downLoop, span{start: end, end: zero, step: -knownChunk, from: cmp.Or(downRest, head), exit: done})
-		m.until(upLoop, span{start: zero, end: end, step: knownChunk, from: head, exit: cmp.Or(upRest, done)})
+		m.until(downLoop, span{start: end, end: zero, step: -m.chunk, from: cmp.Or(downRest, head), exit: done})
+		m.until(upLoop, span{start: zero, end: end, step: m.chunk, from: head, exit: cmp.Or(upRest, done)})
 	}
 }
 

@@ -173,6 +173,9 @@ func (s *simplifier) absorb(b, next *ir.Block) {
 		renameBlock(s.preds[to], next, b)
 	}
 	s.gone[next] = true
+	if b.Name == "" {
+		b.Name = next.Name
+	}
 }
 
 func renameBlock(blocks []*ir.Block, old, to *ir.Block) {

@@ -10,7 +10,7 @@ import (
 // maxSinkRounds bounds how far a chain of instructions in different blocks follows its last one.
 const maxSinkRounds = 8
 
-// Sink moves instructions out of a block that branches, towards the only side that needs them.
+// Sink moves instructions towards the only blocks that need them.
 func Sink(f *ir.Function, e Effects) {
 	if len(f.Blocks) == 1 {
 		return
@@ -19,7 +19,7 @@ func Sink(f *ir.Function, e Effects) {
 	for range maxSinkRounds {
 		changed := false
 		for _, b := range f.Blocks {
-			changed = len(b.Succs()) > 1 && s.block(b) || changed
+			changed = len(b.Succs()) > 0 && s.block(b) || changed
 		}
 		if !changed {
 			return

@@ -60,7 +60,8 @@ func prologue(f *fn.Func) {
 func (e *entry) addWaveOffset(to, from mir.Reg, whole ...mir.Operand) {
 	offset := e.input(fn.PrivateSegmentWaveByteOffset)
 	e.emit(isa.S_ADD_U32, mir.Def(isa.Dword(to, 0)), mir.Use(isa.Dword(from, 0)), mir.Use(offset)).Add(whole...)
-	e.emit(isa.S_ADDC_U32, mir.Def(isa.Dword(to, 1)), mir.Use(isa.Dword(from, 1)), mir.Imm(0)).Add(whole...)
+	high := e.emit(isa.S_ADDC_U32, mir.Def(isa.Dword(to, 1)), mir.Use(isa.Dword(from, 1)), mir.Imm(0)).Add(whole...)
+	high.DefOf(isa.SCC).Flags |= mir.Dead
 }
 
 func (e *entry) flatScratch() {

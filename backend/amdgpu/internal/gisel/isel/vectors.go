@@ -48,11 +48,15 @@ func (s *selector) packVector(mi *mir.Instr) {
 	low := use(mi.Reg(1))
 	high := use(mi.Reg(2))
 	top, fromTop := s.shiftedDown(mi, mi.Reg(1))
+	otherTop, bothFromTop := s.shiftedDown(mi, mi.Reg(2))
 	switch {
 	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(low.Reg(), 0):
 		s.emit(isa.V_LSHLREV_B32_e64, dst, mir.Imm(16), high)
 	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(high.Reg(), 0):
 		s.emit(isa.V_AND_B32_e64, dst, use(s.scalarConstant(0xffff)), low)
+	case fromTop && bothFromTop && mi.Op == op.G_BUILD_VECTOR && s.m.Gen >= subtarget.GFX9:
+		const topHalves = 0x07060302
+		s.emit(isa.V_PERM_B32_e64, dst, use(otherTop), use(top), use(s.scalarConstant(topHalves)))
 	case fromTop && mi.Op == op.G_BUILD_VECTOR && s.m.Gen >= subtarget.GFX9:
 		s.emit(s.first(isa.V_ALIGNBIT_B32_opsel_e64, isa.V_ALIGNBIT_B32_e64), dst, high, use(top), mir.Imm(16))
 	default:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/codegen/machineopt"
 	"github.com/litrun/litrun/backend/internal/codegen/regalloc"
@@ -28,6 +29,9 @@ func NarrowPartial(f *fn.Func) { regalloc.NarrowPartial(f.Function) }
 // EliminatePhis replaces phis with copies.
 func EliminatePhis(f *fn.Func) {
 	live.MarkDead(f.Function)
+	if f.Options.OptLevel > 0 {
+		regalloc.SplitPhiEdges(f.Function, f)
+	}
 	regalloc.EliminatePhis(f.Function, regalloc.PhiRules{
 		IsProlog: f.IsBlockProlog, TerminatorCopy: f.M.LaneMask().MovTerm,
 	})
@@ -51,4 +55,13 @@ func Allocate(f *fn.Func) {
 			mi.Operand(i).Flags &^= mir.Renamable
 		}
 	}
+}
+
+// Run gives the addresses of an image instruction, on the generations that have a shorter form for a tuple of them.
+func (r *registers) Run(mi *mir.Instr) []mir.Operand {
+	info := r.I(mi)
+	if info.Encoding != isa.MIMG || r.M.Gen >= subtarget.GFX12 || info.At(isa.SRsrc)-info.At(isa.VAddr) < 2 {
+		return nil
+	}
+	return mi.Operands()[info.At(isa.VAddr):info.At(isa.SRsrc)]
 }

@@ -17,35 +17,39 @@ func AllocateWholeWave(f *fn.Func) {
 	if regs == nil {
 		return
 	}
-	type holder struct {
-		reg        mir.Reg
-		start, end live.Point
-	}
-	var holders []holder
+	type life struct{ start, end live.Point }
+	var places []mir.Reg
+	held := map[mir.Reg][]life{}
 	index, free := live.Number(f.Function), frame.LaneCandidates(f, f.NamedRegisters())
 	for _, r := range regs {
-		start, end := index.Of(r).Bounds()
-		order := f.Order(f.Class(r))
+		iv, order := index.Of(r), f.Order(f.Class(r))
+		lives := make([]life, len(iv))
+		for word := range iv {
+			lives[word].start, lives[word].end = iv[word : word+1].Bounds()
+		}
 		at := slices.IndexFunc(order, func(candidate mir.Reg) bool {
-			for i := range isa.Bits(candidate) / 32 {
-				if !slices.Contains(free, isa.Dword(candidate, i)) {
+			for word, own := range lives {
+				overlaps := func(other life) bool { return other.start < own.end && own.start < other.end }
+				r := isa.Dword(candidate, word)
+				if !slices.Contains(free, r) || slices.ContainsFunc(held[r], overlaps) {
 					return false
 				}
 			}
-			return !slices.ContainsFunc(holders, func(h holder) bool {
-				return isa.Overlap(h.reg, candidate) && h.start < end && start < h.end
-			})
+			return true
 		})
 		if at < 0 {
 			mir.Refusef("more whole-wave values than there are registers")
 		}
-		holders = append(holders, holder{order[at], start, end})
+		places = append(places, order[at])
+		for word, own := range lives {
+			held[isa.Dword(order[at], word)] = append(held[isa.Dword(order[at], word)], own)
+		}
 	}
-	for i, h := range holders {
+	for i, place := range places {
 		for _, o := range slices.Collect(f.Mentions(regs[i])) {
-			part := h.reg
+			part := place
 			if o.Sub != 0 {
-				part = isa.Part(h.reg, o.Sub)
+				part = isa.Part(place, o.Sub)
 			}
 			if o.IsDef() {
 				o.Flags &^= mir.Undef
@@ -53,8 +57,8 @@ func AllocateWholeWave(f *fn.Func) {
 			o.Sub = 0
 			o.SetReg(part)
 		}
-		for word := range isa.Bits(h.reg) / 32 {
-			if r := isa.Dword(h.reg, word); !slices.Contains(f.FI.WholeWaveRegs, r) {
+		for word := range isa.Bits(place) / 32 {
+			if r := isa.Dword(place, word); !slices.Contains(f.FI.WholeWaveRegs, r) {
 				f.FI.WholeWaveRegs = append(f.FI.WholeWaveRegs, r)
 			}
 		}

@@ -60,6 +60,8 @@ func Finalize(f *fn.Func) {
 			if mi.Next() != nil {
 				f.SplitBefore(mi.Next())
 			}
+		case isa.ADJCALLSTACKUP, isa.ADJCALLSTACKDOWN:
+			mi.Add(mir.Def(f.FI.StackPointer).With(mir.Implicit), mir.Use(f.FI.StackPointer).With(mir.Implicit))
 		case isa.GET_GROUPSTATICSIZE:
 			f.Replace(mi, isa.S_MOV_B32, *mi.Operand(0), mir.Imm(f.FI.LDSSize))
 		case isa.SI_INIT_M0:

@@ -19,8 +19,7 @@ const (
 	oneLineBehind  = 2
 )
 
-// AlignLoops is the part of the pass block-placement that follows scheduling.
-func AlignLoops(f *fn.Func) {
+func alignLoops(f *fn.Func) {
 	if len(f.Blocks) == 1 || f.M.Gen < subtarget.GFX10 || f.M.Gen > subtarget.GFX11 ||
 		f.M.Has(subtarget.InstFwdPrefetchBug) {
 		return

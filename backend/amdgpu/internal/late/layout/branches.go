@@ -7,6 +7,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/execmask"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -18,14 +19,47 @@ var opposites = map[op.Code]op.Code{
 	isa.S_CBRANCH_EXECZ: isa.S_CBRANCH_EXECNZ, isa.S_CBRANCH_EXECNZ: isa.S_CBRANCH_EXECZ,
 }
 
-// FoldBranches drops empty blocks, joins those that always follow one another, and lets control fall through.
+// FoldBranches is the pass branch-folder. It drops empty blocks, joins those that always follow one another, merges
+// equal tails, and lets control fall through.
 func FoldBranches(f *fn.Func) {
+	withJumps(f, func() {
+		joinBlocks(f)
+		if mergeTails(f) {
+			joinBlocks(f)
+			live.UpdateLiveIns(f.Function)
+		}
+	})
+}
+
+// PlaceBlocks is the pass block-placement.
+func PlaceBlocks(f *fn.Func) {
+	withJumps(f, func() {
+		place(f)
+		copyReturns(f)
+		joinBlocks(f)
+	})
+	alignLoops(f)
+}
+
+// withJumps makes a change of the layout, during which no block falls into the next.
+func withJumps(f *fn.Func, change func()) {
+	if len(f.Blocks) == 1 {
+		return
+	}
 	for _, b := range f.Blocks {
 		next, last := b.LayoutNext(), b.Last()
 		if slices.Contains(b.Succs, next) && (last == nil || !last.Is(target.Barrier)) {
 			f.EmitAt(b, nil, isa.S_BRANCH, mir.Label(next))
 		}
 	}
+	change()
+	for _, b := range f.Blocks {
+		fallThrough(b)
+	}
+	f.RenumberBlocks()
+}
+
+func joinBlocks(f *fn.Func) {
 	for _, b := range slices.Clone(f.Blocks[1:]) {
 		first := b.First()
 		if len(b.Preds) == 1 && len(b.Preds[0].Succs) == 1 && b.Preds[0] != b {
@@ -51,13 +85,6 @@ func FoldBranches(f *fn.Func) {
 			f.RemoveBlock(b)
 		}
 	}
-	if len(f.Blocks) > 1 {
-		place(f)
-	}
-	for _, b := range f.Blocks {
-		fallThrough(b)
-	}
-	f.RenumberBlocks()
 }
 
 func fallThrough(b *mir.Block) {

@@ -4,10 +4,8 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
-	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // place lays the blocks out so that each is followed by its likeliest successor that waits for no other block.
@@ -74,21 +72,12 @@ func rotate(f *fn.Func, loop *flow.Cycle, head *mir.Block) {
 
 // joinOf gives the tiny block that b either jumps to or reaches by a detour, or nil.
 func joinOf(b *mir.Block, after *flow.Dominators) *mir.Block {
-	const tiny = 2
 	for i, join := range b.Succs {
 		if len(b.Succs) != 2 || join == b || !after.Dominates(join.Number, b.Number) || b.SuccProb(i) < mir.Certain/2 ||
 			slices.Contains(join.Succs, join) {
 			continue
 		}
-		size := 0
-		for mi := range join.Instrs() {
-			if mi.Is(target.Convergent) || mi.Op == isa.SI_RETURN_TO_EPILOG {
-				return nil
-			} else if !mi.Is(target.Meta) && mi.Op != isa.S_BRANCH {
-				size++
-			}
-		}
-		if size <= tiny && !slices.ContainsFunc(join.Preds, func(pred *mir.Block) bool {
+		if isTiny(join) && !slices.ContainsFunc(join.Preds, func(pred *mir.Block) bool {
 			return pred != b && len(pred.Succs) > 1
 		}) {
 			return join
@@ -116,16 +105,8 @@ func straightenSkips(f *fn.Func) map[*mir.Block]*mir.Block {
 			continue
 		}
 		for _, detour := range slices.Clone(join.Preds) {
-			if detour == b || len(detour.Succs) > 1 {
-				continue
-			}
-			detour.Last().Erase()
-			detour.RemoveSucc(join)
-			for mi := range join.Instrs() {
-				detour.Insert(f.Clone(mi), nil)
-			}
-			for i, succ := range join.Succs {
-				detour.AddSucc(succ, join.SuccProb(i))
+			if detour != b && onlyJumps(detour) {
+				appendCopy(f, detour)
 			}
 		}
 	}
