@@ -102,6 +102,8 @@ func (f *Func) fullOrder(class *target.RegClass) []mir.Reg {
 	}
 	if vcc := f.M.VCC(); f.M.InClass(class, vcc) {
 		free = append(free, vcc)
+	} else if f.M.WaveSize() == 64 && f.M.InClass(class, isa.VCCLo) {
+		free = append(free, isa.VCCLo, isa.VCCHi)
 	}
 	order := slices.Concat(free, saved)
 	orders.Store(key, order)

@@ -51,8 +51,6 @@ func (f *Func) addressIn(base []*mir.Operand, mi *mir.Instr) (a Address, ok bool
 			a.Offset += o.Imm
 		case o.IsReg() || info.Encoding != isa.MUBUF:
 			a.Base = append(a.Base, o)
-		default:
-			return a, false
 		}
 	}
 	for i := info.At(isa.VAddr); info.Encoding == isa.MIMG && i < info.At(isa.SRsrc); i++ {

@@ -93,11 +93,11 @@ var gaps = []gap{
 
 	// A store of more than 64 bits reads its data late.
 	{
-		source: mi200Waits, on: gfx7to9, second: either(isVALU, isAssembly), through: vectorResult,
+		source: mi200Waits, on: gfx7to9, second: either(isVALU, isAssembly), through: namedVectorResult,
 		first: storesLate, states: 1,
 	},
 	{
-		source: mi300Waits, on: gfx942, second: either(isVALU, isAssembly), through: vectorResult,
+		source: mi300Waits, on: gfx942, second: either(isVALU, isAssembly), through: namedVectorResult,
 		first: storesLate, states: 2,
 	},
 
@@ -163,6 +163,8 @@ func addressesWithM0(i instr) bool {
 	return i.info.Encoding == isa.VINTRP && !i.info.HasOperand(isa.High) ||
 		i.info.Operation == isa.MoveRelative && isSALU(i) || i.info.Varies(isa.ToLDS) || i.Reads(isa.LDSDirect)
 }
+
+func namedVectorResult(u use) bool { return vectorResult(u) && !u.operand.Is(mir.Implicit) }
 
 // storesLate reports whether first is a wide store of the operand. One with its offset in a register has time enough.
 func storesLate(first instr, u use) bool {

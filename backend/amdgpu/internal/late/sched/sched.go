@@ -142,7 +142,7 @@ func (r region) arrange(nodes []*node) {
 
 // regions lists those with more than one instruction, each block's from the bottom up.
 func regions(f *fn.Func) (list []region) {
-	const longest = 800 // the work grows with the square of a region's length
+	const longest = 3000 // the work grows with the square of a region's length
 	for _, b := range f.Blocks {
 		r, length := region{block: b}, 0
 		for mi := b.Last(); ; mi = mi.Prev() {
