@@ -103,7 +103,8 @@ var sweeps = []sweep{
 	{append(append(integers(1, 8, 16, 24, 32, 40, 48, 64, 96, 128, 160, 256), sweptVectors...),
 		i32.times(5), i32.times(9), i32.times(17), i8.times(6), i8.times(16), i16.times(7), i1.times(8)), []string{
 		"T => %r = load T, ptr addrspace(1) %out, align {1|2|4|16}",
-		"T => %p = addrspacecast ptr addrspace(1) %out to ptr addrspace(4); %r = load T, ptr addrspace(4) %p, align {1|4}",
+		"T => %p = addrspacecast ptr addrspace(1) %out to ptr addrspace(4); " +
+			"%r = load T, ptr addrspace(4) %p, align {1|4}",
 		"T => store T %a, ptr addrspace(1) %out, align {1|2|4}; %r = freeze T %b",
 		"T => %r = load T, ptr addrspace(3) %lds, align {1|4|8}",
 		"T => store T %a, ptr addrspace(3) %lds, align {1|4|8}; %r = freeze T %b",
@@ -166,7 +167,8 @@ func sweptFunction(operation string, t irType, uniform bool, seed uint64) string
 		inreg = " inreg"
 	}
 	return fmt.Sprintf("define %[1]s @f(ptr addrspace(1)%[3]s %%out, %[2]s%[3]s %%a, %[2]s%[3]s %%b, i32%[3]s %%n, "+
-		"ptr addrspace(3) %%lds) {\n  %[4]s\n  ret %[1]s %%r\n}\n", result, t, inreg, strings.ReplaceAll(body, "; ", "\n  "))
+		"ptr addrspace(3) %%lds) {\n  %[4]s\n  ret %[1]s %%r\n}\n",
+		result, t, inreg, strings.ReplaceAll(body, "; ", "\n  "))
 }
 
 // Each operation compiles at each type, and the judge finds no fault. The generations take turns, as do the banks.
