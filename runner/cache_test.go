@@ -11,8 +11,8 @@ import (
 )
 
 func TestCacheGuessesEachKindOfInput(t *testing.T) {
-	if _, err := exec.LookPath("ldd"); err != nil {
-		t.Skip("needs ldd")
+	if _, err := exec.LookPath("ldd"); err != nil { // no library is changed here
+		t.Setenv("PATH", filepath.Join(files{"bin/ldd": "#!/bin/sh\n"}.write(t), "bin")+":"+os.Getenv("PATH"))
 	}
 	t.Setenv("LITRUN_OBSERVE", "0")
 	dir := files{

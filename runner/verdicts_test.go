@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -130,6 +131,10 @@ func verdictTable(t *testing.T) (tests files, ours, lits map[string]string) {
 
 func TestVerdicts(t *testing.T) {
 	tests, want, _ := verdictTable(t)
+	if _, err := exec.LookPath("printenv"); err != nil { // POSIX does not have it
+		maps.DeleteFunc(want, func(name, _ string) bool { return strings.Contains(tests[name], "printenv") })
+		maps.DeleteFunc(tests, func(_, text string) bool { return strings.Contains(text, "printenv") })
+	}
 	tests["config.toml"] = `name = "table"
 features = ["red", "wide-regs"]
 [substitutions]

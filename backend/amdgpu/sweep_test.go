@@ -69,6 +69,8 @@ var sweeps = []sweep{
 	{sweptFloats, []string{
 		"T => %r = {fadd|fsub|fmul|fdiv|fdiv afn|fdiv arcp} T %a, %b",
 		"T => %r = fdiv T {ONE|MINUSONE}, %b",
+		"T => %r = {fadd|fsub|fmul|fdiv|frem} T MINUSONE, ONE",
+		"T => %r = call T @llvm.{minnum|maxnum|maximum|copysign}.S(T ONE, T MINUSONE)",
 		"T => %r = call T @llvm.{minnum|maxnum|minimum|maximum|copysign}.S(T %a, T %b)",
 		"T => %r = call T @llvm.{fma|fmuladd}.S(T %a, T %b, T %a)",
 		"T => %r = call T @llvm.{floor|ceil|trunc|rint|nearbyint|round|roundeven|sqrt|canonicalize|fabs}.S(T %a)",
@@ -89,7 +91,17 @@ var sweeps = []sweep{
 		"T => %p = call {T,i32} @llvm.frexp.S.i32(T %a); %e = extractvalue {T,i32} %p, 1; " +
 			"store i32 %e, ptr addrspace(1) %out; %r = extractvalue {T,i32} %p, 0",
 	}},
+	{[]irType{i16}, []string{
+		"T => %x = bitcast T %a to bfloat; %y = bitcast T %b to bfloat; %z = {fadd|fmul} bfloat %x, %y; " +
+			"%r = bitcast bfloat %z to T",
+		"T => %x = bitcast T %a to bfloat; %y = bitcast T %b to bfloat; " +
+			"%z = call bfloat @llvm.fma.bf16(bfloat %x, bfloat %y, bfloat %x); %r = bitcast bfloat %z to T",
+	}},
+	{[]irType{i16, i32, i64}, []string{
+		"i16 => %x = {s|u}itofp T %a to bfloat; %r = bitcast bfloat %x to i16",
+	}},
 	{[]irType{f32, f64}, []string{
+		"i16 => %x = fptrunc T %a to bfloat; %r = bitcast bfloat %x to i16",
 		"half => %r = fptrunc T %a to half",
 	}},
 	{append([]irType{i32.times(8), i64.times(4), i16.times(8), i8.times(8), f16.times(4)}, sweptVectors...), []string{
@@ -114,6 +126,9 @@ var sweeps = []sweep{
 	{integers(8, 16, 32, 64), []string{
 		"T => %r = atomicrmw {xchg|add|sub|nand|or|max|umin|uinc_wrap|udec_wrap} ptr addrspace(1) %out, T %a monotonic",
 		"T => %r = atomicrmw {xchg|sub|xor|min|umax|uinc_wrap} ptr addrspace(3) %lds, T %a monotonic",
+		"T => %p = addrspacecast ptr addrspace(1) %out to ptr; %r = atomicrmw {xor|umax} ptr %p, T %a monotonic",
+		"T => %p = alloca T, addrspace(5); store volatile T %b, ptr addrspace(5) %p; " +
+			"%q = addrspacecast ptr addrspace(5) %p to ptr; %r = atomicrmw {add|min} ptr %q, T %a monotonic",
 		"T => %p = cmpxchg ptr addrspace(1) %out, T %a, T %b monotonic monotonic; %r = extractvalue <T, B> %p, 0",
 	}},
 	{[]irType{f16, f32, f64, f16.times(2)}, []string{
@@ -183,8 +198,9 @@ func TestEveryOperation(t *testing.T) {
 				input := sweptFunction(operation, of, turn%2 == 0, turn)
 				v, output := compileAndJudge(t.Context(), cpu, input)
 				outcomes[string(v.Outcome)]++
-				// GFX6 takes no offset on an address that may be negative, so llc 21 cannot pair its accesses either.
-				excused := v.Outcome == refused && cpu == "tahiti" && strings.Contains(v.Reason, "align 4, addrspace 3")
+				// GFX6 has no flat addresses, and cannot pair local accesses whose address may be negative.
+				excused := v.Outcome == refused && cpu == "tahiti" &&
+					(strings.Contains(input, " to ptr\n") || strings.Contains(v.Reason, "align 4, addrspace 3"))
 				if v.Outcome != amdgpu.Agrees && v.Outcome != amdgpu.NotChecked && !excused {
 					t.Errorf("%s: %s %s\n%s%s\ninputs: %s\nbefore: %s\nafter:  %s", cpu, v.Outcome, v.Reason,
 						input, code(output), v.Inputs, v.Before, v.After)

@@ -96,10 +96,17 @@ func TestClosedOutputEndsTheRun(t *testing.T) {
 	}
 }
 
-func TestTimeoutEndsEveryProcess(t *testing.T) {
-	if _, err := exec.LookPath("setsid"); err != nil {
-		t.Skip("needs setsid")
+func needPrograms(t *testing.T, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		if _, err := exec.LookPath(name); err != nil {
+			t.Skip("needs", name)
+		}
 	}
+}
+
+func TestTimeoutEndsEveryProcess(t *testing.T) {
+	needPrograms(t, "setsid")
 	cmd := litrunIn(t, map[string]string{
 		"held.test":    "RUN: sh -c 'sleep 601 & echo $! >> %pids'\n",
 		"orphan.test":  "RUN: sh -c '(sleep 602 >/dev/null 2>&1 & echo $! >> %pids); sleep 600'\n",

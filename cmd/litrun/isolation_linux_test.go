@@ -108,6 +108,7 @@ func TestBazelFilter(t *testing.T) {
 }
 
 func TestDaemonOutlivesAnObservedRun(t *testing.T) {
+	needPrograms(t, "setsid", "timeout")
 	const daemon = "until [ -e %S/go ]; do sleep 0.05; done; cat %s > %S/copy"
 	cmd := litrunIn(t, map[string]string{
 		"a.test": `RUN: sh -c "(setsid timeout 90 sh -c ': > %S/up; ` + daemon + `' >/dev/null 2>&1 &)"` + "\n" +

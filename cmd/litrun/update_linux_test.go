@@ -12,7 +12,7 @@ import (
 func staleTests(n int) map[string]string {
 	tests := map[string]string{}
 	for i := range n {
-		tests[fmt.Sprint(i, ".test")] = "# RUN: seq 3000 | FileCheck %s\n"
+		tests[fmt.Sprint(i, ".test")] = "# RUN: awk 'BEGIN { while (n < 3000) print ++n }' | FileCheck %s\n"
 	}
 	return tests
 }

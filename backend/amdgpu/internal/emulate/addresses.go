@@ -101,7 +101,7 @@ func (m *machine) locateInBuffer(in *instr, lane, further, size int) interp.Addr
 	r := m.resource(in.base)
 	switch {
 	case m.enforced && r.swizzled:
-		if m.needsStackBase(offset) && r.base != scratchBase+m.waveStack() {
+		if m.needsStackBase(offset) && !m.oddBuffer && r.base != scratchBase+m.waveStack() {
 			m.fault("reaches the stack, but its descriptor does not point to it")
 		}
 		return m.Resolve(addrspace.Private, offset+scalar/uint64(m.waveSize), lane, size)

@@ -98,6 +98,7 @@ func (m *machine) buffer(o *interp.Op, name string) interp.Step {
 			sum, ok = sum+r[i].Uint(), ok && r[i].Defined()
 		}
 		r := newResource(descriptor[i].Slice(0, 64).Uint(), descriptor[i].Slice(64, 64).Uint())
+		m.oddBuffer = m.oddBuffer || r.swizzled || !descriptor[i].Defined()
 		// Generations differ on an access that is partly in range, and on whether the scalar offset counts.
 		a := r.locate(index[i].Uint(), sum, indexed, 1)
 		ok = ok && a == r.locate(index[i].Uint(), sum, indexed, (o.Accessed.Size()+7)/8)

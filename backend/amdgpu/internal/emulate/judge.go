@@ -154,6 +154,7 @@ func (t *trial) ease(in *interp.Inputs, g *grid, round, tried int) (limit int) {
 // try runs one round. It halts at what cannot be executed.
 func (t *trial) try(in *interp.Inputs, g *grid, limit int) Finding {
 	memoryBefore, memoryAfter := t.begin(in, g)
+	t.oddBuffer = false
 	t.draw(in, memoryBefore)
 	if g.whole && t.wholeRounds%2 == 0 {
 		in.Widen(t.wholeRounds%4 == 0) // the arguments bound the loops; data can be anything

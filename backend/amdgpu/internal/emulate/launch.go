@@ -55,6 +55,8 @@ type round struct {
 	// stored some of it.
 	strays   map[int][]interp.Value
 	sawStray bool
+	// oddBuffer says that the IR has used a buffer's descriptor that may look like the stack's.
+	oddBuffer bool
 	// fenced says for each wave of the IR, at each of its barriers, whether it had released all its stores.
 	fenced map[int][]bool
 }
