@@ -83,7 +83,7 @@ func TestBashSuitesGiveBashsVerdicts(t *testing.T) {
 // A test's text is read once, unless a command may change it.
 func TestATestThatRewritesItself(t *testing.T) {
 	dir := files{
-		"config.toml":   "",
+		"config.toml":   "name = 'own'",
 		"redirect.test": "RUN: echo 'CHECK: new' > %s\nRUN: echo new | FileCheck %s\nCHECK: old\n",
 		"program.test":  "RUN: sh %S/edit %s\nRUN: echo new | FileCheck %s\nCHECK: old\n",
 		"edit":          "echo 'CHECK: new' > $1\n",
