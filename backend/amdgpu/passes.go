@@ -77,6 +77,7 @@ var passes = []pass.Pass{
 	// Register banks and selection.
 	{Name: "amdgpu-global-isel-divergence-lowering", Run: on(divergence.Lower)},
 	{Name: "amdgpu-regbankselect", Run: on(byuniformity.Assign), When: byUniformity, Sets: mir.RegBankSelected},
+	{Name: "amdgpu-avoid-round-trips", Run: on(byuniformity.AvoidRoundTrips), When: byUniformity},
 	{Name: "amdgpu-regbanklegalize", Run: on(byuniformity.Legalize), When: byUniformity},
 	{Name: "regbankselect", Run: on(byinput.Run), When: byInput, Sets: mir.RegBankSelected},
 	{Name: "amdgpu-regbank-combiner", Run: on(combiner.RegBank)},

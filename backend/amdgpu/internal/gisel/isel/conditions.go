@@ -159,10 +159,12 @@ func (s *selector) branch(mi *mir.Instr) bool {
 // maskToScalar reads a lane mask that is the same in all active lanes as a boolean.
 func (s *selector) maskToScalar(mi *mir.Instr) bool {
 	code := [...]op.Code{isa.S_CMP_LG_U32, isa.S_CMP_LG_U64}[s.m.WaveSize()/64]
-	if !s.m.Available(code) {
-		mir.Refuse(mi)
+	if s.m.Available(code) {
+		s.emit(code, 0, use(mi.Reg(1)), mir.Imm(0))
+	} else {
+		// Without a 64-bit compare, a bitwise operation tells whether its result is zero.
+		s.emit(isa.S_OR_B64, s.f.NewRegIn(s.m.BoolClass()), use(mi.Reg(1)), use(mi.Reg(1)))
 	}
-	s.emit(code, 0, use(mi.Reg(1)), mir.Imm(0))
 	s.b.Copy(result(mi), isa.SCC)
 	return s.constrain(isa.SReg32, mi.Reg(0))
 }

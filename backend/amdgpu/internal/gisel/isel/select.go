@@ -82,15 +82,26 @@ func Run(f *fn.Func) {
 	mir.StopOn(s.finish())
 }
 
+// Knows reports whether the pass has a rule for an opcode, or for an intrinsic.
+func Knows(code op.Code, id target.Intrinsic) bool {
+	_, listed := rulesFor(code, id)
+	return listed
+}
+
+func rulesFor(code op.Code, id target.Intrinsic) ([]rule, bool) {
+	if code.IsIntrinsic() {
+		return intrinsicRules(id)
+	}
+	rules, listed := allRules().opcodes[code]
+	return rules, listed
+}
+
 func (s *selector) instr(mi *mir.Instr) bool {
 	if mi.IsDead() {
 		dead.EraseOne(mi)
 		return true
 	}
-	rules, listed := allRules().opcodes[mi.Op]
-	if mi.Op.IsIntrinsic() {
-		rules, listed = intrinsicRules(mi.Intrinsic())
-	}
+	rules, listed := rulesFor(mi.Op, mi.Intrinsic())
 	if !listed && mi.Is(target.Generic) {
 		mir.Refuse(mi)
 	}

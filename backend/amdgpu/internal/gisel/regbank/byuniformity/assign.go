@@ -18,13 +18,11 @@ func Assign(f *fn.Func) {
 	info, masks := divergence.AnalyzeForBanks(f.Function), divergence.ControlMasks(f.Function)
 	home := func(r mir.Reg) mir.RegInfo {
 		def, t := f.DefBy(op.COPY, r), f.Type(r)
-		switch leavesLoop := def != nil && def.Len() == 3 && isa.Overlap(def.Reg(2), isa.EXEC); {
-		case !leavesLoop && (!info.Divergent(r) || masks[r]):
+		leavesLoop := def != nil && def.Len() == 3 && isa.Overlap(def.Reg(2), isa.EXEC)
+		if !leavesLoop && (!info.Divergent(r) || masks[r]) {
 			return regbank.SGPR(t)
-		case t == mir.S1:
-			return regbank.VCC()
 		}
-		return regbank.VGPR(t)
+		return perLane(t)
 	}
 	for _, b := range f.Blocks {
 		for mi := b.First(); mi != nil; mi = mi.Next() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
@@ -14,6 +15,12 @@ type condition func(l *legalizer, mi *mir.Instr) bool
 func and(all ...condition) condition {
 	return func(l *legalizer, mi *mir.Instr) bool {
 		return !slices.ContainsFunc(all, func(c condition) bool { return !c(l, mi) })
+	}
+}
+
+func or(some ...condition) condition {
+	return func(l *legalizer, mi *mir.Instr) bool {
+		return slices.ContainsFunc(some, func(c condition) bool { return c(l, mi) })
 	}
 }
 
@@ -30,7 +37,7 @@ type shape struct {
 var (
 	s1, s16, s32, s64 = shape{exactly: mir.S1}, shape{exactly: mir.S16}, shape{exactly: mir.S32},
 		shape{exactly: mir.S64}
-	v2s16 = shape{exactly: mir.V2S16}
+	v2s16, v4s32 = shape{exactly: mir.V2S16}, shape{exactly: mir.Vector(4, mir.S32)}
 
 	b32, b64, b96, b128 = shape{bits: 32}, shape{bits: 64}, shape{bits: 96}, shape{bits: 128}
 )
@@ -45,6 +52,10 @@ func is(i int, shapes ...shape) condition {
 
 func uniformAt(i int) condition {
 	return func(l *legalizer, mi *mir.Instr) bool { return l.Scalar(mi.Reg(i)) }
+}
+
+func inAccumulator(l *legalizer, mi *mir.Instr) bool {
+	return regbank.Of(l.F, mi.Reg(0)) == isa.AGPRBank
 }
 
 // uni and div hold if the first operand has one of the shapes, and is uniform or divergent.

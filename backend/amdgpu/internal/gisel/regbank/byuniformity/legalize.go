@@ -15,13 +15,22 @@ import (
 
 type legalizer struct {
 	rewrite.Rewriter
+	withinLLC21 bool
+	// inLanes gives, for a value that was read back, the vector register that holds it too.
+	inLanes map[mir.Reg]mir.Reg
+}
+
+func newLegalizer(f *fn.Func, b *mir.Builder) *legalizer {
+	l := &legalizer{Rewriter: rewrite.Rewriter{F: f.Function, M: f.M, B: b}, inLanes: map[mir.Reg]mir.Reg{}}
+	l.withinLLC21 = l.knownToLLC21()
+	return l
 }
 
 // Legalize is the pass amdgpu-regbanklegalize.
 func Legalize(f *fn.Func) {
 	table := cse.New(f.Function, cse.ScopeFor(f.Options.OptLevel))
 	f.Observer = table
-	l := &legalizer{rewrite.Rewriter{F: f.Function, M: f.M, B: &table.Builder}}
+	l := newLegalizer(f, &table.Builder)
 	for _, mi := range slices.Collect(f.Instrs()) {
 		switch {
 		case mi.Block() == nil:
@@ -70,7 +79,7 @@ func (l *legalizer) apply(mi *mir.Instr, r rule) {
 	var looped []mir.Reg
 	defs := mi.NumDefs()
 	for i := range mi.NumExplicit() {
-		switch o, where := mi.Operand(i), r.places[min(i, len(r.places)-1)]; {
+		switch o, where := mi.Operand(i), r.place(i); {
 		case where == keep || !o.Reg().IsVirtual():
 		case i < defs:
 			l.B.SetAfter(mi)

@@ -4,6 +4,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank/rewrite"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -69,6 +70,9 @@ func (l *legalizer) extendTo64(mi *mir.Instr) {
 }
 
 func (l *legalizer) lowBitToMask(mi *mir.Instr) {
+	if mi.Type(1) == mir.S16 && !l.M.Has(subtarget.Insts16Bit) {
+		mi.Operand(1).SetReg(l.B.Op(op.G_ANYEXT, regbank.VGPR(mir.S32), mi.Reg(1)))
+	}
 	like := regbank.VGPR(mi.Type(1))
 	bit := mir.Into(l.F.NewRegWith(like))
 	if word := regbank.VGPR(mir.S32); like.Type == mir.S64 {

@@ -51,6 +51,8 @@ func (p place) bank() *target.Bank {
 	return isa.SGPRBank
 }
 
+func (p place) inLanes() bool { return p.bank() != isa.SGPRBank }
+
 func (l *legalizer) placeResult(o *mir.Operand, where place) {
 	own, word := o.Reg(), regbank.SGPR(mir.S32)
 	redirect := func(to mir.RegInfo) mir.Reg {
@@ -66,7 +68,8 @@ func (l *legalizer) placeResult(o *mir.Operand, where place) {
 	case where == vcc:
 		l.B.Op(op.G_TRUNC, mir.Into(own), l.B.Op(isa.G_AMDGPU_COPY_SCC_VCC, word, redirect(there)))
 	default:
-		l.readAnyLane(mir.Into(own), redirect(there))
+		l.inLanes[own] = redirect(there)
+		l.readAnyLane(mir.Into(own), l.inLanes[own])
 	}
 }
 
@@ -78,6 +81,8 @@ func (l *legalizer) placeInput(r mir.Reg, where place) mir.Reg {
 		r = l.ReadFirstLane(r)
 	case want == isa.VCCBank && have == isa.SGPRBank:
 		return l.B.Op(isa.G_AMDGPU_COPY_VCC_SCC, regbank.VCC(), l.B.Op(op.G_ANYEXT, word, r))
+	case want == isa.VGPRBank && l.inLanes[r] != 0 && !l.withinLLC21:
+		return l.inLanes[r]
 	default:
 		return l.B.Copy(mir.InBank(want, l.F.Type(r)), r)
 	}

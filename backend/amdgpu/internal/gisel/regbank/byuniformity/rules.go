@@ -22,7 +22,12 @@ type rule struct {
 
 func on(when condition, places ...place) rule { return rule{when: when, places: places} }
 
-func (r rule) then(lower func(*legalizer, *mir.Instr)) rule { r.lower = lower; return r }
+func (r rule) then(lower func(*legalizer, *mir.Instr)) rule {
+	r.lower = lower
+	return r
+}
+
+func (r rule) place(operand int) place { return r.places[min(operand, len(r.places)-1)] }
 
 // tables hold the opcodes that take more than a regbank.Signature.
 type tables struct {
@@ -53,6 +58,7 @@ var allRules = sync.OnceValue(func() *tables {
 func either() []rule { return []rule{on(uniformAt(0), sgpr), on(always, vgpr)} }
 
 func (t *tables) values() {
+	t.add(ops(op.G_UNMERGE_VALUES), on(inAccumulator, agpr))
 	t.add(ops(op.G_FREEZE, op.G_CONSTANT_FOLD_BARRIER), on(uni(s1), wide), on(div(s1), vcc))
 	t.add(ops(op.G_FREEZE, op.G_CONSTANT_FOLD_BARRIER, op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_CONCAT_VECTORS,
 		op.G_MERGE_VALUES, op.G_UNMERGE_VALUES, op.G_SHUFFLE_VECTOR, op.G_EXTRACT, op.G_INSERT, op.G_BITCAST,
@@ -135,8 +141,9 @@ func (t *tables) compares() {
 		on(and(uni(s1), is(2, s16)), wide, keep, zeroExtend),
 		on(and(uni(s1), is(2, b32)), wide, keep, sgpr),
 		on(and(uni(s1), is(2, b64), equality, has(subtarget.ScalarCompareEq64)), wide, keep, sgpr))
-	// llc 21 compares 32-bit floats in the vector ALU even where the scalar one could.
-	t.add(ops(op.G_FCMP), on(and(uni(s1), is(2, s16), has(subtarget.SALUFloat)), wide, keep, sgpr))
+	t.add(ops(op.G_FCMP),
+		on(and(asLLC21, is(2, s32)), vcc, keep, vgpr),
+		on(and(uni(s1), is(2, s16, s32), has(subtarget.SALUFloat)), wide, keep, sgpr))
 	t.add(ops(op.G_ICMP, op.G_FCMP), on(always, vcc, keep, vgpr))
 }
 
@@ -164,9 +171,11 @@ func (t *tables) memory() {
 	loadWord := func(l *legalizer, mi *mir.Instr) { rewrite.LoadWord(l.B, mi) }
 	// A global load can take its base from scalar registers.
 	scalarBase := and(uniformAt(1), inSpace(addrspace.Global), is(0, b32))
+	// So can any access through a buffer descriptor, which is how the oldest processors reach global memory.
+	inDescriptor := and(not(asLLC21), uniformAt(1), inSpace(addrspace.Global, addrspace.Constant),
+		not(has(subtarget.FlatForGlobal)))
 
-	// llc 21 leaves GFX12's scalar loads of bytes and shorts unused here.
-	t.add(ops(op.G_ZEXTLOAD), on(and(inSpace(addrspace.Constant), not(aligned(4))), vgpr))
+	t.add(ops(op.G_ZEXTLOAD), on(and(asLLC21, inSpace(addrspace.Constant), not(aligned(4))), vgpr))
 	t.add(ops(op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD),
 		on(and(scalar, subDword, has(subtarget.ScalarSubwordLoads)), wide, sgpr),
 		on(and(words, subDword), wide, sgpr).then(loadWord),
@@ -175,12 +184,14 @@ func (t *tables) memory() {
 		on(threeWords, sgpr).then(split),
 		on(words, sgpr),
 		on(and(uniformAt(0), scalarBase), vgpr, sgpr),
+		on(and(inDescriptor, is(0, s16, b32, b64, b96, b128)), vgpr, sgpr),
 		on(is(0, s16, b32, b64, b96, b128), vgpr),
 		on(always, vgpr).then(split))
-	t.add(ops(op.G_STORE, op.G_ATOMIC_CMPXCHG, isa.G_AMDGPU_ATOMIC_CMPXCHG), on(always, vgpr))
+	writes := ops(op.G_STORE, op.G_ATOMIC_CMPXCHG, isa.G_AMDGPU_ATOMIC_CMPXCHG)
 	for code := op.G_ATOMICRMW_XCHG; code.IsAtomicRMW(); code++ {
-		t.add(ops(code), on(always, vgpr))
+		writes = append(writes, code)
 	}
+	t.add(writes, on(inDescriptor, vgpr, sgpr, vgpr), on(always, vgpr))
 	t.add(ops(op.G_PREFETCH), on(always, keep).then((*legalizer).Prefetch))
 	t.add(ops(isa.G_AMDGPU_S_BUFFER_LOAD, isa.G_AMDGPU_S_BUFFER_LOAD_UBYTE, isa.G_AMDGPU_S_BUFFER_LOAD_SBYTE,
 		isa.G_AMDGPU_S_BUFFER_LOAD_USHORT, isa.G_AMDGPU_S_BUFFER_LOAD_SSHORT),
