@@ -13,13 +13,17 @@ func (f *Function) Source(r Reg) Reg {
 	// Unverified input may copy in a circle.
 	for range f.NumRegs() {
 		def := f.Def(r)
-		if def == nil || def.Op != op.COPY && !def.Op.IsHint() || def.Type(1) == 0 {
+		if def == nil || def.Op != op.COPY && !def.Op.IsHint() || def.Type(1) == 0 || def.IsPinnedCopy() {
 			break
 		}
 		r = def.Reg(1)
 	}
 	return r
 }
+
+// IsPinnedCopy reports whether mi is a copy with an implicit operand, which ties it to its place: further on, its
+// source may hold another value than its result. A value that leaves a divergent loop is kept by one.
+func (mi *Instr) IsPinnedCopy() bool { return mi.Op == op.COPY && mi.Len() > 2 }
 
 // SourceDef gives the instruction that writes Source(r), or nil.
 func (f *Function) SourceDef(r Reg) *Instr { return f.Def(f.Source(r)) }

@@ -37,7 +37,7 @@ func (f *Function) ReplaceUses(old, with Reg) {
 func (f *Function) CopySource(r Reg) Reg {
 	for range f.NumRegs() {
 		def := f.DefBy(op.COPY, r)
-		if def == nil || def.Type(1) == 0 || def.Operand(1).Sub != 0 {
+		if def == nil || def.Type(1) == 0 || def.Operand(1).Sub != 0 || def.IsPinnedCopy() {
 			break
 		}
 		r = def.Reg(1)

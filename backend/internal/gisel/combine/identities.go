@@ -9,7 +9,7 @@ import (
 )
 
 func propagateCopy(c *Combiner, mi *mir.Instr) bool {
-	return mi.Operand(1).Sub == 0 && c.Forward(mi, mi.Reg(1))
+	return mi.Operand(1).Sub == 0 && !mi.IsPinnedCopy() && c.Forward(mi, mi.Reg(1))
 }
 
 // x op n = x

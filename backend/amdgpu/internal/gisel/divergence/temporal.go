@@ -10,6 +10,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/codegen/ssa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 type lowering struct {
@@ -22,6 +23,15 @@ type lowering struct {
 	blocks                     []*mir.Block
 	dominators, postDominators *flow.Dominators
 	cycles                     *flow.Cycles
+
+	// lacksExitPhis tells that the pass lcssa, whose phis keep users from folding what a loop computes, was left out.
+	lacksExitPhis bool
+	fromScalar    map[valueInCycle]bool
+}
+
+type valueInCycle struct {
+	value mir.Reg
+	cycle *flow.Cycle
 }
 
 // Lower is the pass.
@@ -38,6 +48,9 @@ func Lower(f *fn.Func) {
 		info: analyze(f.Function),
 		wave: m.LaneMask(),
 		mask: mir.RegInfo{Class: m.BoolClass(), Type: mir.S1},
+
+		lacksExitPhis: f.FromIR && f.FI.Switches.NewRegBankSelect,
+		fromScalar:    map[valueInCycle]bool{},
 	}
 	var graph *flow.Graph
 	graph, l.blocks = f.Graph()
@@ -48,12 +61,18 @@ func Lower(f *fn.Func) {
 }
 
 // keepValues copies a uniform value that leaves a loop into a vector register, where each lane keeps its last one.
-// The copy reads exec, which stops later passes from sinking it out of the loop.
+// The copy reads exec, which stops later passes from sinking it out of the loop and from looking through it.
+//
+// A divergent value is copied too if it is made from a scalar of the loop, as in base + offset. The selector would
+// fold the sum into its user, which would then read the base of the wave's last round.
 func (l *lowering) keepValues() {
 	masks, copies := ControlMasks(l.f), map[mir.Reg]mir.Reg{}
 	for _, use := range l.info.Temporal {
 		t := l.f.Type(use.Reg)
-		if t == mir.S1 || l.info.Divergent(use.Reg) || masks[use.Reg] {
+		if t == mir.S1 || masks[use.Reg] {
+			continue
+		}
+		if l.info.Divergent(use.Reg) && (!l.lacksExitPhis || !l.madeFromScalar(use.Reg, use.Cycle)) {
 			continue
 		}
 		if copies[use.Reg] == 0 {
@@ -62,6 +81,28 @@ func (l *lowering) keepValues() {
 		}
 		use.User.ReplaceReg(use.Reg, copies[use.Reg])
 	}
+}
+
+// madeFromScalar reports whether arithmetic in the cycle leads to r from a scalar that may change in each round.
+func (l *lowering) madeFromScalar(r mir.Reg, cycle *flow.Cycle) bool {
+	def := l.f.Def(r)
+	switch {
+	case def == nil || !cycle.Contains(def.Block().Number):
+		return false
+	case !l.info.Divergent(r):
+		return def.Op != op.G_CONSTANT && def.Op != op.G_FCONSTANT
+	case def.Op.IsPhi() || def.Is(target.MayLoad):
+		return false
+	}
+	key := valueInCycle{r, cycle}
+	made, known := l.fromScalar[key]
+	if !known {
+		made = slices.ContainsFunc(def.Regs(def.NumDefs(), def.NumExplicit()), func(input mir.Reg) bool {
+			return input.IsVirtual() && l.madeFromScalar(input, cycle)
+		})
+		l.fromScalar[key] = made
+	}
+	return made
 }
 
 // keepBooleans merges, in every iteration, a boolean that leaves a loop into a mask where finished lanes keep their

@@ -80,7 +80,7 @@ func (s *selector) throughCasts(r mir.Reg) (source mir.Reg, low, high bool) {
 	for range 6 {
 		def := s.f.Def(r)
 		if def == nil || def.Op != op.G_BITCAST && def.Op != op.G_FNEG &&
-			(def.Op != op.COPY || !def.Reg(1).IsVirtual()) {
+			(def.Op != op.COPY || !def.Reg(1).IsVirtual() || def.IsPinnedCopy()) {
 			break
 		}
 		if def.Op == op.G_FNEG {

@@ -62,7 +62,7 @@ func (t *tables) values() {
 	t.add(copied, nil, op.COPY, op.G_FREEZE)
 	t.add(sequence, nil, op.REG_SEQUENCE)
 	t.add(phi, (*selector).booleanPhi, op.G_PHI, op.PHI)
-	t.add(likeSource, nil, op.G_ASSERT_SEXT, op.G_ASSERT_ZEXT, op.G_ASSERT_ALIGN,
+	t.add(likeSource, nil, op.G_ASSERT_SEXT, op.G_ASSERT_ZEXT, op.G_ASSERT_ALIGN, op.G_CONSTANT_FOLD_BARRIER,
 		op.G_BITCAST, op.G_INTTOPTR, op.G_PTRTOINT, op.G_FABS, op.G_FNEG, op.G_TRUNC)
 	t.add(fixed(inSGPR), (*selector).booleanConstant, op.G_CONSTANT, op.G_IMPLICIT_DEF)
 	t.add(fixed(inSGPR), nil, op.G_FCONSTANT, op.G_GLOBAL_VALUE, op.G_FRAME_INDEX, op.G_BLOCK_ADDR)

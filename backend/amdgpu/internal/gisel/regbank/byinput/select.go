@@ -73,7 +73,7 @@ func keepLanesApart(f *mir.Function) {
 	info := divergence.Analyze(f)
 	for mi := range f.Instrs() {
 		joins := mi.Op == op.G_PHI && info.Divergent(mi.Reg(0)) && mi.Type(0) != mir.S1
-		if leaves := mi.Op == op.COPY && mi.Len() == 3; (joins || leaves) && regbank.Of(f, mi.Reg(0)) == nil {
+		if (joins || mi.IsPinnedCopy()) && regbank.Of(f, mi.Reg(0)) == nil {
 			f.SetBank(mi.Reg(0), isa.VGPRBank)
 		}
 	}

@@ -18,7 +18,7 @@ func Assign(f *fn.Func) {
 	info, masks := divergence.AnalyzeForBanks(f.Function), divergence.ControlMasks(f.Function)
 	home := func(r mir.Reg) mir.RegInfo {
 		def, t := f.DefBy(op.COPY, r), f.Type(r)
-		leavesLoop := def != nil && def.Len() == 3 && isa.Overlap(def.Reg(2), isa.EXEC)
+		leavesLoop := def != nil && def.IsPinnedCopy() && isa.Overlap(def.Reg(2), isa.EXEC)
 		if !leavesLoop && (!info.Divergent(r) || masks[r]) {
 			return regbank.SGPR(t)
 		}

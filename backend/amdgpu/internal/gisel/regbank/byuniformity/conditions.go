@@ -40,6 +40,7 @@ var (
 	v2s16, v4s32 = shape{exactly: mir.V2S16}, shape{exactly: mir.Vector(4, mir.S32)}
 
 	b32, b64, b96, b128 = shape{bits: 32}, shape{bits: 64}, shape{bits: 96}, shape{bits: 128}
+	b256, b512          = shape{bits: 256}, shape{bits: 512}
 )
 
 // is holds if operand i has one of the shapes.

@@ -23,13 +23,15 @@ var rulesOfLLC21 = sync.OnceValue(func() map[op.Code]condition {
 	}
 	add(always, op.G_PHI, op.G_BR, op.G_BRCOND, op.G_IMPLICIT_DEF, op.G_FREEZE, op.G_CONSTANT, op.G_FCONSTANT,
 		op.G_FRAME_INDEX, op.G_BUILD_VECTOR, op.G_MERGE_VALUES, op.G_UNMERGE_VALUES, op.G_BITCAST, op.G_INTTOPTR,
-		op.G_PTRTOINT, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT, op.G_SEXT_INREG, op.G_TRUNC, op.G_SELECT, op.G_ICMP,
-		op.G_FCMP, op.G_PTR_ADD, op.G_AND, op.G_OR, op.G_XOR, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_SBFX, op.G_UBFX,
+		op.G_PTRTOINT, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT, op.G_SEXT_INREG, op.G_TRUNC, op.G_SELECT,
+		op.G_PTR_ADD, op.G_AND, op.G_OR, op.G_XOR, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_SBFX, op.G_UBFX,
 		op.G_ZEXTLOAD, isa.G_AMDGPU_BUFFER_LOAD, isa.G_AMDGPU_BUFFER_STORE)
 	add(is(0, s32), op.G_ADD, op.G_SUB, op.G_FADD, op.G_FPTOUI, op.G_UITOFP)
 	add(div(s32), op.G_MUL)
 	add(uni(s16), op.G_ABS)
-	add(or(is(0, b32), inSpace(addrspace.Global, addrspace.Constant)), op.G_LOAD)
+	add(or(div(s1), is(2, b32)), op.G_ICMP, op.G_FCMP)
+	add(or(not(uniformAt(0)), is(0, b32), inSpace(addrspace.Constant),
+		and(inSpace(addrspace.Global), or(unchanging, is(0, b256, b512)))), op.G_LOAD)
 	add(or(and(inSpace(addrspace.Flat), is(0, s32)), and(inSpace(addrspace.Global), is(0, s32, s64, v4s32))),
 		op.G_STORE)
 	return rules

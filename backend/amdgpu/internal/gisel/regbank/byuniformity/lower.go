@@ -70,8 +70,8 @@ func (l *legalizer) extendTo64(mi *mir.Instr) {
 }
 
 func (l *legalizer) lowBitToMask(mi *mir.Instr) {
-	if mi.Type(1) == mir.S16 && !l.M.Has(subtarget.Insts16Bit) {
-		mi.Operand(1).SetReg(l.B.Op(op.G_ANYEXT, regbank.VGPR(mir.S32), mi.Reg(1)))
+	if t := mi.Type(1); t != mir.S32 && t != mir.S64 && (t != mir.S16 || !l.M.Has(subtarget.Insts16Bit)) {
+		mi.Operand(1).SetReg(l.B.Resize(op.G_ANYEXT, regbank.VGPR(mir.S32), mi.Reg(1)))
 	}
 	like := regbank.VGPR(mi.Type(1))
 	bit := mir.Into(l.F.NewRegWith(like))
