@@ -4,6 +4,7 @@ package load
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/ir/bitcode"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/mirtext"
 	"github.com/litrun/litrun/backend/internal/pass"
@@ -74,16 +76,25 @@ type Unit struct {
 	Text *mirtext.Source
 }
 
-// Text gives the contents of a file with plain line ends.
+// Text gives the contents of a file with plain line ends. Bitcode stays as it is.
 func Text(data string) string {
+	if bitcode.Is(data) {
+		return data
+	}
 	text := textfile.Decode(data)
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // IR reads a module of LLVM IR from what Text gave.
 func (l *Loader) IR(name, text string) (*ir.Module, []Unit, error) {
-	if strings.HasPrefix(text, "BC\xc0\xde") {
-		return nil, nil, &mir.Unsupported{What: "bitcode input"}
+	if bitcode.Is(text) {
+		var err error
+		text, err = bitcode.Text(text)
+		if gap, ok := errors.AsType[bitcode.Unsupported](err); ok {
+			return nil, nil, &mir.Unsupported{What: string(gap)}
+		} else if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	module, err := ir.Options{Layout: l.Target.DataLayout()}.ParseText(name, text)
 	if err != nil {

@@ -19,7 +19,10 @@ import (
 const commentColumn = 40
 
 // comment ends the line with comments, aligned as llc aligns them.
-func (p *printer) comment(lines ...string) {
+func (p *printer) comment(lines ...string) { p.commentAt(commentColumn, lines) }
+
+// commentAt puts the first comment at a column of its own.
+func (p *printer) commentAt(first int, lines []string) {
 	for _, line := range lines {
 		start := len(p.out)
 		for start > 0 && p.out[start-1] != '\n' {
@@ -32,7 +35,8 @@ func (p *printer) comment(lines ...string) {
 				column += -column & 7
 			}
 		}
-		p.put(strings.Repeat(" ", max(commentColumn-column, 1)), "; ", line, "\n")
+		p.put(strings.Repeat(" ", max(first-column, 1)), "; ", line, "\n")
+		first = commentColumn
 	}
 	if len(lines) == 0 {
 		p.put("\n")
@@ -54,11 +58,11 @@ func (p *printer) body() (size int) {
 				size -= 4 // a dual issue shares its literal
 			}
 			p.instruction(mi)
+			if mi.Op == isa.S_GETPC_B64 && endsInFarJump(b) {
+				p.farJumps++
+				p.put(p.jumpLabel(), ":\n")
+			}
 		}
-	}
-	// A branch reaches 2^15 words.
-	if size >= 1<<17 && len(p.Blocks) > 1 {
-		mir.Refusef("branches in a function of %d bytes", size)
 	}
 	return size
 }
@@ -66,7 +70,7 @@ func (p *printer) body() (size int) {
 func isJumpedTo(b *mir.Block) bool {
 	return slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool {
 		for mi := pred.Last(); mi != nil && mi.Is(target.Branch); mi = mi.Prev() {
-			if mi.Operand(0).Block() == b {
+			if mi.Op == isa.S_SETPC_B64 || mi.Operand(0).Block() == b {
 				return true
 			}
 		}
@@ -138,16 +142,10 @@ func (p *printer) instruction(mi *mir.Instr) {
 	case mi.Op == op.INLINEASM:
 		p.inlineAssembly(mi)
 		return
-	case mi.Op == isa.SI_CALL:
-		p.put("\ts_swappc_b64")
-		p.operands(isa.SDst, isa.Src0)
-		p.put("\n")
-		return
+	case mi.Op == isa.SI_CALL: // these start with the operands of the instructions that they stand for
+		p.info = p.M.Info(isa.S_SWAPPC_B64)
 	case mi.Op == isa.SI_TCRETURN || mi.Op == isa.SI_TCRETURN_GFX:
-		p.put("\ts_setpc_b64")
-		p.operands(isa.Src0)
-		p.put("\n")
-		return
+		p.info = p.M.Info(isa.S_SETPC_B64)
 	case mi.Op == isa.SCHED_BARRIER:
 		p.out = fmt.Appendf(p.out, "\t; sched_barrier mask(0x%08X)\n", mi.Imm(0))
 		return
@@ -191,7 +189,8 @@ func (p *printer) instruction(mi *mir.Instr) {
 	if opensPair {
 		p.put(" :: ")
 	} else {
-		p.comment(p.spillComments(mi)...)
+		const tab = 8 // llc does not count the one before an instruction
+		p.commentAt(commentColumn+tab, append(p.spillComments(mi), p.encodingComments(paired)...))
 	}
 }
 

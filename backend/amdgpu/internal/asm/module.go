@@ -36,7 +36,7 @@ func NewModule(m *ir.Module, st *subtarget.Subtarget, switches *fn.Switches) (*M
 	if st.OS == subtarget.HSA && (out.version < 4 || out.version > 6) {
 		return nil, &mir.Unsupported{What: "code object version " + itoa(out.version)}
 	}
-	out.linked = map[*ir.Global]bool{}
+	out.linked, out.showEncodings = map[*ir.Global]bool{}, switches.ShowEncodings
 	out.out = make([]byte, 0, (len(m.Functions)+1)*2<<10)
 	if st.OS == subtarget.HSA || st.OS == subtarget.PAL {
 		out.put("\t.amdgcn_target \"", out.targetID(), "\"\n")
@@ -166,7 +166,7 @@ func (m *Module) Add(f *mir.Function) error {
 	p.comment("-- End function")
 	p.resourceSymbols(used)
 	p.summary(used)
-	m.out, m.statements = p.out, p.statements
+	m.out, m.statements, m.farJumps = p.out, p.statements, p.farJumps
 	if m.st.OS == subtarget.PAL && (p.FI.OwnsStack() || f.IR.CallConv == ir.CallAMDGPUGfx) {
 		m.pipeline.add(&p, used.total.and(m.unknownCallee(used)))
 	}

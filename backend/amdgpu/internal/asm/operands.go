@@ -14,6 +14,9 @@ import (
 type printer struct {
 	// statements counts the module's inline assembly so far.
 	statements int
+	// farJumps counts those of the module so far, which have labels.
+	farJumps      int
+	showEncodings bool
 	// linked has the variables that the code names.
 	linked map[*ir.Global]bool
 	*fn.Func
@@ -101,15 +104,19 @@ func halfSuffix(r mir.Reg) string {
 	return ".l"
 }
 
-func (p *printer) constant(v int64, t isa.Type) {
-	narrow := int64(int32(v))
+// narrowed gives the integer that an operand of the type takes an immediate for.
+func narrowed(v int64, t isa.Type) int64 {
 	switch {
 	case t.Value() == isa.I64 || t.Value() == isa.F64:
-		narrow = v
+		return v
 	case t.Bits() == 16 && t.IsFloat():
-		narrow = int64(int16(v))
+		return int64(int16(v))
 	}
-	if isa.IsInlineInt(narrow) {
+	return int64(int32(v))
+}
+
+func (p *printer) constant(v int64, t isa.Type) {
+	if narrow := narrowed(v, t); isa.IsInlineInt(narrow) {
 		p.out = strconv.AppendInt(p.out, narrow, 10)
 	} else if text, ok := p.M.InlineFloat(v, t); ok {
 		p.put(text)
@@ -142,7 +149,7 @@ func (p *printer) value(i int) {
 			p.constant(o.Imm, t)
 		}
 	case mir.KindBlock:
-		p.put(p.label(o.Block()))
+		p.blockAddress(o.Block())
 	case mir.KindSymbol:
 		p.put(o.Symbol())
 	case mir.KindGlobal:
@@ -188,3 +195,19 @@ func (p *printer) orOff(role target.Role) {
 }
 
 func (p *printer) label(b *mir.Block) string { return ".LBB" + itoa(p.number) + "_" + itoa(b.Number) }
+
+// blockAddress writes a label, or in a far jump half of the distance to it.
+func (p *printer) blockAddress(b *mir.Block) {
+	switch p.mi.Op {
+	case isa.S_ADD_U32:
+		p.put("(", p.label(b), "-", p.jumpLabel(), ")&4294967295")
+	case isa.S_ADDC_U32:
+		p.put("(", p.label(b), "-", p.jumpLabel(), ")>>32")
+	default:
+		p.put(p.label(b))
+	}
+}
+
+func (p *printer) jumpLabel() string { return ".Lpost_getpc" + itoa(p.farJumps-1) }
+
+func endsInFarJump(b *mir.Block) bool { return b.Last() != nil && b.Last().Op == isa.S_SETPC_B64 }

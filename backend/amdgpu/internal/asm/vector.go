@@ -20,8 +20,7 @@ func (p *printer) vector() {
 	for i := info.Defs; i < len(info.Operands); i++ {
 		switch desc := &info.Operands[i]; desc.Role {
 		case isa.Src0, isa.Src1, isa.Src2:
-			if !desc.Tied || info.Has(isa.Matrix) && info.Operation != isa.SparseMFMA ||
-				info.Defs == 2 && desc.TiedTo == 1 {
+			if p.isNamed(desc) {
 				p.source(i, desc.Role)
 			}
 		case isa.Scale:
@@ -71,6 +70,17 @@ func (p *printer) vector() {
 	}
 }
 
+// isNamed reports whether a source has a place of its own in the instruction. Most that are a result too have none.
+func (p *printer) isNamed(source *target.OperandDesc) bool {
+	return !source.Tied || p.info.Has(isa.Matrix) && p.info.Operation != isa.SparseMFMA ||
+		p.info.Defs == 2 && source.TiedTo == 1
+}
+
+// extendsSign reports whether the modifier that otherwise negates source i extends the sign of an integer.
+func (p *printer) extendsSign(i int) bool {
+	return p.info.Encoding == isa.SDWA && !p.info.Types[i].IsFloat() && p.mi.Op != isa.V_CNDMASK_B32_sdwa
+}
+
 func (p *printer) waitFields() {
 	if p.info.HasOperand(isa.WaitExp) {
 		p.put(" wait_exp:", itoa(p.imm(isa.WaitExp)))
@@ -97,7 +107,7 @@ func (p *printer) source(i int, role target.Role) {
 	}
 	switch {
 	case mods&isa.ModNeg == 0:
-	case p.info.Encoding == isa.SDWA && !p.info.Types[i].IsFloat() && p.mi.Op != isa.V_CNDMASK_B32_sdwa:
+	case p.extendsSign(i):
 		open, end = "sext(", ")"
 	case open == "" && !p.mi.Operand(i).IsReg():
 		open, end = "neg(", ")"

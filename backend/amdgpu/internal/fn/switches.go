@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"errors"
 	"flag"
 	"strconv"
 	"strings"
@@ -40,6 +41,9 @@ type Switches struct {
 	MemcpyUnroll uint16
 	// CodeObjectVersion holds for a module that names none.
 	CodeObjectVersion int
+	// BranchBits is the width of a branch's signed distance in words.
+	BranchBits    int
+	ShowEncodings bool
 	// Off has the names of the passes that a flag takes out of the pipeline.
 	Off map[string]bool
 	// StressAllocation, if not zero, is how many registers of each class may be allocated.
@@ -80,6 +84,15 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 	fs.Bool("amdgpu-scalarize-global-loads", true, "accepted; only SelectionDAG reads it")
 	fs.Bool("amdgpu-enable-remove-incompatible-functions", true, "accepted; no function is removed")
 	fs.IntVar(&s.StressAllocation, "stress-regalloc", 0, "allocate only the first `n` registers of each class")
+	fs.BoolVar(&s.ShowEncodings, "show-mc-encoding", false, "print the bytes of each instruction")
+	s.BranchBits = 16
+	fs.Func("amdgpu-s-branch-bits", "give a branch's distance only `n` bits", func(value string) (err error) {
+		s.BranchBits, err = strconv.Atoi(value)
+		if err == nil && (s.BranchBits < 4 || s.BranchBits > 16) {
+			err = errors.New("expected 4 to 16")
+		}
+		return err
+	})
 	s.registerPassSwitches(fs)
 	fs.BoolVar(&s.BypassSlowDivision, "amdgpu-bypass-slow-div", true, "divide 64-bit numbers that fit 32 bits as such")
 	fs.BoolVar(&s.ScheduleEarly, "enable-misched", true, "schedule before register allocation")

@@ -96,6 +96,16 @@ func (m *Machine) InlineFloat(v int64, t Type) (string, bool) {
 	return "", false
 }
 
+// InlineFloatIndex gives the place of a spelling from InlineFloat in the hardware's list of such constants.
+func InlineFloatIndex(text string) int {
+	for i := range inlineFloats {
+		if inlineFloats[i].text == text {
+			return i
+		}
+	}
+	return -1
+}
+
 // IsInline reports whether an operand of the type can hold v without a literal.
 func (m *Machine) IsInline(v int64, t Type) bool {
 	switch t.Value() {
