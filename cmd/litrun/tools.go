@@ -19,7 +19,7 @@ var embeddedTools = map[string]runner.Tool{"llc": adapter.LLC}
 
 // linkedTools are what the binary is when it is called through a link of that name.
 var linkedTools = map[string]runner.Tool{
-	"llc":        adapter.LLC,
+	"llc":        llc,
 	"FileCheck":  fileCheck,
 	"not":        llvmtools.Not,
 	"count":      llvmtools.Count,
@@ -31,6 +31,15 @@ func fileCheck(ctx context.Context, args []string, dir string, env []string, std
 	stdout, stderr io.Writer) int {
 	debug.SetGCPercent(800)
 	return filecheck.Tool{}.Run(ctx, args, dir, env, stdin, stdout, stderr)
+}
+
+// llc is the embedded llc as a process of its own, where little is garbage before a function is done.
+func llc(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if os.Getenv("GOGC") == "" {
+		paceCollector()
+		debug.SetGCPercent(1600) // until the first collection, which this puts at 64 MB
+	}
+	return adapter.LLC(ctx, args, dir, env, stdin, stdout, stderr)
 }
 
 func runTool(ctx context.Context, tool runner.Tool, args []string) int {

@@ -77,6 +77,9 @@ func (f Files) Read(path string) ([]byte, error) {
 
 // ReadAll is io.ReadAll.
 func (f Files) ReadAll(from io.Reader) ([]byte, error) {
+	if pipe, ok := from.(*bytes.Buffer); ok && f.host != nil && pipe.Len() <= MaxSize { // the host is done with it
+		return pipe.Next(pipe.Len()), nil
+	}
 	data, err := readAll(from, f.host != nil)
 	return data, f.report(err)
 }

@@ -248,7 +248,7 @@ func (f *Function) hasGraph() bool {
 // ReversePostOrder lists the reachable blocks, each before those that it leads to, but for back edges.
 func (f *Function) ReversePostOrder() []*Block {
 	if len(f.Blocks) <= 1 {
-		return slices.Clone(f.Blocks)
+		return append(Scratch[*Block](f, len(f.Blocks))[:0], f.Blocks...)
 	}
 	g, blocks := f.Graph()
 	order := make([]*Block, len(g.Order()))

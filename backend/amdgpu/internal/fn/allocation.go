@@ -84,9 +84,25 @@ func (f *Func) fullOrder(class *target.RegClass) []mir.Reg {
 		m: f.M, class: class, cc: f.IR.CallConv, limit: limit,
 		rsrc: f.FI.ScratchRSrc, stack: f.FI.StackPointer, frame: f.FI.FrameOffset, base: f.FI.BasePointer,
 	}
-	if order, ok := orders.Load(key); ok {
-		return order.([]mir.Reg)
+	recent := mir.Kept[recentOrders](f.Function)
+	last := &recent[class.ID%len(recent)]
+	if last.key != key {
+		order, ok := orders.Load(key)
+		if !ok {
+			order, _ = orders.LoadOrStore(key, f.findOrder(class, at, limit))
+		}
+		last.key, last.order = key, order.([]mir.Reg)
 	}
+	return last.order
+}
+
+// recentOrders saves looking in orders, since a function mostly has those of the one before it.
+type recentOrders [61]struct {
+	key   orderKey
+	order []mir.Reg
+}
+
+func (f *Func) findOrder(class *target.RegClass, at func(first, n int) mir.Reg, limit int) []mir.Reg {
 	n, aside := class.Bits/32, f.SetAside()
 	var free, saved []mir.Reg
 	for i := 0; i+n <= limit; i++ {
@@ -105,7 +121,5 @@ func (f *Func) fullOrder(class *target.RegClass) []mir.Reg {
 	} else if f.M.WaveSize() == 64 && f.M.InClass(class, isa.VCCLo) {
 		free = append(free, isa.VCCLo, isa.VCCHi)
 	}
-	order := slices.Concat(free, saved)
-	orders.Store(key, order)
-	return order
+	return slices.Concat(free, saved)
 }

@@ -134,7 +134,7 @@ func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 	if f.M.Has(subtarget.GFX90AInsts) && f.IR.Attrs.Value("amdgpu-agpr-alloc") != "0" {
 		vgprs /= 2
 	}
-	if n, err := strconv.Atoi(f.IR.Attrs.Value("amdgpu-num-vgpr")); err == nil && n > 0 {
+	if n := f.numberAttribute("amdgpu-num-vgpr"); n > 0 {
 		vgprs = min(vgprs, n)
 	}
 	if f.HasDynamicVGPRs() {
@@ -142,7 +142,7 @@ func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 		vgprs = min(vgprs, mostBlocks*f.dynamicBlockSize())
 	}
 	// The attribute counts the special registers too, and cannot take away those that the inputs arrive in.
-	if n, err := strconv.Atoi(f.IR.Attrs.Value("amdgpu-num-sgpr")); err == nil && n > f.specialSGPRs() {
+	if n := f.numberAttribute("amdgpu-num-sgpr"); n > f.specialSGPRs() {
 		sgprs = min(sgprs, max(n-f.specialSGPRs(), f.PreloadedSGPRs()))
 	}
 	return sgprs, min(vgprs, isa.NumVGPRs)
@@ -193,4 +193,16 @@ func (f *Func) FrameBound() int64 {
 		bound += o.Size + int64(o.Align)
 	}
 	return bound
+}
+
+// numberAttribute gives zero for an attribute that is absent or no number.
+func (f *Func) numberAttribute(name string) int {
+	text := f.IR.Attrs.Value(name)
+	if text == "" {
+		return 0 // without the cost of an error
+	}
+	if n, err := strconv.Atoi(text); err == nil {
+		return n
+	}
+	return 0
 }

@@ -30,11 +30,7 @@ var baseRoles = [isa.Export + 1][]target.Role{
 }
 
 // AddressOf takes the address of a load or a store apart.
-func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) { return f.addressIn(nil, mi) }
-
-// addressIn is AddressOf with an empty list for the base.
-func (f *Func) addressIn(base []*mir.Operand, mi *mir.Instr) (a Address, ok bool) {
-	a.Base = base
+func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) {
 	info := f.I(mi)
 	data := max(info.At(isa.VData), info.At(isa.SDst))
 	if info.HasOperand(isa.VDst) {
@@ -96,20 +92,43 @@ func IsInvariantLoad(mi *mir.Instr) bool {
 
 func memoryBytes(m *mir.MemOperand) int64 { return int64(m.Type.Bits()+7) / 8 }
 
-func (f *Func) plainlyDisjoint(a, b *mir.Instr) bool {
-	if a.Is(target.SideEffects) || b.Is(target.SideEffects) || a.HasOrderedMemory() || b.HasOrderedMemory() {
+// Access is a memory instruction, ready to be compared with many others.
+type Access struct {
+	*mir.Instr
+	// plain says that its unit and its address tell what it touches.
+	plain bool
+	unit  isa.Encoding
+	// address is worked out when it is first needed; isSimple says that it names one run of bytes.
+	address               Address
+	isSimple, isWorkedOut bool
+}
+
+// AccessOf prepares an instruction for Conflict.
+func (f *Func) AccessOf(mi *mir.Instr) Access {
+	info := f.I(mi)
+	a := Access{Instr: mi, unit: info.Encoding}
+	a.plain = !mi.Is(target.SideEffects) && !mi.HasOrderedMemory() && !info.Varies(isa.ToLDS)
+	if a.unit == isa.MTBUF {
+		a.unit = isa.MUBUF
+	}
+	return a
+}
+
+// hasSimpleAddress fills in the address.
+func (f *Func) hasSimpleAddress(a *Access) bool {
+	if !a.isWorkedOut {
+		a.address, a.isSimple = f.AddressOf(a.Instr)
+		a.isSimple = a.isSimple && len(a.Mem) == 1 && a.Mem[0].Type != 0
+		a.isWorkedOut = true
+	}
+	return a.isSimple
+}
+
+func (f *Func) plainlyDisjoint(a, b *Access) bool {
+	if !a.plain || !b.plain {
 		return false
 	}
-	if f.I(a).Varies(isa.ToLDS) || f.I(b).Varies(isa.ToLDS) {
-		return false
-	}
-	unit := func(mi *mir.Instr) isa.Encoding {
-		if e := f.I(mi).Encoding; e != isa.MTBUF {
-			return e
-		}
-		return isa.MUBUF
-	}
-	x, y := min(unit(a), unit(b)), max(unit(a), unit(b))
+	x, y := min(a.unit, b.unit), max(a.unit, b.unit)
 	switch {
 	case x == isa.DS && y != isa.DS:
 		return y != isa.Flat
@@ -120,11 +139,8 @@ func (f *Func) plainlyDisjoint(a, b *mir.Instr) bool {
 	case x != y && x < isa.Flat:
 		return x == isa.SMEM && y == isa.DS
 	}
-	var room [2][3]*mir.Operand
-	p, ok1 := f.addressIn(room[0][:0], a)
-	q, ok2 := f.addressIn(room[1][:0], b)
-	if !ok1 || !ok2 || x == isa.MIMG || !p.SameBase(&q) || len(a.Mem) != 1 || len(b.Mem) != 1 || a.Mem[0].Type == 0 ||
-		b.Mem[0].Type == 0 {
+	p, q := &a.address, &b.address
+	if x == isa.MIMG || !f.hasSimpleAddress(a) || !f.hasSimpleAddress(b) || !p.SameBase(q) {
 		return false
 	}
 	return p.Offset+memoryBytes(a.Mem[0]) <= q.Offset || q.Offset+memoryBytes(b.Mem[0]) <= p.Offset
@@ -132,6 +148,12 @@ func (f *Func) plainlyDisjoint(a, b *mir.Instr) bool {
 
 // MayAlias reports whether two memory instructions may touch one byte, with one of them writing it.
 func (f *Func) MayAlias(a, b *mir.Instr) bool {
+	x, y := f.AccessOf(a), f.AccessOf(b)
+	return f.Conflict(&x, &y)
+}
+
+// Conflict is MayAlias for prepared instructions.
+func (f *Func) Conflict(a, b *Access) bool {
 	if !a.Is(target.MayStore) && !b.Is(target.MayStore) || f.plainlyDisjoint(a, b) {
 		return false
 	}

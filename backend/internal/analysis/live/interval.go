@@ -98,8 +98,9 @@ func Number(f *mir.Function) *Index {
 	for range f.Instrs() {
 		n++
 	}
-	bounds := make([]Point, 2*f.BlockLimit())
-	x := &Index{f: f, start: bounds[:f.BlockLimit()], end: bounds[f.BlockLimit():], instrs: make([]*mir.Instr, 0, n)}
+	bounds := mir.Scratch[Point](f, 2*f.BlockLimit())
+	x := &Index{f: f, start: bounds[:f.BlockLimit()], end: bounds[f.BlockLimit():]}
+	x.instrs, x.mentions = mir.Scratch[*mir.Instr](f, n)[:0], mir.Scratch[mention](f, 16)
 	for _, b := range f.Blocks {
 		x.start[b.Number] = Point(len(x.instrs) * Step)
 		x.instrs = append(x.instrs, nil)
@@ -215,7 +216,7 @@ func (x *Index) Of(r mir.Reg) Interval {
 	sortMentions(list)
 	x.mentions = list
 	if len(x.spareRanges) < n {
-		x.spareRanges = make([]Range, max(n, min(len(x.instrs), spare)))
+		x.spareRanges = mir.Scratch[Range](x.f, max(n, min(len(x.instrs), spare)))
 	}
 	iv := Interval(x.spareRanges[:n:n])
 	x.spareRanges = x.spareRanges[n:]
@@ -251,7 +252,7 @@ func (x *Index) laneRange(lane uint32, local bool) (r Range) {
 	}
 	if local && (list[first].def || len(list[0].block.Preds) == 0) {
 		if len(x.spareSegments) < len(list) {
-			x.spareSegments = make([]Segment, min(2*len(x.instrs), spare)+len(list))
+			x.spareSegments = mir.Scratch[Segment](x.f, min(len(x.instrs), spare)+len(list))
 		}
 		r, _, _ = extend(x.spareSegments[:0], list[first:], list[0].block, lane, false)
 		x.spareSegments = x.spareSegments[len(r):]

@@ -117,10 +117,15 @@ func UpdateLiveIns(f *mir.Function) {
 	for _, b := range f.Blocks {
 		b.LiveIns = nil
 	}
-	for changed := true; changed; {
+	outs := mir.Scratch[Set](f, len(f.Blocks))
+	for first, changed := true, true; changed; first = false {
 		changed = false
-		for _, b := range slices.Backward(f.Blocks) {
+		for i, b := range slices.Backward(f.Blocks) {
 			s := Out(b)
+			if !first && s == outs[i] {
+				continue
+			}
+			outs[i] = s
 			for mi := range b.Backward() {
 				s.StepBack(m, mi)
 			}
@@ -205,8 +210,9 @@ func Destroyed(m Machine, mask *target.RegMask) *Set {
 	return &s
 }
 
-// Physical appends to ranges, which are empty, the range of each slot that is not reserved.
-func (x *Index) Physical(ranges *[MaxSlots]Range) {
+// Physical appends to ranges, which are empty, the range of each slot that is not reserved. It gives the slots that
+// have one.
+func (x *Index) Physical(ranges *[MaxSlots]Range) (used Set) {
 	m := MachineOf(x.f)
 	var end [MaxSlots]Point // where the value that is live at the current point is last read
 	for _, b := range slices.Backward(x.f.Blocks) {
@@ -232,6 +238,7 @@ func (x *Index) Physical(ranges *[MaxSlots]Range) {
 							ranges[slot] = append(ranges[slot],
 								Segment{DefPoint(o), max(end[slot], At(mi)+1), DefPoint(o)})
 							end[slot] = 0
+							used.Add(slot, 1)
 						} else if end[slot] == 0 {
 							end[slot] = At(mi)
 							open.Add(slot, 1)
@@ -243,12 +250,12 @@ func (x *Index) Physical(ranges *[MaxSlots]Range) {
 		for slot := range open.All() {
 			if end[slot] != 0 {
 				ranges[slot], end[slot] = append(ranges[slot], Segment{x.Start(b), end[slot], x.Start(b)}), 0
+				used.Add(slot, 1)
 			}
 		}
 	}
-	for i := range ranges {
-		if len(ranges[i]) > 1 {
-			slices.Reverse(ranges[i])
-		}
+	for slot := range used.All() {
+		slices.Reverse(ranges[slot])
 	}
+	return used
 }

@@ -30,7 +30,8 @@ type coalescer struct {
 // do, and the source comes from an instruction that isCheap, that instruction replaces the copy.
 func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 	c := &coalescer{
-		f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap, cache: make([]live.Interval, f.NumRegs()),
+		f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap,
+		cache: mir.Scratch[live.Interval](f, f.NumRegs()),
 	}
 	forgetVacancies(f)
 	var local, failed []*mir.Instr

@@ -21,17 +21,17 @@ type tenancy struct {
 type slots struct {
 	fixed [live.MaxSlots]live.Range
 	taken [live.MaxSlots][]tenancy
+	// touched holds the slots that have had either.
+	touched live.Set
 }
 
 // spareSlots saves a small function from paying for the whole register file.
 var spareSlots = sync.Pool{New: func() any { return new(slots) }}
 
 func (s *slots) release() {
-	for i := range s.fixed {
-		if len(s.fixed[i])+len(s.taken[i]) > 0 {
-			clear(s.taken[i])
-			s.fixed[i], s.taken[i] = s.fixed[i][:0], s.taken[i][:0]
-		}
+	for i := range s.touched.All() {
+		clear(s.taken[i])
+		s.fixed[i], s.taken[i] = s.fixed[i][:0], s.taken[i][:0]
 	}
 	spareSlots.Put(s)
 }
@@ -102,6 +102,7 @@ func (a *allocator) isFree(c *candidate, phys mir.Reg) bool {
 func (a *allocator) assign(c *candidate, phys mir.Reg) {
 	c.phys = phys
 	first, _ := a.m.Slots(phys)
+	a.touched.Add(first, len(c.interval))
 	for lane, segments := range c.interval {
 		for _, s := range segments {
 			list := &a.taken[first+lane]

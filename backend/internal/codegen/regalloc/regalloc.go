@@ -103,18 +103,19 @@ func Allocate(f *mir.Function, t Target) {
 }
 
 func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
-	a := &allocator{f: f, m: live.MachineOf(f), x: live.Number(f), all: make([]*candidate, f.NumRegs())}
+	a := &allocator{f: f, m: live.MachineOf(f), x: live.Number(f), all: mir.Scratch[*candidate](f, f.NumRegs())}
 	a.ruler = newRuler(f, a.x)
 	a.slots = spareSlots.Get().(*slots)
 	defer a.release()
-	a.x.Physical(&a.fixed)
+	a.touched = a.x.Physical(&a.fixed)
 	calls := a.x.Calls()
 	for i := range a.all {
 		r := target.Virtual(i)
 		if f.Def(r) == nil && !f.HasUses(r) {
 			continue
 		}
-		c := &candidate{reg: r, interval: a.x.Of(r), order: t.Order(f.Class(r))}
+		c := &mir.Scratch[candidate](f, 1)[0]
+		*c = candidate{reg: r, interval: a.x.Of(r), order: t.Order(f.Class(r))}
 		c.hints = a.hints(c, depths)
 		if calls != nil {
 			c.destroyed = destroyedDuring(c.interval, calls)
@@ -143,7 +144,7 @@ func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 }
 
 func (a *allocator) used() (s live.Set) {
-	for slot := range a.taken {
+	for slot := range a.touched.All() {
 		if len(a.taken[slot])+len(a.fixed[slot]) > 0 {
 			s.Add(slot, 1)
 		}

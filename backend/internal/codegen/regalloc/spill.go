@@ -46,13 +46,27 @@ type spiller struct {
 
 	// These hold for one attempt. stretch numbers, by position, the stretches that no run leaves.
 	stretch []int
-	slots   map[*target.Bank][]*tenure
+	slots   map[*target.Bank][]tenure
 }
 
 // tenure lists when a slot is in use.
 type tenure struct {
 	slot Slot
 	busy live.Range
+	// longest is a segment of busy, which mostly shows at once that the slot is taken.
+	longest live.Segment
+}
+
+func (t *tenure) overlaps(r live.Range) bool {
+	for _, segment := range r {
+		if segment.Start < t.longest.End && t.longest.Start < segment.End {
+			return true
+		}
+		if next := t.busy.Find(segment.Start); next < len(t.busy) && t.busy[next].Start < segment.End {
+			return true
+		}
+	}
+	return false
 }
 
 func newSpiller(f *mir.Function, t Target) *spiller {
@@ -78,7 +92,7 @@ func (s *spiller) weigh(c *candidate, depths []int) float64 {
 func frequency(depth int) int { return 1 << min(3*depth, 24) }
 
 func (s *spiller) spill(homeless []*candidate, x *live.Index) {
-	s.stretch, s.slots = make([]int, x.Last()/live.Step), map[*target.Bank][]*tenure{}
+	s.stretch, s.slots = make([]int, x.Last()/live.Step), map[*target.Bank][]tenure{}
 	for p := 1; p < len(s.stretch); p++ {
 		s.stretch[p] = s.stretch[p-1]
 		if mi := x.Instr(live.Point(p-1) * live.Step); mi == nil || mi.Is(target.Call) || s.t.ChangesLanes(mi) {
@@ -151,19 +165,19 @@ func (s *spiller) remakes(c *candidate) []*mir.Instr {
 
 // slotFor finds a slot of this attempt that is free during a range, or else makes one.
 func (s *spiller) slotFor(bank *target.Bank, r live.Range) Slot {
-	i := slices.IndexFunc(s.slots[bank], func(t *tenure) bool {
-		return !slices.ContainsFunc(r, func(segment live.Segment) bool {
-			next := t.busy.Find(segment.Start)
-			return next < len(t.busy) && t.busy[next].Start < segment.End
-		})
-	})
-	if i < 0 {
-		i = len(s.slots[bank])
-		s.slots[bank] = append(s.slots[bank], &tenure{slot: s.t.NewSlot(bank)})
+	all, i := s.slots[bank], 0
+	for i < len(all) && all[i].overlaps(r) {
+		i++
 	}
-	t := s.slots[bank][i]
+	if i == len(all) {
+		s.slots[bank] = append(all, tenure{slot: s.t.NewSlot(bank)})
+	}
+	t := &s.slots[bank][i]
 	for _, segment := range r {
 		t.busy = slices.Insert(t.busy, t.busy.Find(segment.Start), segment)
+		if segment.End-segment.Start > t.longest.End-t.longest.Start {
+			t.longest = segment
+		}
 	}
 	return t.slot
 }

@@ -91,7 +91,10 @@ const stepsPerInstr, spareSteps = 256, 1 << 16
 
 // Run combines the instructions of f.
 func Run(ctx context.Context, f *mir.Function, config Config) error {
-	c, b := &Combiner{Config: config}, &mir.Builder{F: f}
+	c, b := mir.Kept[Combiner](f), &mir.Builder{F: f}
+	*c = Combiner{
+		Config: config, work: c.work[:0], touched: c.touched[:0], lostUse: c.lostUse[:0], isLost: c.isLost[:0],
+	}
 	if config.BeforeLegalizer {
 		c.table = cse.New(f, cse.ScopeFor(f.Options.OptLevel))
 		b = &c.table.Builder

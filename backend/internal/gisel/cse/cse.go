@@ -61,7 +61,7 @@ func (x *index) get(h hashed.Sum) *mir.Instr { return x.Get(h, struct{}{}) }
 
 // New indexes the instructions that f has now.
 func New(f *mir.Function, scope Scope) *Table {
-	t := &Table{scope: scope, byHash: mir.Kept[index](f)}
+	t := &Table{scope: scope, byHash: mir.Kept[index](f), pending: mir.Scratch[*mir.Instr](f, 32)[:0]}
 	t.Builder = mir.Builder{F: f, Folder: t}
 	for mi := range f.Instrs() {
 		t.Created(mi)

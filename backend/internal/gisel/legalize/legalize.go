@@ -120,9 +120,13 @@ const stepsPerBit, spareSteps = 64, 1 << 17
 
 // Run legalizes f. If llc could not either, it returns a *mir.Failure and leaves the body as llc would.
 func Run(ctx context.Context, f *mir.Function, t *Target) error {
-	d := &driver{table: cse.New(f, cse.ScopeFor(f.Options.OptLevel)), budget: spareSteps}
+	d := mir.Kept[driver](f)
+	*d = driver{
+		table: cse.New(f, cse.ScopeFor(f.Options.OptLevel)), budget: spareSteps, updated: d.updated[:0],
+		instrs:    worklist{bit: 1, stack: d.instrs.stack[:0]},
+		artifacts: worklist{bit: 2, stack: d.artifacts.stack[:0]},
+	}
 	d.Helper = Helper{Builder: &d.table.Builder, Target: t, Known: known.New(f, t.Known)}
-	d.instrs.bit, d.artifacts.bit = 1, 2
 	for mi := range f.Instrs() {
 		mi.Mark = 0
 		for i := range mi.Len() {

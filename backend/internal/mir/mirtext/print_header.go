@@ -17,7 +17,12 @@ type Writer struct {
 	simplify bool
 	// texts holds the mappings printed so far, by what they show. Most of a small function's text is the same as its
 	// neighbours'.
-	texts map[mir.Shown][]byte
+	texts []shownText
+}
+
+type shownText struct {
+	shown mir.Shown
+	text  []byte
 }
 
 // properties is a function's header but for its name.
@@ -28,18 +33,21 @@ type properties struct {
 
 // NewWriter prepares to print functions of the module. With simplify, defaults are left out, as by -simplify-mir.
 func NewWriter(m *ir.Module, simplify bool) *Writer {
-	return &Writer{ir: ir.NewPrinter(m), simplify: simplify, texts: map[mir.Shown][]byte{}}
+	return &Writer{ir: ir.NewPrinter(m), simplify: simplify}
 }
 
 // mapping prints the fields that stand for shown.
 func (w *Writer) mapping(p *printer, shown mir.Shown, fields func() []mir.Field) {
-	if text, ok := w.texts[shown]; ok {
-		p.out = append(p.out, text...)
-		return
+	const remembered = 24
+	for _, t := range slices.Backward(w.texts[max(len(w.texts)-remembered, 0):]) {
+		if t.shown == shown {
+			p.out = append(p.out, t.text...)
+			return
+		}
 	}
 	start := len(p.out)
 	p.mapping("", fields())
-	w.texts[shown] = bytes.Clone(p.out[start:])
+	w.texts = append(w.texts, shownText{shown, bytes.Clone(p.out[start:])})
 }
 
 // AppendModule appends the document that holds the IR; name is that of the input.

@@ -49,6 +49,20 @@ var targets sync.Map // gcn to *legalize.Target
 // For gives the rules that hold for a function.
 func For(f *mir.Function) *legalize.Target {
 	g := gcn{f.Target.(*isa.Machine), fn.InfoOf(f).Switches.NewLegality}
+	last := mir.Kept[lastTarget](f)
+	if last.gcn != g {
+		*last = lastTarget{gcn: g, target: g.target()}
+	}
+	return last.target
+}
+
+// lastTarget saves looking in targets for each pass.
+type lastTarget struct {
+	gcn    gcn
+	target *legalize.Target
+}
+
+func (g gcn) target() *legalize.Target {
 	t, ok := targets.Load(g)
 	if !ok {
 		t, _ = targets.LoadOrStore(g, &legalize.Target{

@@ -33,7 +33,7 @@ type scheduler struct {
 
 func newScheduler(g *graph, r region, budget limits) *scheduler {
 	s := &scheduler{graph: g, limits: budget, path: g.exit.distance[top], open: r}
-	s.zones[bottom].end, s.zones[top].placed = bottom, make([]*node, 0, len(g.nodes))
+	s.zones = [2]zone{g.newZone(top), g.newZone(bottom)}
 	for i, n := range g.nodes {
 		s.slots += n.slots
 		mi := n.first()

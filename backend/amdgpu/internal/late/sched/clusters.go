@@ -123,12 +123,12 @@ func (g *graph) fuseConditions() {
 
 // fuseDualIssue gives each instruction the first later one with which it can issue.
 func (g *graph) fuseDualIssue() {
-	for i, a := range g.nodes {
-		if len(a.instrs) > 1 || !MayPair(a.first()) {
-			continue
-		}
-		for _, b := range g.nodes[i+1:] {
-			if a.cluster != 0 || len(b.instrs) == 1 && CanPair(g.Func, a.first(), b.first()) && g.fuse(a, b) {
+	halves := slices.DeleteFunc(slices.Clone(g.nodes), func(n *node) bool {
+		return len(n.instrs) > 1 || !MayPair(n.first())
+	})
+	for i, a := range halves {
+		for _, b := range halves[i+1:] {
+			if a.cluster != 0 || b.cluster == 0 && CanPair(g.Func, a.first(), b.first()) && g.fuse(a, b) {
 				break
 			}
 		}

@@ -33,6 +33,8 @@ type node struct {
 	visit          int
 	// effects is what the node does to virtual registers.
 	effects []effect
+	// accesses describes the instructions of a node that keeps an order with other accesses.
+	accesses []fn.Access
 }
 
 // The ends of a region.
@@ -84,11 +86,12 @@ type graph struct {
 	clusters, visits int
 	units            unitTable
 	// The nodes and their lists are kept from region to region, and from function to function.
-	store    []node
-	edges    slab.Slab[edge]
-	effects  slab.Slab[effect]
-	instrs   []*mir.Instr
-	pressure pressure
+	store     []node
+	edges     slab.Slab[edge]
+	effects   slab.Slab[effect]
+	instrs    []*mir.Instr
+	pressure  pressure
+	zoneLists [2][]*node
 	// closure is empty until it is asked for.
 	closure closure
 }
@@ -108,12 +111,13 @@ func newGraph(f *fn.Func) *graph {
 func (g *graph) newNode(instrs []*mir.Instr, slots int) *node {
 	n := &g.store[len(g.nodes)]
 	*n = node{
-		instrs:  instrs,
-		number:  len(g.nodes),
-		slots:   slots,
-		preds:   n.preds[:0],
-		succs:   n.succs[:0],
-		effects: n.effects[:0],
+		instrs:   instrs,
+		number:   len(g.nodes),
+		slots:    slots,
+		preds:    n.preds[:0],
+		succs:    n.succs[:0],
+		effects:  n.effects[:0],
+		accesses: n.accesses[:0],
 	}
 	if n.preds == nil {
 		const usual = 4
@@ -139,6 +143,11 @@ func link(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
 			return
 		}
 	}
+	addEdge(from, to, kind, latency, reg)
+}
+
+// addEdge is link for an edge that is known to be new.
+func addEdge(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
 	to.preds = append(to.preds, edge{to: from, kind: kind, latency: latency, reg: reg})
 	from.succs = append(from.succs, edge{to: to, kind: kind, latency: latency, reg: reg})
 }

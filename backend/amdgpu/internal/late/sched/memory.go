@@ -23,7 +23,7 @@ func (m *memoryOrder) add(g *graph, n *node) {
 	if n.is(target.SideEffects|target.Call) || slices.ContainsFunc(n.instrs, (*mir.Instr).HasOrderedMemory) {
 		for _, later := range slices.Concat([]*node{m.barrier}, m.accesses, m.mayTrap) {
 			if later != nil {
-				link(n, later, order, stores*count(later.is(target.MayLoad)), 0)
+				addEdge(n, later, order, stores*count(later.is(target.MayLoad)), 0)
 			}
 		}
 		*m = memoryOrder{barrier: n}
@@ -35,22 +35,27 @@ func (m *memoryOrder) add(g *graph, n *node) {
 	case stores == 0 && (!n.is(target.MayLoad) || invariant):
 		return
 	default:
+		for _, mi := range n.instrs {
+			n.accesses = append(n.accesses, g.AccessOf(mi))
+		}
 		for _, later := range m.accesses {
-			if g.mayAlias(n, later) {
-				link(n, later, order, count(stores == 1 && !later.is(target.MayStore)), 0)
+			if (stores == 1 || later.is(target.MayStore)) && g.mayAlias(n, later) {
+				addEdge(n, later, order, count(stores == 1 && !later.is(target.MayStore)), 0)
 			}
 		}
 		m.accesses = append(m.accesses, n)
 	}
 	if m.barrier != nil {
-		link(n, m.barrier, order, stores*count(m.barrier.is(target.MayLoad)), 0)
+		addEdge(n, m.barrier, order, stores*count(m.barrier.is(target.MayLoad)), 0)
 	}
 }
 
 func (g *graph) mayAlias(a, b *node) bool {
-	for _, x := range a.instrs {
-		if slices.ContainsFunc(b.instrs, func(y *mir.Instr) bool { return g.MayAlias(x, y) }) {
-			return true
+	for i := range a.accesses {
+		for j := range b.accesses {
+			if g.Conflict(&a.accesses[i], &b.accesses[j]) {
+				return true
+			}
 		}
 	}
 	return false

@@ -42,7 +42,7 @@ type lives struct {
 }
 
 func newLives(f *fn.Func, all []region) *lives {
-	l := &lives{Index: live.Number(f.Function), intervals: make([]live.Interval, f.NumRegs())}
+	l := &lives{Index: live.Number(f.Function), intervals: mir.Scratch[live.Interval](f.Function, f.NumRegs())}
 	for _, r := range all {
 		l.ends = append(l.ends, l.lastPoint(r))
 	}

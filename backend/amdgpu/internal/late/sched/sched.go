@@ -33,6 +33,14 @@ type zone struct {
 	best choice
 }
 
+// newZone gives an empty zone, which takes over the lists of the last one at that end.
+func (g *graph) newZone(end int) zone {
+	n := len(g.nodes)
+	g.zoneLists[end] = slices.Grow(g.zoneLists[end][:0], 2*n)
+	room := g.zoneLists[end][:2*n]
+	return zone{end: end, available: room[:0:n], placed: room[n:n]}
+}
+
 func (z *zone) advance(to int) {
 	z.ahead, z.cycle = max(z.ahead-(to-z.cycle), 0), to
 }
@@ -182,7 +190,7 @@ func AfterAllocation(f *fn.Func) {
 }
 
 func (g *graph) topDown(hazards *hazard.Gaps) []*node {
-	z := zone{end: top}
+	z := g.newZone(top)
 	for _, n := range g.nodes {
 		if n.waiting[top] == 0 {
 			z.available = append(z.available, n)
