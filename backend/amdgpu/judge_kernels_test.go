@@ -103,6 +103,15 @@ declare void @last()`
 		`s_add_u32 s0, s0, s\d+ -> s_nop 0 => does not point to it`)
 }
 
+func TestJudgeMeetsComparedConstants(t *testing.T) {
+	compiledPair(t, "gfx900", `
+define i32 @f(i32 %a) {
+  %rare = icmp eq i32 %a, 123456
+  %r = select i1 %rare, i32 7, i32 %a
+  ret i32 %r
+}`, `v0, 7, -> v0, 8, => wrong in`, `0x1e240 -> 0x1e241 => wrong in`)
+}
+
 func TestJudgeSpoilsClobberedRegisters(t *testing.T) {
 	for _, text := range []string{"", "; clobber"} {
 		compiledPair(t, "gfx900", `

@@ -46,6 +46,9 @@ type Inputs struct {
 	eighths int
 	// recent lets operands be equal now and then.
 	recent uint64
+	// favourite is what so many integers in four are.
+	favourite uint64
+	favour    int
 }
 
 // NewInputs starts a round.
@@ -63,6 +66,12 @@ func (in *Inputs) Tame(tiniest bool) {
 	if tiniest {
 		in.style = tiny
 	}
+}
+
+// Favour picks one of some constants, and makes so many in four of the round's integers that. No style is likely to
+// meet what a program compares with.
+func (in *Inputs) Favour(constants []uint64, quarters int) {
+	in.favourite, in.favour = constants[in.IntN(len(constants))], quarters
 }
 
 // Align makes the round's integers fit for offsets in bytes.
@@ -114,6 +123,9 @@ func (in *Inputs) element(t Type) Value {
 	}
 	if in.eighths != 0 && t.Kind == Integer && t.Bits <= 64 {
 		return Word(t.Bits, uint64(int64(in.Uint64())>>(64-max(t.Bits*in.eighths/8, 1))))
+	}
+	if in.favour != 0 && t.Kind == Integer && t.Bits <= 64 && in.IntN(4) < in.favour {
+		return Word(t.Bits, in.favourite)
 	}
 	floatSized := t.Bits == 16 || t.Bits == 32 || t.Bits == 64
 	switch {

@@ -21,6 +21,8 @@ const (
 	enoughWork = 1_500_000
 	// A function whose lanes matter gets whole waves in one of so many rounds.
 	wholeEvery = 4
+	// One of so many rounds has the constants that the function compares with.
+	favourEvery = 8
 )
 
 // Finding is the judgement of a function: a counterexample, a reason why there is none, or agreement.
@@ -147,6 +149,13 @@ func (t *trial) ease(in *interp.Inputs, g *grid, round, tried int) (limit int) {
 		if round%2 == 1 {
 			in.Align()
 		}
+	}
+	switch {
+	case len(t.survey.compared) == 0:
+	case round >= interp.Rounds && tried == 0 && round%4 == 2:
+		in.Favour(t.survey.compared, 4) // a loop may end only on one of them, and every lane must leave it
+	case round%favourEvery == favourEvery-1:
+		in.Favour(t.survey.compared, 2)
 	}
 	return limit
 }

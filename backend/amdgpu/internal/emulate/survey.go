@@ -13,6 +13,8 @@ type survey struct {
 	// variables are those in local memory.
 	variables    []*ir.Global
 	instructions int
+	// compared has the constants of comparisons and switches.
+	compared []uint64
 	// itemAxes says which of the work-item's IDs are read.
 	itemAxes [3]bool
 	// crossesLanes marks operations that need neighbouring lanes, and picksLanes any that look at other lanes.
@@ -82,6 +84,9 @@ func (s *survey) instruction(in *ir.Instr) {
 		t := arg.Type()
 		s.floats = s.floats || t.IsFloat() || t.IsVector() && t.Elem.IsFloat()
 		s.value(arg)
+		if c, ok := arg.(*ir.Const); ok && c.Kind == ir.ConstInt && (in.Op == ir.OpICmp || in.Op == ir.OpSwitch) {
+			s.compared = append(s.compared, uint64(c.Int64()))
+		}
 	}
 }
 
