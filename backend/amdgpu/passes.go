@@ -143,6 +143,7 @@ var passes = []pass.Pass{
 	{Name: "post-RA-hazard-rec", Run: on(hazard.Resolve)},
 	{Name: "amdgpu-wait-sgpr-hazards", Run: on(hazard.WaitForSGPRs)},
 	optimization("amdgpu-insert-delay-alu", hazard.InsertDelays),
+	{Name: "expand-half-accesses", Run: on(expand.HalfAccesses)},
 	{Name: "branch-relaxation", Run: on(layout.RelaxBranches)},
 	{Name: "reg-usage-collector", Run: on(frame.RecordClobbers)},
 

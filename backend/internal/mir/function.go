@@ -29,6 +29,8 @@ const (
 	ExposesReturnsTwice
 	// HalvesWidened lets a whole register stand for its low 16 bits.
 	HalvesWidened
+	// HalvesApart says that the halves of a register hold values of their own, so that a lane is 16 bits.
+	HalvesApart
 )
 
 // Function is a function in machine instructions.

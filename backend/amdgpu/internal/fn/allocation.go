@@ -76,7 +76,9 @@ func (f *Func) fullOrder(class *target.RegClass) []mir.Reg {
 	sgprs, limit := f.MaxRegisters()
 	at := isa.VGPR
 	if class.Bank == isa.SGPRBank {
-		at, limit = isa.SGPR, sgprs
+		// llc keeps the last lane mask for saving exec in.
+		words := f.M.WaveSize() / 32
+		at, limit = isa.SGPR, sgprs/words*words-words
 	} else if !isa.HasVGPRs(class) {
 		at = isa.AGPR
 	}
@@ -103,6 +105,13 @@ type recentOrders [61]struct {
 }
 
 func (f *Func) findOrder(class *target.RegClass, at func(first, n int) mir.Reg, limit int) []mir.Reg {
+	if class == isa.VGPR16 {
+		var halves []mir.Reg
+		for _, r := range f.fullOrder(isa.VGPR32) {
+			halves = append(halves, isa.Part(r, isa.Lo16), isa.Part(r, isa.Hi16))
+		}
+		return halves
+	}
 	n, aside := class.Bits/32, f.SetAside()
 	var free, saved []mir.Reg
 	for i := 0; i+n <= limit; i++ {

@@ -127,7 +127,7 @@ func (f *Func) WavesPerEU() (fewest, most int) {
 func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 	waves, _ := f.WavesPerEU()
 	sgprs, vgprs = f.SGPRsFor(waves), f.VGPRsFor(waves)
-	if f.M.Gen < subtarget.GFX10 && (waves > 6 || f.M.Gen < subtarget.GFX8 && waves > 4) ||
+	if f.M.Gen < subtarget.GFX10 && (waves > 6 || f.M.Gen < subtarget.GFX8) ||
 		f.M.Has(subtarget.SGPRInitBug) {
 		sgprs -= f.specialSGPRs()
 	}

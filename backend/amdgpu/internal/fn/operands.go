@@ -87,6 +87,8 @@ func (f *Func) FitsClass(o *mir.Operand, want *target.RegClass) bool {
 	switch {
 	case want == nil:
 		return true
+	case want.Bits == 16 && isa.HasSGPRs(want) && f.IsSGPR(o.Reg()):
+		return f.FitsClass(o, isa.SReg32) // scalar registers have no halves
 	case o.Reg().IsPhysical():
 		return f.M.InClass(want, o.Reg())
 	}

@@ -1,16 +1,14 @@
 // Package live works out where registers hold values that are still needed.
 //
 // Instructions are numbered once, and the interval of a virtual register is computed from its operands whenever it
-// is asked for, so a pass that rewrites operands has nothing to update. Each 32-bit lane of a register has a range
+// is asked for, so a pass that rewrites operands has nothing to update. Each lane of a register has a range
 // of its own; a lane that nothing has written is not live, even where the whole register is read.
 package live
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Point is a place in the code. An instruction has four: before it, where early clobbers are written, where inputs
@@ -150,23 +148,6 @@ func DefPoint(o *mir.Operand) Point {
 	return At(o.Parent())
 }
 
-// NumLanes counts the lanes of a virtual register.
-func NumLanes(f *mir.Function, r mir.Reg) int { return (f.Class(r).Bits + 31) / 32 }
-
-// Lanes gives a bit for each lane of a part of a register that has n.
-func Lanes(sub target.SubReg, n int) uint32 {
-	if sub == 0 {
-		return 1<<n - 1
-	}
-	return (1<<((sub.Bits()+31)/32) - 1) << (sub.Offset() / 32)
-}
-
-// LanesOf gives the lanes that an operand writes, or needs, of a register that has n.
-func LanesOf(o *mir.Operand, n int) uint32 {
-	lanes := Lanes(o.Sub, n)
-	return lanes &^ (o.Unread << bits.TrailingZeros32(lanes))
-}
-
 type mention struct {
 	at    Point
 	def   bool
@@ -202,9 +183,12 @@ func (x *Index) Of(r mir.Reg) Interval {
 	whole := true
 	local := true
 	for o := range x.f.Mentions(r) {
-		m := mention{At(o.Parent()), o.IsDef(), LanesOf(o, n), o.Parent().Block()}
+		m := mention{At(o.Parent()), o.IsDef(), Needed(x.f, o, n), o.Parent().Block()}
 		if m.def {
 			m.at = DefPoint(o)
+			if KeepsRest(x.f, o) {
+				list = append(list, mention{at: m.at, lanes: m.lanes, block: m.block})
+			}
 		} else if o.Is(mir.Undef) {
 			continue
 		} else if def, tied := o.TiedTo(); tied {
@@ -277,7 +261,7 @@ func (x *Index) laneRange(lane uint32, local bool) (r Range) {
 // a part that keeps nothing.
 func (x *Index) MarkUndef(r mir.Reg, iv Interval) {
 	for o := range x.f.Mentions(r) {
-		lanes, before := Lanes(o.Sub, len(iv)), iv.LanesAt(Before(o.Parent()))
+		lanes, before := Lanes(x.f, o.Sub, len(iv)), iv.LanesAt(Before(o.Parent()))
 		if o.IsDef() {
 			o.Flags &^= mir.Undef
 		}

@@ -14,6 +14,8 @@ type Machine interface {
 	target.Machine
 	Slots(mir.Reg) (first, n int)
 	AtSlot(first, n int) mir.Reg
+	// FirstBit is where on the line a register begins.
+	FirstBit(mir.Reg) int
 	SubRegClass(*target.RegClass, target.SubReg) *target.RegClass
 	MatchingSuperClass(super, part *target.RegClass, sub target.SubReg) *target.RegClass
 }
@@ -89,7 +91,8 @@ func Out(b *mir.Block) (s Set) {
 	return s
 }
 
-// StepBack turns the registers that are live behind mi into those live before it.
+// StepBack turns the registers that are live behind mi into those live before it. A slot of which mi writes only
+// half stays live.
 func (s *Set) StepBack(m Machine, mi *mir.Instr) {
 	if mask := mi.RegMask(); mask != nil {
 		for slot := range s.All() {
@@ -100,7 +103,7 @@ func (s *Set) StepBack(m Machine, mi *mir.Instr) {
 	}
 	operands := mi.Operands()
 	for i := range operands {
-		if o := &operands[i]; o.IsDef() && o.Reg().IsPhysical() {
+		if o := &operands[i]; o.IsDef() && o.Reg().IsPhysical() && m.RegBits(o.Reg()) != 16 {
 			s.Remove(m.Slots(o.Reg()))
 		}
 	}

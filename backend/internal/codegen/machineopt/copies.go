@@ -34,10 +34,10 @@ func PropagateCopies(f *mir.Function, rules Rules) {
 	}
 }
 
+// contains reports whether inner lies in outer, and from which bit.
 func (c *copyPropagation) contains(outer, inner mir.Reg) (offset int, ok bool) {
-	first, n := c.m.Slots(outer)
-	at, k := c.m.Slots(inner)
-	return at - first, at >= first && at+k <= first+n
+	offset = c.m.FirstBit(inner) - c.m.FirstBit(outer)
+	return offset, offset >= 0 && offset+c.m.RegBits(inner) <= c.m.RegBits(outer)
 }
 
 func (c *copyPropagation) invalidate(r mir.Reg) {
@@ -61,10 +61,11 @@ func (c *copyPropagation) forgetAtLaneChange(mi *mir.Instr) {
 // origin gives the register of which r is still a copy.
 func (c *copyPropagation) origin(r mir.Reg) (mir.Reg, bool) {
 	for _, mi := range c.valid {
+		if !r.IsPhysical() {
+			break
+		}
 		if offset, ok := c.contains(mi.Reg(0), r); ok {
-			first, _ := c.m.Slots(mi.Reg(1))
-			_, n := c.m.Slots(r)
-			return c.m.AtSlot(first+offset, n), true
+			return c.m.PartOf(mi.Reg(1), target.SubRegAt(offset, c.m.RegBits(r))), true
 		}
 	}
 	return 0, false

@@ -102,7 +102,7 @@ func MarkDeadLanes(f *mir.Function) {
 	// needs gives the lanes of an input's register that its instruction has use for.
 	needs := func(mi *mir.Instr, i int) uint32 {
 		o := mi.Operand(i)
-		all := live.Lanes(o.Sub, live.NumLanes(f, o.Reg()))
+		all := live.Lanes(f, o.Sub, live.NumLanes(f, o.Reg()))
 		if !gathers(mi) || !mi.Reg(0).IsVirtual() {
 			return all
 		}
@@ -111,11 +111,11 @@ func MarkDeadLanes(f *mir.Function) {
 		case f.Class(mi.Reg(0)).Bank != f.Class(o.Reg()).Bank && lanes != 0 && mi.Op == op.COPY:
 			return all
 		case mi.Op == op.INSERT_SUBREG && i == 1:
-			lanes &^= live.Lanes(mi.Operand(3).SubRegIndex(), 0)
+			lanes &^= live.Lanes(f, mi.Operand(3).SubRegIndex(), 0)
 		case mi.Op == op.INSERT_SUBREG || mi.Op == op.REG_SEQUENCE:
-			lanes >>= mi.Operand(i+1).SubRegIndex().Offset() / 32
+			lanes >>= live.FirstLane(f, mi.Operand(i+1).SubRegIndex())
 		}
-		return lanes << (o.Sub.Offset() / 32) & all
+		return lanes << live.FirstLane(f, o.Sub) & all
 	}
 	each := func(visit func(o *mir.Operand, lanes uint32)) {
 		for _, b := range slices.Backward(f.Blocks) {

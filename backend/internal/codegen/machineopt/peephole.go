@@ -109,7 +109,7 @@ func earlier(f *mir.Function, p part) (part, bool) {
 	case def.Op == op.INSERT_SUBREG:
 		if index := def.Operand(3).SubRegIndex(); index == p.sub {
 			return take(2, 0)
-		} else if live.Lanes(index, 0)&live.Lanes(p.sub, 0) == 0 {
+		} else if live.Lanes(f, index, 0)&live.Lanes(f, p.sub, 0) == 0 {
 			return take(1, p.sub)
 		}
 	}

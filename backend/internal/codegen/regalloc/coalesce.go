@@ -138,7 +138,7 @@ func (c *coalescer) eraseIfDead(r mir.Reg) {
 	iv := c.interval(r)
 	for o := range c.f.Mentions(r) {
 		mi := o.Parent()
-		if o.IsDef() && iv.LanesAt(live.At(mi)+1)&live.Lanes(o.Sub, len(iv)) == 0 && mi.IsPure() && mi.NumDefs() == 1 &&
+		if o.IsDef() && iv.LanesAt(live.At(mi)+1)&live.Lanes(c.f, o.Sub, len(iv)) == 0 && mi.IsPure() && mi.NumDefs() == 1 &&
 			!writesLivePhysical(mi) {
 			dead = append(dead, mi)
 		}
@@ -174,6 +174,8 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 			c.erase(mi)
 		}
 		return true
+	case changesWidth(c.f, mi):
+		return true
 	case src.Reg().IsPhysical():
 		return !dst.Reg().IsVirtual() || c.joinReserved(mi) || !c.m.Reserved(src.Reg())
 	case dst.Reg().IsPhysical():
@@ -181,12 +183,12 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	case c.joinPopular(mi):
 		return true
 	}
-	if from := c.interval(src.Reg()); from.LanesAt(live.Before(mi))&live.Lanes(src.Sub, len(from)) == 0 {
+	if from := c.interval(src.Reg()); from.LanesAt(live.Before(mi))&live.Lanes(c.f, src.Sub, len(from)) == 0 {
 		c.erase(mi)
 		return true
 	}
 	outer, inner := dst.Reg(), src.Reg()
-	offset := firstLane(dst) - firstLane(src)
+	offset := firstLane(c.f, dst) - firstLane(c.f, src)
 	outerLanes, innerLanes := live.NumLanes(c.f, outer), live.NumLanes(c.f, inner)
 	if offset < 0 || innerLanes > outerLanes {
 		outer, inner, offset, outerLanes, innerLanes = inner, outer, -offset, innerLanes, outerLanes
@@ -196,12 +198,12 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	}
 	class := c.m.CommonSubclass(c.f.Class(outer), c.f.Class(inner))
 	if innerLanes < outerLanes {
-		class = c.m.MatchingSuperClass(c.f.Class(outer), c.f.Class(inner), sub32(offset, innerLanes, outerLanes))
+		class = c.m.MatchingSuperClass(c.f.Class(outer), c.f.Class(inner), lanesAsPart(c.f, offset, innerLanes, outerLanes))
 	}
 	if class == nil {
 		return true
 	}
-	c.whole = isWholeCopy(mi)
+	c.whole = c.isWholeCopy(mi)
 	if !c.join(outer, inner, offset, class) {
 		return c.rematerialize(mi)
 	}
@@ -215,27 +217,27 @@ type lane struct {
 	value live.Point
 }
 
-func isWholeCopy(mi *mir.Instr) bool {
-	return mi.Op == op.COPY && mi.Operand(0).Sub == 0 && mi.Operand(1).Sub == 0
+func (c *coalescer) isWholeCopy(mi *mir.Instr) bool {
+	return mi.Op == op.COPY && mi.Operand(0).Sub == 0 && mi.Operand(1).Sub == 0 && !changesWidth(c.f, mi)
 }
 
 // repeatsLane reports whether mi, which writes lane a, copies there what lane b holds. Like llc, it looks through other
 // registers only if no parts are involved.
 func (c *coalescer) repeatsLane(mi *mir.Instr, a, b lane) bool {
-	if mi.Op != op.COPY {
+	if mi.Op != op.COPY || changesWidth(c.f, mi) {
 		return false
 	}
-	if mi.Reg(1) == b.reg && a.index-firstLane(mi.Operand(0)) == b.index-firstLane(mi.Operand(1)) {
+	if mi.Reg(1) == b.reg && a.index-firstLane(c.f, mi.Operand(0)) == b.index-firstLane(c.f, mi.Operand(1)) {
 		return true
 	}
-	return c.whole && isWholeCopy(mi) && c.origin(a) == c.origin(b)
+	return c.whole && c.isWholeCopy(mi) && c.origin(a) == c.origin(b)
 }
 
 // origin follows a value back through copies of whole registers.
 func (c *coalescer) origin(l lane) lane {
 	for {
 		mi := c.x.Instr(l.value)
-		if mi == nil || !isWholeCopy(mi) || !mi.Reg(1).IsVirtual() {
+		if mi == nil || !c.isWholeCopy(mi) || !mi.Reg(1).IsVirtual() {
 			return l
 		}
 		from := lane{reg: mi.Reg(1), index: l.index}
@@ -286,7 +288,7 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 		c.f.SetHint(outer, c.f.Hint(inner))
 	}
 	for o := range c.f.Mentions(inner) {
-		o.Sub = sub32(offset+firstLane(o), laneCount(c.f, o), total)
+		o.Sub = lanesAsPart(c.f, offset+firstLane(c.f, o), laneCount(c.f, o), total)
 		o.SetReg(outer)
 	}
 	c.cache[outer.Index()] = nil
@@ -325,7 +327,7 @@ func (c *coalescer) markUnread(r mir.Reg) {
 	}
 	for o := range c.f.Mentions(r) {
 		if _, tied := o.TiedTo(); o.IsUse() && !tied && o.Parent().Op != op.COPY {
-			o.Unread = live.Lanes(o.Sub, len(iv)) &^ iv.LanesAt(live.Before(o.Parent())) >> firstLane(o)
+			o.Unread = live.Lanes(c.f, o.Sub, len(iv)) &^ iv.LanesAt(live.Before(o.Parent())) >> firstLane(c.f, o)
 		}
 	}
 }
@@ -375,14 +377,14 @@ func (c *coalescer) writeReserved(mi *mir.Instr) bool {
 func (c *coalescer) rematerialize(mi *mir.Instr) bool {
 	dst, src := mi.Operand(0), mi.Operand(1)
 	from := c.interval(src.Reg())
-	value, ok := from[firstLane(src)].ValueAt(live.Before(mi))
+	value, ok := from[firstLane(c.f, src)].ValueAt(live.Before(mi))
 	def := c.x.Instr(value)
 	if !ok || def == nil || !c.isCheap(def) || def.Operand(0).Sub != src.Sub {
 		return false
 	}
 	// The instruction must be all that the source holds, and all that the destination will.
 	if from.LanesAt(live.Before(def)) != 0 ||
-		from.LanesAt(live.Before(mi))&^live.Lanes(src.Sub, len(from)) != 0 && src.Sub != 0 {
+		from.LanesAt(live.Before(mi))&^live.Lanes(c.f, src.Sub, len(from)) != 0 && src.Sub != 0 {
 		return false
 	}
 	class := def.Desc.Operands[0].Class

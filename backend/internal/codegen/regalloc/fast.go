@@ -246,7 +246,7 @@ func (a *fastAllocator) rewrite(o *mir.Operand, phys mir.Reg) {
 		mir.Refusef("16-bit registers")
 	}
 	first, _ := a.m.Slots(phys)
-	o.SetReg(a.m.AtSlot(first+firstLane(o), laneCount(a.f, o)))
+	o.SetReg(a.m.AtSlot(first+firstLane(a.f, o), laneCount(a.f, o)))
 	o.Sub = 0
 }
 

@@ -17,10 +17,10 @@ type tenancy struct {
 	by *candidate
 }
 
-// slots says, for each slot, when instructions demand it and when it has been given to a candidate.
+// slots says when instructions demand each slot, and when each lane has been given to a candidate.
 type slots struct {
 	fixed [live.MaxSlots]live.Range
-	taken [live.MaxSlots][]tenancy
+	taken [2 * live.MaxSlots][]tenancy
 	// touched holds the slots that have had either.
 	touched live.Set
 }
@@ -28,13 +28,22 @@ type slots struct {
 // spareSlots saves a small function from paying for the whole register file.
 var spareSlots = sync.Pool{New: func() any { return new(slots) }}
 
-func (s *slots) release() {
-	for i := range s.touched.All() {
-		clear(s.taken[i])
-		s.fixed[i], s.taken[i] = s.fixed[i][:0], s.taken[i][:0]
+func (a *allocator) release() {
+	s := a.slots
+	for slot := range s.touched.All() {
+		s.fixed[slot] = s.fixed[slot][:0]
+		for lane := slot << a.halves; lane < (slot+1)<<a.halves; lane++ {
+			clear(s.taken[lane])
+			s.taken[lane] = s.taken[lane][:0]
+		}
 	}
 	spareSlots.Put(s)
 }
+
+func (a *allocator) slotOf(lane int) int { return lane >> a.halves }
+
+// laneOf gives the first lane of a physical register.
+func (a *allocator) laneOf(phys mir.Reg) int { return a.m.FirstBit(phys) >> (5 - a.halves) }
 
 // clashesWithFixed reports whether c would overlap a use of phys that instructions demand, other than as its copy.
 func (a *allocator) clashesWithFixed(c *candidate, phys mir.Reg) bool {
@@ -43,7 +52,7 @@ func (a *allocator) clashesWithFixed(c *candidate, phys mir.Reg) bool {
 		return true
 	}
 	for lane, segments := range c.interval {
-		fixed := a.fixed[first+lane]
+		fixed := a.fixed[first+a.slotOf(lane)]
 		for _, s := range segments {
 			for i := fixed.Find(s.Start); i < len(fixed) && fixed[i].Start < s.End; i++ {
 				if !a.copiesBetween(a.x.Instr(max(s.Start, fixed[i].Start)), c.reg, first) {
@@ -56,13 +65,13 @@ func (a *allocator) clashesWithFixed(c *candidate, phys mir.Reg) bool {
 }
 
 func (a *allocator) copiesBetween(mi *mir.Instr, r mir.Reg, first int) bool {
-	if mi == nil || mi.Op != op.COPY {
+	if mi == nil || mi.Op != op.COPY || changesWidth(a.f, mi) {
 		return false
 	}
 	for i := range 2 {
 		if other := mi.Reg(1 - i); mi.Reg(i) == r && other.IsPhysical() {
 			slot, _ := a.m.Slots(other)
-			return slot == first+firstLane(mi.Operand(i))
+			return slot == first+mi.Operand(i).Sub.Offset()/32
 		}
 	}
 	return false
@@ -81,7 +90,7 @@ func firstEndingAfter(list []tenancy, p live.Point) int {
 
 // tenants visits the candidates that are in the way of c at phys, until visit says no, and reports whether none did.
 func (a *allocator) tenants(c *candidate, phys mir.Reg, visit func(*candidate) bool) bool {
-	first, _ := a.m.Slots(phys)
+	first := a.laneOf(phys)
 	for lane, segments := range c.interval {
 		list := a.taken[first+lane]
 		for _, s := range segments {
@@ -101,8 +110,8 @@ func (a *allocator) isFree(c *candidate, phys mir.Reg) bool {
 
 func (a *allocator) assign(c *candidate, phys mir.Reg) {
 	c.phys = phys
-	first, _ := a.m.Slots(phys)
-	a.touched.Add(first, len(c.interval))
+	first := a.laneOf(phys)
+	a.touched.Add(a.m.Slots(phys))
 	for lane, segments := range c.interval {
 		for _, s := range segments {
 			list := &a.taken[first+lane]
@@ -112,9 +121,9 @@ func (a *allocator) assign(c *candidate, phys mir.Reg) {
 }
 
 func (a *allocator) unassign(c *candidate) {
-	first, n := a.m.Slots(c.phys)
-	for slot := first; slot < first+n; slot++ {
-		a.taken[slot] = slices.DeleteFunc(a.taken[slot], func(t tenancy) bool { return t.by == c })
+	first := a.laneOf(c.phys)
+	for lane := first; lane < first+len(c.interval); lane++ {
+		a.taken[lane] = slices.DeleteFunc(a.taken[lane], func(t tenancy) bool { return t.by == c })
 	}
 	c.phys = target.NoReg
 }

@@ -65,14 +65,19 @@ func (r ruler) size(iv live.Interval) (size int) {
 
 func (a *allocator) enqueue(c *candidate) {
 	const widthShift, globalBit, hintedBit, alwaysGlobal = 24, 1 << 29, 1 << 30, 16
-	size := a.ruler.size(c.interval)
-	if a.x.IsLocal(c.interval) && len(c.interval) < alwaysGlobal && size/placeSize <= 2*len(c.order) {
+	const rankOfHalves = 2
+	size, words := a.ruler.size(c.interval), a.f.Class(c.reg).Bits/32
+	rank := words - 1
+	if words == 0 {
+		rank = rankOfHalves
+	}
+	if a.x.IsLocal(c.interval) && words < alwaysGlobal && size/placeSize <= 2*len(c.order) {
 		start, _ := c.interval.Bounds()
 		c.priority = int(a.x.Last()-start) / live.Step
 	} else {
 		c.priority = min(size, 1<<widthShift-1) | globalBit
 	}
-	c.priority |= (len(c.interval) - 1) << widthShift
+	c.priority |= rank << widthShift
 	if a.preferred(c) != target.NoReg {
 		c.priority |= hintedBit
 	}

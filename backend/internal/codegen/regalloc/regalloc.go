@@ -31,6 +31,8 @@ import (
 type Target interface {
 	// Order lists the physical registers that a class may use, best first. It may shrink as registers are spilled.
 	Order(*target.RegClass) []mir.Reg
+	// WordClass is the class of the registers that have halves.
+	WordClass() *target.RegClass
 	// IsCheap reports whether an instruction without register inputs costs no more than a copy.
 	IsCheap(*mir.Instr) bool
 	// ChangesLanes reports whether other lanes run behind an instruction than before it.
@@ -66,10 +68,12 @@ type candidate struct {
 }
 
 type allocator struct {
-	f      *mir.Function
-	m      live.Machine
-	x      *live.Index
-	ruler  ruler
+	f     *mir.Function
+	m     live.Machine
+	x     *live.Index
+	ruler ruler
+	// halves is one if a slot has two lanes, and otherwise zero.
+	halves int
 	all    []*candidate
 	queue  queue
 	rounds int
@@ -97,14 +101,26 @@ func (q *queue) Pop() any {
 func Allocate(f *mir.Function, t Target) {
 	// Each failed attempt moves a register a step towards one that cannot be spilled, or shrinks an order.
 	spills, depths := newSpiller(f, t), loopDepths(f)
+	refuseHalves(f)
 	for !attempt(f, t, spills, depths) {
 		f.StopIfCancelled()
 	}
 }
 
+// refuseHalves stops at a 16-bit register in a function whose lanes are wider.
+func refuseHalves(f *mir.Function) {
+	for i := 0; i < f.NumRegs() && !f.Is(mir.HalvesApart); i++ {
+		for o := range f.Mentions(target.Virtual(i)) {
+			if operandBits(f, o) < 32 {
+				mir.Refusef("16-bit registers")
+			}
+		}
+	}
+}
+
 func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 	a := &allocator{f: f, m: live.MachineOf(f), x: live.Number(f), all: mir.Scratch[*candidate](f, f.NumRegs())}
-	a.ruler = newRuler(f, a.x)
+	a.ruler, a.halves = newRuler(f, a.x), live.LanesIn(f, 32)-1
 	a.slots = spareSlots.Get().(*slots)
 	defer a.release()
 	a.touched = a.x.Physical(&a.fixed)
@@ -131,6 +147,10 @@ func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 	for len(a.queue) > 0 {
 		a.place(heap.Pop(&a.queue).(*candidate))
 	}
+	if len(a.homeless) > 0 && f.Is(mir.HalvesApart) {
+		stopSharing(f, a.x, t.WordClass())
+		return false
+	}
 	if len(a.homeless) > 0 {
 		spills.spill(a.homeless, a.x)
 		return false
@@ -145,7 +165,8 @@ func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 
 func (a *allocator) used() (s live.Set) {
 	for slot := range a.touched.All() {
-		if len(a.taken[slot])+len(a.fixed[slot]) > 0 {
+		low := slot << a.halves
+		if len(a.taken[low])+len(a.taken[low+a.halves])+len(a.fixed[slot]) > 0 {
 			s.Add(slot, 1)
 		}
 	}
@@ -166,10 +187,10 @@ func (a *allocator) hints(c *candidate, depths []int) []mir.Reg {
 		hint := other.Reg()
 		if hint.IsPhysical() {
 			first, _ := a.m.Slots(hint)
-			if first -= firstLane(o); first < 0 {
+			if first -= o.Sub.Offset() / 32; first < 0 || changesWidth(a.f, mi) {
 				continue
 			}
-			if hint = a.m.AtSlot(first, live.NumLanes(a.f, r)); !slices.Contains(c.order, hint) {
+			if hint = a.m.AtSlot(first, a.f.Class(r).Bits/32); !slices.Contains(c.order, hint) {
 				continue
 			}
 		} else if other.Sub != o.Sub || hint == r {
@@ -256,24 +277,20 @@ func (a *allocator) rewrite() {
 		if c == nil {
 			continue
 		}
-		first, _ := a.m.Slots(c.phys)
 		for o := range a.f.Mentions(c.reg) {
 			mi := o.Parent()
-			if mi.Op == op.COPY && o.Sub.Bits() != 16 {
+			if mi.Op == op.COPY {
 				copies = append(copies, mi)
 			}
-			if o.Sub.Bits() == 16 || a.f.Class(c.reg).Bits < 32 {
-				mir.Refusef("16-bit registers")
-			}
-			if !o.IsDef() && c.interval.LanesAt(live.Before(mi))&live.Lanes(o.Sub, len(c.interval)) == 0 {
+			if !o.IsDef() && c.interval.LanesAt(live.Before(mi))&live.Lanes(a.f, o.Sub, len(c.interval)) == 0 {
 				o.Flags |= mir.Undef
 			} else if o.IsDef() {
 				o.Flags &^= mir.Undef
-				if c.interval.LanesAt(live.At(mi)+1)&live.Lanes(o.Sub, len(c.interval)) == 0 {
+				if c.interval.LanesAt(live.At(mi)+1)&live.Lanes(a.f, o.Sub, len(c.interval)) == 0 {
 					o.Flags |= mir.Dead
 				}
 			}
-			o.SetReg(a.m.AtSlot(first+firstLane(o), laneCount(a.f, o)))
+			o.SetReg(a.m.PartOf(c.phys, o.Sub))
 			o.Sub, o.Flags = 0, o.Flags|mir.Renamable
 		}
 	}

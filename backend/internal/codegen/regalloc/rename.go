@@ -86,7 +86,7 @@ func split(f *mir.Function, x *live.Index, r mir.Reg) []mir.Reg {
 	for i, o := range operands {
 		members[i] = -1
 		_, tied := o.TiedTo()
-		for lane := firstLane(o); lane < firstLane(o)+laneCount(f, o); lane++ {
+		for lane := firstLane(f, o); lane < firstLane(f, o)+laneCount(f, o); lane++ {
 			if o.IsDef() || tied {
 				members[i] = join(members[i], lane, live.At(o.Parent()))
 			}
@@ -126,9 +126,9 @@ func undefineByLane(f *mir.Function) map[mir.Reg]bool {
 			}
 			n := live.NumLanes(f, r)
 			for lane := n - 1; lane > 0; lane-- {
-				mir.At(b, mi.Next()).Instr(op.IMPLICIT_DEF, defPart(r, sub32(lane, 1, n)))
+				mir.At(b, mi.Next()).Instr(op.IMPLICIT_DEF, defPart(r, lanesAsPart(f, lane, 1, n)))
 			}
-			mi.Operand(0).Sub, divided[r] = sub32(0, 1, n), true
+			mi.Operand(0).Sub, divided[r] = lanesAsPart(f, 0, 1, n), true
 		}
 	}
 	return divided
@@ -140,7 +140,7 @@ func undefineAtOnce(f *mir.Function, r mir.Reg, whole bool) {
 	var undefs []*mir.Operand
 	var named, undefined uint32
 	for o := range f.Mentions(r) {
-		lanes, mi := live.Lanes(o.Sub, live.NumLanes(f, r)), o.Parent()
+		lanes, mi := live.Lanes(f, o.Sub, live.NumLanes(f, r)), o.Parent()
 		named |= lanes
 		if mi.Op == op.IMPLICIT_DEF && endsRound(mi) && (undefs == nil || undefs[0].Parent().Block() == mi.Block()) {
 			undefs, undefined = append(undefs, o), undefined|lanes
@@ -149,7 +149,7 @@ func undefineAtOnce(f *mir.Function, r mir.Reg, whole bool) {
 	if undefs == nil || undefined != named {
 		return
 	}
-	slices.SortFunc(undefs, func(a, b *mir.Operand) int { return firstLane(a) - firstLane(b) })
+	slices.SortFunc(undefs, func(a, b *mir.Operand) int { return firstLane(f, a) - firstLane(f, b) })
 	first := undefs[0].Parent()
 	for _, o := range undefs[1:] {
 		o.Parent().Erase()
@@ -182,7 +182,7 @@ func NarrowPartial(f *mir.Function) {
 				used = 0
 				break
 			}
-			used |= live.Lanes(o.Sub, 0)
+			used |= live.Lanes(f, o.Sub, 0)
 		}
 		if used == 0 {
 			continue
@@ -194,7 +194,7 @@ func NarrowPartial(f *mir.Function) {
 				if class := narrowClass(f, m, r, first, n); class != nil {
 					narrow := f.NewRegIn(class)
 					for o := range f.Mentions(r) {
-						if o.Sub = sub32(firstLane(o)-first, laneCount(f, o), n); o.Sub == 0 && o.IsDef() {
+						if o.Sub = lanesAsPart(f, firstLane(f, o)-first, laneCount(f, o), n); o.Sub == 0 && o.IsDef() {
 							o.Flags &^= mir.Undef
 						}
 						o.SetReg(narrow)
@@ -209,12 +209,12 @@ func NarrowPartial(f *mir.Function) {
 // narrowClass gives a class of n lanes that serves the operands of r once they are moved down by first, or nil.
 func narrowClass(f *mir.Function, m live.Machine, r mir.Reg, first, n int) *target.RegClass {
 	old := f.Class(r)
-	class := m.SubRegClass(old, target.SubRegAt(0, 32*n))
-	if class == nil || !class.Allocatable {
+	class := m.SubRegClass(old, target.SubRegAt(0, live.LaneBits(f)*n))
+	if class == nil || !class.Allocatable || first*live.LaneBits(f)%32 != 0 && n > 1 {
 		return nil
 	}
 	for o := range f.Mentions(r) {
-		want, have := m.SubRegClass(old, o.Sub), m.SubRegClass(class, sub32(firstLane(o)-first, laneCount(f, o), n))
+		want, have := m.SubRegClass(old, o.Sub), m.SubRegClass(class, lanesAsPart(f, firstLane(f, o)-first, laneCount(f, o), n))
 		if have == nil || m.CommonSubclass(want, have) != have {
 			return nil
 		}

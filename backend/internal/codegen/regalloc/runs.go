@@ -42,7 +42,7 @@ func (a *allocator) gatherRuns(t Target) {
 	}
 }
 
-// runOf gives nil unless the operands are different registers of one lane, which are all free to move.
+// runOf gives nil unless the operands are different registers of 32 bits, which are all free to move.
 func (a *allocator) runOf(operands []mir.Operand) (r run) {
 	for i := range operands {
 		o := &operands[i]
@@ -50,7 +50,7 @@ func (a *allocator) runOf(operands []mir.Operand) (r run) {
 			return nil
 		}
 		c := a.all[o.Reg().Index()]
-		if len(c.interval) != 1 || slices.Contains(r, c) || a.savesCopy(c) {
+		if a.f.Class(c.reg).Bits != 32 || slices.Contains(r, c) || a.savesCopy(c) {
 			return nil
 		}
 		r = append(r, c)

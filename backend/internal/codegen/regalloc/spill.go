@@ -153,7 +153,7 @@ func (s *spiller) remakes(c *candidate) []*mir.Instr {
 		if !o.IsDef() {
 			break
 		}
-		for lane := firstLane(o); lane < firstLane(o)+laneCount(s.f, o); lane++ {
+		for lane := firstLane(s.f, o); lane < firstLane(s.f, o)+laneCount(s.f, o); lane++ {
 			if defs[lane] != nil || !s.t.IsCheap(o.Parent()) {
 				return nil
 			}
@@ -189,7 +189,7 @@ func (s *spiller) serve(run []*mir.Instr, c *candidate, p piece) {
 	var present uint32
 	writers := make([]*mir.Instr, n)
 	for _, mi := range run {
-		reads, writes := lanesOf(mi, c.reg, n)
+		reads, writes := s.lanesOf(mi, c.reg, n)
 		for lane := range n {
 			if (reads&^present&c.interval.LanesAt(live.Before(mi)))>>lane&1 != 0 {
 				present |= s.restore(mi, fresh, lane, p.home)
@@ -204,7 +204,7 @@ func (s *spiller) serve(run []*mir.Instr, c *candidate, p piece) {
 	needed := c.interval.LanesAt(live.At(run[len(run)-1]) + 1)
 	for lane, mi := range slices.Backward(writers) {
 		if mi != nil && needed>>lane&1 != 0 {
-			s.moves[s.t.Save(mi, mir.UsePart(fresh, sub32(lane, 1, n)), p.slots[lane])] = true
+			s.moves[s.t.Save(mi, mir.UsePart(fresh, lanesAsPart(s.f, lane, 1, n)), p.slots[lane])] = true
 		}
 	}
 }
@@ -213,7 +213,7 @@ func (s *spiller) serve(run []*mir.Instr, c *candidate, p piece) {
 func (s *spiller) restore(before *mir.Instr, r mir.Reg, lane int, from *home) uint32 {
 	n := live.NumLanes(s.f, r)
 	if from.remakes == nil {
-		s.moves[s.t.Restore(before, defPart(r, sub32(lane, 1, n)), from.slots[lane])] = true
+		s.moves[s.t.Restore(before, defPart(r, lanesAsPart(s.f, lane, 1, n)), from.slots[lane])] = true
 		return 1 << lane
 	}
 	if before.Is(target.Terminator) {
@@ -223,17 +223,20 @@ func (s *spiller) restore(before *mir.Instr, r mir.Reg, lane int, from *home) ui
 	before.Block().Insert(again, before)
 	again.Operand(0).SetReg(r)
 	s.moves[again] = true
-	return live.Lanes(again.Operand(0).Sub, n)
+	return live.Lanes(s.f, again.Operand(0).Sub, n)
 }
 
-func lanesOf(mi *mir.Instr, r mir.Reg, n int) (reads, writes uint32) {
+func (s *spiller) lanesOf(mi *mir.Instr, r mir.Reg, n int) (reads, writes uint32) {
 	for i := range mi.Len() {
 		switch o := mi.Operand(i); {
 		case o.Reg() != r:
 		case o.IsDef():
-			writes |= live.Lanes(o.Sub, n)
+			writes |= live.Lanes(s.f, o.Sub, n)
+			if live.KeepsRest(s.f, o) {
+				reads |= live.Lanes(s.f, o.Sub, n)
+			}
 		case !o.Is(mir.Undef):
-			reads |= live.Lanes(o.Sub, n)
+			reads |= live.Lanes(s.f, o.Sub, n)
 		}
 	}
 	return reads, writes

@@ -3,7 +3,6 @@ package regalloc
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -213,23 +212,6 @@ func changesRegister(f *mir.Function, mi *mir.Instr, use *mir.Operand) bool {
 		to = last.Parent().Reg(max(def, 0))
 	}
 	return from.IsPhysical() && !f.Target.Overlap(from, to)
-}
-
-// sub32 names n lanes from lane first of a register that has total.
-func sub32(first, n, total int) target.SubReg {
-	if n == total {
-		return 0
-	}
-	return target.SubRegAt(32*first, 32*n)
-}
-
-func firstLane(o *mir.Operand) int { return o.Sub.Offset() / 32 }
-
-func laneCount(f *mir.Function, o *mir.Operand) int {
-	if o.Sub != 0 {
-		return (o.Sub.Bits() + 31) / 32
-	}
-	return live.NumLanes(f, o.Reg())
 }
 
 // markUndefined flags the uses that read nothing but a part of a register that is never written.

@@ -26,21 +26,30 @@ func (s *selector) buildVector(mi *mir.Instr) bool {
 	case lowKnown && highKnown:
 		code := [...]op.Code{isa.S_MOV_B32, isa.V_MOV_B32_e32}[bitIf(s.vector(dst), 1)]
 		s.emit(code, dst, mir.Imm(lowBits.Imm&0xffff|highBits.Imm&0xffff<<16))
-	case s.f.SourceBy(op.G_IMPLICIT_DEF, high) != nil && s.classOf(low) != isa.VGPR16:
+	case s.f.SourceBy(op.G_IMPLICIT_DEF, high) != nil:
 		s.b.Copy(result(mi), low)
+		if s.classOf(low) == isa.VGPR16 {
+			s.settle(dst, low)
+			break
+		}
 		return s.constrain(s.classOf(dst), dst, low)
 	case s.scalar(dst):
 		s.packScalar(mi, highKnown && highBits.Imm == 0)
 	case mi.Op == op.G_BUILD_VECTOR && s.form(isa.V_PACK_B32_F16_e64) != op.Invalid &&
 		combiner.IsCanonical(s.f, low) && combiner.IsCanonical(s.f, high):
 		s.replace(mi, s.form(isa.V_PACK_B32_F16_e64), 0, mir.Uses(low, high))
-	case s.m.RealTrue16() && mi.Op == op.G_BUILD_VECTOR:
+	case s.m.RealTrue16() && mi.Op == op.G_BUILD_VECTOR && !s.isBlank(low) && !s.isConstant(high, 0):
 		s.sequence(result(mi), 16, low, high)
 		s.settle(dst, low, high)
 	default:
 		s.packVector(mi)
 	}
 	return true
+}
+
+// isBlank reports whether a half is zero, or may as well be.
+func (s *selector) isBlank(r mir.Reg) bool {
+	return s.isConstant(r, 0) || s.f.SourceBy(op.G_IMPLICIT_DEF, r) != nil
 }
 
 func (s *selector) packVector(mi *mir.Instr) {
@@ -50,7 +59,7 @@ func (s *selector) packVector(mi *mir.Instr) {
 	top, fromTop := s.shiftedDown(mi, mi.Reg(1))
 	otherTop, bothFromTop := s.shiftedDown(mi, mi.Reg(2))
 	switch {
-	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(low.Reg(), 0):
+	case mi.Op == op.G_BUILD_VECTOR && s.isBlank(low.Reg()):
 		s.emit(isa.V_LSHLREV_B32_e64, dst, mir.Imm(16), high)
 	case mi.Op == op.G_BUILD_VECTOR && s.isConstant(high.Reg(), 0):
 		s.emit(isa.V_AND_B32_e64, dst, use(s.scalarConstant(0xffff)), low)

@@ -80,7 +80,6 @@ func (t *tables) extensions() {
 	}
 	t.on(s32, is(op.G_ZEXT, is(op.G_BSWAP, a).of(s16)), isa.V_PERM_B32_e64).by(permute(0x0c0c0001))
 	t.on(s32, is(op.G_ZEXT, a.of(s16)), isa.S_AND_B32, isa.V_AND_B32_e64).
-		when(func(s *selector, m *match) bool { return s.scalar(m.root.Reg(0)) || !s.m.RealTrue16() }).
 		by(func(s *selector, m *match, code op.Code) {
 			s.replace(m.root, code, 0, []mir.Operand{use(s.scalarConstant(0xffff)), m.slots[0]})
 		})

@@ -116,6 +116,12 @@ func Slots(r target.Reg) (first, n int) { return int(r >> 9), (int(r&0xff) + 1) 
 // Bits is the width of a physical register.
 func Bits(r target.Reg) int { return int(r&0xff) * 16 }
 
+// HasShortName reports whether a short encoding can name r as a 16-bit operand: it spends a bit on the half.
+func HasShortName(r target.Reg) bool {
+	file, number := Locate(r)
+	return file != FileVGPR || number < 128
+}
+
 // IsHighHalf reports whether r is the upper 16 bits of a register.
 func IsHighHalf(r target.Reg) bool { return r&0x100 != 0 }
 
@@ -350,3 +356,6 @@ func (*Machine) Slots(r target.Reg) (first, n int) { return Slots(r) }
 
 // AtSlot gives the register that covers n slots from first.
 func (*Machine) AtSlot(first, n int) target.Reg { return AtSlot(first, n) }
+
+// FirstBit is where on the line of slots a register begins.
+func (*Machine) FirstBit(r target.Reg) int { return int(r>>8) * 16 }

@@ -36,6 +36,8 @@ func (r *registers) Order(class *target.RegClass) []mir.Reg {
 	return order
 }
 
+func (r *registers) WordClass() *target.RegClass { return isa.VGPR32 }
+
 func (r *registers) withhold(reg mir.Reg) {
 	r.withheld = append(r.withheld, reg)
 	clear(r.orders)

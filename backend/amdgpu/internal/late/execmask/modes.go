@@ -320,3 +320,9 @@ func sccLiveAt(b *mir.Block, at *mir.Instr) bool {
 	}
 	return at.Reads(isa.SCC) || !at.Writes(isa.SCC) && fn.LiveAfter(at, isa.SCC)
 }
+
+// IsStrict reports whether mi asks for code that runs in lanes which are switched off.
+func IsStrict(f *fn.Func, mi *mir.Instr) bool {
+	return mi.Op == isa.STRICT_WQM || mi.Op == isa.STRICT_WWM || mi.Op == isa.V_SET_INACTIVE_B32 ||
+		f.I(mi).Encoding == isa.LDSDIR || isDualSourceExport(f, mi)
+}

@@ -85,7 +85,7 @@ func (a *analysis) lanesOf(o *mir.Operand) uint32 {
 	if o.Reg().IsPhysical() {
 		return 1
 	}
-	return live.Lanes(o.Sub, live.NumLanes(a.Function, o.Reg()))
+	return live.Lanes(a.Function, o.Sub, live.NumLanes(a.Function, o.Reg()))
 }
 
 func (a *analysis) markInput(o *mir.Operand, mode modes) {

@@ -16,6 +16,9 @@ func copyRegister(f *fn.Func, at *mir.Instr, to, from mir.Reg) {
 	case from == isa.SCC && f.IsSGPR(to):
 		f.Emit(at, pick(wide, isa.S_CSELECT_B64, isa.S_CSELECT_B32), mir.Def(to), mir.Imm(1), mir.Imm(0))
 		return
+	case f.M.RealTrue16() && f.IsVGPR(to) && min(isa.Bits(to), isa.Bits(from)) == 16 && !wide:
+		copyHalf(f, at, to, from)
+		return
 	case isa.Bits(to) != isa.Bits(from) && at.Operand(0).Is(mir.Dead):
 		return // the unused carry of a wave32 product, which selection puts in a pair of VGPRs
 	case isa.Bits(to) != isa.Bits(from) || from == isa.SCC || f.IsSGPR(to) && !f.IsSGPR(from):

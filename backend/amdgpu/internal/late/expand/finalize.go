@@ -26,7 +26,7 @@ func Finalize(f *fn.Func) {
 	frame.ReserveRegisters(f)
 	expandReductions(f)
 	if f.M.RealTrue16() {
-		widenHalves(f)
+		prepareHalves(f)
 	}
 	for _, mi := range slices.Collect(f.Instrs()) {
 		info := f.I(mi)
@@ -115,7 +115,7 @@ func settle(f *fn.Func, o *mir.Operand) {
 	case r == isa.VCC && o.Is(mir.Implicit):
 		o.SetReg(f.M.VCC())
 	case !r.IsVirtual():
-	case f.Class(r) == nil || f.Class(r).Bits < 32:
+	case f.Class(r) == nil || f.Class(r).Bits < 32 && (f.Class(r) != isa.VGPR16 || !f.Is(mir.HalvesApart)):
 		mir.Refuse(o.Parent())
 	case f.IsVGPR(r) && f.M.Has(subtarget.AlignedVGPRs):
 		f.Constrain(r, f.M.VGPRClass(f.Class(r).Bits))

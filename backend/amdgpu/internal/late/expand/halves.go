@@ -5,13 +5,84 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/late/execmask"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// With real-true16, selection puts 16-bit values in halves of registers. Allocation knows only whole ones, so each such
-// value gets the low half of a register of its own, and is named as that half again afterwards.
+// With real-true16, selection puts 16-bit values in halves of registers, and two of them may share one. Where the
+// allocator at hand knows only whole registers, each such value gets the low half of its own instead, and is named as
+// that half again afterwards.
+
+// prepareHalves chooses between the two ways.
+func prepareHalves(f *fn.Func) {
+	hasHalves, mayShare := false, f.Options.OptLevel > 0
+	for mi := range f.Instrs() {
+		mayShare = mayShare && !execmask.IsStrict(f, mi)
+		for i := range mi.Len() {
+			if o := mi.Operand(i); o.Reg().IsVirtual() && f.Class(o.Reg()) != nil {
+				bits := f.Class(o.Reg()).Bits
+				hasHalves = hasHalves || bits == 16 || o.Sub.Bits() == 16
+				mayShare = mayShare && bits <= 16*live.MaxLanes && (o.Sub.Bits() != 16 || f.IsVGPR(o.Reg()))
+			}
+		}
+	}
+	if hasHalves && mayShare {
+		f.Props |= mir.HalvesApart
+	} else {
+		widenHalves(f)
+	}
+}
+
+// copyHalf moves 16 bits into a vector register. A whole register stands for its low half.
+func copyHalf(f *fn.Func, at *mir.Instr, to, from mir.Reg) {
+	if isa.Bits(to) > 16 {
+		to = isa.Part(to, isa.Lo16)
+	}
+	switch {
+	case !f.IsVGPR(from) && isa.Bits(from) == 16:
+		mir.Refuse(at)
+	case f.IsVGPR(from) && isa.Bits(from) > 16:
+		from = isa.Part(from, isa.Lo16)
+	}
+	switch {
+	case to == from:
+	case isa.HasShortName(to) && isa.HasShortName(from):
+		f.Emit(at, isa.V_MOV_B16_t16_e32, mir.Def(to), mir.Use(from))
+	default:
+		f.Emit(at, isa.V_MOV_B16_t16_e64, mir.Def(to), mir.Imm(0), mir.Use(from), mir.Imm(0))
+	}
+}
+
+// HalfAccesses gives each load and store of half a register the instruction that picks that half from the whole.
+func HalfAccesses(f *fn.Func) {
+	if !f.M.RealTrue16() {
+		return
+	}
+	for mi := range f.Instrs() {
+		info := f.I(mi)
+		if !info.Varies(isa.InHalves) || !mi.Is(target.MayLoad|target.MayStore) {
+			continue
+		}
+		operands := slices.Clone(mi.Operands()[:mi.NumExplicit()])
+		data := &operands[slices.IndexFunc(operands, func(o mir.Operand) bool { return isa.Bits(o.Reg()) == 16 })]
+		var variant isa.Variant
+		if isa.IsHighHalf(data.Reg()) {
+			variant = isa.HighHalf
+		} else if data.IsDef() {
+			variant = isa.LowHalf
+		}
+		whole := isa.AtSlot(isa.Slots(data.Reg()))
+		*data = mir.Use(whole).With(data.Flags)
+		if data.IsDef() {
+			operands = append(operands, mir.Use(whole).With(mir.Undef))
+		}
+		f.Emit(mi, plainForm(f, info, variant), operands...).Mem = mi.Mem
+		mi.Erase()
+	}
+}
 
 // widenHalves gives whole registers to the 16-bit values.
 func widenHalves(f *fn.Func) {

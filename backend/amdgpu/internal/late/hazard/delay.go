@@ -43,6 +43,7 @@ func (p *pending) merge(other pending) {
 
 type delays struct {
 	*fn.Func
+	// slots has a key for each lane of the registers.
 	slots map[int]pending
 	// scalarFromVALU is the slot of the last scalar register that a vector instruction wrote, or -1.
 	scalarFromVALU int
@@ -117,7 +118,7 @@ func (d *delays) step(mi *mir.Instr, edit bool) {
 			var p pending
 			p[pipe].cycles = d.DefLatency(part, i)
 			if pipe != scalarPipe && d.IsSGPR(part.Reg(i)) {
-				d.scalarFromVALU, _ = isa.Slots(part.Reg(i))
+				d.scalarFromVALU, _ = d.lanesOf(part.Reg(i))
 			}
 			d.slots[slot] = p
 		})
@@ -128,6 +129,14 @@ func (d *delays) step(mi *mir.Instr, edit bool) {
 // extendsAddress reports whether mi completes the reading of the program counter, which llc does without a delay.
 func extendsAddress(mi *mir.Instr) bool { return mi.Prev() != nil && mi.Prev().Op == isa.S_GETPC_B64 }
 
+// lanesOf is isa.Slots in halves, where the subtarget names those.
+func (d *delays) lanesOf(r mir.Reg) (first, n int) {
+	if d.M.RealTrue16() {
+		return d.M.FirstBit(r) / 16, isa.Bits(r) / 16
+	}
+	return isa.Slots(r)
+}
+
 func (d *delays) eachSlot(mi *mir.Instr, defs bool, visit func(part *mir.Instr, i, slot int)) {
 	for _, part := range fn.Issued(mi) {
 		for i := range part.NumExplicit() {
@@ -136,7 +145,7 @@ func (d *delays) eachSlot(mi *mir.Instr, defs bool, visit func(part *mir.Instr, 
 			if !o.IsReg() || o.IsDef() != defs || tied && !defs && part.Op == isa.V_WRITELANE_B32 {
 				continue
 			}
-			first, n := isa.Slots(o.Reg())
+			first, n := d.lanesOf(o.Reg())
 			for slot := first; slot < first+n; slot++ {
 				visit(part, i, slot)
 			}

@@ -96,6 +96,9 @@ func (s *scheduler) pullCopies(n *node, z *zone) {
 		mi := e.to.first()
 		if i := slices.Index(z.placed, e.to); i >= 0 && (mi.Op == op.COPY || s.I(mi).Has(isa.MoveImm)) {
 			z.placed = append(slices.Delete(z.placed, i, i+1), e.to)
+			if before == mi {
+				before = mi.Next() // it is there already, and vacates a place all the same
+			}
 			mi.MoveTo(s.open.block, before)
 		}
 	}

@@ -24,12 +24,16 @@ func memoryUnit(f *fn.Func, mi *mir.Instr) isa.Encoding {
 	}
 }
 
+func namesSameLane(f *mir.Function, a, b *mir.Operand) bool {
+	return live.Lanes(f, a.Sub, live.MaxLanes)&live.Lanes(f, b.Sub, live.MaxLanes) != 0
+}
+
 func dependsOn(mi *mir.Instr, earlier []*mir.Instr) bool {
 	return slices.ContainsFunc(earlier, func(load *mir.Instr) bool {
 		for i := mi.NumDefs(); load.NumDefs() > 0 && i < mi.Len(); i++ {
 			o, result := mi.Operand(i), load.Operand(0)
 			if o.Reg().IsPhysical() && load.Writes(o.Reg()) ||
-				o.Reg() == result.Reg() && live.Lanes(o.Sub, 32)&live.Lanes(result.Sub, 32) != 0 {
+				o.Reg() == result.Reg() && namesSameLane(mi.Func(), o, result) {
 				return true
 			}
 		}
@@ -130,7 +134,7 @@ func dyingInputs(f *fn.Func, run []*mir.Instr, lives *live.Index) (dying [][]mir
 		for i := range load.NumExplicit() {
 			o := load.Operand(i)
 			if !o.IsUse() || !o.Reg().IsVirtual() || o.Is(mir.Undef) ||
-				live.Lanes(o.Sub, live.NumLanes(f.Function, o.Reg()))&^lives.Of(o.Reg()).LanesAt(behind) == 0 {
+				live.Lanes(f.Function, o.Sub, live.NumLanes(f.Function, o.Reg()))&^lives.Of(o.Reg()).LanesAt(behind) == 0 {
 				continue
 			}
 			at := slices.IndexFunc(dying, func(parts []mir.Operand) bool { return parts[0].Reg() == o.Reg() })

@@ -35,6 +35,7 @@ func fileOf(f *fn.Func, r mir.Reg) int {
 // lives answers where virtual registers are live. Scheduling changes nothing about that at the ends of a region.
 type lives struct {
 	*live.Index
+	f         *mir.Function
 	intervals []live.Interval
 	// ends lists the last points of the regions, in order, and liveOut the lanes that are live at each.
 	ends    []live.Point
@@ -43,6 +44,7 @@ type lives struct {
 
 func newLives(f *fn.Func, all []region) *lives {
 	l := &lives{Index: live.Number(f.Function), intervals: mir.Scratch[live.Interval](f.Function, f.NumRegs())}
+	l.f = f.Function
 	for _, r := range all {
 		l.ends = append(l.ends, l.lastPoint(r))
 	}
@@ -55,8 +57,8 @@ func newLives(f *fn.Func, all []region) *lives {
 		}
 		l.intervals[i] = l.Of(r)
 		file := fileOf(f, r)
-		for _, lane := range l.intervals[i] {
-			for _, s := range lane {
+		for lane := 0; lane < len(l.intervals[i]); lane += live.LanesIn(f.Function, 32) {
+			for _, s := range l.intervals[i][lane] {
 				l.liveOut[l.regionFrom(s.Start)][file]++
 				l.liveOut[l.regionFrom(s.End)][file]--
 			}
@@ -78,9 +80,9 @@ func (l *lives) lastPoint(r region) live.Point {
 }
 
 // needed gives the lanes that an input reads and that hold something.
-func (l *lives) needed(o *mir.Operand, width int) uint32 {
-	lanes := live.LanesOf(o, width)
-	if o.Reg().IsVirtual() && width > 1 {
+func (l *lives) needed(o *mir.Operand, n int) uint32 {
+	lanes := live.Needed(l.f, o, n)
+	if o.Reg().IsVirtual() && n > 1 {
 		lanes &= l.intervals[o.Reg().Index()].LanesAt(live.Before(o.Parent()))
 	}
 	return lanes
@@ -94,9 +96,10 @@ func (l *lives) regionFrom(p live.Point) int {
 
 // tracked is a register that the region names.
 type tracked struct {
-	reg         mir.Reg
-	file, width int
-	liveOut     uint32
+	reg mir.Reg
+	// width is in whole registers.
+	file, width, lanes int
+	liveOut            uint32
 	// below has the lanes that are live above what is placed at the bottom.
 	below uint32
 	// above says that the register is live below what is placed at the top, and readers counts those not placed there.
@@ -117,9 +120,19 @@ type pressure struct {
 	index   []int32
 	current [2]demand
 	// liveOut counts the lanes of all virtual registers at the end, whether or not the region names them.
-	liveOut demand
+	liveOut  demand
+	inHalves bool
 	// step is the most that one node names, and so can add.
 	step demand
+}
+
+// words counts the whole registers that a set of lanes touches.
+func (p *pressure) words(lanes uint32) int {
+	const lowHalves = 0x55555555
+	if p.inHalves {
+		lanes = (lanes | lanes>>1) & lowHalves
+	}
+	return bits.OnesCount32(lanes)
 }
 
 // start prepares for a region, and gives the peak of its present order.
@@ -137,6 +150,7 @@ func (p *pressure) start(g *graph, l *lives, r region) demand {
 	p.index = append(p.index, make([]int32, max(g.NumRegs()-len(p.index), 0))...)
 	// Effects point into regs, so it must not move.
 	*p = pressure{regs: slices.Grow(p.regs[:0], operands), index: p.index}
+	p.inHalves = l.f.Is(mir.HalvesApart)
 	p.liveOut = l.liveOut[l.regionFrom(end)]
 	for _, n := range g.nodes {
 		mi := n.first()
@@ -149,11 +163,12 @@ func (p *pressure) start(g *graph, l *lives, r region) demand {
 			}
 			t, known := p.find(reg)
 			if !known {
-				t.file, t.width = fileOf(g.Func, reg), g.ClassOf(reg).Bits/32
+				size := g.ClassOf(reg).Bits
+				t.file, t.width, t.lanes = fileOf(g.Func, reg), (size+31)/32, live.LanesIn(l.f, size)
 				if reg.IsVirtual() {
 					t.liveOut = l.intervals[reg.Index()].LanesAt(end)
 				} else if r.end != nil && r.end.Reads(reg) {
-					t.liveOut = live.Lanes(0, t.width)
+					t.liveOut = live.Lanes(l.f, 0, t.lanes)
 				}
 			}
 			at := slices.IndexFunc(n.effects, func(e effect) bool { return e.tracked == t })
@@ -161,10 +176,10 @@ func (p *pressure) start(g *graph, l *lives, r region) demand {
 				at, n.effects = len(n.effects), append(n.effects, effect{tracked: t})
 			}
 			if e := &n.effects[at]; o.IsDef() {
-				e.writes |= live.Lanes(o.Sub, t.width)
+				e.writes |= live.Lanes(l.f, o.Sub, t.lanes)
 			} else {
 				t.readers += count(e.reads == 0)
-				e.reads |= l.needed(o, t.width)
+				e.reads |= l.needed(o, t.lanes)
 			}
 		}
 	}
@@ -214,8 +229,8 @@ func (p *pressure) peak(order []*node) demand {
 		for _, e := range n.effects {
 			lanes := e.below&^e.writes | e.reads
 			if e.reg.IsVirtual() {
-				during[e.file] += bits.OnesCount32((e.writes | e.reads) &^ e.below)
-				now[e.file] += bits.OnesCount32(lanes) - bits.OnesCount32(e.below)
+				during[e.file] += p.words((e.writes | e.reads) &^ e.below)
+				now[e.file] += p.words(lanes) - p.words(e.below)
 			}
 			e.below = lanes
 		}

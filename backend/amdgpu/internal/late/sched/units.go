@@ -64,13 +64,18 @@ func (t *unitTable) claim(key, n int) {
 func (g *graph) eachUnit(o *mir.Operand, visit func(*unit)) {
 	if r := o.Reg(); r.IsVirtual() {
 		units := g.units.of(isa.NumSlots+r.Index(), live.NumLanes(g.Function, r))
-		for lanes := live.Lanes(o.Sub, len(units)); lanes != 0; lanes &= lanes - 1 {
+		for lanes := live.Lanes(g.Function, o.Sub, len(units)); lanes != 0; lanes &= lanes - 1 {
 			visit(&units[bits.TrailingZeros32(lanes)])
 		}
 	} else if r != target.NoReg && !g.M.Constant(r) {
 		first, n := isa.Slots(r)
 		for slot := first; slot < first+n; slot++ {
-			visit(&g.units.of(slot, 1)[0])
+			units := g.units.of(slot, live.LanesIn(g.Function, 32))
+			for half := range units {
+				if len(units) == 1 || isa.Bits(r) > 16 || isa.IsHighHalf(r) == (half == 1) {
+					visit(&units[half])
+				}
+			}
 		}
 	}
 }

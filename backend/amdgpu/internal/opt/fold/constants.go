@@ -17,6 +17,12 @@ func (d *folder) copyOfConstant(mi *mir.Instr, v mir.Operand) *mir.Instr {
 	if to.IsPhysical() && d.M.InClass(d.Class(mi.Reg(1)), to) {
 		return mi
 	}
+	if to.IsVirtual() && d.Class(to) == isa.VGPR16 && v.IsImm() {
+		// The move of a half has modifiers, and is not folded any further.
+		half := mir.Imm(int64(int16(v.Imm)))
+		d.intoUses(to, 0, half, true)
+		return d.Replace(mi, isa.V_MOV_B16_t16_e64, *mi.Operand(0), mir.Imm(0), half, mir.Imm(0))
+	}
 	for _, code := range [...]op.Code{isa.S_MOV_B32, isa.V_MOV_B32_e32, isa.S_MOV_B64, isa.V_MOV_B64_PSEUDO} {
 		info := d.M.Info(code)
 		if d.FitsClass(mi.Operand(0), info.Operands[0].Class) && (v.IsImm() || info.Types[1].Bits() == 32) {

@@ -160,7 +160,7 @@ func multiplyAdd(f *fn.Func, mi *mir.Instr) {
 // fitsShortForm reports whether no 16-bit operand is in the registers that a short form's numbers do not reach.
 func fitsShortForm(f *fn.Func, mi *mir.Instr) bool {
 	return !f.I(mi).Has(isa.Fake16|isa.True16) || !slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool {
-		return f.IsVGPR(o.Reg()) && o.Reg() >= isa.VGPR(128, 1)
+		return o.Reg().IsPhysical() && !isa.HasShortName(o.Reg())
 	})
 }
 
