@@ -124,7 +124,11 @@ func TestRandomFunctions(t *testing.T) {
 func TestRandomIdioms(t *testing.T) { judgeRandom(t, 10**randomCount, randomIdiom) }
 
 func judgeRandom(t *testing.T, count uint64, generate func(seed uint64) string) {
-	for _, cpu := range processors {
+	judgeRandomOn(t, processors, count, generate)
+}
+
+func judgeRandomOn(t *testing.T, cpus []string, count uint64, generate func(seed uint64) string) {
+	for _, cpu := range cpus {
 		t.Run(cpu, func(t *testing.T) {
 			t.Parallel()
 			outcomes, reasons := tally{}, tally{}

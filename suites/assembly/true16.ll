@@ -47,3 +47,71 @@ define float @extend(half %x) {
   %v = fpext half %x to float
   ret float %v
 }
+
+; Two values share a register, and a scalar is read whole.
+define i16 @shared(i16 %x, i16 %y, i16 inreg %s) {
+; CHECK-LABEL: shared:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_add_nc_u16 v0.h, v0.l, s0
+; CHECK-NEXT:    v_mul_lo_u16 v1.h, v1.l, v0.l
+; CHECK-NEXT:    s_delay_alu instid0(VALU_DEP_2) | instskip(NEXT) | instid1(VALU_DEP_1)
+; CHECK-NEXT:    v_xor_b16 v0.l, v0.h, v0.l
+; CHECK-NEXT:    v_sub_nc_u16 v0.l, v1.h, v0.l
+; CHECK-NEXT:    s_delay_alu instid0(VALU_DEP_1)
+; CHECK-NEXT:    v_or_b16 v0.l, v0.l, v1.l
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %a = add i16 %x, %s
+  %b = mul i16 %y, %x
+  %c = xor i16 %a, %x
+  %d = sub i16 %b, %c
+  %e = or i16 %d, %y
+  ret i16 %e
+}
+
+define <2 x half> @both_halves(<2 x half> %x, <2 x i16> %n) {
+; CHECK-LABEL: both_halves:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_ldexp_f16_e32 v0.l, v0.l, v1.l
+; CHECK-NEXT:    v_ldexp_f16_e32 v0.h, v0.h, v1.h
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %r = call <2 x half> @llvm.ldexp.v2f16.v2i16(<2 x half> %x, <2 x i16> %n)
+  ret <2 x half> %r
+}
+
+define void @high_accesses(ptr addrspace(1) %p, ptr addrspace(1) %q, ptr addrspace(3) %out, i16 %x) {
+; CHECK-LABEL: high_accesses:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    global_load_d16_b16 v0, v[0:1], off glc dlc
+; CHECK-NEXT:    s_waitcnt vmcnt(0)
+; CHECK-NEXT:    global_load_d16_hi_b16 v0, v[2:3], off glc dlc
+; CHECK-NEXT:    s_waitcnt vmcnt(0)
+; CHECK-NEXT:    v_add_nc_u16 v0.l, v0.l, v5.l
+; CHECK-NEXT:    ds_store_b16_d16_hi v4, v0
+; CHECK-NEXT:    ds_store_b16 v4, v0
+; CHECK-NEXT:    s_waitcnt lgkmcnt(0)
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %a = load volatile i16, ptr addrspace(1) %p
+  %b = load volatile i16, ptr addrspace(1) %q
+  %c = add i16 %a, %x
+  store volatile i16 %b, ptr addrspace(3) %out
+  store volatile i16 %c, ptr addrspace(3) %out
+  ret void
+}
+
+define i32 @swap_and_extend(i16 %x, i16 %y) {
+; CHECK-LABEL: swap_and_extend:
+; CHECK:       ; %bb.0:
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_perm_b32 v0, 0, v0, 0xc0c0001
+; CHECK-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
+; CHECK-NEXT:    v_add_nc_u16 v0.l, v0.l, v1.l
+; CHECK-NEXT:    v_and_b32_e32 v0, 0xffff, v0
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+  %a = call i16 @llvm.bswap.i16(i16 %x)
+  %b = add i16 %a, %y
+  %c = zext i16 %b to i32
+  ret i32 %c
+}

@@ -193,7 +193,8 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	if offset < 0 || innerLanes > outerLanes {
 		outer, inner, offset, outerLanes, innerLanes = inner, outer, -offset, innerLanes, outerLanes
 	}
-	if offset < 0 || offset+innerLanes > outerLanes {
+	straddles := innerLanes > 1 && offset*live.LaneBits(c.f)%32 != 0
+	if offset < 0 || offset+innerLanes > outerLanes || straddles {
 		return true
 	}
 	class := c.m.CommonSubclass(c.f.Class(outer), c.f.Class(inner))

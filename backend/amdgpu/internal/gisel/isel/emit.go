@@ -59,7 +59,10 @@ func (s *selector) fit(mi *mir.Instr) *mir.Instr {
 		if want.Bits == 16 && isa.HasSGPRs(want) && s.scalar(r) {
 			want = isa.SReg32 // scalar registers have no halves
 		}
-		if want = isa.AllocatableClass(want); !s.isHalfFor(want, r) && s.constrain(want, r) {
+		want = isa.AllocatableClass(want)
+		if s.isHalfFor(want, r) {
+			s.settle(r)
+		} else if s.constrain(want, r) {
 			continue
 		}
 		o.SetReg(s.f.NewRegIn(want))
