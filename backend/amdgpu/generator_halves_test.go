@@ -90,4 +90,6 @@ func randomHalves(seed uint64) string {
 		g.oneOf("12", "256"), strings.Join(g.lines, "\n"), g.old("i16"))
 }
 
-func TestRandomHalves(t *testing.T) { judgeRandomOn(t, []string{"gfx1100", "gfx1200"}, *randomCount, randomHalves) }
+func TestRandomHalves(t *testing.T) {
+	judgeRandomOn(t, []string{"gfx1100", "gfx1200"}, *randomCount, randomHalves)
+}

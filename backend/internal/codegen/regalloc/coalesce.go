@@ -138,8 +138,8 @@ func (c *coalescer) eraseIfDead(r mir.Reg) {
 	iv := c.interval(r)
 	for o := range c.f.Mentions(r) {
 		mi := o.Parent()
-		if o.IsDef() && iv.LanesAt(live.At(mi)+1)&live.Lanes(c.f, o.Sub, len(iv)) == 0 && mi.IsPure() && mi.NumDefs() == 1 &&
-			!writesLivePhysical(mi) {
+		if o.IsDef() && iv.LanesAt(live.At(mi)+1)&live.Lanes(c.f, o.Sub, len(iv)) == 0 && mi.IsPure() &&
+			mi.NumDefs() == 1 && !writesLivePhysical(mi) {
 			dead = append(dead, mi)
 		}
 	}
@@ -199,7 +199,8 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	}
 	class := c.m.CommonSubclass(c.f.Class(outer), c.f.Class(inner))
 	if innerLanes < outerLanes {
-		class = c.m.MatchingSuperClass(c.f.Class(outer), c.f.Class(inner), lanesAsPart(c.f, offset, innerLanes, outerLanes))
+		part := lanesAsPart(c.f, offset, innerLanes, outerLanes)
+		class = c.m.MatchingSuperClass(c.f.Class(outer), c.f.Class(inner), part)
 	}
 	if class == nil {
 		return true

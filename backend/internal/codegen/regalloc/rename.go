@@ -214,7 +214,8 @@ func narrowClass(f *mir.Function, m live.Machine, r mir.Reg, first, n int) *targ
 		return nil
 	}
 	for o := range f.Mentions(r) {
-		want, have := m.SubRegClass(old, o.Sub), m.SubRegClass(class, lanesAsPart(f, firstLane(f, o)-first, laneCount(f, o), n))
+		want := m.SubRegClass(old, o.Sub)
+		have := m.SubRegClass(class, lanesAsPart(f, firstLane(f, o)-first, laneCount(f, o), n))
 		if have == nil || m.CommonSubclass(want, have) != have {
 			return nil
 		}

@@ -127,6 +127,10 @@ func ProtectClauses(f *fn.Func) {
 	}
 }
 
+func diesBy(f *fn.Func, o *mir.Operand, iv live.Interval, p live.Point) bool {
+	return live.Lanes(f.Function, o.Sub, len(iv))&^iv.LanesAt(p) != 0
+}
+
 // dyingInputs lists, register by register, what a run reads and nothing behind it does.
 func dyingInputs(f *fn.Func, run []*mir.Instr, lives *live.Index) (dying [][]mir.Operand) {
 	behind := live.At(run[len(run)-1]) + 1
@@ -134,7 +138,7 @@ func dyingInputs(f *fn.Func, run []*mir.Instr, lives *live.Index) (dying [][]mir
 		for i := range load.NumExplicit() {
 			o := load.Operand(i)
 			if !o.IsUse() || !o.Reg().IsVirtual() || o.Is(mir.Undef) ||
-				live.Lanes(f.Function, o.Sub, live.NumLanes(f.Function, o.Reg()))&^lives.Of(o.Reg()).LanesAt(behind) == 0 {
+				!diesBy(f, o, lives.Of(o.Reg()), behind) {
 				continue
 			}
 			at := slices.IndexFunc(dying, func(parts []mir.Operand) bool { return parts[0].Reg() == o.Reg() })
