@@ -66,6 +66,7 @@ var passes = []pass.Pass{
 	onIR("amdgpu-annotate-uniform", prepare.AnnotateUniform, nil),
 	onIR("si-annotate-control-flow", prepare.AnnotateControlFlow, nil),
 	onIR("lcssa", prepare.CloseLoops, byInput),
+	onIR("amdgpu-perf-hint", prepare.WeighAccesses, optimizingFully),
 
 	// From IR to legal generic instructions.
 	{Name: "irtranslator", Run: on(abi.Translate)},

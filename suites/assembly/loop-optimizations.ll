@@ -53,3 +53,23 @@ loop:
 exit:
   ret void
 }
+
+; A counter that stays positive is shifted without an unsigned wrap, so the address gets a phi.
+define float @shifted_counter(ptr addrspace(1) %p, i32 %lane, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %more, %loop ]
+  %row = shl nsw i32 %i, 5
+  %index = add nuw i32 %row, %lane
+  %wide = zext i32 %index to i64
+  %at = getelementptr inbounds float, ptr addrspace(1) %p, i64 %wide
+  %x = load float, ptr addrspace(1) %at
+  %more = fadd float %sum, %x
+  %next = add nuw nsw i32 %i, 1
+  %done = icmp eq i32 %next, %n
+  br i1 %done, label %end, label %loop
+end:
+  ret float %more
+}

@@ -391,3 +391,34 @@ define <2 x i32> @vector_by_constant(<2 x i32> %x) {
   %q = sdiv <2 x i32> %x, <i32 7, i32 1000>
   ret <2 x i32> %q
 }
+
+; After allocation, no access passes a run of others.
+define void @runs_keep_their_order(ptr addrspace(3) %p, <3 x i32> %v) {
+; GFX9-LABEL: runs_keep_their_order:
+; GFX9:       ; %bb.0:
+; GFX9-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; GFX9-NEXT:    ds_write_b96 v0, v[1:3]
+; GFX9-NEXT:    s_waitcnt lgkmcnt(0)
+; GFX9-NEXT:    s_setpc_b64 s[30:31]
+;
+; GFX10-LABEL: runs_keep_their_order:
+; GFX10:       ; %bb.0:
+; GFX10-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; GFX10-NEXT:    ds_write2_b32 v0, v1, v2 offset1:1
+; GFX10-NEXT:    ds_write_b32 v0, v3 offset:8
+; GFX10-NEXT:    s_waitcnt lgkmcnt(0)
+; GFX10-NEXT:    s_setpc_b64 s[30:31]
+;
+; GFX12-LABEL: runs_keep_their_order:
+; GFX12:       ; %bb.0:
+; GFX12-NEXT:    s_wait_loadcnt_dscnt 0x0
+; GFX12-NEXT:    s_wait_expcnt 0x0
+; GFX12-NEXT:    s_wait_samplecnt 0x0
+; GFX12-NEXT:    s_wait_bvhcnt 0x0
+; GFX12-NEXT:    s_wait_kmcnt 0x0
+; GFX12-NEXT:    ds_store_b96 v0, v[1:3]
+; GFX12-NEXT:    s_wait_dscnt 0x0
+; GFX12-NEXT:    s_setpc_b64 s[30:31]
+  store <3 x i32> %v, ptr addrspace(3) %p, align 1
+  ret void
+}

@@ -27,7 +27,8 @@ func (a amounts) growsStack() bool { return a.dynamicStack || a.recursion }
 func (p *printer) registerFields(u *usage) (vgprs, sgprs, accumulators string) {
 	a, leastVGPRs := u.total, p.LeastVGPRs()
 	if !a.unknownCall {
-		return itoa(max(totalVGPRs(p.M, a), leastVGPRs)), itoa(max(a.sgprs, 1)), itoa(accumulatorStart(a))
+		scalars := max(a.sgprs, p.LeastSGPRs()-extraSGPRs(p.M, a))
+		return itoa(max(totalVGPRs(p.M, a), leastVGPRs)), itoa(scalars), itoa(accumulatorStart(a))
 	}
 	vgprs = fmt.Sprintf("max(totalnumvgprs(%s, %s), %d)", u.symbol("num_agpr"), u.symbol("num_vgpr"), leastVGPRs)
 	return vgprs, "max(" + u.symbol("numbered_sgpr") + ", 1)", "alignto(max(1, " + u.symbol("num_vgpr") + "), 4)"

@@ -28,7 +28,7 @@ func blocks(n, granule int) int { return (n + granule - 1) / granule }
 func (p *printer) programOf(a amounts) program {
 	scalars, vectors := p.argumentRegisters()
 	g := program{
-		sgprs:          max(a.sgprs+extraSGPRs(p.M, a), scalars, 1),
+		sgprs:          max(a.sgprs+extraSGPRs(p.M, a), scalars, p.LeastSGPRs()),
 		vgprs:          max(totalVGPRs(p.M, a), vectors, p.LeastVGPRs()),
 		usesScratch:    a.stack > 0 || a.growsStack(),
 		userSGPRs:      p.userSGPRs(),
@@ -181,6 +181,7 @@ func (p *printer) programSummary(g *program, occupancy int) {
 	note("NumSGPRsForWavesPerEU", g.sgprs)
 	note("NumVGPRsForWavesPerEU", g.vgprs)
 	note("Occupancy", occupancy)
+	note("WaveLimiterHint ", bit(p.FI.WaveLimiter))
 	note("COMPUTE_PGM_RSRC2:SCRATCH_EN", bit(g.usesScratch))
 	note("COMPUTE_PGM_RSRC2:USER_SGPR", g.userSGPRs)
 	note("COMPUTE_PGM_RSRC2:TRAP_HANDLER", 0)

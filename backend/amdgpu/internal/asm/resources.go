@@ -226,6 +226,7 @@ func (p *printer) summary(u *usage) {
 		note("TotalNumVgprs", itoa(totalVGPRs(p.M, a)))
 	}
 	note("ScratchSize", itoa(a.stack))
+	note("MemoryBound", itoa(bit(p.FI.MemoryBound)))
 	if !p.FI.Entry {
 		return
 	}
@@ -234,6 +235,7 @@ func (p *printer) summary(u *usage) {
 	note("LDSByteSize", itoa(p.FI.LDSSize)+" bytes/workgroup (compile time only)")
 	if !a.unknownCall {
 		g := p.programOf(a)
-		p.programSummary(&g, p.Occupancy(g.sgprs, g.vgprs))
+		_, waves := p.WavesPerEU()
+		p.programSummary(&g, min(waves, p.Occupancy(g.sgprs, g.vgprs)))
 	}
 }

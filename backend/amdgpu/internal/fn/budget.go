@@ -57,6 +57,15 @@ func (f *Func) LeanVGPRsFor(waves int) int {
 	return max(total/waves/granule, 1) * granule
 }
 
+// LeastSGPRs is LeastVGPRs for scalar registers, which limit the waves only before GFX10.
+func (f *Func) LeastSGPRs() int {
+	_, waves := f.WavesPerEU()
+	if f.M.Gen >= subtarget.GFX10 || waves >= f.M.MaxWavesPerEU() {
+		return 1
+	}
+	return min(f.SGPRsFor(waves+1)+1, f.M.AddressableSGPRs())
+}
+
 // SGPRsFor is VGPRsFor for scalar registers.
 func (f *Func) SGPRsFor(waves int) int {
 	if f.M.Gen >= subtarget.GFX10 {
@@ -107,20 +116,6 @@ func (f *Func) pairAttribute(name string, low, high int) (int, int) {
 // MaxGroupSize is the most work-items in a work-group.
 func (f *Func) MaxGroupSize() int {
 	return MaxWorkGroupSize(f.Function)
-}
-
-// WavesPerEU gives the fewest and the most waves that the function must suit. A whole work-group has to fit.
-func (f *Func) WavesPerEU() (fewest, most int) {
-	units := 4
-	if f.M.Gen >= subtarget.GFX10 && f.M.Has(subtarget.CUMode) {
-		units = 2
-	}
-	group := ((f.MaxGroupSize()+f.M.WaveSize()-1)/f.M.WaveSize() + units - 1) / units
-	fewest, most = f.pairAttribute("amdgpu-waves-per-eu", group, f.M.MaxWavesPerEU())
-	if fewest < group || fewest > most || most > f.M.MaxWavesPerEU() {
-		return group, f.M.MaxWavesPerEU()
-	}
-	return fewest, most
 }
 
 // MaxRegisters gives how many numbered scalar and vector registers the function may use.

@@ -53,6 +53,9 @@ type Record struct {
 	Occupancy, MemoryClusterDWords int
 	ReturnsVoid                    bool
 	HasInitWholeWave               bool
+	// MemoryBound and WaveLimiter say that the function mostly waits for memory, and that more waves would only crowd
+	// the cache.
+	MemoryBound, WaveLimiter bool
 
 	VGPRForAGPRCopy, SGPRForExecCopy, LongBranchReg mir.Reg
 	// fixedMode is set where the hardware has no bits for IEEE and DX10Clamp.
@@ -121,6 +124,8 @@ func NewInfo(source *ir.Function, st *subtarget.Subtarget, switches *Switches) *
 		ScratchRSrc: isa.PrivateRsrcReg, FrameOffset: isa.FPReg, StackPointer: isa.SPReg,
 		KernArgAlign: 1, DynLDSAlign: 1, Occupancy: st.MaxWavesPerEU(), MemoryClusterDWords: 8, ReturnsVoid: true,
 	}
+	in.MemoryBound = source.Attrs.Value("amdgpu-memory-bound") == "true"
+	in.WaveLimiter = source.Attrs.Value("amdgpu-wave-limiter") == "true"
 	if bits, err := strconv.ParseUint(source.Attrs.Value("amdgpu-32bit-address-high-bits"), 0, 32); err == nil {
 		in.HighAddressBits = uint32(bits)
 	}

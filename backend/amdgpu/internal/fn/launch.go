@@ -22,18 +22,22 @@ func CodeObjectVersion(f *mir.Function) int { return InfoOf(f).Switches.VersionF
 
 // MaxWorkGroupSize is the most work items that a group which runs the function can have.
 func MaxWorkGroupSize(f *mir.Function) int {
+	_, most := workGroupSizes(f)
+	return most
+}
+
+func workGroupSizes(f *mir.Function) (least, most int) {
 	const limit = 1024
-	var least, most int
 	if sizes := f.IR.Attrs.Value("amdgpu-flat-work-group-size"); sizes != "" {
 		_, err := fmt.Sscanf(sizes, "%d,%d", &least, &most)
 		if err == nil && least >= 1 && least <= most && most <= limit {
-			return most
+			return least, most
 		}
 	}
 	if cc := f.IR.CallConv; IsShader(cc) && !IsChain(cc) && cc != ir.CallAMDGPUCS {
-		return InfoOf(f).Subtarget.WaveSize()
+		return 1, InfoOf(f).Subtarget.WaveSize()
 	}
-	return limit
+	return 1, limit
 }
 
 // MaxWorkItemID is the greatest id that a work item can have in a dimension.

@@ -166,6 +166,8 @@ func (r *reducer) classify(in *ir.Instr) (exact wraps, ok bool) {
 	}
 	switch {
 	case moving == 0 || in.Ty.IsVector():
+	case in.Op == ir.OpShl && moving == 1 && in.Flags.Has(ir.NSW) && r.staysPositive(in.Args[0]):
+		return neither, true // what keeps a sign of zero loses no bit
 	case in.Op == ir.OpAdd, in.Op == ir.OpMul && moving == 1, in.Op == ir.OpShl && !r.isAffine(in.Args[1]):
 		return exact & in.Flags, true
 	case in.Op == ir.OpSub:
@@ -181,6 +183,13 @@ func (r *reducer) classify(in *ir.Instr) (exact wraps, ok bool) {
 		return 0, !slices.ContainsFunc(in.Args[1:], func(v ir.Value) bool { return r.isAffine(v) && v.Type() != width })
 	}
 	return 0, false
+}
+
+// staysPositive reports whether v is a counter whose sign bit is never set.
+func (r *reducer) staysPositive(v ir.Value) bool {
+	phi, _ := v.(*ir.Instr)
+	return slices.Contains(r.counters, phi) && r.affine[phi].Has(ir.NSW) &&
+		UnsignedBits(phi.Incoming(r.before.Block)) < phi.Ty.Bits && UnsignedBits(r.increment(phi)) < phi.Ty.Bits
 }
 
 // isAccessedThrough reports whether each round accesses memory at an address made from v, so that v cannot be poison.

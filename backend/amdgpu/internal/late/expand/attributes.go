@@ -11,12 +11,10 @@ import (
 var unheeded = []string{
 	"amdgpu-max-memory-clause",
 	"amdgpu-max-memory-cluster-dwords",
-	"amdgpu-memory-bound",
 	"amdgpu-prealloc-sgpr-spill-vgprs",
 	"amdgpu-promote-alloca-to-vector-max-regs",
 	"amdgpu-promote-alloca-to-vector-vgpr-ratio",
 	"amdgpu-sched-strategy",
-	"amdgpu-wave-limiter",
 	"fentry-call",
 	"function-instrument",
 	"instrument-function-entry-inlined",

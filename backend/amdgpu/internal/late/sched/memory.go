@@ -20,7 +20,9 @@ func (m *memoryOrder) add(g *graph, n *node) {
 	}
 	invariant := !slices.ContainsFunc(n.instrs, func(mi *mir.Instr) bool { return !fn.IsInvariantLoad(mi) })
 	stores := count(n.is(target.MayStore))
-	if n.is(target.SideEffects|target.Call) || slices.ContainsFunc(n.instrs, (*mir.Instr).HasOrderedMemory) {
+	// llc knows nothing of what a bundle accesses, and lets no other access pass it.
+	if len(n.instrs) > 1 || n.is(target.SideEffects|target.Call) ||
+		slices.ContainsFunc(n.instrs, (*mir.Instr).HasOrderedMemory) {
 		for _, later := range slices.Concat([]*node{m.barrier}, m.accesses, m.mayTrap) {
 			if later != nil {
 				addEdge(n, later, order, stores*count(later.is(target.MayLoad)), 0)

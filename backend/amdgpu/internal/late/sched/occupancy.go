@@ -134,6 +134,11 @@ func (p *planner) schedule(r *standing, clustered bool) {
 	}
 	had, has := min(p.waves, p.wavesWith(before)), min(p.waves, p.wavesWith(after))
 	p.waves = max(had, has)
+	// A function that mostly waits for memory gains more from early loads than from many waves.
+	const enoughWaves = 4
+	if has >= enoughWaves && (p.FI.MemoryBound || p.FI.WaveLimiter) {
+		p.waves = has
+	}
 	if p.overflow(after) > 0 {
 		r.strained, r.overflows = true, true
 	}
