@@ -55,6 +55,12 @@ exit:
 }
 
 ; A counter that stays positive is shifted without an unsigned wrap, so the address gets a phi.
+; CHECK-LABEL: shifted_counter:
+; CHECK: Inner Loop Header
+; CHECK-NOT: v_lshl
+; CHECK: v_add_co_u32_e32 {{v[0-9]+}}, vcc, 0x80,
+; CHECK-NOT: v_lshl
+; CHECK: s_cbranch
 define float @shifted_counter(ptr addrspace(1) %p, i32 %lane, i32 %n) {
 entry:
   br label %loop
