@@ -87,6 +87,7 @@ var passes = []pass.Pass{
 	// From selected instructions to those that are printed.
 	{Name: "finalize-isel", Run: on(expand.Finalize)},
 	{Name: "reg-usage-propagation", Run: on(frame.NarrowClobbers)},
+	optimization("early-tailduplication", opt.BypassJumps),
 	optimization("dead-mi-elimination", opt.RemoveDead),
 	optimization("early-machinelicm", opt.Hoist),
 	optimization("machine-cse", opt.EliminateCommon),

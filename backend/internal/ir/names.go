@@ -79,3 +79,9 @@ func (f *Function) GiveName(in *Instr, name string) {
 		f.number(&in.Local, in)
 	}
 }
+
+// NameBlock is GiveName for a block.
+func (f *Function) NameBlock(b *Block, name string) {
+	b.Name = f.FreshName(name)
+	f.number(&b.Local, b)
+}

@@ -136,19 +136,29 @@ func (*Func) CanSplitEdges(b *mir.Block) bool {
 
 // SplitEdge puts a new block on an edge, and in the layout behind the block where that starts.
 func (f *Func) SplitEdge(from, to *mir.Block) *mir.Block {
-	if last := from.Last(); last == nil || !last.Is(target.Barrier) {
-		f.EmitAt(from, nil, isa.S_BRANCH, mir.Label(from.LayoutNext()))
-	}
+	f.spellOutJump(from)
 	middle := f.NewBlock(from)
-	for mi := from.FirstTerminator(); mi != nil; mi = mi.Next() {
-		if mi.Operand(0).Block() == to {
-			mi.Operand(0).Set(mir.Label(middle))
-		}
-	}
-	from.ReplaceSucc(to, middle)
+	f.Redirect(from, to, middle)
 	middle.AddSucc(to, mir.Certain)
 	middle.LiveIns = slices.Clone(to.LiveIns)
 	to.RenamePhiSource(from, middle)
 	f.EmitAt(middle, nil, isa.S_BRANCH, mir.Label(to))
 	return middle
+}
+
+// Redirect lets the branches of a block that lead to old lead to another.
+func (f *Func) Redirect(from, old, to *mir.Block) {
+	f.spellOutJump(from)
+	for mi := from.FirstTerminator(); mi != nil; mi = mi.Next() {
+		if mi.Operand(0).Block() == old {
+			mi.Operand(0).Set(mir.Label(to))
+		}
+	}
+	from.ReplaceSucc(old, to)
+}
+
+func (f *Func) spellOutJump(b *mir.Block) {
+	if last := b.Last(); last == nil || !last.Is(target.Barrier) {
+		f.EmitAt(b, nil, isa.S_BRANCH, mir.Label(b.LayoutNext()))
+	}
 }

@@ -27,3 +27,6 @@ func PropagateCopies(f *fn.Func) { machineopt.PropagateCopies(f.Function, f) }
 
 // RemoveRepeats is the pass machine-latecleanup.
 func RemoveRepeats(f *fn.Func) { machineopt.RemoveRepeats(f.Function, f) }
+
+// BypassJumps is the pass early-tailduplication.
+func BypassJumps(f *fn.Func) { machineopt.BypassJumps(f.Function, f) }

@@ -190,12 +190,14 @@ func (c *combiner) build(before *ir.Instr) ir.Value {
 	lanes := c.ballot(b)
 	rank, v := c.rank(b, lanes), c.Args[c.operand]
 	var total, below ir.Value
+	var last *ir.Block
 	if c.uniform {
 		total = cmp.Or(c.times(b, func() ir.Value { return b.Intrinsic("ctpop", lanes) }), v)
 	} else if c.byDPP != nil {
 		total, below = c.scanByDPP(b, c.byDPP)
 	} else {
 		total, below = c.scanLanes(before)
+		last = before.Block
 	}
 	first := ir.Before(before).Compare(ir.ICmpEQ, rank, b.Zero(ir.I32))
 	old := c.onlyIf(before, first, func(end *ir.Instr) ir.Value {
@@ -204,6 +206,10 @@ func (c *combiner) build(before *ir.Instr) ir.Value {
 		once.Args[c.operand] = total
 		return ir.Before(end).Add(&once)
 	})
+	if last != nil { // where llc has it
+		f := last.Func
+		f.Blocks = append(slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return b == last }), last)
+	}
 	if !c.returns {
 		return old
 	}
@@ -229,8 +235,8 @@ func (c *combiner) build(before *ir.Instr) ir.Value {
 func (c *combiner) scanLanes(before *ir.Instr) (total, below ir.Value) {
 	head, f := before.Block, before.Block.Func
 	lanes := c.ballot(ir.Before(before))
+	loop := f.NewBlock("ComputeLoop", nil)
 	end := f.SplitBefore(before, "ComputeEnd")
-	loop := f.NewBlock("ComputeLoop", end)
 	ir.AtEnd(head).Branch(nil, loop)
 	b := ir.AtEnd(loop)
 	carried := func(initial ir.Value) *ir.Instr {

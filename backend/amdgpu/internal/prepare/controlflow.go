@@ -25,25 +25,29 @@ func divergentBranches(f *fn.Func) []*ir.Instr {
 	return branches
 }
 
-// Structurize is the pass structurizecfg. Control flow on which all lanes agree needs no reshaping, but gets it where
-// llc would, which is when there is one way out.
+// Structurize is the pass structurizecfg. Control flow on which all lanes agree needs no reshaping, but gets it as in
+// llc, where it may keep several returns.
 func Structurize(f *fn.Func) {
-	exits := 0
-	for _, b := range f.IR.Blocks {
-		if len(b.Succs()) == 0 {
-			exits++
-		}
+	if len(f.IR.Blocks) == 1 {
+		return
 	}
-	switch needed := len(divergentBranches(f)) > 0; {
-	case len(f.IR.Blocks) == 1:
-	case structurize.Possible(f.IR) && (needed || exits == 1):
-		structurize.Run(f.IR)
-		keepUniformValues(f)
-		if f.Options.OptLevel > 0 {
-			iropt.RemoveDead(f.IR, effectsOf(f))
+	diverges := len(divergentBranches(f)) > 0
+	if !structurize.Possible(f.IR) {
+		if diverges {
+			mir.Refusef("divergent control flow with indirectbr, callbr or invoke")
 		}
-	case needed:
-		mir.Refusef("divergent control flow with indirectbr, callbr or invoke")
+		return
+	}
+	structurize.GiveLoopsAnExit(f.IR)
+	if diverges {
+		iropt.Bypass(f.IR, structurize.UnifyEnds(f.IR, func(b *ir.Builder) {
+			b.Call("llvm.amdgcn.unreachable", ir.Void)
+		}))
+	}
+	structurize.Run(f.IR)
+	keepUniformValues(f)
+	if f.Options.OptLevel > 0 {
+		iropt.RemoveDead(f.IR, effectsOf(f))
 	}
 }
 
@@ -75,6 +79,7 @@ func AnnotateControlFlow(f *fn.Func) {
 	if len(branches) == 0 {
 		return
 	}
+	separateJoins(f.IR, branches)
 	mask := m.IntType(f.FI.Subtarget.WaveSize())
 	suffix, pair := "."+mask.Mangled(), m.StructType(false, ir.I1, mask)
 	shape := f.IR.Shape()
@@ -93,13 +98,18 @@ func AnnotateControlFlow(f *fn.Func) {
 		var saved ir.Value
 		switch outer := closing[here]; {
 		case shape.Dominates(join, here):
+			// llc lists the inputs in the opposite order of the other phis.
+			order := preds[join]
+			if others := join.Phis(); len(others) > 0 {
+				order = others[0].Blocks
+			}
 			finished := join.NewPhi(mask)
 			at := b
 			if _, constant := branch.Args[0].(*ir.Const); !constant && !shape.Varies(branch.Args[0], shape.Loop(join)) {
 				at = ir.AfterPhis(join)
 			}
 			saved = at.Call("llvm.amdgcn.if.break"+suffix, mask, branch.Args[0], finished)
-			for _, pred := range preds[join] {
+			for _, pred := range slices.Backward(order) {
 				if pred == here {
 					finished.AddIncoming(saved, pred)
 				} else {
@@ -117,6 +127,21 @@ func AnnotateControlFlow(f *fn.Func) {
 			branch.Args[0], saved = b.Member(call, 0), b.Member(call, 1)
 		}
 		closing[join] = open{ir.AfterPhis(join).Call("llvm.amdgcn.end.cf"+suffix, ir.Void, saved), here}
+	}
+}
+
+// separateJoins gives the branches that would end at the head of a loop a block before it, since the exec mask must not
+// be restored in every round.
+func separateJoins(f *ir.Function, branches []*ir.Instr) {
+	shape := f.Shape()
+	for _, branch := range branches {
+		join := branch.Blocks[1]
+		if shape.Dominates(join, branch.Block) {
+			join = branch.Blocks[0]
+		}
+		if loop := shape.Loop(join); loop != nil && shape.Blocks[loop.Header] == join {
+			iropt.AddPreheader(shape, loop, join.Name+"endcf.split", join)
+		}
 	}
 }
 

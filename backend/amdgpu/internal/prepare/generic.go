@@ -81,11 +81,8 @@ func LowerSwitches(f *fn.Func) { iropt.LowerSwitches(f.IR) }
 // Sink is the pass sink.
 func Sink(f *fn.Func) { iropt.Sink(f.IR, effectsOf(f)) }
 
-// CloseLoops is the pass lcssa. The mask of the lanes that have left a loop is one value for the wave, and needs no
-// phi.
-func CloseLoops(f *fn.Func) {
-	iropt.CloseLoops(f.IR, func(in *ir.Instr) bool { return in.IntrinsicIs("amdgcn.if.break") })
-}
+// CloseLoops is the pass lcssa.
+func CloseLoops(f *fn.Func) { iropt.CloseLoops(f.IR) }
 
 // ReduceStrength is the pass loop-reduce.
 func ReduceStrength(f *fn.Func) { iropt.ReduceStrength(f.IR, effectsOf(f)) }

@@ -60,9 +60,12 @@ func isBarrier(in *ir.Instr) bool {
 
 // divergent finds the values and branches that may differ between lanes.
 func divergent(f *fn.Func) *ir.Table[bool] {
+	alone := fn.MaxWorkItemID(f.Function, 0)+fn.MaxWorkItemID(f.Function, 1)+fn.MaxWorkItemID(f.Function, 2) == 0
 	return iropt.Divergent(f.IR, func(v ir.Value) target.Flags {
 		in, _ := v.(*ir.Instr)
 		switch {
+		case alone: // in its wave
+			return 0
 		case in == nil:
 			if v.(*ir.Param).Attrs.Has("inreg") || fn.IsKernel(f.IR.CallConv) {
 				return 0

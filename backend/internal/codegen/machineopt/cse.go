@@ -30,6 +30,7 @@ func EliminateCommon(f *mir.Function, rules Rules) {
 	if len(f.Blocks) > 1 {
 		graph, _ := f.Graph()
 		c.dominators = graph.Dominators()
+		c.anticipate()
 	}
 	for _, b := range f.ReversePostOrder() {
 		for mi := range b.Instrs() {

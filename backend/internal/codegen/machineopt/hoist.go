@@ -16,6 +16,33 @@ func Hoist(f *mir.Function, rules Rules) {
 	if len(f.Blocks) == 1 {
 		return
 	}
+	added := addPreheaders(f, rules)
+	hoist(f, rules)
+	for _, b := range added {
+		if onlyJumps(b) {
+			bypass(b, rules)
+		}
+	}
+}
+
+// addPreheaders gives a block to each edge that is the only way into a loop, if it has none.
+func addPreheaders(f *mir.Function, rules Rules) (added []*mir.Block) {
+	graph, blocks := f.Graph()
+	cycles := graph.Cycles()
+	for _, n := range graph.Order() {
+		c := cycles.Of(n)
+		if c == nil || c.Header != n || c.Irreducible {
+			continue
+		}
+		entries := slices.DeleteFunc(slices.Clone(graph.Preds[n]), c.Contains)
+		if len(entries) == 1 && len(graph.Succs[entries[0]]) > 1 && rules.CanSplitEdges(blocks[entries[0]]) {
+			added = append(added, rules.SplitEdge(blocks[entries[0]], blocks[n]))
+		}
+	}
+	return added
+}
+
+func hoist(f *mir.Function, rules Rules) {
 	graph, blocks := f.Graph()
 	dominators := graph.Dominators()
 	cycles, written := graph.Cycles(), live.Written(f)

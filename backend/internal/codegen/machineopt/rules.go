@@ -23,6 +23,8 @@ type Rules interface {
 	// CanSplitEdges reports whether all lanes leave a block by one edge, so that SplitEdge can give that a block.
 	CanSplitEdges(*mir.Block) bool
 	SplitEdge(from, to *mir.Block) *mir.Block
+	// Redirect lets an edge of such a block lead elsewhere. Phis stay as they are.
+	Redirect(from, old, to *mir.Block)
 	// Commute swaps two sources, if it can; doing it again undoes it.
 	Commute(*mir.Instr) bool
 }

@@ -62,7 +62,7 @@ func (o *odds) weights(n int, branch *ir.Instr) (yes, no uint64) {
 func usually(test *ir.Instr) (holds, known bool) {
 	p := test.Pred
 	if test.Op == ir.OpFCmp {
-		return p == ir.FCmpONE || p == ir.FCmpUNE,
+		return p != ir.FCmpUEQ, // llc goes by the result for a value and itself, which may be a NaN
 			p == ir.FCmpOEQ || p == ir.FCmpUEQ || p == ir.FCmpONE || p == ir.FCmpUNE
 	}
 	equality := p == ir.ICmpEQ || p == ir.ICmpNE

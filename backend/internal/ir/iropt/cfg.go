@@ -3,6 +3,7 @@ package iropt
 import (
 	"slices"
 
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
@@ -16,70 +17,112 @@ func AddPreheaders(f *ir.Function) {
 		if shape.Preheader(loop) != nil {
 			continue
 		}
-		header := shape.Blocks[loop.Header]
-		var outside []*ir.Block
-		for _, n := range shape.Preds[loop.Header] {
-			if !loop.Contains(n) {
-				outside = append(outside, shape.Blocks[n])
-			}
-		}
 		// It stands behind a block that leads to it, so that this can fall through.
+		header, outside := shape.Blocks[loop.Header], entering(shape, loop)
 		before := header
 		if previous := shape.Blocks[loop.Header-1]; !slices.Contains(outside, previous) {
 			if next := shape.Numbers[outside[0]] + 1; next < len(shape.Blocks) {
 				before = shape.Blocks[next]
 			}
 		}
-		preheader := f.NewBlock(header.Name+".preheader", before)
-		ir.AtEnd(preheader).Branch(nil, header)
-		for _, phi := range header.Phis() {
-			merged := &ir.Instr{Op: ir.OpPhi, Ty: phi.Ty}
-			for _, from := range outside {
-				merged.AddIncoming(phi.Incoming(from), from)
-			}
-			for _, from := range outside {
-				phi.RemoveIncoming(from)
-			}
-			if slices.ContainsFunc(merged.Args, func(v ir.Value) bool { return v != merged.Args[0] }) {
-				phi.AddIncoming(ir.AfterPhis(preheader).Add(merged), preheader)
-			} else {
-				phi.AddIncoming(merged.Args[0], preheader)
-			}
+		AddPreheader(shape, loop, header.Name+".preheader", before)
+	}
+}
+
+func entering(shape *ir.Shape, loop *flow.Cycle) (outside []*ir.Block) {
+	for _, n := range shape.Preds[loop.Header] {
+		if !loop.Contains(n) {
+			outside = append(outside, shape.Blocks[n])
+		}
+	}
+	return outside
+}
+
+// AddPreheader leads all edges into a loop through a new block, which stands before the given one.
+func AddPreheader(shape *ir.Shape, loop *flow.Cycle, name string, before *ir.Block) {
+	header, outside := shape.Blocks[loop.Header], entering(shape, loop)
+	preheader := header.Func.NewBlock(name, before)
+	ir.AtEnd(preheader).Branch(nil, header)
+	for _, phi := range header.Phis() {
+		merged := &ir.Instr{Op: ir.OpPhi, Ty: phi.Ty}
+		for _, from := range outside {
+			merged.AddIncoming(phi.Incoming(from), from)
 		}
 		for _, from := range outside {
-			from.Retarget(header, preheader)
+			phi.RemoveIncoming(from)
 		}
+		if slices.ContainsFunc(merged.Args, func(v ir.Value) bool { return v != merged.Args[0] }) {
+			phi.AddIncoming(ir.AfterPhis(preheader).Add(merged), preheader)
+		} else {
+			phi.AddIncoming(merged.Args[0], preheader)
+		}
+	}
+	for _, from := range outside {
+		from.Retarget(header, preheader)
 	}
 }
 
 // SimplifyCFG folds branches on constants, removes the blocks that only jump on, and joins those that always follow
-// one another. A loop keeps a preheader.
+// one another. A loop keeps a preheader. Like llc, it joins blocks only in a function where it finds other work.
 func SimplifyCFG(f *ir.Function) {
 	if len(f.Blocks) == 1 {
 		return
 	}
+	blocks := len(f.Blocks)
+	changed := slices.ContainsFunc(f.Instrs(), takesFromAfar)
 	for _, b := range f.Blocks {
+		ways := len(b.Succs())
 		foldBranch(b)
+		changed = changed || len(b.Succs()) < ways
 	}
 	RemoveUnreachable(f)
 	shape := f.Shape()
-	s := &simplifier{preds: f.Preds(), uses: f.Uses(), replaced: map[ir.Value]ir.Value{}, gone: map[*ir.Block]bool{}}
+	s := newSimplifier(f)
 	preheaders := map[*ir.Block]bool{}
 	for _, loop := range shape.Loops() {
 		preheaders[shape.Preheader(loop)] = true
 	}
 	for _, b := range f.Blocks[1:] {
-		if !preheaders[b] && len(b.Instrs) == len(b.Phis())+1 && b.Terminator().Op == ir.OpBr && len(b.Succs()) == 1 {
+		if !preheaders[b] && onlyJumps(b) {
 			s.bypass(b)
 		}
 	}
+	changed = changed || len(f.Blocks)-len(s.gone) < blocks || len(preheaders) > 0
 	for _, b := range f.Blocks {
-		for !s.gone[b] && b.Terminator().Op == ir.OpBr && len(b.Succs()) == 1 && len(s.preds[b.Succs()[0]]) == 1 {
+		for changed && !s.gone[b] && b.Terminator().Op == ir.OpBr && len(b.Succs()) == 1 &&
+			len(s.preds[b.Succs()[0]]) == 1 {
 			s.absorb(b, b.Succs()[0])
 		}
 	}
 	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return s.gone[b] })
 	f.Replace(s.replaced)
+}
+
+// takesFromAfar reports whether an instruction reads an address from another block, which llc repeats
+// in its own.
+func takesFromAfar(in *ir.Instr) bool {
+	return in.Op != ir.OpPhi && slices.ContainsFunc(in.Args, func(v ir.Value) bool {
+		def, _ := v.(*ir.Instr)
+		return def != nil && def.Block != in.Block && def.Op == ir.OpGetElementPtr
+	})
+}
+
+func onlyJumps(b *ir.Block) bool {
+	return len(b.Instrs) == len(b.Phis())+1 && b.Terminator().Op == ir.OpBr && len(b.Succs()) == 1
+}
+
+// Bypass removes those of the given blocks that only jump on.
+func Bypass(f *ir.Function, blocks []*ir.Block) {
+	if !slices.ContainsFunc(blocks, onlyJumps) {
+		return
+	}
+	s := newSimplifier(f)
+	for _, b := range blocks {
+		if onlyJumps(b) {
+			s.bypass(b)
+		}
+	}
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return s.gone[b] })
 }
 
 func foldBranch(b *ir.Block) {
@@ -110,6 +153,10 @@ type simplifier struct {
 	uses     *ir.Uses
 	replaced map[ir.Value]ir.Value
 	gone     map[*ir.Block]bool
+}
+
+func newSimplifier(f *ir.Function) *simplifier {
+	return &simplifier{preds: f.Preds(), uses: f.Uses(), replaced: map[ir.Value]ir.Value{}, gone: map[*ir.Block]bool{}}
 }
 
 // bypass leads the edges into a block that holds only phis to its successor, if the phis there can tell them apart.
@@ -187,8 +234,8 @@ func renameBlock(blocks []*ir.Block, old, to *ir.Block) {
 }
 
 // CloseLoops leads each value that is used outside its loop through a phi in the loop's exit, where that is one block
-// which nothing else leads to. Exempt values stay as they are.
-func CloseLoops(f *ir.Function, exempt func(*ir.Instr) bool) {
+// which nothing else leads to.
+func CloseLoops(f *ir.Function) {
 	if len(f.Blocks) == 1 {
 		return
 	}
@@ -199,15 +246,19 @@ func CloseLoops(f *ir.Function, exempt func(*ir.Instr) bool) {
 			continue
 		}
 		exit, latch := shape.Blocks[exits[0]], shape.Blocks[shape.Preds[exits[0]][0]]
-		for _, n := range slices.Sorted(slices.Values(loop.Blocks)) {
+		added := 0
+		upwards := func(a, b int) int { return shape.Dominators.Rank(b) - shape.Dominators.Rank(a) }
+		for _, n := range slices.SortedFunc(slices.Values(loop.Blocks), upwards) {
 			for _, def := range shape.Blocks[n].Instrs {
 				var phi *ir.Instr
 				for _, use := range uses.Of(def) {
-					if use.User.Args[use.Index] != def || exempt(def) || loop.Contains(shape.Numbers[use.Block()]) {
+					if use.User.Args[use.Index] != def || loop.Contains(shape.Numbers[use.Block()]) {
 						continue
 					}
 					if phi == nil {
-						phi = exit.NewPhi(def.Ty)
+						phi = &ir.Instr{Op: ir.OpPhi, Ty: def.Ty}
+						exit.Insert(added, phi)
+						added++
 						phi.AddIncoming(def, latch)
 					}
 					use.User.Args[use.Index] = phi

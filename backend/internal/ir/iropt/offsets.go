@@ -34,7 +34,11 @@ func SplitOffsets(f *ir.Function, folds Folds) {
 			if i > 1 {
 				t = t.Elem
 			}
-			gep.Args[i] = b.Resize(ir.OpSExt, indexType, gep.Args[i])
+			index := b.Resize(ir.OpSExt, indexType, gep.Args[i])
+			if cast, ok := index.(*ir.Instr); ok && index != gep.Args[i] {
+				b.Block.Func.GiveName(cast, "idxprom") // llc's name, which moves on the numbers of later ones
+			}
+			gep.Args[i] = index
 			if paths[i] = findConstant(gep.Args[i], extended{}, 0); paths[i] != nil {
 				offset += paths[i].value.Int64() * int64(layout.AllocSize(t))
 			}

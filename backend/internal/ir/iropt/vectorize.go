@@ -212,6 +212,7 @@ func (v *vectorizer) join(members []member) {
 		} else {
 			part = b.Lane(load, lanes)
 		}
+		m.Block.Func.GiveName(part.(*ir.Instr), m.Name)
 		lanes += max(m.Ty.Len, 1)
 		v.replaced[m.Instr] = b.Reinterpret(m.Ty, part)
 	}

@@ -1,6 +1,8 @@
 package structurize
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
@@ -39,17 +41,16 @@ func (r *router) build(g *guard, negate bool) ir.Value {
 		for i, input := range g.inputs {
 			values[i] = r.build(input, negate)
 		}
-		*built = choose(g.block, g.preds, values)
+		*built = choose(g.block, r.valuePhis[g.block], g.preds, values)
 	case negate:
-		*built = r.not(g.condition, g.block)
+		*built = r.not(g.condition)
 	default:
 		*built = g.condition
 	}
 	return *built
 }
 
-// not negates a condition at the end of a block.
-func (r *router) not(condition ir.Value, at *ir.Block) ir.Value {
+func (r *router) not(condition ir.Value) ir.Value {
 	yes, no := r.f.Module.Bool(true), r.f.Module.Bool(false)
 	in, _ := condition.(*ir.Instr)
 	switch {
@@ -60,9 +61,25 @@ func (r *router) not(condition ir.Value, at *ir.Block) ir.Value {
 	case in != nil && in.Op == ir.OpXor && in.Args[1] == yes:
 		return in.Args[0]
 	}
-	negation := ir.Before(at.Terminator()).Op(ir.OpXor, ir.I1, condition, yes)
+	if r.negationOf[condition] != nil {
+		return r.negationOf[condition]
+	}
+	negation := r.behind(in).Op(ir.OpXor, ir.I1, condition, yes)
+	r.negationOf[condition] = negation
 	r.negations = append(r.negations, negation)
 	return negation
+}
+
+// behind gives the first place at which an instruction's result, or for nil an argument, can be used. A negation there
+// serves every branch.
+func (r *router) behind(in *ir.Instr) *ir.Builder {
+	switch {
+	case in == nil:
+		return ir.AfterPhis(r.f.Blocks[0])
+	case in.Op == ir.OpPhi:
+		return ir.AfterPhis(in.Block)
+	}
+	return ir.Before(in.Block.Instrs[slices.Index(in.Block.Instrs, in)+1])
 }
 
 // tidy inverts the compares that are only used negated, and removes the phis that are left without a choice.
@@ -76,9 +93,15 @@ func (r *router) tidy() {
 		}
 	}
 	for _, phi := range r.merging {
-		if len(phi.Args) == 1 {
+		if allEqual(phi.Args) && phi.Args[0] != phi {
 			replaced[phi] = phi.Args[0]
 		}
 	}
 	r.f.Replace(replaced)
+	for _, negation := range r.negations {
+		if in, _ := negation.Args[0].(*ir.Instr); replaced[negation] == nil && in != nil && in.Block != negation.Block {
+			negation.Remove()
+			r.behind(in).Add(negation)
+		}
+	}
 }

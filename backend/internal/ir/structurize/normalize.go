@@ -40,7 +40,7 @@ func giveLoopsOneEntry(f *ir.Function) bool {
 				entries = append(entries, blocks[b])
 			}
 		}
-		enterThroughOne(f, entries)
+		passThroughOne(f, "irr.guard", slices.Clone(f.Blocks), entries)
 		changed = true
 	}
 	return changed
@@ -55,72 +55,69 @@ func inIrreducible(c *flow.Cycle) bool {
 	return false
 }
 
-// enterThroughOne leads all edges to the entries to a new block, and from there through a chain of tests.
-func enterThroughOne(f *ir.Function, entries []*ir.Block) {
-	r := newRouter(f, entries)
-	isEntry := func(b *ir.Block) bool { return slices.Contains(entries, b) }
+// giveLoopsOneExit leads all edges out of each loop to one block, outer loops first.
+func giveLoopsOneExit(f *ir.Function) {
+	for depth, deeper := 1, true; deeper; depth++ {
+		shape := f.Shape()
+		rank := ranks(shape)
+		downwards := func(a, b int) int { return rank[a] - rank[b] }
+		deeper = false
+		for _, loop := range shape.Loops() {
+			deeper = deeper || loop.Depth() > depth
+			if loop.Depth() != depth || len(loop.Exits()) < 2 {
+				continue
+			}
+			var blocks, exits []*ir.Block
+			for _, n := range slices.SortedFunc(slices.Values(loop.Blocks), downwards) {
+				b := shape.Blocks[n]
+				blocks = append(blocks, b)
+				for _, to := range b.Succs() {
+					if !loop.Contains(shape.Numbers[to]) && !slices.Contains(exits, to) {
+						exits = append(exits, to)
+					}
+				}
+			}
+			passThroughOne(f, "loop.exit.guard", blocks, exits)
+		}
+	}
+}
+
+// passThroughOne leads the edges from some blocks to the targets to a new block, and from there through a chain of
+// tests.
+func passThroughOne(f *ir.Function, name string, from, targets []*ir.Block) {
+	sources := map[*ir.Block]bool{}
+	for _, b := range from {
+		sources[b] = true
+	}
+	r := newRouter(f, targets, func(b *ir.Block) bool { return sources[b] })
+	isTarget := func(b *ir.Block) bool { return slices.Contains(targets, b) }
 	var in []edge
-	for _, b := range f.Blocks {
+	for _, b := range from {
 		switch succs := b.Succs(); {
-		case !slices.ContainsFunc(succs, isEntry):
-		case len(succs) == 1 || isEntry(succs[0]) && isEntry(succs[1]):
+		case !slices.ContainsFunc(succs, isTarget):
+		case len(succs) == 1 || isTarget(succs[0]) && isTarget(succs[1]):
 			in = append(in, r.leave(b))
-		case isEntry(succs[0]):
+		case isTarget(succs[0]):
 			in = append(in, edge{from: b, side: onTrue, routes: []route{r.route(b, succs[0], always)}})
 		default:
 			in = append(in, edge{from: b, side: onFalse, routes: []route{r.route(b, succs[1], always)}})
 		}
 	}
-	rest := r.merge("irr.guard", in)
-	for _, entry := range entries[:len(entries)-1] {
-		if rest.side != whole {
-			rest = r.merge("irr.guard", []edge{rest})
-		}
-		var taken edge
-		taken, rest = r.split(rest, entry)
-		r.connect(taken, entry)
+	for _, target := range targets[:len(targets)-1] {
+		taken, rest := r.split(r.merge(f.NewBlock(name, nil), in), target)
+		r.connect(taken, target)
+		in = []edge{rest}
 	}
-	r.connect(rest, entries[len(entries)-1])
+	r.connect(in[0], targets[len(targets)-1])
 }
 
-// giveLoopsAnExit gives each endless loop a way out that is never taken.
-func giveLoopsAnExit(f *ir.Function) {
-	cycles := f.Graph().Cycles()
-	for n, header := range slices.Clone(f.Blocks) {
-		c := cycles.Of(n)
-		if c == nil || c.Header != n || c.Parent != nil || len(c.Exits()) > 0 {
-			continue
-		}
-		body := f.SplitBefore(header.Instrs[len(header.Phis())], "TransitionBlock")
-		end := f.NewBlock("DummyReturnBlock", nil)
-		ir.AtEnd(end).Op(ir.OpUnreachable, ir.Void)
-		ir.AtEnd(header).Branch(f.Module.Bool(true), body, end)
+// ranks gives each block's place in the reverse post-order.
+func ranks(shape *ir.Shape) []int {
+	rank := make([]int, len(shape.Blocks))
+	for i, n := range shape.Order() {
+		rank[n] = i
 	}
-}
-
-func unifyReturns(f *ir.Function) {
-	ends := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *ir.Block) bool { return len(b.Succs()) > 0 })
-	if len(ends) < 2 {
-		return
-	}
-	exit, t := f.NewBlock("UnifiedReturnBlock", nil), f.Sig.Elem
-	ret := ir.AtEnd(exit).Op(ir.OpRet, ir.Void)
-	if t != ir.Void {
-		ret.Args = []ir.Value{exit.NewPhi(t)}
-	}
-	for _, b := range ends {
-		last := b.Terminator()
-		switch {
-		case t == ir.Void:
-		case last.Op == ir.OpRet:
-			exit.Instrs[0].AddIncoming(last.Args[0], b)
-		default:
-			exit.Instrs[0].AddIncoming(f.Module.Poison(t), b)
-		}
-		last.Op = ir.OpBr
-		last.Args = nil
-		last.Blocks = []*ir.Block{exit}
-	}
+	return rank
 }
 
 // repairDominance leads each value through phis to the uses that its definition no longer dominates. On the new paths

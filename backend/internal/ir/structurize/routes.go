@@ -26,12 +26,11 @@ const (
 	onFalse
 )
 
-// edge is a new edge whose end is not chosen yet. The way into the function has no from.
+// edge is a new edge whose end is not chosen yet.
 type edge struct {
-	from       *ir.Block
-	side       side
-	leavesLoop bool
-	routes     []route
+	from   *ir.Block
+	side   side
+	routes []route
 }
 
 func (e edge) routeTo(b *ir.Block) *route {
@@ -49,25 +48,44 @@ type router struct {
 	// phis are those that each block had, and inputs what they took from each original edge.
 	phis   map[*ir.Block][]*ir.Instr
 	inputs map[[2]*ir.Block][]ir.Value
+	// valuePhis counts the phis of each new block that are not guards. They stand first.
+	valuePhis map[*ir.Block]int
+	// relatives are the phis that a phi feeds or is fed by, and latest is the last one that was made for its inputs.
+	relatives map[*ir.Instr][]*ir.Instr
+	latest    map[*ir.Instr]*ir.Instr
 	// merging lists the phis that had a choice of inputs.
-	merging   []*ir.Instr
-	negations []*ir.Instr
+	merging    []*ir.Instr
+	negations  []*ir.Instr
+	negationOf map[ir.Value]*ir.Instr
 }
 
-// newRouter empties the phis of the given blocks. Connecting edges fills them again.
-func newRouter(f *ir.Function, targets []*ir.Block) *router {
-	r := &router{f: f, phis: map[*ir.Block][]*ir.Instr{}, inputs: map[[2]*ir.Block][]ir.Value{}}
+// newRouter takes from the phis of the targets the inputs from the blocks that are to be rerouted. Connecting edges
+// fills them again.
+func newRouter(f *ir.Function, targets []*ir.Block, rerouted func(from *ir.Block) bool) *router {
+	r := &router{
+		f: f, phis: map[*ir.Block][]*ir.Instr{}, inputs: map[[2]*ir.Block][]ir.Value{},
+		negationOf: map[ir.Value]*ir.Instr{}, valuePhis: map[*ir.Block]int{},
+		relatives: map[*ir.Instr][]*ir.Instr{}, latest: map[*ir.Instr]*ir.Instr{},
+	}
 	for _, b := range targets {
 		r.phis[b] = slices.Clone(b.Phis())
 		for _, phi := range r.phis[b] {
-			for i, from := range phi.Blocks {
-				way := [2]*ir.Block{from, b}
-				r.inputs[way] = append(r.inputs[way], phi.Args[i])
-			}
 			if len(phi.Args) > 1 {
 				r.merging = append(r.merging, phi)
 			}
+			args, preds := phi.Args, phi.Blocks
 			phi.Args, phi.Blocks = nil, nil
+			for i, from := range preds {
+				if input, _ := args[i].(*ir.Instr); input != nil && input.Op == ir.OpPhi && input.Block != b {
+					r.relatives[phi] = append(r.relatives[phi], input)
+					r.relatives[input] = append(r.relatives[input], phi)
+				}
+				if way := [2]*ir.Block{from, b}; rerouted(from) {
+					r.inputs[way] = append(r.inputs[way], args[i])
+				} else {
+					phi.AddIncoming(args[i], from)
+				}
+			}
 		}
 	}
 	return r
@@ -84,7 +102,7 @@ func (r *router) leave(b *ir.Block) edge {
 	case 1:
 		out.routes = []route{r.route(b, branch.Blocks[0], always)}
 	case 2:
-		holds := &guard{block: b, condition: branch.Args[0]}
+		holds := &guard{condition: branch.Args[0]}
 		out.routes = []route{r.route(b, branch.Blocks[0], holds), r.route(b, branch.Blocks[1], &guard{opposite: holds})}
 	}
 	return out
@@ -105,9 +123,6 @@ func (e edge) point(to *ir.Block) {
 
 // connect ends an edge at the block that its lanes are heading for.
 func (r *router) connect(e edge, to *ir.Block) {
-	if e.from == nil {
-		return
-	}
 	e.point(to)
 	for i, v := range e.routeTo(to).values {
 		r.phis[to][i].AddIncoming(v, e.from)
@@ -125,9 +140,6 @@ func part(e edge, to *ir.Block) (when *guard, chosen, others []route) {
 			others = append(others, way)
 		}
 	}
-	if len(others) == 1 {
-		others[0].when = always
-	}
 	return when, chosen, others
 }
 
@@ -143,7 +155,7 @@ func (r *router) splitLatch(e edge, header *ir.Block) (again, exit edge) {
 	when, chosen, others := part(e, header)
 	r.branchOn(e.from, r.build(when, true))
 	again = edge{from: e.from, side: onFalse, routes: chosen}
-	return again, edge{from: e.from, side: onTrue, leavesLoop: true, routes: others}
+	return again, edge{from: e.from, side: onTrue, routes: others}
 }
 
 func (r *router) branchOn(b *ir.Block, condition ir.Value) {
@@ -151,9 +163,9 @@ func (r *router) branchOn(b *ir.Block, condition ir.Value) {
 	branch.Args, branch.Blocks = []ir.Value{condition}, make([]*ir.Block, 2)
 }
 
-// merge ends the edges at a new block, and gives the edge that leaves it with all their routes.
-func (r *router) merge(name string, in []edge) edge {
-	out := edge{from: r.f.NewBlock(name, nil)}
+// merge ends the edges at an empty block, and gives the edge that leaves it with all their routes.
+func (r *router) merge(at *ir.Block, in []edge) edge {
+	out := edge{from: at}
 	ir.AtEnd(out.from).Branch(nil)
 	preds := make([]*ir.Block, len(in))
 	// arriving holds, for each target, the route on each edge or nil.
@@ -201,18 +213,41 @@ func (r *router) mergeRoutes(at, to *ir.Block, preds []*ir.Block, arriving []*ro
 				values[i] = way.values[n]
 			}
 		}
-		merged.values = append(merged.values, choose(at, preds, values))
+		merged.values = append(merged.values, r.mergeValues(at, phi, preds, values))
 	}
+	r.valuePhis[at] = len(at.Phis())
 	return merged
 }
 
-// choose gives the value that is values[i] if control came from preds[i].
-func choose(at *ir.Block, preds []*ir.Block, values []ir.Value) ir.Value {
+// mergeValues gives the input that a phi has behind a Flow block. It shares that with a phi that it feeds, or that
+// feeds it, if the two agree wherever both have one.
+func (r *router) mergeValues(at *ir.Block, phi *ir.Instr, preds []*ir.Block, values []ir.Value) ir.Value {
 	if allEqual(values) {
 		return values[0]
 	}
-	phi := at.NewPhi(values[0].Type())
-	phi.Args, phi.Blocks = values, slices.Clone(preds)
+	agree := func(x, y ir.Value) bool { return x == y || ir.IsUndef(x) || ir.IsUndef(y) }
+	for _, relative := range r.relatives[phi] {
+		shared := r.latest[relative]
+		if shared != nil && shared.Block == at && slices.EqualFunc(shared.Args, values, agree) {
+			for i, v := range values {
+				if !ir.IsUndef(v) {
+					shared.Args[i] = v
+				}
+			}
+			return shared
+		}
+	}
+	r.latest[phi] = choose(at, 0, preds, values).(*ir.Instr)
+	return r.latest[phi]
+}
+
+// choose gives the value that is values[i] if control came from preds[i]. A new phi gets the given place.
+func choose(at *ir.Block, place int, preds []*ir.Block, values []ir.Value) ir.Value {
+	if allEqual(values) {
+		return values[0]
+	}
+	phi := &ir.Instr{Op: ir.OpPhi, Ty: values[0].Type(), Args: values, Blocks: slices.Clone(preds)}
+	at.Insert(place, phi)
 	return phi
 }
 

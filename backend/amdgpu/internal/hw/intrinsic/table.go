@@ -191,7 +191,7 @@ var table = [firstImage]target.IntrinsicDesc{
 	InterpP2:          {Name: "llvm.amdgcn.interp.p2", Flags: divergent, ImmArgs: 0b1100},
 	InterpP2F16:       {Name: "llvm.amdgcn.interp.p2.f16", Flags: divergent, ImmArgs: 0b11100},
 	InterpP2RtzF16:    {Name: "llvm.amdgcn.interp.p2.rtz.f16", Flags: divergent, ImmArgs: 0b1000},
-	InverseBallot:     {Name: "llvm.amdgcn.inverse.ballot"},
+	InverseBallot:     {Name: "llvm.amdgcn.inverse.ballot", Flags: divergent},
 	IsPrivate:         {Name: "llvm.amdgcn.is.private"},
 	IsShared:          {Name: "llvm.amdgcn.is.shared"},
 	KernargSegmentPtr: {Name: "llvm.amdgcn.kernarg.segment.ptr"},

@@ -148,7 +148,12 @@ func (s *scalarRound) assignLanes() (holders []mir.Reg) {
 			}
 		}
 	}
+	cycles := graph.Cycles()
 	for n, r := range holders {
+		// A lane may carry its value into the next round of a loop.
+		for cycles.Of(starts[n].Number) != nil {
+			starts[n] = blocks[dominators.Parent[starts[n].Number]]
+		}
 		at := starts[n].First()
 		for at != nil && !at.Reads(r) && !at.Is(target.Terminator) {
 			at = at.Next()

@@ -8,6 +8,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // ControlFlow turns divergent branches into changes of the exec mask, with a jump for when no lane is left.
@@ -23,15 +24,11 @@ func ControlFlow(f *fn.Func) {
 		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
 	}
 	kills := slices.ContainsFunc(slices.Collect(f.Instrs()), IsKill)
-	// Both are found first, since a branch may stand behind its end in the layout.
-	needless, hasElse := map[*mir.Instr]bool{}, map[*mir.Instr]bool{}
+	hasElse, needless := findElses(f, kills), map[*mir.Instr]bool{}
 	for mi := range f.Instrs() {
-		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && !kills && endsWithOuterIf(f, mi) {
-			needless[mi] = true
-		}
-		if mi.Op == isa.SI_IF && f.HasUses(mi.Reg(0)) {
-			hasElse[mi] = !f.HasOneUse(mi.Reg(0)) || f.OnlyUse(mi.Reg(0)).Parent().Op != isa.SI_END_CF ||
-				kills && killsBetween(mi.Block(), f.OnlyUse(mi.Reg(0)).Parent().Block())
+		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && !kills {
+			outer := ifThatEndsNext(f, mi)
+			needless[mi] = outer != nil && !hasElse[outer]
 		}
 	}
 	for mi := range f.Instrs() {
@@ -85,21 +82,46 @@ func ControlFlow(f *fn.Func) {
 	}
 }
 
-// endsWithOuterIf reports whether nothing but jumps lies between the end of a branch and that of an "if" without
-// an else around it, which restores all lanes anyway.
-func endsWithOuterIf(f *fn.Func, end *mir.Instr) bool {
-	b, mi := end.Block(), end.Next()
-	if end.Prev() != nil {
-		return false
+// findElses finds the ifs that must keep the lanes which skip them apart from the others. The end of any other restores
+// all lanes. llc also counts those that stand behind their end in the layout.
+func findElses(f *fn.Func, kills bool) map[*mir.Instr]bool {
+	hasElse, ended := map[*mir.Instr]bool{}, map[mir.Reg]bool{}
+	for mi := range f.Instrs() {
+		switch {
+		case mi.Op == isa.SI_END_CF:
+			ended[mi.Reg(0)] = true
+		case mi.Op == isa.SI_IF && f.HasUses(mi.Reg(0)):
+			end := f.OnlyUse(mi.Reg(0))
+			hasElse[mi] = ended[mi.Reg(0)] || end == nil || end.Parent().Op != isa.SI_END_CF ||
+				kills && killsBetween(mi.Block(), end.Parent().Block())
+		}
 	}
+	return hasElse
+}
+
+// ifThatEndsNext gives the "if" whose end follows that of an inner branch with nothing between them that depends on the
+// lanes, or nil.
+func ifThatEndsNext(f *fn.Func, end *mir.Instr) *mir.Instr {
+	ignoresLanes := func(mi *mir.Instr) bool {
+		scalar := f.I(mi).Has(isa.SALU) && !mi.Is(target.Call) || mi.Op == op.COPY && f.IsSGPR(mi.Reg(0))
+		return mi == end || mi.Op == op.IMPLICIT_DEF || mi.Op == isa.S_BRANCH ||
+			scalar && mi.IsPure() && !mi.Reads(isa.EXEC)
+	}
+	b, mi := end.Block(), entryPoint(end, end.Reg(0))
 	for range f.Blocks {
-		if mi != nil && mi.Op != isa.S_BRANCH || len(b.Succs) != 1 {
+		for mi != nil && ignoresLanes(mi) {
+			mi = mi.Next()
+		}
+		if mi != nil || len(b.Succs) != 1 {
 			break
 		}
 		b = b.Succs[0]
 		mi = b.First()
 	}
-	return mi != nil && mi.Op == isa.SI_END_CF && f.HasOneUse(mi.Reg(0)) && f.DefBy(isa.SI_IF, mi.Reg(0)) != nil
+	if mi == nil || mi.Op != isa.SI_END_CF || !f.HasOneUse(mi.Reg(0)) {
+		return nil
+	}
+	return f.DefBy(isa.SI_IF, mi.Reg(0))
 }
 
 // entryPoint gives the earliest place in mi's block at which the mask r can be restored.

@@ -74,7 +74,7 @@ func rotate(f *fn.Func, loop *flow.Cycle, head *mir.Block) {
 func joinOf(b *mir.Block, after *flow.Dominators) *mir.Block {
 	for i, join := range b.Succs {
 		if len(b.Succs) != 2 || join == b || !after.Dominates(join.Number, b.Number) || b.SuccProb(i) < mir.Certain/2 ||
-			slices.Contains(join.Succs, join) {
+			len(join.Succs) == 1 || slices.Contains(join.Succs, join) {
 			continue
 		}
 		if isTiny(join) && !slices.ContainsFunc(join.Preds, func(pred *mir.Block) bool {
@@ -86,8 +86,12 @@ func joinOf(b *mir.Block, after *flow.Dominators) *mir.Block {
 	return nil
 }
 
-// straightenSkips finds skips that follow one another, as those of an if and its else do, and gives each detour its
-// own copy of the block where it ends. It gives the blocks that are then to follow the skipping ones directly.
+// likelier is the chance above which an edge is worth copying a block for.
+var likelier = mir.Chance(51, 100)
+
+// straightenSkips finds skips that follow one another, as those of an if and its else do, or that are likely and lead
+// to a return. Each detour gets its own copy of the block where it ends. It gives the blocks that are then to follow
+// the skipping ones directly.
 func straightenSkips(f *fn.Func) map[*mir.Block]*mir.Block {
 	graph, _ := f.Graph()
 	after, cycles := graph.Reverse().Dominators(), graph.Cycles()
@@ -96,6 +100,8 @@ func straightenSkips(f *fn.Func) map[*mir.Block]*mir.Block {
 		if join := joinOf(b, after); join != nil && cycles.Of(b.Number) == nil {
 			if second := joinOf(join, after); second != nil {
 				shortcuts[b], shortcuts[join] = join, second
+			} else if len(join.Succs) == 0 && b.SuccProb(slices.Index(b.Succs, join)) > likelier {
+				shortcuts[b] = join
 			}
 		}
 	}

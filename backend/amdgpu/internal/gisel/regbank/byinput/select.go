@@ -67,12 +67,13 @@ func Run(f *fn.Func) {
 // keepLanesApart assigns the vector bank where divergent control flow makes scalar values differ between lanes, which
 // the banks of the inputs do not show: at a join, and where a value leaves a loop. llc 21 misses this and miscompiles.
 func keepLanesApart(f *mir.Function) {
-	if masks := divergence.ControlMasks(f); len(masks) == 0 {
+	masks := divergence.ControlMasks(f)
+	if len(masks) == 0 {
 		return
 	}
 	info := divergence.Analyze(f)
 	for mi := range f.Instrs() {
-		joins := mi.Op == op.G_PHI && info.Divergent(mi.Reg(0)) && mi.Type(0) != mir.S1
+		joins := mi.Op == op.G_PHI && info.Divergent(mi.Reg(0)) && mi.Type(0) != mir.S1 && !masks[mi.Reg(1)]
 		if (joins || mi.IsPinnedCopy()) && regbank.Of(f, mi.Reg(0)) == nil {
 			f.SetBank(mi.Reg(0), isa.VGPRBank)
 		}

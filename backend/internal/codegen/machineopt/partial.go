@@ -1,0 +1,91 @@
+package machineopt
+
+import (
+	"slices"
+
+	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/hashed"
+	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
+)
+
+// anticipate finds equal instructions that some paths run one after the other, and puts a third before the branch that
+// leads to both, if that runs no more often than the two. They then have one to reuse.
+func (c *cse) anticipate() {
+	graph, blocks := c.f.Graph()
+	cycles := graph.Cycles()
+	var shares []float64
+	first := map[hashed.Sum]*mir.Instr{}
+	for _, b := range c.f.ReversePostOrder()[1:] {
+		for mi := range b.Instrs() {
+			if !c.mayAnticipate(mi) {
+				continue
+			}
+			twin := first[hash(mi)]
+			if twin == nil || !computesSame(mi, twin) {
+				first[hash(mi)] = mi
+				continue
+			}
+			n, other := b.Number, twin.Block().Number
+			top := c.dominators.Common(n, other)
+			if top == other || cycles.Of(n) != cycles.Of(top) || cycles.Of(other) != cycles.Of(top) {
+				continue
+			}
+			if shares == nil {
+				shares = sharesOfRuns(graph, blocks)
+			}
+			const rounding = 1.001
+			if shares[top] <= rounding*(shares[n]+shares[other]) && leadsTo(twin.Block(), b, blocks[top]) {
+				early := c.f.Clone(mi)
+				blocks[top].Insert(early, blocks[top].FirstTerminator())
+				early.Operand(0).SetReg(c.f.NewRegIn(c.f.Class(mi.Reg(0))))
+				first[hash(mi)] = early
+			}
+		}
+	}
+}
+
+func (c *cse) mayAnticipate(mi *mir.Instr) bool {
+	switch mi.Op {
+	case op.COPY, op.IMPLICIT_DEF, op.REG_SEQUENCE:
+		return false
+	}
+	pins := func(o mir.Operand) bool {
+		def := c.f.Def(o.Reg())
+		return o.IsDef() && o.Reg().IsPhysical() || def != nil && def.Is(target.Terminator)
+	}
+	return mi.NumDefs() == 1 && isMovable(mi, c.rules) && !mi.Is(target.MayLoad|target.Convergent) &&
+		!c.rules.IsCheap(mi) && !slices.ContainsFunc(mi.Operands(), pins) && !isBound(mi, c.rules, &c.written)
+}
+
+// sharesOfRuns estimates how often blocks run. Only the numbers of blocks in the same loop can be compared.
+func sharesOfRuns(graph *flow.Graph, blocks []*mir.Block) []float64 {
+	shares, before, after := make([]float64, len(blocks)), graph.Dominators(), graph.Reverse().Dominators()
+	shares[graph.Entry] = 1
+	for _, n := range graph.Order() {
+		if above := before.Parent[n]; above >= 0 && after.Dominates(n, above) {
+			shares[n] = shares[above]
+		}
+		for i, succ := range blocks[n].Succs {
+			if !before.Dominates(succ.Number, n) {
+				shares[succ.Number] += shares[n] * float64(blocks[n].SuccProb(i)) / float64(mir.Certain)
+			}
+		}
+	}
+	return shares
+}
+
+// leadsTo reports whether a short search finds a path between two blocks that does not pass a third.
+func leadsTo(from, to, avoided *mir.Block) bool {
+	const farthest = 32
+	found := []*mir.Block{avoided, from}
+	for i := 1; i < min(len(found), farthest); i++ {
+		for _, succ := range found[i].Succs {
+			if !slices.Contains(found, succ) {
+				found = append(found, succ)
+			}
+		}
+	}
+	return slices.Contains(found, to)
+}
