@@ -221,5 +221,5 @@ func (s *selector) comparedIn(block *mir.Block, mask mir.Reg, depth int) bool {
 		fromScalar := def.Reg(1).IsVirtual() && s.f.DefBy(op.G_TRUNC, def.Reg(1)) != nil && s.scalar(def.Reg(1))
 		return fromScalar || s.f.DefBy(isa.G_AMDGPU_COPY_VCC_SCC, def.Reg(1)) != nil
 	}
-	return def.Op == op.G_ICMP || def.Op == op.G_FCMP
+	return def.Op == op.G_ICMP || def.Op == op.G_FCMP || def.Op == isa.G_AMDGPU_COPY_VCC_SCC
 }

@@ -42,6 +42,7 @@ func Legalize(f *fn.Func) {
 		}
 	}
 	l.cleanUp()
+	l.settleConditions()
 }
 
 // Knows reports whether the pass has a rule for an opcode, or for an intrinsic.
