@@ -140,6 +140,20 @@ func (l *legalizer) unpackShift(mi *mir.Instr) {
 	mi.Erase()
 }
 
+// unpackFloats does an operation on a scalar pair of halves to each.
+func (l *legalizer) unpackFloats(mi *mir.Instr) {
+	half := regbank.SGPR(mir.S16)
+	var inputs [2][]mir.Reg
+	for _, packed := range mi.Regs(1, mi.Len()) {
+		for i, word := range rewrite.Unpack(l.B, op.G_ANYEXT, packed, false) {
+			inputs[i] = append(inputs[i], l.B.Op(op.G_TRUNC, half, word))
+		}
+	}
+	b := l.B.With(mi.Flags)
+	l.B.Merge(result(mi), b.Op(mi.Op, half, inputs[0]...), b.Op(mi.Op, half, inputs[1]...))
+	mi.Erase()
+}
+
 // scalarField selects a bitfield extract now, as S_BFE takes its offset and width packed in one operand.
 func (l *legalizer) scalarField(mi *mir.Instr) {
 	t := mi.Type(0)

@@ -107,6 +107,8 @@ func (t *tables) arithmetic() {
 		on(uniformAt(0), sgpr).then((*legalizer).MultiplyLowHalves),
 		on(always, vgpr).then((*legalizer).MultiplyLowHalves))
 
+	t.add(ops(op.G_FADD, op.G_FMUL, op.G_FMA, op.G_STRICT_FADD, op.G_STRICT_FMUL, op.G_STRICT_FMA, op.G_FNEG, op.G_FABS),
+		on(and(uni(v2s16), has(subtarget.SALUFloat)), sgpr).then((*legalizer).unpackFloats))
 	// Without scalar floating point, what reads a changed sign is a vector instruction, which takes it as a modifier.
 	t.add(ops(op.G_FNEG, op.G_FABS), on(and(uni(s16, s32), has(subtarget.SALUFloat)), sgpr), on(always, vgpr))
 }
@@ -141,9 +143,8 @@ func (t *tables) compares() {
 		on(and(uni(s1), is(2, s16)), wide, keep, zeroExtend),
 		on(and(uni(s1), is(2, b32)), wide, keep, sgpr),
 		on(and(uni(s1), is(2, b64), equality, has(subtarget.ScalarCompareEq64)), wide, keep, sgpr))
-	t.add(ops(op.G_FCMP),
-		on(and(asLLC21, is(2, s32)), vcc, keep, vgpr),
-		on(and(uni(s1), is(2, s16, s32), has(subtarget.SALUFloat)), wide, keep, sgpr))
+	// llc 21 and 22 compare 32-bit floats in the vector ALU even where the scalar one could.
+	t.add(ops(op.G_FCMP), on(and(uni(s1), is(2, s16), has(subtarget.SALUFloat)), wide, keep, sgpr))
 	t.add(ops(op.G_ICMP, op.G_FCMP), on(always, vcc, keep, vgpr))
 }
 
