@@ -65,6 +65,17 @@ func TestExitStatuses(t *testing.T) {
 			0, "failedISel:      true",
 			"remark: <unknown>:0:0: cannot select: %1:sgpr(<2 x s16>) = G_ADD %0:sgpr, %0:sgpr (in function: f)",
 		},
+		"bfloat is not added as halves": {"-global-isel -mcpu=gfx1200", `
+			define void @f(<2 x bfloat> %x, <4 x i32> inreg %d) {
+			  call <2 x bfloat> @llvm.amdgcn.raw.buffer.atomic.fadd(<2 x bfloat> %x, <4 x i32> %d, i32 0, i32 0, i32 0)
+			  ret void
+			}`, 3, "", "@f: a buffer atomic that adds bfloat"},
+		"GFX10 cannot load four samples": {"-global-isel -mcpu=gfx1010", `
+			define <4 x float> @f(i32 %x, <8 x i32> inreg %d) {
+			  %r = call <4 x float> @llvm.amdgcn.image.msaa.load.2dmsaa.v4f32.i32(i32 1, i32 %x, i32 %x, i32 %x,
+			    <8 x i32> %d, i32 0, i32 0)
+			  ret <4 x float> %r
+			}`, 1, "", "cannot select"},
 		"dumps": {"-global-isel -print-after-all", "define void @f() { ret void }", 0, "s_setpc_b64",
 			"IR Dump After legalizer"},
 		"stop early": {"-global-isel -stop-before=legalizer", "define i8 @f(i8 %x) { %y = add i8 %x, %x ret i8 %y }",

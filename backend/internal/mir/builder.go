@@ -268,6 +268,7 @@ func (b *Builder) Cast(dst Dst, src Reg) Reg {
 	switch to, from := b.F.DstInfo(dst).Type, b.F.Type(src); {
 	case to == from:
 		code = op.COPY
+	case to.Lanes() != from.Lanes():
 	case from.HasPointers() && !to.HasPointers():
 		code = op.G_PTRTOINT
 	case to.HasPointers() && !from.HasPointers():

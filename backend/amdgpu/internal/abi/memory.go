@@ -66,6 +66,9 @@ func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.Mem
 		return nil
 	case image == nil && intrinsic.BufferOf(id) == nil:
 		return l.pointerAtomic(call)
+	case image == nil && intrinsic.BufferOf(id).Operation == intrinsic.BufferFAdd && call.Ty.Scalar() == ir.BFloat:
+		// Its low-level type would pass for halves.
+		mir.Refusef("a buffer atomic that adds bfloat")
 	}
 	m := &mir.MemOperand{
 		Place: mir.Place{AddrSpace: addrspace.BufferResource}, Flags: mir.MemDereferenceable, BaseAlign: 1,

@@ -57,6 +57,12 @@ func (p *printer) programOf(a amounts) program {
 	for i := range g.groupIDs {
 		g.groupIDs[i] = p.FI.Inputs[fn.WorkGroupIDX+fn.Input(i)].Present
 	}
+	// Ids that arrive in trap registers are no inputs, but have to be switched on all the same.
+	if p.M.Has(subtarget.ArchitectedSGPRs) && fn.IsKernel(p.IR.CallConv) {
+		g.groupIDs = [3]bool{
+			true, !p.IR.Attrs.Has("amdgpu-no-workgroup-id-y"), !p.IR.Attrs.Has("amdgpu-no-workgroup-id-z"),
+		}
+	}
 	return g
 }
 

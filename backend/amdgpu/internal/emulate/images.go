@@ -147,7 +147,7 @@ func (m *machine) image(o *interp.Op, name string) interp.Step {
 		return nil
 	}
 	dim := dimensions[parts[end]]
-	t := newTexelAccess(squash(strings.Join(parts[:end], "")), 0)
+	t := newTexelAccess(squash(imageAtomics.Replace(strings.ToUpper(strings.Join(parts[:end], "_")))), 0)
 	data, first := 0, 1
 	switch {
 	case t.atomic:

@@ -66,10 +66,13 @@ func (m *machine) viaInstruction(o *interp.Op, name string) interp.Step {
 	case o.Src[last].Size() < operation.sources[last].width:
 		return nil
 	}
+	// The intrinsics of scalar instructions take one value for the wave, and say nothing of lanes that disagree.
+	onWave := strings.HasPrefix(name, "S_") && !strings.HasPrefix(o.Name, "G_AMDGPU")
 	return func(w *interp.Wave) {
+		disagree := onWave && !w.Uniform(in[0]).Defined()
 		for i, lane := range w.Active() {
 			x.mode, x.lane = m.mode, lane
-			loose, poison := false, false
+			loose, poison := disagree, false
 			for n, r := range in {
 				loose, poison = loose || !r[i].Defined(), poison || r[i].Poison
 				if n >= len(x.sources) {

@@ -29,7 +29,8 @@ func (s *selector) image(mi *mir.Instr) bool {
 
 	narrowGradients := g16 && s.m.Has(subtarget.G16) && about.NumGradients > 0
 	form := isa.ImageForm{Operation: isa.ImageOperationFor(about, narrowGradients)}
-	if form.Operation != nil && form.Operation.Retired && s.m.Gen >= subtarget.GFX11 {
+	if form.Operation != nil && (form.Operation.Retired && s.m.Gen >= subtarget.GFX11 ||
+		form.Operation.Recent && s.m.Gen < subtarget.GFX11) {
 		mir.StopOn(lacking(mi))
 	}
 	var mask int64

@@ -68,6 +68,8 @@ type ImageOperation struct {
 	QuadsIfComputed bool
 	// Retired marks an operation that GFX11 and later lack, as llvm-mc 21.1.8 says.
 	Retired bool
+	// Recent marks one that came with GFX11. GFX10's instruction of that name is the operation MSAA_LOAD_X.
+	Recent bool
 
 	first      op.Code
 	maxAddress int
@@ -105,7 +107,9 @@ var imageOperations = sync.OnceValue(func() []ImageOperation {
 		{names: "ATOMIC_DEC", does: AtomicDec},
 	} {
 		for name := range strings.FieldsSeq(r.names) {
-			add(ImageOperation{name: name, does: r.does, data: r.data, implicitLevel: r.does == GetLevel})
+			add(ImageOperation{
+				name: name, does: r.does, data: r.data, implicitLevel: r.does == GetLevel, Recent: name == "MSAA_LOAD",
+			})
 		}
 	}
 	for _, compare := range []string{"", "_C"} {

@@ -67,6 +67,9 @@ func (d *folder) intoTuple(tuple *mir.Instr) {
 			v = int64(int16(v))
 		} else if t.Bits() == 16 {
 			continue
+		} else if (t.Value() == isa.V2F32 || t.Value() == isa.V2I32) && v != 0 {
+			// An inline constant fills only the low element of a pair.
+			continue
 		}
 		value := mir.Imm(v)
 		if slices.Equal(parts[period:], parts[:len(parts)-period]) && (period == 2 || d.M.IsInline(v, t)) &&
