@@ -110,7 +110,8 @@ func (l *legalizer) readAnyLane(dst mir.Dst, src mir.Reg) mir.Reg {
 	t, piece := l.F.Type(src), mir.S32
 	switch {
 	case t.Bits() < 32:
-		return l.B.Op(op.G_TRUNC, dst, l.readAnyLane(regbank.SGPR(piece), l.B.Op(op.G_ANYEXT, regbank.VGPR(piece), src)))
+		word := l.B.Op(op.G_ANYEXT, regbank.VGPR(piece), src)
+		return l.B.Op(op.G_TRUNC, dst, l.readAnyLane(regbank.SGPR(piece), word))
 	case t.Bits() == 32:
 		return l.B.Op(isa.G_AMDGPU_READANYLANE, dst, src)
 	case t.IsVector():

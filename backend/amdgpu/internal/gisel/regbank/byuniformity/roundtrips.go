@@ -56,11 +56,13 @@ type trips struct {
 	needed map[*mir.Instr]bool
 }
 
+// carriers leaves out the high half of a product, so that a uniform division runs on a scalar ALU that has it.
 var carriers = []op.Code{
 	op.COPY, op.G_PHI, op.G_FREEZE, op.G_SELECT, op.G_BITCAST, op.G_INTTOPTR, op.G_PTRTOINT,
 	op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_CONCAT_VECTORS, op.G_MERGE_VALUES, op.G_UNMERGE_VALUES,
 	op.G_ANYEXT, op.G_ZEXT, op.G_SEXT, op.G_SEXT_INREG, op.G_TRUNC,
-	op.G_AND, op.G_OR, op.G_XOR, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_ADD, op.G_SUB,
+	op.G_AND, op.G_OR, op.G_XOR, op.G_SHL, op.G_LSHR, op.G_ASHR,
+	op.G_ADD, op.G_SUB, op.G_MUL, op.G_UADDO, op.G_UADDE, op.G_USUBO, op.G_USUBE,
 	op.G_ICMP, op.G_FCMP, op.G_FNEG, op.G_FABS, op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FMA,
 }
 

@@ -107,7 +107,8 @@ func (t *tables) arithmetic() {
 		on(uniformAt(0), sgpr).then((*legalizer).MultiplyLowHalves),
 		on(always, vgpr).then((*legalizer).MultiplyLowHalves))
 
-	t.add(ops(op.G_FADD, op.G_FMUL, op.G_FMA, op.G_STRICT_FADD, op.G_STRICT_FMUL, op.G_STRICT_FMA, op.G_FNEG, op.G_FABS),
+	t.add(ops(op.G_FADD, op.G_FMUL, op.G_FMA, op.G_STRICT_FADD, op.G_STRICT_FMUL, op.G_STRICT_FMA,
+		op.G_FNEG, op.G_FABS),
 		on(and(uni(v2s16), has(subtarget.SALUFloat)), sgpr).then((*legalizer).unpackFloats))
 	// Without scalar floating point, what reads a changed sign is a vector instruction, which takes it as a modifier.
 	t.add(ops(op.G_FNEG, op.G_FABS), on(and(uni(s16, s32), has(subtarget.SALUFloat)), sgpr), on(always, vgpr))
