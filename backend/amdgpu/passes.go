@@ -44,6 +44,7 @@ var passes = []pass.Pass{
 	onIR("atomic-expand", prepare.ExpandAtomics, nil),
 	onIR("expand-bfloat", prepare.ExpandBFloat, nil),
 	onIR("amdgpu-promote-alloca", prepare.PromoteAllocas, optimizing),
+	onIR("fold-intrinsics", prepare.FoldIntrinsics, optimizing),
 	onIR("separate-const-offset-from-gep", prepare.SplitOffsets, optimizingFully),
 	onIR("early-cse", prepare.EliminateCommon, optimizingFully),
 	onIR("nary-reassociate", prepare.ReuseAddresses, optimizingFully),
@@ -82,7 +83,7 @@ var passes = []pass.Pass{
 	{Name: "amdgpu-regbanklegalize", Run: on(byuniformity.Legalize), When: byUniformity},
 	{Name: "regbankselect", Run: on(byinput.Run), When: byInput, Sets: mir.RegBankSelected},
 	{Name: "amdgpu-regbank-combiner", Run: on(combiner.RegBank)},
-	{Name: "instruction-select", Run: on(isel.Run), Requires: isel.CheckInput, Sets: mir.Selected},
+	{Name: "instruction-select", Run: on(selectInstructions), Requires: isel.CheckInput, Sets: mir.Selected},
 
 	// From selected instructions to those that are printed.
 	{Name: "finalize-isel", Run: on(expand.Finalize)},
@@ -150,6 +151,11 @@ var passes = []pass.Pass{
 	{Name: "reg-usage-collector", Run: on(frame.RecordClobbers)},
 
 	{Name: "print<gisel-value-tracking>", Report: reportKnownBits, When: onRequest},
+}
+
+func selectInstructions(f *fn.Func) {
+	isel.Run(f)
+	expand.NameStackRegisters(f)
 }
 
 func onRequest(*mir.Function) bool { return false }

@@ -170,6 +170,10 @@ func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 	for _, o := range srcs {
 		mi.push(o)
 	}
+	mi.Notes = b.F.Cause
+	if mi.Notes == nil && b.Before != nil {
+		mi.Notes = b.Before.Location()
+	}
 	b.Block.Insert(mi, b.Before)
 	return mi
 }

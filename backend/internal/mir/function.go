@@ -59,6 +59,8 @@ type Function struct {
 	JumpTables JumpTables
 	// Observer, if set, hears of every instruction that is inserted, erased or announced as changing.
 	Observer Observer
+	// Cause, if set, has the source location that new instructions get. Otherwise it is that of the one they precede.
+	Cause *Notes
 
 	arena
 	graph      graph

@@ -77,6 +77,18 @@ type Notes struct {
 	DebugLoc, MMRA, PCSections *ir.MDNode
 }
 
+// Location gives notes that hold just the instruction's place in the source, or nil.
+func (mi *Instr) Location() *Notes {
+	switch n := mi.Notes; {
+	case n == nil || n.DebugLoc == nil:
+		return nil
+	case *n == Notes{DebugLoc: n.DebugLoc}:
+		return n
+	default:
+		return &Notes{DebugLoc: n.DebugLoc}
+	}
+}
+
 // NewInstr makes an instruction that is in no block yet. It has just the given operands; see AddImplicit.
 func (f *Function) NewInstr(code op.Code, operands ...Operand) *Instr {
 	mi := f.newInstr(code, len(operands))

@@ -250,7 +250,8 @@ func (p *printer) encodingComments(paired bool) []string {
 	if !p.showEncodings {
 		return nil
 	}
-	c, size := (*code)(nil), 8
+	var c *code
+	size := 8
 	if paired {
 		c = p.encodePair()
 	} else {

@@ -324,16 +324,16 @@ func (c *code) flatAccess() {
 	c.place(56, 8, isa.VDst)
 	c.policyBit(16-2*bit(gen == subtarget.GFX11), isa.CPolGLC)
 	c.policyBit(17-2*bit(gen == subtarget.GFX11), isa.CPolSLC)
-	switch {
-	case gen == subtarget.GFX11:
+	switch gen {
+	case subtarget.GFX11:
 		c.policyBit(13, isa.CPolDLC)
 		c.set(48, 7, c.orNull(isa.SAddr))
 		c.setIf(55, scratchVector)
-	case gen == subtarget.GFX10:
+	case subtarget.GFX10:
 		c.policyBit(12, isa.CPolDLC)
 		c.setIf(13, c.info.Varies(isa.ToLDS))
 		c.set(48, 7, c.orNull(isa.SAddr)|noBase*int64(bit(c.info.Addressing == isa.AtST)))
-	case gen == subtarget.GFX9:
+	case subtarget.GFX9:
 		if c.M.Has(subtarget.GFX940Insts) {
 			c.setIf(13, scratchVector)
 		} else {

@@ -149,6 +149,13 @@ func (p *printer) instruction(mi *mir.Instr) {
 	case mi.Op == isa.SCHED_BARRIER:
 		p.out = fmt.Appendf(p.out, "\t; sched_barrier mask(0x%08X)\n", mi.Imm(0))
 		return
+	case mi.Op == isa.IGLP_OPT:
+		p.out = fmt.Appendf(p.out, "\t; iglp_opt mask(0x%08X)\n", mi.Imm(0))
+		return
+	case mi.Op == isa.SCHED_GROUP_BARRIER:
+		p.out = fmt.Appendf(p.out, "\t; sched_group_barrier mask(0x%08X) size(%d) SyncID(%d)\n", mi.Imm(0), mi.Imm(1),
+			mi.Imm(2))
+		return
 	case p.info.Encoding == isa.Pseudo && remarks[mi.Op] != "":
 		p.put("\t; ", remarks[mi.Op], "\n")
 		return

@@ -57,6 +57,9 @@ type Record struct {
 	// the cache.
 	MemoryBound, WaveLimiter bool
 
+	// SpareVGPR is the one that copies into accumulators pass through, once there has been such a copy.
+	SpareVGPR mir.Reg
+
 	VGPRForAGPRCopy, SGPRForExecCopy, LongBranchReg mir.Reg
 	// fixedMode is set where the hardware has no bits for IEEE and DX10Clamp.
 	fixedMode bool

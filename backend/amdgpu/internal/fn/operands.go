@@ -109,6 +109,8 @@ func (f *Func) IsLegal(mi *mir.Instr, i int, o *mir.Operand) bool {
 			return false
 		}
 	case desc.Class == nil:
+	case info.Operation == isa.MFMA && f.M.Has(subtarget.MFMAInlineLiteralBug):
+		return false
 	case t == isa.NoType, f.IsLiteral(info, i, o) && (t&isa.InlineOnly != 0 || o.IsImm() && !fitsLiteral(o.Imm, t)):
 		return false
 	}

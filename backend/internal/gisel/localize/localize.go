@@ -81,4 +81,7 @@ func sink(mi *mir.Instr) {
 		first = mi.Block().FirstTerminator()
 	}
 	mi.MoveTo(mi.Block(), first)
+	if only := mi.Func().OnlyUse(mi.Reg(0)); only != nil && mi.Notes == nil {
+		mi.Notes = only.Parent().Location()
+	}
 }

@@ -81,10 +81,10 @@ func Run(f *mir.Function, t Target) {
 		block := f.IR.Blocks[n]
 		tr.b.Block = tr.blocks[block]
 		for _, in := range block.Instrs {
-			last := tr.b.Block.Last()
+			f.Cause = notesOf(in)
 			tr.instr(tr.b, in, in)
-			annotate(tr.b.Block, last, in)
 		}
+		f.Cause = nil
 		odds.connect(n, tr.blocks)
 	}
 	for _, n := range order {
@@ -110,13 +110,16 @@ func Impossible(f *mir.Function, in *ir.Instr) {
 	})
 }
 
-// annotate gives the instructions behind last the relaxations of the memory model that their source has.
-func annotate(b *mir.Block, last *mir.Instr, source *ir.Instr) {
-	if tags := source.Metadata.Get("mmra"); tags != nil {
-		for mi := b.Last(); mi != last; mi = mi.Prev() {
-			mi.Notes = &mir.Notes{MMRA: tags}
-		}
+// notesOf gives an instruction's place in the source, and its relaxations of the memory model; or nil.
+func notesOf(in *ir.Instr) *mir.Notes {
+	if len(in.Metadata) == 0 {
+		return nil
 	}
+	notes := mir.Notes{DebugLoc: in.Metadata.Get("dbg"), MMRA: in.Metadata.Get("mmra")}
+	if notes == (mir.Notes{}) {
+		return nil
+	}
+	return &notes
 }
 
 func (tr *translator) finishPhi(in *ir.Instr) {
@@ -207,12 +210,15 @@ func (tr *translator) regs(v ir.Value) []mir.Reg {
 		regs[i] = tr.f.NewReg(p.Type)
 	}
 	tr.values.Set(v, regs)
+	cause := tr.f.Cause
+	tr.f.Cause = nil // a constant serves the whole function
 	switch v := v.(type) {
 	case *ir.Const:
 		tr.constant(v, mir.Into(regs[0]))
 	case *ir.Global, *ir.Function:
 		tr.entry.Value(op.G_GLOBAL_VALUE, mir.Into(regs[0]), mir.Global(v, 0, 0))
 	}
+	tr.f.Cause = cause
 	return regs
 }
 

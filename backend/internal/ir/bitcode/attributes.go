@@ -78,7 +78,8 @@ func (r *reader) attribute(rec *record) string {
 		argument = itoa(n)
 		if name == "align" {
 			return "align " + argument
-		} else if name == "memory" {
+		}
+		if name == "memory" {
 			argument = memoryEffects(n)
 		}
 	case typeAttribute:

@@ -47,6 +47,8 @@ func simplify(m *ir.Module, in *ir.Instr) ir.Value {
 		return in.Args[1]
 	case (in.Op == ir.OpShl || in.Op == ir.OpLShr || in.Op == ir.OpAShr) && in.Ty.Scalar() == ir.I1:
 		return x // any other amount than zero gives poison
+	case in.Op == ir.OpGetElementPtr && isConstantAddress(in) && m.Fold(in) == nil:
+		return m.Expr(&ir.Instr{Op: in.Op, Ty: in.Ty, Elem: in.Elem, Flags: in.Flags, Args: slices.Clone(in.Args)})
 	case inner == nil:
 	case in.Op == ir.OpCall && inner.Op == ir.OpCall:
 		return nestedBounds(in, inner)
@@ -87,4 +89,13 @@ func nestedBounds(outer, inner *ir.Instr) ir.Value {
 		return inner
 	}
 	return outer.Args[1]
+}
+
+// isConstantAddress reports whether a getelementptr leads a known distance into a variable.
+func isConstantAddress(in *ir.Instr) bool {
+	_, inVariable := in.Args[0].(*ir.Global)
+	return inVariable && !slices.ContainsFunc(in.Args[1:], func(index ir.Value) bool {
+		c, _ := index.(*ir.Const)
+		return c == nil || c.Kind != ir.ConstInt
+	})
 }

@@ -2,8 +2,6 @@ package isel
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
@@ -43,6 +41,17 @@ func mixedSignDot(code op.Code) rule {
 		s.fit(s.build(code, mi.Reg(0), imm(isa.Src0Mods, sign(2)), reg(isa.Src0, mi.Reg(3)), imm(isa.Src1Mods, sign(4)),
 			reg(isa.Src1, mi.Reg(5)), imm(isa.Src2Mods, isa.ModOpSel1), reg(isa.Src2, mi.Reg(6)),
 			imm(isa.Clamp, mi.Imm(7))))
+		return s.has(code)
+	}
+}
+
+// signedDot selects a dot product of signed factors, where only the instruction for any signs exists.
+func signedDot(code op.Code) rule {
+	return func(s *selector, mi *mir.Instr) bool {
+		const signed = isa.ModOpSel1 | isa.ModNeg
+		s.fit(s.build(code, mi.Reg(0), imm(isa.Src0Mods, signed), reg(isa.Src0, mi.Reg(2)), imm(isa.Src1Mods, signed),
+			reg(isa.Src1, mi.Reg(3)), imm(isa.Src2Mods, isa.ModOpSel1), reg(isa.Src2, mi.Reg(4)),
+			imm(isa.Clamp, mi.Imm(5))))
 		return s.has(code)
 	}
 }
@@ -135,13 +144,22 @@ func (s *selector) setRegister(mi *mir.Instr) bool {
 	return true
 }
 
-// barrier needs no instruction in a work-group of one wave, and two on processors that signal and wait apart.
+// loneBarrier selects any part of a barrier in a work-group of one wave, which needs no instruction.
+func (s *selector) loneBarrier(mi *mir.Instr) bool {
+	if fn.MaxWorkGroupSize(s.f) > s.m.WaveSize() || s.f.Options.OptLevel == 0 {
+		s.misfits++
+		return false
+	}
+	if mi.Intrinsic() != intrinsic.SBarrierSignal {
+		s.b.Instr(isa.WAVE_BARRIER)
+	}
+	return true
+}
+
+// barrier takes two instructions on processors that signal and wait apart.
 func (s *selector) barrier(mi *mir.Instr) bool {
 	const workGroup = -1
-	_, largest, _ := strings.Cut(s.f.IR.Attrs.Value("amdgpu-flat-work-group-size"), ",")
-	switch size, err := strconv.Atoi(strings.TrimSpace(largest)); {
-	case err == nil && size <= s.m.WaveSize() && s.f.Options.OptLevel > 0:
-		s.b.Instr(isa.WAVE_BARRIER)
+	switch {
 	case s.m.Has(subtarget.SplitBarriers):
 		s.b.Instr(isa.S_BARRIER_SIGNAL_IMM, mir.Imm(workGroup))
 		s.b.Instr(isa.S_BARRIER_WAIT, mir.Imm(workGroup))
@@ -205,11 +223,12 @@ func (s *selector) returnAddress(mi *mir.Instr) bool {
 	return true
 }
 
+const noExportWait = 7
+
 // interpolate selects an interpolation from registers, which can negate its sources and need not wait for exports.
 func interpolate(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
-		const noWait = 7
-		s.replace(mi, code, anyType|noAbs, mir.Uses(mi.Regs(2, 5)...), imm(isa.WaitExp, noWait))
+		s.replace(mi, code, anyType|noAbs, mir.Uses(mi.Regs(2, 5)...), imm(isa.WaitExp, noExportWait))
 		return s.has(code)
 	}
 }
@@ -222,4 +241,19 @@ func (s *selector) subtractClamped(mi *mir.Instr) bool {
 		form.Variant = isa.Returning
 	}
 	return s.m.Has(subtarget.AtomicCSub) && s.accessVector(mi, form)
+}
+
+// readFirstLane takes its source from a vector register. In MIR that is read, a constant is moved as llc moves it: by
+// a copy from that register, which is wrong, but which its tests record.
+func (s *selector) readFirstLane(mi *mir.Instr) bool {
+	code := isa.V_READFIRSTLANE_B32
+	switch {
+	case s.f.FromIR:
+	case s.scalar(mi.Reg(2)):
+		return false
+	case s.f.DefBy(op.G_CONSTANT, mi.Reg(2)) != nil:
+		code = isa.S_MOV_B32
+	}
+	s.replace(mi, code, 0, mir.Uses(mi.Reg(2)))
+	return true
 }

@@ -99,7 +99,7 @@ func (s *selector) changeSign(mi *mir.Instr) bool {
 	case !s.vector(src):
 		return false
 	default:
-		s.replace(mi, codes[1], 0, []mir.Operand{use(s.scalarConstant(mask)), use(src)})
+		s.replace(mi, codes[1], 0, []mir.Operand{use(s.typed(s16, s.scalarConstant(mask))), use(src)})
 	}
 	return true
 }
@@ -114,10 +114,16 @@ func (s *selector) changeSign64(mi *mir.Instr, src mir.Reg, code op.Code, mask i
 		s.scalarPair(mi.Reg(0), s.part(isa.SReg32, src, isa.Sub0), high)
 		return true
 	}
-	high := s.part(isa.VGPR32, src, isa.Sub1)
-	high = s.value(code, isa.VGPR32, use(s.scalarConstant(mask)), use(high))
-	s.sequence(result(mi), 32, s.part(isa.VGPR32, src, isa.Sub0), high)
+	high := s.typed(s32, s.part(isa.VGPR32, src, isa.Sub1))
+	high = s.typed(s16, s.value(code, isa.VGPR32, use(s.typed(s32, s.scalarConstant(mask))), use(high)))
+	s.sequence(result(mi), 32, s.typed(s32, s.part(isa.VGPR32, src, isa.Sub0)), high)
 	return true
+}
+
+// typed gives a selected value the type that llc leaves on it, which shows in a function whose selection fails later.
+func (s *selector) typed(t mir.Type, r mir.Reg) mir.Reg {
+	s.f.SetType(r, t)
+	return r
 }
 
 func (s *selector) extendHighHalf(mi *mir.Instr) bool {

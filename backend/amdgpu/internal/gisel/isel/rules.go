@@ -22,6 +22,7 @@ var allRules = sync.OnceValue(func() *tables {
 	t := &tables{make(map[op.Code][]rule, 256), make(map[target.Intrinsic][]rule, 256)}
 	t.values()
 	t.arithmetic()
+	t.code((*selector).logicByTable, op.G_AND, op.G_OR, op.G_XOR)
 	t.bitwise()
 	t.shifts()
 	t.extremes()

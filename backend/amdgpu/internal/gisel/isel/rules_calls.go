@@ -129,6 +129,8 @@ func (t *tables) mathCalls() {
 			s.replace(m.root, code, wholeLanes, m.slots[:3], field{isa.Clamp, m.slots[3]})
 		})
 	}
+	t.codeForCall(signedDot(isa.V_DOT4_I32_IU8), in.Sdot4)
+	t.codeForCall(signedDot(isa.V_DOT8_I32_IU4), in.Sdot8)
 	t.codeForCall(mixedSignDot(isa.V_DOT4_I32_IU8), in.Sudot4)
 	t.codeForCall(mixedSignDot(isa.V_DOT8_I32_IU4), in.Sudot8)
 }
@@ -154,6 +156,19 @@ func direct(codes []op.Code, roles ...target.Role) rule {
 	}
 }
 
+// unhurried keeps the load that a rule selects from waiting for memory instructions, until a hazard asks for that.
+func unhurried(load rule) rule {
+	return func(s *selector, mi *mir.Instr) bool {
+		if !load(s, mi) {
+			return false
+		}
+		if at := s.m.Info(mi.Prev().Op).At(isa.WaitVSrc); at >= 0 {
+			mi.Prev().Operand(at).Imm = 1
+		}
+		return true
+	}
+}
+
 // m0 is a role that no operand has.
 const m0 = ^target.Role(0)
 
@@ -161,7 +176,7 @@ func (t *tables) laneCalls() {
 	t.codeForCall((*selector).ballot, in.Ballot)
 	t.codeForCall((*selector).compareToMask, in.Icmp, in.Fcmp)
 	t.codeForCall((*selector).writeLane, in.Writelane)
-	t.codeForCall(direct(of(isa.V_READFIRSTLANE_B32), isa.Src0), in.Readfirstlane)
+	t.codeForCall((*selector).readFirstLane, in.Readfirstlane)
 	t.codeForCall(direct(of(isa.V_READLANE_B32), isa.Src0, isa.Src1), in.Readlane)
 	t.codeForCall(direct(of(isa.DS_SWIZZLE_B32), isa.VAddr, isa.Offset), in.DSSwizzle)
 	t.codeForCall(permuteLanes(isa.DS_PERMUTE_B32), in.DSPermute)
@@ -182,8 +197,9 @@ func (t *tables) laneCalls() {
 
 	t.codeForCall(interpolate(isa.V_INTERP_P10_F32_inreg), in.InterpInregP10)
 	t.codeForCall(interpolate(isa.V_INTERP_P2_F32_inreg), in.InterpInregP2)
-	t.codeForCall(direct(of(isa.DS_PARAM_LOAD, isa.LDS_PARAM_LOAD), isa.AttrChan, isa.Attr, m0), in.LDSParamLoad)
-	t.codeForCall(direct(of(isa.DS_DIRECT_LOAD, isa.LDS_DIRECT_LOAD), m0), in.LDSDirectLoad)
+	t.codeForCall(unhurried(direct(of(isa.DS_PARAM_LOAD, isa.LDS_PARAM_LOAD), isa.AttrChan, isa.Attr, m0)),
+		in.LDSParamLoad)
+	t.codeForCall(unhurried(direct(of(isa.DS_DIRECT_LOAD, isa.LDS_DIRECT_LOAD), m0)), in.LDSDirectLoad)
 	t.codeForCall((*selector).export, in.Exp, in.ExpCompr)
 	t.codeForCall(direct(of(isa.V_INTERP_MOV_F32), isa.Imm, isa.AttrChan, isa.Attr, m0), in.InterpMov)
 	t.codeForCall(direct(of(isa.V_INTERP_P2_F32), isa.Old, isa.Src0, isa.AttrChan, isa.Attr, m0), in.InterpP2)
@@ -196,6 +212,7 @@ func (t *tables) laneCalls() {
 }
 
 func (t *tables) stateCalls() {
+	t.codeForCall((*selector).loneBarrier, in.SBarrier, in.SBarrierSignal, in.SBarrierWait)
 	for id, code := range map[target.Intrinsic]op.Code{
 		in.SSleep: isa.S_SLEEP, in.SNop: isa.S_NOP, in.SSethalt: isa.S_SETHALT, in.SSetprio: isa.S_SETPRIO,
 		in.SIncperflevel: isa.S_INCPERFLEVEL, in.SDecperflevel: isa.S_DECPERFLEVEL, in.SWaitcnt: isa.S_WAITCNT,

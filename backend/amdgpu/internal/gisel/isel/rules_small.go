@@ -40,10 +40,14 @@ func (t *tables) smallCalls() {
 	}
 	t.codeForCall((*selector).interpolateHalfFirst, in.InterpP1F16)
 	t.codeForCall((*selector).interpolateHalfSecond, in.InterpP2F16)
-	t.codeForCall(interpolateHalves(isa.V_INTERP_P10_F16_F32_inreg_fake16, true), in.InterpInregP10F16)
-	t.codeForCall(interpolateHalves(isa.V_INTERP_P2_F16_F32_inreg_fake16, false), in.InterpInregP2F16)
-	t.codeForCall(interpolateHalves(isa.V_INTERP_P10_RTZ_F16_F32_inreg_fake16, true), in.InterpP10RtzF16)
-	t.codeForCall(interpolateHalves(isa.V_INTERP_P2_RTZ_F16_F32_inreg_fake16, false), in.InterpP2RtzF16)
+	t.codeForCall(interpolateHalves(isa.V_INTERP_P10_F16_F32_inreg_fake16, isa.V_INTERP_P10_F16_F32_inreg_t16),
+		in.InterpInregP10F16)
+	t.codeForCall(interpolateHalves(isa.V_INTERP_P2_F16_F32_inreg_fake16, isa.V_INTERP_P2_F16_F32_inreg_t16),
+		in.InterpInregP2F16)
+	t.codeForCall(interpolateHalves(isa.V_INTERP_P10_RTZ_F16_F32_inreg_fake16, isa.V_INTERP_P10_RTZ_F16_F32_inreg_t16),
+		in.InterpP10RtzF16)
+	t.codeForCall(interpolateHalves(isa.V_INTERP_P2_RTZ_F16_F32_inreg_fake16, isa.V_INTERP_P2_RTZ_F16_F32_inreg_t16),
+		in.InterpP2RtzF16)
 }
 
 // byteDot folds the addend's sign; its absolute value takes the place of neg_hi.
@@ -128,19 +132,26 @@ func (s *selector) interpolateHalfSecond(mi *mir.Instr) bool {
 
 // interpolateHalves selects an interpolation from registers whose last argument picks the high half of the first
 // source, and of the third if that is a parameter too.
-func interpolateHalves(code op.Code, thirdIsHalf bool) rule {
+func interpolateHalves(whole, inHalves op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
+		code, high := whole, mi.Imm(5) != 0
 		if s.m.RealTrue16() {
-			mir.Refuse(mi)
+			code = inHalves
 		}
-		if !interpolate(code)(s, mi) {
-			return false
+		var operands []field
+		for i, roles := range sourceRoles {
+			r, modifiers := s.foldModifiers(mi.Reg(2+i), isa.F32, false, noAbs)
+			source, about := use(r), s.m.Info(inHalves)
+			switch isHalf := about.Operands[about.At(roles.value)].Class.Bits == 16; {
+			case isHalf && code == inHalves:
+				s.constrain(isa.VGPR32, r)
+				source = use(s.part(s.m.ClassFor(isa.VGPRBank, 16), r, target.SubRegAt(bitIf(high, 16), 16)))
+			case isHalf:
+				modifiers |= bitIf(high, isa.ModOpSel0)
+			}
+			operands = append(operands, imm(roles.modifiers, modifiers), field{roles.value, source})
 		}
-		high, selected := int64(bitIf(mi.Imm(5) != 0, isa.ModOpSel0)), mi.Prev()
-		selected.Operand(s.m.Info(code).At(isa.Src0Mods)).Imm |= high
-		if thirdIsHalf {
-			selected.Operand(s.m.Info(code).At(isa.Src2Mods)).Imm |= high
-		}
-		return true
+		s.replace(mi, code, 0, nil, append(operands, imm(isa.WaitExp, noExportWait))...)
+		return s.has(code)
 	}
 }

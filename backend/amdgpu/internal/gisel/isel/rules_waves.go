@@ -109,8 +109,14 @@ func countLanes(code op.Code) rule {
 // waveSync selects a use of a global wave sync resource, whose number is the offset plus the high half of m0.
 func waveSync(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {
-
 		base, offset := regbank.BaseAndOffset(s.f, mi.Reg(mi.Len()-1))
+		if read := s.f.Def(base); read != nil && read.Op == isa.V_READFIRSTLANE_B32 && s.f.HasOneUse(base) {
+			if varying, constant := regbank.BaseAndOffset(s.f, read.Reg(1)); varying != 0 && s.vector(varying) {
+				s.constrain(isa.VGPR32, varying)
+				read.Operand(1).SetReg(varying)
+				offset += constant
+			}
+		}
 		if base == 0 {
 			s.b.Value(isa.S_MOV_B32, mir.Into(isa.M0), mir.Imm(0))
 		} else {

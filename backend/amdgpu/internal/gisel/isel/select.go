@@ -62,12 +62,14 @@ func Run(f *fn.Func) {
 		reached[block.Number] = true
 		for mi := block.Last(); mi != nil; {
 			prev := mi.Prev()
+			f.Cause = mi.Location()
 			if !s.instr(mi) {
 				mir.StopOn(failure("cannot select", mi))
 			}
 			mi = prev
 		}
 	}
+	f.Cause = nil
 	for _, block := range f.Blocks {
 		for mi := range block.Backward() {
 			if !reached[block.Number] {

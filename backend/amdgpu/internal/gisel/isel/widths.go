@@ -19,6 +19,9 @@ func (s *selector) truncate(mi *mir.Instr) bool {
 		return false
 	}
 	to, from := s.sized(dst, home), s.sized(src, home)
+	if s.m.RealTrue16() && home == isa.VGPRBank && s.f.Bits(dst) < 16 && s.f.Class(dst) == nil && !s.f.FromIR {
+		to = s.m.ClassFor(home, 16) // no user has asked for a whole register
+	}
 	if !s.constrain(from, src) || !s.constrain(to, dst) {
 		return false
 	}

@@ -325,7 +325,9 @@ func MixedProduct(sum, first, second int, scaled bool, v Variant) op.Code {
 }
 
 // Untied gives the twin of a WMMA whose result is free of its addend.
-func (i *Info) Untied() op.Code { return lookup(strings.Replace(i.Name, "_twoaddr", "_threeaddr", 1)) }
+func (i *Info) Untied() op.Code {
+	return lookup(strings.Replace(strings.Replace(i.Name, "_twoaddr", "_threeaddr", 1), "_mac_", "_", 1))
+}
 
 // Blocks is the number of matrices that an MFMA works on at once.
 func (i *Info) Blocks() int {

@@ -168,6 +168,12 @@ var interpolationInReg = family{prefix: "V_INTERP_", encoding: VINTERP, traits: 
 			shape: inReg + "wait_exp; reads m0 exec mode", traits: ReadsMode, on: fromGFX11},
 		{names: "P10_F16_F32_inreg_fake16 P2_F16_F32_inreg_fake16",
 			shape: inReg + "op_sel wait_exp; reads m0 exec mode", traits: ReadsMode, on: fromGFX11},
+		{names: "P10_F16_F32_inreg_t16 P10_RTZ_F16_F32_inreg_t16", variant: InHalves,
+			shape:  "vdst:v32 = mods0 src0:v16 mods1 src1:v32 mods2 src2:v16 clamp wait_exp; reads m0 exec",
+			traits: ReadsMode | True16, on: fromGFX11},
+		{names: "P2_F16_F32_inreg_t16 P2_RTZ_F16_F32_inreg_t16", variant: InHalves,
+			shape:  "vdst:v16 = mods0 src0:v16 mods1 src1:v32 mods2 src2:v32 clamp wait_exp; reads m0 exec",
+			traits: ReadsMode | True16, on: fromGFX11},
 		{names: "P10_RTZ_F16_F32_inreg_fake16 P2_RTZ_F16_F32_inreg_fake16",
 			shape: inReg + "op_sel wait_exp; reads m0 exec", on: fromGFX11},
 	}}

@@ -121,7 +121,7 @@ func OptimizeEarly(f *fn.Func) {
 func readExecDirectly(f *fn.Func, b *mir.Block) {
 	const window = 10
 	ops, save := f.M.LaneMask(), b.Last()
-	saves := func(mi *mir.Instr) bool { return (mi.Op == op.COPY || mi.Op == ops.Mov) && mi.Reg(1) == ops.Exec }
+	saves := func(mi *mir.Instr) bool { return mi.Op == op.COPY && mi.Reg(1) == ops.Exec }
 	for n := 1; save != nil && n < window && !saves(save); n++ {
 		save = save.Prev()
 	}

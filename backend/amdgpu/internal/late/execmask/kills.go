@@ -104,7 +104,8 @@ func exitBlock(f *fn.Func) *mir.Block {
 	b, ops := f.NewBlock(nil), f.M.LaneMask()
 	f.EmitAt(b, nil, ops.Mov, mir.Def(ops.Exec), mir.Imm(0))
 	colour, depth := f.IR.Attrs.Value("amdgpu-color-export") != "0", f.IR.Attrs.Value("amdgpu-depth-export") == "1"
-	if f.IR.CallConv == ir.CallAMDGPUPS && (colour || depth || f.M.Gen < subtarget.GFX10) {
+	if f.IR.CallConv == ir.CallAMDGPUPS && f.M.Encodes(isa.EXP_DONE) &&
+		(colour || depth || f.M.Gen < subtarget.GFX10) {
 		where := isa.ExportNull
 		if f.M.Gen >= subtarget.GFX11 {
 			where = isa.ExportDepth

@@ -5,6 +5,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 func copyRegister(f *fn.Func, at *mir.Instr, to, from mir.Reg) {
@@ -74,12 +75,49 @@ func movePiece(f *fn.Func, at *mir.Instr, to, from mir.Reg) *mir.Instr {
 func moveToAccumulator(f *fn.Func, at *mir.Instr, to mir.Reg, source mir.Operand) *mir.Instr {
 	switch from := source.Reg(); {
 	case f.IsVGPR(from):
+	case !f.M.Has(subtarget.GFX90AInsts) && constantWrite(at, from) != nil:
+		source = *constantWrite(at, from).Operand(1)
 	case !f.M.Has(subtarget.GFX90AInsts):
-		mir.Refuse(at)
+		between := spareVGPR(f)
+		movePiece(f, at, between, from)
+		source = mir.Use(between)
 	case f.IsAGPR(from):
 		return f.Emit(at, isa.V_ACCVGPR_MOV_B32, mir.Def(to), source)
 	}
 	return f.Emit(at, isa.V_ACCVGPR_WRITE_B32_e64, mir.Def(to), source)
+}
+
+// constantWrite gives the write of a constant that an accumulator has had shortly before an instruction, or nil.
+func constantWrite(at *mir.Instr, r mir.Reg) *mir.Instr {
+	const window = 128
+	mi := at.Prev()
+	for n := 0; mi != nil && n < window && !mi.Writes(r) && !mi.Is(target.Call); n++ {
+		mi = mi.Prev()
+	}
+	if mi != nil && mi.Op == isa.V_ACCVGPR_WRITE_B32_e64 && mi.Reg(0) == r && mi.Operand(1).IsImm() {
+		return mi
+	}
+	return nil
+}
+
+// spareVGPR gives a register for a value on its way to an accumulator: the lowest that the function has no use for.
+func spareVGPR(f *fn.Func) mir.Reg {
+	if f.FI.SpareVGPR == target.NoReg {
+		named := f.NamedRegisters()
+		_, limit := f.MaxRegisters()
+		for _, in := range f.Blocks[0].LiveIns {
+			named.Add(isa.Slots(in.Reg))
+		}
+		for n := limit - 1; n >= 0; n-- {
+			if r := isa.VGPR(n, 1); !named.Any(isa.Slots(r)) && !f.MustPreserve(r) {
+				f.FI.SpareVGPR = r
+			}
+		}
+	}
+	if f.FI.SpareVGPR == target.NoReg {
+		mir.Refusef("a copy into an accumulator of gfx908 while all vector registers are in use")
+	}
+	return f.FI.SpareVGPR
 }
 
 func packedMove(f *fn.Func, at *mir.Instr, to mir.Reg, from mir.Operand, highMods int) *mir.Instr {

@@ -127,3 +127,18 @@ func lacksEncoding(f *fn.Func, info *isa.Info) bool {
 	constant := info.Operation == isa.Cmp && (info.Condition == isa.Never || info.Condition == isa.Always)
 	return constant && f.M.Gen >= subtarget.GFX12 || info.Encoding == isa.VINTRP && f.M.Has(subtarget.GFX90AInsts)
 }
+
+// NameStackRegisters ends the selection of a function from IR, which knows by then what it needs of the stack.
+func NameStackRegisters(f *fn.Func) {
+	if !f.FromIR || !f.Frame.HasCalls {
+		return
+	}
+	frame.ReserveRegisters(f)
+	for mi := range f.Instrs() {
+		for i := range mi.Len() {
+			if r := mi.Reg(i); r == isa.PrivateRsrcReg || r == isa.SPReg {
+				settle(f, mi.Operand(i))
+			}
+		}
+	}
+}

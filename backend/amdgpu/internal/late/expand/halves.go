@@ -20,7 +20,8 @@ import (
 func prepareHalves(f *fn.Func) {
 	hasHalves, mayShare := false, f.Options.OptLevel > 0
 	for mi := range f.Instrs() {
-		mayShare = mayShare && !execmask.IsStrict(f, mi)
+		// A direct load from the LDS is strict by itself, and writes a whole register.
+		mayShare = mayShare && (!execmask.IsStrict(f, mi) || f.I(mi).Encoding == isa.LDSDIR)
 		for i := range mi.Len() {
 			if o := mi.Operand(i); o.Reg().IsVirtual() && f.Class(o.Reg()) != nil {
 				bits := f.Class(o.Reg()).Bits

@@ -93,8 +93,9 @@ func reduceLanes(f *fn.Func, mi *mir.Instr, r reduction) {
 	sum := b.Value(op.PHI, word, mir.Use(start), mir.Label(entry), mir.Use(mi.Reg(0)), mir.Label(loop))
 	waiting := b.Value(op.PHI, mask, mir.Use(all), mir.Label(entry), mir.Use(left), mir.Label(loop))
 	lane := b.Op(bits.first, mir.InClass(isa.SReg32XM0), waiting)
-	b.Op(r.step, mir.Into(mi.Reg(0)), sum, b.Op(isa.V_READLANE_B32, mir.InClass(isa.SReg32XM0), mi.Reg(1), lane))
+	value := b.Op(isa.V_READLANE_B32, mir.InClass(isa.SReg32XM0), mi.Reg(1), lane)
 	b.Op(bits.clear, mir.Into(left), lane, waiting)
+	b.Op(r.step, mir.Into(mi.Reg(0)), sum, value)
 	b.Instr(bits.test, mir.Use(left), mir.Imm(0))
 	b.Instr(isa.S_CBRANCH_SCC1, mir.Label(loop))
 }

@@ -39,6 +39,11 @@ func passesPlus(more int) func(instr, use) int {
 	return func(first instr, _ use) int { return passes(first) + more }
 }
 
+// filledByWrite heeds only the register that a write fills, not the rest of a tuple that it names implicitly.
+func filledByWrite(first instr, u use) bool {
+	return isAccumulatorWrite(first) && isa.Overlap(first.Reg(0), u.reg())
+}
+
 func accumulatorInput(u use) bool { return explicitInput(u) && u.f.IsAGPR(u.reg()) }
 func addendInput(u use) bool      { return u.hasRole(isa.Src2) }
 func factorInput(u use) bool      { return explicitInput(u) && !addendInput(u) }
@@ -71,12 +76,12 @@ var matrixGaps = []gap{
 		states: 13, statesAfter: passesPlus(-3)},
 	{
 		source: observed, on: gfx908, second: isMFMA, through: addendInput,
-		first: writtenBy(isAccumulatorWrite), states: 1,
+		first: filledByWrite, states: 1,
 	},
 	{source: observed, on: gfx908, second: either(isMFMA, isAccumulatorRead), through: factorInput,
-		first: writtenBy(isAccumulatorWrite), states: 3},
+		first: filledByWrite, states: 3},
 	{source: observed, on: gfx908, second: isAccumulatorWrite, through: vectorResult,
-		first: writtenBy(isAccumulatorWrite), states: 3},
+		first: filledByWrite, states: 3},
 	{
 		source: observed, on: gfx908, second: isMemory, through: vgprInput,
 		first: writtenBy(isAccumulatorRead), states: 2,

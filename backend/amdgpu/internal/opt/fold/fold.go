@@ -6,6 +6,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -22,6 +23,9 @@ type folder struct {
 
 // Operands lets instructions read what a move would have given them, and simplifies them where that shows a way.
 func Operands(f *fn.Func) {
+	if f.M.Has(subtarget.MAIInsts) {
+		intoAccumulators(f)
+	}
 	for _, b := range f.ReversePostOrder() {
 		var m0 *mir.Operand // what m0 is known to hold
 		var next *mir.Instr

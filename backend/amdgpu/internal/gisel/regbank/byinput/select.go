@@ -207,6 +207,9 @@ func (s *selector) repair(mi *mir.Instr, i int, letter byte) {
 		o.SetReg(mir.Before(mi.Block().FirstTerminator()).Copy(mir.InBank(want, t), r))
 	default:
 		o.SetReg(mir.Before(mi).Copy(mir.InBank(want, t), r))
+		if repair := mi.Prev(); repair.Notes == nil && repair.Prev() != nil {
+			repair.Notes = repair.Prev().Location() // the source position goes on, as it does in a line table
+		}
 	}
 }
 
