@@ -68,11 +68,9 @@ func (in *Inputs) Tame(tiniest bool) {
 	}
 }
 
-// Favour picks one of some constants, and makes so many in four of the round's integers that. No style is likely to
-// meet what a program compares with.
-func (in *Inputs) Favour(constants []uint64, quarters int) {
-	in.favourite, in.favour = constants[in.IntN(len(constants))], quarters
-}
+// Favour makes so many in four of the round's integers a constant. No style is likely to meet what a program compares
+// with.
+func (in *Inputs) Favour(constant uint64, quarters int) { in.favourite, in.favour = constant, quarters }
 
 // Align makes the round's integers fit for offsets in bytes.
 func (in *Inputs) Align() { in.Alignment = 256 }

@@ -150,12 +150,12 @@ func (t *trial) ease(in *interp.Inputs, g *grid, round, tried int) (limit int) {
 			in.Align()
 		}
 	}
-	switch {
-	case len(t.survey.compared) == 0:
+	switch constants := t.survey.compared; {
+	case len(constants) == 0:
 	case round >= interp.Rounds && tried == 0 && round%4 == 2:
-		in.Favour(t.survey.compared, 4) // a loop may end only on one of them, and every lane must leave it
+		in.Favour(constants[round/4%len(constants)], 4) // a loop may end only on one, and every lane must leave it
 	case round%favourEvery == favourEvery-1:
-		in.Favour(t.survey.compared, 2)
+		in.Favour(constants[in.IntN(len(constants))], 2)
 	}
 	return limit
 }
