@@ -131,9 +131,11 @@ func verdictTable(t *testing.T) (tests files, ours, lits map[string]string) {
 
 func TestVerdicts(t *testing.T) {
 	tests, want, _ := verdictTable(t)
-	if _, err := exec.LookPath("printenv"); err != nil { // POSIX does not have it
-		maps.DeleteFunc(want, func(name, _ string) bool { return strings.Contains(tests[name], "printenv") })
-		maps.DeleteFunc(tests, func(_, text string) bool { return strings.Contains(text, "printenv") })
+	for _, program := range []string{"printenv", "seq"} { // POSIX does not have them
+		if _, err := exec.LookPath(program); err != nil {
+			maps.DeleteFunc(want, func(name, _ string) bool { return strings.Contains(tests[name], program+" ") })
+			maps.DeleteFunc(tests, func(_, text string) bool { return strings.Contains(text, program+" ") })
+		}
 	}
 	tests["config.toml"] = `name = "table"
 features = ["red", "wide-regs"]

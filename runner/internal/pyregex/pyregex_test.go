@@ -29,6 +29,18 @@ func TestReplace(t *testing.T) {
 	}
 }
 
+// The results are those of Python's re.sub. Where it raises an error, want is empty.
+func TestTemplates(t *testing.T) {
+	for template, want := range map[string]string{
+		`\2\1`: "<ba>", `\g<first>\g<0>`: "<aab>", `\\\n\-`: "<\\\n\\->", `\3`: "", `\g<other>`: "", `a\`: "",
+	} {
+		got, err := Lazy(`(?P<first>a)(b)`).Replace("<ab>", template, true)
+		if got != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %q, %v; want %q", template, got, err, want)
+		}
+	}
+}
+
 // FuzzShortcut checks that looking for a literal first never changes whether a pattern matches.
 func FuzzShortcut(f *testing.F) {
 	for _, c := range replacements {

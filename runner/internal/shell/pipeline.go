@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/litrun/litrun/internal/plainfile"
@@ -202,7 +203,8 @@ func (s *State) spawn(st *stage, stdin io.Reader, stdout, stderr io.Writer) (int
 	switch {
 	case errors.Is(err, process.ErrOutOfMemory):
 		return status, errorf(Broken, "%s: %v", st.args[0], err)
-	case plainfile.IsShortage(err):
+	// Before it starts a program, Go moves descriptors above the highest. Past the limit, that gives EBADF.
+	case plainfile.IsShortage(err), errors.Is(err, syscall.EBADF):
 		return 0, errorf(Broken, "cannot start %s: %v", st.args[0], err)
 	case err != nil:
 		return 0, errorf(Rejected, "cannot start %s: %v", st.args[0], err)

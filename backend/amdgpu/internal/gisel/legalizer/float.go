@@ -102,9 +102,15 @@ func (g gcn) fractionAndExponent(h *helper, mi *mir.Instr) result {
 	return replaced
 }
 
-// floor64 subtracts the fraction, working around a V_FRACT_F64 that may give 1 and loses NaNs.
+// floor64 rounds toward zero, and steps down if that went up. Under -run-pass it does as llc 21, which subtracts the
+// fraction, working around a V_FRACT_F64 that may give 1 and loses NaNs.
 func floor64(h *helper, mi *mir.Instr) result {
 	f, x := floatsOf(h, mi), mi.Reg(1)
+	if h.F.FromIR {
+		whole := f.do(op.G_INTRINSIC_TRUNC, x)
+		step := f.choose(f.test(mir.FloatOLT, x, whole), f.number(-1), f.number(math.Copysign(0, -1)))
+		return f.finish(mi, op.G_FADD, whole, step)
+	}
 	fraction, bare := f.call(intrinsic.Fract, x), x
 	for _, modifier := range []op.Code{op.G_FNEG, op.G_FABS} {
 		if def := h.F.SourceBy(modifier, bare); def != nil {
@@ -114,6 +120,7 @@ func floor64(h *helper, mi *mir.Instr) result {
 	fraction = f.do(pick(fn.InfoOf(h.F).Mode.IEEE, op.G_FMINNUM_IEEE, op.G_FMINNUM), fraction,
 		f.number(math.Nextafter(1, 0)))
 	if !mi.Has(mir.NoNaNs) {
+		// This should test for a NaN. LLVM's tests record that it does not.
 		fraction = f.choose(f.test(mir.FloatORD, bare, bare), bare, fraction)
 	}
 	return f.finish(mi, op.G_FADD, x, f.neg(fraction))
