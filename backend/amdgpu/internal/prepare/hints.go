@@ -121,7 +121,7 @@ func isLoaded(v ir.Value, seen map[*ir.Instr]bool) bool {
 	return isGlobalLoad(in) || slices.ContainsFunc(inputs, func(v ir.Value) bool { return isLoaded(v, seen) })
 }
 
-// isFreeOffset reports whether an address needs no instruction of its own. llc takes one with a variable index for such.
+// isFreeOffset reports whether an address needs no instruction. Like llc, it overlooks a variable index.
 func isFreeOffset(f *fn.Func, in *ir.Instr) bool {
 	if !in.Ty.IsPointer() {
 		return false

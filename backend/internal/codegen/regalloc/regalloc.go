@@ -132,6 +132,7 @@ func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 		}
 		c := &mir.Scratch[candidate](f, 1)[0]
 		*c = candidate{reg: r, interval: a.x.Of(r), order: t.Order(f.Class(r))}
+		a.freeUndefinedLanes(c)
 		c.hints = a.hints(c, depths)
 		if calls != nil {
 			c.destroyed = destroyedDuring(c.interval, calls)
@@ -161,6 +162,25 @@ func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
 	}
 	a.rewrite()
 	return true
+}
+
+// isAlsoUndefined reports whether o is one of the further parts that undefineAtOnce names.
+func isAlsoUndefined(o *mir.Operand) bool {
+	return o.Parent().Op == op.IMPLICIT_DEF && o.Is(mir.Implicit)
+}
+
+// freeUndefinedLanes lets others have those parts of c from there to the end of the loop.
+func (a *allocator) freeUndefinedLanes(c *candidate) {
+	if len(c.interval) == 1 || len(a.f.Blocks) == 1 {
+		return
+	}
+	for o := range a.f.Mentions(c.reg) {
+		if !isAlsoUndefined(o) {
+			continue
+		}
+		lane, from := &c.interval[firstLane(a.f, o)], live.At(o.Parent())
+		*lane = slices.DeleteFunc(slices.Clone(*lane), func(s live.Segment) bool { return s.Start == from })
+	}
 }
 
 func (a *allocator) used() (s live.Set) {
@@ -272,13 +292,16 @@ func (a *allocator) place(c *candidate) {
 }
 
 func (a *allocator) rewrite() {
-	var copies []*mir.Instr
+	var copies, undefs []*mir.Instr
 	for _, c := range a.all {
 		if c == nil {
 			continue
 		}
 		for o := range a.f.Mentions(c.reg) {
 			mi := o.Parent()
+			if isAlsoUndefined(o) {
+				undefs = append(undefs, mi)
+			}
 			if mi.Op == op.COPY {
 				copies = append(copies, mi)
 			}
@@ -293,6 +316,9 @@ func (a *allocator) rewrite() {
 			o.SetReg(a.m.PartOf(c.phys, o.Sub))
 			o.Sub, o.Flags = 0, o.Flags|mir.Renamable
 		}
+	}
+	for _, mi := range undefs {
+		mi.Truncate(1)
 	}
 	for _, mi := range copies {
 		switch {

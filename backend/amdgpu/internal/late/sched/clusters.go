@@ -141,3 +141,29 @@ func (g *graph) clusterAccesses() {
 		g.clusterMemory(target.MayStore)
 	}
 }
+
+// chainExports makes one run of the exports, which are listed from the last. Those of positions lead it, since they set
+// the next stage going; otherwise they keep their order.
+func (g *graph) chainExports(exports []*node) {
+	isPosition := func(n *node) bool {
+		where := n.first().Imm(0)
+		return where >= isa.ExportPosition && where <= isa.ExportLastPosition
+	}
+	slices.Reverse(exports)
+	slices.SortStableFunc(exports, func(a, b *node) int { return preferring(isPosition(a), isPosition(b)) })
+	// The edges that must hold come first, while all lead downwards and none can close a cycle.
+	for i := 1; i < len(exports); i++ {
+		if exports[i-1].number < exports[i].number {
+			g.constrain(exports[i-1], exports[i], order)
+		}
+	}
+	for i := 1; i < len(exports); i++ {
+		for _, e := range exports[i].preds {
+			if e.kind != weak && g.I(e.to.first()).Encoding != isa.Export {
+				g.constrain(e.to, exports[0], artificial)
+			}
+		}
+		g.constrain(exports[i-1], exports[i], order)
+		g.constrain(exports[i-1], exports[i], weak)
+	}
+}

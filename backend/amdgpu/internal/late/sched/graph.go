@@ -153,7 +153,7 @@ func addEdge(from, to *node, kind edgeKind, latency int, reg mir.Reg) {
 }
 
 // build makes the graph of the instructions from first up to end, which may be nil.
-func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
+func (g *graph) build(b *mir.Block, first, end *mir.Instr, gathersExports bool) {
 	g.units.reset(g.NumRegs())
 	g.clusters = 0
 	g.instrs = g.instrs[:0]
@@ -172,7 +172,7 @@ func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
 		} else {
 			g.nodes = append(g.nodes, g.newNode(g.instrs[i:i+1], g.issueSlots(mi)))
 		}
-		g.nodes[len(g.nodes)-1].flags |= mi.Desc.Flags
+		g.nodes[len(g.nodes)-1].flags |= flagsOf(mi)
 	}
 	g.exit = g.newNode(nil, 0)
 	g.exit.placed = true
@@ -188,11 +188,20 @@ func (g *graph) build(b *mir.Block, first, end *mir.Instr) {
 			}
 		}
 	}
-	var memory memoryOrder
+	memory := memoryOrder{gathersExports: gathersExports}
 	for _, n := range slices.Backward(g.nodes) {
 		g.registers(n)
 		memory.add(g, n)
 	}
+	g.chainExports(memory.exports)
+}
+
+// flagsOf gives what an instruction may do. Inline assembly says that itself.
+func flagsOf(mi *mir.Instr) target.Flags {
+	if mi.Op == op.INLINEASM && fn.AsmEffects(mi.Imm(1))&(fn.AsmSideEffects|fn.AsmMayLoad|fn.AsmMayStore) == 0 {
+		return 0
+	}
+	return mi.Desc.Flags
 }
 
 func (g *graph) registers(n *node) {
@@ -233,9 +242,13 @@ func (g *graph) use(m mention) {
 	})
 }
 
-// isMarker reports whether an operand only says that a wider register is live.
+// isMarker reports whether an operand only says that a wider register is live, or is one of inline assembly. Neither
+// has a latency.
 func isMarker(o *mir.Operand) bool {
 	mi := o.Parent()
+	if mi != nil && mi.Op == op.INLINEASM {
+		return true
+	}
 	if mi == nil || !o.Is(mir.Implicit) {
 		return false
 	}
@@ -279,14 +292,14 @@ func (g *graph) latency(def mention, index int, use mention) int {
 	case def.operand.Reg().IsPhysical() && (isMarker(def.operand) || use.node != g.exit && isMarker(use.operand)):
 		return 0
 	}
-	if g.inOrder {
+	if g.inOrder || mi.Op == op.INLINEASM {
 		return g.wholeLatency(mi)
 	}
 	return g.DefLatency(mi, index)
 }
 
 func (g *graph) issueSlots(mi *mir.Instr) int {
-	if g.inOrder {
+	if g.inOrder || mi.Op == op.INLINEASM {
 		return count(mi.Op != op.COPY && !mi.Is(target.Meta))
 	}
 	one, two := g.Work(mi)
@@ -296,6 +309,8 @@ func (g *graph) issueSlots(mi *mir.Instr) int {
 func (g *graph) wholeLatency(mi *mir.Instr) int {
 	const anyLoad = 4
 	switch {
+	case mi.Op == op.INLINEASM:
+		return 1
 	case !g.inOrder:
 		return g.Latency(mi)
 	case mi.Is(target.MayLoad):

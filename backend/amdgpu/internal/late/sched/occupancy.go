@@ -94,15 +94,25 @@ func (p *planner) limitsFor(r *standing, clustered bool) limits {
 	return l
 }
 
-// vgprs gives the size of the vector file that a demand takes. From gfx90a the accumulators lie in it too.
-func (p *planner) vgprs(d demand) int {
-	if p.M.Has(subtarget.GFX90AInsts) && d[accumulators] > 0 {
+// fewestAllowed is how many of its waves a function must keep. One that mostly waits for memory gains more from early
+// loads than from many.
+func fewestAllowed(f *fn.Func, waves int) int {
+	const enough = 4
+	if f.FI.MemoryBound || f.FI.WaveLimiter {
+		return min(waves, enough)
+	}
+	return waves
+}
+
+// vectorsOf gives the size of the vector file that a demand takes. From gfx90a the accumulators lie in it too.
+func vectorsOf(f *fn.Func, d demand) int {
+	if f.M.Has(subtarget.GFX90AInsts) && d[accumulators] > 0 {
 		return (d[vectors]+3)&^3 + d[accumulators]
 	}
 	return max(d[vectors], d[accumulators])
 }
 
-func (p *planner) wavesWith(d demand) int { return p.Occupancy(d[scalars], p.vgprs(d)) }
+func (p *planner) wavesWith(d demand) int { return p.Occupancy(d[scalars], vectorsOf(p.Func, d)) }
 
 // overflow counts the registers of a demand that would be spilled; a vector register holds a wave's worth of scalars.
 func (p *planner) overflow(d demand) (n int) {
@@ -118,7 +128,7 @@ func (p *planner) overflow(d demand) (n int) {
 
 // schedule gives a region a new order, unless that is worse than the one it has.
 func (p *planner) schedule(r *standing, clustered bool) {
-	p.build(r.block, r.first(), r.end)
+	p.build(r.block, r.first(), r.end, clustered)
 	if clustered {
 		p.clusterAccesses()
 		p.fuseConditions()
@@ -129,21 +139,19 @@ func (p *planner) schedule(r *standing, clustered bool) {
 	order := s.run()
 	after := s.pressure.peak(order)
 	r.peak, r.strained = after, r.strained || s.strained
-	if after[scalars] <= s.critical[scalars] && p.vgprs(after) <= s.critical[vectors] {
+	if after[scalars] <= s.critical[scalars] && vectorsOf(p.Func, after) <= s.critical[vectors] {
 		return
 	}
 	had, has := min(p.waves, p.wavesWith(before)), min(p.waves, p.wavesWith(after))
 	p.waves = max(had, has)
-	// A function that mostly waits for memory gains more from early loads than from many waves.
-	const enoughWaves = 4
-	if has >= enoughWaves && (p.FI.MemoryBound || p.FI.WaveLimiter) {
+	if has >= fewestAllowed(p.Func, p.waves) {
 		p.waves = has
 	}
 	if p.overflow(after) > 0 {
 		r.strained, r.overflows = true, true
 	}
 	spills := has <= p.fewest && r.overflows &&
-		cmp.Or(p.overflow(after)-p.overflow(before), p.vgprs(after)-p.vgprs(before)) >= 0
+		cmp.Or(p.overflow(after)-p.overflow(before), vectorsOf(p.Func, after)-vectorsOf(p.Func, before)) >= 0
 	var worse bool
 	switch {
 	case clustered:

@@ -15,6 +15,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/hazard"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
@@ -81,7 +82,7 @@ func (z *zone) place(n *node) {
 }
 
 func (z *zone) stall(n *node) int {
-	if len(n.instrs) > 1 || n.slots == 0 {
+	if len(n.instrs) > 1 || n.slots == 0 || n.first().Op == op.INLINEASM {
 		return 0
 	}
 	return max(n.ready[z.end]-z.cycle, 0)
@@ -179,7 +180,7 @@ func AfterAllocation(f *fn.Func) {
 	g, hazards := newGraph(f), hazard.GapsFor(f)
 	defer spareGraphs.Put(g)
 	for _, r := range regions(f) {
-		g.build(r.block, r.first(), r.end)
+		g.build(r.block, r.first(), r.end, true)
 		g.clusterAccesses()
 		if HasDualIssue(f) {
 			g.fuseDualIssue()
