@@ -28,6 +28,9 @@ func simplify(m *ir.Module, in *ir.Instr) ir.Value {
 	c, _ := x.(*ir.Const)
 	if rule, ok := identities[in.Op]; ok {
 		for _, pair := range [...][2]ir.Value{{x, in.Args[1]}, {in.Args[1], x}} {
+			if _, isConstant := pair[1].(*ir.Const); !isConstant && rule.commutes {
+				continue
+			}
 			if pair[1] == m.Int(in.Ty, rule.neutral) {
 				return pair[0]
 			} else if rule.absorbs && pair[1] == m.Int(in.Ty, rule.absorbing) {

@@ -168,7 +168,9 @@ func (s *scheduler) isRelaxed(z *zone) bool {
 func (s *scheduler) weigh(c *choice) {
 	const lookAhead = 16
 	c.excess, c.critical = overshoot{file: noFile}, overshoot{file: noFile}
-	now, next := s.pressure.current[c.zone.end], s.pressure.after(c.node, c.zone.end)
+	p, end := &s.pressure, c.zone.end
+	now := &p.current[end]
+	next := [...]int{scalars: p.after(c.node, end, scalars), vectors: p.after(c.node, end, vectors)}
 	if now[vectors]+lookAhead >= s.excess[vectors] {
 		if next[vectors] >= s.excess[vectors] {
 			c.excess = overshoot{vectors, next[vectors] - s.excess[vectors]}
@@ -194,9 +196,6 @@ const (
 )
 
 func (s *scheduler) physicalBias(c *choice) bias {
-	if !c.copiesPhysical {
-		return whenever
-	}
 	mi, end := c.first(), c.zone.end
 	// A copy's operand on the side of this zone has been placed; the other has not.
 	placedSide, openSide := 1, 0
@@ -223,13 +222,19 @@ func (s *scheduler) physicalBias(c *choice) bias {
 // compare is negative if a is the better choice. Latency counts only if it is urgent.
 func (s *scheduler) compare(a, b *choice, urgent bool) int {
 	z := a.zone
-	byBias := cmp.Compare(s.physicalBias(a), s.physicalBias(b))
-	byCluster := preferring(z.continuesCluster(a.node), b.zone.continuesCluster(b.node))
-	if byBias != 0 || z != b.zone {
-		return cmp.Or(byBias, byCluster)
+	if a.copiesPhysical || b.copiesPhysical {
+		if byBias := cmp.Compare(s.physicalBias(a), s.physicalBias(b)); byBias != 0 {
+			return byBias
+		}
 	}
-	if byPressure := cmp.Or(a.excess.compare(b.excess), a.critical.compare(b.critical)); byPressure != 0 {
-		return byPressure
+	byCluster := preferring(z.continuesCluster(a.node), b.zone.continuesCluster(b.node))
+	switch {
+	case z != b.zone:
+		return byCluster
+	case a.excess != b.excess:
+		return a.excess.compare(b.excess)
+	case a.critical != b.critical:
+		return a.critical.compare(b.critical)
 	}
 	if byStall := z.stall(a.node) - z.stall(b.node); byStall != 0 {
 		return byStall

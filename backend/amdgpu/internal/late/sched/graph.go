@@ -28,6 +28,7 @@ type node struct {
 	// cluster is equal, and not zero, for nodes that should be neighbours.
 	cluster int
 	placed  bool
+	growth  [2]growth
 	// copiesPhysical marks a copy or a move of a constant that names a physical register.
 	copiesPhysical bool
 	visit          int

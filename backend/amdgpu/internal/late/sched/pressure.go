@@ -105,12 +105,23 @@ type tracked struct {
 	// above says that the register is live below what is placed at the top, and readers counts those not placed there.
 	above   bool
 	readers int
+	// mentions heads the list of the effects on it.
+	mentions *effect
 }
 
 // An effect is the lanes of one register that a node reads and writes.
 type effect struct {
 	*tracked
 	reads, writes uint32
+	node          *node
+	next          *effect // on the same register
+}
+
+// growth is what placing a node at an end would add to the counts there. It is kept until a register of the node
+// changes its state, since a ready node is weighed again for each that is placed.
+type growth struct {
+	by    [noFile]int16
+	known bool
 }
 
 // pressure counts the live registers at the inner edge of both zones. A tuple counts whole while any lane is live.
@@ -185,7 +196,9 @@ func (p *pressure) start(g *graph, l *lives, r region) demand {
 	}
 	for _, n := range g.nodes {
 		var named demand
-		for _, e := range n.effects {
+		for i := range n.effects {
+			e := &n.effects[i]
+			e.node, e.next, e.mentions = n, e.mentions, e
 			named[e.file] += e.width
 			p.step[e.file] = max(p.step[e.file], named[e.file])
 		}
@@ -248,25 +261,41 @@ func (e *effect) liveAfter(end int) (was, is bool) {
 	return e.above, (e.above || e.writes != 0) && (e.readers > count(e.reads != 0) || e.liveOut != 0)
 }
 
-// after gives the counts at an end once n is placed there.
-func (p *pressure) after(n *node, end int) demand {
-	counts := p.current[end]
+// after gives the count of a file at an end once n is placed there.
+func (p *pressure) after(n *node, end, file int) int {
+	if !n.growth[end].known {
+		n.measureGrowth(end)
+	}
+	return p.current[end][file] + int(n.growth[end].by[file])
+}
+
+func (n *node) measureGrowth(end int) {
+	g := growth{known: true}
 	for i := range n.effects {
 		e := &n.effects[i]
 		was, is := e.liveAfter(end)
-		counts[e.file] += e.width * (count(is) - count(was))
+		g.by[e.file] += int16(e.width * (count(is) - count(was)))
 	}
-	return counts
+	n.growth[end] = g
 }
 
 func (p *pressure) place(n *node, end int) {
-	p.current[end] = p.after(n, end)
-	for _, e := range n.effects {
+	for file := range noFile {
+		p.current[end][file] = p.after(n, end, file)
+	}
+	for i := range n.effects {
+		e := &n.effects[i]
+		below, above := e.below, e.above
 		if end == bottom {
 			e.below = e.below&^e.writes | e.reads
 		} else {
 			_, e.above = e.liveAfter(top)
 			e.readers -= count(e.reads != 0)
+		}
+		if e.below != below || e.above != above || end == top && e.reads != 0 && e.readers <= 1 {
+			for other := e.mentions; other != nil; other = other.next {
+				other.node.growth[end].known = false
+			}
 		}
 	}
 }
