@@ -101,6 +101,8 @@ type Access struct {
 	// address is worked out when it is first needed; isSimple says that it names one run of bytes.
 	address               Address
 	isSimple, isWorkedOut bool
+	// first is the place of the first memory operand.
+	first alias.Place
 }
 
 // AccessOf prepares an instruction for Conflict.
@@ -111,7 +113,17 @@ func (f *Func) AccessOf(mi *mir.Instr) Access {
 	if a.unit == isa.MTBUF {
 		a.unit = isa.MUBUF
 	}
+	if len(mi.Mem) > 0 {
+		a.first.Location = locationOf(mi.Mem[0])
+	}
 	return a
+}
+
+func (a *Access) place(i int) *alias.Place {
+	if i == 0 {
+		return &a.first
+	}
+	return &alias.Place{Location: locationOf(a.Mem[i])}
 }
 
 // hasSimpleAddress fills in the address.
@@ -157,9 +169,11 @@ func (f *Func) Conflict(a, b *Access) bool {
 	if !a.Is(target.MayStore) && !b.Is(target.MayStore) || f.plainlyDisjoint(a, b) {
 		return false
 	}
-	for _, m := range a.Mem {
-		if slices.ContainsFunc(b.Mem, func(n *mir.MemOperand) bool { return f.placesOverlap(m, n) }) {
-			return true
+	for i := range a.Mem {
+		for j := range b.Mem {
+			if f.placesOverlap(a.Mem[i], b.Mem[j], a.place(i), b.place(j)) {
+				return true
+			}
 		}
 	}
 	return len(a.Mem) == 0 || len(b.Mem) == 0
@@ -170,14 +184,14 @@ func (f *Func) Aliases() alias.Analysis {
 	return alias.Analysis{Layout: f.Module.Layout, Overlap: addrspace.Overlap, IsConstant: addrspace.IsConstant}
 }
 
-func (f *Func) placesOverlap(m, n *mir.MemOperand) bool {
+func (f *Func) placesOverlap(m, n *mir.MemOperand, p, q *alias.Place) bool {
 	if m.Area == mir.AreaFrame && n.Area == mir.AreaFrame && m.Index == n.Index {
 		return alias.RangesOverlap(m.Offset, memoryBytes(m), n.Offset, memoryBytes(n))
 	}
 	if m.Area == mir.AreaStack && isInFrame(n) || n.Area == mir.AreaStack && isInFrame(m) {
 		return false // the arguments of a call lie behind the frame
 	}
-	return m.Value == nil || n.Value == nil || f.Aliases().MayAlias(locationOf(m), locationOf(n))
+	return m.Value == nil || n.Value == nil || f.Aliases().Meet(p, q)
 }
 
 // isInFrame reports whether an access goes to a variable with a fixed place in the function's frame.

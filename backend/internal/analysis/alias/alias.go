@@ -56,15 +56,45 @@ func (a Analysis) InAnyRound(l Location) Location {
 
 // MayAlias reports whether two locations may share a byte.
 func (a Analysis) MayAlias(x, y Location) bool {
-	spaceOf := func(l Location) int { return l.Pointer.Type().Scalar().AddrSpace }
+	return a.Meet(&Place{Location: x}, &Place{Location: y})
+}
+
+// Place is a location that remembers what has been worked out about it, for comparing it with many others.
+type Place struct {
+	Location
+	address ir.Address
+	objects []ir.Value
+}
+
+func (a Analysis) addressOf(p *Place) *ir.Address {
+	if p.address.Base == nil {
+		p.address = a.Layout.Decompose(p.Pointer)
+	}
+	return &p.address
+}
+
+// origins needs the address.
+func (p *Place) origins() []ir.Value {
+	if p.objects == nil {
+		p.objects = objects(p.address.Base)
+	}
+	return p.objects
+}
+
+// Meet is MayAlias for places.
+func (a Analysis) Meet(x, y *Place) bool {
+	spaceOf := func(l *Place) int { return l.Pointer.Type().Scalar().AddrSpace }
 	if !a.Overlap(spaceOf(x), spaceOf(y)) || excludes(x.NoAlias, y.Scopes) || excludes(y.NoAlias, x.Scopes) {
 		return false
 	}
-	p, q := a.Layout.Decompose(x.Pointer), a.Layout.Decompose(y.Pointer)
+	p, q := a.addressOf(x), a.addressOf(y)
 	if p.Base != q.Base {
-		return a.objectsOverlap(p.Base, q.Base) && typesOverlap(x.TBAA, y.TBAA)
+		return a.objectsOverlap(x.origins(), y.origins()) && typesOverlap(x.TBAA, y.TBAA)
 	}
-	distance := q.Minus(p)
+	distance := ir.Address{Offset: q.Offset - p.Offset}
+	if !slices.Equal(p.Terms, q.Terms) {
+		distance = q.Minus(*p)
+	}
 	distance.Offset += y.Offset - x.Offset
 	if len(distance.Terms) == 0 && x.Bytes != 0 && y.Bytes != 0 {
 		return RangesOverlap(0, x.Bytes, distance.Offset, y.Bytes)
@@ -85,9 +115,8 @@ func RangesOverlap(x, xBytes, y, yBytes int64) bool {
 	return xBytes == 0 || yBytes == 0 || x < y+yBytes && y < x+xBytes
 }
 
-func (a Analysis) objectsOverlap(p, q ir.Value) bool {
-	others := objects(q)
-	return slices.ContainsFunc(objects(p), func(x ir.Value) bool {
+func (a Analysis) objectsOverlap(some, others []ir.Value) bool {
+	return slices.ContainsFunc(some, func(x ir.Value) bool {
 		return slices.ContainsFunc(others, func(y ir.Value) bool { return x == y || !a.apart(x, y) && !a.apart(y, x) })
 	})
 }

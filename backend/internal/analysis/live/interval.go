@@ -122,6 +122,12 @@ func (x *Index) Instr(p Point) *mir.Instr { return x.instrs[p/Step] }
 // Start is the first point of a block.
 func (x *Index) Start(b *mir.Block) Point { return x.start[b.Number] }
 
+// BlockStartingAt is the inverse of Start.
+func (x *Index) BlockStartingAt(p Point) *mir.Block {
+	i, _ := slices.BinarySearchFunc(x.f.Blocks, p, func(b *mir.Block, p Point) int { return int(x.Start(b) - p) })
+	return x.f.Blocks[i]
+}
+
 // End is the point behind a block.
 func (x *Index) End(b *mir.Block) Point { return x.end[b.Number] }
 

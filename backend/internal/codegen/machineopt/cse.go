@@ -20,6 +20,9 @@ type cse struct {
 	// that of the one before it, both plus one.
 	seen   []*mir.Instr
 	newest hashed.Table[struct{}, int32]
+	// ahead counts, by number, the blocks that a block dominates directly and whose own are not all done, and one for
+	// itself until it is done. At zero, its instructions can serve no other.
+	ahead []int32
 }
 
 // EliminateCommon lets the readers of an instruction read an equal one that dominates it.
@@ -32,12 +35,28 @@ func EliminateCommon(f *mir.Function, rules Rules) {
 		c.dominators = graph.Dominators()
 		c.anticipate()
 	}
-	for _, b := range f.ReversePostOrder() {
+	order := f.ReversePostOrder()
+	c.ahead = mir.Scratch[int32](f, f.BlockLimit())
+	for i, b := range order {
+		c.ahead[b.Number]++
+		if i > 0 {
+			c.ahead[c.dominators.Parent[b.Number]]++
+		}
+	}
+	for _, b := range order {
 		for mi := range b.Instrs() {
 			if isMovable(mi, rules) && mi.Op != op.COPY && mi.Op != op.IMPLICIT_DEF && mi.NumDefs() > 0 {
 				c.visit(mi)
 			}
 		}
+		c.finish(b.Number)
+	}
+}
+
+func (c *cse) finish(block int) {
+	c.ahead[block]--
+	if c.ahead[block] == 0 && block != c.f.Blocks[0].Number {
+		c.finish(c.dominators.Parent[block])
 	}
 }
 
@@ -62,11 +81,15 @@ func computesSame(mi, other *mir.Instr) bool {
 }
 
 func (c *cse) find(mi *mir.Instr) *mir.Instr {
-	for at := c.newest.Get(hash(mi), struct{}{}); at != 0; at = c.seen[at-1].Mark {
-		other := c.seen[at-1]
-		if computesSame(mi, other) &&
-			(other.Block() == mi.Block() || c.dominators.Dominates(other.Block().Number, mi.Block().Number)) {
+	for link := c.newest.At(hash(mi), struct{}{}); *link != 0; {
+		other := c.seen[*link-1]
+		switch b := other.Block(); {
+		case b != nil && c.ahead[b.Number] == 0:
+			*link = other.Mark
+		case computesSame(mi, other) && (b == mi.Block() || c.dominators.Dominates(b.Number, mi.Block().Number)):
 			return other
+		default:
+			link = &other.Mark
 		}
 	}
 	return nil

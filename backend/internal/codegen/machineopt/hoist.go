@@ -90,9 +90,12 @@ func isInvariant(mi *mir.Instr, c *flow.Cycle, rules Rules) bool {
 		if def := f.Def(o.Reg()); o.IsUse() && def != nil && c.Contains(def.Block().Number) {
 			return false
 		}
+		if !o.IsDef() {
+			continue
+		}
 		// A cheap value that a phi of the loop takes would only come back as a copy.
 		for use := range f.Uses(o.Reg()) {
-			if o.IsDef() && use.Parent().Op == op.PHI && c.Contains(use.Parent().Block().Number) &&
+			if use.Parent().Op == op.PHI && c.Contains(use.Parent().Block().Number) &&
 				(rules.IsCheap(mi) || mi.Op == op.COPY) {
 				return false
 			}

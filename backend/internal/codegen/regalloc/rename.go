@@ -72,12 +72,13 @@ func split(f *mir.Function, x *live.Index, r mir.Reg) []mir.Reg {
 		parent[max(i, member)] = min(i, member)
 		return min(i, member)
 	}
-	for _, b := range f.Blocks[1:] {
-		for lane := range iv {
-			for _, pred := range b.Preds {
-				if member := join(-1, lane, x.Start(b)); member >= 0 {
-					join(member, lane, x.End(pred)-1)
-				}
+	for lane, segments := range iv {
+		for _, s := range segments {
+			if s.Start == 0 || x.Instr(s.Start) != nil {
+				continue
+			}
+			for _, pred := range x.BlockStartingAt(s.Start).Preds {
+				join(join(-1, lane, s.Start), lane, x.End(pred)-1)
 			}
 		}
 	}

@@ -65,11 +65,18 @@ func drainsCounters(i instr) bool { return i.Op == isa.S_WAITCNT && i.Imm(0) == 
 
 // overwritesVectorAddress is a scalar write of a register that a vector memory instruction has not read yet.
 func overwritesVectorAddress(mi instr) bool {
-	return (isSALU(mi) || isSMEM(mi)) && mi.info.Defs > 0 && follows(mi,
-		func(other instr) bool { return isMemory(other) && readsResult(other.Instr, mi.Instr) },
-		func(other instr) bool {
-			return isVALU(other) || drainsCounters(other) || waitsFor(other, waitVectorSources)
-		})
+	type scalarWrite mir.Reg
+	for i := 0; (isSALU(mi) || isSMEM(mi)) && mi.info.Defs > 0 && i < mi.NumDefs(); i++ {
+		r := mi.Reg(i)
+		if followsOnce(mi, scalarWrite(r),
+			func(other instr) bool { return isMemory(other) && other.Reads(r) },
+			func(other instr) bool {
+				return isVALU(other) || drainsCounters(other) || waitsFor(other, waitVectorSources)
+			}) {
+			return true
+		}
+	}
+	return false
 }
 
 // permutesAfterCompare is a lane permutation that is the next vector instruction after a v_cmpx.
@@ -99,8 +106,9 @@ func scalarResult(mi instr) mir.Reg {
 
 // overwritesScalarAddress is a vector instruction's write of a register that a scalar load has not read yet.
 func overwritesScalarAddress(mi instr) bool {
+	type vectorWrite mir.Reg
 	r := scalarResult(mi)
-	return r != target.NoReg && follows(mi,
+	return r != target.NoReg && followsOnce(mi, vectorWrite(r),
 		func(other instr) bool { return isSMEM(other) && other.Reads(r) },
 		func(other instr) bool {
 			switch other.Op {
@@ -342,7 +350,9 @@ func overwritesLaneMask(mi instr) bool {
 	if !isSALU(mi) || r == target.NoReg || r == isa.M0 || isa.Overlap(r, isa.EXEC) {
 		return false
 	}
-	return follows(mi, func(other instr) bool { return isa.Overlap(laneMaskInput(other), r) }, func(other instr) bool {
+	type maskWrite mir.Reg
+	takesMask := func(other instr) bool { return isa.Overlap(laneMaskInput(other), r) }
+	return followsOnce(mi, maskWrite(r), takesMask, func(other instr) bool {
 		for i := range other.Len() {
 			o := other.Operand(i)
 			scalar := o.IsUse() && other.f.IsSGPR(o.Reg()) && !isa.Overlap(o.Reg(), isa.EXEC) &&

@@ -108,16 +108,22 @@ type place[S comparable] struct {
 type searcher[S comparable] struct {
 	origin instr
 	seen   map[place[S]]bool
+	// clean gives, for a state, an instruction from which an earlier search found nothing.
+	clean map[S]*mir.Instr
 }
 
 func (s *searcher[S]) walk(b *mir.Block, from *mir.Instr, state S, visit func(*S, instr) step) bool {
 	mi := s.origin
+	clean, cleanState := s.clean[state], state
 	for ; from != nil; from = from.Prev() {
 		if from.Op == op.BUNDLE || from == mi.Prev() && fn.IsSecondHalf(mi.Instr) && b == mi.Block() {
 			continue
 		}
 		if result := visit(&state, mi.at(from)); result != goOn {
 			return result == found
+		}
+		if from == clean && state == cleanState {
+			return false
 		}
 	}
 	for _, pred := range b.Preds {
@@ -139,27 +145,36 @@ func (s *searcher[S]) walk(b *mir.Block, from *mir.Instr, state S, visit func(*S
 func searchOnce[S comparable](mi instr, start S, visit func(*S, instr) step) bool {
 	s := mir.Kept[searcher[S]](mi.f.Function)
 	if s.origin.f != mi.f {
-		s.seen = nil
+		s.seen, s.clean = nil, map[S]*mir.Instr{}
 	}
 	s.origin = mi
 	isFound := s.walk(mi.Block(), mi.Prev(), start, visit)
 	if isFound {
 		s.seen = nil
+	} else if !fn.IsSecondHalf(mi.Instr) {
+		s.clean[start] = mi.Instr
 	}
 	return isFound
 }
 
 // follows reports whether, on some path to mi, an instruction that is a cause comes with no cure since.
 func follows(mi instr, cause, cure test) bool {
-	return search(mi, struct{}{}, func(_ *struct{}, other instr) step {
-		switch {
-		case cause(other):
-			return found
-		case cure(other):
-			return ended
-		}
-		return goOn
-	})
+	return search(mi, struct{}{}, func(_ *struct{}, other instr) step { return stepOf(other, cause, cure) })
+}
+
+// followsOnce is follows by searchOnce. The question holds all that the tests take from mi, in a type of its own.
+func followsOnce[Q comparable](mi instr, question Q, cause, cure test) bool {
+	return searchOnce(mi, question, func(_ *Q, other instr) step { return stepOf(other, cause, cure) })
+}
+
+func stepOf(other instr, cause, cure test) step {
+	switch {
+	case cause(other):
+		return found
+	case cure(other):
+		return ended
+	}
+	return goOn
 }
 
 // Resolve is the pass post-RA-hazard-rec. It inserts the no-ops and waits that the hardware needs between instructions.
