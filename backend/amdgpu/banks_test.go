@@ -49,7 +49,7 @@ func withUniformBanks(input string) string {
 	return strings.Replace(input, "; flags:", "; flags: -new-reg-bank-select", 1)
 }
 
-// Every function here has branches or loops, and most have conditions that differ between lanes.
+// Every function here has a branch or a loop whose condition differs between lanes.
 func TestBanksByUniformity(t *testing.T) {
 	structured := func(seed uint64) string {
 		return generate(seed, func(g *generator) {
@@ -58,7 +58,19 @@ func TestBanksByUniformity(t *testing.T) {
 		})
 	}
 	kinds := []func(uint64) string{structured, randomTangle}
-	judgeRandom(t, *randomCount, func(seed uint64) string { return withUniformBanks(kinds[seed%2](seed)) })
+	judgeRandom(t, *randomCount, func(seed uint64) string {
+		for attempt := uint64(0); ; attempt++ {
+			if input := kinds[seed%2](attempt<<32 | seed); attempt == 100 || diverges(t, input) {
+				return withUniformBanks(input)
+			}
+		}
+	})
+}
+
+func diverges(t *testing.T, input string) bool {
+	t.Helper()
+	r := compile(t.Context(), append(argsFor(processors[0], input), "-stop-after=irtranslator"), input)
+	return strings.Contains(r.stdout, "@llvm.amdgcn.end.cf")
 }
 
 func TestBanksByUniformityInPrograms(t *testing.T) {

@@ -25,7 +25,8 @@ var rulesOfLLC21 = sync.OnceValue(func() map[op.Code]condition {
 		op.G_FRAME_INDEX, op.G_BUILD_VECTOR, op.G_MERGE_VALUES, op.G_UNMERGE_VALUES, op.G_BITCAST, op.G_INTTOPTR,
 		op.G_PTRTOINT, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT, op.G_SEXT_INREG, op.G_TRUNC, op.G_SELECT,
 		op.G_PTR_ADD, op.G_AND, op.G_OR, op.G_XOR, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_SBFX, op.G_UBFX,
-		op.G_ZEXTLOAD, isa.G_AMDGPU_BUFFER_LOAD, isa.G_AMDGPU_BUFFER_STORE)
+		op.G_ZEXTLOAD, isa.G_AMDGPU_BUFFER_STORE)
+	add(or(not(uniformAt(0)), is(0, s32, v4s32)), isa.G_AMDGPU_BUFFER_LOAD)
 	add(is(0, s32), op.G_ADD, op.G_SUB, op.G_FADD, op.G_FPTOUI, op.G_UITOFP)
 	add(div(s32), op.G_MUL)
 	add(uni(s16), op.G_ABS)

@@ -62,7 +62,7 @@ var carriers = []op.Code{
 	op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_CONCAT_VECTORS, op.G_MERGE_VALUES, op.G_UNMERGE_VALUES,
 	op.G_ANYEXT, op.G_ZEXT, op.G_SEXT, op.G_SEXT_INREG, op.G_TRUNC,
 	op.G_AND, op.G_OR, op.G_XOR, op.G_SHL, op.G_LSHR, op.G_ASHR,
-	op.G_ADD, op.G_SUB, op.G_MUL, op.G_UADDO, op.G_UADDE, op.G_USUBO, op.G_USUBE,
+	op.G_ADD, op.G_SUB, op.G_MUL, op.G_UADDO, op.G_UADDE, op.G_USUBO, op.G_USUBE, op.G_UBFX, op.G_SBFX,
 	op.G_ICMP, op.G_FCMP, op.G_FNEG, op.G_FABS, op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FMA,
 }
 
