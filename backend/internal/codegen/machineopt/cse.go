@@ -142,7 +142,7 @@ func (c *cse) bypassCopies(mi *mir.Instr) (changed bool) {
 
 func (c *cse) mayReuse(other, mi *mir.Instr) bool {
 	if mi.Is(target.Convergent) && other.Block() != mi.Block() ||
-		isBound(mi, c.rules, &c.written) && !physicalsReach(other, mi) {
+		isBound(mi, c.rules, &c.written) && !physicalsReach(other, mi) || c.losesLanes(mi, other.Block()) {
 		return false
 	}
 	for i := range mi.NumDefs() {
@@ -151,6 +151,34 @@ func (c *cse) mayReuse(other, mi *mir.Instr) bool {
 		}
 	}
 	return true
+}
+
+// losesLanes reports whether mi gives a lane mask, and comes after a divergent loop around the block from. There, each
+// round would clear the bits of the lanes that have left.
+func (c *cse) losesLanes(mi *mir.Instr, from *mir.Block) bool {
+	to := mi.Block()
+	if from == to {
+		return false
+	}
+	byLane, givesScalar := false, false
+	for i := range mi.Len() {
+		o := mi.Operand(i)
+		byLane = byLane || o.IsUse() && c.rules.Ignorable(o)
+		givesScalar = givesScalar || isVirtualDef(o) && !c.rules.HasLanes(o.Reg()) && !o.Is(mir.Dead)
+	}
+	if !byLane || !givesScalar {
+		return false
+	}
+	graph, blocks := c.f.Graph()
+	for loop := graph.Cycles().Of(from.Number); loop != nil && !loop.Contains(to.Number); loop = loop.Parent {
+		for _, n := range loop.Blocks {
+			leaves := slices.ContainsFunc(blocks[n].Succs, func(b *mir.Block) bool { return !loop.Contains(b.Number) })
+			if leaves && !c.rules.CanSplitEdges(blocks[n]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // physicalsReach reports whether no physical register of mi has changed in the few instructions since other.
