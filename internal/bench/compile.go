@@ -87,7 +87,8 @@ var shapes = []shape{
 	{"uniform branches", 250, func(n int) []byte { return branches(n, "inreg") }},
 	{"divergent branches", 250, func(n int) []byte { return branches(n, "") }},
 	{"instructions", 1000, chain},
-	{"vector elements", 1000, vector},
+	{"vector elements", 100, vector},
+	{"vector elements", 1000, vector}, // ten times as many are spilled
 }
 
 // branches gives a function of n conditional stores. The attribute is that of the argument which they test.

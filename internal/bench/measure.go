@@ -42,10 +42,13 @@ func (c comparison) String() string {
 	return fmt.Sprintf("| %s | %s | %v | %v | %s |", c.work, c.reference, c.theirs, c.ours, ratio)
 }
 
+// patience is the time after which a command is not repeated again.
+const patience = 15 * time.Second
+
 // measure runs a command, which must succeed, and returns the median of the runs.
 func measure(runs int, args ...string) (cost, error) {
-	costs := make([]cost, max(runs, 1))
-	for i := range costs {
+	var costs []cost
+	for begin := time.Now(); len(costs) < max(runs, 1) && time.Since(begin) < patience; {
 		var out strings.Builder
 		cmd := exec.Command(args[0], args[1:]...)
 		cmd.Stdout, cmd.Stderr = &out, &out
@@ -53,8 +56,9 @@ func measure(runs int, args ...string) (cost, error) {
 		if err := cmd.Run(); err != nil {
 			return cost{}, fmt.Errorf("%s: %w\n%s", args[0], err, out.String()[max(0, out.Len()-2000):])
 		}
-		costs[i] = costOf(cmd.ProcessState)
-		costs[i].wall = time.Since(start)
+		c := costOf(cmd.ProcessState)
+		c.wall = time.Since(start)
+		costs = append(costs, c)
 	}
 	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
 	return costs[len(costs)/2], nil
