@@ -210,3 +210,107 @@ between:
   store volatile i32 %v, ptr addrspace(1) %p
   ret void
 }
+
+; The counter is needed behind the loop, so it counts at the top.
+define i32 @last_count(float %limit) {
+; CHECK-LABEL: last_count:
+; CHECK:       ; %bb.0: ; %entry
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    s_mov_b32 s4, 2
+; CHECK-NEXT:    v_mov_b32_e32 v1, s4
+; CHECK-NEXT:    s_mov_b32 s4, 0
+; CHECK-NEXT:  .LBB6_1: ; %loop
+; CHECK-NEXT:    ; =>This Inner Loop Header: Depth=1
+; CHECK-NEXT:    v_add_nc_u32_e32 v1, 2, v1
+; CHECK-NEXT:    v_cvt_f32_i32_e32 v2, v1
+; CHECK-NEXT:    v_cmp_ge_f32_e32 vcc_lo, v2, v0
+; CHECK-NEXT:    s_or_b32 s4, vcc_lo, s4
+; CHECK-NEXT:    s_andn2_b32 exec_lo, exec_lo, s4
+; CHECK-NEXT:    s_cbranch_execnz .LBB6_1
+; CHECK-NEXT:  ; %bb.2: ; %done
+; CHECK-NEXT:    s_or_b32 exec_lo, exec_lo, s4
+; CHECK-NEXT:    v_mov_b32_e32 v0, v1
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 4, %entry ], [ %next, %loop ]
+  %x = sitofp i32 %i to float
+  %over = fcmp oge float %x, %limit
+  %next = add i32 %i, 2
+  br i1 %over, label %done, label %loop
+done:
+  ret i32 %i
+}
+
+; The inner loop is left from its top, so the outer one's last block stands before both.
+define void @rotated(ptr addrspace(3) %p, i32 %n) {
+; CHECK-LABEL: rotated:
+; CHECK:       ; %bb.0: ; %entry
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    v_mov_b32_e32 v2, 1
+; CHECK-NEXT:    s_mov_b32 s4, 0
+; CHECK-NEXT:    s_inst_prefetch 0x1
+; CHECK-NEXT:    s_branch .LBB7_2
+; CHECK-NEXT:    .p2align 6
+; CHECK-NEXT:  .LBB7_1: ; %after
+; CHECK-NEXT:    ; in Loop: Header=BB7_2 Depth=1
+; CHECK-NEXT:    s_or_b32 exec_lo, exec_lo, s5
+; CHECK-NEXT:    ds_read_b32 v3, v0
+; CHECK-NEXT:    s_waitcnt lgkmcnt(0)
+; CHECK-NEXT:    v_cmp_ge_u32_e32 vcc_lo, v3, v1
+; CHECK-NEXT:    s_or_b32 s4, vcc_lo, s4
+; CHECK-NEXT:    s_andn2_b32 exec_lo, exec_lo, s4
+; CHECK-NEXT:    s_cbranch_execz .LBB7_6
+; CHECK-NEXT:  .LBB7_2: ; %outer
+; CHECK-NEXT:    ; =>This Loop Header: Depth=1
+; CHECK-NEXT:    ; Child Loop BB7_4 Depth 2
+; CHECK-NEXT:    s_mov_b32 s5, 0
+; CHECK-NEXT:    s_branch .LBB7_4
+; CHECK-NEXT:  .LBB7_3: ; %latch
+; CHECK-NEXT:    ; in Loop: Header=BB7_4 Depth=2
+; CHECK-NEXT:    s_or_b32 exec_lo, exec_lo, s6
+; CHECK-NEXT:    ds_read_b32 v3, v0
+; CHECK-NEXT:    s_waitcnt lgkmcnt(0)
+; CHECK-NEXT:    v_cmp_ge_u32_e32 vcc_lo, v3, v1
+; CHECK-NEXT:    s_or_b32 s5, vcc_lo, s5
+; CHECK-NEXT:    s_andn2_b32 exec_lo, exec_lo, s5
+; CHECK-NEXT:    s_cbranch_execz .LBB7_1
+; CHECK-NEXT:  .LBB7_4: ; %inner
+; CHECK-NEXT:    ; Parent Loop BB7_2 Depth=1
+; CHECK-NEXT:    ; => This Inner Loop Header: Depth=2
+; CHECK-NEXT:    ds_read_b32 v3, v0
+; CHECK-NEXT:    s_mov_b32 s6, exec_lo
+; CHECK-NEXT:    s_waitcnt lgkmcnt(0)
+; CHECK-NEXT:    v_cmpx_lt_u32_e64 v3, v1
+; CHECK-NEXT:    s_cbranch_execz .LBB7_3
+; CHECK-NEXT:  ; %bb.5: ; %store
+; CHECK-NEXT:    ; in Loop: Header=BB7_4 Depth=2
+; CHECK-NEXT:    ds_write_b32 v0, v2
+; CHECK-NEXT:    s_branch .LBB7_3
+; CHECK-NEXT:  .LBB7_6: ; %done
+; CHECK-NEXT:    s_inst_prefetch 0x2
+; CHECK-NEXT:    s_or_b32 exec_lo, exec_lo, s4
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  %x = load volatile i32, ptr addrspace(3) %p
+  %odd = icmp ult i32 %x, %n
+  br i1 %odd, label %store, label %latch
+store:
+  store volatile i32 1, ptr addrspace(3) %p
+  br label %latch
+latch:
+  %y = load volatile i32, ptr addrspace(3) %p
+  %again = icmp ult i32 %y, %n
+  br i1 %again, label %inner, label %after
+after:
+  %z = load volatile i32, ptr addrspace(3) %p
+  %more = icmp ult i32 %z, %n
+  br i1 %more, label %outer, label %done
+done:
+  ret void
+}

@@ -173,16 +173,30 @@ func (f *Function) SplitBefore(in *Instr, name string) *Block {
 	tail, at := f.NewBlock(name, next), slices.Index(head.Instrs, in)
 	tail.Insert(0, head.Instrs[at:]...)
 	head.Instrs = head.Instrs[:at:at]
-	for _, to := range tail.Succs() {
+	tail.succeed(head)
+	return tail
+}
+
+// JoinNext undoes SplitBefore: it appends to a block the one that it jumps to, which has no phis and no other way in.
+func (f *Function) JoinNext(head *Block) {
+	tail := head.Succs()[0]
+	head.Instrs = head.Instrs[:len(head.Instrs)-1]
+	head.Insert(len(head.Instrs), tail.Instrs...)
+	head.succeed(tail)
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *Block) bool { return b == tail })
+}
+
+// succeed tells the phis of b's successors that it has taken over the branch of another block.
+func (b *Block) succeed(old *Block) {
+	for _, to := range b.Succs() {
 		for _, phi := range to.Phis() {
 			for i, from := range phi.Blocks {
-				if from == head {
-					phi.Blocks[i] = tail
+				if from == old {
+					phi.Blocks[i] = b
 				}
 			}
 		}
 	}
-	return tail
 }
 
 // Instrs lists all instructions as they are now.

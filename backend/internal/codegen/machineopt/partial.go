@@ -3,7 +3,6 @@ package machineopt
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -15,7 +14,7 @@ import (
 func (c *cse) anticipate() {
 	graph, blocks := c.f.Graph()
 	cycles := graph.Cycles()
-	var shares []float64
+	var runs []float64
 	first := map[hashed.Sum]*mir.Instr{}
 	for _, b := range c.f.ReversePostOrder()[1:] {
 		for mi := range b.Instrs() {
@@ -32,11 +31,11 @@ func (c *cse) anticipate() {
 			if top == other || cycles.Of(n) != cycles.Of(top) || cycles.Of(other) != cycles.Of(top) {
 				continue
 			}
-			if shares == nil {
-				shares = sharesOfRuns(graph, blocks)
+			if runs == nil {
+				runs = c.f.Frequencies()
 			}
 			const rounding = 1.001
-			if shares[top] <= rounding*(shares[n]+shares[other]) && leadsTo(twin.Block(), b, blocks[top]) {
+			if runs[top] <= rounding*(runs[n]+runs[other]) && leadsTo(twin.Block(), b, blocks[top]) {
 				early := c.f.Clone(mi)
 				blocks[top].Insert(early, blocks[top].FirstTerminator())
 				early.Operand(0).SetReg(c.f.NewRegIn(c.f.Class(mi.Reg(0))))
@@ -57,23 +56,6 @@ func (c *cse) mayAnticipate(mi *mir.Instr) bool {
 	}
 	return mi.NumDefs() == 1 && isMovable(mi, c.rules) && !mi.Is(target.MayLoad|target.Convergent) &&
 		!c.rules.IsCheap(mi) && !slices.ContainsFunc(mi.Operands(), pins) && !isBound(mi, c.rules, &c.written)
-}
-
-// sharesOfRuns estimates how often blocks run. Only the numbers of blocks in the same loop can be compared.
-func sharesOfRuns(graph *flow.Graph, blocks []*mir.Block) []float64 {
-	shares, before, after := make([]float64, len(blocks)), graph.Dominators(), graph.Reverse().Dominators()
-	shares[graph.Entry] = 1
-	for _, n := range graph.Order() {
-		if above := before.Parent[n]; above >= 0 && after.Dominates(n, above) {
-			shares[n] = shares[above]
-		}
-		for i, succ := range blocks[n].Succs {
-			if !before.Dominates(succ.Number, n) {
-				shares[succ.Number] += shares[n] * float64(blocks[n].SuccProb(i)) / float64(mir.Certain)
-			}
-		}
-	}
-	return shares
 }
 
 // leadsTo reports whether a short search finds a path between two blocks that does not pass a third.

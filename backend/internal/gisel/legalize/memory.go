@@ -95,7 +95,11 @@ func (h *Helper) lowerLoad(mi *mir.Instr) Result {
 	}
 	wide := mir.Scalar(CeilPow2(t.Bits()))
 	part := func(code op.Code, offset, bits int) mir.Reg {
-		piece, at := mem.Part(int64(offset/8), mir.Scalar(bits)), h.Offset(address, offset/8)
+		piece, at := mem.Part(int64(offset/8), mir.Scalar(bits)), address
+		if pointer := h.F.Type(address); offset > 0 {
+			bytes := h.Constant(mir.Scalar(pointer.Bits()), int64(offset/8))
+			at = h.With(h.WithinObject(pointer)).Op(op.G_PTR_ADD, h.Fresh(pointer), address, bytes)
+		}
 		if bits > 32 || wide.Bits() > 32 && !IsPow2(bits) { // no load extends from such a value
 			return h.Op(Pick(code == op.G_SEXTLOAD, op.G_SEXT, op.G_ZEXT), wide,
 				h.Load(op.G_LOAD, piece.Type, at, piece))

@@ -27,6 +27,7 @@ func ReduceStrength(f *ir.Function, e Effects) {
 		outer[loop.Parent] = true
 	}
 	var uses *ir.Uses
+	var reducers []*reducer
 	for _, loop := range loops {
 		before, preds := shape.Preheader(loop), shape.Preds[loop.Header]
 		if outer[loop] || before == nil || len(preds) != 2 {
@@ -41,9 +42,19 @@ func ReduceStrength(f *ir.Function, e Effects) {
 			initials: map[ir.Value]ir.Value{}, steps: map[stepOf]ir.Value{},
 		}
 		r.run()
+		reducers = append(reducers, r)
 	}
-	if uses != nil {
-		RemoveDead(f, e)
+	if uses == nil {
+		return
+	}
+	RemoveDead(f, e)
+	uses = f.Uses()
+	for _, r := range reducers {
+		for _, phi := range r.counters {
+			if len(uses.Of(phi)) > 0 && r.increment(phi) != nil {
+				r.countAtTop(phi, uses)
+			}
+		}
 	}
 }
 

@@ -37,6 +37,9 @@ func alignLoops(f *fn.Func) {
 			continue
 		}
 		blocks[slices.Min(loop.Blocks)].Align = cacheLine
+		if top := slices.Min(loop.Blocks); top != n && size <= 2*cacheLine {
+			size += cacheLine / 2 // llc counts the padding before a rotated loop
+		}
 		entries, exits := slices.DeleteFunc(slices.Clone(graph.Preds[n]), loop.Contains), loop.Exits()
 		if size <= 2*cacheLine || prefetching[loop] || len(entries) != 1 || len(graph.Succs[entries[0]]) != 1 ||
 			len(exits) != 1 {

@@ -28,6 +28,7 @@ func FoldBranches(f *fn.Func) {
 			joinBlocks(f)
 			live.UpdateLiveIns(f.Function)
 		}
+		clearTheWay(f)
 	})
 }
 
@@ -85,6 +86,21 @@ func joinBlocks(f *fn.Func) {
 			f.RemoveBlock(b)
 		}
 	}
+}
+
+// clearTheWay moves a block that only jumps reach and leave to the end, if the one before can then fall through.
+func clearTheWay(f *fn.Func) {
+	order, moved := slices.Clone(f.Blocks[:1]), []*mir.Block(nil)
+	for i := 1; i < len(f.Blocks); i++ {
+		b, before := f.Blocks[i], order[len(order)-1]
+		if i+1 < len(f.Blocks) && !slices.Contains(before.Succs, b) && slices.Contains(before.Succs, f.Blocks[i+1]) &&
+			!slices.Contains(b.Succs, f.Blocks[i+1]) {
+			moved = append(moved, b)
+		} else {
+			order = append(order, b)
+		}
+	}
+	f.Blocks = append(order, moved...)
 }
 
 func fallThrough(b *mir.Block) {

@@ -50,24 +50,7 @@ func place(f *fn.Func) {
 		}
 	}
 	f.Blocks = order
-	for _, b := range slices.Clone(order) {
-		rotate(f, cycles.Of(b.Number), b)
-	}
-}
-
-// rotate moves the last block of a loop before its head, if several blocks lead to it: it then falls
-// into the head, and a round takes one branch fewer.
-func rotate(f *fn.Func, loop *flow.Cycle, head *mir.Block) {
-	if loop == nil || loop.Header != head.Number || len(loop.Blocks) < 2 || loop.Irreducible {
-		return
-	}
-	first := slices.Index(f.Blocks, head)
-	last := min(first+len(loop.Blocks), len(f.Blocks)) - 1
-	for latch := f.Blocks[last]; first > 0 && latch != head && slices.Contains(latch.Succs, f.Blocks[first]) &&
-		len(latch.Preds) > 1; latch = f.Blocks[last] {
-		copy(f.Blocks[first+1:last+1], f.Blocks[first:last])
-		f.Blocks[first] = latch
-	}
+	rotateLoops(f)
 }
 
 // joinOf gives the tiny block that b either jumps to or reaches by a detour, or nil.

@@ -45,16 +45,20 @@ func Bundle(f *fn.Func) {
 	const access = target.MayLoad | target.MayStore
 	for _, b := range f.Blocks {
 		var run []*mir.Instr
-		for mi := range b.Instrs() {
-			if mi.Op == op.KILL && len(run) > 1 && namesOnly(mi, run) {
-				mi.Erase()
-				continue
-			}
-			if len(run) > 0 && memoryUnit(f, mi) == memoryUnit(f, run[0]) &&
+		continues := func(mi *mir.Instr) bool {
+			return len(run) > 0 && mi != nil && memoryUnit(f, mi) == memoryUnit(f, run[0]) &&
 				(mi.Desc.Flags^run[0].Desc.Flags)&access == 0 &&
-				(!mi.Is(target.MayLoad) || !dependsOn(mi, run) && !rewrites(mi, run)) {
+				(!mi.Is(target.MayLoad) || !dependsOn(mi, run) && !rewrites(mi, run))
+		}
+		for mi := range b.Instrs() {
+			switch {
+			case mi.Op == op.KILL && continues(behindKills(mi)):
+				mi.Flags |= mir.Bundled
+			case mi.Op == op.KILL && len(run) > 1 && namesOnly(mi, run):
+				mi.Erase()
+			case continues(mi):
 				mi.Flags, run = mi.Flags|mir.Bundled, append(run, mi)
-			} else {
+			default:
 				run = run[:0]
 				if memoryUnit(f, mi) != isa.Pseudo {
 					run = append(run, mi)
@@ -62,6 +66,14 @@ func Bundle(f *fn.Func) {
 			}
 		}
 	}
+}
+
+// behindKills gives the first instruction from mi on that is not a KILL which only reads, or nil.
+func behindKills(mi *mir.Instr) *mir.Instr {
+	for mi != nil && mi.Op == op.KILL && mi.NumDefs() == 0 {
+		mi = mi.Next()
+	}
+	return mi
 }
 
 // namesOnly reports whether a KILL keeps nothing alive but inputs of a run, which the bundle now does.

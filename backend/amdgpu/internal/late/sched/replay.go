@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -102,5 +103,20 @@ func dyingInputs(f *fn.Func, run []*mir.Instr, lives *lives) (dying [][]mir.Oper
 			}
 		}
 	}
-	return dying
+	return inTableOrder(dying)
+}
+
+// inTableOrder sorts registers as llc's hash table does, since the comments in its assembly show that order.
+func inTableOrder(regs [][]mir.Operand) [][]mir.Operand {
+	const factor = 37
+	table := make([][]mir.Operand, max(64, 2<<bits.Len(uint(len(regs)))))
+	for _, parts := range regs {
+		at := parts[0].Reg().Index() * factor % len(table)
+		for step := 1; table[at] != nil; step++ {
+			at = (at + step) % len(table)
+		}
+		table[at] = parts
+	}
+	slices.Reverse(table)
+	return slices.DeleteFunc(table, func(parts []mir.Operand) bool { return parts == nil })
 }
