@@ -40,6 +40,8 @@ func vary(f *fn.Func, mi *mir.Instr, random *rand.Rand) {
 			role == isa.CPol && !info.HasOperand(isa.Offset): // llvm-mc takes these, and has no place for them
 		case role == isa.Offset && mi.Op != isa.DS_SWIZZLE_B32, role == isa.Offset1:
 			o.Imm = random.Int64N(256)
+		case role == isa.DPP8:
+			o.Imm = random.Int64N(1 << 24)
 		case role == isa.Clamp, role == isa.High, role == isa.BoundCtrl, role == isa.GDS, role == isa.ExpVM:
 			o.Imm = random.Int64N(2)
 		case role == isa.OMod, role == isa.AttrChan, role == isa.Attr, role == isa.RowMask, role == isa.BankMask,

@@ -240,8 +240,15 @@ func (c *code) subDword() {
 }
 
 func (c *code) dataParallel() {
+	const bySixteen, byEight = 0xfa, 0xe9 // in place of the first source
 	c.shortRest()
 	c.place(32, 8, isa.Src0)
+	if c.info.HasOperand(isa.DPP8) {
+		c.set(0, 8, byEight)
+		c.place(40, 24, isa.DPP8)
+		return
+	}
+	c.set(0, 8, bySixteen)
 	c.place(40, 9, isa.DPPCtrl)
 	c.place(51, 1, isa.BoundCtrl)
 	c.place(52, 2, isa.Src0Mods)

@@ -3,6 +3,7 @@ package asm
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -189,6 +190,14 @@ func (p *printer) sdwa() {
 }
 
 func (p *printer) dpp() {
+	if p.info.HasOperand(isa.DPP8) {
+		lanes := make([]string, 8)
+		for i := range lanes {
+			lanes[i] = itoa(field(p.imm(isa.DPP8), 3*i, 3))
+		}
+		p.put(" dpp8:[", strings.Join(lanes, ","), "]")
+		return
+	}
 	control := p.imm(isa.DPPCtrl)
 	fixed := map[int64]string{
 		0x130: "wave_shl:1", 0x134: "wave_rol:1", 0x138: "wave_shr:1", 0x13c: "wave_ror:1",

@@ -93,6 +93,12 @@ func (s *selector) moveAcrossLanes(mi *mir.Instr) bool {
 	return s.m.Has(subtarget.DPP)
 }
 
+func (s *selector) moveAmongEight(mi *mir.Instr) bool {
+	s.replace(mi, isa.V_MOV_B32_dpp8, noModifiers, mir.Uses(mi.Reg(2)), reg(isa.Old, mi.Reg(2)),
+		imm(isa.DPP8, mi.Imm(3)))
+	return s.has(isa.V_MOV_B32_dpp8)
+}
+
 // modeCopy selects a copy that marks its source as computed in whole quads or in the whole wave.
 func modeCopy(code op.Code) rule {
 	return func(s *selector, mi *mir.Instr) bool {

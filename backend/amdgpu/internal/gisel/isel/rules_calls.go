@@ -114,7 +114,7 @@ func (t *tables) mathCalls() {
 	// Without the clamp bit, some dot products have a short form that adds to its result.
 	for id, code := range map[target.Intrinsic]op.Code{
 		in.Fdot2: isa.V_DOT2C_F32_F16_e32, in.Sdot2: isa.V_DOT2C_I32_I16_e32, in.Sdot4: isa.V_DOT4C_I32_I8_e32,
-		in.Sdot8: isa.V_DOT8C_I32_I4_e32,
+		in.Sdot8: isa.V_DOT8C_I32_I4_e32, in.Fdot2cF32Bf16: isa.V_DOT2C_F32_BF16_e32,
 	} {
 		t.onCall(id, s32, call(a, b, c, d), code).when(func(_ *selector, m *match) bool { return m.slots[3].Imm == 0 })
 	}
@@ -123,7 +123,8 @@ func (t *tables) mathCalls() {
 	for id, codes := range map[target.Intrinsic][]op.Code{
 		in.Fdot2: of(isa.V_DOT2_F32_F16), in.Sdot2: of(isa.V_DOT2_I32_I16), in.Udot2: of(isa.V_DOT2_U32_U16),
 		in.Sdot4: of(isa.V_DOT4_I32_I8), in.Udot4: of(isa.V_DOT4_U32_U8), in.Sdot8: of(isa.V_DOT8_I32_I4),
-		in.Udot8: of(isa.V_DOT8_U32_U4),
+		in.Udot8: of(isa.V_DOT8_U32_U4), in.Fdot2F32Bf16: of(isa.V_DOT2_F32_BF16),
+		in.Fdot2cF32Bf16: of(isa.V_DOT2_F32_BF16),
 	} {
 		t.onCall(id, s32, call(a, b, c, d), codes...).by(func(s *selector, m *match, code op.Code) {
 			s.replace(m.root, code, wholeLanes, m.slots[:3], field{isa.Clamp, m.slots[3]})
@@ -181,6 +182,7 @@ func (t *tables) laneCalls() {
 	t.codeForCall(direct(of(isa.DS_SWIZZLE_B32), isa.VAddr, isa.Offset), in.DSSwizzle)
 	t.codeForCall(permuteLanes(isa.DS_PERMUTE_B32), in.DSPermute)
 	t.codeForCall(permuteLanes(isa.DS_BPERMUTE_B32), in.DSBpermute)
+	t.codeForCall((*selector).moveAmongEight, in.MovDPP8)
 	t.codeForCall((*selector).moveAcrossLanes, in.MovDPP, in.UpdateDPP)
 	for id, code := range map[target.Intrinsic]op.Code{
 		in.WQM: isa.WQM, in.Softwqm: isa.SOFT_WQM, in.WWM: isa.STRICT_WWM, in.StrictWWM: isa.STRICT_WWM,

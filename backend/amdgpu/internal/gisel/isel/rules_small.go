@@ -27,8 +27,7 @@ func (t *tables) smallCalls() {
 	t.onCall(in.PrngB32, s32, call(a), isa.V_PRNG_B32_e32)
 	for id, code := range map[target.Intrinsic]op.Code{
 		in.AshrPkI8I32: isa.V_ASHR_PK_I8_I32_e64, in.AshrPkU8I32: isa.V_ASHR_PK_U8_I32_e64,
-
-		in.Fdot2F16F16: isa.V_DOT2_F16_F16_e64,
+		in.Fdot2F16F16: isa.V_DOT2_F16_F16_e64, in.Fdot2Bf16Bf16: isa.V_DOT2_BF16_BF16_e64,
 	} {
 		t.onCall(id, 0, call(a, b, c), code)
 	}

@@ -22,14 +22,18 @@ func (t *signatures) arithmeticCalls() {
 		in.CvtPkU16, in.CvtPkU8F32, in.CvtPknormI16, in.CvtPknormU16, in.CvtSrBf16F32, in.CvtSrBf8F32, in.CvtSrF16F32,
 		in.CvtSrFp8F32)
 	t.call(vector(), in.CvtScalef322xpk16Bf6F32, in.CvtScalef322xpk16Fp6F32, in.CvtScalef32F16Bf8,
-		in.CvtScalef32F16Fp8, in.CvtScalef32F32Bf8, in.CvtScalef32F32Fp8, in.CvtScalef32PkBf8F16,
+		in.CvtScalef32F16Fp8, in.CvtScalef32F32Bf8, in.CvtScalef32F32Fp8, in.CvtScalef32PkBf16Bf8,
+		in.CvtScalef32PkBf16Fp4, in.CvtScalef32PkBf16Fp8, in.CvtScalef32PkBf8Bf16, in.CvtScalef32PkBf8F16,
 		in.CvtScalef32PkBf8F32, in.CvtScalef32PkF16Bf8, in.CvtScalef32PkF16Fp4, in.CvtScalef32PkF16Fp8,
-		in.CvtScalef32PkF32Bf8, in.CvtScalef32PkF32Fp4, in.CvtScalef32PkF32Fp8, in.CvtScalef32PkFp4F16,
-		in.CvtScalef32PkFp4F32, in.CvtScalef32PkFp8F16, in.CvtScalef32PkFp8F32, in.CvtScalef32Pk32Bf6F16,
-		in.CvtScalef32Pk32F16Bf6, in.CvtScalef32Pk32F16Fp6, in.CvtScalef32Pk32F32Bf6, in.CvtScalef32Pk32F32Fp6,
-		in.CvtScalef32Pk32Fp6F16, in.CvtScalef32SrBf8F16, in.CvtScalef32SrBf8F32, in.CvtScalef32SrFp8F16,
-		in.CvtScalef32SrFp8F32, in.CvtScalef32SrPkFp4F16, in.CvtScalef32SrPkFp4F32, in.CvtScalef32SrPk32Bf6F16,
-		in.CvtScalef32SrPk32Bf6F32, in.CvtScalef32SrPk32Fp6F16, in.CvtScalef32SrPk32Fp6F32)
+		in.CvtScalef32PkF32Bf8, in.CvtScalef32PkF32Fp4, in.CvtScalef32PkF32Fp8, in.CvtScalef32PkFp4Bf16,
+		in.CvtScalef32PkFp4F16, in.CvtScalef32PkFp4F32, in.CvtScalef32PkFp8Bf16, in.CvtScalef32PkFp8F16,
+		in.CvtScalef32PkFp8F32, in.CvtScalef32Pk32Bf16Bf6, in.CvtScalef32Pk32Bf16Fp6, in.CvtScalef32Pk32Bf6Bf16,
+		in.CvtScalef32Pk32Bf6F16, in.CvtScalef32Pk32F16Bf6, in.CvtScalef32Pk32F16Fp6, in.CvtScalef32Pk32F32Bf6,
+		in.CvtScalef32Pk32F32Fp6, in.CvtScalef32Pk32Fp6Bf16, in.CvtScalef32Pk32Fp6F16, in.CvtScalef32SrBf8Bf16,
+		in.CvtScalef32SrBf8F16, in.CvtScalef32SrBf8F32, in.CvtScalef32SrFp8Bf16, in.CvtScalef32SrFp8F16,
+		in.CvtScalef32SrFp8F32, in.CvtScalef32SrPkFp4Bf16, in.CvtScalef32SrPkFp4F16, in.CvtScalef32SrPkFp4F32,
+		in.CvtScalef32SrPk32Bf6Bf16, in.CvtScalef32SrPk32Bf6F16, in.CvtScalef32SrPk32Bf6F32,
+		in.CvtScalef32SrPk32Fp6Bf16, in.CvtScalef32SrPk32Fp6F16, in.CvtScalef32SrPk32Fp6F32)
 	t.call(vector(), in.Dot4F32Bf8Bf8, in.Dot4F32Bf8Fp8, in.Dot4F32Fp8Bf8, in.Dot4F32Fp8Fp8, in.Fdot2,
 		in.Fdot2Bf16Bf16, in.Fdot2F16F16, in.Fdot2F32Bf16, in.Fdot2cF32Bf16, in.Sdot2, in.Sdot4, in.Sdot8, in.Sudot4,
 		in.Sudot8, in.Udot2, in.Udot4, in.Udot8)

@@ -47,6 +47,10 @@ const (
 	CvtScalef32F16Fp8
 	CvtScalef32F32Bf8
 	CvtScalef32F32Fp8
+	CvtScalef32PkBf16Bf8
+	CvtScalef32PkBf16Fp4
+	CvtScalef32PkBf16Fp8
+	CvtScalef32PkBf8Bf16
 	CvtScalef32PkBf8F16
 	CvtScalef32PkBf8F32
 	CvtScalef32PkF16Bf8
@@ -55,24 +59,35 @@ const (
 	CvtScalef32PkF32Bf8
 	CvtScalef32PkF32Fp4
 	CvtScalef32PkF32Fp8
+	CvtScalef32PkFp4Bf16
 	CvtScalef32PkFp4F16
 	CvtScalef32PkFp4F32
+	CvtScalef32PkFp8Bf16
 	CvtScalef32PkFp8F16
 	CvtScalef32PkFp8F32
+	CvtScalef32Pk32Bf16Bf6
+	CvtScalef32Pk32Bf16Fp6
+	CvtScalef32Pk32Bf6Bf16
 	CvtScalef32Pk32Bf6F16
 	CvtScalef32Pk32F16Bf6
 	CvtScalef32Pk32F16Fp6
 	CvtScalef32Pk32F32Bf6
 	CvtScalef32Pk32F32Fp6
+	CvtScalef32Pk32Fp6Bf16
 	CvtScalef32Pk32Fp6F16
+	CvtScalef32SrBf8Bf16
 	CvtScalef32SrBf8F16
 	CvtScalef32SrBf8F32
+	CvtScalef32SrFp8Bf16
 	CvtScalef32SrFp8F16
 	CvtScalef32SrFp8F32
+	CvtScalef32SrPkFp4Bf16
 	CvtScalef32SrPkFp4F16
 	CvtScalef32SrPkFp4F32
+	CvtScalef32SrPk32Bf6Bf16
 	CvtScalef32SrPk32Bf6F16
 	CvtScalef32SrPk32Bf6F32
+	CvtScalef32SrPk32Fp6Bf16
 	CvtScalef32SrPk32Fp6F16
 	CvtScalef32SrPk32Fp6F32
 	CvtSrBf16F32

@@ -29,6 +29,8 @@ const (
 	Src0Sel
 	Src1Sel
 	DPPCtrl
+	// DPP8 has three bits for each lane of eight, which say whose value it takes.
+	DPP8
 	RowMask
 	BankMask
 	BoundCtrl
@@ -83,6 +85,7 @@ var roleNames = [numRoles]string{
 	Old: "old", Imm: "imm", Target: "target",
 	DstSel: "dst_sel", DstUnused: "dst_unused", Src0Sel: "src0_sel", Src1Sel: "src1_sel",
 	DPPCtrl: "dpp_ctrl", RowMask: "row_mask", BankMask: "bank_mask", BoundCtrl: "bound_ctrl", FetchInactive: "fi",
+	DPP8:  "dpp8",
 	VAddr: "vaddr", SAddr: "saddr", VData: "vdata", Data1: "data1", SBase: "sbase", SRsrc: "srsrc", SSamp: "ssamp",
 	SOffset: "soffset", Offset: "offset", Offset1: "offset1", Format: "format", CPol: "cpol", Swizzle: "swz",
 	GDS:   "gds",

@@ -28,6 +28,8 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 	{names: "PERMLANE16_VAR_B32_e64 PERMLANEX16_VAR_B32_e64",
 		encoding: VOP3, does: PermuteLanes,
 		shape: "vdst:v32 = mods0 src0:v32 mods1 src1:v32 old:v32,tied op_sel; reads exec", on: fromGFX12},
+	{names: "MOV_B32_dpp8", encoding: DPP, shape: "vdst:v32 = old:v32,tied src0:v32 dpp8; reads exec",
+		traits: convergent | varying, needs: subtarget.DPP8},
 	{names: "PERMLANE64_B32",
 		encoding: VOP1, does: PermuteLanes, shape: "vdst:v32 = src0:v32; reads exec", on: fromGFX11},
 	{names: "PERMLANE16_SWAP_B32_e32 PERMLANE32_SWAP_B32_e32",
