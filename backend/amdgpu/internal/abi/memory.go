@@ -7,18 +7,21 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/gisel/translate"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
+const lastUse = regbank.NoClobber << isa.MemLastUse
+
 func (l *lowering) MemFlags(access *ir.Instr, pointer ir.Value) (flags mir.MemFlags) {
 	if access.Metadata.Get("amdgpu.noclobber") != nil {
 		flags |= regbank.NoClobber
 	}
 	if access.Metadata.Get("amdgpu.last.use") != nil {
-		flags |= regbank.NoClobber << 1
+		flags |= lastUse
 	}
 	reads := access.Op == ir.OpLoad || access.Op == ir.OpCall
 	if reads && l.f.Options.OptLevel > 0 && l.isConstantMemory(pointer) {
@@ -84,6 +87,9 @@ func (l *lowering) IntrinsicMemory(call *ir.Instr, id target.Intrinsic) *mir.Mem
 	}
 	if call.Metadata.Get("invariant.load") != nil {
 		m.Flags |= mir.MemInvariant
+	}
+	if call.Metadata.Get("amdgpu.last.use") != nil {
+		m.Flags |= lastUse
 	}
 	if call.Metadata.Get("nontemporal") != nil {
 		m.Flags |= mir.MemNonTemporal
