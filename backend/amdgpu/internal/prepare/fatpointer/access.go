@@ -21,42 +21,19 @@ func (l *lowering) integerType(t *ir.Type) *ir.Type {
 	return l.WithScalar(t, l.IntType(resourceBits+offsetBits))
 }
 
-// stored gives the integers that stand in memory for the fat pointers in v, a struct that was a value of type t.
-func (l *lowering) stored(v ir.Value, t *ir.Type) ir.Value {
-	if isFat(t) {
-		return l.toInteger(parts{l.Member(v, 0), l.Member(v, 1)}, l.integerType(t))
-	}
-	return l.eachMember(v, t, l.integerType, l.stored)
-}
-
-// loaded is the inverse of stored.
-func (l *lowering) loaded(v ir.Value, t *ir.Type) ir.Value {
-	if isFat(t) {
-		return l.pair(l.fromInteger(v))
-	}
-	return l.eachMember(v, t, l.pairType, l.loaded)
-}
-
-func (l *lowering) eachMember(v ir.Value, t *ir.Type, typeOf func(*ir.Type) *ir.Type,
-	convert func(ir.Value, *ir.Type) ir.Value) ir.Value {
-	if !holdsFat(t) {
-		return v
-	}
-	var built ir.Value = l.Poison(l.mapType(t, typeOf))
-	for i := range t.NumElems() {
-		built = l.WithMember(built, convert(l.Member(v, i), t.ElemAt(i)), i)
-	}
-	return built
-}
-
 // access lowers an access that goes through a fat pointer, or moves one.
 func (l *lowering) access(in *ir.Instr) {
 	pointer, t := in.Access()
 	inMemory := l.mapType(t, l.integerType)
 	var value, result ir.Value
 	switch {
+	case t.IsAggregate() && inMemory != t:
+		// The integers are aligned otherwise than the pointers, so the members would move.
+		mir.Refusef("an access to a struct or array that holds a buffer fat pointer")
+	case in.Op == ir.OpStore && isFat(t):
+		value = l.toInteger(l.partsOf(in.Args[0]), inMemory)
 	case in.Op == ir.OpStore:
-		value = l.stored(l.whole(in.Args[0]), t)
+		value = in.Args[0]
 	case in.Op != ir.OpLoad && inMemory != t:
 		mir.Refusef("an atomic operation whose value is a buffer fat pointer")
 	}
@@ -74,7 +51,7 @@ func (l *lowering) access(in *ir.Instr) {
 	if isFat(in.Ty) {
 		l.split[in] = l.fromInteger(result)
 	} else if in.Op != ir.OpStore {
-		l.define(in, l.loaded(result, t))
+		l.replaced[in] = result
 	}
 }
 

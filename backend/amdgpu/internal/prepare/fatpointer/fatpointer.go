@@ -278,13 +278,31 @@ func (l *lowering) pointer(in *ir.Instr) parts {
 				resources[i], offsets[i] = p.resource, p.offset
 			}
 		}
-		if in.Op == ir.OpSelect && resources[1] == resources[2] {
-			return parts{resources[1], l.like(in, offset, offsets...)}
+		if in.Op == ir.OpSelect {
+			return parts{l.choose(in, resources[1], resources[2]), l.like(in, offset, offsets...)}
 		}
 		return parts{l.like(in, resource, resources...), l.like(in, offset, offsets...)}
 	}
 	mir.Refusef("%s on a buffer fat pointer", cmp.Or(in.IntrinsicName(), in.Op.String()))
 	return parts{}
+}
+
+// bits gives a resource as an integer.
+func (l *lowering) bits(resource ir.Value) ir.Value {
+	t := l.WithScalar(resource.Type(), l.IntType(resourceBits))
+	if resource == l.Zero(resource.Type()) {
+		return l.Zero(t)
+	}
+	return l.Cast(ir.OpPtrToInt, t, resource)
+}
+
+// choose builds a select of resources. It works on integers, as only those can be split into words.
+func (l *lowering) choose(in *ir.Instr, x, y ir.Value) ir.Value {
+	if x == y {
+		return x
+	}
+	a, b := l.bits(x), l.bits(y)
+	return l.Cast(ir.OpIntToPtr, x.Type(), l.like(in, a.Type(), in.Args[0], a, b))
 }
 
 // folded builds an operation, unless its value is known or it changes nothing.
@@ -367,9 +385,8 @@ func (l *lowering) compare(in *ir.Instr) ir.Value {
 		return offsets
 	}
 	// No comparison is as wide as a resource, so its two halves are compared.
-	t := l.WithScalar(in.Ty, l.IntType(resourceBits))
-	difference := l.Binary(ir.OpXor, l.Cast(ir.OpPtrToInt, t, x.resource), l.Cast(ir.OpPtrToInt, t, y.resource))
-	half := l.WithScalar(t, ir.I64)
+	difference := l.Binary(ir.OpXor, l.bits(x.resource), l.bits(y.resource))
+	half := l.WithScalar(in.Ty, ir.I64)
 	either := l.Binary(ir.OpOr, l.Cast(ir.OpTrunc, half, difference),
 		l.Cast(ir.OpTrunc, half, l.BinaryInt(ir.OpLShr, difference, resourceBits/2)))
 	return l.Binary(joins[in.Pred], l.Compare(in.Pred, either, l.Zero(half)), offsets)
