@@ -123,6 +123,8 @@ func EliminateCommon(f *ir.Function, e Effects) {
 			for i, arg := range in.Args {
 				if with := replaced.Get(arg); with != nil {
 					in.Args[i] = with
+				} else if callsNothing(arg) {
+					in.Args[i] = f.Module.Poison(arg.Type())
 				}
 			}
 			if with := c.equivalent(in); with != nil {
@@ -166,6 +168,16 @@ func (c *eliminator) remember(key expression, entry available) {
 func (c *eliminator) forgetMemory() {
 	c.epochs++
 	c.epoch = c.epochs
+}
+
+// callsNothing reports whether a value is the result of calling null or undef.
+func callsNothing(v ir.Value) bool {
+	call, _ := v.(*ir.Instr)
+	if call == nil || call.Op != ir.OpCall {
+		return false
+	}
+	c, constant := call.Callee().(*ir.Const)
+	return constant && (c.IsUndef() || c.IsZero())
 }
 
 // equivalent gives a value that can stand for in, or else remembers what in computes or stores.
