@@ -438,3 +438,103 @@ define amdgpu_ps void @copy_odd_struct(ptr addrspace(8) inreg %r) {
   store { i32, i4 } %v, ptr addrspace(7) %q
   ret void
 }
+
+define i32 @exchange_if_equal(ptr addrspace(7) inreg %p, i32 %old, i32 %new) {
+; GFX9-LABEL: exchange_if_equal:
+; GFX9:       ; %bb.0:
+; GFX9-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; GFX9-NEXT:    v_mov_b32_e32 v2, v0
+; GFX9-NEXT:    v_mov_b32_e32 v0, s20
+; GFX9-NEXT:    buffer_atomic_cmpswap v[1:2], v0, s[16:19], 0 offen glc
+; GFX9-NEXT:    s_waitcnt vmcnt(0)
+; GFX9-NEXT:    v_mov_b32_e32 v0, v1
+; GFX9-NEXT:    s_setpc_b64 s[30:31]
+;
+; GFX10-LABEL: exchange_if_equal:
+; GFX10:       ; %bb.0:
+; GFX10-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; GFX10-NEXT:    v_mov_b32_e32 v2, v0
+; GFX10-NEXT:    v_mov_b32_e32 v0, s20
+; GFX10-NEXT:    buffer_atomic_cmpswap v[1:2], v0, s[16:19], 0 offen glc
+; GFX10-NEXT:    s_waitcnt vmcnt(0)
+; GFX10-NEXT:    v_mov_b32_e32 v0, v1
+; GFX10-NEXT:    s_setpc_b64 s[30:31]
+;
+; GFX12-LABEL: exchange_if_equal:
+; GFX12:       ; %bb.0:
+; GFX12-NEXT:    s_wait_loadcnt_dscnt 0x0
+; GFX12-NEXT:    s_wait_expcnt 0x0
+; GFX12-NEXT:    s_wait_samplecnt 0x0
+; GFX12-NEXT:    s_wait_bvhcnt 0x0
+; GFX12-NEXT:    s_wait_kmcnt 0x0
+; GFX12-NEXT:    v_mov_b32_e32 v2, v0
+; GFX12-NEXT:    v_mov_b32_e32 v0, s16
+; GFX12-NEXT:    buffer_atomic_cmpswap_b32 v[1:2], v0, s[0:3], null offen th:TH_ATOMIC_RETURN
+; GFX12-NEXT:    s_wait_loadcnt 0x0
+; GFX12-NEXT:    v_mov_b32_e32 v0, v1
+; GFX12-NEXT:    s_setpc_b64 s[30:31]
+  %pair = cmpxchg ptr addrspace(7) %p, i32 %old, i32 %new syncscope("wavefront") monotonic monotonic
+  %v = extractvalue { i32, i1 } %pair, 0
+  ret i32 %v
+}
+
+define amdgpu_ps float @merged(ptr addrspace(8) inreg %r, i32 inreg %n) {
+; GFX9-LABEL: merged:
+; GFX9:       ; %bb.0: ; %entry
+; GFX9-NEXT:    s_cmp_lg_u32 s4, 0
+; GFX9-NEXT:    s_mov_b32 s4, 0
+; GFX9-NEXT:    s_cbranch_scc1 .LBB14_2
+; GFX9-NEXT:  ; %bb.1: ; %step
+; GFX9-NEXT:    v_mov_b32_e32 v0, 0
+; GFX9-NEXT:    s_mov_b32 s4, 16
+; GFX9-NEXT:    buffer_store_dword v0, off, s[0:3], 0
+; GFX9-NEXT:  .LBB14_2: ; %join
+; GFX9-NEXT:    v_mov_b32_e32 v0, s4
+; GFX9-NEXT:    buffer_load_dword v0, v0, s[0:3], 0 offen
+; GFX9-NEXT:    s_waitcnt vmcnt(0)
+; GFX9-NEXT:    ; return to shader part epilog
+;
+; GFX10-LABEL: merged:
+; GFX10:       ; %bb.0: ; %entry
+; GFX10-NEXT:    s_cmp_lg_u32 s4, 0
+; GFX10-NEXT:    s_mov_b32 s4, 0
+; GFX10-NEXT:    s_cbranch_scc1 .LBB14_2
+; GFX10-NEXT:  ; %bb.1: ; %step
+; GFX10-NEXT:    v_mov_b32_e32 v0, 0
+; GFX10-NEXT:    s_mov_b32 s4, 16
+; GFX10-NEXT:    buffer_store_dword v0, off, s[0:3], 0
+; GFX10-NEXT:  .LBB14_2: ; %join
+; GFX10-NEXT:    v_mov_b32_e32 v0, s4
+; GFX10-NEXT:    buffer_load_dword v0, v0, s[0:3], 0 offen
+; GFX10-NEXT:    s_waitcnt vmcnt(0)
+; GFX10-NEXT:    ; return to shader part epilog
+;
+; GFX12-LABEL: merged:
+; GFX12:       ; %bb.0: ; %entry
+; GFX12-NEXT:    s_cmp_lg_u32 s4, 0
+; GFX12-NEXT:    s_mov_b32 s4, 0
+; GFX12-NEXT:    s_cbranch_scc1 .LBB14_2
+; GFX12-NEXT:  ; %bb.1: ; %step
+; GFX12-NEXT:    v_mov_b32_e32 v0, 0
+; GFX12-NEXT:    s_mov_b32 s4, 16
+; GFX12-NEXT:    buffer_store_b32 v0, off, s[0:3], null scope:SCOPE_SYS
+; GFX12-NEXT:  .LBB14_2: ; %join
+; GFX12-NEXT:    v_mov_b32_e32 v0, s4
+; GFX12-NEXT:    buffer_load_b32 v0, v0, s[0:3], null offen
+; GFX12-NEXT:    s_wait_loadcnt 0x0
+; GFX12-NEXT:    ; return to shader part epilog
+entry:
+  %p = addrspacecast ptr addrspace(8) %r to ptr addrspace(7)
+  %c = icmp eq i32 %n, 0
+  br i1 %c, label %step, label %join
+
+step:
+  store volatile i32 0, ptr addrspace(7) %p
+  %q = getelementptr i8, ptr addrspace(7) %p, i32 16
+  br label %join
+
+join:
+  %at = phi ptr addrspace(7) [ %p, %entry ], [ %q, %step ]
+  %v = load float, ptr addrspace(7) %at
+  ret float %v
+}
