@@ -100,17 +100,22 @@ func (f Files) Remove(path string) error {
 	return f.report(os.Remove(path))
 }
 
-// readAll gathers pieces and joins them once, so that an endless stream costs no more memory than the limit.
-func readAll(from io.Reader, limited bool) ([]byte, error) {
-	size := int64(4 << 10)
+// SizeOf gives the length of a stream, or a small guess if that cannot be known.
+func SizeOf(from io.Reader) int64 {
 	switch from := from.(type) {
 	case *os.File:
 		if info, err := from.Stat(); err == nil && info.Mode().IsRegular() {
-			size = info.Size()
+			return info.Size()
 		}
 	case interface{ Len() int }:
-		size = int64(from.Len())
+		return int64(from.Len())
 	}
+	return 4 << 10
+}
+
+// readAll gathers pieces and joins them once, so that an endless stream costs no more memory than the limit.
+func readAll(from io.Reader, limited bool) ([]byte, error) {
+	size := SizeOf(from)
 	if limited && size > MaxSize {
 		return nil, ErrTooLarge
 	}

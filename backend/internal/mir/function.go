@@ -117,6 +117,28 @@ func (f *Function) Instrs() iter.Seq[*Instr] {
 	}
 }
 
+// List gives the instructions as they are now, for a pass that inserts and erases as it goes.
+func (f *Function) List() []*Instr { return f.listOf(f.Blocks...) }
+
+// List gives the instructions as they are now.
+func (b *Block) List() []*Instr { return b.fn.listOf(b) }
+
+func (f *Function) listOf(blocks ...*Block) []*Instr {
+	n := 0
+	for _, b := range blocks {
+		for range b.Instrs() {
+			n++
+		}
+	}
+	list := Scratch[*Instr](f, n)[:0]
+	for _, b := range blocks {
+		for mi := range b.Instrs() {
+			list = append(list, mi)
+		}
+	}
+	return list
+}
+
 // LiveInCopy gives the virtual register that holds the incoming value of phys, or NoReg.
 func (f *Function) LiveInCopy(phys Reg) Reg {
 	for _, in := range f.LiveIns {

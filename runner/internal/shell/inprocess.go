@@ -127,6 +127,9 @@ type limitedReader struct {
 	read int
 }
 
+// Len guesses how much there is to read, so that a buffer of that size can be made.
+func (r *limitedReader) Len() int { return int(min(plainfile.SizeOf(r.from), plainfile.MaxSize)) }
+
 func (r *limitedReader) Read(p []byte) (int, error) {
 	n, err := r.from.Read(p)
 	r.read += n

@@ -124,7 +124,7 @@ func osOf(triple string) OS {
 
 func (s *featureSet) addProcessor(name string) bool {
 	for _, row := range processors {
-		if !slices.Contains(strings.Fields(row.names), name) {
+		if !strings.Contains(row.names, name) || !slices.Contains(strings.Fields(row.names), name) {
 			continue
 		}
 		if row.like != "" {

@@ -23,7 +23,7 @@ func ControlFlow(f *fn.Func) {
 		}
 		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
 	}
-	kills := slices.ContainsFunc(slices.Collect(f.Instrs()), IsKill)
+	kills := slices.ContainsFunc(f.List(), IsKill)
 	hasElse, needless := findElses(f, kills), map[*mir.Instr]bool{}
 	for mi := range f.Instrs() {
 		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && !kills {

@@ -64,7 +64,7 @@ func killsBetween(start, end *mir.Block) bool {
 	for todo := slices.Clone(start.Succs); len(todo) > 0; todo = todo[1:] {
 		if b := todo[0]; !seen[b] {
 			seen[b] = true
-			if slices.ContainsFunc(slices.Collect(b.Instrs()), IsKill) {
+			if slices.ContainsFunc(b.List(), IsKill) {
 				return true
 			}
 			todo = append(todo, b.Succs...)
@@ -76,7 +76,7 @@ func killsBetween(start, end *mir.Block) bool {
 // EndEarly sends a wave whose last lane has died to a block of its own, which ends the program.
 func EndEarly(f *fn.Func) {
 	var exit *mir.Block
-	for _, mi := range slices.Collect(f.Instrs()) {
+	for _, mi := range f.List() {
 		if mi.Op != isa.SI_EARLY_TERMINATE_SCC0 {
 			continue
 		}

@@ -23,7 +23,7 @@ type switcher struct {
 // WholeQuads is the pass si-wqm. It runs the instructions whose results feed derivatives with the helper lanes of each
 // quad switched on, those with visible effects without, and strict code in all lanes. It also lowers kills.
 func WholeQuads(f *fn.Func) {
-	if !slices.ContainsFunc(slices.Collect(f.Instrs()), func(mi *mir.Instr) bool { return concernsModes(f, mi) }) {
+	if !slices.ContainsFunc(f.List(), func(mi *mir.Instr) bool { return concernsModes(f, mi) }) {
 		return
 	}
 	s := switcher{analysis: analyze(f), ops: f.M.LaneMask(), killedInQuads: map[*mir.Instr]bool{}}

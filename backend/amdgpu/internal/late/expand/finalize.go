@@ -2,8 +2,6 @@
 package expand
 
 import (
-	"slices"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/abi/frame"
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -28,7 +26,7 @@ func Finalize(f *fn.Func) {
 	if f.M.RealTrue16() {
 		prepareHalves(f)
 	}
-	for _, mi := range slices.Collect(f.Instrs()) {
+	for _, mi := range f.List() {
 		info := f.I(mi)
 		if mi.Is(target.Generic) || !f.M.Available(mi.Op) || lacksEncoding(f, info) {
 			mir.Refuse(mi)

@@ -1,13 +1,11 @@
 package expand
 
 import (
-	"math"
-	"slices"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"math"
 )
 
 // reduction tells how the values of a wave's lanes make one.
@@ -39,7 +37,7 @@ var bitOpsByWave = map[int]bitOps{
 }
 
 func expandReductions(f *fn.Func) {
-	for _, mi := range slices.Collect(f.Instrs()) {
+	for _, mi := range f.List() {
 		if mi.Op < isa.WAVE_REDUCE_ADD_PSEUDO_I32 || mi.Op > isa.WAVE_REDUCE_XOR_PSEUDO_B32 {
 			continue
 		}

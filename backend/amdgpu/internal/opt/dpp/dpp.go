@@ -31,7 +31,7 @@ func Combine(f *fn.Func) {
 	if !f.FI.Switches.CombineDPP {
 		return
 	}
-	for _, mi := range slices.Backward(slices.Collect(f.Instrs())) {
+	for _, mi := range slices.Backward(f.List()) {
 		if mi.Op != isa.V_MOV_B32_dpp || mi.Block() == nil {
 			continue
 		}

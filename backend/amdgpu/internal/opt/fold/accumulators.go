@@ -103,12 +103,12 @@ func loadIntoAccumulators(f *fn.Func, load *mir.Instr) {
 
 // intoAccumulators applies these rules to a function.
 func intoAccumulators(f *fn.Func) {
-	for _, mi := range slices.Collect(f.Instrs()) {
+	for _, mi := range f.List() {
 		if f.I(mi).Operation == isa.MFMA {
 			constantAddend(f, mi)
 		}
 	}
-	for _, mi := range slices.Collect(f.Instrs()) {
+	for _, mi := range f.List() {
 		switch {
 		case mi.Op == op.COPY && mi.Reg(0).IsVirtual() && f.HasUses(mi.Reg(0)):
 			tupleIntoAccumulators(f, mi)

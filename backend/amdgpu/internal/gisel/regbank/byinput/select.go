@@ -56,7 +56,7 @@ func Run(f *fn.Func) {
 	s := &selector{Rewriter: rewrite.Rewriter{F: f.Function, M: f.M, B: &mir.Builder{F: f.Function}}}
 	keepLanesApart(f.Function)
 	for _, block := range f.ReversePostOrder() {
-		for _, mi := range slices.Collect(block.Instrs()) {
+		for _, mi := range block.List() {
 			if mi.Block() != nil && !s.assign(mi) {
 				mir.StopOn(&mir.Failure{Remark: "gisel-regbankselect", Message: "unable to map instruction", Instr: mi})
 			}

@@ -1,8 +1,6 @@
 package byuniformity
 
 import (
-	"slices"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank"
 	"github.com/litrun/litrun/backend/amdgpu/internal/gisel/regbank/rewrite"
@@ -31,7 +29,7 @@ func Legalize(f *fn.Func) {
 	table := cse.New(f.Function, cse.ScopeFor(f.Options.OptLevel))
 	f.Observer = table
 	l := newLegalizer(f, &table.Builder)
-	for _, mi := range slices.Collect(f.Instrs()) {
+	for _, mi := range f.List() {
 		switch {
 		case mi.Block() == nil:
 		case mi.Is(target.Generic):
