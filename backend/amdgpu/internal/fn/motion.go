@@ -119,7 +119,8 @@ func IsFreeNearby(mi *mir.Instr, r mir.Reg) bool {
 	for n := 1; n < window && prev != nil && !prev.Reads(r) && !prev.Writes(r); n++ {
 		prev = prev.Prev()
 	}
-	return (prev == nil || prev.DefOf(r) != nil && prev.DefOf(r).Is(mir.Dead)) && !LiveAfter(mi, r)
+	reachesTop := prev == nil || prev.Prev() == nil && !prev.Reads(r) && !prev.Writes(r)
+	return (reachesTop || prev.DefOf(r) != nil && prev.DefOf(r).Is(mir.Dead)) && !LiveAfter(mi, r)
 }
 
 // CanSplitEdges reports whether a block ends in nothing but branches that all lanes take together.

@@ -214,6 +214,10 @@ func narrowClass(f *mir.Function, m live.Machine, r mir.Reg, first, n int) *targ
 	if class == nil || !class.Allocatable || first*live.LaneBits(f)%32 != 0 && n > 1 {
 		return nil
 	}
+	// llc keeps a register that must lie at an even place if what is left would have no such need.
+	if old.Even && !class.Even {
+		return nil
+	}
 	for o := range f.Mentions(r) {
 		want := m.SubRegClass(old, o.Sub)
 		have := m.SubRegClass(class, lanesAsPart(f, firstLane(f, o)-first, laneCount(f, o), n))

@@ -75,6 +75,13 @@ func reduce(b *ir.Builder, operation string, args []ir.Value) ir.Value {
 			Indices: upper,
 		}))
 	}
+	if len(args) > 1 && !inTree {
+		result := args[0]
+		for i := range n {
+			result = combine(result, b.With(0).Lane(vector, i))
+		}
+		return result
+	}
 	lanes := make([]ir.Value, n)
 	for i := range lanes {
 		lanes[i] = b.With(0).Lane(vector, i)

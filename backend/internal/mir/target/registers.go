@@ -54,6 +54,8 @@ type RegClass struct {
 	// Bank holds the class's registers; nil if they span several.
 	Bank        *Bank
 	Allocatable bool
+	// Even marks a class of those tuples of another that start at an even register.
+	Even bool
 }
 
 // RegMask is the set of registers that a call leaves alone.

@@ -20,7 +20,9 @@ func (s *selector) classOf(r mir.Reg) *target.RegClass {
 // sized gives the class for the width of r in a bank.
 func (s *selector) sized(r mir.Reg, home *target.Bank) *target.RegClass {
 	bits := s.f.Bits(r)
-	if bits != 16 {
+	if bits < 16 && home == isa.VGPRBank && s.m.RealTrue16() {
+		bits = 16
+	} else if bits != 16 {
 		bits = max(bits, 32)
 	}
 	return s.m.ClassFor(home, bits)

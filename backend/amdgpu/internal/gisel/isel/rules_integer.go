@@ -99,8 +99,6 @@ func (t *tables) arithmetic() {
 	t.on(v2s16, binary(op.G_SADDSAT), isa.V_PK_ADD_I16).with(clamp)
 	t.on(v2s16, binary(op.G_SSUBSAT), isa.V_PK_SUB_I16).with(clamp)
 
-	t.on(s32, is(op.G_MUL, a.where(fitsUnsigned24), b.where(fitsUnsigned24)), isa.V_MUL_U32_U24_e64)
-	t.on(s32, is(op.G_MUL, a.where(fitsSigned24), b.where(fitsSigned24)), isa.V_MUL_I32_I24_e64)
 	t.on(s32, binary(op.G_MUL), isa.S_MUL_I32, isa.V_MUL_LO_U32_e64)
 	t.on(s64, binary(op.G_MUL), isa.S_MUL_U64)
 	t.on(s16, binary(op.G_MUL), isa.V_MUL_LO_U16_opsel_e64, isa.V_MUL_LO_U16_e64)
@@ -112,10 +110,6 @@ func (t *tables) arithmetic() {
 	t.on(s32, is(op.G_SMAX, a, is(op.G_SUB, constant(0), a)), isa.S_ABS_I32)
 	t.on(v2s16, binary(isa.G_AMDGPU_CVT_PK_I16_I32), isa.V_CVT_PK_I16_I32_e64)
 }
-
-func fitsUnsigned24(s *selector, r mir.Reg) bool { return s.known.Bits(r).LeadingZeros() >= 8 }
-
-func fitsSigned24(s *selector, r mir.Reg) bool { return s.known.SignBits(r) > 8 }
 
 var anything = &pattern{}
 

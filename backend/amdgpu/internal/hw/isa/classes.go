@@ -64,6 +64,7 @@ func newClass(name string, width int, m members, allocatable bool) *target.RegCl
 	t := &classes
 	c := &t.classes[t.n]
 	*c = target.RegClass{ID: t.n, Name: name, Bits: width, Allocatable: allocatable}
+	c.Even = m&^(vgprsEven|agprsEven) == 0 && width > 32
 	switch {
 	case m&^vgprs == 0:
 		c.Bank = VGPRBank

@@ -78,13 +78,16 @@ func passOnDefs(from *mir.Instr) {
 func programCounter(f *fn.Func, before *mir.Instr, r mir.Reg) {
 	f.Emit(before, isa.S_GETPC_B64, mir.Def(r))
 	if high := isa.Dword(r, 1); f.M.Has(subtarget.GetPCZeroExtension) {
-		f.Emit(before, isa.S_SEXT_I32_I16, mir.Def(high), mir.Use(high)).Flags |= mir.Bundled
+		f.Emit(before, isa.S_SEXT_I32_I16, mir.Def(high), mir.Use(high))
 	}
 }
 
 // symbolAddress adds a symbol's distance to the program counter. The printer adds that between the parts.
 func symbolAddress(f *fn.Func, mi *mir.Instr) {
 	programCounter(f, mi, mi.Reg(0))
+	if mi.Prev().Op == isa.S_SEXT_I32_I16 {
+		mi.Prev().Flags |= mir.Bundled
+	}
 	for half, code := range [...]op.Code{isa.S_ADD_U32, isa.S_ADDC_U32} {
 		r := isa.Dword(mi.Reg(0), half)
 		f.Emit(mi, code, mir.Def(r), mir.Use(r), *mi.Operand(1 + half)).Flags |= mir.Bundled

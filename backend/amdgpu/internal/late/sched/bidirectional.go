@@ -24,6 +24,8 @@ type scheduler struct {
 	zones [2]zone
 	// slots is the number of issue slots that the whole region takes, and path its longest latency.
 	slots, path int
+	// passes is for how long it keeps the matrix unit.
+	passes int
 	limits
 	// open is the part of the region that lies between the zones.
 	open region
@@ -36,6 +38,7 @@ func newScheduler(g *graph, r region, budget limits) *scheduler {
 	s.zones = [2]zone{g.newZone(top), g.newZone(bottom)}
 	for i, n := range g.nodes {
 		s.slots += n.slots
+		s.passes += n.passes
 		mi := n.first()
 		n.copiesPhysical = mi.Op == op.COPY && mi.Reg(1).IsPhysical() ||
 			(mi.Op == op.COPY || g.I(mi).Has(isa.MoveImm)) && mi.Reg(0).IsPhysical()
@@ -112,8 +115,8 @@ func (s *scheduler) pick() (*node, *zone) {
 		}
 	}
 	for _, z := range ends {
-		urgent := s.isLatencyBound(z)
-		if z.best.node != nil && !z.best.placed && !urgent {
+		aim := s.aimOf(z)
+		if z.best.node != nil && !z.best.placed && aim == (policy{}) {
 			continue
 		}
 		z.best = choice{}
@@ -123,35 +126,46 @@ func (s *scheduler) pick() (*node, *zone) {
 			if !relaxed {
 				s.weigh(&c)
 			}
-			if z.best.node == nil || s.compare(&c, &z.best, urgent) < 0 {
+			if z.best.node == nil || s.compare(&c, &z.best, aim) < 0 {
 				z.best = c
 			}
 		}
 	}
 	best := ends[0].best
-	if s.compare(&ends[1].best, &best, false) < 0 {
+	if s.compare(&ends[1].best, &best, policy{}) < 0 {
 		best = ends[1].best
 	}
 	return best.node, best.zone
 }
 
-// candidates lists the nodes that z may take now. If each must be ready, it waits until one is.
+// candidates lists the nodes that z may take now. If there is none, it waits for one.
 func (s *scheduler) candidates(z *zone) []*node {
-	if !s.inOrder {
+	if !s.inOrder && z.matrix.passes == 0 {
 		return z.available
 	}
-	first := slices.MinFunc(z.available, func(a, b *node) int { return a.ready[z.end] - b.ready[z.end] })
-	z.advance(max(z.cycle, first.ready[z.end]))
-	return slices.DeleteFunc(slices.Clone(z.available), func(n *node) bool { return n.ready[z.end] > z.cycle })
+	from := func(n *node) int { return max(z.unitIsFreeAt(n), n.ready[z.end]*count(s.inOrder)) }
+	first := slices.MinFunc(z.available, func(a, b *node) int { return from(a) - from(b) })
+	z.advance(max(z.cycle, from(first)))
+	return slices.DeleteFunc(slices.Clone(z.available), func(n *node) bool { return from(n) > z.cycle })
 }
 
-// isLatencyBound reports whether the critical path, and not the number of instructions, decides when z is done.
-func (s *scheduler) isLatencyBound(z *zone) bool {
+// A policy says what counts in the next choice, beside what always does.
+type policy struct {
+	// urgent says that the critical path, and not the amount of work, decides when the zone is done.
+	urgent   bool
+	appetite int
+}
+
+func (s *scheduler) aimOf(z *zone) policy {
 	left := z.ahead
 	for _, n := range z.available {
 		left = max(left, n.distance[opposite(z.end)])
 	}
-	return (s.inOrder || s.slots-z.issued-left <= 1) && (z.cycle > s.path || z.cycle > 0 && z.cycle+left > s.path)
+	crowded := !s.inOrder && max(s.slots-z.issued, s.passes-z.matrix.passes)-left > 1
+	return policy{
+		urgent:   !crowded && (z.cycle > s.path || z.cycle > 0 && z.cycle+left > s.path),
+		appetite: s.appetite(z, crowded),
+	}
 }
 
 // isRelaxed reports whether no one node can take z to a limit.
@@ -219,8 +233,8 @@ func (s *scheduler) physicalBias(c *choice) bias {
 	return whenever
 }
 
-// compare is negative if a is the better choice. Latency counts only if it is urgent.
-func (s *scheduler) compare(a, b *choice, urgent bool) int {
+// compare is negative if a is the better choice.
+func (s *scheduler) compare(a, b *choice, aim policy) int {
 	z := a.zone
 	if a.copiesPhysical || b.copiesPhysical {
 		if byBias := cmp.Compare(s.physicalBias(a), s.physicalBias(b)); byBias != 0 {
@@ -240,14 +254,15 @@ func (s *scheduler) compare(a, b *choice, urgent bool) int {
 		return byStall
 	}
 	byLatency := 0
-	if urgent {
+	if aim.urgent {
 		byLatency = z.byLatency(a.node, b.node)
 	}
 	bySource := a.number - b.number
 	if z.end == bottom {
 		bySource = -bySource
 	}
-	return cmp.Or(byCluster, a.weaklyWaiting[z.end]-b.weaklyWaiting[z.end], byLatency, bySource)
+	byUnit := aim.appetite * (b.passes - a.passes)
+	return cmp.Or(byCluster, a.weaklyWaiting[z.end]-b.weaklyWaiting[z.end], byUnit, byLatency, bySource)
 }
 
 // compare is negative if x is the lesser harm: none at all, then vector registers, then the smaller amount.

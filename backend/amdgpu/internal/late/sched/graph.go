@@ -25,6 +25,8 @@ type node struct {
 	// distance is the longest latency to that end, and ready the first cycle in which the node does not stall.
 	distance, ready [2]int
 	slots           int
+	// passes is for how long the node keeps the matrix unit.
+	passes int
 	// cluster is equal, and not zero, for nodes that should be neighbours.
 	cluster int
 	placed  bool
@@ -174,6 +176,7 @@ func (g *graph) build(b *mir.Block, first, end *mir.Instr, gathersExports bool) 
 			g.nodes = append(g.nodes, g.newNode(g.instrs[i:i+1], g.issueSlots(mi)))
 		}
 		g.nodes[len(g.nodes)-1].flags |= flagsOf(mi)
+		g.nodes[len(g.nodes)-1].passes = g.passesOf(mi)
 	}
 	g.exit = g.newNode(nil, 0)
 	g.exit.placed = true
@@ -296,7 +299,22 @@ func (g *graph) latency(def mention, index int, use mention) int {
 	if g.inOrder || mi.Op == op.INLINEASM {
 		return g.wholeLatency(mi)
 	}
-	return g.DefLatency(mi, index)
+	return g.DefLatency(mi, index) + g.readsEarly(use)
+}
+
+// readsEarly gives the cycles by which the matrix unit wants its first input sooner than others do.
+func (g *graph) readsEarly(use mention) int {
+	const forProduct, forMove = 4, 2
+	mi := use.operand.Parent()
+	switch {
+	case use.node == g.exit || !g.I(mi).Has(isa.Matrix) || use.operand.Index() != 1:
+		return 0
+	case g.MatrixPasses(mi) > 0:
+		return forProduct
+	case mi.Op == isa.V_ACCVGPR_WRITE_B32_e64 && g.IsVGPR(use.operand.Reg()):
+		return forMove
+	}
+	return 0
 }
 
 func (g *graph) issueSlots(mi *mir.Instr) int {

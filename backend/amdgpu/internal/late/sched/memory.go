@@ -13,8 +13,8 @@ import (
 type memoryOrder struct {
 	barrier           *node
 	accesses, mayTrap []*node
-	// With gathersExports an export is no barrier: it waits for what comes before it, and holds nothing up. exports lists
-	// them from the last, and behind counts those that the barrier orders already.
+	// With gathersExports an export is no barrier: it waits for what comes before it, and holds nothing up.
+	// exports lists them from the last, and behind counts those that the barrier orders already.
 	gathersExports bool
 	exports        []*node
 	behind         int

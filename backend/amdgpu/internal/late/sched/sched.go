@@ -30,6 +30,7 @@ type zone struct {
 	// end.
 	reached, ahead int
 	cluster        int
+	matrix         matrixUse
 	// best is the last choice, which is kept while the other end is worked on.
 	best choice
 }
@@ -77,12 +78,13 @@ func (z *zone) place(n *node) {
 	z.cluster = n.cluster
 	z.issued = z.issued + n.slots
 	z.reached, z.ahead = max(z.reached, n.distance[z.end]), max(z.ahead, n.distance[opposite(z.end)])
+	z.occupyUnit(n)
 	z.advance(n.ready[z.end] + n.slots)
 	z.release(n)
 }
 
 func (z *zone) stall(n *node) int {
-	if len(n.instrs) > 1 || n.slots == 0 || n.first().Op == op.INLINEASM {
+	if len(n.instrs) > 1 || n.slots == 0 || n.passes > 0 || n.first().Op == op.INLINEASM {
 		return 0
 	}
 	return max(n.ready[z.end]-z.cycle, 0)
@@ -206,7 +208,7 @@ func (g *graph) topDown(hazards *hazard.Gaps) []*node {
 				cmp.Or(z.stall(n)-z.stall(best), preferring(z.continuesCluster(n), z.continuesCluster(best)),
 					z.byLatency(n, best),
 					n.number-best.number) < 0
-			if better && (len(n.instrs) > 1 || hazards.Needed(recent, n.first()) == 0) {
+			if better && z.unitIsFreeAt(n) <= z.cycle && (len(n.instrs) > 1 || hazards.Needed(recent, n.first()) == 0) {
 				best = n
 			}
 		}
