@@ -216,6 +216,9 @@ func (p *printer) killText(mi *mir.Instr) string {
 
 // spillComments marks the accesses of spill slots.
 func (p *printer) spillComments(mi *mir.Instr) (lines []string) {
+	if p.I(mi).Has(isa.Matrix) && mi.Has(mir.FrameSetup) {
+		return []string{" Reload Reuse"}
+	}
 	for _, m := range mi.Mem {
 		if m.Area != mir.AreaFrame || p.Frame.Object(m.Index).Kind != mir.StackSpill {
 			continue

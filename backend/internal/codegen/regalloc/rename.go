@@ -185,7 +185,8 @@ func NarrowPartial(f *mir.Function) {
 			}
 			used |= live.Lanes(f, o.Sub, 0)
 		}
-		if used == 0 {
+		// llc keeps a register that must lie at an even place if what is left would have no such need.
+		if used == 0 || f.Class(r).Even && bits.OnesCount32(used) == 1 {
 			continue
 		}
 		total, end := live.NumLanes(f, r), bits.Len32(used)
@@ -212,10 +213,6 @@ func narrowClass(f *mir.Function, m live.Machine, r mir.Reg, first, n int) *targ
 	old := f.Class(r)
 	class := m.SubRegClass(old, target.SubRegAt(0, live.LaneBits(f)*n))
 	if class == nil || !class.Allocatable || first*live.LaneBits(f)%32 != 0 && n > 1 {
-		return nil
-	}
-	// llc keeps a register that must lie at an even place if what is left would have no such need.
-	if old.Even && !class.Even {
 		return nil
 	}
 	for o := range f.Mentions(r) {

@@ -131,6 +131,9 @@ func signedBits(v ir.Value, depth int) int {
 		}
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		needed = max(of(0), of(1))
+		if k, ok := Splat(in.Args[1]); ok && in.Op == ir.OpOr && k.Len() == width {
+			needed = of(1) // its leading ones stay
+		}
 	case ir.OpAdd, ir.OpSub:
 		needed = max(of(0), of(1)) + 1
 	case ir.OpMul:

@@ -32,6 +32,8 @@ type saved struct {
 type saves struct {
 	*fn.Func
 	vectors, scalars, lanes []saved
+	// spared are the vector registers that wait in the other file.
+	spared []saved
 	// pointers are the frame pointer and the base pointer, if the function sets them.
 	pointers []saved
 }
@@ -74,12 +76,6 @@ func pointersOf(f *fn.Func) []mir.Reg {
 func planSaves(f *fn.Func) *saves {
 	s := &saves{Func: f}
 	scalars, vectors := toPreserve(f, live.Written(f.Function))
-	for _, r := range vectors {
-		if f.IsAGPR(r) && !f.M.Has(subtarget.GFX90AInsts) {
-			continue // there a caller expects nothing of the accumulators
-		}
-		s.vectors = append(s.vectors, saved{reg: r, at: NewSlot(f)})
-	}
 	for _, r := range scalars {
 		s.scalars = append(s.scalars, saved{reg: r, at: s.newLane()})
 	}
@@ -94,6 +90,12 @@ func planSaves(f *fn.Func) *saves {
 		} else {
 			s.pointers = append(s.pointers, saved{reg: r, at: s.newLane()})
 		}
+	}
+	if !f.M.Has(subtarget.GFX90AInsts) {
+		vectors = slices.DeleteFunc(vectors, f.IsAGPR) // there a caller expects nothing of the accumulators
+	}
+	for _, r := range s.moveToSpares(vectors) {
+		s.vectors = append(s.vectors, saved{reg: r, at: NewSlot(f)})
 	}
 	for _, r := range f.FI.WholeWaveRegs {
 		s.lanes = append(s.lanes, saved{reg: r, at: NewSlot(f)})
@@ -192,6 +194,9 @@ func (s *saves) prologue() {
 	if size := Size(s.Func); len(s.pointers) > 0 && size > 0 {
 		s.Emit(at, isa.S_ADD_I32, mir.Def(s.FI.StackPointer), sp, mir.Imm(perWave(s.Func, size)))
 	}
+	for _, v := range s.spared {
+		MoveAcross(s.Func, entry, at, mir.Def(v.copy), mir.Use(v.reg))
+	}
 	for _, v := range s.vectors {
 		store(v)
 	}
@@ -209,6 +214,9 @@ func (s *saves) epilogue(ret *mir.Instr) {
 	load := func(v saved) { Load(s.Func, ret, mir.Def(v.reg), v.at) }
 	for _, v := range slices.Backward(s.vectors) {
 		load(v)
+	}
+	for _, v := range slices.Backward(s.spared) {
+		MoveAcross(s.Func, ret.Block(), ret, mir.Def(v.reg), mir.Use(v.copy))
 	}
 	for _, v := range slices.Backward(s.scalars) {
 		ReadLane(s.Func, ret, mir.Def(v.reg), v.at)

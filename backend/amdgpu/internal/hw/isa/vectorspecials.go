@@ -134,7 +134,7 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 		encoding: VOP3P, shape: "vdst:v32 = src0:a32; reads exec", traits: remat | Matrix, needs: subtarget.MAIInsts},
 	{names: "ACCVGPR_WRITE_B32_e64",
 		encoding: VOP3P, shape: "vdst:a32 = src0:vs32/i32,inline; reads exec", traits: MoveImm | remat | Matrix,
-		needs: subtarget.MAIInsts},
+		cost: CostVALU64, needs: subtarget.MAIInsts},
 	{names: "ACCVGPR_MOV_B32",
 		encoding: VOP1, shape: "vdst:a32 = src0:a32; reads exec", traits: remat | Matrix,
 		needs: subtarget.GFX90AInsts},

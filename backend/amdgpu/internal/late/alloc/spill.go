@@ -22,6 +22,9 @@ type registers struct {
 	// withheld are the registers that the frame will need.
 	withheld []mir.Reg
 	hasSpare bool
+	// accumulators can take the place of the stack, and spared counts those that have. Their slots are negative.
+	accumulators []mir.Reg
+	spared       int
 }
 
 func (r *registers) Order(class *target.RegClass) []mir.Reg {
@@ -63,6 +66,13 @@ func (r *registers) NewSlot(bank *target.Bank) regalloc.Slot {
 	if bank == isa.AGPRBank && !r.M.Has(subtarget.GFX90AInsts) {
 		mir.Refusef("spilling accumulator registers on %s", r.M.CPU)
 	}
+	if bank == isa.VGPRBank && r.spared == 0 && !r.hasAccumulators() {
+		r.accumulators = frame.Spares(r.Func, isa.AGPRBank)
+	}
+	if bank == isa.VGPRBank && r.spared < len(r.accumulators) {
+		r.spared++
+		return regalloc.Slot(-r.spared)
+	}
 	if bank != isa.SGPRBank {
 		return regalloc.Slot(frame.NewSlot(r.Func))
 	}
@@ -74,6 +84,16 @@ func (r *registers) NewSlot(bank *target.Bank) regalloc.Slot {
 	return regalloc.Slot(lanes.Used - 1)
 }
 
+// hasAccumulators reports whether allocation has any to hand out itself.
+func (r *registers) hasAccumulators() bool {
+	for i := 0; i < r.NumRegs() && r.M.Has(subtarget.MAIInsts); i++ {
+		if v := target.Virtual(i); r.Def(v) != nil && r.IsAGPR(v) {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *registers) Save(after *mir.Instr, from mir.Operand, to regalloc.Slot) *mir.Instr {
 	leaveTerminators(after)
 	if r.IsSGPR(from.Reg()) {
@@ -81,6 +101,9 @@ func (r *registers) Save(after *mir.Instr, from mir.Operand, to regalloc.Slot) *
 		return frame.WriteLane(r.Func, after.Block(), after.Next(), from, int(to))
 	}
 	r.FI.SpilledVGPRs++
+	if to < 0 {
+		return frame.MoveAcross(r.Func, after.Block(), after.Next(), mir.Def(r.accumulators[-to-1]), from)
+	}
 	return frame.Store(r.Func, after.Block(), after.Next(), from, int(to))
 }
 
@@ -88,6 +111,9 @@ func (r *registers) Restore(before *mir.Instr, to mir.Operand, from regalloc.Slo
 	leaveTerminators(before.Prev())
 	if r.IsSGPR(to.Reg()) {
 		return frame.ReadLane(r.Func, before, to, int(from))
+	}
+	if from < 0 {
+		return frame.MoveAcross(r.Func, before.Block(), before, to, mir.Use(r.accumulators[-from-1]))
 	}
 	return frame.Load(r.Func, before, to, int(from))
 }

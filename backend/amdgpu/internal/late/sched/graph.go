@@ -299,20 +299,14 @@ func (g *graph) latency(def mention, index int, use mention) int {
 	if g.inOrder || mi.Op == op.INLINEASM {
 		return g.wholeLatency(mi)
 	}
-	return g.DefLatency(mi, index) + g.readsEarly(use)
+	return g.DefLatency(mi, index) + readsEarly(use)
 }
 
 // readsEarly gives the cycles by which the matrix unit wants its first input sooner than others do.
-func (g *graph) readsEarly(use mention) int {
-	const forProduct, forMove = 4, 2
-	mi := use.operand.Parent()
-	switch {
-	case use.node == g.exit || !g.I(mi).Has(isa.Matrix) || use.operand.Index() != 1:
-		return 0
-	case g.MatrixPasses(mi) > 0:
-		return forProduct
-	case mi.Op == isa.V_ACCVGPR_WRITE_B32_e64 && g.IsVGPR(use.operand.Reg()):
-		return forMove
+func readsEarly(use mention) int {
+	const cycles = 4
+	if use.passes > 0 && use.operand.Index() == 1 {
+		return cycles
 	}
 	return 0
 }
