@@ -101,7 +101,7 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 		"do not give up clusters to save registers")
 	fs.BoolVar(&s.NoRelaxedRound, "amdgpu-disable-clustered-low-occupancy-reschedule", false,
 		"do not schedule again once fewer waves run")
-	fs.BoolVar(&s.SpillToSpares, "amdgpu-spill-vgpr-to-agpr", true, "spill to unused registers of the other vector file")
+	fs.BoolVar(&s.SpillToSpares, "amdgpu-spill-vgpr-to-agpr", true, "spill to the other vector file")
 	fs.BoolVar(&s.ScheduleLate, "enable-post-misched", true, "schedule after register allocation")
 	fs.BoolVar(&s.CombineDPP, "amdgpu-dpp-combine", true, "fold DPP moves into their users")
 	fs.BoolVar(&s.NewRegBankSelect, "new-reg-bank-select", false, "choose register banks by uniformity")

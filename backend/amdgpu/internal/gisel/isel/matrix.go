@@ -53,7 +53,13 @@ func (s *selector) accumulateScaled(mi *mir.Instr) bool {
 		variant = isa.InVGPRs
 	}
 	scaled := mi.Imm(7) != 0 || mi.Imm(9) != 0 || !s.isConstant(mi.Reg(8), 0) || !s.isConstant(mi.Reg(10), 0)
-	code := isa.MixedProduct(mi.Type(0).Bits(), mi.Type(2).Bits(), mi.Type(3).Bits(), scaled, variant)
+	product := func(v isa.Variant) op.Code {
+		return isa.MixedProduct(mi.Type(0).Bits(), mi.Type(2).Bits(), mi.Type(3).Bits(), scaled, v)
+	}
+	code := product(variant | isa.TiedAddend)
+	if code == op.Invalid || !s.f.HasOneUse(mi.Reg(4)) {
+		code = product(variant)
+	}
 	if !s.m.Available(code) {
 		return false
 	}

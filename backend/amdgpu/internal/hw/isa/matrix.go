@@ -320,8 +320,8 @@ func (m *Machine) MatrixProduct(id target.Intrinsic, v Variant) op.Code {
 // MixedProduct gives the MFMA for a sum and two factors of the given widths, whose formats its operands choose.
 func MixedProduct(sum, first, second int, scaled bool, v Variant) op.Code {
 	size := map[int]string{128: "16X16X128", 512: "32X32X64"}[sum]
-	return lookup(fmt.Sprintf("V_MFMA%s_F32_%s_F8F6F4_f%d_f%d%s_e64",
-		onlyIf(scaled, "_SCALE"), size, first/32, second/32, onlyIf(v == InVGPRs, "_vgprcd")))
+	return lookup(fmt.Sprintf("V_MFMA%s_F32_%s_F8F6F4_f%d_f%d%s%s_e64", onlyIf(scaled, "_SCALE"), size,
+		first/32, second/32, onlyIf(v&TiedAddend != 0, "_mac"), onlyIf(v&InVGPRs != 0, "_vgprcd")))
 }
 
 // Untied gives the twin of a WMMA whose result is free of its addend.

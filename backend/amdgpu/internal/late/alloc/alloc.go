@@ -11,6 +11,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/codegen/machineopt"
 	"github.com/litrun/litrun/backend/internal/codegen/regalloc"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
@@ -41,7 +42,38 @@ func EliminatePhis(f *fn.Func) {
 func TwoAddress(f *fn.Func) { regalloc.TwoAddress(f.Function, f) }
 
 // Coalesce removes copies.
-func Coalesce(f *fn.Func) { regalloc.Coalesce(f.Function, f.IsCheap) }
+func Coalesce(f *fn.Func) {
+	regalloc.Coalesce(f.Function, f.IsCheap)
+	if f.M.Has(subtarget.GFX940Insts) {
+		preferVGPRs(f)
+	}
+}
+
+// preferVGPRs takes the sums of sparse products out of the accumulators, where they fit and nothing else needs
+// them there.
+func preferVGPRs(f *fn.Func) {
+	needsAccumulator := func(o *mir.Operand) bool {
+		mi := o.Parent()
+		info := f.I(mi)
+		isPlainAccess := info.IsVMEM() && (info.Operation == isa.Load || info.Operation == isa.Store)
+		return mi.Op != op.COPY && info.Operation != isa.SparseMFMA && !isPlainAccess
+	}
+	for mi := range f.Instrs() {
+		if f.I(mi).Operation != isa.SparseMFMA {
+			continue
+		}
+		words := 0
+		for _, o := range mi.Desc.Operands[mi.NumDefs():] {
+			if o.Class != nil {
+				words += o.Class.Bits / 32
+			}
+		}
+		if r := mi.Reg(0); r.IsVirtual() && f.IsAGPR(r) && words <= len(f.Order(isa.VGPR32)) &&
+			!slices.ContainsFunc(slices.Collect(f.Mentions(r)), needsAccumulator) {
+			f.SetClass(r, f.M.VGPRClass(f.Bits(r)))
+		}
+	}
+}
 
 // Allocate gives every virtual register a physical one.
 func Allocate(f *fn.Func) {

@@ -29,6 +29,8 @@ type scheduler struct {
 	limits
 	// open is the part of the region that lies between the zones.
 	open region
+	// pathBound puts latency before stalls and clusters.
+	pathBound bool
 	// strained says that some choice would have reached a limit.
 	strained bool
 }
@@ -249,6 +251,11 @@ func (s *scheduler) compare(a, b *choice, aim policy) int {
 		return a.excess.compare(b.excess)
 	case a.critical != b.critical:
 		return a.critical.compare(b.critical)
+	}
+	if s.pathBound {
+		if byLatency := z.byLatency(a.node, b.node); byLatency != 0 {
+			return byLatency
+		}
 	}
 	if byStall := z.stall(a.node) - z.stall(b.node); byStall != 0 {
 		return byStall

@@ -136,6 +136,7 @@ func (p *planner) schedule(r *standing, clustered bool) {
 	p.measure()
 	s := newScheduler(p.graph, r.region, p.limitsFor(r, clustered))
 	before := s.pressure.start(p.graph, p.lives, r.region)
+	s.pathBound = s.isPathBound(r.block)
 	order := s.run()
 	after := s.pressure.peak(order)
 	r.peak, r.strained = after, r.strained || s.strained
