@@ -103,6 +103,28 @@ declare void @last()`
 		`s_add_u32 s0, s0, s\d+ -> s_nop 0 => does not point to it`)
 }
 
+func TestJudgePassesFatPointers(t *testing.T) {
+	compiledPair(t, "gfx900", `
+define i160 @f(ptr addrspace(7) %p) {
+  %r = ptrtoint ptr addrspace(7) %p to i160
+  ret i160 %r
+}`, `, v4\b -> , v3 => wrong in`)
+}
+
+func TestJudgeRaisesNoFalseAlarm(t *testing.T) {
+	compiledPair(t, "gfx900", `
+define <2 x i128> @f(<2 x i128> %a, <2 x i128> %b) {
+  %r = udiv <2 x i128> %a, %b
+  ret <2 x i128> %r
+}`)
+	compiledPair(t, "gfx900", `
+define half @f(half %a) {
+  %sine = call half @llvm.amdgcn.sin.f16(half %a)
+  %r = fneg half %sine
+  ret half %r
+}`)
+}
+
 func TestJudgeMeetsComparedConstants(t *testing.T) {
 	compiledPair(t, "gfx900", `
 define i32 @f(i32 %a) {

@@ -15,6 +15,19 @@ func rounding(f func(float64) float64) Rule {
 	return FloatRule{F: func(_ format, a, _, _ float64) float64 { return f(a) }, Operands: 1, Monotone: true}.Rule()
 }
 
+// narrowing may round twice under afn, as a double that becomes a half by way of a float does.
+func narrowing() Rule {
+	return FloatRule{
+		F: func(_ format, a, _, _ float64) float64 { return a }, Operands: 1, Monotone: true,
+		Ulps: func(e *Element, _, _, _ float64) int {
+			if e.Has(mir.ApproxFunc) && e.Src[0].Bits > 2*e.Dst[0].Bits {
+				return 1
+			}
+			return 0
+		},
+	}.Rule()
+}
+
 func arithmetic(f func(a, b float64) float64) Rule {
 	return FloatRule{
 		F: func(_ format, a, b, _ float64) float64 { return f(a, b) }, Operands: 2, Monotone: true, Fuses: true,
@@ -38,7 +51,7 @@ func library(f func(float64) float64, ulps int, ok func(x float64) bool) Rule {
 			// Every implementation is exact at zero and one, far below the least number, and for a power of two.
 			switch {
 			case f(a) == 0 && (a == 0 || a == 1):
-				return zeroOfAnySign
+				return ZeroOfAnySign
 			case a == 0 && f(a) == 1:
 				return 0
 			case a < 0 && f(-2000) == 0 && Round(e.Dst[0].Format(), f(a)*0x1p8) == 0 &&
@@ -228,7 +241,7 @@ var floatRules = map[op.Code]Rule{
 				return Any
 			}
 			if a == 0 && e.A.Defined() && approximate(e, b) > 0 {
-				return zeroOfAnySign
+				return ZeroOfAnySign
 			}
 			return approximate(e, a, b, a/b)
 		},
@@ -264,7 +277,7 @@ var floatRules = map[op.Code]Rule{
 	op.G_FMINIMUM:    extreme(func(a, b float64) float64 { return min(a, b) }, true),
 	op.G_FMAXIMUM:    extreme(func(a, b float64) float64 { return max(a, b) }, true),
 
-	op.G_FCANONICALIZE: rounding(identity), op.G_FPEXT: rounding(identity), op.G_FPTRUNC: rounding(identity),
+	op.G_FCANONICALIZE: rounding(identity), op.G_FPEXT: rounding(identity), op.G_FPTRUNC: narrowing(),
 	op.G_FCEIL: rounding(math.Ceil), op.G_FFLOOR: rounding(math.Floor), op.G_INTRINSIC_TRUNC: rounding(math.Trunc),
 	op.G_INTRINSIC_ROUND: rounding(math.Round), op.G_INTRINSIC_ROUNDEVEN: rounding(math.RoundToEven),
 	op.G_FRINT: rounding(math.RoundToEven), op.G_FNEARBYINT: rounding(math.RoundToEven),

@@ -55,6 +55,8 @@ type convention struct {
 	call *ir.Instr
 }
 
+const fatPointerBits = 160
+
 // split cuts a value into pieces of at most a register. 16-bit elements go in pairs, and narrower ones alone.
 func (l *launch) split(t *ir.Type, attrs ir.Attrs, conv ir.CallConv) (pieces []piece) {
 	leaves, _ := interp.Leaves(l.fn.Module.Layout, t)
@@ -81,6 +83,13 @@ func (l *launch) split(t *ir.Type, attrs ir.Attrs, conv ir.CallConv) (pieces []p
 				p.mask = leaf.Size() == 1 && l.info.Switches.I1InSGPR && isPlainCall(conv)
 				pieces = append(pieces, p)
 			}
+		}
+		if leaf.Kind == interp.Pointer && leaf.Bits == fatPointerBits {
+			// Its offset is its lowest word, but travels behind its resource.
+			own := pieces[len(pieces)-leaf.Size()/32:]
+			slices.SortStableFunc(own, func(a, b piece) int {
+				return int(bit((a.offset-offset)%leaf.Bits == 0)) - int(bit((b.offset-offset)%leaf.Bits == 0))
+			})
 		}
 		offset += leaf.Size()
 	}

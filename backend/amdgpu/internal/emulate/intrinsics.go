@@ -116,6 +116,9 @@ func estimate(name string) interp.Rule {
 			if !e.A.Defined() && !interp.Moderate(e.Src[0], a) {
 				return interp.Any
 			}
+			if name == "SIN" && a != 0 && e.A.Defined() && f(a) == 0 { // compilers take the sine for odd
+				return interp.ZeroOfAnySign
+			}
 			return 1
 		},
 	}.Rule()

@@ -110,7 +110,7 @@ func settle(f *fn.Func, o *mir.Operand) {
 		mir.Refusef("the frame pointer in an entry point")
 	case r == isa.SPReg:
 		o.SetReg(f.FI.StackPointer)
-	case r == isa.VCC && o.Is(mir.Implicit):
+	case r == isa.VCC && o.Is(mir.Implicit) && o.Parent().Op != op.INLINEASM:
 		o.SetReg(f.M.VCC())
 	case !r.IsVirtual():
 	case f.Class(r) == nil || f.Class(r).Bits < 32 && (f.Class(r) != isa.VGPR16 || !f.Is(mir.HalvesApart)):
