@@ -64,7 +64,7 @@ var passes = []pass.Pass{
 		Name: "structurizecfg", Run: on(prepare.Structurize), OnIR: true,
 		Includes: []string{"amdgpu-unify-divergent-exit-nodes", "fix-irreducible", "unify-loop-exits"},
 	},
-	onIR("amdgpu-annotate-uniform", prepare.AnnotateUniform, nil),
+	onIR("amdgpu-annotate-uniform", prepare.AnnotateUniform, notOptNone),
 	onIR("si-annotate-control-flow", prepare.AnnotateControlFlow, nil),
 	onIR("lcssa", prepare.CloseLoops, byInput),
 	onIR("amdgpu-perf-hint", prepare.WeighAccesses, optimizingFully),
@@ -104,25 +104,25 @@ var passes = []pass.Pass{
 	optimization("si-fold-operands", fold.Operands),
 	optimization("dead-mi-elimination", opt.RemoveDead),
 	optimization("si-shrink-instructions", shrink.Instructions),
-	optimization("detect-dead-lanes", opt.MarkDeadLanes),
+	{Name: "detect-dead-lanes", Run: on(opt.MarkDeadLanes), When: aboveO0},
 	optimization("dead-mi-elimination", opt.RemoveDead),
-	optimization("processimpdefs", alloc.PropagateUndef),
+	{Name: "processimpdefs", Run: on(alloc.PropagateUndef), When: aboveO0},
 	{Name: "unreachable-mbb-elimination", Run: on(alloc.RemoveUnreachable)},
 	optimization("si-opt-vgpr-liverange", opt.ShortenElseLives),
 	{Name: "phi-node-elimination", Run: on(alloc.EliminatePhis), Sets: mir.NoPhis, Clears: mir.IsSSA},
 	{Name: "si-lower-control-flow", Run: on(execmask.ControlFlow)},
 	{Name: "twoaddressinstruction", Run: on(alloc.TwoAddress), Clears: mir.IsSSA},
-	optimization("register-coalescer", alloc.Coalesce),
-	optimization("rename-independent-subregs", alloc.RenameIndependent),
-	optimization("rewrite-partial-reg-uses", alloc.NarrowPartial),
+	{Name: "register-coalescer", Run: on(alloc.Coalesce), When: aboveO0},
+	{Name: "rename-independent-subregs", Run: on(alloc.RenameIndependent), When: aboveO0},
+	{Name: "rewrite-partial-reg-uses", Run: on(alloc.NarrowPartial), When: aboveO0},
 	optimization("machine-scheduler", sched.BeforeAllocation),
 	optimization("amdgpu-pre-ra-optimizations", fold.JoinHalves),
 	{Name: "si-wqm", Run: on(execmask.WholeQuads)},
 	optimization("si-optimize-exec-masking-pre-ra", execmask.OptimizeEarly),
 	optimization("si-form-memory-clauses", sched.ProtectClauses),
 	{Name: "si-pre-allocate-wwm-regs", Run: on(alloc.AllocateWholeWave)},
-	{Name: "greedy", Run: on(alloc.Allocate), When: optimizing, Sets: mir.NoVRegs},
-	{Name: "regallocfast", Run: on(alloc.AllocateFast), When: notOptimizing, Sets: mir.NoVRegs},
+	{Name: "greedy", Run: on(alloc.Allocate), When: aboveO0, Sets: mir.NoVRegs},
+	{Name: "regallocfast", Run: on(alloc.AllocateFast), When: atO0, Sets: mir.NoVRegs},
 	optimization("machine-cp", opt.PropagateCopies),
 	optimization("si-optimize-exec-masking", execmask.Optimize),
 	{Name: "prologepilog", Run: on(frame.Lower)},
@@ -142,7 +142,7 @@ var passes = []pass.Pass{
 	optimization("si-insert-hard-clauses", sched.InsertClauses),
 	{Name: "lower-chain-calls", Run: on(expand.ChainCalls)},
 	{Name: "si-late-branch-lowering", Run: on(layout.LateBranches)},
-	optimization("si-pre-emit-peephole", layout.LastPeephole),
+	{Name: "si-pre-emit-peephole", Run: on(layout.LastPeephole), When: aboveO0},
 	{Name: "post-RA-hazard-rec", Run: on(hazard.Resolve)},
 	{Name: "amdgpu-wait-sgpr-hazards", Run: on(hazard.WaitForSGPRs)},
 	optimization("amdgpu-insert-delay-alu", hazard.InsertDelays),
@@ -170,11 +170,15 @@ func vectorizing(f *mir.Function) bool {
 	return optimizing(f) && fn.InfoOf(f).Switches.VectorizeLoads && !f.IR.Attrs.Has("noimplicitfloat")
 }
 
-func optimizing(f *mir.Function) bool { return f.Options.OptLevel > 0 }
+func aboveO0(f *mir.Function) bool { return f.Options.OptLevel > 0 }
 
-func notOptimizing(f *mir.Function) bool { return !optimizing(f) }
+func optimizing(f *mir.Function) bool { return f.Optimizes() }
 
-func optimizingFully(f *mir.Function) bool { return f.Options.OptLevel > 1 }
+func notOptNone(f *mir.Function) bool { return !f.IR.Attrs.Has("optnone") }
+
+func atO0(f *mir.Function) bool { return !aboveO0(f) }
+
+func optimizingFully(f *mir.Function) bool { return optimizing(f) && f.Options.OptLevel > 1 }
 
 func combiningAtomics(f *mir.Function) bool {
 	return optimizing(f) && fn.InfoOf(f).Switches.AtomicStrategy != "None"
@@ -189,7 +193,7 @@ func onIR(name string, run func(*fn.Func), when func(*mir.Function) bool) pass.P
 	return pass.Pass{Name: name, Run: on(run), When: when, OnIR: true}
 }
 
-// optimization is the row of a pass after selection that -O0 leaves out.
+// optimization is the row of a pass after selection that -O0 and the attribute optnone leave out.
 func optimization(name string, run func(*fn.Func)) pass.Pass {
 	return pass.Pass{Name: name, Run: on(run), When: optimizing}
 }

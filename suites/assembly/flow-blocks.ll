@@ -314,3 +314,30 @@ after:
 done:
   ret void
 }
+
+; The counter only ends the loop, so it counts down.
+define void @counts_down() {
+; CHECK-LABEL: counts_down:
+; CHECK:       ; %bb.0: ; %entry
+; CHECK-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK-NEXT:    s_movk_i32 s4, 0x64
+; CHECK-NEXT:    v_mov_b32_e32 v0, s4
+; CHECK-NEXT:  .LBB8_1: ; %loop
+; CHECK-NEXT:    ; =>This Inner Loop Header: Depth=1
+; CHECK-NEXT:    v_add_nc_u32_e32 v0, -1, v0
+; CHECK-NEXT:    s_sleep 1
+; CHECK-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
+; CHECK-NEXT:    s_cbranch_vccnz .LBB8_1
+; CHECK-NEXT:  ; %bb.2: ; %done
+; CHECK-NEXT:    s_setpc_b64 s[30:31]
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.amdgcn.s.sleep(i32 1)
+  %next = add i32 %i, 1
+  %end = icmp eq i32 %next, 100
+  br i1 %end, label %done, label %loop
+done:
+  ret void
+}

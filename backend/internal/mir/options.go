@@ -57,3 +57,6 @@ func (m FPMath) For(fn *ir.Function) FPMath {
 	}
 	return m
 }
+
+// Optimizes reports whether neither -O0 nor the attribute optnone forbids optimising the function.
+func (f *Function) Optimizes() bool { return f.Options.OptLevel > 0 && !f.IR.Attrs.Has("optnone") }

@@ -29,6 +29,9 @@ func parseConstraint(text string) (c constraint) {
 	text, c.indirect = strings.CutPrefix(text, "*")
 	text, c.earlyClobber = strings.CutPrefix(text, "&")
 	c.code = strings.TrimPrefix(text, "^")
+	if c.clobber {
+		c.code = strings.TrimSpace(c.code) // a long list may be broken into lines
+	}
 	return c
 }
 

@@ -47,12 +47,14 @@ func (c *copyPropagation) invalidate(r mir.Reg) {
 }
 
 // forgetAtLaneChange drops the copies of vectors where other lanes start to run: such a copy only holds for the lanes
-// that made it. At a call it drops all.
+// that made it. At a call it drops those of which a side is overwritten.
 func (c *copyPropagation) forgetAtLaneChange(mi *mir.Instr) {
 	switch {
 	case len(c.valid) == 0:
 	case mi.Is(target.Call):
-		c.valid = c.valid[:0]
+		c.valid = slices.DeleteFunc(c.valid, func(move *mir.Instr) bool {
+			return mi.RegMask() == nil || mi.Writes(move.Reg(0)) || mi.Writes(move.Reg(1))
+		})
 	case c.rules.ChangesLanes(mi):
 		c.valid = slices.DeleteFunc(c.valid, func(move *mir.Instr) bool { return c.rules.HasLanes(move.Reg(0)) })
 	}

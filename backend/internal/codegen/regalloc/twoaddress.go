@@ -22,6 +22,7 @@ type Untier interface {
 
 // TwoAddress gives tied operands one register, and builds tuples with copies.
 func TwoAddress(f *mir.Function, t Untier) {
+	optimizing := f.Optimizes()
 	for _, b := range f.Blocks {
 		var next *mir.Instr
 		for mi := b.First(); mi != nil; mi = next {
@@ -30,7 +31,7 @@ func TwoAddress(f *mir.Function, t Untier) {
 				expandSequence(mi)
 				continue
 			}
-			if use := firstOpenTie(mi); use != nil && f.Options.OptLevel > 0 && t.CanUntie(mi) {
+			if use := firstOpenTie(mi); use != nil && optimizing && t.CanUntie(mi) {
 				dies := diesAt(f, mi, use.Reg())
 				if !dies && sinkBelowLastUse(f, mi, use.Reg()) {
 					continue

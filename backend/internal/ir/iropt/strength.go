@@ -103,6 +103,9 @@ func (r *reducer) run() {
 		}
 	}
 	groups := r.group(roots)
+	if len(groups) == 0 && exit != nil && len(r.uses.Of(exit)) == 1 {
+		r.countDown(exit, counter)
+	}
 	if len(groups) == 0 || len(groups) > saved || len(groups) == saved && exit == nil {
 		return
 	}

@@ -49,7 +49,16 @@ func replaceIndices(f *fn.Func) {
 
 func (r resolver) replace(o *mir.Operand, offset int64) {
 	mi, info := r.mi, r.I(r.mi)
+	if r.FI.Entry && info.Encoding != isa.MUBUF && r.laneShift() != 0 {
+		r.base = target.NoReg // the frame starts at zero
+	}
 	switch role := info.Operands[o.Index()].Role; {
+	case mi.Op == isa.S_MOV_B32 && r.takesDetour(offset):
+		r.busy.Add(isa.Slots(mi.Reg(0)))
+		address := r.spare()
+		r.busy.Remove(isa.Slots(mi.Reg(0)))
+		r.scalarAddress(address, offset)
+		o.Set(mir.Use(address))
 	case mi.Op == isa.S_MOV_B32:
 		r.scalarAddress(mi.Reg(0), offset)
 		mi.Erase()
@@ -65,6 +74,16 @@ func (r resolver) replace(o *mir.Operand, offset int64) {
 	default:
 		mir.Refuse(mi)
 	}
+}
+
+// takesDetour reports whether an address goes through a spare register, as llc's do until copies are propagated.
+func (r resolver) takesDetour(offset int64) bool {
+	if r.Optimizes() || offset == 0 || r.base == target.NoReg || r.laneShift() != 0 {
+		return false
+	}
+	busy := *r.busy
+	busy.Add(isa.Slots(r.mi.Reg(0)))
+	return findSGPRs(r.Func, busy, 0, 1) != target.NoReg
 }
 
 func (r resolver) spare() mir.Reg { return freeSGPRs(r.Func, *r.busy, 0, 1) }

@@ -42,6 +42,8 @@ type saves struct {
 func toPreserve(f *fn.Func, written live.Set) (scalars, vectors []mir.Reg) {
 	for slot := range written.All() {
 		switch r := isa.AtSlot(slot, 1); {
+		case slot < isa.NumSlots && r == f.FI.FrameOffset && !hasFramePointer(f) && !f.FI.Chain:
+			scalars = append(scalars, r) // the caller's frame pointer, which inline assembly may overwrite
 		case slot >= isa.NumSlots || !f.MustPreserve(r) || f.FI.Reserves(r) || slices.Contains(f.FI.Lanes.Regs, r):
 		case isa.IsVector(r):
 			vectors = append(vectors, r)
@@ -222,7 +224,7 @@ func (s *saves) epilogue(ret *mir.Instr) {
 		ReadLane(s.Func, ret, mir.Def(v.reg), v.at)
 		keep(v.reg)
 	}
-	if len(s.pointers) > 0 {
+	if len(s.pointers) > 0 && (Size(s.Func) > 0 || IsDynamic(s.Func)) {
 		s.Emit(ret, op.COPY, mir.Def(s.FI.StackPointer), mir.Use(cmp.Or(s.FI.BasePointer, s.FI.FrameOffset)))
 	}
 	old := make([]mir.Reg, len(s.pointers))

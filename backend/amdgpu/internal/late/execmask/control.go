@@ -53,7 +53,13 @@ func ControlFlow(f *fn.Func) {
 					mir.Refuse(between)
 				}
 			}
-			f.Emit(top, ops.OrSaveExec, mir.Def(saved), fn.Source(mi.Operand(1)))
+			if f.Optimizes() {
+				f.Emit(top, ops.OrSaveExec, mir.Def(saved), fn.Source(mi.Operand(1)))
+			} else { // llc then allows for a change of the mask in between
+				first := temporary()
+				f.Emit(top, ops.OrSaveExec, mir.Def(first), fn.Source(mi.Operand(1)))
+				f.Emit(mi, ops.And, mir.Def(saved), exec, mir.Use(first))
+			}
 			f.Emit(mi, ops.XorTerm, setExec, exec, mir.Use(saved))
 			jump(mi, isa.S_CBRANCH_EXECZ)
 		case isa.SI_IF_BREAK:

@@ -180,6 +180,8 @@ func writesPart(i instr) bool {
 		return false
 	case i.info.Encoding == isa.SDWA:
 		return i.info.HasOperand(isa.DstSel) && i.imm(isa.DstSel) != isa.SelDword
+	case i.info.Data == isa.Float(4) && i.Operand(0).Is(mir.EarlyClobber): // rounded stochastically, into any byte
+		return true
 	case i.info.Data.IsFloat() && i.info.Data.Bits <= 8 && i.imm(isa.Src2Mods)&isa.ModOpSel0 != 0:
 		return true
 	}

@@ -134,7 +134,7 @@ func Unbundle(f *fn.Func) {
 // It runs after the waits are in, as those returns need theirs.
 func LateBranches(f *fn.Func) {
 	execmask.EndEarly(f)
-	if f.Options.OptLevel == 0 {
+	if !f.Optimizes() {
 		for _, b := range f.Blocks {
 			if jump := b.Last(); jump != nil && jump.Op == isa.S_BRANCH && jump.Operand(0).Block() == b.LayoutNext() {
 				jump.Erase()

@@ -27,7 +27,7 @@ func (in *inserter) writeBackScalarStores() {
 // releaseRegisters frees the vector registers of a wave that only waits for its stores, if another wave could use them.
 func (in *inserter) releaseRegisters() {
 	const deallocateVGPRs = 3
-	if in.M.Gen < subtarget.GFX11 || in.Options.OptLevel == 0 {
+	if in.M.Gen < subtarget.GFX11 || !in.Optimizes() {
 		return
 	}
 	for _, b := range in.Blocks {

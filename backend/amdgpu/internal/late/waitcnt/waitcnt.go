@@ -171,7 +171,7 @@ func (in *inserter) waitBehind(mi *mir.Instr) {
 func (in *inserter) settle(b *mir.Block, before *mir.Instr, existing []*mir.Instr, w wait) {
 	for _, mi := range existing {
 		stated, soft, _ := in.decode(mi)
-		if soft && in.Options.OptLevel > 0 {
+		if soft && in.Optimizes() {
 			in.simplify(&stated)
 		}
 		w.tighten(stated)

@@ -147,25 +147,6 @@ func meetingPoint(f *fn.Func, a, b *mir.Instr) *mir.Instr {
 	return stays
 }
 
-// pairFor gives the LDS instruction that reaches two offsets, and those in its units.
-func pairFor(low, high *access) (op.Code, [2]int64) {
-	const maxOffset = 255
-	size := int64(4 * low.width)
-	for _, mode := range [...]struct {
-		addressing isa.Addressing
-		stride     int64
-	}{
-		{isa.AtPairStride64, 64 * size},
-		{isa.AtPair, size},
-	} {
-		if low.offset%mode.stride == 0 && high.offset%mode.stride == 0 && high.offset/mode.stride <= maxOffset {
-			return low.kind.WithAddressing(mode.addressing),
-				[2]int64{low.offset / mode.stride, high.offset / mode.stride}
-		}
-	}
-	return op.Invalid, [2]int64{}
-}
-
 // widerFor gives the instruction that covers two adjacent accesses.
 func widerFor(f *fn.Func, low, high *access) op.Code {
 	form, width := low.kind, low.width+high.width
@@ -187,9 +168,10 @@ func mergePair(f *fn.Func, low, high *access) (merged access, ok bool) {
 		return merged, false
 	}
 	var code op.Code
+	var base int64
 	offsets := [2]int64{low.offset / offsetUnit(f, f.I(low.mi))}
 	if low.kind.Encoding == isa.DS {
-		code, offsets = pairFor(low, high)
+		code, offsets, base = pairFor(low, high)
 	} else {
 		code = widerFor(f, low, high)
 	}
@@ -201,6 +183,9 @@ func mergePair(f *fn.Func, low, high *access) (merged access, ok bool) {
 		return merged, false
 	}
 	mi := build(f, code, at, low, high, offsets)
+	if base != 0 {
+		addToAddress(f, mi, base)
+	}
 	return access{mi: mi, kind: low.kind, offset: low.offset, width: low.width + high.width}, true
 }
 
