@@ -120,6 +120,18 @@ func TestRandomFunctions(t *testing.T) {
 	judgeRandom(t, *randomCount, func(seed uint64) string { return generators[seed%uint64(len(generators))](seed) })
 }
 
+var definition = regexp.MustCompile(`(?m)^(define .*\) )(?:noinline )?(.*\{)$`)
+
+// The attributes optnone and alwaysinline each change which passes a function meets.
+func TestRandomAttributes(t *testing.T) {
+	judgeRandom(t, *randomCount/5, func(seed uint64) string {
+		if seed%2 == 0 {
+			return definition.ReplaceAllString(randomTangle(seed), "${1}noinline optnone $2")
+		}
+		return definition.ReplaceAllString(randomProgram(seed), "${1}alwaysinline $2")
+	})
+}
+
 // An idiom costs a tenth of the other functions, and a rule needs many to be met.
 func TestRandomIdioms(t *testing.T) { judgeRandom(t, 10**randomCount, randomIdiom) }
 
