@@ -191,3 +191,26 @@ func TestMendedMiscompiles(t *testing.T) {
 		}
 	}
 }
+
+func TestJudgeRaisesNoFalseAlarm(t *testing.T) {
+	for name, input := range map[string]string{
+		"a long loop for one division": `define i128 @f(i128 %x, i128 %y) {
+			%r = udiv i128 %x, %y
+			ret i128 %r
+		} ; flags: -O0`,
+		"the sign of a sine that is zero": `define half @f(half %x) {
+			%sine = call half @llvm.amdgcn.sin.f16(half %x)
+			%r = fneg half %sine
+			ret half %r
+		}`,
+		"lanes that disagree on a scalar input": `define i32 @f(i32 %x) {
+			%r = call i32 @llvm.amdgcn.s.quadmask.i32(i32 %x)
+			ret i32 %r
+		}`,
+	} {
+		v, _ := compileAndJudge(t.Context(), "gfx900", input)
+		if v.Outcome != amdgpu.Agrees && v.Outcome != amdgpu.NotChecked {
+			t.Errorf("%s: %+v", name, v)
+		}
+	}
+}

@@ -211,6 +211,12 @@ func (b *irBuilder) emit(o *Op, in *ir.Instr) {
 		b.refuse(in)
 	}
 	b.add(step)
+	divides := in.Op == ir.OpUDiv || in.Op == ir.OpSDiv || in.Op == ir.OpURem || in.Op == ir.OpSRem
+	if divides && in.Ty.Scalar().Bits > 64 {
+		// It is compiled to a loop with a round for each bit, which needs that many more steps to end in time.
+		rounds := b.typeOf(in.Ty).Size()
+		b.add(func(w *Wave) { w.Steps += rounds })
+	}
 }
 
 func (b *irBuilder) refuse(in *ir.Instr) {

@@ -91,6 +91,9 @@ func (m *machine) viaInstruction(o *interp.Op, name string) interp.Step {
 			v, last := x.compute(0), len(o.Out)-1
 			if k := x.result; k.isFloat() {
 				loose = loose || m.unsure(o, k, v) || interp.LayoutOf(k.format()).IsNaN(v)
+				// The sine of a half or whole turn is a zero of no stated sign, and compilers negate the angle.
+				sign := interp.LayoutOf(k.format()).Sign
+				loose = loose || name == "V_SIN_F#" && v&^sign == 0 && x.a&^sign != 0
 			}
 			o.Out[0][i] = interp.Word(o.Dst[0].Size(), v).Unless(loose).PoisonIf(poison)
 			if x.carryOut {
