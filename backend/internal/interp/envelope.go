@@ -110,8 +110,8 @@ type FloatRule struct {
 // Any is the permitted error that allows any result.
 const Any = -1
 
-// ZeroOfAnySign is the permitted error of an approximation whose result is zero.
-const ZeroOfAnySign = -2
+// zeroOfAnySign is the permitted error of an approximation whose result is zero.
+const zeroOfAnySign = -2
 
 // corners lists the ends of the intervals that a value stands for; none if it may or may not be a NaN.
 func corners(v Value, l Layout, into *[4]uint64) []uint64 {
@@ -245,7 +245,7 @@ func (r FloatRule) latitude(e *Element, operands [3]Value, x [3]float64) (marks 
 		if ulps == Any || loose && !tame(f, exact) || underflows && (r.Flushes || e.flushes(f)) {
 			return 0, false
 		}
-		if exact == 0 && ulps == ZeroOfAnySign {
+		if exact == 0 && ulps == zeroOfAnySign {
 			h.add(l, result^l.Sign, 0)
 			ulps = 0
 		}

@@ -51,7 +51,7 @@ func library(f func(float64) float64, ulps int, ok func(x float64) bool) Rule {
 			// Every implementation is exact at zero and one, far below the least number, and for a power of two.
 			switch {
 			case f(a) == 0 && (a == 0 || a == 1):
-				return ZeroOfAnySign
+				return zeroOfAnySign
 			case a == 0 && f(a) == 1:
 				return 0
 			case a < 0 && f(-2000) == 0 && Round(e.Dst[0].Format(), f(a)*0x1p8) == 0 &&
@@ -241,7 +241,7 @@ var floatRules = map[op.Code]Rule{
 				return Any
 			}
 			if a == 0 && e.A.Defined() && approximate(e, b) > 0 {
-				return ZeroOfAnySign
+				return zeroOfAnySign
 			}
 			return approximate(e, a, b, a/b)
 		},
