@@ -64,7 +64,7 @@ func NewDivergence(cycles *Cycles) *Divergence {
 // Of gives the effects of a divergent branch at the end of a reachable block.
 func (d *Divergence) Of(branch int) Effects {
 	var e Effects
-	var fresh []int
+	var fresh []int // the blocks that have a label to pass on, the next one last
 	labels, home := map[int]int{}, d.cycles.Of(branch)
 	// push reports whether the label met another one at b.
 	push := func(b, label int) bool {
@@ -76,14 +76,17 @@ func (d *Divergence) Of(branch int) Effects {
 			label = b
 		}
 		labels[b] = label
-		if (!seen || old != b) && !slices.Contains(fresh, b) {
-			fresh = append(fresh, b)
+		at, waiting := slices.BinarySearchFunc(fresh, b, func(x, y int) int { return d.rank[y] - d.rank[x] })
+		if (!seen || old != b) && !waiting {
+			fresh = slices.Insert(fresh, at, b)
 		}
 		return seen
 	}
+	joined := map[int]bool{}
 	edge := func(b, label int) {
-		if push(b, label) {
-			e.Joins = appendNew(e.Joins, b)
+		if push(b, label) && !joined[b] {
+			joined[b] = true
+			e.Joins = append(e.Joins, b)
 		}
 	}
 	for _, b := range d.cycles.graph.Succs[branch] {
@@ -91,8 +94,8 @@ func (d *Divergence) Of(branch int) Effects {
 		edge(b, b)
 	}
 	for len(fresh) > 1 {
-		b := slices.MinFunc(fresh, func(a, b int) int { return d.rank[a] - d.rank[b] })
-		fresh = slices.DeleteFunc(fresh, func(x int) bool { return x == b })
+		b := fresh[len(fresh)-1]
+		fresh = fresh[:len(fresh)-1]
 		if c := d.cycles.Of(b); c != nil && c.Header == b && c.Contains(branch) {
 			for _, exit := range c.Exits() {
 				if push(exit, labels[b]) {
