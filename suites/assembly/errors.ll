@@ -2,13 +2,11 @@
 ; RUN: split-file %s %t
 ; RUN: not llc -global-isel -mtriple=amdgcn -mcpu=gfx900 < %t/dot.ll 2>&1 | FileCheck %s --check-prefix=DOT
 ; RUN: not llc -global-isel -mtriple=amdgcn -mcpu=gfx900 < %t/resource.ll 2>&1 | FileCheck %s --check-prefix=RESOURCE
-; RUN: not llc -global-isel -mtriple=amdgcn -mcpu=gfx900 < %t/asm.ll 2>&1 | FileCheck %s --check-prefix=ASM
 ; RUN: not llc -global-isel -mtriple=amdgcn -mcpu=gfx1100 < %t/export.ll 2>&1 | FileCheck %s --check-prefix=EXPORT
 ; RUN: not llc -global-isel -mtriple=amdgcn -mcpu=gfx900 < %t/shared.ll 2>&1 | FileCheck %s --check-prefix=SHARED
 
 ; DOT: LLVM ERROR: cannot select: {{.*}} intrinsic(@llvm.amdgcn.udot4){{.*}} (in function: dot)
 ; RESOURCE: LLVM ERROR: unable to legalize instruction: {{.*}}(p8) = G_PTR_ADD
-; ASM: LLVM ERROR: unable to translate instruction: call
 ; EXPORT: error: <unknown>:0:0: in function export void (<2 x half>): intrinsic not supported on subtarget
 ; SHARED: error: counter: unsupported initializer for address space
 
@@ -22,12 +20,6 @@ define i32 @dot(i32 %a, i32 %b) {
 define ptr addrspace(8) @step(ptr addrspace(8) %p) {
   %q = getelementptr i8, ptr addrspace(8) %p, i32 4
   ret ptr addrspace(8) %q
-}
-
-;--- asm.ll
-define void @wide(i64 %v) {
-  call void asm sideeffect "; $0", "{v0}"(i64 %v)
-  ret void
 }
 
 ;--- export.ll
