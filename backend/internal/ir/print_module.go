@@ -201,6 +201,9 @@ func (p *Printer) group(attrs Attrs) {
 	}
 	if !slices.Equal(attrs, p.lastGroup.attrs) {
 		text := attrsText(attrs)
+		if a, ok := attrs.Get("alignstack"); ok { // a group spells it otherwise than a function does
+			text = strings.Replace(text, attrsText(Attrs{a}), fmt.Sprint(" alignstack=", attrs.Int("alignstack")), 1)
+		}
 		i := slices.Index(p.groups, text)
 		if i < 0 {
 			i, p.groups = len(p.groups), append(p.groups, text)

@@ -94,9 +94,13 @@ func (s *selector) moveAcrossLanes(mi *mir.Instr) bool {
 }
 
 func (s *selector) moveAmongEight(mi *mir.Instr) bool {
-	s.replace(mi, isa.V_MOV_B32_dpp8, noModifiers, mir.Uses(mi.Reg(2)), reg(isa.Old, mi.Reg(2)),
-		imm(isa.DPP8, mi.Imm(3)))
-	return s.has(isa.V_MOV_B32_dpp8)
+	const activeLanesOnly = 233
+	code := s.first(isa.V_MOV_B32_dpp8_gfx10, isa.V_MOV_B32_dpp8_gfx11, isa.V_MOV_B32_dpp8_gfx12)
+	if code != op.Invalid {
+		s.replace(mi, code, noModifiers, mir.Uses(mi.Reg(2)), reg(isa.Old, mi.Reg(2)), imm(isa.DPP8, mi.Imm(3)),
+			imm(isa.FetchInactive, activeLanesOnly))
+	}
+	return s.has(code)
 }
 
 // modeCopy selects a copy that marks its source as computed in whole quads or in the whole wave.

@@ -30,7 +30,8 @@ func (s *selector) image(mi *mir.Instr) bool {
 	narrowGradients := g16 && s.m.Has(subtarget.G16) && about.NumGradients > 0
 	form := isa.ImageForm{Operation: isa.ImageOperationFor(about, narrowGradients)}
 	if form.Operation != nil && (form.Operation.Retired && s.m.Gen >= subtarget.GFX11 ||
-		form.Operation.Recent && s.m.Gen < subtarget.GFX11) {
+		form.Operation.Recent && s.m.Gen < subtarget.GFX11 ||
+		s.m.Has(subtarget.GFX90AInsts) && (form.Operation.Extended || !s.m.Has(subtarget.ImageInsts))) {
 		mir.StopOn(lacking(mi))
 	}
 	var mask int64

@@ -184,7 +184,7 @@ func (s *selector) exitingWave(mi *mir.Instr) bool {
 
 // cycleCounter reads the clock of the memory system where there is one, and otherwise the shader's own.
 func (s *selector) cycleCounter(mi *mir.Instr) bool {
-	const low, high, bits20, bits32 = 29, 30, 19 << 11, -1 << 11 // registers, and field widths less one
+	const low, high, bits20, bits32 = 29, 30, 19 << 11, 31 << 11 // registers, and field widths less one
 	read := func(register int) mir.Reg {
 		return s.fit(s.build(isa.S_GETREG_B32, s.f.NewRegIn(isa.SReg32), imm(isa.Imm, register))).Reg(0)
 	}

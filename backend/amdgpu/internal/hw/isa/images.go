@@ -70,6 +70,8 @@ type ImageOperation struct {
 	Retired bool
 	// Recent marks one that came with GFX11. GFX10's instruction of that name is the operation MSAA_LOAD_X.
 	Recent bool
+	// Extended marks one that gfx90a lacks: all that take a sampler, but the plainest.
+	Extended bool
 
 	first      op.Code
 	maxAddress int
@@ -109,6 +111,7 @@ var imageOperations = sync.OnceValue(func() []ImageOperation {
 		for name := range strings.FieldsSeq(r.names) {
 			add(ImageOperation{
 				name: name, does: r.does, data: r.data, implicitLevel: r.does == GetLevel, Recent: name == "MSAA_LOAD",
+				Extended: r.does == GetLevel,
 			})
 		}
 	}
@@ -119,16 +122,17 @@ var imageOperations = sync.OnceValue(func() []ImageOperation {
 				point := compare+offset == "" && (level == "" || !implicit)
 				add(ImageOperation{
 					name: "SAMPLE" + name, does: Sample, implicitLevel: implicit, Point: point, maxAddress: 8,
+					Extended: name != "",
 				})
 				add(ImageOperation{
-					name: "GATHER4" + name, does: Gather, implicitLevel: implicit, maxAddress: 8,
+					name: "GATHER4" + name, does: Gather, implicitLevel: implicit, maxAddress: 8, Extended: true,
 					QuadsIfComputed: name == "_B_CL_O", Retired: offset != "" && level != "_LZ" && compare+level != "",
 				})
 			}
 			for _, level := range []string{"_D", "_D_CL", "_CD", "_CD_CL"} {
 				name, coarse := "SAMPLE"+compare+level+offset, strings.HasPrefix(level, "_CD")
-				add(ImageOperation{name: name, does: Sample, maxAddress: 16, Retired: coarse})
-				add(ImageOperation{name: name + "_G16", does: Sample, maxAddress: 10, Retired: coarse})
+				add(ImageOperation{name: name, does: Sample, maxAddress: 16, Retired: coarse, Extended: true})
+				add(ImageOperation{name: name + "_G16", does: Sample, maxAddress: 10, Retired: coarse, Extended: true})
 			}
 		}
 	}

@@ -28,8 +28,9 @@ var vectorSpecials = family{prefix: "V_", traits: VALU, cost: CostVALU, expand: 
 	{names: "PERMLANE16_VAR_B32_e64 PERMLANEX16_VAR_B32_e64",
 		encoding: VOP3, does: PermuteLanes,
 		shape: "vdst:v32 = mods0 src0:v32 mods1 src1:v32 old:v32,tied op_sel; reads exec", on: fromGFX12},
-	{names: "MOV_B32_dpp8", encoding: DPP, shape: "vdst:v32 = old:v32,tied src0:v32 dpp8; reads exec",
-		traits: convergent | varying, needs: subtarget.DPP8},
+	{names: "MOV_B32_dpp8_gfx10", encoding: DPP, shape: amongEight, traits: convergent | varying, on: gfx10},
+	{names: "MOV_B32_dpp8_gfx11", encoding: DPP, shape: amongEight, traits: convergent | varying, on: gfx11},
+	{names: "MOV_B32_dpp8_gfx12", encoding: DPP, shape: amongEight, traits: convergent | varying, on: fromGFX12},
 	{names: "PERMLANE64_B32",
 		encoding: VOP1, does: PermuteLanes, shape: "vdst:v32 = src0:v32; reads exec", on: fromGFX11},
 	{names: "PERMLANE16_SWAP_B32_e32 PERMLANE32_SWAP_B32_e32",
@@ -253,3 +254,6 @@ func (m *Machine) RayQuery(nodeBits int, halves, separate bool) op.Code {
 	return lookup(fmt.Sprintf("IMAGE_BVH%s_INTERSECT_RAY%s%s_gfx%d",
 		onlyIf(nodeBits == 64, "64"), onlyIf(halves, "_a16"), layout, 6+int(m.Gen-subtarget.GFX6)))
 }
+
+// amongEight is the shape of a move among eight lanes. Its fi is the value of the field that marks the encoding.
+const amongEight = "vdst:v32 = old:v32,tied src0:v32 dpp8 fi; reads exec"
