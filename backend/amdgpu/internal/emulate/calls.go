@@ -144,13 +144,22 @@ func (m *machine) spoil(conv ir.CallConv) {
 	}
 	vcc := slotOf(isa.VCC)
 	for _, index := range append(span(first, end), vcc, vcc+1, slotOf(isa.M0)) {
-		m.poke(index, 0, word{bits: ^m.initial(index, 0)})
+		m.spoilSlot(index)
 	}
 	for index := isa.FirstVGPRSlot; index < isa.FirstAGPRSlot; index++ {
 		if m.slots[index].run == m.run && !isPreserved(index, conv) {
-			for lane := range m.running() {
-				m.poke(index, lane, word{bits: ^m.initial(index, lane)})
-			}
+			m.spoilSlot(index)
 		}
+	}
+}
+
+// spoilSlot overwrites a scalar register, or the running lanes of a vector register.
+func (m *machine) spoilSlot(index int) {
+	if index < isa.FirstVGPRSlot {
+		m.poke(index, 0, word{bits: ^m.initial(index, 0)})
+		return
+	}
+	for lane := range m.running() {
+		m.poke(index, lane, word{bits: ^m.initial(index, lane)})
 	}
 }

@@ -151,13 +151,7 @@ func (m *machine) inlineComment(text string) interp.Step {
 
 func (m *machine) clobber(t *template) {
 	for _, slot := range t.clobbers {
-		if slot < isa.FirstVGPRSlot {
-			m.poke(slot, 0, word{bits: ^m.initial(slot, 0)})
-			continue
-		}
-		for lane := range m.running() {
-			m.poke(slot, lane, word{bits: ^m.initial(slot, lane)})
-		}
+		m.spoilSlot(slot)
 	}
 }
 

@@ -27,7 +27,7 @@ var instructionFor = map[string]string{
 	"cvt.pkrtz":  "V_CVT_PKRTZ_F16_F32", "fract": "V_FRACT_F#", "frexp.mant": "V_FREXP_MANT_F#",
 	"frexp.exp": "V_FREXP_EXP_I32_F#",
 	"div.fmas":  "V_DIV_FMAS_F#", "div.fixup": "V_DIV_FIXUP_F#", "div.scale": "V_DIV_SCALE_F#",
-	"cos": "V_COS_F#", "exp2": "V_EXP_F#", "log": "V_LOG_F#", "fmed3": "V_MED3_F#",
+	"sin": "V_SIN_F#", "cos": "V_COS_F#", "exp2": "V_EXP_F#", "log": "V_LOG_F#", "fmed3": "V_MED3_F#",
 	"trig.preop": "V_TRIG_PREOP_F64", "lerp": "V_LERP_U8", "msad.u8": "V_MSAD_U8",
 	"sad.u8": "V_SAD_U8", "sad.hi.u8": "V_SAD_HI_U8", "sad.u16": "V_SAD_U16",
 	"cubeid": "V_CUBEID_F32", "cubesc": "V_CUBESC_F32", "cubetc": "V_CUBETC_F32", "cubema": "V_CUBEMA_F32",
@@ -114,8 +114,7 @@ func (m *machine) unsure(o *interp.Op, k kind, v uint64) bool {
 func estimate(name string) interp.Rule {
 	f := transcendentals[name]
 	return interp.FloatRule{
-		F: func(_ mir.FloatFormat, a, _, _ float64) float64 { return f(a) }, Operands: 1, Flushes: true,
-		Monotone: name != "SIN",
+		F: func(_ mir.FloatFormat, a, _, _ float64) float64 { return f(a) }, Operands: 1, Monotone: true, Flushes: true,
 		Ulps: func(e *interp.Element, a, _, _ float64) int {
 			if !e.A.Defined() && !interp.Moderate(e.Src[0], a) {
 				return interp.Any
@@ -144,7 +143,7 @@ func inAperture(aperture uint64) interp.Rule {
 func (m *machine) rule(o *interp.Op, name string) interp.Rule {
 	axis := int(name[len(name)-1] - 'x')
 	switch name {
-	case "rcp", "rsq", "sqrt", "sin":
+	case "rcp", "rsq", "sqrt":
 		return estimate(strings.ToUpper(name))
 	case "fmad.ftz":
 		return interp.RuleFor(op.G_FMAD)

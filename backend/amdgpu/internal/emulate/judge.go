@@ -14,8 +14,6 @@ const (
 	// stepLimit, and some more for each instruction, bounds a wave of the program before the compilation. One of the
 	// program after it gets expansion times as many steps as that took, and as many again as the limit.
 	stepLimit, expansion = 5000, 500
-	// Each bit of a wide quotient is a step of its own, in so many divisions.
-	maxWideDivisions = 32
 	// A function gets further rounds, up to maxRounds, while it has few inputs with defined results or is cheap to run.
 	maxRounds, wantedInputs, cheapWork = 2 * interp.Rounds, 32, 2400
 	// Work is instructions times lanes. Rounds of whole waves and the others each stop at this much, or at three times
@@ -176,7 +174,6 @@ func (t *trial) try(in *interp.Inputs, g *grid, limit int) Finding {
 		return Finding{Reason: stop.What}
 	}
 	longest := slices.MaxFunc(before, func(a, b *interp.Wave) int { return a.Steps - b.Steps }).Steps
-	limit += t.survey.quotientBits * expansion * min(longest, maxWideDivisions)
 	after := t.newWaves(memoryAfter, longest*expansion/len(before)+longest*expansion/10+limit)
 	stop := t.attempt(&t.after, after, backwards)
 	if t.after.indexed && slices.ContainsFunc(before, func(w *interp.Wave) bool { return w.OutOfRange }) {

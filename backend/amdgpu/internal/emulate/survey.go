@@ -13,8 +13,6 @@ type survey struct {
 	// variables are those in local memory.
 	variables    []*ir.Global
 	instructions int
-	// quotientBits is the most bits, in all elements, of a division that is too wide to be anything but a loop.
-	quotientBits int
 	// compared has the constants of comparisons and switches.
 	compared []uint64
 	// itemAxes says which of the work-item's IDs are read.
@@ -78,12 +76,7 @@ func (s *survey) instruction(in *ir.Instr) {
 	s.instructions++
 	s.allocas = s.allocas || in.Op == ir.OpAlloca
 	s.extendsFloats = s.extendsFloats || in.Op == ir.OpFPExt
-	switch in.Op {
-	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
-		if t := in.Ty; t.Scalar().Bits > 64 {
-			s.quotientBits = max(s.quotientBits, t.Scalar().Bits*max(t.Len, 1))
-		}
-	case ir.OpCall:
+	if in.Op == ir.OpCall {
 		_, isAsm := in.Callee().(*ir.InlineAsm)
 		s.calls = s.calls || !isAsm && in.IntrinsicName() == ""
 	}
