@@ -28,13 +28,12 @@ type compilation struct {
 	name   string
 	status int
 	// selects says that the passes reach instruction selection, where llc would try its other selector.
-	selects bool
-	// previous is the function that was compiled last, whose memory the next one takes over.
-	previous *mir.Function
+	selects  bool
+	workshop *mir.Workshop
 }
 
-// finished holds the last functions of earlier compilations.
-var finished sync.Pool
+// workshops holds the memory of earlier compilations.
+var workshops = sync.Pool{New: func() any { return new(mir.Workshop) }}
 
 // maxInput bounds the memory for a module, which takes about ten times its text.
 const maxInput = 64 << 20
@@ -79,16 +78,10 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	c.previous, _ = finished.Get().(*mir.Function)
-	defer func() { finished.Put(c.previous) }()
-	for _, u := range units {
-		err := c.function(u, plan, out)
-		_, diagnosed := errors.AsType[mir.Diagnostic](err)
-		if _, refused := errors.AsType[*mir.Unsupported](err); refused || diagnosed {
-			c.report(err)
-		} else if err != nil {
-			return nil, err
-		}
+	c.workshop = workshops.Get().(*mir.Workshop)
+	defer workshops.Put(c.workshop)
+	if err := c.functions(units, plan, out); err != nil {
+		return nil, err
 	}
 	return out.Finish(), nil
 }

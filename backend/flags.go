@@ -120,6 +120,8 @@ func (d *dumps) flags(fs *flag.FlagSet, when string) {
 
 func (d *dumps) has(name string) bool { return d.all || slices.Contains(d.passes, name) }
 
+func (d *dumps) wanted() bool { return d.all || len(d.passes) > 0 }
+
 func (c *compilation) parseArgs(fs *flag.FlagSet, args []string) error {
 	files, err := llvmflag.Parse(fs, args, func(name string) error {
 		if name == "help" || name == "h" {

@@ -2,56 +2,94 @@ package mir
 
 import "github.com/litrun/litrun/backend/internal/slab"
 
-// An arena is the memory of one function at a time. A compilation hands it from each function to the next, since most
-// functions are so small that allocating for them would cost more than compiling them.
+// An arena is the memory of one function's instructions and registers.
 type arena struct {
 	instrs   slab.Slab[Instr]
 	operands slab.Slab[Operand]
 	regs     slab.Slab[vreg]
 	vregs    []*vreg
+}
+
+// A Workshop is the memory that the functions of a compilation use again, since most of them are so small that
+// allocating would cost more than compiling. It serves one pass on one function at a time. Its zero value is ready.
+type Workshop struct {
+	spare []arena
 	// requests are for the calls of a Folder; the first few, as many as folding says, are in use.
 	requests []*request
 	folding  int
-	// kept holds pointers of different types.
+	// kept holds pointers of different types, the most wanted first.
 	kept []any
+	// passes counts the calls of StartPass.
+	passes int
 }
 
-// Succeed gives f, which has no body yet, the memory of a function that nothing refers to any more.
-func (f *Function) Succeed(finished *Function) {
-	f.arena, finished.arena = finished.arena, arena{}
-	f.instrs.Reset()
-	f.operands.Reset()
-	f.regs.Reset()
-	f.vregs, f.folding = f.vregs[:0], 0
+// Admit makes f, which has no body yet, one of the workshop's functions.
+func (w *Workshop) Admit(f *Function) {
+	f.workshop = w
+	if last := len(w.spare) - 1; last >= 0 {
+		f.arena, w.spare[last] = w.spare[last], arena{}
+		w.spare = w.spare[:last]
+		f.instrs.Reset()
+		f.operands.Reset()
+		f.regs.Reset()
+		f.vregs = f.vregs[:0]
+	}
 }
 
-// Kept gives the arena's one T, in which a pass keeps its tables and lists to fill them again. It is as the last run
+// Release takes back the memory of a function that will not be looked at again.
+func (w *Workshop) Release(f *Function) {
+	const largestKept = 100_000
+	if f.Size() <= largestKept {
+		w.spare = append(w.spare, f.arena)
+	}
+	f.arena = arena{}
+}
+
+// StartPass takes back what Scratch has given.
+func (w *Workshop) StartPass() {
+	w.passes++
+	w.folding = 0
+}
+
+// shop gives f a workshop of its own if it was admitted to none.
+func (f *Function) shop() *Workshop {
+	if f.workshop == nil {
+		f.workshop = &Workshop{}
+	}
+	return f.workshop
+}
+
+// Kept gives the workshop's one T, in which a pass keeps its tables and lists to fill them again. It is as the last run
 // left it, which may have been on a function of another compilation, and may have ended in a refusal.
 func Kept[T any](f *Function) *T {
-	for _, kept := range f.kept {
+	w := f.shop()
+	for i, kept := range w.kept {
 		if value, ok := kept.(*T); ok {
+			if i > 0 {
+				w.kept[i], w.kept[i/2] = w.kept[i/2], kept
+			}
 			return value
 		}
 	}
 	value := new(T)
-	f.kept = append(f.kept, value)
+	w.kept = append(w.kept, value)
 	return value
 }
 
-// scratch is the memory of the lists that Scratch has given for a function.
+// scratch is the memory of the lists that Scratch has given to a pass.
 type scratch[T any] struct {
 	slab.Slab[T]
-	owner *Function
-	taken int
+	pass, taken int
 }
 
-// Scratch gives n zero values that last as long as f does. Those of a small function take no allocation.
+// Scratch gives n zero values that last until the running pass ends. Mostly they take no allocation.
 func Scratch[T any](f *Function, n int) []T {
-	const most = 8 << 10
+	// A pass that asks again and again gets memory that the collector can take back.
+	const most = 64 << 10
 	s := Kept[scratch[T]](f)
-	if s.owner != f {
+	if s.pass != f.workshop.passes {
 		s.Reset()
-		s.owner, s.taken = f, 0
+		s.pass, s.taken = f.workshop.passes, 0
 	}
 	if s.taken+n > most {
 		return make([]T, n)

@@ -66,11 +66,11 @@ type result struct {
 }
 
 func (b *Builder) fold(code op.Code, dsts []Dst, srcs []Operand) *Instr {
-	f := b.F
-	if f.folding == len(f.requests) {
-		f.requests = append(f.requests, &request{})
+	f, w := b.F, b.F.shop()
+	if w.folding == len(w.requests) {
+		w.requests = append(w.requests, &request{})
 	}
-	q := f.requests[f.folding]
+	q := w.requests[w.folding]
 	q.builder, q.results, q.dsts, q.srcs = *b, q.results[:0], q.dsts[:0], append(q.srcs[:0], srcs...)
 	for _, d := range dsts {
 		r, exists := Existing(d)
@@ -79,9 +79,9 @@ func (b *Builder) fold(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 	for i := range q.results {
 		q.dsts = append(q.dsts, &q.results[i])
 	}
-	f.folding++
+	w.folding++
 	mi := b.Folder.Fold(&q.builder, code, q.dsts, q.srcs)
-	f.folding--
+	w.folding--
 	b.Before = q.builder.Before
 	return mi
 }

@@ -61,6 +61,9 @@ func (f *Function) StopIfCancelled() {
 // maxMade bounds the memory for a function at about a gigabyte, since other compilations share the process.
 const maxMade = 8_000_000
 
+// Size counts the instructions, operands and registers ever made for f, which is a measure of its memory.
+func (f *Function) Size() int { return f.made }
+
 // charge counts instructions, operands or registers that are being made.
 func (f *Function) charge(n int) {
 	f.made += n

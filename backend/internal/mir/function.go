@@ -6,6 +6,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
@@ -61,8 +62,11 @@ type Function struct {
 	Observer Observer
 	// Cause, if set, has the source location that new instructions get. Otherwise it is that of the one they precede.
 	Cause *Notes
+	// VerifiedFlow is the digest with which all reads were last found to have a value. The verifier alone sets it.
+	VerifiedFlow hashed.Sum
 
 	arena
+	workshop   *Workshop
 	graph      graph
 	blockLimit int
 	made       int // instructions, operands and registers

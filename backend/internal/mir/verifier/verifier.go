@@ -27,22 +27,17 @@ type verifier struct {
 	problems []Problem
 }
 
-// soundFlow is the function in which all reads were last found to have a value, and its digest at that time.
-type soundFlow struct {
-	f   *mir.Function
-	sum hashed.Sum
-}
-
 // Verify lists the problems of f. Most passes leave most instructions alone, so one that has passed is checked again
 // only once its digest has changed. The target's check must therefore be the same each time.
 func Verify(f *mir.Function, check TargetCheck) []Problem {
-	v, now := &verifier{f: f}, soundFlow{f: f}
+	v := &verifier{f: f}
+	var flow hashed.Sum
 	for _, b := range f.Blocks {
 		v.edges(b)
-		now.sum = digestEntry(now.sum, b)
+		flow = digestEntry(flow, b)
 		for mi := range b.Instrs() {
 			digest := mi.Digest()
-			now.sum = now.sum.Add(uint64(digest))
+			flow = flow.Add(uint64(digest))
 			message := v.place(mi)
 			if message == "" && (digest != mi.Verified || hasReferents(mi)) {
 				message = v.instr(mi, check)
@@ -53,14 +48,14 @@ func Verify(f *mir.Function, check TargetCheck) []Problem {
 			}
 			mi.Verified = digest
 			for i := 2; mi.Op.IsPhi() && i < mi.Len(); i += 2 {
-				now.sum = now.sum.Add(uint64(mi.Operand(i).Block().Number))
+				flow = flow.Add(uint64(mi.Operand(i).Block().Number))
 			}
 		}
 	}
-	if last := mir.Kept[soundFlow](f); len(v.problems) == 0 && f.Is(mir.TracksRegLiveness) && *last != now {
+	if len(v.problems) == 0 && f.Is(mir.TracksRegLiveness) && f.VerifiedFlow != flow {
 		v.liveness()
 		if len(v.problems) == 0 {
-			*last = now
+			f.VerifiedFlow = flow
 		}
 	}
 	return v.problems
