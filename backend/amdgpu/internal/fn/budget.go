@@ -1,9 +1,6 @@
 package fn
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -99,20 +96,6 @@ func (f *Func) Occupancy(sgprs, vgprs int) int {
 	return waves
 }
 
-func (f *Func) pairAttribute(name string, low, high int) (int, int) {
-	first, second, _ := strings.Cut(f.IR.Attrs.Value(name), ",")
-	if first == "" {
-		return low, high
-	}
-	if n, err := strconv.Atoi(first); err == nil && n > 0 {
-		low = n
-	}
-	if n, err := strconv.Atoi(second); err == nil && n > 0 {
-		high = n
-	}
-	return low, high
-}
-
 // MaxGroupSize is the most work-items in a work-group.
 func (f *Func) MaxGroupSize() int {
 	return MaxWorkGroupSize(f.Function)
@@ -126,18 +109,18 @@ func (f *Func) MaxRegisters() (sgprs, vgprs int) {
 		f.M.Has(subtarget.SGPRInitBug) {
 		sgprs -= f.specialSGPRs()
 	}
-	if f.M.Has(subtarget.GFX90AInsts) && f.IR.Attrs.Value("amdgpu-agpr-alloc") != "0" {
+	if f.M.Has(subtarget.GFX90AInsts) && !f.FI.asks.noAGPRs {
 		vgprs /= 2
 	}
-	if n := f.numberAttribute("amdgpu-num-vgpr"); n > 0 {
+	if n := f.FI.asks.vgprs; n > 0 {
 		vgprs = min(vgprs, n)
 	}
 	if f.HasDynamicVGPRs() {
 		const mostBlocks = 8
-		vgprs = min(vgprs, mostBlocks*f.dynamicBlockSize())
+		vgprs = min(vgprs, mostBlocks*f.FI.asks.dynamicBlock)
 	}
 	// The attribute counts the special registers too, and cannot take away those that the inputs arrive in.
-	if n := f.numberAttribute("amdgpu-num-sgpr"); n > f.specialSGPRs() {
+	if n := f.FI.asks.sgprs; n > f.specialSGPRs() {
 		sgprs = min(sgprs, max(n-f.specialSGPRs(), f.PreloadedSGPRs()))
 	}
 	return sgprs, min(vgprs, isa.NumVGPRs)
@@ -188,16 +171,4 @@ func (f *Func) FrameBound() int64 {
 		bound += o.Size + int64(o.Align)
 	}
 	return bound
-}
-
-// numberAttribute gives zero for an attribute that is absent or no number.
-func (f *Func) numberAttribute(name string) int {
-	text := f.IR.Attrs.Value(name)
-	if text == "" {
-		return 0 // without the cost of an error
-	}
-	if n, err := strconv.Atoi(text); err == nil {
-		return n
-	}
-	return 0
 }

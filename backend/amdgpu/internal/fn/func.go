@@ -27,7 +27,7 @@ func Of(f *mir.Function) *Func {
 }
 
 // I describes an instruction.
-func (f *Func) I(mi *mir.Instr) *isa.Info { return f.M.Info(mi.Op) }
+func (f *Func) I(mi *mir.Instr) *isa.Info { return mi.Desc.Whole.(*isa.Info) }
 
 // Arg gives the operand with the role, or nil.
 func (f *Func) Arg(mi *mir.Instr, role target.Role) *mir.Operand {

@@ -20,6 +20,7 @@ type Info struct {
 	Program   *Program
 	// wrapped is what Of gives.
 	wrapped Func
+	asks    requests
 
 	Record
 
@@ -120,7 +121,7 @@ func IsShader(cc ir.CallConv) bool {
 // NewInfo gives the record that a function starts with.
 func NewInfo(source *ir.Function, st *subtarget.Subtarget, switches *Switches) *Info {
 	cc := source.CallConv
-	in := &Info{Subtarget: st, Switches: switches, Program: &Program{}}
+	in := &Info{Subtarget: st, Switches: switches, Program: &Program{}, asks: requestsOf(source, st)}
 	in.Record = Record{
 		fixedMode: st.Gen >= subtarget.GFX12,
 		Entry:     IsKernel(cc) || IsShader(cc) && !IsChain(cc), Chain: IsChain(cc), Mode: modeOf(source, st),
@@ -129,7 +130,8 @@ func NewInfo(source *ir.Function, st *subtarget.Subtarget, switches *Switches) *
 	}
 	in.MemoryBound = source.Attrs.Value("amdgpu-memory-bound") == "true"
 	in.WaveLimiter = source.Attrs.Value("amdgpu-wave-limiter") == "true"
-	if bits, err := strconv.ParseUint(source.Attrs.Value("amdgpu-32bit-address-high-bits"), 0, 32); err == nil {
+	highBits := cmp.Or(source.Attrs.Value("amdgpu-32bit-address-high-bits"), "0")
+	if bits, err := strconv.ParseUint(highBits, 0, 32); err == nil {
 		in.HighAddressBits = uint32(bits)
 	}
 	if cc == ir.CallAMDGPUPS {
@@ -195,18 +197,7 @@ func denormals(attribute string) (output, input, dynamic bool) {
 }
 
 // HasDynamicVGPRs reports whether the function allocates its vector registers as it runs.
-func (f *Func) HasDynamicVGPRs() bool { return f.dynamicBlockSize() != 0 }
-
-// dynamicBlockSize is how many vector registers the function allocates at a time, or zero.
-func (f *Func) dynamicBlockSize() int {
-	switch stated := f.IR.Attrs.Value("amdgpu-dynamic-vgpr-block-size"); {
-	case stated == "32" || f.M.Has(subtarget.DynamicVGPR) && f.M.Has(subtarget.DynamicVGPRBlockSize32):
-		return 32
-	case stated != "" && stated != "0" || f.M.Has(subtarget.DynamicVGPR):
-		return 16
-	}
-	return 0
-}
+func (f *Func) HasDynamicVGPRs() bool { return f.FI.asks.dynamicBlock != 0 }
 
 // Loaded implements mir.Info. As in llc, an implicit vcc is as wide as a lane mask whatever the text says, and the
 // inputs of vector instructions are never renamable.

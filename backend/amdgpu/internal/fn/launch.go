@@ -2,7 +2,6 @@ package fn
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -21,24 +20,7 @@ func (s *Switches) VersionFor(m *ir.Module) int {
 func CodeObjectVersion(f *mir.Function) int { return InfoOf(f).Switches.VersionFor(f.Module) }
 
 // MaxWorkGroupSize is the most work items that a group which runs the function can have.
-func MaxWorkGroupSize(f *mir.Function) int {
-	_, most := workGroupSizes(f)
-	return most
-}
-
-func workGroupSizes(f *mir.Function) (least, most int) {
-	const limit = 1024
-	if sizes := f.IR.Attrs.Value("amdgpu-flat-work-group-size"); sizes != "" {
-		_, err := fmt.Sscanf(sizes, "%d,%d", &least, &most)
-		if err == nil && least >= 1 && least <= most && most <= limit {
-			return least, most
-		}
-	}
-	if cc := f.IR.CallConv; IsShader(cc) && !IsChain(cc) && cc != ir.CallAMDGPUCS {
-		return 1, InfoOf(f).Subtarget.WaveSize()
-	}
-	return 1, limit
-}
+func MaxWorkGroupSize(f *mir.Function) int { return InfoOf(f).asks.mostGroup }
 
 // MaxWorkItemID is the greatest id that a work item can have in a dimension.
 func MaxWorkItemID(f *mir.Function, dimension int) int {

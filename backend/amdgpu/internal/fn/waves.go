@@ -1,6 +1,10 @@
 package fn
 
-import "github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+import (
+	"cmp"
+
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+)
 
 // A work-group runs whole on one compute unit, whose execution units share its local memory and its barriers. From
 // GFX10 two compute units act as one, unless cumode is on.
@@ -30,8 +34,7 @@ func (f *Func) groupWaves() int {
 		}
 		return max(groups, 1)
 	}
-	least, most := workGroupSizes(f.Function)
-	small, large := f.wavesIn(least), f.wavesIn(most)
+	small, large := f.wavesIn(f.FI.asks.leastGroup), f.wavesIn(f.FI.asks.mostGroup)
 	waves := large * groupsOf(large)
 	if groups := groupsOf(small); small*groups > waves {
 		waves = groups * min(room/groups, large)
@@ -44,7 +47,7 @@ func (f *Func) WavesPerEU() (fewest, most int) {
 	units, _, _ := f.computeUnit()
 	possible := f.groupWaves()
 	group := min((f.wavesIn(f.MaxGroupSize())+units-1)/units, possible)
-	fewest, most = f.pairAttribute("amdgpu-waves-per-eu", group, f.M.MaxWavesPerEU())
+	fewest, most = cmp.Or(f.FI.asks.fewestWaves, group), cmp.Or(f.FI.asks.mostWaves, f.M.MaxWavesPerEU())
 	if fewest < group || fewest > min(most, possible) || most > f.M.MaxWavesPerEU() {
 		return group, possible
 	}

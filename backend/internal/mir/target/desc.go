@@ -76,6 +76,8 @@ type Desc struct {
 	Operands []OperandDesc
 	// ImplicitDefs and ImplicitUses follow the explicit operands, in that order.
 	ImplicitDefs, ImplicitUses []Reg
+	// Whole is the target's own description, which this one is part of.
+	Whole interface{ Index(Role) int }
 }
 
 // Is reports whether the instruction has any of the flags.

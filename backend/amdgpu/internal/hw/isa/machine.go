@@ -85,10 +85,12 @@ func (m *Machine) describe(code op.Code) *Info {
 	}
 	if code < op.FirstTarget {
 		desc := target.Shared(code)
-		m.infos.rows[code].CompareAndSwap(nil, &Info{
+		info := &Info{
 			Desc: *desc, Code: code, Root: code, Traits: Traits(desc.Flags), Base: desc.Name,
 			when: availability{on: everywhere},
-		})
+		}
+		info.Whole = info
+		m.infos.rows[code].CompareAndSwap(nil, info)
 		return m.infos.rows[code].Load()
 	}
 	name := Name(code)

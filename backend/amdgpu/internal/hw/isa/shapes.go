@@ -22,6 +22,8 @@ var implicitRegs = map[string]target.Reg{
 
 func (i *Info) setShape(shape string, v variant) {
 	clauses := strings.Split(shape, ";")
+	most := strings.Count(clauses[0], " ") + 1
+	i.Operands, i.Types = make([]target.OperandDesc, 0, most), make([]Type, 0, most)
 	for word := range strings.FieldsSeq(clauses[0]) {
 		if word == "=" {
 			i.Defs = len(i.Operands)
@@ -36,10 +38,12 @@ func (i *Info) setShape(shape string, v variant) {
 		}
 		o.Class = i.adaptClass(o.Class, v)
 	}
-	lists := map[string]*[]target.Reg{"writes": &i.ImplicitDefs, "reads": &i.ImplicitUses}
 	for _, clause := range clauses[1:] {
 		words := strings.Fields(clause)
-		list := lists[words[0]]
+		list := &i.ImplicitUses
+		if words[0] == "writes" {
+			list = &i.ImplicitDefs
+		}
 		for _, name := range words[1:] {
 			*list = append(*list, implicitRegs[name])
 		}
@@ -50,8 +54,8 @@ func (i *Info) setShape(shape string, v variant) {
 }
 
 func (i *Info) addOperand(word string) {
-	marks := strings.Split(word, ",")
-	word, typeName, _ := strings.Cut(marks[0], "/")
+	word, marks, _ := strings.Cut(word, ",")
+	word, typeName, _ := strings.Cut(word, "/")
 	roleName, className, _ := strings.Cut(word, ":")
 	role := slices.Index(roleNames[:], roleName)
 	if role < 0 {
@@ -68,8 +72,9 @@ func (i *Info) addOperand(word string) {
 	default:
 		desc.Accepts, desc.Class = target.AcceptsReg|target.AcceptsImm, classNamed(className)
 	}
-	for _, mark := range marks[1:] {
+	for mark := range strings.SplitSeq(marks, ",") {
 		switch mark {
+		case "":
 		case "inline":
 			t |= InlineOnly
 		case "early":

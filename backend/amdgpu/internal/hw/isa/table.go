@@ -102,6 +102,9 @@ type draft struct {
 	row    *row
 
 	name, shape string
+	// operands gives the shape of a vector instruction from its profile. Most drafts are never built, and need none.
+	operands func(*profile) string
+	profile  *profile
 	// wanted is the one instruction that is asked for, or empty if all are.
 	wanted string
 	// base is the name of the operation, and stem that of a vector instruction less the suffix of its encoding.
@@ -116,6 +119,13 @@ type draft struct {
 func (d draft) with(suffix, shape string) draft {
 	d.name += suffix
 	d.shape = shape
+	return d
+}
+
+// encoded gives the draft of a vector instruction with a suffix and the operands of an encoding.
+func (d draft) encoded(suffix string, operands func(*profile) string) draft {
+	d.name += suffix
+	d.operands = operands
 	return d
 }
 
@@ -214,9 +224,13 @@ func (d *draft) build(code op.Code, v variant) *Info {
 	}
 	if d.family.generic {
 		info.Desc = target.FromSignature(d.name, d.shape, target.Flags(d.traits))
+		info.Whole = info
 		return info
 	}
-	info.Name, info.Flags = d.name, target.Flags(d.traits)
+	info.Desc = target.Desc{Name: d.name, Flags: target.Flags(d.traits), Whole: info}
+	if d.operands != nil {
+		d.shape = d.operands(d.profile)
+	}
 	info.setShape(d.shape, v)
 	info.spelling = d.spell()
 	d.relate(info)

@@ -184,13 +184,16 @@ var halfKinds = [...]struct {
 	{"_fake16", InLowHalves, Fake16},
 }
 
+// mayBeWanted reports whether suffixes can make the draft an instruction that is asked for.
+func (d *draft) mayBeWanted() bool { return d.wanted == "" || strings.HasPrefix(d.wanted, d.name) }
+
 // expandVector emits the forms of a vector operation, whose family's encoding is that of its shortest form.
 func expandVector(d draft, emit func(draft)) {
-	if d.wanted != "" && !strings.HasPrefix(d.wanted, d.name) {
+	if !d.mayBeWanted() {
 		return
 	}
 	p := profileOf(&d)
-	d.result = p.result
+	d.profile, d.result = &p, p.result
 	if p.has(tiedAddend) {
 		d.traits |= Accumulates
 	}
@@ -213,8 +216,11 @@ func expandVector(d draft, emit func(draft)) {
 }
 
 func (p *profile) emitEncodings(d draft, emit func(draft)) {
+	if !d.mayBeWanted() {
+		return
+	}
 	if d.Encoding == VOP3P {
-		emit(d.with("", p.e64()))
+		emit(d.encoded("", (*profile).e64))
 		return
 	}
 	d.name += onlyIf(p.exec == OnlyExec, "_nosdst")
@@ -222,12 +228,12 @@ func (p *profile) emitEncodings(d draft, emit func(draft)) {
 	if d.Encoding != VOP3 {
 		d.traits |= HasShortForm
 	}
-	long := d.with("_e64", p.e64())
+	long := d.encoded("_e64", (*profile).e64)
 	long.Encoding = VOP3
 	emit(long)
 	// Only the operations that take a lane mask are listed in this form, which lets them take it from any register.
 	if p.has(maskIn) {
-		dpp := d.with("_e64_dpp", p.e64DPP()).only(fromGFX11)
+		dpp := d.encoded("_e64_dpp", (*profile).e64DPP).only(fromGFX11)
 		dpp.Encoding = DPP
 		emit(dpp)
 	}
@@ -238,7 +244,7 @@ func (p *profile) emitEncodings(d draft, emit func(draft)) {
 	if p.has(maskIn) {
 		d.traits &^= remat
 	}
-	short := d.with("_e32", p.e32())
+	short := d.encoded("_e32", (*profile).e32)
 	if p.compares() {
 		short.traits &^= mayTrap
 		d.traits &^= commutes
@@ -249,14 +255,14 @@ func (p *profile) emitEncodings(d draft, emit func(draft)) {
 		return
 	}
 	d.traits &^= MoveImm // these forms do more than move, and their first source is not the value
-	sdwa := d.with("_sdwa", p.sdwa()).only(fromGFX8 & toGFX10)
+	sdwa := d.encoded("_sdwa", (*profile).sdwa).only(fromGFX8 & toGFX10)
 	sdwa.Encoding = SDWA
 	if p.has(tiedAddend) {
 		sdwa.on &= gfx8
 	}
 	emit(sdwa)
 	if !p.compares() {
-		dpp := d.with("_dpp", p.dpp()).only(fromGFX8)
+		dpp := d.encoded("_dpp", (*profile).dpp).only(fromGFX8)
 		dpp.Encoding = DPP
 		dpp.traits |= convergent
 		emit(dpp)
