@@ -1,17 +1,36 @@
 package main
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
+	"sync/atomic"
 )
+
+// leastGarbage is how many bytes of garbage there may be, however small the live heap.
+var leastGarbage atomic.Uint64
 
 // paceCollector lets garbage grow to four times the live heap, as compiling leaves little else; but once a run has
 // many tests to remember, by no more than a fixed amount. It sets the pace anew after each collection.
 func paceCollector() {
-	const mostGarbage, least, most = 200 << 20, 100, 400
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(min(max(100*mostGarbage/(live[0].Value.Uint64()+1), least), most)))
+	const mostGarbage = 200 << 20
+	const smallestHeap = 4 << 20 // the runtime takes a smaller one for this
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(sample[0].Value.Uint64(), smallestHeap)
+	garbage := max(min(4*live, mostGarbage), live, leastGarbage.Load())
+	debug.SetGCPercent(int(100 * garbage / live))
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
+
+// prepareHeap comes before the first compilation, where little is garbage until a function is done. No other work
+// allocates enough to repay it.
+var prepareHeap = sync.OnceFunc(func() {
+	useHugePages(256 << 20)
+	if os.Getenv("GOGC") == "" {
+		leastGarbage.Store(64 << 20)
+		paceCollector()
+	}
+})

@@ -15,7 +15,7 @@ import (
 )
 
 // embeddedTools are what a suite can choose with the value "embedded".
-var embeddedTools = map[string]runner.Tool{"llc": adapter.LLC}
+var embeddedTools = map[string]runner.Tool{"llc": llc}
 
 // linkedTools are what the binary is when it is called through a link of that name.
 var linkedTools = map[string]runner.Tool{
@@ -33,12 +33,9 @@ func fileCheck(ctx context.Context, args []string, dir string, env []string, std
 	return filecheck.Tool{}.Run(ctx, args, dir, env, stdin, stdout, stderr)
 }
 
-// llc is the embedded llc as a process of its own, where little is garbage before a function is done.
+// llc is the embedded llc, in a test or as a process of its own.
 func llc(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if os.Getenv("GOGC") == "" {
-		paceCollector()
-		debug.SetGCPercent(1600) // until the first collection, which this puts at 64 MB
-	}
+	prepareHeap()
 	return adapter.LLC(ctx, args, dir, env, stdin, stdout, stderr)
 }
 
