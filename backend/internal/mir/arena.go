@@ -8,6 +8,8 @@ type arena struct {
 	operands slab.Slab[Operand]
 	regs     slab.Slab[vreg]
 	vregs    []*vreg
+	// named has a bit for each register that has mentions, and for some that have lost theirs.
+	named []uint64
 }
 
 // A Workshop is the memory that the functions of a compilation use again, since most of them are so small that

@@ -107,6 +107,7 @@ func (b *Block) IsLiveIn(r Reg) bool {
 // Insert puts mi, which is in no block, before the instruction before; nil means the end.
 func (b *Block) Insert(mi, before *Instr) {
 	b.attach(mi, before)
+	b.fn.census.instrs++
 	for i := range mi.ops {
 		b.fn.link(&mi.ops[i])
 	}
@@ -124,6 +125,7 @@ func (mi *Instr) Erase() {
 	for i := range mi.ops {
 		f.unlink(&mi.ops[i])
 	}
+	f.census.instrs--
 	mi.detach()
 }
 

@@ -67,6 +67,7 @@ type Function struct {
 
 	arena
 	workshop   *Workshop
+	census     census
 	graph      graph
 	blockLimit int
 	made       int // instructions, operands and registers
@@ -122,23 +123,23 @@ func (f *Function) Instrs() iter.Seq[*Instr] {
 }
 
 // List gives the instructions as they are now, for a pass that inserts and erases as it goes.
-func (f *Function) List() []*Instr { return f.listOf(f.Blocks...) }
+func (f *Function) List() []*Instr {
+	list := Scratch[*Instr](f, f.NumInstrs())[:0]
+	for mi := range f.Instrs() {
+		list = append(list, mi)
+	}
+	return list
+}
 
 // List gives the instructions as they are now.
-func (b *Block) List() []*Instr { return b.fn.listOf(b) }
-
-func (f *Function) listOf(blocks ...*Block) []*Instr {
+func (b *Block) List() []*Instr {
 	n := 0
-	for _, b := range blocks {
-		for range b.Instrs() {
-			n++
-		}
+	for range b.Instrs() {
+		n++
 	}
-	list := Scratch[*Instr](f, n)[:0]
-	for _, b := range blocks {
-		for mi := range b.Instrs() {
-			list = append(list, mi)
-		}
+	list := Scratch[*Instr](b.fn, n)[:0]
+	for mi := range b.Instrs() {
+		list = append(list, mi)
 	}
 	return list
 }

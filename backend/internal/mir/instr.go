@@ -103,6 +103,7 @@ func (f *Function) newInstr(code op.Code, operands int) *Instr {
 	room := max(operands, len(desc.Operands)+len(desc.ImplicitDefs)+len(desc.ImplicitUses))
 	f.charge(1 + room)
 	mi := f.instrs.New()
+	f.census.note(code, desc)
 	mi.Op = code
 	mi.Desc = desc
 	mi.ops = f.operands.Take(room)[:0]
@@ -135,7 +136,11 @@ func (mi *Instr) Prev() *Instr { return mi.prev }
 func (mi *Instr) Precedes(other *Instr) bool { return mi.order < other.order }
 
 // SetOp changes the opcode of an instruction that is in a block, and nothing else.
-func (mi *Instr) SetOp(code op.Code) { mi.Op, mi.Desc = code, mi.Func().Target.Desc(code) }
+func (mi *Instr) SetOp(code op.Code) {
+	f := mi.Func()
+	mi.Op, mi.Desc = code, f.Target.Desc(code)
+	f.census.note(code, mi.Desc)
+}
 
 // Len counts the operands, implicit ones too.
 func (mi *Instr) Len() int { return len(mi.ops) }
@@ -359,7 +364,7 @@ func (mi *Instr) mention(r Reg, define RegFlags) *Operand {
 	for i := range mi.ops {
 		o := &mi.ops[i]
 		if o.IsReg() && o.Flags&Define == define &&
-			(o.reg == r || r.IsPhysical() && o.reg.IsPhysical() && mi.Func().Target.Overlap(o.reg, r)) {
+			(o.reg == r || r.IsPhysical() && o.reg.IsPhysical() && o.reg.Overlaps(r)) {
 			return o
 		}
 	}

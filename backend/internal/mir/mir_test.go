@@ -16,6 +16,44 @@ type shared struct{ target.Machine }
 
 func (shared) Desc(code op.Code) *target.Desc { return target.Shared(code) }
 
+func TestCensusFollowsEdits(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	f := &Function{Target: shared{}}
+	block := f.NewBlock(nil)
+	for range 300 {
+		f.NewReg(S32)
+	}
+	for range 500 {
+		some := target.Virtual(random.IntN(f.NumRegs()))
+		switch list := block.List(); {
+		case len(list) == 0 || random.IntN(3) == 0:
+			At(block, nil).Instr(op.KILL, Use(some))
+		case random.IntN(3) == 0:
+			list[random.IntN(len(list))].Erase()
+		default:
+			list[random.IntN(len(list))].Operand(0).SetReg(some)
+		}
+		var want []Reg
+		for mi := range f.Instrs() {
+			want = append(want, mi.Reg(0))
+		}
+		if f.NumInstrs() != len(want) {
+			t.Fatalf("counted %d of %d instructions", f.NumInstrs(), len(want))
+		}
+		slices.Sort(want)
+		if got := slices.Collect(f.Regs()); !slices.Equal(got, slices.Compact(want)) {
+			t.Fatalf("the named registers are %v, want %v", got, want)
+		}
+	}
+	if f.MayHave(op.COPY, op.G_STORE) || f.MayHaveAny(target.MayStore) || !f.MayHave(op.COPY, op.KILL) {
+		t.Error("the opcodes are not those that were made")
+	}
+	block.First().SetOp(op.G_STORE)
+	if !f.MayHave(op.G_STORE) || !f.MayHaveAny(target.MayStore) {
+		t.Error("a changed opcode was missed")
+	}
+}
+
 func TestRandomEditsKeepUsesAndOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	f := &Function{Target: shared{}}

@@ -34,6 +34,9 @@ func (f *Function) NewRegWith(info RegInfo) Reg {
 	v.RegInfo = info
 	v.mentions.prev = &v.mentions
 	v.mentions.next = &v.mentions
+	if n := len(f.vregs); n%64 == 0 {
+		f.named = append(f.named[:n/64], 0)
+	}
 	f.vregs = append(f.vregs, v)
 	return target.Virtual(len(f.vregs) - 1)
 }
@@ -96,7 +99,7 @@ func (f *Function) SetHint(r, hint Reg) { f.vregs[r.Index()].hint = hint }
 func (f *Function) Bits(r Reg) int {
 	switch info := f.RegInfo(r); {
 	case r.IsPhysical():
-		return f.Target.RegBits(r)
+		return r.Bits()
 	case info.Type == 0 && info.Class != nil:
 		return info.Class.Bits
 	default:
@@ -144,6 +147,9 @@ func (f *Function) link(o *Operand) {
 		return
 	}
 	after := &f.vregs[o.reg.Index()].mentions
+	if after.next == after {
+		f.named[o.reg.Index()>>6] |= 1 << (o.reg & 63)
+	}
 	if !o.IsDef() {
 		after = after.prev
 	}

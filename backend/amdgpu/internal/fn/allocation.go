@@ -20,6 +20,28 @@ func (f *Func) SetAside() []mir.Reg {
 	return regs
 }
 
+var reservedByHardware = sync.OnceValue(func() *live.Set {
+	var s live.Set
+	for slot := range isa.FirstVGPRSlot {
+		if new(isa.Machine).Reserved(isa.AtSlot(slot, 1)) {
+			s.Add(slot, 1)
+		}
+	}
+	return &s
+})
+
+// ReservedSlots gives the registers that the machine never allocates, and those that the function Reserves.
+func (in *Info) ReservedSlots() live.Set {
+	s := *reservedByHardware()
+	for _, r := range [...]mir.Reg{in.ScratchRSrc, in.FrameOffset, in.StackPointer, in.BasePointer} {
+		s.Add(r.Slots())
+	}
+	for _, r := range in.WholeWaveRegs {
+		s.Add(r.Slots())
+	}
+	return s
+}
+
 // MustPreserve reports whether the function's caller expects any part of r to be unchanged.
 func (f *Func) MustPreserve(r mir.Reg) bool {
 	if f.FI.OwnsStack() {

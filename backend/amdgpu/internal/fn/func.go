@@ -104,12 +104,17 @@ func (f *Func) Emit(before *mir.Instr, code op.Code, operands ...mir.Operand) *m
 func (f *Func) EmitAt(b *mir.Block, before *mir.Instr, code op.Code, operands ...mir.Operand) *mir.Instr {
 	mi := f.NewInstr(code, operands...).AddImplicit()
 	mi.ApplyConstraints()
-	f.narrowVCC(mi)
+	f.NarrowVCC(mi)
 	b.Insert(mi, before)
 	return mi
 }
 
-func (f *Func) narrowVCC(mi *mir.Instr) {
+// NarrowVCC lets the implicit operands of mi name only as much of vcc as the wave has lanes. Those of inline assembly
+// stay as they were written.
+func (f *Func) NarrowVCC(mi *mir.Instr) {
+	if f.M.VCC() == isa.VCC || mi.Op == op.INLINEASM {
+		return
+	}
 	for i := len(mi.Desc.Operands); i < mi.Len(); i++ {
 		if o := mi.Operand(i); o.Reg() == isa.VCC && o.Is(mir.Implicit) {
 			o.SetReg(f.M.VCC())

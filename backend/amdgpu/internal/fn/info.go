@@ -10,7 +10,6 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // Info is MIR's machineFunctionInfo, with the subtarget and the target's flags.
@@ -204,9 +203,7 @@ func (f *Func) HasDynamicVGPRs() bool { return f.FI.asks.dynamicBlock != 0 }
 func (*Info) Loaded(function *mir.Function) {
 	f := Of(function)
 	for mi := range f.Instrs() {
-		if mi.Op != op.INLINEASM {
-			f.narrowVCC(mi)
-		}
+		f.NarrowVCC(mi)
 		for i := 0; f.I(mi).Has(isa.VALU) && i < mi.Len(); i++ {
 			if o := mi.Operand(i); o.IsUse() {
 				o.Flags &^= mir.Renamable

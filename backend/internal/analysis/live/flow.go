@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -16,102 +15,152 @@ const (
 // laneFlow follows one lane of a register from block to block. It looks only at the blocks between the lane's writes
 // and its reads, so that a short life costs little in a long function.
 type laneFlow struct {
-	facts  []blockFacts // by number
-	listed []*mir.Block // those whose facts are in use
+	// blocks are in layout order, and are known here by their place in it.
+	blocks []flowBlock
+	// blockAt has the block of each position, and listed those whose facts are in use.
+	blockAt, listed []int32
+}
+
+type flowBlock struct {
+	start, end   Point
+	preds, succs []int32
+	blockFacts
 }
 
 type blockFacts struct {
 	// in is the value that the lane brings into the block, and lastDef the last that the block writes, or zero.
 	in, lastDef Point
-	// needed says that a read can be reached from the block's start without passing a write.
-	listed, needed bool
+	// exposed says that a read comes before the block's writes, and needed that one can be reached from its start
+	// without passing a write.
+	listed, exposed, needed bool
 }
 
-// of gives the facts of a block, and lists it.
-func (l *laneFlow) of(b *mir.Block) *blockFacts {
-	facts := &l.facts[b.Number]
-	if !facts.listed {
-		facts.listed = true
-		l.listed = append(l.listed, b)
+func (l *laneFlow) prepare(x *Index) {
+	f, edges := x.f, 0
+	for _, b := range f.Blocks {
+		edges += len(b.Preds) + len(b.Succs)
 	}
-	return facts
-}
-
-// trace fills the facts from the mentions of x, and gives the blocks that have any, in layout order.
-func (l *laneFlow) trace(x *Index, lane uint32) []*mir.Block {
-	if l.facts == nil {
-		l.facts = slices.Repeat([]blockFacts{{in: notLive}}, len(x.start))
-	}
-	for _, b := range l.listed {
-		l.facts[b.Number] = blockFacts{in: notLive}
-	}
-	l.listed = l.listed[:0]
-	var exposed []*mir.Block
-	for _, m := range x.mentions {
-		switch facts := l.of(m.block); {
-		case m.lanes&lane == 0:
-		case m.def:
-			facts.lastDef = m.at
-		case facts.lastDef == 0:
-			exposed = append(exposed, m.block)
+	l.blocks = mir.Scratch[flowBlock](f, len(f.Blocks))
+	l.blockAt, l.listed = mir.Scratch[int32](f, len(x.instrs)), mir.Scratch[int32](f, len(f.Blocks))[:0]
+	for n, b := range f.Blocks {
+		for i := x.Start(b) / Step; i < x.End(b)/Step; i++ {
+			l.blockAt[i] = int32(n)
 		}
 	}
-	for _, b := range exposed {
-		l.need(b)
+	room := mir.Scratch[int32](f, edges)
+	places := func(blocks []*mir.Block) (list []int32) {
+		list, room = room[:len(blocks)], room[len(blocks):]
+		for i, b := range blocks {
+			list[i] = l.blockAt[x.Start(b)/Step]
+		}
+		return list
 	}
-	for _, b := range l.listed {
-		if l.facts[b.Number].lastDef != 0 {
+	for n, b := range f.Blocks {
+		l.blocks[n] = flowBlock{start: x.Start(b), end: x.End(b), preds: places(b.Preds), succs: places(b.Succs)}
+		l.blocks[n].in = notLive
+	}
+}
+
+// of gives a block, and lists it.
+func (l *laneFlow) of(n int32) *flowBlock {
+	b := &l.blocks[n]
+	if !b.listed {
+		b.listed = true
+		l.listed = append(l.listed, n)
+	}
+	return b
+}
+
+// trace fills the facts from the mentions, and gives the blocks that have any, in order.
+func (l *laneFlow) trace(x *Index, mentions []mention, lane uint32) []int32 {
+	if l.blocks == nil {
+		l.prepare(x)
+	}
+	for _, n := range l.listed {
+		l.blocks[n].blockFacts = blockFacts{in: notLive}
+	}
+	l.listed = l.listed[:0]
+	for _, m := range mentions {
+		if m.lanes()&lane == 0 {
+			continue
+		}
+		if b := l.of(l.blockAt[m.at()/Step]); m&writes != 0 {
+			b.lastDef = m.at()
+		} else if b.lastDef == 0 {
+			b.exposed = true
+		}
+	}
+	mentioned := l.listed
+	for _, n := range mentioned {
+		if l.blocks[n].exposed {
+			l.need(n)
+		}
+	}
+	for _, n := range mentioned {
+		if b := &l.blocks[n]; b.lastDef != 0 {
 			l.reach(b)
 		}
 	}
-	slices.SortFunc(l.listed, func(a, b *mir.Block) int { return cmp.Compare(x.Start(a), x.Start(b)) })
-	l.settle(x)
+	if len(l.listed) > len(mentioned) {
+		slices.Sort(l.listed)
+	}
+	l.settle()
 	return l.listed
 }
 
-func (l *laneFlow) need(b *mir.Block) {
-	facts := l.of(b)
-	if facts.needed {
-		return
-	}
-	facts.needed = true
-	for _, pred := range b.Preds {
-		if l.facts[pred.Number].lastDef == 0 {
+func (l *laneFlow) need(n int32) {
+	b := l.of(n)
+	b.needed = true
+	for _, pred := range b.preds {
+		if p := &l.blocks[pred]; p.lastDef == 0 && !p.needed {
 			l.need(pred)
 		}
 	}
 }
 
 // reach makes the lane live in the blocks behind b that need it.
-func (l *laneFlow) reach(b *mir.Block) {
-	for _, succ := range b.Succs {
-		if facts := &l.facts[succ.Number]; facts.needed && facts.in == notLive {
-			facts.in = pending
+func (l *laneFlow) reach(b *flowBlock) {
+	for _, n := range b.succs {
+		if succ := &l.blocks[n]; succ.needed && succ.in == notLive {
+			succ.in = pending
 			l.reach(succ)
 		}
 	}
 }
 
+// leaves reports whether the lane is live in a successor.
+func (l *laneFlow) leaves(b *flowBlock) bool {
+	for _, n := range b.succs {
+		if l.blocks[n].in != notLive {
+			return true
+		}
+	}
+	return false
+}
+
 // settle finds the values. A block passes on the one value that reaches it. Where two do, or one and nothing, it has
 // one of its own.
-func (l *laneFlow) settle(x *Index) {
+func (l *laneFlow) settle() {
 	for changed := true; changed; {
 		changed = false
-		for _, b := range l.listed {
-			old, value := l.facts[b.Number].in, pending
-			if old == notLive || old == x.Start(b) {
+		for _, n := range l.listed {
+			b, value := &l.blocks[n], pending
+			if b.in == notLive || b.in == b.start {
 				continue
 			}
-			for _, pred := range b.Preds {
-				facts := &l.facts[pred.Number]
-				if out := cmp.Or(facts.lastDef, facts.in); out >= 0 && value == pending {
+			for _, pred := range b.preds {
+				out := l.blocks[pred].lastDef
+				if out == 0 {
+					out = l.blocks[pred].in
+				}
+				if out >= 0 && value == pending {
 					value = out
 				} else if out == notLive || out >= 0 && out != value {
-					value = x.Start(b)
+					value = b.start
 				}
 			}
-			l.facts[b.Number].in = value
-			changed = changed || value != old
+			changed = changed || value != b.in
+			b.in = value
 		}
 	}
 }

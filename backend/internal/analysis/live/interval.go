@@ -6,6 +6,7 @@
 package live
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -32,7 +33,7 @@ type Range []Segment
 func (r Range) Find(p Point) int {
 	low, high := 0, len(r)
 	for low < high {
-		if mid := (low + high) / 2; r[mid].End > p {
+		if mid := (low + high) >> 1; r[mid].End > p {
 			high = mid
 		} else {
 			low = mid + 1
@@ -62,6 +63,16 @@ func (iv Interval) LanesAt(p Point) (lanes uint32) {
 	return lanes
 }
 
+// AnyAt reports whether any of some lanes is live at p.
+func (iv Interval) AnyAt(p Point, lanes uint32) bool {
+	for lanes &= 1<<len(iv) - 1; lanes != 0; lanes &= lanes - 1 {
+		if _, ok := iv[bits.TrailingZeros32(lanes)].ValueAt(p); ok {
+			return true
+		}
+	}
+	return false
+}
+
 // Bounds gives the first and the last point of the interval; both are zero if it is empty.
 func (iv Interval) Bounds() (start, end Point) {
 	for _, r := range iv {
@@ -80,8 +91,10 @@ type Index struct {
 	f          *mir.Function
 	start, end []Point
 	instrs     []*mir.Instr
-	mentions   []mention
-	flow       laneFlow
+	// mentions are those of the register in hand. They start out in fewMentions.
+	mentions    []mention
+	fewMentions [24]mention
+	flow        laneFlow
 	// Intervals are cut from these, to save an allocation each.
 	spareRanges   []Range
 	spareSegments []Segment
@@ -92,22 +105,20 @@ const spare = 512
 
 // Number numbers the instructions in layout order.
 func Number(f *mir.Function) *Index {
-	n := len(f.Blocks)
-	for range f.Instrs() {
-		n++
-	}
-	bounds := mir.Scratch[Point](f, 2*f.BlockLimit())
-	x := &Index{f: f, start: bounds[:f.BlockLimit()], end: bounds[f.BlockLimit():]}
-	x.instrs, x.mentions = mir.Scratch[*mir.Instr](f, n)[:0], mir.Scratch[mention](f, 16)
+	x, bounds := &mir.Scratch[Index](f, 1)[0], mir.Scratch[Point](f, 2*f.BlockLimit())
+	x.f, x.start, x.end = f, bounds[:f.BlockLimit()], bounds[f.BlockLimit():]
+	x.mentions = x.fewMentions[:0]
+	instrs := mir.Scratch[*mir.Instr](f, len(f.Blocks)+f.NumInstrs())[:0]
 	for _, b := range f.Blocks {
-		x.start[b.Number] = Point(len(x.instrs) * Step)
-		x.instrs = append(x.instrs, nil)
-		for mi := range b.Instrs() {
-			mi.Position = int32(len(x.instrs))
-			x.instrs = append(x.instrs, mi)
+		x.start[b.Number] = Point(len(instrs) * Step)
+		instrs = append(instrs, nil)
+		for mi := b.First(); mi != nil; mi = mi.Next() {
+			mi.Position = int32(len(instrs))
+			instrs = append(instrs, mi)
 		}
-		x.end[b.Number] = Point(len(x.instrs) * Step)
+		x.end[b.Number] = Point(len(instrs) * Step)
 	}
+	x.instrs = instrs
 	return x
 }
 
@@ -154,124 +165,149 @@ func DefPoint(o *mir.Operand) Point {
 	return At(o.Parent())
 }
 
-type mention struct {
-	at    Point
-	def   bool
-	lanes uint32
-	block *mir.Block
-}
+// A mention is a read or a write of some lanes. Mentions sort in the order of the code, and an instruction's reads
+// before its writes.
+type mention uint64
 
-// sortMentions puts mentions in the order of the code, and an instruction's reads before its writes.
-func sortMentions(list []mention) {
-	key := func(m *mention) Point {
-		if m.def {
-			return 2*m.at + 1
-		}
-		return 2 * m.at
-	}
-	// Most lists are too short to pay for the library's calls.
-	const short = 12
-	if len(list) > short {
-		slices.SortFunc(list, func(a, b mention) int { return int(key(&a) - key(&b)) })
-		return
-	}
-	for i := range list {
-		for j := i; j > 0 && key(&list[j]) < key(&list[j-1]); j-- {
-			list[j], list[j-1] = list[j-1], list[j]
-		}
-	}
-}
+const writes mention = 1 << 32
 
-// Of computes the interval of a virtual register.
+func mentionAt(p Point, lanes uint32) mention { return mention(p)<<33 | mention(lanes) }
+
+func (m mention) at() Point     { return Point(m >> 33) }
+func (m mention) lanes() uint32 { return uint32(m) }
+
+// Of computes the interval of a virtual register. Its lanes may share a range.
 func (x *Index) Of(r mir.Reg) Interval {
 	n := NumLanes(x.f, r)
-	list := x.mentions[:0]
-	whole := true
-	local := true
-	for o := range x.f.Mentions(r) {
-		m := mention{At(o.Parent()), o.IsDef(), Needed(x.f, o, n), o.Parent().Block()}
-		if m.def {
-			m.at = DefPoint(o)
-			if KeepsRest(x.f, o) {
-				list = append(list, mention{at: m.at, lanes: m.lanes, block: m.block})
-			}
-		} else if o.Is(mir.Undef) {
-			continue
-		} else if def, tied := o.TiedTo(); tied {
-			m.at = DefPoint(o.Parent().Operand(def))
-		}
-		list, whole = append(list, m), whole && o.Sub == 0 && o.Unread == 0
-		local = local && m.block == list[0].block
-	}
-	sortMentions(list)
-	x.mentions = list
 	if len(x.spareRanges) < n {
 		x.spareRanges = mir.Scratch[Range](x.f, max(n, min(len(x.instrs), spare)))
 	}
 	iv := Interval(x.spareRanges[:n:n])
 	x.spareRanges = x.spareRanges[n:]
-	for lane := range iv {
-		if whole && lane > 0 {
-			iv[lane] = iv[0]
-		} else {
-			iv[lane] = x.laneRange(1<<lane, local)
-		}
-	}
+	x.Update(r, iv, 1<<n-1)
 	return iv
 }
 
-// extend appends the segments of one block, whose mentions lead the list, and gives the rest of the list.
-func extend(r Range, list []mention, b *mir.Block, lane uint32, open bool) (Range, []mention, bool) {
-	for ; len(list) > 0 && list[0].block == b; list = list[1:] {
-		switch m := &list[0]; {
-		case m.lanes&lane == 0:
-		case m.def:
-			r, open = append(r, Segment{m.at, m.at | 3, m.at}), true
+// Update computes some lanes of a register's interval anew.
+func (x *Index) Update(r mir.Reg, iv Interval, lanes uint32) {
+	lanes &= 1<<len(iv) - 1
+	home := x.gather(r, len(iv), lanes)
+	for lanes != 0 {
+		// Lanes that are always named together have one range.
+		lane, alike := lanes&-lanes, lanes
+		for i := 0; alike != lane && i < len(x.mentions); i++ {
+			if named := x.mentions[i].lanes(); named&lane != 0 {
+				alike &= named
+			} else {
+				alike &^= named
+			}
+		}
+		lanes &^= alike
+		for segments := x.laneRange(lane, home); alike != 0; alike &= alike - 1 {
+			iv[bits.TrailingZeros32(alike)] = segments
+		}
+	}
+}
+
+// gather lists the mentions of some of a register's n lanes. It gives their block, if they are all in one.
+func (x *Index) gather(r mir.Reg, n int, wanted uint32) (home *mir.Block) {
+	list, local := x.mentions[:0], true
+	for o := range x.f.Mentions(r) {
+		lanes, mi := Needed(x.f, o, n)&wanted, o.Parent()
+		switch def, tied := o.TiedTo(); {
+		case lanes == 0:
+			continue
+		case o.IsDef():
+			if KeepsRest(x.f, o) {
+				list = append(list, mentionAt(DefPoint(o), lanes))
+			}
+			list = append(list, mentionAt(DefPoint(o), lanes)|writes)
+		case o.Is(mir.Undef):
+			continue
+		case tied:
+			list = append(list, mentionAt(DefPoint(mi.Operand(def)), lanes))
+		default:
+			list = append(list, mentionAt(At(mi), lanes))
+		}
+		local = local && (home == nil || home == mi.Block())
+		home = mi.Block()
+	}
+	if len(list) > 2 || len(list) == 2 && list[0] > list[1] {
+		slices.Sort(list)
+	}
+	x.mentions = list
+	if !local {
+		return nil
+	}
+	return home
+}
+
+// extend appends the segments of the block that ends at end, whose mentions lead the list, and gives the rest of the
+// list.
+func extend(r Range, list []mention, end Point, lane uint32, open bool) (Range, []mention, bool) {
+	for ; len(list) > 0 && list[0].at() < end; list = list[1:] {
+		switch m := list[0]; {
+		case m.lanes()&lane == 0:
+		case m&writes != 0:
+			r, open = append(r, Segment{m.at(), m.at() | 3, m.at()}), true
 		case open:
-			r[len(r)-1].End = m.at
+			r[len(r)-1].End = m.at()
 		}
 	}
 	return r, list, open
 }
 
-func (x *Index) laneRange(lane uint32, local bool) (r Range) {
+// room gives an empty range that can take n segments. keep claims what it has taken.
+func (x *Index) room(n int) Range {
+	if len(x.spareSegments) < n {
+		x.spareSegments = mir.Scratch[Segment](x.f, min(len(x.instrs), spare)+n)
+	}
+	return x.spareSegments[:0]
+}
+
+func (x *Index) keep(r Range) Range {
+	x.spareSegments = x.spareSegments[len(r):]
+	return slices.Clip(r)
+}
+
+func (x *Index) laneRange(lane uint32, home *mir.Block) Range {
 	list := x.mentions
-	first := slices.IndexFunc(list, func(m mention) bool { return m.lanes&lane != 0 })
-	if first < 0 {
+	for len(list) > 0 && list[0].lanes()&lane == 0 {
+		list = list[1:]
+	}
+	if len(list) == 0 {
 		return nil
 	}
-	if local && (list[first].def || len(list[0].block.Preds) == 0) {
-		if len(x.spareSegments) < len(list) {
-			x.spareSegments = mir.Scratch[Segment](x.f, min(len(x.instrs), spare)+len(list))
-		}
-		r, _, _ = extend(x.spareSegments[:0], list[first:], list[0].block, lane, false)
-		x.spareSegments = x.spareSegments[len(r):]
-		return r
+	if home != nil && (list[0]&writes != 0 || len(home.Preds) == 0) {
+		r, _, _ := extend(x.room(len(list)), list, x.Last(), lane, false)
+		return x.keep(r)
 	}
-	blocks := x.flow.trace(x, lane)
-	in := func(b *mir.Block) Point { return x.flow.facts[b.Number].in }
-	for _, b := range blocks {
-		open := in(b) != notLive
+	blocks := x.flow.trace(x, list, lane)
+	r := x.room(len(list) + len(blocks))
+	for _, n := range blocks {
+		b := &x.flow.blocks[n]
+		open := b.in != notLive
 		if open {
-			r = append(r, Segment{x.Start(b), x.Start(b) + 1, in(b)})
+			r = append(r, Segment{b.start, b.start + 1, b.in})
 		}
-		r, list, open = extend(r, list, b, lane, open)
-		if open && slices.ContainsFunc(b.Succs, func(s *mir.Block) bool { return in(s) != notLive }) {
-			r[len(r)-1].End = x.End(b)
+		r, list, open = extend(r, list, b.end, lane, open)
+		if open && x.flow.leaves(b) {
+			r[len(r)-1].End = b.end
 		}
 	}
-	return r
+	return x.keep(r)
 }
 
 // MarkUndef sets the undef flags of a register's operands: on a read of lanes that hold nothing, and on a write of
 // a part that keeps nothing.
 func (x *Index) MarkUndef(r mir.Reg, iv Interval) {
 	for o := range x.f.Mentions(r) {
-		lanes, before := Lanes(x.f, o.Sub, len(iv)), iv.LanesAt(Before(o.Parent()))
+		lanes := Lanes(x.f, o.Sub, len(iv))
 		if o.IsDef() {
 			o.Flags &^= mir.Undef
+			lanes = ^lanes
 		}
-		if o.IsDef() && o.Sub != 0 && before&^lanes == 0 || !o.IsDef() && before&lanes == 0 {
+		if (!o.IsDef() || o.Sub != 0) && !iv.AnyAt(Before(o.Parent()), lanes) {
 			o.Flags |= mir.Undef
 		}
 	}

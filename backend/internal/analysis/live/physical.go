@@ -9,26 +9,24 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// Machine is a target whose physical registers are runs of 32-bit slots on one line, and whose classes have parts.
+// Machine is a target whose classes have parts.
 type Machine interface {
 	target.Machine
-	Slots(mir.Reg) (first, n int)
-	AtSlot(first, n int) mir.Reg
-	// FirstBit is where on the line a register begins.
-	FirstBit(mir.Reg) int
 	SubRegClass(*target.RegClass, target.SubReg) *target.RegClass
 	MatchingSuperClass(super, part *target.RegClass, sub target.SubReg) *target.RegClass
 }
 
-// MachineOf gives the machine of a selected function. The registers that the function sets aside count as reserved.
-func MachineOf(f *mir.Function) Machine { return reserving{Machine: f.Target.(Machine), info: f.Info} }
+// MachineOf gives the machine of a selected function.
+func MachineOf(f *mir.Function) Machine { return f.Target.(Machine) }
 
-type reserving struct {
-	Machine
-	info mir.Info
+// Reserver is the record of a selected function.
+type Reserver interface {
+	// ReservedSlots gives what the machine never allocates, and what the function sets aside.
+	ReservedSlots() Set
 }
 
-func (m reserving) Reserved(r mir.Reg) bool { return m.Machine.Reserved(r) || m.info.Reserves(r) }
+// Reserved gives the slots that hold a value everywhere, and so are never counted as live.
+func Reserved(f *mir.Function) Set { return f.Info.(Reserver).ReservedSlots() }
 
 // MaxSlots bounds the line of slots.
 const MaxSlots = 768
@@ -39,25 +37,38 @@ type Set [MaxSlots / 64]uint64
 // Add puts a run of slots in.
 func (s *Set) Add(first, n int) {
 	for i := first; i < first+n; i++ {
-		s[i/64] |= 1 << (i % 64)
+		s[i>>6] |= 1 << (i & 63)
 	}
 }
 
 // Remove takes a run of slots out.
 func (s *Set) Remove(first, n int) {
 	for i := first; i < first+n; i++ {
-		s[i/64] &^= 1 << (i % 64)
+		s[i>>6] &^= 1 << (i & 63)
 	}
 }
 
 // Any reports whether any slot of a run is in the set.
 func (s *Set) Any(first, n int) bool {
 	for i := first; i < first+n; i++ {
-		if s[i/64]>>(i%64)&1 != 0 {
+		if s[i>>6]>>(i&63)&1 != 0 {
 			return true
 		}
 	}
 	return false
+}
+
+// Touches reports whether any slot of a physical register is in the set.
+func (s *Set) Touches(r mir.Reg) bool { return s.Any(r.Slots()) }
+
+// Covers reports whether all slots of a physical register are in the set.
+func (s *Set) Covers(r mir.Reg) bool {
+	for i, n := r.Slots(); n > 0; i, n = i+1, n-1 {
+		if s[i>>6]>>(i&63)&1 == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // Union adds the slots of another set.
@@ -65,6 +76,21 @@ func (s *Set) Union(other *Set) {
 	for i, word := range other {
 		s[i] |= word
 	}
+}
+
+// Subtract takes out the slots of another set.
+func (s *Set) Subtract(other *Set) {
+	for i, word := range other {
+		s[i] &^= word
+	}
+}
+
+// Len counts the slots.
+func (s *Set) Len() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
 }
 
 // All visits the slots in order.
@@ -82,10 +108,9 @@ func (s *Set) All() iter.Seq[int] {
 
 // Out gives the physical registers that are live at the end of a block.
 func Out(b *mir.Block) (s Set) {
-	m := b.Func().Target.(Machine)
 	for _, succ := range b.Succs {
 		for _, in := range succ.LiveIns {
-			s.Add(m.Slots(in.Reg))
+			s.Add(in.Reg.Slots())
 		}
 	}
 	return s
@@ -93,87 +118,101 @@ func Out(b *mir.Block) (s Set) {
 
 // StepBack turns the registers that are live behind mi into those live before it. A slot of which mi writes only
 // half stays live.
-func (s *Set) StepBack(m Machine, mi *mir.Instr) {
-	if mask := mi.RegMask(); mask != nil {
-		for slot := range s.All() {
-			if !mask.Preserves(m.AtSlot(slot, 1)) {
-				s.Remove(slot, 1)
-			}
-		}
+func (s *Set) StepBack(mi *mir.Instr) {
+	if mi.Is(target.Call) {
+		s.keepPreserved(mi.RegMask())
 	}
 	operands := mi.Operands()
 	for i := range operands {
-		if o := &operands[i]; o.IsDef() && o.Reg().IsPhysical() && m.RegBits(o.Reg()) != 16 {
-			s.Remove(m.Slots(o.Reg()))
+		if o := &operands[i]; o.IsDef() && o.Reg().IsPhysical() && o.Reg().Bits() != 16 {
+			s.Remove(o.Reg().Slots())
 		}
 	}
 	for i := range operands {
 		if o := &operands[i]; o.Reg().IsPhysical() && !o.Is(mir.Define|mir.Undef) {
-			s.Add(m.Slots(o.Reg()))
+			s.Add(o.Reg().Slots())
+		}
+	}
+}
+
+func (s *Set) keepPreserved(mask *target.RegMask) {
+	for slot := range s.All() {
+		if mask != nil && !mask.Preserves(target.AtSlot(slot, 1)) {
+			s.Remove(slot, 1)
 		}
 	}
 }
 
 // UpdateLiveIns recomputes which physical registers are live into each block.
 func UpdateLiveIns(f *mir.Function) {
-	m := MachineOf(f)
-	for _, b := range f.Blocks {
-		b.LiveIns = nil
-	}
-	outs := mir.Scratch[Set](f, len(f.Blocks))
+	reserved := Reserved(f)
+	sets := mir.Scratch[struct{ in, out Set }](f, f.BlockLimit())
 	for first, changed := true, true; changed; first = false {
 		changed = false
-		for i, b := range slices.Backward(f.Blocks) {
-			s := Out(b)
-			if !first && s == outs[i] {
+		for _, b := range slices.Backward(f.Blocks) {
+			var s Set
+			for _, succ := range b.Succs {
+				s.Union(&sets[succ.Number].in)
+			}
+			own := &sets[b.Number]
+			if !first && s == own.out {
 				continue
 			}
-			outs[i] = s
-			for mi := range b.Backward() {
-				s.StepBack(m, mi)
+			own.out = s
+			for mi := b.Last(); mi != nil; mi = mi.Prev() {
+				s.StepBack(mi)
 			}
-			before := len(b.LiveIns)
-			b.LiveIns = b.LiveIns[:0]
-			for slot := range s.All() {
-				if r := m.AtSlot(slot, 1); !m.Reserved(r) {
-					b.LiveIns = append(b.LiveIns, mir.LiveIn{Reg: r})
-				}
-			}
-			changed = changed || len(b.LiveIns) != before && len(b.Preds) > 0
+			s.Subtract(&reserved)
+			changed = changed || len(b.Preds) > 0 && s != own.in
+			own.in = s
+		}
+	}
+	for _, b := range f.Blocks {
+		in := &sets[b.Number].in
+		b.LiveIns = slices.Grow(b.LiveIns[:0], in.Len())
+		for slot := range in.All() {
+			b.LiveIns = append(b.LiveIns, mir.LiveIn{Reg: target.AtSlot(slot, 1)})
 		}
 	}
 }
 
 // MarkDead flags the physical results that nothing reads, and drops the kill flags, which no later pass keeps true.
 func MarkDead(f *mir.Function) {
-	m := MachineOf(f)
+	reserved := Reserved(f)
 	for _, b := range f.Blocks {
 		s := Out(b)
-		for mi := range b.Backward() {
-			for i := range mi.Len() {
-				o := mi.Operand(i)
+		for mi := b.Last(); mi != nil; mi = mi.Prev() {
+			matters := mi.Is(target.Call)
+			operands := mi.Operands()
+			for i := range operands {
+				o := &operands[i]
 				o.Flags &^= mir.Kill | mir.Dead
-				if r := o.Reg(); o.IsDef() && r.IsPhysical() && !s.Any(m.Slots(r)) && !m.Reserved(r) {
-					o.Flags |= mir.Dead
+				if r := o.Reg(); r.IsPhysical() && !reserved.Covers(r) {
+					matters = true
+					if o.IsDef() && !s.Touches(r) && !reserved.Touches(r) {
+						o.Flags |= mir.Dead
+					}
 				}
 			}
-			s.StepBack(m, mi)
+			if matters {
+				s.StepBack(mi)
+			}
 		}
 	}
 }
 
 // Written gives the physical registers that anything in the function writes.
 func Written(f *mir.Function) (s Set) {
-	m := MachineOf(f)
 	var seen []*target.RegMask
 	for mi := range f.Instrs() {
 		if mask := mi.RegMask(); mask != nil && !slices.Contains(seen, mask) {
 			seen = append(seen, mask)
-			s.Union(Destroyed(m, mask))
+			s.Union(Destroyed(mask))
 		}
-		for i := range mi.Len() {
-			if o := mi.Operand(i); o.IsDef() && o.Reg().IsPhysical() {
-				s.Add(m.Slots(o.Reg()))
+		operands := mi.Operands()
+		for i := range operands {
+			if o := &operands[i]; o.IsDef() && o.Reg().IsPhysical() {
+				s.Add(o.Reg().Slots())
 			}
 		}
 	}
@@ -188,14 +227,17 @@ type Call struct {
 
 // Calls lists the calls in order.
 func (x *Index) Calls() (calls []Call) {
-	m, sets := MachineOf(x.f), map[*target.RegMask]*Set{}
+	if !x.f.MayHaveAny(target.Call) {
+		return nil
+	}
+	sets := map[*target.RegMask]*Set{}
 	for mi := range x.f.Instrs() {
 		mask := mi.RegMask()
 		if mask == nil {
 			continue
 		}
 		if sets[mask] == nil {
-			sets[mask] = Destroyed(m, mask)
+			sets[mask] = Destroyed(mask)
 		}
 		calls = append(calls, Call{At: At(mi), Destroyed: sets[mask]})
 	}
@@ -203,10 +245,10 @@ func (x *Index) Calls() (calls []Call) {
 }
 
 // Destroyed gives the slots that a mask does not preserve.
-func Destroyed(m Machine, mask *target.RegMask) *Set {
+func Destroyed(mask *target.RegMask) *Set {
 	var s Set
 	for slot := range MaxSlots {
-		if !mask.Preserves(m.AtSlot(slot, 1)) {
+		if !mask.Preserves(target.AtSlot(slot, 1)) {
 			s.Add(slot, 1)
 		}
 	}
@@ -216,36 +258,40 @@ func Destroyed(m Machine, mask *target.RegMask) *Set {
 // Physical appends to ranges, which are empty, the range of each slot that is not reserved. It gives the slots that
 // have one.
 func (x *Index) Physical(ranges *[MaxSlots]Range) (used Set) {
-	m := MachineOf(x.f)
+	reserved := Reserved(x.f)
 	var end [MaxSlots]Point // where the value that is live at the current point is last read
 	for _, b := range slices.Backward(x.f.Blocks) {
 		open := Out(b)
 		for slot := range open.All() {
 			end[slot] = x.End(b)
 		}
-		for mi := range b.Backward() {
-			for _, defs := range [...]bool{true, false} {
-				for i := range mi.Len() {
-					o := mi.Operand(i)
-					if !o.Reg().IsPhysical() || o.IsDef() != defs || !defs && o.Is(mir.Undef) {
-						continue
+		for mi := b.Last(); mi != nil; mi = mi.Prev() {
+			reads := false
+			operands := mi.Operands()
+			for i := range operands {
+				o := &operands[i]
+				if !o.Reg().IsPhysical() || reserved.Covers(o.Reg()) {
+					continue
+				}
+				reads = reads || !o.IsDef()
+				// A clobber of s[32:47] counts for those of its parts that are not reserved.
+				for slot, n := o.Reg().Slots(); n > 0 && o.IsDef(); slot, n = slot+1, n-1 {
+					if !reserved.Any(slot, 1) {
+						ranges[slot] = append(ranges[slot], Segment{DefPoint(o), max(end[slot], At(mi)+1), DefPoint(o)})
+						end[slot] = 0
+						used.Add(slot, 1)
 					}
-					first, n := m.Slots(o.Reg())
-					// A tuple is reserved if any part is, as a clobber of s[32:47] is; its other parts still count.
-					reserved := m.Reserved(o.Reg())
-					for slot := first; slot < first+n; slot++ {
-						if reserved && (n == 1 || m.Reserved(m.AtSlot(slot, 1))) {
-							continue
-						}
-						if defs {
-							ranges[slot] = append(ranges[slot],
-								Segment{DefPoint(o), max(end[slot], At(mi)+1), DefPoint(o)})
-							end[slot] = 0
-							used.Add(slot, 1)
-						} else if end[slot] == 0 {
-							end[slot] = At(mi)
-							open.Add(slot, 1)
-						}
+				}
+			}
+			for i := 0; reads && i < len(operands); i++ {
+				o := &operands[i]
+				if !o.Reg().IsPhysical() || o.Is(mir.Define|mir.Undef) {
+					continue
+				}
+				for slot, n := o.Reg().Slots(); n > 0; slot, n = slot+1, n-1 {
+					if end[slot] == 0 && !reserved.Any(slot, 1) {
+						end[slot] = At(mi)
+						open.Add(slot, 1)
 					}
 				}
 			}

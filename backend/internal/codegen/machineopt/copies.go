@@ -10,8 +10,9 @@ import (
 )
 
 type copyPropagation struct {
-	m     live.Machine
-	rules Rules
+	m        live.Machine
+	rules    Rules
+	reserved live.Set
 	// valid lists the copies whose two sides are still equal.
 	valid []*mir.Instr
 }
@@ -19,16 +20,16 @@ type copyPropagation struct {
 // PropagateCopies, after allocation, lets instructions read the source of a copy or write its destination, and
 // deletes the copies that are then needless.
 func PropagateCopies(f *mir.Function, rules Rules) {
-	c := copyPropagation{m: live.MachineOf(f), rules: rules}
+	c := copyPropagation{m: live.MachineOf(f), rules: rules, reserved: live.Reserved(f)}
 	for _, b := range f.Blocks {
 		c.backward(b)
 		c.forward(b)
 		needed := live.Out(b)
 		for mi := range b.Backward() {
-			if mi.Op == op.COPY && !needed.Any(c.m.Slots(mi.Reg(0))) && !c.m.Reserved(mi.Reg(0)) {
+			if mi.Op == op.COPY && !needed.Touches(mi.Reg(0)) && !c.reserved.Touches(mi.Reg(0)) {
 				mi.Erase()
 			} else {
-				needed.StepBack(c.m, mi)
+				needed.StepBack(mi)
 			}
 		}
 	}
@@ -36,13 +37,13 @@ func PropagateCopies(f *mir.Function, rules Rules) {
 
 // contains reports whether inner lies in outer, and from which bit.
 func (c *copyPropagation) contains(outer, inner mir.Reg) (offset int, ok bool) {
-	offset = c.m.FirstBit(inner) - c.m.FirstBit(outer)
-	return offset, offset >= 0 && offset+c.m.RegBits(inner) <= c.m.RegBits(outer)
+	offset = inner.FirstBit() - outer.FirstBit()
+	return offset, offset >= 0 && offset+inner.Bits() <= outer.Bits()
 }
 
 func (c *copyPropagation) invalidate(r mir.Reg) {
 	c.valid = slices.DeleteFunc(c.valid, func(mi *mir.Instr) bool {
-		return c.m.Overlap(mi.Reg(0), r) || c.m.Overlap(mi.Reg(1), r)
+		return mi.Reg(0).Overlaps(r) || mi.Reg(1).Overlaps(r)
 	})
 }
 
@@ -67,7 +68,7 @@ func (c *copyPropagation) origin(r mir.Reg) (mir.Reg, bool) {
 			break
 		}
 		if offset, ok := c.contains(mi.Reg(0), r); ok {
-			return c.m.PartOf(mi.Reg(1), target.SubRegAt(offset, c.m.RegBits(r))), true
+			return c.m.PartOf(mi.Reg(1), target.SubRegAt(offset, r.Bits())), true
 		}
 	}
 	return 0, false
@@ -75,7 +76,7 @@ func (c *copyPropagation) origin(r mir.Reg) (mir.Reg, bool) {
 
 func (c *copyPropagation) equal(a, b mir.Reg) bool {
 	from, ok := c.origin(a)
-	return ok && from == b && !c.m.Reserved(a) && !c.m.Reserved(b)
+	return ok && from == b && !c.reserved.Touches(a) && !c.reserved.Touches(b)
 }
 
 func (c *copyPropagation) forward(b *mir.Block) {
@@ -103,7 +104,7 @@ func (c *copyPropagation) forward(b *mir.Block) {
 				c.invalidate(mi.Reg(i))
 			}
 		}
-		if mi.Op == op.COPY && !c.m.Overlap(mi.Reg(0), mi.Reg(1)) && c.m.RegBits(mi.Reg(0)) == c.m.RegBits(mi.Reg(1)) &&
+		if mi.Op == op.COPY && !mi.Reg(0).Overlaps(mi.Reg(1)) && mi.Reg(0).Bits() == mi.Reg(1).Bits() &&
 			!mi.Operand(1).Is(mir.Undef) {
 			c.valid = append(c.valid, mi)
 		}
@@ -116,11 +117,11 @@ func (c *copyPropagation) mayRename(mi *mir.Instr, i int, r mir.Reg) bool {
 	o := mi.Operand(i)
 	_, tied := o.TiedTo()
 	if tied || !o.Is(mir.Renamable) || o.Is(mir.Implicit|mir.Undef) || mi.Op == op.KILL || mi.Op == op.INLINEASM ||
-		c.m.Reserved(r) && !c.m.Constant(r) {
+		c.reserved.Touches(r) && !c.m.Constant(r) {
 		return false
 	}
 	if slices.ContainsFunc(mi.Operands(), func(p mir.Operand) bool {
-		return p.Is(mir.Implicit) && p.IsUse() && c.m.Overlap(p.Reg(), o.Reg())
+		return p.Is(mir.Implicit) && p.IsUse() && p.Reg().Overlaps(o.Reg())
 	}) {
 		return false
 	}
@@ -132,7 +133,7 @@ func (c *copyPropagation) mayRename(mi *mir.Instr, i int, r mir.Reg) bool {
 		other := mi.Reg(1 - i)
 		class := c.m.PhysClass(other)
 		return class != nil && class.Bits == have.Bits && have.Bank == class.Bank &&
-			(other == r || !c.m.Overlap(other, r))
+			(other == r || !other.Overlaps(r))
 	}
 	class := mi.Desc.Operands[i].Class
 	return class != nil && have.Bank == want.Bank && c.m.InClass(class, r)
@@ -145,12 +146,12 @@ func (c *copyPropagation) backward(b *mir.Block) {
 	for mi := range b.Backward() {
 		c.forgetAtLaneChange(mi)
 		if mi.Op == op.COPY && mi.Operand(0).Is(mir.Renamable) && mi.Operand(1).Is(mir.Renamable) &&
-			!c.m.Overlap(mi.Reg(0), mi.Reg(1)) &&
-			!needed.Any(c.m.Slots(mi.Reg(1))) {
+			!mi.Reg(0).Overlaps(mi.Reg(1)) &&
+			!needed.Touches(mi.Reg(1)) {
 			c.invalidate(mi.Reg(0))
 			c.invalidate(mi.Reg(1))
 			c.valid = append(c.valid, mi)
-			needed.StepBack(c.m, mi)
+			needed.StepBack(mi)
 			continue
 		}
 		for i := 0; len(c.valid) > 0 && i < mi.NumDefs(); i++ {
@@ -171,6 +172,6 @@ func (c *copyPropagation) backward(b *mir.Block) {
 				c.invalidate(mi.Reg(i))
 			}
 		}
-		needed.StepBack(c.m, mi)
+		needed.StepBack(mi)
 	}
 }

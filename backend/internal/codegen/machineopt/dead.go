@@ -20,7 +20,7 @@ func isRead(f *mir.Function, r mir.Reg, except *mir.Instr) bool {
 
 // RemoveDead deletes the instructions whose results nothing reads.
 func RemoveDead(f *mir.Function) {
-	m := live.MachineOf(f)
+	reserved := live.Reserved(f)
 	for changed := true; changed; {
 		changed = false
 		for _, b := range slices.Backward(f.Blocks) {
@@ -29,7 +29,7 @@ func RemoveDead(f *mir.Function) {
 				dead := true
 				for i := 0; dead && i < mi.Len(); i++ {
 					if r := mi.Reg(i); mi.Operand(i).IsDef() && r.IsPhysical() {
-						dead = !needed.Any(m.Slots(r)) && !m.Reserved(r)
+						dead = !needed.Touches(r) && !reserved.Touches(r)
 					} else if mi.Operand(i).IsDef() {
 						dead = !isRead(f, r, mi)
 					}
@@ -38,7 +38,7 @@ func RemoveDead(f *mir.Function) {
 					mi.Erase()
 					changed = len(f.Blocks) > 1
 				} else {
-					needed.StepBack(m, mi)
+					needed.StepBack(mi)
 				}
 			}
 		}

@@ -31,11 +31,11 @@ type Rules interface {
 
 // isBound reports whether mi reads a physical register that changes, or writes one that is read.
 func isBound(mi *mir.Instr, rules Rules, written *live.Set) bool {
-	m := live.MachineOf(mi.Func())
+	reserved := live.Reserved(mi.Func())
 	for i := range mi.Len() {
 		switch o := mi.Operand(i); {
 		case !o.Reg().IsPhysical() || o.Is(mir.Dead):
-		case o.IsDef() || !rules.Ignorable(o) && (written.Any(m.Slots(o.Reg())) || !m.Reserved(o.Reg())):
+		case o.IsDef() || !rules.Ignorable(o) && (written.Touches(o.Reg()) || !reserved.Touches(o.Reg())):
 			return true
 		}
 	}

@@ -12,11 +12,12 @@ import (
 )
 
 type coalescer struct {
-	f       *mir.Function
-	m       live.Machine
-	x       *live.Index
-	isCheap func(*mir.Instr) bool
-	cache   []live.Interval
+	f        *mir.Function
+	m        live.Machine
+	x        *live.Index
+	reserved live.Set
+	isCheap  func(*mir.Instr) bool
+	cache    []live.Interval
 	// repeats lists, once for each lane, the writes that the join in hand would make needless.
 	repeats []*mir.Instr
 	// whole says that its copy is of whole registers.
@@ -30,7 +31,7 @@ type coalescer struct {
 // do, and the source comes from an instruction that isCheap, that instruction replaces the copy.
 func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 	c := &coalescer{
-		f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap,
+		f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap, reserved: live.Reserved(f),
 		cache: mir.Scratch[live.Interval](f, f.NumRegs()),
 	}
 	forgetVacancies(f)
@@ -177,7 +178,7 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	case changesWidth(c.f, mi):
 		return true
 	case src.Reg().IsPhysical():
-		return !dst.Reg().IsVirtual() || c.joinReserved(mi) || !c.m.Reserved(src.Reg())
+		return !dst.Reg().IsVirtual() || c.joinReserved(mi) || !c.reserved.Touches(src.Reg())
 	case dst.Reg().IsPhysical():
 		return c.writeReserved(mi) || c.rematerialize(mi)
 	case c.joinPopular(mi):
@@ -337,7 +338,7 @@ func (c *coalescer) markUnread(r mir.Reg) {
 // joinReserved lets the readers of a copy of a reserved register read that, if it does not change meanwhile.
 func (c *coalescer) joinReserved(mi *mir.Instr) bool {
 	r, phys := mi.Reg(0), mi.Reg(1)
-	if !c.m.Reserved(phys) || !c.f.HasOneDef(r) || mi.Operand(0).Sub != 0 || !c.m.InClass(c.f.Class(r), phys) {
+	if !c.reserved.Touches(phys) || !c.f.HasOneDef(r) || mi.Operand(0).Sub != 0 || !c.m.InClass(c.f.Class(r), phys) {
 		return false
 	}
 	for _, lane := range c.interval(r) {
@@ -362,7 +363,7 @@ func (c *coalescer) joinReserved(mi *mir.Instr) bool {
 func (c *coalescer) writeReserved(mi *mir.Instr) bool {
 	phys, r := mi.Reg(0), mi.Reg(1)
 	def := c.f.DefOperand(r)
-	if !c.m.Reserved(phys) || !c.f.HasOneDef(r) || !c.f.HasOneUse(r) || def.Sub != 0 || mi.Operand(1).Sub != 0 ||
+	if !c.reserved.Touches(phys) || !c.f.HasOneDef(r) || !c.f.HasOneUse(r) || def.Sub != 0 || mi.Operand(1).Sub != 0 ||
 		def.Parent().Block() != mi.Block() || !def.Parent().Precedes(mi) || !c.m.InClass(c.f.Class(r), phys) {
 		return false
 	}

@@ -44,8 +44,8 @@ type resident struct {
 
 type fastAllocator struct {
 	FastTarget
-	f *mir.Function
-	m live.Machine
+	f        *mir.Function
+	reserved live.Set
 	// crosses marks the virtual registers that are known to be named in several blocks, and hasSlot those in memory.
 	crosses, hasSlot []bool
 
@@ -62,7 +62,7 @@ type fastAllocator struct {
 // AllocateFast gives physical registers to the virtual ones that the target takes.
 func AllocateFast(f *mir.Function, t FastTarget) {
 	a := &fastAllocator{
-		FastTarget: t, f: f, m: live.MachineOf(f), residents: map[mir.Reg]*resident{},
+		FastTarget: t, f: f, reserved: live.Reserved(f), residents: map[mir.Reg]*resident{},
 		crosses: make([]bool, f.NumRegs()), hasSlot: make([]bool, f.NumRegs()),
 	}
 	for _, b := range f.Blocks {
@@ -87,13 +87,13 @@ func AllocateFast(f *mir.Function, t FastTarget) {
 func (a *fastAllocator) takes(o *mir.Operand) bool { return o.Reg().IsVirtual() && a.Takes(o.Reg()) }
 
 func (a *fastAllocator) isAllocatable(o *mir.Operand) bool {
-	return o.Reg().IsPhysical() && !a.m.Reserved(o.Reg())
+	return o.Reg().IsPhysical() && !a.reserved.Touches(o.Reg())
 }
 
 func (a *fastAllocator) instruction(mi *mir.Instr) {
 	a.named, a.destroyed = live.Set{}, live.Set{}
 	if mask := mi.RegMask(); mask != nil {
-		a.destroyed = *live.Destroyed(a.m, mask)
+		a.destroyed = *live.Destroyed(mask)
 	}
 	lasting := a.define(mi)
 	for slot := range a.destroyed.All() {
@@ -136,7 +136,7 @@ func (a *fastAllocator) define(mi *mir.Instr) (lasting []mir.Reg) {
 			lasting = append(lasting, o.Reg())
 		default:
 			a.release(o.Reg())
-			a.named.Remove(a.m.Slots(o.Reg()))
+			a.named.Remove(o.Reg().Slots())
 		}
 	}
 	return lasting
@@ -173,11 +173,11 @@ func (a *fastAllocator) defineVirtual(mi *mir.Instr, i int) {
 		avoid = a.destroyed
 		for _, input := range mi.Operands() {
 			if input.IsUse() && a.isAllocatable(&input) {
-				avoid.Add(a.m.Slots(input.Reg()))
+				avoid.Add(input.Reg().Slots())
 			}
 		}
 	}
-	if r.phys != target.NoReg && avoid.Any(a.m.Slots(r.phys)) {
+	if r.phys != target.NoReg && avoid.Touches(r.phys) {
 		a.displace(mi, r.phys)
 	}
 	if r.phys == target.NoReg {
@@ -188,7 +188,7 @@ func (a *fastAllocator) defineVirtual(mi *mir.Instr, i int) {
 		a.Spill(a.block, mi.Next(), r.phys, r.reg)
 	}
 	r.stored, r.leaves = false, false
-	a.named.Add(a.m.Slots(r.phys))
+	a.named.Add(r.phys.Slots())
 	startsTuple, dead := o.Sub != 0 && o.Is(mir.Undef), o.Flags&mir.Dead
 	a.rewrite(o, r.phys)
 	o.Flags &^= mir.Undef
@@ -201,7 +201,7 @@ func (a *fastAllocator) read(mi *mir.Instr) {
 	for i := range mi.Len() {
 		if o := mi.Operand(i); o.IsUse() && a.isAllocatable(o) && !o.Is(mir.Undef) {
 			a.pin(mi, o.Reg())
-			a.named.Add(a.m.Slots(o.Reg()))
+			a.named.Add(o.Reg().Slots())
 		}
 	}
 	for i := range mi.Len() {
@@ -218,7 +218,7 @@ func (a *fastAllocator) read(mi *mir.Instr) {
 			}
 			a.choose(mi, r, hint, &live.Set{})
 		}
-		a.named.Add(a.m.Slots(r.phys))
+		a.named.Add(r.phys.Slots())
 		a.rewrite(o, r.phys)
 	}
 	for i := range mi.Len() {
@@ -245,8 +245,8 @@ func (a *fastAllocator) rewrite(o *mir.Operand, phys mir.Reg) {
 	if o.Sub.Bits() == 16 || a.f.Class(o.Reg()).Bits < 32 {
 		mir.Refusef("16-bit registers")
 	}
-	first, _ := a.m.Slots(phys)
-	o.SetReg(a.m.AtSlot(first+firstLane(a.f, o), laneCount(a.f, o)))
+	first, _ := phys.Slots()
+	o.SetReg(target.AtSlot(first+firstLane(a.f, o), laneCount(a.f, o)))
 	o.Sub = 0
 }
 
@@ -318,7 +318,7 @@ const (
 )
 
 func (a *fastAllocator) cost(phys mir.Reg) int {
-	first, n := a.m.Slots(phys)
+	first, n := phys.Slots()
 	if a.pinned.Any(first, n) {
 		return impossible
 	}
@@ -338,7 +338,7 @@ func (a *fastAllocator) cost(phys mir.Reg) int {
 func (a *fastAllocator) choose(mi *mir.Instr, r *resident, hint mir.Reg, avoid *live.Set) {
 	class := a.f.Class(r.reg)
 	order := a.Order(class)
-	usable := func(phys mir.Reg) bool { return !a.named.Any(a.m.Slots(phys)) && !avoid.Any(a.m.Slots(phys)) }
+	usable := func(phys mir.Reg) bool { return !a.named.Touches(phys) && !avoid.Touches(phys) }
 	hints := [...]mir.Reg{hint, a.copiedFrom(r.reg)}
 	for _, phys := range hints {
 		if phys.IsPhysical() && usable(phys) && a.cost(phys) == 0 && slices.Contains(order, phys) {
@@ -397,7 +397,7 @@ func (a *fastAllocator) copiedFrom(r mir.Reg) mir.Reg {
 }
 
 func (a *fastAllocator) assign(r *resident, phys mir.Reg) {
-	first, n := a.m.Slots(phys)
+	first, n := phys.Slots()
 	r.phys = phys
 	for slot := first; slot < first+n; slot++ {
 		a.holders[slot] = r
@@ -406,11 +406,11 @@ func (a *fastAllocator) assign(r *resident, phys mir.Reg) {
 
 // release frees a register, and the whole of each resident that it overlaps.
 func (a *fastAllocator) release(phys mir.Reg) {
-	first, n := a.m.Slots(phys)
+	first, n := phys.Slots()
 	a.pinned.Remove(first, n)
 	for slot := first; slot < first+n; slot++ {
 		if r := a.holders[slot]; r != nil {
-			at, width := a.m.Slots(r.phys)
+			at, width := r.phys.Slots()
 			clear(a.holders[at : at+width])
 			r.phys = target.NoReg
 		}
@@ -419,7 +419,7 @@ func (a *fastAllocator) release(phys mir.Reg) {
 
 // displace frees a register for mi. What it held is loaded again behind mi.
 func (a *fastAllocator) displace(mi *mir.Instr, phys mir.Reg) {
-	first, n := a.m.Slots(phys)
+	first, n := phys.Slots()
 	for slot := first; slot < first+n; slot++ {
 		if r := a.holders[slot]; r != nil {
 			r.stored = true
@@ -431,7 +431,7 @@ func (a *fastAllocator) displace(mi *mir.Instr, phys mir.Reg) {
 
 func (a *fastAllocator) pin(mi *mir.Instr, phys mir.Reg) {
 	a.displace(mi, phys)
-	a.pinned.Add(a.m.Slots(phys))
+	a.pinned.Add(phys.Slots())
 }
 
 func (a *fastAllocator) reload(before *mir.Instr, r *resident) {
@@ -446,14 +446,14 @@ func (a *fastAllocator) reloadAtTop() {
 	for ; body != nil && a.IsProlog(body); body = body.Next() {
 		for _, o := range body.Operands() {
 			if o.Reg().IsPhysical() {
-				inProlog.Add(a.m.Slots(o.Reg()))
+				inProlog.Add(o.Reg().Slots())
 			}
 		}
 	}
 	for _, r := range a.arrivals {
 		switch {
 		case r.phys == target.NoReg || len(a.block.Preds) == 0:
-		case inProlog.Any(a.m.Slots(r.phys)):
+		case inProlog.Touches(r.phys):
 			a.reload(a.block.First(), r)
 		default:
 			a.reload(body, r)

@@ -43,11 +43,11 @@ func (a *allocator) release() {
 func (a *allocator) slotOf(lane int) int { return lane >> a.halves }
 
 // laneOf gives the first lane of a physical register.
-func (a *allocator) laneOf(phys mir.Reg) int { return a.m.FirstBit(phys) >> (5 - a.halves) }
+func (a *allocator) laneOf(phys mir.Reg) int { return phys.FirstBit() >> (5 - a.halves) }
 
 // clashesWithFixed reports whether c would overlap a use of phys that instructions demand, other than as its copy.
 func (a *allocator) clashesWithFixed(c *candidate, phys mir.Reg) bool {
-	first, n := a.m.Slots(phys)
+	first, n := phys.Slots()
 	if c.destroyed != nil && c.destroyed.Any(first, n) {
 		return true
 	}
@@ -70,7 +70,7 @@ func (a *allocator) copiesBetween(mi *mir.Instr, r mir.Reg, first int) bool {
 	}
 	for i := range 2 {
 		if other := mi.Reg(1 - i); mi.Reg(i) == r && other.IsPhysical() {
-			slot, _ := a.m.Slots(other)
+			slot, _ := other.Slots()
 			return slot == first+mi.Operand(i).Sub.Offset()/32
 		}
 	}
@@ -111,7 +111,7 @@ func (a *allocator) isFree(c *candidate, phys mir.Reg) bool {
 func (a *allocator) assign(c *candidate, phys mir.Reg) {
 	c.phys = phys
 	first := a.laneOf(phys)
-	a.touched.Add(a.m.Slots(phys))
+	a.touched.Add(phys.Slots())
 	for lane, segments := range c.interval {
 		for _, s := range segments {
 			list := &a.taken[first+lane]

@@ -23,7 +23,7 @@ func operandBits(f *mir.Function, o *mir.Operand) int {
 	case o.Sub != 0:
 		return o.Sub.Bits()
 	case o.Reg().IsPhysical():
-		return f.Target.RegBits(o.Reg())
+		return o.Reg().Bits()
 	}
 	return f.Class(o.Reg()).Bits
 }

@@ -206,11 +206,11 @@ func (a *allocator) hints(c *candidate, depths []int) []mir.Reg {
 		other := mi.Operand(1 - o.Index())
 		hint := other.Reg()
 		if hint.IsPhysical() {
-			first, _ := a.m.Slots(hint)
+			first, _ := hint.Slots()
 			if first -= o.Sub.Offset() / 32; first < 0 || changesWidth(a.f, mi) {
 				continue
 			}
-			if hint = a.m.AtSlot(first, a.f.Class(r).Bits/32); !slices.Contains(c.order, hint) {
+			if hint = target.AtSlot(first, a.f.Class(r).Bits/32); !slices.Contains(c.order, hint) {
 				continue
 			}
 		} else if other.Sub != o.Sub || hint == r {

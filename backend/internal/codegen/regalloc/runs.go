@@ -5,6 +5,7 @@ import (
 
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // A run is the operands of one instruction that is shorter if their registers follow one another.
@@ -71,9 +72,9 @@ func (a *allocator) savesCopy(c *candidate) bool {
 }
 
 func (a *allocator) isWhole(r run) bool {
-	first, _ := a.m.Slots(r[0].phys)
+	first, _ := r[0].phys.Slots()
 	for i, c := range r {
-		if slot, _ := a.m.Slots(c.phys); slot != first+i {
+		if slot, _ := c.phys.Slots(); slot != first+i {
 			return false
 		}
 	}
@@ -93,9 +94,9 @@ func (a *allocator) gather(t Target, r run, acceptable func() bool) {
 	}
 	release()
 	fits := func(start mir.Reg) bool {
-		first, _ := a.m.Slots(start)
+		first, _ := start.Slots()
 		for i, c := range r {
-			phys := a.m.AtSlot(first+i, 1)
+			phys := target.AtSlot(first+i, 1)
 			if !slices.Contains(c.order, phys) || !a.isFree(c, phys) || t.MustPreserve(phys) && !used.Any(first+i, 1) {
 				return false
 			}
@@ -103,9 +104,9 @@ func (a *allocator) gather(t Target, r run, acceptable func() bool) {
 		return true
 	}
 	if at := slices.IndexFunc(r[0].order, fits); at >= 0 {
-		first, _ := a.m.Slots(r[0].order[at])
+		first, _ := r[0].order[at].Slots()
 		for i, c := range r {
-			a.assign(c, a.m.AtSlot(first+i, 1))
+			a.assign(c, target.AtSlot(first+i, 1))
 		}
 		if acceptable() {
 			return

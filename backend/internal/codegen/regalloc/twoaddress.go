@@ -212,7 +212,7 @@ func changesRegister(f *mir.Function, mi *mir.Instr, use *mir.Operand) bool {
 		}
 		to = last.Parent().Reg(max(def, 0))
 	}
-	return from.IsPhysical() && !f.Target.Overlap(from, to)
+	return from.IsPhysical() && !from.Overlaps(to)
 }
 
 // markUndefined flags the uses that read nothing but a part of a register that is never written.

@@ -298,7 +298,7 @@ func (p *parser) requireImplicit(mi *mir.Instr) {
 	for i, regs := range [...][]mir.Reg{mi.Desc.ImplicitDefs, mi.Desc.ImplicitUses} {
 		for _, r := range regs {
 			if !slices.ContainsFunc(p.operands, func(o mir.Operand) bool {
-				return o.IsDef() == (i == 0) && o.Reg().IsPhysical() && p.f.Target.Overlap(o.Reg(), r)
+				return o.IsDef() == (i == 0) && o.Reg().IsPhysical() && o.Reg().Overlaps(r)
 			}) {
 				p.fail("missing implicit register operand '%s $%s'", [...]string{"implicit-def", "implicit"}[i],
 					p.f.Target.RegName(r))

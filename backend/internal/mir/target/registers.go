@@ -1,6 +1,8 @@
 package target
 
-// Reg is a physical or a virtual register. A target numbers its physical registers freely below 1<<31.
+// Reg is a physical or a virtual register. All physical registers lie in one line of 32-bit slots. The number of one
+// is its first 16-bit half on that line, shifted left by eight, plus its width in halves; so parts and overlaps are
+// arithmetic.
 type Reg uint32
 
 // NoReg is the absence of a register, $noreg.
@@ -15,10 +17,25 @@ func Virtual(index int) Reg { return Reg(index) | virtualBit }
 func (r Reg) IsVirtual() bool { return r&virtualBit != 0 }
 
 // IsPhysical reports whether r is a physical register.
-func (r Reg) IsPhysical() bool { return r != NoReg && r&virtualBit == 0 }
+func (r Reg) IsPhysical() bool { return int32(r) > 0 }
 
 // Index is the number of a virtual register.
 func (r Reg) Index() int { return int(r &^ virtualBit) }
+
+// AtSlot gives the physical register that covers n slots from first.
+func AtSlot(first, n int) Reg { return Reg(first<<9 + 2*n) }
+
+// Slots gives the run of slots that a physical register touches.
+func (r Reg) Slots() (first, n int) { return int(r >> 9), int(r&0xff+1) >> 1 }
+
+// FirstBit is where on the line of slots a physical register begins.
+func (r Reg) FirstBit() int { return int(r>>8) * 16 }
+
+// Bits is the width of a physical register.
+func (r Reg) Bits() int { return int(r&0xff) * 16 }
+
+// Overlaps reports whether two physical registers share a bit.
+func (r Reg) Overlaps(other Reg) bool { return r>>8 < other>>8+other&0xff && other>>8 < r>>8+r&0xff }
 
 // SubReg is a run of bits within a register, in units of 16; zero is the whole register.
 type SubReg uint16

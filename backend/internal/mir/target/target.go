@@ -18,9 +18,6 @@ type Machine interface {
 	// PhysReg finds a register by its name in MIR, without the "$".
 	PhysReg(name string) (Reg, bool)
 	RegName(Reg) string
-	RegBits(Reg) int
-	// Overlap reports whether two physical registers share a bit.
-	Overlap(a, b Reg) bool
 	// PartOf gives the physical register that is part sub of r, or NoReg.
 	PartOf(r Reg, sub SubReg) Reg
 	// Reserved reports whether r may be read without a definition, as the exec mask may.

@@ -37,7 +37,7 @@ func (v *verifier) liveness() {
 
 func (v *verifier) holdsValue(r mir.Reg, live []mir.Reg) bool {
 	return v.f.Target.Reserved(r) || slices.Contains(live, r) || v.f.Info.Reserves(r) ||
-		slices.ContainsFunc(live, func(other mir.Reg) bool { return v.f.Target.Overlap(r, other) })
+		slices.ContainsFunc(live, func(other mir.Reg) bool { return r.Overlaps(other) })
 }
 
 func (v *verifier) reads(mi *mir.Instr, live []mir.Reg, dominators *flow.Dominators) string {

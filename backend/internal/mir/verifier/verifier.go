@@ -209,7 +209,7 @@ func (v *verifier) registers(mi *mir.Instr) string {
 		case o.Sub != 0:
 			message = "Illegal subregister index for physical register"
 		case class != nil && class.Bits == 16 && v.f.Is(mir.HalvesWidened):
-		case class != nil && class.Bits == 16 && class.Bank == nil && v.f.Target.RegBits(o.Reg()) == 32:
+		case class != nil && class.Bits == 16 && class.Bank == nil && o.Reg().Bits() == 32:
 			// A 16-bit source may be a whole scalar register.
 		case class != nil && !v.f.Target.InClass(class, o.Reg()):
 			message = fmt.Sprintf("Illegal physical register for instruction: $%s is not in %s",

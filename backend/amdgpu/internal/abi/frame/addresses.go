@@ -31,7 +31,7 @@ func replaceIndices(f *fn.Func) {
 	for _, b := range f.Blocks {
 		busy := live.Out(b)
 		for mi := range b.Backward() {
-			busy.StepBack(f.M, mi)
+			busy.StepBack(mi)
 			i := slices.IndexFunc(mi.Operands(), func(o mir.Operand) bool { return o.Kind == mir.KindFrameIndex })
 			if i < 0 {
 				continue

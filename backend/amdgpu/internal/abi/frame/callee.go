@@ -209,7 +209,7 @@ func (s *saves) prologue() {
 
 func (s *saves) epilogue(ret *mir.Instr) {
 	var leaving live.Set
-	leaving.StepBack(s.M, ret)
+	leaving.StepBack(ret)
 	free := s.scratchAt(leaving)
 	// What is restored counts as read by the return, or it would look unused.
 	keep := func(r mir.Reg) { ret.Add(mir.Use(r).With(mir.Implicit)) }

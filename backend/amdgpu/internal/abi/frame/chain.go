@@ -23,7 +23,7 @@ func lowerChain(f *fn.Func, returns []*mir.Instr) {
 	}
 	var passed live.Set
 	for _, call := range returns {
-		passed.StepBack(f.M, call)
+		passed.StepBack(call)
 	}
 	drop := func(list []saved, unneeded func(mir.Reg) bool) []saved {
 		return slices.DeleteFunc(list, func(v saved) bool {

@@ -97,7 +97,7 @@ func destroyedByCalls(f *fn.Func) *live.Set {
 	for mi := range f.Instrs() {
 		if mask := mi.RegMask(); mask != nil && !mi.Is(target.Return) && !seen[mask] {
 			seen[mask] = true
-			destroyed.Union(live.Destroyed(f.M, mask))
+			destroyed.Union(live.Destroyed(mask))
 		}
 	}
 	return &destroyed

@@ -153,11 +153,7 @@ func (s *selector) finish() error {
 	}
 	for mi := range s.f.Instrs() {
 		s.f.Frame.HasCalls = s.f.Frame.HasCalls || mi.Is(target.Call) && !mi.Is(target.Return)
-		for i := mi.NumExplicit(); i < mi.Len() && s.m.WaveSize() == 32 && mi.Op != op.INLINEASM; i++ {
-			if mi.Reg(i) == isa.VCC {
-				mi.Operand(i).SetReg(isa.VCCLo)
-			}
-		}
+		fn.Of(s.f).NarrowVCC(mi)
 	}
 	return nil
 }

@@ -8,8 +8,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-// All registers lie in one line of 32-bit slots. A physical register is its first 16-bit half on that line, shifted
-// left by eight, plus its width in halves; so parts and overlaps are arithmetic.
+// Where the files lie in the line of slots that [target.Reg] describes.
 const (
 	NumSGPRs = 106
 	NumVGPRs = 256
@@ -96,7 +95,7 @@ var files = [...]struct {
 }
 
 // AtSlot gives the register that covers n slots from first.
-func AtSlot(first, n int) target.Reg { return target.Reg(first)*slot + target.Reg(n)*dword }
+func AtSlot(first, n int) target.Reg { return target.AtSlot(first, n) }
 
 // SGPR gives n scalar registers from number first.
 func SGPR(first, n int) target.Reg { return AtSlot(first, n) }
@@ -111,10 +110,10 @@ func AGPR(first, n int) target.Reg { return AtSlot(FirstAGPRSlot+first, n) }
 func TTMP(first, n int) target.Reg { return AtSlot(slotTTMP+first, n) }
 
 // Slots gives the run of 32-bit slots that a physical register touches.
-func Slots(r target.Reg) (first, n int) { return int(r >> 9), (int(r&0xff) + 1) / 2 }
+func Slots(r target.Reg) (first, n int) { return r.Slots() }
 
 // Bits is the width of a physical register.
-func Bits(r target.Reg) int { return int(r&0xff) * 16 }
+func Bits(r target.Reg) int { return r.Bits() }
 
 // HasShortName reports whether a short encoding can name r as a 16-bit operand: it spends a bit on the half.
 func HasShortName(r target.Reg) bool {
@@ -145,7 +144,7 @@ func Locate(r target.Reg) (File, int) {
 func IsVector(r target.Reg) bool { return r>>9 >= FirstVGPRSlot }
 
 // Overlap reports whether two physical registers share a bit.
-func Overlap(a, b target.Reg) bool { return a>>8 < b>>8+b&0xff && b>>8 < a>>8+a&0xff }
+func Overlap(a, b target.Reg) bool { return a.Overlaps(b) }
 
 // Contains reports whether physical register inner lies within outer.
 func Contains(outer, inner target.Reg) bool {
@@ -172,17 +171,6 @@ func ScalarAlignment(n int) int {
 }
 
 func validTuple(n int) bool { return n >= 1 && n <= 12 || n == 16 || n == 32 }
-
-// Overlap reports whether two physical registers share a bit.
-func (*Machine) Overlap(a, b target.Reg) bool { return Overlap(a, b) }
-
-// RegBits is the width of a physical register.
-func (*Machine) RegBits(r target.Reg) int {
-	if r == SCC {
-		return 32
-	}
-	return Bits(r)
-}
 
 // PartOf gives the physical register that is part sub of r, or NoReg.
 func (*Machine) PartOf(r target.Reg, sub target.SubReg) target.Reg {
@@ -350,12 +338,3 @@ func (m *Machine) SubRegIndex(name string) (target.SubReg, bool) {
 	}
 	return sub, first >= 0 && first+n <= 32 && m.SubRegName(sub) == name
 }
-
-// Slots gives the run of 32-bit slots that a physical register touches.
-func (*Machine) Slots(r target.Reg) (first, n int) { return Slots(r) }
-
-// AtSlot gives the register that covers n slots from first.
-func (*Machine) AtSlot(first, n int) target.Reg { return AtSlot(first, n) }
-
-// FirstBit is where on the line of slots a register begins.
-func (*Machine) FirstBit(r target.Reg) int { return int(r>>8) * 16 }

@@ -101,7 +101,7 @@ func countDwords(f *fn.Func, mi *mir.Instr) {
 	set.Erase()
 }
 
-// settle replaces a placeholder register, narrows vcc to the wave, and aligns a tuple if the subtarget needs that.
+// settle replaces a placeholder register, and aligns a tuple if the subtarget needs that.
 func settle(f *fn.Func, o *mir.Operand) {
 	switch r := o.Reg(); {
 	case r == isa.PrivateRsrcReg:
@@ -110,8 +110,6 @@ func settle(f *fn.Func, o *mir.Operand) {
 		mir.Refusef("the frame pointer in an entry point")
 	case r == isa.SPReg:
 		o.SetReg(f.FI.StackPointer)
-	case r == isa.VCC && o.Is(mir.Implicit) && o.Parent().Op != op.INLINEASM:
-		o.SetReg(f.M.VCC())
 	case !r.IsVirtual():
 	case f.Class(r) == nil || f.Class(r).Bits < 32 && (f.Class(r) != isa.VGPR16 || !f.Is(mir.HalvesApart)):
 		mir.Refuse(o.Parent())

@@ -132,7 +132,7 @@ func extendsAddress(mi *mir.Instr) bool { return mi.Prev() != nil && mi.Prev().O
 // lanesOf is isa.Slots in halves, where the subtarget names those.
 func (d *delays) lanesOf(r mir.Reg) (first, n int) {
 	if d.M.RealTrue16() {
-		return d.M.FirstBit(r) / 16, isa.Bits(r) / 16
+		return r.FirstBit() / 16, isa.Bits(r) / 16
 	}
 	return isa.Slots(r)
 }
