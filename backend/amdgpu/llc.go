@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/backend"
 	"github.com/litrun/litrun/backend/amdgpu/internal/asm"
@@ -39,11 +40,18 @@ type target struct {
 
 func (t *target) Flags(fs *flag.FlagSet) { t.switches.Register(fs) }
 
-func (t *target) DataLayout() string {
-	return "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48" +
-		"-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024" +
-		"-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
-}
+var dataLayout = sync.OnceValue(func() *ir.Layout {
+	layout, err := ir.ParseLayout(
+		"e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48" +
+			"-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024" +
+			"-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9")
+	if err != nil {
+		panic(err)
+	}
+	return layout
+})
+
+func (t *target) DataLayout() *ir.Layout { return dataLayout() }
 
 func (t *target) Select(m pass.Machine) (warnings []string, err error) {
 	if arch, _, _ := strings.Cut(m.Triple, "-"); arch != "amdgcn" {

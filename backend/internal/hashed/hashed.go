@@ -16,6 +16,18 @@ func (s Sum) Add(v uint64) Sum {
 	return s ^ s>>29
 }
 
+// AddText gives the hash of the series with the bytes of a text.
+func (s Sum) AddText(text string) Sum {
+	var word uint64
+	for i := range len(text) {
+		word = word<<8 | uint64(text[i])
+		if i%8 == 7 {
+			s = s.Add(word)
+		}
+	}
+	return s.Add(word)
+}
+
 // Table maps a sum and a key to a value. Where the caller checks what it finds, the key can be struct{}. It must be
 // Reset before its first use.
 type Table[K comparable, V any] struct {
@@ -60,6 +72,14 @@ func (t *Table[K, V]) Get(sum Sum, key K) (value V) {
 		return t.entries[at-1].value
 	}
 	return value
+}
+
+// Find gives the address of a value, or nil. It holds until the next call of At.
+func (t *Table[K, V]) Find(sum Sum, key K) *V {
+	if at := *t.slot(sum, key); at != 0 {
+		return &t.entries[at-1].value
+	}
+	return nil
 }
 
 // At gives the address of a value, which is zero if it is new. The address holds until the next call of At.

@@ -11,35 +11,48 @@ type Attr struct {
 	Lo, Hi *Const // range
 }
 
-// Attrs is a set of attributes. Those of a group (#0) are included.
+// Attrs is a set of attributes. Those of a group (#0) are included. Sets are shared, and so never changed in place.
 type Attrs []Attr
 
 // Get finds an attribute by name.
 func (as Attrs) Get(name string) (Attr, bool) {
-	for i := len(as) - 1; i >= 0; i-- {
-		if as[i].Name == name {
-			return as[i], true
-		}
+	if a := as.find(name); a != nil {
+		return *a, true
 	}
 	return Attr{}, false
 }
 
-// Has reports whether the attribute is present.
-func (as Attrs) Has(name string) bool {
-	_, ok := as.Get(name)
-	return ok
+func (as Attrs) find(name string) *Attr {
+	for i := len(as) - 1; i >= 0; i-- {
+		if as[i].Name == name {
+			return &as[i]
+		}
+	}
+	return nil
 }
+
+// Has reports whether the attribute is present.
+func (as Attrs) Has(name string) bool { return as.find(name) != nil }
 
 // Value is the attribute's text, or "" if it is absent.
 func (as Attrs) Value(name string) string {
-	a, _ := as.Get(name)
-	return a.Value
+	if a := as.find(name); a != nil {
+		return a.Value
+	}
+	return ""
 }
 
 // Int is the attribute's number, or 0 if it is absent.
 func (as Attrs) Int(name string) uint64 {
-	a, _ := as.Get(name)
-	return a.Int
+	if a := as.find(name); a != nil {
+		return a.Int
+	}
+	return 0
+}
+
+// Shares reports whether two sets are one in memory, which is a quick way to see that they are equal.
+func (as Attrs) Shares(others Attrs) bool {
+	return len(as) == len(others) && (len(as) == 0 || &as[0] == &others[0])
 }
 
 // With returns a copy of the set in which a replaces any attribute of its name.

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -13,6 +14,8 @@ type Builder struct {
 	Before *Instr
 	// Flags go on each new instruction.
 	Flags Flags
+	// at is where Before stood after the last insertion.
+	at int
 }
 
 // Before gives a builder that inserts before in.
@@ -37,11 +40,13 @@ func (b *Block) Phis() []*Instr {
 
 // Add inserts an instruction.
 func (b *Builder) Add(in *Instr) *Instr {
-	at := len(b.Block.Instrs)
-	if b.Before != nil {
-		at = slices.Index(b.Block.Instrs, b.Before)
+	if instrs := b.Block.Instrs; b.Before == nil {
+		b.at = len(instrs)
+	} else if b.at >= len(instrs) || instrs[b.at] != b.Before {
+		b.at = slices.Index(instrs, b.Before)
 	}
-	b.Block.Insert(at, in)
+	b.Block.Insert(b.at, in)
+	b.at++
 	return in
 }
 
@@ -63,11 +68,12 @@ func (b *Builder) Cast(op Opcode, t *Type, v Value) Value {
 
 // Compare builds an icmp or an fcmp.
 func (b *Builder) Compare(p Predicate, x, y Value) Value {
-	in := b.Op(OpFCmp, b.WithScalar(x.Type(), I1), x, y)
-	in.Pred = p
+	op := OpFCmp
 	if p >= ICmpEQ {
-		in.Op = OpICmp
+		op = OpICmp
 	}
+	in := b.Op(op, b.WithScalar(x.Type(), I1), x, y)
+	in.Pred = p
 	return in
 }
 
@@ -88,12 +94,16 @@ func (b *Builder) Lane(v Value, index int) Value {
 
 // Call builds a call of the function with the name, which it declares if need be.
 func (b *Builder) Call(name string, result *Type, args ...Value) *Instr {
-	params := make([]*Type, len(args))
-	for i, arg := range args {
-		params[i] = arg.Type()
+	callee := b.Function(name)
+	if callee == nil {
+		params := make([]*Type, len(args))
+		for i, arg := range args {
+			params[i] = arg.Type()
+		}
+		callee = b.Declare(name, b.FuncType(result, params, false))
 	}
-	callee := b.Declare(name, b.FuncType(result, params, false))
-	in := b.Op(OpCall, result, append(slices.Clip(args), callee)...)
+	operands := append(make([]Value, 0, len(args)+1), args...)
+	in := b.Op(OpCall, result, append(operands, callee)...)
 	in.Call = &Call{Sig: callee.Sig}
 	return in
 }
@@ -158,9 +168,7 @@ func (f *Function) NewBlock(name string, before *Block) *Block {
 		at = slices.Index(f.Blocks, before)
 	}
 	f.Blocks = slices.Insert(f.Blocks, at, b)
-	if b.Name != "" {
-		f.number(&b.Local, b)
-	}
+	f.take(b.Name)
 	return b
 }
 
@@ -199,6 +207,51 @@ func (b *Block) succeed(old *Block) {
 	}
 }
 
+// Become makes in another instruction, without a change to its uses or its place.
+func (in *Instr) Become(op Opcode, args []Value, blocks ...*Block) {
+	in.Op, in.Args, in.Blocks = op, args, blocks
+	in.Block.adopt(in)
+}
+
+// All yields the instructions. None may be added or removed meanwhile.
+func (f *Function) All() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for _, b := range f.Blocks {
+			for _, in := range b.Instrs {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Select lists the instructions with one of the opcodes that pass a test.
+func (f *Function) Select(opcodes Opcodes, test func(*Instr) bool) (selected []*Instr) {
+	if !f.MayHave(opcodes) {
+		return nil
+	}
+	for in := range f.All() {
+		if in.Op.In(opcodes) && test(in) {
+			selected = append(selected, in)
+		}
+	}
+	return selected
+}
+
+// Any reports whether an instruction with one of the opcodes passes a test.
+func (f *Function) Any(opcodes Opcodes, test func(*Instr) bool) bool {
+	if !f.MayHave(opcodes) {
+		return false
+	}
+	for in := range f.All() {
+		if in.Op.In(opcodes) && test(in) {
+			return true
+		}
+	}
+	return false
+}
+
 // Instrs lists all instructions as they are now.
 func (f *Function) Instrs() []*Instr {
 	all := make([]*Instr, 0, f.Size())
@@ -223,10 +276,13 @@ func (f *Function) Replace(with map[Value]Value) {
 // ReplaceAll is Replace for a table.
 func (f *Function) ReplaceAll(with *Table[Value]) {
 	for _, b := range f.Blocks {
-		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *Instr) bool { return with.Get(in) != nil })
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *Instr) bool { return with.Of(in) != nil })
 		for _, in := range b.Instrs {
-			for i := range in.Args {
-				for v := with.Get(in.Args[i]); v != nil; v = with.Get(v) {
+			for i, arg := range in.Args {
+				if def, ok := arg.(*Instr); ok && with.Of(def) == nil {
+					continue
+				}
+				for v := with.Get(arg); v != nil; v = with.Get(v) {
 					in.Args[i] = v
 				}
 			}

@@ -20,7 +20,7 @@ func Symbols(v Value, visit func(Value)) {
 // CallGraph tells which of a module's functions call which.
 type CallGraph struct {
 	module *Module
-	// Callees lists the functions that each one names in its calls, in order.
+	// Callees lists the functions with a body that each one names in its calls, in order.
 	Callees map[*Function][]*Function
 	// Indirect marks those that call through a pointer, and Escapes those whose address is taken.
 	Indirect, Escapes map[*Function]bool
@@ -43,16 +43,21 @@ func (m *Module) CallGraph() *CallGraph {
 		Symbols(global.Init, escape)
 	}
 	for _, f := range m.Functions {
-		for _, in := range f.Instrs() {
+		for in := range f.All() {
 			operands := in.Args
 			if callee := in.CalledFunction(); callee != nil {
-				g.Callees[f], operands = append(g.Callees[f], callee), in.CallArgs()
+				operands = in.CallArgs()
+				if !callee.IsDeclaration() {
+					g.Callees[f] = append(g.Callees[f], callee)
+				}
 			} else if in.Call != nil {
 				_, isAsm := in.Callee().(*InlineAsm)
 				g.Indirect[f] = g.Indirect[f] || !isAsm
 			}
 			for _, v := range operands {
-				Symbols(v, escape)
+				if entryOf(v) == nil {
+					Symbols(v, escape)
+				}
 			}
 		}
 	}
@@ -61,13 +66,17 @@ func (m *Module) CallGraph() *CallGraph {
 
 // BottomUp lists the functions so that each comes after those that it calls, but for recursion.
 func (g *CallGraph) BottomUp() []*Function {
-	var roots, rest []*Function
+	var rest []*Function
+	roots := make([]*Function, 0, len(g.module.Functions))
 	for _, f := range g.module.Functions {
 		if !f.IsLocal() || g.Escapes[f] {
 			roots = append(roots, f)
 		} else {
 			rest = append(rest, f)
 		}
+	}
+	if len(g.Callees) == 0 {
+		return append(roots, rest...)
 	}
 	return postOrder(append(roots, rest...), func(f *Function) []*Function { return g.Callees[f] })
 }

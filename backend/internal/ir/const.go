@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/litrun/litrun/backend/internal/hashed"
 )
 
 // ConstKind tells the forms of constant apart.
@@ -29,6 +31,7 @@ const (
 // Const is a constant other than a symbol's address. Constants are unique within a module, so == compares them.
 type Const struct {
 	Kind  ConstKind
+	entry entry
 	Ty    *Type
 	Bits  uint64   // the low 64 bits of an integer or float, zero-extended
 	Wide  *big.Int // all the bits, unsigned, if the type is wider than 64
@@ -81,21 +84,35 @@ type constKey struct {
 	list     *Const
 }
 
-func (m *Module) internConst(key constKey, c Const) *Const {
-	key.kind, key.ty = c.Kind, c.Ty
-	if found := m.consts[key]; found != nil {
-		return found
+// internConst gives the constant with a key. If it is new, the caller fills in all but its kind and its type.
+func (m *Module) internConst(key constKey) (c *Const, isNew bool) {
+	sum := hashed.Sum(key.kind).Add(key.ty.hash()).Add(key.bits)
+	if key.text != "" {
+		sum = sum.AddText(key.text)
 	}
-	created := new(Const)
-	*created = c
-	m.consts[key] = created
-	return created
+	if key.last != nil {
+		sum = sum.Add(uint64(m.number(key.last)))
+	}
+	if key.list != nil {
+		sum = sum.Add(uint64(m.number(key.list))).Add(key.elem.hash())
+	}
+	found := m.consts.At(sum, key)
+	if isNew = *found == nil; isNew {
+		*found = &Const{Kind: key.kind, Ty: key.ty}
+	}
+	return *found, isNew
+}
+
+// plainConst gives a constant that has nothing but a kind and a type.
+func (m *Module) plainConst(kind ConstKind, t *Type) *Const {
+	c, _ := m.internConst(constKey{kind: kind, ty: t})
+	return c
 }
 
 func (m *Module) valueList(values []Value) *Const {
 	var link *Const
 	for _, v := range values {
-		link = m.internConst(constKey{last: v, list: link}, Const{})
+		link, _ = m.internConst(constKey{last: v, list: link})
 	}
 	return link
 }
@@ -109,6 +126,14 @@ func (m *Module) Int(t *Type, v int64) *Const {
 		return m.FromBig(t, big.NewInt(v))
 	}
 	return m.FromBits(t, uint64(v))
+}
+
+// IsInt reports whether c is what Int gives for its type and v.
+func (m *Module) IsInt(c *Const, v int64) bool {
+	if c.Kind == ConstInt && c.Wide == nil {
+		return (c.Bits^uint64(v))<<(64-c.Ty.Bits) == 0
+	}
+	return c == m.Int(c.Ty, v)
 }
 
 // Bool gives true or false.
@@ -132,7 +157,11 @@ func (m *Module) FromBits(t *Type, bits uint64) *Const {
 		return m.FromBig(t, new(big.Int).SetUint64(bits))
 	}
 	bits &= math.MaxUint64 >> (64 - t.Bits)
-	return m.internConst(constKey{bits: bits}, Const{Kind: scalarKind(t), Ty: t, Bits: bits})
+	c, isNew := m.internConst(constKey{kind: scalarKind(t), ty: t, bits: bits})
+	if isNew {
+		c.Bits = bits
+	}
+	return c
 }
 
 // FromBig is the integer or float of type t whose encoding is v in two's complement.
@@ -143,7 +172,11 @@ func (m *Module) FromBig(t *Type, v *big.Int) *Const {
 	if t.Bits <= 64 {
 		return m.FromBits(t, low)
 	}
-	return m.internConst(constKey{text: string(v.Bytes())}, Const{Kind: scalarKind(t), Ty: t, Bits: low, Wide: v})
+	c, isNew := m.internConst(constKey{kind: scalarKind(t), ty: t, text: string(v.Bytes())})
+	if isNew {
+		c.Bits, c.Wide = low, v
+	}
+	return c
 }
 
 // Float is v rounded to a half, bfloat, float or double; for a vector type, a splat of it.
@@ -160,19 +193,19 @@ func (m *Module) Zero(t *Type) *Const {
 	case t.IsInt() || t.IsFloat():
 		return m.FromBits(t, 0)
 	case t.IsPointer() || t == Token:
-		return m.internConst(constKey{}, Const{Kind: ConstNull, Ty: t})
+		return m.plainConst(ConstNull, t)
 	}
-	return m.internConst(constKey{}, Const{Kind: ConstZero, Ty: t})
+	return m.plainConst(ConstZero, t)
 }
 
 // Undef is undef of type t.
 func (m *Module) Undef(t *Type) *Const {
-	return m.internConst(constKey{}, Const{Kind: ConstUndef, Ty: t})
+	return m.plainConst(ConstUndef, t)
 }
 
 // Poison is poison of type t.
 func (m *Module) Poison(t *Type) *Const {
-	return m.internConst(constKey{}, Const{Kind: ConstPoison, Ty: t})
+	return m.plainConst(ConstPoison, t)
 }
 
 // Splat is the vector of type t whose elements are all elem.
@@ -199,16 +232,27 @@ func (m *Module) Aggregate(t *Type, elems []Value) *Const {
 	case poison:
 		return m.Poison(t)
 	}
-	return m.internConst(constKey{list: m.valueList(elems)}, Const{Kind: ConstAggregate, Ty: t, Elems: elems})
+	c, isNew := m.internConst(constKey{kind: ConstAggregate, ty: t, list: m.valueList(elems)})
+	if isNew {
+		c.Elems = elems
+	}
+	return c
 }
 
 // Expr is the constant expression that the instruction, whose operands are constants, computes.
 func (m *Module) Expr(in *Instr) *Const {
-	key := constKey{bits: uint64(in.Flags)<<8 | uint64(in.Op), elem: in.Elem, list: m.valueList(in.Args)}
+	key := constKey{
+		kind: ConstExpr, ty: in.Ty, bits: uint64(in.Flags)<<8 | uint64(in.Op), elem: in.Elem,
+		list: m.valueList(in.Args),
+	}
 	if in.Indices != nil {
 		key.text = fmt.Sprint(in.Indices)
 	}
-	return m.internConst(key, Const{Kind: ConstExpr, Ty: in.Ty, Expr: in})
+	c, isNew := m.internConst(key)
+	if isNew {
+		c.Expr = in
+	}
+	return c
 }
 
 // Elem is member i of a constant vector, array or struct. It is nil for an expression or an index out of range.
@@ -331,13 +375,14 @@ func QuoteName(name string) string {
 
 // Quote spells s as an IR string literal.
 func Quote(s string) string {
-	out := []byte{'"'}
+	out := append(make([]byte, 0, 64), '"')
 	for i := range len(s) {
 		switch c := s[i]; {
 		case c == '\\':
 			out = append(out, `\\`...)
 		case c < ' ' || c > '~' || c == '"':
-			out = fmt.Appendf(out, `\%02X`, c)
+			const digits = "0123456789ABCDEF"
+			out = append(out, '\\', digits[c/16], digits[c%16])
 		default:
 			out = append(out, c)
 		}

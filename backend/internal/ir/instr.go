@@ -92,6 +92,30 @@ func (op Opcode) IsBinary() bool { return op >= OpAdd && op <= OpFRem }
 // IsCast reports whether op is a conversion.
 func (op Opcode) IsCast() bool { return op >= OpTrunc && op <= OpAddrSpaceCast }
 
+// Opcodes is a set of opcodes.
+type Opcodes uint64
+
+// Sets that several passes ask for.
+const (
+	AnyOpcode         = ^Opcodes(0)
+	Calls     Opcodes = 1<<OpCall | 1<<OpInvoke | 1<<OpCallBr
+	Divisions Opcodes = 1<<OpUDiv | 1<<OpSDiv | 1<<OpURem | 1<<OpSRem
+	// Accesses are the instructions that have an [Instr.Access].
+	Accesses Opcodes = 1<<OpLoad | 1<<OpStore | 1<<OpCmpXchg | 1<<OpAtomicRMW
+)
+
+// The last opcode must fit the set.
+const _ Opcodes = 1 << OpLandingPad
+
+// Only gives the set of just op.
+func (op Opcode) Only() Opcodes { return 1 << (op % 64) }
+
+// Between gives the set of the opcodes from first to last.
+func Between(first, last Opcode) Opcodes { return last.Only()<<1 - first.Only() }
+
+// In reports whether op is in the set.
+func (op Opcode) In(set Opcodes) bool { return set&op.Only() != 0 }
+
 // Flags are the keywords that qualify an instruction.
 type Flags uint32
 
@@ -236,28 +260,47 @@ var rmwNames = []string{
 
 func (op RMWOp) String() string { return rmwNames[op] }
 
-// Instr is an instruction, and the value that it computes.
+// Instr is an instruction, and the value that it computes. What every pass reads stands first, to share a cache line.
 type Instr struct {
-	Local
 	Op              Opcode
 	Pred            Predicate
 	RMW             RMWOp
 	Ordering        Ordering
 	FailureOrdering Ordering
 	Flags           Flags
-	Ty              *Type // Void if there is no result
-	Args            []Value
-	Blocks          []*Block
-	Elem            *Type
-	Indices         []int
-	Align           int    // memory operations: written, or else taken from the layout
-	SyncScope       string // empty for the system scope
-	Call            *Call  // call, invoke and callbr
-	Metadata        Attachments
-	Debug           []DebugRecord // the records that stand before the instruction
-	Block           *Block
-	Line            int
 	entry           entry
+	Args            []Value
+	Ty              *Type // Void if there is no result
+	Block           *Block
+	Call            *Call // call, invoke and callbr
+	Local
+	Blocks    []*Block
+	Elem      *Type
+	Indices   []int
+	Align     int    // memory operations: written, or else taken from the layout
+	SyncScope string // empty for the system scope
+	Metadata  Attachments
+	Debug     []DebugRecord // the records that stand before the instruction
+	Line      int
+}
+
+// Twin gives an instruction that does the same. It has its own list of operands, no name, and is in no block.
+func (in *Instr) Twin() *Instr {
+	twin := new(Instr)
+	twin.fillFrom(in)
+	twin.Args = slices.Clone(in.Args)
+	return twin
+}
+
+// fillFrom copies all but an instruction's name and place.
+func (in *Instr) fillFrom(from *Instr) {
+	*in = Instr{
+		Local: in.Local,
+		Op:    from.Op, Pred: from.Pred, RMW: from.RMW, Ordering: from.Ordering, FailureOrdering: from.FailureOrdering,
+		Flags: from.Flags, Args: from.Args, Ty: from.Ty, Call: from.Call, Blocks: from.Blocks, Elem: from.Elem,
+		Indices: from.Indices, Align: from.Align, SyncScope: from.SyncScope, Metadata: from.Metadata,
+		Debug: from.Debug, Line: from.Line,
+	}
 }
 
 // Call is what a call has besides its operands.

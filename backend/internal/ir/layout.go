@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -11,19 +12,49 @@ import (
 
 // Layout is a data layout: the sizes and alignments of types. Alignments are in bytes.
 type Layout struct {
+	layoutRules
+	// structs remembers each struct's structLayout: named ones can nest so that walking them takes exponential time.
+	structs sync.Map
+}
+
+// layoutRules are what the text of a layout says. They do not change once it is read.
+type layoutRules struct {
+	Text             string
 	BigEndian        bool
 	AllocaAddrSpace  int
 	GlobalAddrSpace  int
 	ProgramAddrSpace int
 	StackAlign       int
 
-	pointers             map[int]pointerLayout
-	ints, floats, vector map[int]alignments
+	// pointers is by address space, and the others are by width.
+	pointers             listing[pointerLayout]
+	ints, floats, vector listing[alignments]
 	aggregate            alignments
 	nonIntegral          []int
+}
 
-	// structs remembers each struct's structLayout: named ones can nest so that walking them takes exponential time.
-	structs sync.Map
+// A listing is a handful of rules in the order of their keys.
+type listing[T any] []listed[T]
+
+type listed[T any] struct {
+	key  int
+	rule T
+}
+
+// from gives the place of the first rule with the key or a greater one, and whether that has the key.
+func (l listing[T]) from(key int) (i int, exact bool) {
+	for i < len(l) && l[i].key < key {
+		i++
+	}
+	return i, i < len(l) && l[i].key == key
+}
+
+func (l *listing[T]) set(key int, rule T) {
+	if i, exact := l.from(key); exact {
+		(*l)[i].rule = rule
+	} else {
+		*l = slices.Insert(*l, i, listed[T]{key, rule})
+	}
 }
 
 type structLayout struct {
@@ -38,23 +69,16 @@ type pointerLayout struct {
 	alignments
 }
 
-func defaultLayout() *Layout {
-	return &Layout{
-		pointers:  map[int]pointerLayout{0: {64, 64, alignments{8, 8}}},
-		ints:      map[int]alignments{1: {1, 1}, 8: {1, 1}, 16: {2, 2}, 32: {4, 4}, 64: {4, 8}},
-		floats:    map[int]alignments{16: {2, 2}, 32: {4, 4}, 64: {8, 8}, 128: {16, 16}},
-		vector:    map[int]alignments{64: {8, 8}, 128: {16, 16}},
-		aggregate: alignments{1, 8},
-	}
-}
+// defaultLayout is what LLVM takes where a layout is silent.
+const defaultLayout = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:8:64"
 
 // ParseLayout reads a data layout string; the empty string gives LLVM's defaults.
 func ParseLayout(text string) (*Layout, error) {
-	l := defaultLayout()
-	if text == "" {
-		return l, nil
+	l, specs := &Layout{layoutRules: layoutRules{Text: text}}, defaultLayout
+	if text != "" {
+		specs += "-" + text
 	}
-	for spec := range strings.SplitSeq(text, "-") {
+	for spec := range strings.SplitSeq(specs, "-") {
 		if !l.apply(spec) {
 			return nil, fmt.Errorf("malformed data layout specification '%s'", spec)
 		}
@@ -72,8 +96,8 @@ func (l *Layout) apply(spec string) bool {
 	}
 	var n []int
 	for field := range strings.SplitSeq(strings.TrimPrefix(rest, "i"), ":") {
-		v, err := strconv.ParseUint(field, 10, 24)
-		if err != nil && field != "" {
+		v, err := strconv.ParseUint(cmp.Or(field, "0"), 10, 24)
+		if err != nil {
 			return false
 		}
 		n = append(n, int(v))
@@ -101,15 +125,20 @@ func (l *Layout) apply(spec string) bool {
 		if len(n) > 4 {
 			p.indexBits = n[4]
 		}
-		l.pointers[n[0]] = p
+		l.pointers.set(n[0], p)
 	case 'i', 'f', 'v', 'a':
 		if len(n) < 2 {
 			return false
 		}
-		if a := readAlignments(n[1:]); letter == 'a' {
+		switch a := readAlignments(n[1:]); letter {
+		case 'i':
+			l.ints.set(n[0], a)
+		case 'f':
+			l.floats.set(n[0], a)
+		case 'v':
+			l.vector.set(n[0], a)
+		default:
 			l.aggregate = a
-		} else {
-			map[byte]map[int]alignments{'i': l.ints, 'f': l.floats, 'v': l.vector}[letter][n[0]] = a
 		}
 	default:
 		return false
@@ -125,11 +154,11 @@ func readAlignments(n []int) alignments {
 	return a
 }
 
-func (l *Layout) pointer(addrSpace int) pointerLayout {
-	if p, ok := l.pointers[addrSpace]; ok {
-		return p
+func (l *Layout) pointer(addrSpace int) *pointerLayout {
+	if i, exact := l.pointers.from(addrSpace); exact {
+		return &l.pointers[i].rule
 	}
-	return l.pointers[0]
+	return &l.pointers[0].rule
 }
 
 // PointerBits is the width of a pointer into the address space.
@@ -212,8 +241,8 @@ func (l *Layout) alignments(t *Type) alignments {
 	case VectorKind:
 		listed = l.vector
 	}
-	if a, ok := listed[l.Bits(t)]; ok {
-		return a
+	if i, exact := listed.from(l.Bits(t)); exact {
+		return listed[i].rule
 	}
 	natural := 1 << bits.Len(uint(max(l.StoreSize(t), 1)-1))
 	return alignments{natural, natural}
@@ -221,20 +250,8 @@ func (l *Layout) alignments(t *Type) alignments {
 
 // intAlignments uses the narrowest listed width that holds the integer, or else the widest.
 func (l *Layout) intAlignments(width int) alignments {
-	if a, ok := l.ints[width]; ok {
-		return a
-	}
-	above, widest := 0, 0
-	for w := range l.ints {
-		widest = max(widest, w)
-		if w > width && (above == 0 || w < above) {
-			above = w
-		}
-	}
-	if above == 0 {
-		above = widest
-	}
-	return l.ints[above]
+	i, _ := l.ints.from(width)
+	return l.ints[min(i, len(l.ints)-1)].rule
 }
 
 func alignUp(n, align int) int { return (n + align - 1) / align * align }

@@ -21,10 +21,10 @@ func (e *Error) Error() string {
 type tokenKind uint8
 
 const (
-	tokEOF    tokenKind = iota
-	tokPunct            // one character
-	tokWord             // a keyword, a type or "..."
-	tokNumber           // an integer or floating-point literal
+	tokEOF    tokenKind = iota // has no text
+	tokPunct                   // one character
+	tokWord                    // a keyword, a type or "..."
+	tokNumber                  // an integer or floating-point literal
 	tokString
 	tokLabel    // name:
 	tokLocal    // %name
@@ -75,9 +75,14 @@ func catch(err *error) {
 
 func isDigit(c byte) bool { return c-'0' < 10 }
 
-func isWordByte(c byte) bool {
-	return c|0x20-'a' < 26 || isDigit(c) || c == '_' || c == '.' || c == '-' || c == '$'
-}
+var wordBytes = func() (table [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-$" {
+		table[c] = true
+	}
+	return table
+}()
+
+func isWordByte(c byte) bool { return wordBytes[c] }
 
 func allDigits(s string) bool {
 	for i := range len(s) {
@@ -96,41 +101,55 @@ func (l *lexer) peekByte() byte {
 }
 
 func (l *lexer) skipSpace() {
-	for l.off < len(l.src) {
-		switch l.src[l.off] {
+	src, off := l.src, l.off
+	for ; off < len(src); off++ {
+		switch src[off] {
+		case ' ', '\t', '\r':
 		case '\n':
 			l.line++
-			l.off++
-		case ' ', '\t', '\r':
-			l.off++
 		case ';':
-			n := strings.IndexByte(l.src[l.off:], '\n')
-			if n < 0 {
-				n = len(l.src) - l.off
+			if n := strings.IndexByte(src[off:], '\n'); n >= 0 {
+				off += n
+				l.line++
+			} else {
+				off = len(src) - 1
 			}
-			l.off += n
 		case '/':
-			comment, _, closed := strings.Cut(l.src[l.off:], "*/")
+			comment, _, closed := strings.Cut(src[off:], "*/")
 			if !closed || !strings.HasPrefix(comment, "/*") {
-				l.failAt(l.off, "unterminated comment or stray '/'")
+				l.failAt(off, "unterminated comment or stray '/'")
 			}
 			l.line += strings.Count(comment, "\n")
-			l.off += len(comment) + 2
+			off += len(comment) + 1
 		default:
+			l.off = off
 			return
 		}
 	}
+	l.off = off
 }
 
 // next advances, and returns the token that it leaves behind.
 func (l *lexer) next() token {
 	previous := l.tok
-	l.skipSpace()
-	l.tok = token{pos: l.off}
-	if l.off == len(l.src) {
-		return previous
+	l.advance()
+	return previous
+}
+
+func (l *lexer) advance() {
+	// Most tokens follow a space or nothing.
+	if l.peekByte() == ' ' {
+		l.off++
 	}
-	switch c := l.src[l.off]; {
+	c := l.peekByte()
+	if c <= ' ' || c == ';' || c == '/' {
+		l.skipSpace()
+		c = l.peekByte()
+	}
+	l.tok.pos, l.tok.numbered = l.off, false
+	switch {
+	case isWordByte(c) || c == '+':
+		l.wordOrNumber(c)
 	case c == '%':
 		l.name(tokLocal)
 	case c == '@':
@@ -142,21 +161,21 @@ func (l *lexer) next() token {
 	case c == '"':
 		l.tok.kind, l.tok.text = tokString, l.quoted()
 		l.label()
-	case isWordByte(c) || c == '+':
-		l.wordOrNumber(c)
+	case l.off == len(l.src):
+		l.tok.kind, l.tok.text = tokEOF, ""
 	default:
 		l.off++
 		l.tok.kind, l.tok.text = tokPunct, l.src[l.off-1:l.off]
 	}
-	return previous
 }
 
 func (l *lexer) word() string {
-	start := l.off
-	for l.off < len(l.src) && isWordByte(l.src[l.off]) {
-		l.off++
+	rest, n := l.src[l.off:], 0
+	for n < len(rest) && isWordByte(rest[n]) {
+		n++
 	}
-	return l.src[start:l.off]
+	l.off += n
+	return rest[:n]
 }
 
 func (l *lexer) wordOrNumber(first byte) {
@@ -228,13 +247,13 @@ func Unescape(text string) string {
 
 // at reports whether the token is the given keyword or punctuation.
 func (l *lexer) at(text string) bool {
-	return l.tok.text == text && (l.tok.kind == tokWord || l.tok.kind == tokPunct)
+	return l.tok.kind <= tokWord && l.tok.text == text
 }
 
 func (l *lexer) accept(text string) bool {
 	found := l.at(text)
 	if found {
-		l.next()
+		l.advance()
 	}
 	return found
 }
@@ -256,6 +275,10 @@ func (l *lexer) stringLiteral() string { return l.take(tokString, "string consta
 
 // number reads the token's text as an unsigned number of at most the given width.
 func (l *lexer) number(t token, bits int) uint64 {
+	// Atoi has a quick way for short numbers, but takes a sign.
+	if v, err := strconv.Atoi(t.text); t.numbered && err == nil && v>>bits == 0 {
+		return uint64(v)
+	}
 	v, err := strconv.ParseUint(t.text, 10, bits)
 	if err != nil {
 		l.failAt(t.pos, "expected an unsigned integer of at most %d bits", bits)
@@ -267,10 +290,10 @@ func (l *lexer) unsigned(bits int) int { return int(l.number(l.take(tokNumber, "
 
 // keyword consumes one of the names and returns its index, or returns -1.
 func (l *lexer) keyword(names []string) int {
-	if l.tok.kind == tokWord {
+	if text := l.tok.text; l.tok.kind == tokWord {
 		for i, name := range names {
-			if l.tok.text == name {
-				l.next()
+			if len(name) == len(text) && name[0] == text[0] && name == text {
+				l.advance()
 				return i
 			}
 		}

@@ -90,6 +90,8 @@ func (a *Address) addWhole(t Term, extended bool) {
 	t.Signed = t.Signed || !extended
 	i := slices.IndexFunc(a.Terms, func(other Term) bool { return other.Value == t.Value && other.Signed == t.Signed })
 	switch {
+	case a.Terms == nil:
+		a.Terms = append(make([]Term, 0, 2), t)
 	case i < 0:
 		a.Terms = append(a.Terms, t)
 	case a.Terms[i].Scale+t.Scale == 0:
@@ -97,6 +99,12 @@ func (a *Address) addWhole(t Term, extended bool) {
 	default:
 		a.Terms[i].Scale += t.Scale
 	}
+}
+
+// HasTermsOf reports whether two addresses with one base differ only by a constant.
+func (a *Address) HasTermsOf(b *Address) bool {
+	return len(a.Terms) == len(b.Terms) &&
+		!slices.ContainsFunc(a.Terms, func(t Term) bool { return !slices.Contains(b.Terms, t) })
 }
 
 // Minus gives the distance from b to a, for two addresses with one base.

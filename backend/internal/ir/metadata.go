@@ -53,7 +53,10 @@ func (n *MDNode) Const(i int) *Const {
 }
 
 // MetadataValue wraps metadata as a call's argument.
-type MetadataValue struct{ Metadata Metadata }
+type MetadataValue struct {
+	Metadata Metadata
+	entry    entry
+}
 
 // Type is MetadataType.
 func (*MetadataValue) Type() *Type { return MetadataType }

@@ -3,6 +3,9 @@ package ir
 import (
 	"slices"
 	"strconv"
+
+	"github.com/litrun/litrun/backend/internal/hashed"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Value is anything that an instruction can use: *Instr, *Param, *Block, *Const, *Function, *Global, *InlineAsm or
@@ -15,7 +18,6 @@ type Value interface {
 type Module struct {
 	SourceFile    string
 	Triple        string
-	LayoutText    string // as the file or Options gave it; empty if neither did
 	Layout        *Layout
 	Asm           []string // module-level assembly, a line each
 	Globals       []*Global
@@ -25,17 +27,23 @@ type Module struct {
 
 	syncScopes []string
 	symbols    map[string]Value
-	types      map[typeKey]*Type
+	types      hashed.Table[typeKey, *Type]
 	structs    map[string]*Type
-	consts     map[constKey]*Const
+	consts     hashed.Table[constKey, *Const]
+	// pointers holds the types of the low address spaces, once they are in types.
+	pointers [16]*Type
+	// entered counts the types and values that have a number.
+	entered int32
+	// bfloat says that the text names that type.
+	bfloat bool
 }
 
-// NewModule returns an empty module with LLVM's default layout.
-func NewModule() *Module {
-	return &Module{
-		Layout: defaultLayout(), Metadata: map[int]*MDNode{}, symbols: map[string]Value{},
-		types: map[typeKey]*Type{}, structs: map[string]*Type{}, consts: map[constKey]*Const{},
-	}
+// newModule returns an empty module.
+func newModule(layout *Layout) *Module {
+	m := &Module{Layout: layout, Metadata: map[int]*MDNode{}, symbols: map[string]Value{}, structs: map[string]*Type{}}
+	m.types.Reset(0)
+	m.consts.Reset(0)
+	return m
 }
 
 // Lookup finds the *Function or *Global called name (an unnamed one by its number), or returns nil.
@@ -138,6 +146,7 @@ type Global struct {
 	Alias                 bool
 	ThreadLocal           bool
 	ExternallyInitialized bool
+	entry                 entry
 }
 
 // Function is a declaration or, with blocks, a definition.
@@ -149,13 +158,38 @@ type Function struct {
 	ResultAttrs Attrs
 	Params      []*Param
 	Blocks      []*Block
+	Meaning     Meaning
 
 	names
-	// entered lists the values that have a place in tables.
-	entered []*entry
+	entry entry
+	// entered counts the function's own values that have a place in tables.
+	entered int32
+	// opcodes are those of all instructions that the function has had.
+	opcodes Opcodes
 	// shape is the control flow as it was last asked for.
 	shape *Shape
 }
+
+// Meaning is what the target makes of a function's name. It is kept with the function, as passes ask at every call.
+type Meaning struct {
+	Known     bool
+	Intrinsic target.Intrinsic
+	Behaviour Behaviour
+}
+
+// Behaviour is what a call may do beside giving its result.
+type Behaviour struct {
+	Reads, Writes bool
+	// ThroughArguments says that it reaches only the objects that its pointer arguments point into.
+	ThroughArguments bool
+	// Other is any effect that no access to memory can see, such as a message, a trap or a wait.
+	Other bool
+	// Convergent calls depend on which lanes are on.
+	Convergent bool
+}
+
+// MayHave is false if no instruction of f has one of the opcodes. It spares a pass the search.
+func (f *Function) MayHave(opcodes Opcodes) bool { return f.opcodes&opcodes != 0 }
 
 // IsDeclaration reports whether the function has no body.
 func (f *Function) IsDeclaration() bool { return len(f.Blocks) == 0 }
@@ -210,9 +244,17 @@ func (b *Block) Succs() []*Block { return b.Terminator().Blocks }
 // Insert puts instructions before position i.
 func (b *Block) Insert(i int, instrs ...*Instr) {
 	for _, in := range instrs {
-		in.Block = b
+		b.adopt(in)
 	}
 	b.Instrs = slices.Insert(b.Instrs, i, instrs...)
+}
+
+func (b *Block) adopt(in *Instr) {
+	f := b.Func
+	in.Block = b
+	in.entry.enter(&f.entered)
+	f.opcodes |= in.Op.Only()
+	f.touched = true
 }
 
 // Preds lists the predecessors of each block, in block order and once per edge.
@@ -235,6 +277,7 @@ type InlineAsm struct {
 	AlignStack   bool
 	IntelDialect bool
 	Unwind       bool
+	entry        entry
 }
 
 // Type is the pointer type that the callee has.

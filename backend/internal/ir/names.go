@@ -1,72 +1,112 @@
 package ir
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
-// names finds a function's values by what its text calls them, as of the last Renumber.
+// names is what a function's values are called.
 type names struct {
-	numbered []Value
-	named    []namedValue
-	// byName indexes named. Few passes ask, so it is nil until one does.
-	byName map[string]Value
-	suffix int // the last number that made a name unique
-}
+	// taken lists the names as of the last Renumber, and those given since. index holds the first few of them.
+	taken   []string
+	index   map[string]struct{}
+	indexed int
+	suffix  int // the last number that made a name unique
 
-type namedValue struct {
-	name  string
-	value Value
+	// touched says that a value has been placed or named since the last Renumber, and size is Size as of then.
+	touched bool
+	size    int
+	// values is nil until a reader of text asks for one.
+	values map[Local]Value
 }
 
 // Named finds the parameter, block or instruction that the source called %name, or returns nil.
 func (f *Function) Named(name string) Value {
-	if f.byName == nil {
-		f.byName = make(map[string]Value, len(f.named))
-		for _, n := range f.named {
-			f.byName[n.name] = n.value
-		}
+	if name == "" {
+		return nil
 	}
-	return f.byName[name]
+	return f.find(Local{Name: name})
 }
 
 // Numbered finds the unnamed parameter, block or instruction with the given slot, or returns nil.
-func (f *Function) Numbered(slot int) Value {
-	if slot < 0 || slot >= len(f.numbered) {
-		return nil
+func (f *Function) Numbered(slot int) Value { return f.find(Local{Slot: slot}) }
+
+func (f *Function) find(key Local) Value {
+	if f.values == nil {
+		f.values = map[Local]Value{}
+		f.eachLocal(func(l *Local, v Value) {
+			if l.Name == "" {
+				f.values[*l] = v
+			} else {
+				f.values[Local{Name: l.Name}] = v
+			}
+		})
 	}
-	return f.numbered[slot]
+	return f.values[key]
 }
 
-// Renumber gives the unnamed values consecutive slots, as printing the function would, and refreshes Named and
-// Numbered.
-func (f *Function) Renumber() {
-	f.numbered, f.named, f.byName = f.numbered[:0], f.named[:0], nil
+func (f *Function) eachLocal(visit func(*Local, Value)) {
 	for _, p := range f.Params {
-		f.number(&p.Local, p)
+		visit(&p.Local, p)
 	}
 	for _, b := range f.Blocks {
-		f.number(&b.Local, b)
+		visit(&b.Local, b)
 		for _, in := range b.Instrs {
 			if in.Ty != Void {
-				f.number(&in.Local, in)
+				visit(&in.Local, in)
 			}
 		}
 	}
 }
 
-func (f *Function) number(l *Local, v Value) {
-	if l.Name == "" {
-		l.Slot, f.numbered = len(f.numbered), append(f.numbered, v)
+// Renumber gives the unnamed values consecutive slots, as printing the function would, frees the names of those that
+// are gone, and refreshes Named and Numbered. It costs little if nothing was inserted, removed or named.
+func (f *Function) Renumber() {
+	size := f.Size()
+	if !f.touched && size == f.size {
 		return
 	}
-	f.named = append(f.named, namedValue{l.Name, v})
-	if f.byName != nil {
-		f.byName[l.Name] = v
+	taken, slot := f.taken[:0], 0
+	f.eachLocal(func(l *Local, _ Value) {
+		if l.Name == "" {
+			l.Slot = slot
+			slot++
+			return
+		}
+		if cap(taken) == 0 {
+			taken = make([]string, 0, size-slot)
+		}
+		taken = append(taken, l.Name)
+	})
+	f.names = names{taken: taken, suffix: f.suffix, size: size}
+}
+
+func (n *names) take(name string) {
+	if name != "" {
+		n.taken = append(n.taken, name)
 	}
+}
+
+func (n *names) isTaken(name string) bool {
+	const quickerToSearch = 48
+	if len(n.taken) <= quickerToSearch {
+		return slices.Contains(n.taken, name)
+	}
+	if n.index == nil {
+		n.index = make(map[string]struct{}, len(n.taken))
+	}
+	for ; n.indexed < len(n.taken); n.indexed++ {
+		n.index[n.taken[n.indexed]] = struct{}{}
+	}
+	_, taken := n.index[name]
+	return taken
 }
 
 // FreshName gives name, with a number behind it if the function has that name already.
 func (f *Function) FreshName(name string) string {
+	f.touched = true
 	fresh := name
-	for name != "" && f.Named(fresh) != nil {
+	for name != "" && f.isTaken(fresh) {
 		f.suffix++
 		fresh = name + strconv.Itoa(f.suffix)
 	}
@@ -75,13 +115,12 @@ func (f *Function) FreshName(name string) string {
 
 // GiveName names an instruction of f with a FreshName, which is taken from then on.
 func (f *Function) GiveName(in *Instr, name string) {
-	if in.Name = f.FreshName(name); in.Name != "" {
-		f.number(&in.Local, in)
-	}
+	in.Name = f.FreshName(name)
+	f.take(in.Name)
 }
 
 // NameBlock is GiveName for a block.
 func (f *Function) NameBlock(b *Block, name string) {
 	b.Name = f.FreshName(name)
-	f.number(&b.Local, b)
+	f.take(b.Name)
 }

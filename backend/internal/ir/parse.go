@@ -13,7 +13,7 @@ const maxDepth = 256
 // Options adjusts Parse.
 type Options struct {
 	// Layout is the target's data layout. It replaces the file's, as in llc, and gives the default alignments.
-	Layout string
+	Layout *Layout
 }
 
 // Parse reads a module. An error is an *Error, with line and column.
@@ -25,12 +25,25 @@ func (o Options) Parse(name string, src []byte) (*Module, error) {
 }
 
 // ParseText is Parse for a string, which the module refers to.
-func (o Options) ParseText(name, src string) (m *Module, err error) {
+func (o Options) ParseText(name, src string) (*Module, error) {
+	// Most files define each variable before its uses, and need only one pass.
+	if m, err := o.parse(name, src, false); err == nil {
+		return m, nil
+	}
+	return o.parse(name, src, true)
+}
+
+func (o Options) parse(name, src string, lookAhead bool) (m *Module, err error) {
 	defer catch(&err)
-	p := newParser(NewModule(), name, src)
-	p.fixedLayout = o.Layout != ""
-	p.setLayout(o.Layout, 0)
-	p.declareAhead()
+	p := newParser(newModule(nil), name, src)
+	if p.fixedLayout = o.Layout != nil; p.fixedLayout {
+		p.m.Layout = &Layout{layoutRules: o.Layout.layoutRules}
+	} else {
+		p.setLayout("", 0)
+	}
+	if lookAhead {
+		p.declareAhead()
+	}
 	for p.next(); p.tok.kind != tokEOF; {
 		p.topLevel()
 	}
@@ -79,7 +92,26 @@ type parser struct {
 
 	body
 	locals locals
-	instrs slab.Slab[Instr]
+
+	// A module has many small objects and lists, which are cut from these.
+	instrs      slab.Slab[Instr]
+	calls       slab.Slab[Call]
+	parameters  slab.Slab[Param]
+	args        slab.Slab[Value]
+	instrLists  slab.Slab[*Instr]
+	paramLists  slab.Slab[*Param]
+	attrLists   slab.Slab[Attrs]
+	attachments slab.Slab[Attachment]
+	// The lists that are being read.
+	openInstrs   []*Instr
+	openParams   []*Param
+	openArgs     []Value
+	openArgAttrs []Attrs
+	openAttrs    Attrs
+	openTypes    []*Type
+	// recentAttrs are the last few sets, which the next is mostly one of.
+	recentAttrs [8]Attrs
+	attrSets    int
 }
 
 type groupUse struct {
@@ -109,7 +141,7 @@ func (p *parser) setLayout(text string, pos int) {
 	if err != nil {
 		p.failAt(pos, "%v", err)
 	}
-	p.m.Layout, p.m.LayoutText = layout, text
+	p.m.Layout = layout
 }
 
 // declareAhead creates each global variable before the real pass, so that a name which is used before its definition
@@ -128,10 +160,7 @@ func (p *parser) declareAhead() {
 			if scan.tok.kind == tokGlobal {
 				scan.skipSpace()
 				if scan.peekByte() == '=' {
-					p.m.symbols[scan.tok.text] = &Global{
-						Symbol: Symbol{Name: scan.tok.text, Unnamed: scan.tok.numbered},
-					}
-					p.pendingSymbols[scan.tok.text] = scan.tok.pos
+					p.announceVariable(scan.tok)
 				}
 			}
 		}
@@ -306,9 +335,17 @@ func (p *parser) announceFunction(name token) *Function {
 	return f
 }
 
+func (p *parser) announceVariable(name token) {
+	p.m.symbols[name.text] = &Global{Symbol: Symbol{Name: name.text, Unnamed: name.numbered}}
+	p.pendingSymbols[name.text] = name.pos
+}
+
 func (p *parser) global() {
 	line, name := p.lineNumber(), p.next()
 	p.expect("=")
+	if p.m.symbols[name.text] == nil {
+		p.announceVariable(name)
+	}
 	g, ok := p.m.symbols[name.text].(*Global)
 	if !ok {
 		p.failAt(name.pos, "redefinition of global '@%s'", name.text)
@@ -411,23 +448,40 @@ func (p *parser) callConv() CallConv {
 
 // attrs reads any number of attributes. Groups are allowed if there is a place to add theirs to at the end.
 func (p *parser) attrs(groupsInto *Attrs) Attrs {
-	var attrs Attrs
+	p.openAttrs = p.openAttrs[:0]
 	for {
+		var a Attr
 		switch {
 		case p.tok.kind == tokString:
-			a := Attr{Name: p.next().text}
+			a.Name = p.next().text
 			if p.accept("=") {
 				a.Value = p.stringLiteral()
 			}
-			attrs = append(attrs, a)
 		case p.tok.kind == tokHash && p.tok.numbered && groupsInto != nil:
 			p.groupUses = append(p.groupUses, groupUse{groupsInto, int(p.number(p.next(), 31))})
+			continue
 		case p.tok.kind == tokWord && attrFormOf(p.tok.text) != 0:
-			attrs = append(attrs, p.keywordAttr())
+			a = p.keywordAttr()
+		case len(p.openAttrs) == 0:
+			return nil
 		default:
-			return attrs
+			return p.share(p.openAttrs)
+		}
+		p.openAttrs = append(p.openAttrs, a)
+	}
+}
+
+// share gives a lasting set with the same attributes.
+func (p *parser) share(attrs Attrs) Attrs {
+	for _, recent := range &p.recentAttrs {
+		if slices.Equal(recent, attrs) {
+			return recent
 		}
 	}
+	attrs = slices.Clip(slices.Clone(attrs))
+	p.recentAttrs[p.attrSets%len(p.recentAttrs)] = attrs
+	p.attrSets++
+	return attrs
 }
 
 func (p *parser) keywordAttr() Attr {

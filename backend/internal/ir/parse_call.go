@@ -1,24 +1,32 @@
 package ir
 
+import "slices"
+
 func (p *parser) call(in *Instr) {
-	c := &Call{CallConv: p.callConv()}
+	c := p.calls.New()
+	c.CallConv = p.callConv()
 	in.Call, c.ResultAttrs = c, p.attrs(nil)
 	calleeType := p.m.PointerType(p.addrSpace(p.m.Layout.ProgramAddrSpace))
 	pos, t := p.pos(), p.typ()
 	callee := p.callee(calleeType)
 	types := p.callArgs(in)
-	c.Sig = t
-	if t.Kind != FuncKind {
+	in.Args = p.args.Clone(append(p.openArgs, callee))
+	f, direct := callee.(*Function)
+	switch {
+	case t.Kind == FuncKind:
+		c.Sig = t
+	case direct && f.Sig != nil && f.Sig.Elem == t && !f.Sig.VarArg && slices.Equal(f.Sig.Fields, types):
+		c.Sig = f.Sig
+	default:
 		c.Sig = p.m.FuncType(t, types, false)
 	}
 	if in.Ty = c.Sig.Elem; in.Ty != Void && !in.Ty.firstClass() {
 		p.failAt(pos, "invalid result type for a call")
 	}
 	p.checkArgs(c.Sig, types, pos)
-	if f, ok := callee.(*Function); ok && f.Sig == nil { // an intrinsic needs no declaration
+	if direct && f.Sig == nil { // an intrinsic needs no declaration
 		f.Sig = c.Sig
 	}
-	in.Args = append(in.Args, callee)
 	c.Attrs = p.attrs(&c.Attrs)
 	if p.accept("[") {
 		p.list("]", func() { c.Bundles = append(c.Bundles, p.bundle()) })
@@ -50,21 +58,24 @@ func (p *parser) callee(t *Type) Value {
 	return asm
 }
 
+// callArgs leaves the arguments in openArgs. Their types are good until the next call or function.
 func (p *parser) callArgs(in *Instr) []*Type {
-	var types []*Type
+	p.openArgs, p.openArgAttrs, p.openTypes = p.openArgs[:0], p.openArgAttrs[:0], p.openTypes[:0]
+	qualified := false
 	p.expect("(")
 	p.list(")", func() {
 		if in.Flags.Has(MustTail) && p.accept("...") {
 			return
 		}
-		t := p.paramType()
-		if attrs := p.attrs(nil); attrs != nil || in.Call.ArgAttrs != nil {
-			skipped := make([]Attrs, len(types)-len(in.Call.ArgAttrs))
-			in.Call.ArgAttrs = append(append(in.Call.ArgAttrs, skipped...), attrs)
-		}
-		types, in.Args = append(types, t), append(in.Args, p.value(t))
+		t, attrs := p.paramType(), p.attrs(nil)
+		qualified = qualified || attrs != nil
+		p.openTypes, p.openArgAttrs = append(p.openTypes, t), append(p.openArgAttrs, attrs)
+		p.openArgs = append(p.openArgs, p.value(t))
 	})
-	return types
+	if qualified {
+		in.Call.ArgAttrs = p.attrLists.Clone(p.openArgAttrs)
+	}
+	return p.openTypes
 }
 
 func (p *parser) checkArgs(signature *Type, args []*Type, pos int) {

@@ -113,8 +113,9 @@ func (p *parser) wordConst(t *Type) Value {
 		return p.m.Zero(t)
 	case "c":
 		text := p.stringLiteral()
-		return p.m.internConst(constKey{text: text},
-			Const{Kind: ConstBytes, Ty: p.m.ArrayType(len(text), I8), Bytes: text})
+		c, _ := p.m.internConst(constKey{kind: ConstBytes, ty: p.m.ArrayType(len(text), I8), text: text})
+		c.Bytes = text
+		return c
 	case "splat":
 		p.expect("(")
 		elem := p.constant(p.typ())
@@ -149,7 +150,7 @@ func (p *parser) blockAddress(t *Type) *Const {
 	if !ok {
 		p.failAt(label.pos, "expected function name in blockaddress")
 	}
-	c := p.m.internConst(constKey{last: f, text: label.text}, Const{Kind: ConstBlockAddress, Ty: t})
+	c, _ := p.m.internConst(constKey{kind: ConstBlockAddress, ty: t, last: f, text: label.text})
 	p.fixups = append(p.fixups, func() {
 		v := f.Named(label.text)
 		if label.numbered {

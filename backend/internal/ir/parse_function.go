@@ -1,55 +1,47 @@
 package ir
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/litrun/litrun/backend/internal/hashed"
+)
 
 // body is the parser's state within a function.
 type body struct {
 	fn        *Function
 	nextSlot  int
 	constOnly bool
-	forward   map[localKey]forwardUse
+	// forward lists the values that were used before their definition, and undefined counts those that still lack it.
+	forward   []localKey
+	undefined int
 }
 
 // localKey is a name, or with an empty name a slot.
 type localKey = Local
 
-// locals holds the values that a function has defined so far.
+// locals holds the values that a function has defined or used so far.
 type locals struct {
-	// consecutive has the slots from zero up to the first gap, and others the rest.
+	// consecutive has the slots that are defined from zero up to the first gap, and others the rest.
 	consecutive []Value
-	others      map[localKey]Value
+	others      hashed.Table[localKey, local]
+}
+
+// A local is a value of a function. A block or instruction that is used before its definition is created then, and is
+// filled in later.
+type local struct {
+	value Value
+	// firstUse is the position of that use, and zero once the value is defined.
+	firstUse int
 }
 
 func (l *locals) reset() {
-	// Clearing takes as long as the map was ever large.
-	const small = 64
-	if l.others == nil || len(l.others) > small {
-		l.others = map[localKey]Value{}
-	}
-	clear(l.others)
+	l.others.Reset(0)
 	l.consecutive = l.consecutive[:0]
 }
 
-func (l *locals) bind(key localKey, v Value) {
-	if key.Name == "" && key.Slot == len(l.consecutive) {
-		l.consecutive = append(l.consecutive, v)
-	} else {
-		l.others[key] = v
-	}
-}
+func (l *locals) other(key localKey) *local { return l.others.At(key.hash(), key) }
 
-func (l *locals) find(key localKey) Value {
-	if key.Name == "" && key.Slot < len(l.consecutive) {
-		return l.consecutive[key.Slot]
-	}
-	return l.others[key]
-}
-
-// forwardUse is a block or instruction that was created at its first use, and is filled in at its definition.
-type forwardUse struct {
-	value Value
-	pos   int
-}
+func (l *Local) hash() hashed.Sum { return hashed.Sum(l.Slot).AddText(l.Name) }
 
 func (p *parser) function() {
 	line, isDefinition := p.lineNumber(), p.next().text == "define"
@@ -101,7 +93,7 @@ func (p *parser) function() {
 }
 
 func (p *parser) params(result *Type) *Type {
-	var types []*Type
+	p.openParams, p.openTypes = p.openParams[:0], p.openTypes[:0]
 	varArg := false
 	p.expect("(")
 	p.list(")", func() {
@@ -111,17 +103,20 @@ func (p *parser) params(result *Type) *Type {
 		if varArg = p.accept("..."); varArg {
 			return
 		}
-		param := &Param{Ty: p.paramType(), Index: len(types), Func: p.fn}
+		param := p.parameters.New()
+		param.Ty, param.Index, param.Func = p.paramType(), len(p.openParams), p.fn
+		param.entry.enter(&p.fn.entered)
 		param.Attrs = p.attrs(nil)
 		name := token{pos: p.tok.pos}
 		if p.tok.kind == tokLocal {
 			name = p.next()
 		}
 		param.Local = p.newLocal(name)
-		p.locals.bind(param.Local, param)
-		types, p.fn.Params = append(types, param.Ty), append(p.fn.Params, param)
+		p.defineLocal(param.Local, param, name.pos)
+		p.openParams, p.openTypes = append(p.openParams, param), append(p.openTypes, param.Ty)
 	})
-	return p.m.FuncType(result, types, varArg)
+	p.fn.Params = p.paramLists.Clone(p.openParams)
+	return p.m.FuncType(result, p.openTypes, varArg)
 }
 
 func (p *parser) blocks() {
@@ -132,14 +127,10 @@ func (p *parser) blocks() {
 	for !p.accept("}") {
 		p.block()
 	}
-	var first *forwardUse
-	for _, use := range p.forward {
-		if first == nil || use.pos < first.pos {
-			first = &use
+	for i := 0; p.undefined > 0; i++ {
+		if used := p.locals.other(p.forward[i]); used.firstUse != 0 {
+			p.failAt(used.firstUse, "use of undefined value '%s'", used.value)
 		}
-	}
-	if first != nil {
-		p.failAt(first.pos, "use of undefined value '%s'", first.value)
 	}
 }
 
@@ -148,17 +139,16 @@ func (p *parser) block() {
 	if p.tok.kind == tokLabel {
 		name = p.next()
 	}
-	local := p.newLocal(name)
-	b, _ := p.resolveForward(local, Label, name.pos).(*Block)
-	if b == nil {
-		b = &Block{Local: local, Func: p.fn}
-	}
-	p.locals.bind(local, b)
+	b := &Block{Local: p.newLocal(name), Func: p.fn}
+	b = p.defineLocal(b.Local, b, name.pos).(*Block)
+	b.entry.enter(&p.fn.entered)
 	p.fn.Blocks = append(p.fn.Blocks, b)
-	for {
+	for p.openInstrs = p.openInstrs[:0]; ; {
 		in := p.statement()
-		in.Block, b.Instrs = b, append(b.Instrs, in)
+		b.adopt(in)
+		p.openInstrs = append(p.openInstrs, in)
 		if in.Op.IsTerminator() {
+			b.Instrs = p.instrLists.Clone(p.openInstrs)
 			return
 		}
 	}
@@ -187,11 +177,11 @@ func (p *parser) statement() *Instr {
 		return in
 	}
 	in.Local = p.newLocal(name)
-	if used, ok := p.resolveForward(in.Local, in.Ty, name.pos).(*Instr); ok {
-		*used, in = *in, used
+	used := p.defineLocal(in.Local, in, name.pos).(*Instr)
+	if used != in {
+		used.fillFrom(in)
 	}
-	p.locals.bind(in.Local, in)
-	return in
+	return used
 }
 
 func (p *parser) key(name token) localKey {
@@ -201,16 +191,13 @@ func (p *parser) key(name token) localKey {
 	return localKey{Name: name.text}
 }
 
-// newLocal checks the name of a definition, or gives the next slot to one without.
+// newLocal checks the number of a definition, or gives the next slot to one without a name.
 func (p *parser) newLocal(name token) Local {
 	key := p.key(name)
 	switch {
 	case name.text == "":
 		key.Slot = p.nextSlot
 	case key.Name != "":
-		if p.locals.find(key) != nil {
-			p.failAt(name.pos, "multiple definition of local value named '%s'", key.Name)
-		}
 		return key
 	case key.Slot < p.nextSlot:
 		p.failAt(name.pos, "value expected to be numbered '%s' or greater", "%"+strconv.Itoa(p.nextSlot))
@@ -219,22 +206,38 @@ func (p *parser) newLocal(name token) Local {
 	return key
 }
 
-func (p *parser) resolveForward(key localKey, t *Type, pos int) Value {
-	use, ok := p.forward[key]
-	if !ok {
-		return nil
+// defineLocal gives v a name. If that has been used already, it gives the value that stood in, to be kept instead.
+func (p *parser) defineLocal(key localKey, v Value, pos int) Value {
+	l := &p.locals
+	consecutive := key.Name == "" && key.Slot == len(l.consecutive)
+	var known *local
+	if !consecutive {
+		known = l.other(key)
+	} else if p.undefined > 0 {
+		known = l.others.Find(key.hash(), key)
 	}
-	if use.value.Type() != t {
-		p.failAt(pos, "'%s' defined with type '%s' but expected '%s'", use.value, t, use.value.Type())
+	switch {
+	case known == nil:
+	case known.value == nil:
+		known.value = v
+	case known.firstUse == 0:
+		p.failAt(pos, "multiple definition of local value named '%s'", key.Name)
+	case known.value.Type() != v.Type():
+		p.failAt(pos, "'%s' defined with type '%s' but expected '%s'", known.value, v.Type(), known.value.Type())
+	default:
+		v, known.firstUse = known.value, 0
+		p.undefined--
 	}
-	delete(p.forward, key)
-	return use.value
+	if consecutive {
+		l.consecutive = append(l.consecutive, v)
+	}
+	return v
 }
 
 // value reads an operand of type t.
 func (p *parser) value(t *Type) Value {
 	if t == MetadataType {
-		return &MetadataValue{p.metadata()}
+		return &MetadataValue{Metadata: p.metadata()}
 	}
 	if p.tok.kind != tokLocal {
 		return p.constant(t)
@@ -243,32 +246,31 @@ func (p *parser) value(t *Type) Value {
 		p.fail("invalid use of function-local name")
 	}
 	name := p.next()
-	key := p.key(name)
-	v := p.locals.find(key)
-	if v == nil {
-		v = p.forwardValue(key, t, name.pos)
-	}
+	v := p.useLocal(p.key(name), t, name.pos)
 	if v.Type() != t {
 		p.failAt(name.pos, "'%s' defined with type '%s' but expected '%s'", v, v.Type(), t)
 	}
 	return v
 }
 
-func (p *parser) forwardValue(key localKey, t *Type, pos int) Value {
-	use, ok := p.forward[key]
-	if ok {
-		return use.value
+// useLocal finds a value, or makes one of type t to stand in for it.
+func (p *parser) useLocal(key localKey, t *Type, pos int) Value {
+	if key.Name == "" && key.Slot < len(p.locals.consecutive) {
+		return p.locals.consecutive[key.Slot]
 	}
-	if t == Label {
-		use = forwardUse{&Block{Local: key, Func: p.fn}, pos}
-	} else {
-		use = forwardUse{&Instr{Local: key, Ty: t}, pos}
+	known := p.locals.other(key)
+	switch {
+	case known.value != nil:
+		return known.value
+	case t == Label:
+		known.value = &Block{Local: key, Func: p.fn}
+	default:
+		known.value = &Instr{Local: key, Ty: t}
 	}
-	if p.forward == nil {
-		p.forward = map[localKey]forwardUse{}
-	}
-	p.forward[key] = use
-	return use.value
+	known.firstUse = pos
+	p.forward = append(p.forward, key)
+	p.undefined++
+	return known.value
 }
 
 func (p *parser) blockRef() *Block {

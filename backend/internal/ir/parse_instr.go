@@ -56,10 +56,21 @@ func (p *parser) arg(in *Instr, check typeCheck) *Type {
 		p.failAt(pos, "operand of %s must be %s", in.Op, expected)
 	}
 	if in.Args == nil {
-		in.Args = make([]Value, 0, 2)
+		in.Args = p.args.Take(usualArgs(in.Op))[:0]
 	}
 	in.Args = append(in.Args, p.value(t))
 	return t
+}
+
+// usualArgs is the room that an instruction gets for its operands.
+func usualArgs(op Opcode) int {
+	switch {
+	case op == OpSelect || op == OpInsertElement || op == OpGetElementPtr:
+		return 3
+	case op == OpLoad || op.IsCast() || op.IsTerminator():
+		return 1
+	}
+	return 2
 }
 
 func (p *parser) nextArg(in *Instr, check typeCheck) *Type {
@@ -124,6 +135,9 @@ func (p *parser) instruction(in *Instr) {
 		p.memory(in, atomic)
 	default:
 		p.operands(in)
+	}
+	if p.at(",") {
+		in.Metadata = p.attachments.Take(1)[:0]
 	}
 	for p.accept(",") {
 		in.Metadata = append(in.Metadata, p.attachment())
@@ -253,7 +267,7 @@ func validCast(op Opcode, from, to *Type) bool {
 }
 
 func (p *parser) phi(in *Instr) {
-	in.Ty = p.memberType()
+	in.Ty, in.Args, in.Blocks = p.memberType(), p.args.Take(2)[:0], make([]*Block, 0, 2)
 	for more := p.at("["); more; more = p.moreOperands() {
 		p.expect("[")
 		in.Args = append(in.Args, p.value(in.Ty))

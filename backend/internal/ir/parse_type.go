@@ -1,6 +1,9 @@
 package ir
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 const (
 	maxIntBits    = 1 << 23
@@ -107,6 +110,19 @@ func (p *parser) baseType() *Type {
 
 func (p *parser) wordType() *Type {
 	word := p.next()
+	switch word.text {
+	case "i32":
+		return I32
+	case "ptr":
+		return p.m.PointerType(p.addrSpace(0))
+	case "bfloat":
+		p.m.bfloat = true
+	case "target":
+		name := "target(" + p.parenthesized() + ")"
+		t, _ := p.m.internType(typeKey{kind: TargetKind, name: name})
+		t.Name = name
+		return t
+	}
 	if word.text[0] == 'i' && allDigits(word.text[1:]) {
 		bits, err := strconv.Atoi(word.text[1:])
 		if err != nil || bits == 0 || bits > maxIntBits {
@@ -114,18 +130,11 @@ func (p *parser) wordType() *Type {
 		}
 		return p.m.IntType(bits)
 	}
-	switch word.text {
-	case "ptr":
-		return p.m.PointerType(p.addrSpace(0))
-	case "target":
-		name := "target(" + p.parenthesized() + ")"
-		return p.m.internType(typeKey{kind: TargetKind, name: name}, Type{Kind: TargetKind, Name: name})
-	}
-	t := keywordTypes[word.text]
-	if t == nil {
+	kind := slices.Index(typeKeywords, word.text)
+	if kind < 0 {
 		p.failAt(word.pos, "expected type")
 	}
-	return t
+	return keywordTypes[kind]
 }
 
 func (p *parser) vectorType() *Type {
@@ -160,7 +169,8 @@ func (p *parser) fields() []*Type {
 func (p *parser) namedType(name token) *Type {
 	t := p.m.structs[name.text]
 	if t == nil {
-		t = &Type{Kind: StructKind, Name: name.text, Opaque: true}
+		t = p.m.newType(StructKind)
+		t.Name, t.Opaque = name.text, true
 		p.pendingTypes[name.text] = name.pos
 		if !p.closed {
 			p.m.structs[name.text] = t

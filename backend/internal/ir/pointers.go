@@ -17,8 +17,14 @@ type Step struct {
 
 // Steps lists what a getelementptr adds to its pointer.
 func (l *Layout) Steps(gep *Instr) []Step {
-	steps, t := make([]Step, len(gep.Args)-1), gep.Elem
+	// This is inlined, so the room is mostly on the caller's stack.
+	return l.fillSteps(make([]Step, 0, 3), gep)
+}
+
+func (l *Layout) fillSteps(steps []Step, gep *Instr) []Step {
+	t := gep.Elem
 	for i, index := range gep.Args[1:] {
+		steps = append(steps, Step{})
 		c, _ := index.(*Const)
 		if i > 0 && t.Kind == StructKind {
 			if c.Kind == ConstAggregate {

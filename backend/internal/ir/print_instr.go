@@ -2,29 +2,42 @@ package ir
 
 import (
 	"fmt"
+	"math/bits"
 	"strconv"
 )
 
-func (p *Printer) value(v Value) string {
+func (p *Printer) value(before string, v Value) {
 	switch v := v.(type) {
-	case *MetadataValue:
-		return p.metadata(v.Metadata)
-	case *InlineAsm:
-		effects := ""
-		if v.SideEffects {
-			effects = "sideeffect "
+	case *Instr:
+		p.words(before, "%", v.Ident())
+	case *Param:
+		p.words(before, "%", v.Ident())
+	case *Function:
+		if v.Unnamed {
+			p.words(before, v.String())
+		} else {
+			p.words(before, "@", QuoteName(v.Name))
 		}
-		return "asm " + effects + Quote(v.Text) + ", " + Quote(v.Constraints)
+	case *MetadataValue:
+		p.words(before, p.metadata(v.Metadata))
+	case *InlineAsm:
+		p.words(before, "asm ")
+		p.when(v.SideEffects, "sideeffect ")
+		p.words(Quote(v.Text), ", ", Quote(v.Constraints))
+	default:
+		p.words(before, v.(fmt.Stringer).String())
 	}
-	return v.(fmt.Stringer).String()
 }
 
-func (p *Printer) typed(v Value) string { return v.Type().String() + " " + p.value(v) }
+func (p *Printer) typed(before string, v Value) {
+	p.typ(before, v.Type())
+	p.value(" ", v)
+}
 
 func (p *Printer) typedList(values []Value) {
 	for i, v := range values {
 		p.when(i > 0, ",")
-		p.words(" ", p.typed(v))
+		p.typed(" ", v)
 	}
 }
 
@@ -36,10 +49,8 @@ func (p *Printer) flags(flags Flags, before, after string) {
 		flags &^= FastMath
 		p.words(before, "fast", after)
 	}
-	for i, name := range flagNames {
-		if flags.Has(1 << i) {
-			p.words(before, name, after)
-		}
+	for ; flags != 0; flags &= flags - 1 {
+		p.words(before, flagNames[bits.TrailingZeros32(uint32(flags))], after)
 	}
 }
 
@@ -48,7 +59,7 @@ func (p *Printer) instr(in *Instr) {
 	const tails = Tail | MustTail | NoTail
 	p.words("  ")
 	if in.Ty != Void {
-		p.words(in.String(), " = ")
+		p.words("%", in.Ident(), " = ")
 	}
 	p.flags(in.Flags&tails, "", " ")
 	p.words(in.Op.String())
@@ -84,30 +95,36 @@ func (p *Printer) operands(in *Instr) {
 		if !op.IsBinary() {
 			p.words(" ", in.Pred.String())
 		}
-		p.words(" ", p.typed(in.Args[0]), ", ", p.value(in.Args[1]))
+		p.typed(" ", in.Args[0])
+		p.value(", ", in.Args[1])
 	case op.IsCast():
-		p.words(" ", p.typed(in.Args[0]), " to ", in.Ty.String())
+		p.typed(" ", in.Args[0])
+		p.typ(" to ", in.Ty)
 	case op == OpPhi:
-		p.words(" ", in.Ty.String())
+		p.typ(" ", in.Ty)
 		for i, v := range in.Args {
 			p.when(i > 0, ",")
-			p.words(" [ ", p.value(v), ", ", in.Blocks[i].String(), " ]")
+			p.value(" [ ", v)
+			p.words(", ", in.Blocks[i].String(), " ]")
 		}
 	case op == OpAlloca:
-		p.words(" ", in.Elem.String())
+		p.typ(" ", in.Elem)
 		if count, ok := in.Args[0].(*Const); !ok || count.Bits != 1 {
-			p.words(", ", p.typed(in.Args[0]))
+			p.typed(", ", in.Args[0])
 		}
 	case op == OpLoad:
-		p.words(" ", in.Ty.String(), ", ", p.typed(in.Args[0]))
+		p.typ(" ", in.Ty)
+		p.typed(", ", in.Args[0])
 	case op == OpGetElementPtr:
-		p.words(" ", in.Elem.String(), ",")
+		p.typ(" ", in.Elem)
+		p.words(",")
 		p.typedList(in.Args)
 	case op == OpShuffleVector:
 		p.typedList(in.Args)
-		p.words(", ", p.typed(p.mask(in.Indices)))
+		p.typed(", ", p.mask(in.Indices))
 	case op == OpVAArg:
-		p.words(" ", p.typed(in.Args[0]), ", ", in.Ty.String())
+		p.typed(" ", in.Args[0])
+		p.typ(", ", in.Ty)
 	default:
 		if op == OpAtomicRMW {
 			p.words(" ", in.RMW.String())
@@ -140,13 +157,16 @@ func (p *Printer) labels(blocks []*Block) {
 func (p *Printer) terminator(in *Instr) {
 	switch in.Op {
 	case OpSwitch:
-		p.words(" ", p.typed(in.Args[0]), ", label ", in.Blocks[0].String(), " [\n")
+		p.typed(" ", in.Args[0])
+		p.words(", label ", in.Blocks[0].String(), " [\n")
 		for i := 1; i < len(in.Args); i++ {
-			p.words("    ", p.typed(in.Args[i]), ", label ", in.Blocks[i].String(), "\n")
+			p.typed("    ", in.Args[i])
+			p.words(", label ", in.Blocks[i].String(), "\n")
 		}
 		p.words("  ]")
 	case OpIndirectBr:
-		p.words(" ", p.typed(in.Args[0]), ", [")
+		p.typed(" ", in.Args[0])
+		p.words(", [")
 		p.labels(in.Blocks)
 		p.words("]")
 	case OpBr:
@@ -167,10 +187,13 @@ func (p *Printer) call(in *Instr) {
 	}
 	p.words(" ")
 	p.result(in.Call.CallConv, in.Call.ResultAttrs, t)
-	p.words(p.value(in.Callee()), "(")
+	p.value("", in.Callee())
+	p.words("(")
 	for i, arg := range in.CallArgs() {
 		p.when(i > 0, ", ")
-		p.words(arg.Type().String(), attrsText(in.ArgAttrs(i)), " ", p.value(arg))
+		p.typ("", arg.Type())
+		p.words(attrsText(in.ArgAttrs(i)))
+		p.value(" ", arg)
 	}
 	p.words(")")
 	p.group(in.Call.Attrs)

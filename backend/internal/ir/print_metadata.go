@@ -11,7 +11,7 @@ import (
 // Printer spells a module. It numbers metadata and attribute groups afresh, in the order of their first use.
 type Printer struct {
 	module *Module
-	out    strings.Builder
+	out    []byte
 	nodes  []*MDNode
 	slots  map[*MDNode]int
 	groups []string
@@ -79,6 +79,9 @@ var kindOrder = []string{
 
 // normalized sorts attachments, and turns a !tbaa type of the old kind into an access tag.
 func (p *Printer) normalized(as Attachments) Attachments {
+	if len(as) == 0 {
+		return nil
+	}
 	as = slices.Clone(as)
 	rank := func(a Attachment) uint { return uint(slices.Index(kindOrder, a.Kind)) }
 	slices.SortStableFunc(as, func(a, b Attachment) int { return cmp.Compare(rank(a), rank(b)) })
@@ -178,7 +181,7 @@ func (p *Printer) metadata(md Metadata) string {
 
 func (p *Printer) attachments(separator string, as Attachments) {
 	for _, a := range p.normalized(as) {
-		p.printf("%s!%s %s", separator, a.Kind, p.Node(a.Node))
+		p.words(separator, "!", a.Kind, " ", p.Node(a.Node))
 	}
 }
 

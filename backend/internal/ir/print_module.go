@@ -9,13 +9,15 @@ import (
 	"sync"
 )
 
-func (p *Printer) printf(format string, args ...any) { fmt.Fprintf(&p.out, format, args...) }
+func (p *Printer) printf(format string, args ...any) { p.out = fmt.Appendf(p.out, format, args...) }
 
 func (p *Printer) words(parts ...string) {
 	for _, s := range parts {
-		p.out.WriteString(s)
+		p.out = append(p.out, s...)
 	}
 }
+
+func (p *Printer) typ(before string, t *Type) { p.out = t.append(append(p.out, before...)) }
 
 // section puts an empty line before a list of n things, if there are any.
 func (p *Printer) section(n int) {
@@ -24,18 +26,18 @@ func (p *Printer) section(n int) {
 	}
 }
 
-// Module spells the whole module, which was read from the file called name.
-func (p *Printer) Module(name string) string {
+// AppendModule spells the whole module, which was read from the file called name.
+func (p *Printer) AppendModule(out []byte, name string) []byte {
 	m := p.module
 	p.numberModule()
-	p.out.Reset()
+	p.out = out
 	source := m.SourceFile
 	if source == "" {
 		source = name
 	}
-	p.printf("; ModuleID = '%s'\nsource_filename = %s\n", name, Quote(source))
-	if m.LayoutText != "" {
-		p.printf("target datalayout = %q\n", m.LayoutText)
+	p.words("; ModuleID = '", name, "'\nsource_filename = ", Quote(source), "\n")
+	if m.Layout.Text != "" {
+		p.words("target datalayout = ", Quote(m.Layout.Text), "\n")
 	}
 	if m.Triple != "" {
 		p.printf("target triple = %q\n", m.Triple)
@@ -66,21 +68,22 @@ func (p *Printer) Module(name string) string {
 		p.printf("attributes #%d = {%s }\n", i, group)
 	}
 	p.allMetadata()
-	return p.out.String()
+	out, p.out = p.out, nil
+	return out
 }
 
 // Function spells one function.
 func (p *Printer) Function(f *Function) string {
-	p.out.Reset()
+	p.out = p.out[:0]
 	p.function(f)
-	return p.out.String()
+	return string(p.out)
 }
 
 // Instr gives the text of one instruction.
 func (p *Printer) Instr(in *Instr) string {
-	p.out.Reset()
+	p.out = p.out[:0]
 	p.instr(in)
-	return strings.TrimSpace(p.out.String())
+	return strings.TrimSpace(string(p.out))
 }
 
 func (p *Printer) linkage(s *Symbol) {
@@ -106,7 +109,9 @@ func (p *Printer) global(g *Global) {
 	p.when(g.ThreadLocal, "thread_local ")
 	p.when(g.UnnamedAddr, "unnamed_addr ")
 	if g.Alias {
-		p.words("alias ", g.ValueType.String(), ", ", p.typed(g.Init), "\n")
+		p.typ("alias ", g.ValueType)
+		p.typed(", ", g.Init)
+		p.words("\n")
 		return
 	}
 	if g.Ty.AddrSpace != 0 {
@@ -117,7 +122,7 @@ func (p *Printer) global(g *Global) {
 	p.when(!g.Constant, "global ")
 	p.words(g.ValueType.String())
 	if g.Init != nil {
-		p.words(" ", p.value(g.Init))
+		p.value(" ", g.Init)
 	}
 	p.placement(", ", &g.Symbol)
 	p.attachments(", ", g.Metadata)
@@ -138,10 +143,11 @@ func (p *Printer) function(f *Function) {
 	p.when(!f.IsDeclaration(), "define ")
 	p.linkage(&f.Symbol)
 	p.result(f.CallConv, f.ResultAttrs, f.Sig.Elem)
-	p.words(f.String(), "(")
+	p.value("", f)
+	p.words("(")
 	for i, t := range f.Sig.Fields {
 		p.when(i > 0, ", ")
-		p.words(t.String())
+		p.typ("", t)
 		if i < len(f.Params) {
 			p.words(attrsText(f.Params[i].Attrs))
 			if !f.IsDeclaration() {
@@ -192,7 +198,8 @@ func (p *Printer) result(cc CallConv, attrs Attrs, t *Type) {
 	if len(attrs) > 0 {
 		p.words(attrsText(attrs)[1:], " ")
 	}
-	p.words(t.String(), " ")
+	p.typ("", t)
+	p.words(" ")
 }
 
 func (p *Printer) group(attrs Attrs) {

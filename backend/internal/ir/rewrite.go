@@ -4,37 +4,58 @@ import (
 	"strings"
 )
 
-// Rewrite offers each instruction to a rule, with a builder that inserts before it. If the rule gives a value, that
-// replaces the instruction; for one without a result any value will do. The rule may not add blocks.
-func (f *Function) Rewrite(rule func(*Builder, *Instr) Value) {
+// Rewrite offers each instruction with one of the opcodes to a rule, with a builder that inserts before it. If the rule
+// gives a value, that replaces the instruction; for one without a result any value will do. The rule may not add
+// blocks.
+func (f *Function) Rewrite(opcodes Opcodes, rule func(*Builder, *Instr) Value) {
+	if !f.MayHave(opcodes) {
+		return
+	}
 	var replaced *Table[Value]
 	b := &Builder{Module: f.Module}
 	for _, block := range f.Blocks {
-		old := block.Instrs
+		// The instructions before next have been dealt with.
+		old, next := block.Instrs, 0
 		// The new list is the start of the old one until something is built, which copies it for want of capacity.
-		block.Instrs = old[:0:0]
-		for n, in := range old {
-			for i := 0; replaced != nil && i < len(in.Args); i++ {
-				if with := replaced.Get(in.Args[i]); with != nil {
-					in.Args[i] = with
-				}
+		keepUpTo := func(end int) {
+			if len(block.Instrs) == next && (next == 0 || &block.Instrs[0] == &old[0]) {
+				block.Instrs = old[:end:end]
+			} else {
+				block.Instrs = append(block.Instrs, old[next:end]...)
 			}
+			next = end
+		}
+		block.Instrs = nil
+		for n, in := range old {
+			if replaced != nil {
+				in.ReplaceArgs(replaced)
+			}
+			if !in.Op.In(opcodes) {
+				continue
+			}
+			keepUpTo(n)
 			b.Block, b.Flags = block, 0
-			switch with := rule(b, in); {
-			case with != nil:
+			if with := rule(b, in); with != nil {
 				if replaced == nil {
 					replaced = NewTable[Value](f)
 				}
 				replaced.Set(in, with)
-			case len(block.Instrs) == n && (n == 0 || &block.Instrs[0] == &old[0]):
-				block.Instrs = old[: n+1 : n+1]
-			default:
-				block.Instrs = append(block.Instrs, in)
+				next++
 			}
 		}
+		keepUpTo(len(old))
 	}
 	if replaced != nil {
 		f.ReplaceAll(replaced)
+	}
+}
+
+// ReplaceArgs replaces each operand that is an instruction in the table.
+func (in *Instr) ReplaceArgs(with *Table[Value]) {
+	for i, arg := range in.Args {
+		if def, ok := arg.(*Instr); ok && with.Of(def) != nil {
+			in.Args[i] = with.Of(def)
+		}
 	}
 }
 
@@ -151,6 +172,9 @@ func (b *Builder) Lanewise(t *Type, args []Value, each func(elements ...Value) V
 
 // IntrinsicIs reports whether in calls the intrinsic with the name, less "llvm." and any suffixes for types.
 func (in *Instr) IntrinsicIs(name string) bool {
+	if in.Call == nil {
+		return false
+	}
 	rest, ok := strings.CutPrefix(in.IntrinsicName(), name)
 	return ok && (rest == "" || rest[0] == '.')
 }

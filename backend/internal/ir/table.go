@@ -1,7 +1,7 @@
 package ir
 
-// Table maps values to a T, as a map would. A function's own parameters, blocks and instructions are found by a number
-// that each gets when it is first entered in any table, and other values through a map.
+// Table maps values to a T, as a map would. A function's own parameters, blocks and instructions are found by their
+// numbers, and other values through a map.
 type Table[T any] struct {
 	f      *Function
 	own    []T
@@ -9,9 +9,7 @@ type Table[T any] struct {
 }
 
 // NewTable gives an empty table for the values that f has or uses.
-func NewTable[T any](f *Function) *Table[T] {
-	return &Table[T]{f: f, own: make([]T, len(f.entered), max(len(f.entered), f.Size()))}
-}
+func NewTable[T any](f *Function) *Table[T] { return &Table[T]{f: f, own: make([]T, f.entered+1)} }
 
 // Size counts the parameters, blocks and instructions.
 func (f *Function) Size() int {
@@ -22,32 +20,88 @@ func (f *Function) Size() int {
 	return n
 }
 
-// entry is a value's place in tables. A copy of the value has the same number, so it counts only where
-// Function.entered points back.
-type entry struct{ number int }
+// entry is a value's place in tables. The number is zero until the value is entered, and then no other has it.
+type entry struct {
+	_      noCopy
+	number int32
+}
 
+// noCopy has go vet refuse a copy of what holds it.
+type noCopy struct{}
+
+func (*noCopy) Lock()   {}
+func (*noCopy) Unlock() {}
+
+// enter gives the number, which is the next one of a counter if it has none yet.
+func (e *entry) enter(counter *int32) int32 {
+	if e.number == 0 {
+		*counter++
+		e.number = *counter
+	}
+	return e.number
+}
+
+// entryOf is nil for a value that belongs to no function.
 func entryOf(v Value) *entry {
-	switch v := v.(type) {
-	case *Instr:
-		return &v.entry
-	case *Param:
-		return &v.entry
-	case *Block:
-		return &v.entry
+	if in, ok := v.(*Instr); ok {
+		return &in.entry
+	}
+	if p, ok := v.(*Param); ok {
+		return &p.entry
+	}
+	if b, ok := v.(*Block); ok {
+		return &b.entry
 	}
 	return nil
 }
 
-func (f *Function) holds(e *entry) bool { return e.number < len(f.entered) && f.entered[e.number] == e }
+// Number tells a value from all others that f uses. It is never zero.
+func (f *Function) Number(v Value) int32 {
+	if e := entryOf(v); e != nil {
+		return e.enter(&f.entered)
+	}
+	return -f.Module.number(v)
+}
+
+// number is zero for a value that belongs to a function.
+func (m *Module) number(v Value) int32 {
+	switch v := v.(type) {
+	case *Const:
+		return v.entry.enter(&m.entered)
+	case *Function:
+		return v.entry.enter(&m.entered)
+	case *Global:
+		return v.entry.enter(&m.entered)
+	case *InlineAsm:
+		return v.entry.enter(&m.entered)
+	case *MetadataValue:
+		return v.entry.enter(&m.entered)
+	}
+	return 0
+}
+
+func (t *Table[T]) get(number int32) (found T) {
+	if int(number) < len(t.own) {
+		found = t.own[number]
+	}
+	return found
+}
+
+// Of is Get for an instruction, and quicker.
+func (t *Table[T]) Of(in *Instr) T { return t.get(in.entry.number) }
+
+// Put is Set for an instruction that was in a block when the table was made, and quicker.
+func (t *Table[T]) Put(in *Instr, to T) { t.own[in.entry.number] = to }
 
 // Get gives what v maps to, or the zero T.
 func (t *Table[T]) Get(v Value) (found T) {
-	if e := entryOf(v); e == nil {
+	if e := entryOf(v); e != nil {
+		return t.get(e.number)
+	}
+	if t.others != nil {
 		if other := t.others[v]; other != nil {
 			found = *other
 		}
-	} else if e.number < len(t.own) && t.f.entered[e.number] == e {
-		found = t.own[e.number]
 	}
 	return found
 }
@@ -61,12 +115,8 @@ func (t *Table[T]) At(v Value) *T {
 	if e == nil {
 		return t.other(v)
 	}
-	if !t.f.holds(e) {
-		e.number = len(t.f.entered)
-		t.f.entered = append(t.f.entered, e)
-	}
-	if e.number >= len(t.own) {
-		t.own = append(t.own, make([]T, len(t.f.entered)-len(t.own))...)
+	if int(e.enter(&t.f.entered)) >= len(t.own) {
+		t.own = append(t.own, make([]T, int(t.f.entered)+1-len(t.own))...)
 	}
 	return &t.own[e.number]
 }

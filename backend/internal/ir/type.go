@@ -4,6 +4,8 @@ package ir
 import (
 	"strconv"
 	"strings"
+
+	"github.com/litrun/litrun/backend/internal/hashed"
 )
 
 // TypeKind tells the families of types apart.
@@ -34,6 +36,7 @@ const (
 // Type is an IR type. Types are unique within a module, so == compares them.
 type Type struct {
 	Kind      TypeKind
+	number    int32   // zero for those that every module shares
 	Bits      int     // integer and floating-point types
 	AddrSpace int     // pointers
 	Len       int     // vectors and arrays
@@ -66,10 +69,18 @@ var (
 	Token        = &Type{Kind: TokenKind}
 )
 
-var keywordTypes = map[string]*Type{
-	"void": Void, "half": Half, "bfloat": BFloat, "float": Float, "double": Double, "x86_fp80": X86FP80,
-	"fp128": FP128, "ppc_fp128": PPCFP128, "label": Label, "metadata": MetadataType, "token": Token,
-}
+// keywordTypes and typeKeywords are by kind.
+var (
+	keywordTypes = [...]*Type{
+		VoidKind: Void, HalfKind: Half, BFloatKind: BFloat, FloatKind: Float, DoubleKind: Double, X86FP80Kind: X86FP80,
+		FP128Kind: FP128, PPCFP128Kind: PPCFP128, LabelKind: Label, MetadataKind: MetadataType, TokenKind: Token,
+	}
+	typeKeywords = []string{
+		VoidKind: "void", HalfKind: "half", BFloatKind: "bfloat", FloatKind: "float", DoubleKind: "double",
+		X86FP80Kind: "x86_fp80", FP128Kind: "fp128", PPCFP128Kind: "ppc_fp128", LabelKind: "label",
+		MetadataKind: "metadata", TokenKind: "token",
+	}
+)
 
 // IsInt reports whether t is a scalar integer.
 func (t *Type) IsInt() bool { return t.Kind == IntKind }
@@ -118,28 +129,30 @@ func (t *Type) firstClass() bool {
 	return t.Kind != VoidKind && t.Kind != FuncKind && t.Kind != LabelKind && t.Kind != MetadataKind
 }
 
-func (t *Type) String() string {
+func (t *Type) String() string { return string(t.append(make([]byte, 0, 64))) }
+
+func (t *Type) append(out []byte) []byte {
 	switch t.Kind {
 	case IntKind:
-		return "i" + strconv.Itoa(t.Bits)
+		return strconv.AppendInt(append(out, 'i'), int64(t.Bits), 10)
 	case PointerKind:
 		if t.AddrSpace == 0 {
-			return "ptr"
+			return append(out, "ptr"...)
 		}
-		return "ptr addrspace(" + strconv.Itoa(t.AddrSpace) + ")"
+		return append(strconv.AppendInt(append(out, "ptr addrspace("...), int64(t.AddrSpace), 10), ')')
 	case VectorKind:
-		prefix := "<"
+		out = append(out, '<')
 		if t.Scalable {
-			prefix = "<vscale x "
+			out = append(out, "vscale x "...)
 		}
-		return prefix + strconv.Itoa(t.Len) + " x " + t.Elem.String() + ">"
+		return append(t.appendElements(out), '>')
 	case ArrayKind:
-		return "[" + strconv.Itoa(t.Len) + " x " + t.Elem.String() + "]"
+		return append(t.appendElements(append(out, '[')), ']')
 	case StructKind:
 		if t.Name != "" {
-			return "%" + QuoteName(t.Name)
+			return append(append(out, '%'), QuoteName(t.Name)...)
 		}
-		return braces(joinTypes(t.Fields), t.Packed)
+		return append(out, braces(joinTypes(t.Fields), t.Packed)...)
 	case FuncKind:
 		params := joinTypes(t.Fields)
 		if t.VarArg && params != "" {
@@ -148,16 +161,15 @@ func (t *Type) String() string {
 		if t.VarArg {
 			params += "..."
 		}
-		return t.Elem.String() + " (" + params + ")"
+		return append(t.Elem.append(out), " ("+params+")"...)
 	case TargetKind:
-		return t.Name
+		return append(out, t.Name...)
 	}
-	for name, keyword := range keywordTypes {
-		if keyword.Kind == t.Kind {
-			return name
-		}
-	}
-	return "<invalid type>"
+	return append(out, typeKeywords[t.Kind]...)
+}
+
+func (t *Type) appendElements(out []byte) []byte {
+	return t.Elem.append(append(strconv.AppendInt(out, int64(t.Len), 10), " x "...))
 }
 
 func braces(members string, packed bool) string {
@@ -188,20 +200,33 @@ type typeKey struct {
 	name       string
 }
 
-func (m *Module) internType(key typeKey, t Type) *Type {
-	if found := m.types[key]; found != nil {
-		return found
+// hash is zero for nil.
+func (t *Type) hash() uint64 {
+	if t == nil {
+		return 0
 	}
-	created := new(Type)
-	*created = t
-	m.types[key] = created
-	return created
+	return uint64(t.number)<<32 | uint64(t.Bits)<<8 | uint64(t.Kind)
+}
+
+func (m *Module) newType(kind TypeKind) *Type {
+	m.entered++
+	return &Type{Kind: kind, number: m.entered}
+}
+
+// internType gives the type with a key. If it is new, the caller fills in all but its kind.
+func (m *Module) internType(key typeKey) (t *Type, isNew bool) {
+	sum := hashed.Sum(key.kind).Add(key.elem.hash()).Add(key.list.hash()).Add(uint64(key.n)).AddText(key.name)
+	found := m.types.At(sum, key)
+	if isNew = *found == nil; isNew {
+		*found = m.newType(key.kind)
+	}
+	return *found, isNew
 }
 
 func (m *Module) typeList(types []*Type) *Type {
 	var link *Type
 	for _, t := range types {
-		link = m.internType(typeKey{kind: VoidKind, elem: t, list: link}, Type{})
+		link, _ = m.internType(typeKey{kind: VoidKind, elem: t, list: link})
 	}
 	return link
 }
@@ -220,20 +245,46 @@ func (m *Module) IntType(bits int) *Type {
 	case 64:
 		return I64
 	}
-	return m.internType(typeKey{kind: IntKind, n: bits}, Type{Kind: IntKind, Bits: bits})
+	t, isNew := m.internType(typeKey{kind: IntKind, n: bits})
+	if isNew {
+		t.Bits = bits
+	}
+	return t
 }
 
 // PointerType is the pointer type of an address space.
 func (m *Module) PointerType(addrSpace int) *Type {
-	return m.internType(typeKey{kind: PointerKind, n: addrSpace}, Type{Kind: PointerKind, AddrSpace: addrSpace})
+	low := addrSpace < len(m.pointers)
+	if low && m.pointers[addrSpace] != nil {
+		return m.pointers[addrSpace]
+	}
+	t, isNew := m.internType(typeKey{kind: PointerKind, n: addrSpace})
+	if isNew {
+		t.AddrSpace = addrSpace
+	}
+	if low {
+		m.pointers[addrSpace] = t
+	}
+	return t
 }
+
+// MayPointInto is false if the module has no pointer into an address space.
+func (m *Module) MayPointInto(addrSpace int) bool {
+	return addrSpace >= len(m.pointers) || m.pointers[addrSpace] != nil
+}
+
+// NamesBFloat reports whether that type stands in the module's text.
+func (m *Module) NamesBFloat() bool { return m.bfloat }
 
 // VectorType is <n x elem>.
 func (m *Module) VectorType(n int, elem *Type) *Type { return m.vectorType(n, elem, false) }
 
 func (m *Module) vectorType(n int, elem *Type, scalable bool) *Type {
-	return m.internType(typeKey{kind: VectorKind, n: n, elem: elem, flag: scalable},
-		Type{Kind: VectorKind, Len: n, Elem: elem, Scalable: scalable})
+	t, isNew := m.internType(typeKey{kind: VectorKind, n: n, elem: elem, flag: scalable})
+	if isNew {
+		t.Len, t.Elem, t.Scalable = n, elem, scalable
+	}
+	return t
 }
 
 // WithScalar is scalar, as a vector of the same length if shape is one.
@@ -246,19 +297,29 @@ func (m *Module) WithScalar(shape, scalar *Type) *Type {
 
 // ArrayType is [n x elem].
 func (m *Module) ArrayType(n int, elem *Type) *Type {
-	return m.internType(typeKey{kind: ArrayKind, n: n, elem: elem}, Type{Kind: ArrayKind, Len: n, Elem: elem})
+	t, isNew := m.internType(typeKey{kind: ArrayKind, n: n, elem: elem})
+	if isNew {
+		t.Len, t.Elem = n, elem
+	}
+	return t
 }
 
-// StructType is the literal struct of the given fields. It keeps the slice.
+// StructType is the literal struct of the given fields.
 func (m *Module) StructType(packed bool, fields ...*Type) *Type {
-	return m.internType(typeKey{kind: StructKind, flag: packed, list: m.typeList(fields)},
-		Type{Kind: StructKind, Fields: fields, Packed: packed})
+	t, isNew := m.internType(typeKey{kind: StructKind, flag: packed, list: m.typeList(fields)})
+	if isNew {
+		t.Fields, t.Packed = append(t.Fields, fields...), packed
+	}
+	return t
 }
 
-// FuncType is the type of a function. It keeps the slice.
+// FuncType is the type of a function.
 func (m *Module) FuncType(result *Type, params []*Type, varArg bool) *Type {
-	return m.internType(typeKey{kind: FuncKind, flag: varArg, elem: result, list: m.typeList(params)},
-		Type{Kind: FuncKind, Elem: result, Fields: params, VarArg: varArg})
+	t, isNew := m.internType(typeKey{kind: FuncKind, flag: varArg, elem: result, list: m.typeList(params)})
+	if isNew {
+		t.Elem, t.Fields, t.VarArg = result, append(t.Fields, params...), varArg
+	}
+	return t
 }
 
 // Mangled spells a scalar or vector type as the suffix of an intrinsic's name does.

@@ -82,6 +82,9 @@ func Text(data string) string {
 		return data
 	}
 	text := textfile.Decode(data)
+	if !strings.Contains(text, "\r") {
+		return text
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
@@ -133,18 +136,28 @@ func (l *Loader) Select(module *ir.Module) (warnings []string, err error) {
 	if l.machine.CPU != "" {
 		l.attributes = l.attributes.With(ir.Attr{Name: "target-cpu", Value: l.machine.CPU})
 	}
-	for _, fn := range module.Functions {
-		for _, a := range l.attributes {
-			if !fn.Attrs.Has(a.Name) {
-				fn.Attrs = fn.Attrs.With(a)
-			}
+	// Neighbours mostly have the same attributes.
+	var stated, completed ir.Attrs
+	for i, fn := range module.Functions {
+		if i == 0 || !fn.Attrs.Shares(stated) {
+			stated, completed = fn.Attrs, l.complete(fn.Attrs)
 		}
-		if l.machine.Features != "" {
-			features := strings.TrimPrefix(fn.Attrs.Value("target-features")+","+l.machine.Features, ",")
-			fn.Attrs = fn.Attrs.With(ir.Attr{Name: "target-features", Value: features})
-		}
+		fn.Attrs = completed
 	}
 	return l.Target.Select(l.machine)
+}
+
+func (l *Loader) complete(attrs ir.Attrs) ir.Attrs {
+	for _, a := range l.attributes {
+		if !attrs.Has(a.Name) {
+			attrs = attrs.With(a)
+		}
+	}
+	if l.machine.Features != "" {
+		features := strings.TrimPrefix(attrs.Value("target-features")+","+l.machine.Features, ",")
+		attrs = attrs.With(ir.Attr{Name: "target-features", Value: features})
+	}
+	return slices.Clip(attrs)
 }
 
 // Function gives the machine function of a unit, as yet without a body.

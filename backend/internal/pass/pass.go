@@ -39,7 +39,7 @@ type Target interface {
 	Flags(*flag.FlagSet)
 	// Select checks the machine. It gives warnings to print, or a *mir.Unsupported.
 	Select(Machine) (warnings []string, err error)
-	DataLayout() string
+	DataLayout() *ir.Layout
 	// ImmediateArgs has bit i set if argument i of the named intrinsic must be a constant.
 	ImmediateArgs(intrinsic string) uint32
 	// Arrange runs the passes over a whole module of IR, and gives its functions in the order to compile them in.

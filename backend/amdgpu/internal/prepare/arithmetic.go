@@ -1,8 +1,6 @@
 package prepare
 
 import (
-	"sync"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -12,20 +10,26 @@ import (
 // OptimizeArithmetic is the pass amdgpu-codegenprepare. It picks cheaper sequences where the IR knows that operands are
 // narrow or that a result need not be exact.
 func OptimizeArithmetic(f *fn.Func) {
-	a := &arithmetic{
-		Func:   f,
-		varies: sync.OnceValue(func() *ir.Table[bool] { return divergent(f) }),
+	opcodes := ir.Divisions | ir.OpMul.Only() | ir.OpFDiv.Only()
+	roots := f.IR.Any(ir.Calls, func(in *ir.Instr) bool { return in.IntrinsicIs("sqrt") })
+	if roots {
+		opcodes |= ir.Calls
+	}
+	if f.FI.Switches.WidenShortOps {
+		opcodes = ir.AnyOpcode
+	}
+	if !f.IR.MayHave(opcodes) {
+		return
 	}
 	// Both are needed before anything changes, and few functions need them.
-	for _, in := range f.IR.Instrs() {
-		if in.Op == ir.OpMul || f.FI.Switches.WidenShortOps {
-			a.varies()
-		}
-		if in.IntrinsicIs("sqrt") && a.uses == nil {
-			a.uses = f.IR.Uses()
-		}
+	a := &arithmetic{Func: f}
+	if f.IR.MayHave(ir.OpMul.Only()) || f.FI.Switches.WidenShortOps {
+		a.varies = divergent(f)
 	}
-	f.IR.Rewrite(func(b *ir.Builder, in *ir.Instr) ir.Value {
+	if roots {
+		a.uses = f.IR.Uses()
+	}
+	f.IR.Rewrite(opcodes, func(b *ir.Builder, in *ir.Instr) ir.Value {
 		a.Builder = b
 		switch {
 		case a.isWidened(in):
@@ -46,7 +50,7 @@ func OptimizeArithmetic(f *fn.Func) {
 type arithmetic struct {
 	*ir.Builder
 	Func   *fn.Func
-	varies func() *ir.Table[bool]
+	varies *ir.Table[bool]
 	uses   *ir.Uses
 }
 
@@ -69,7 +73,7 @@ var (
 // multiply uses the vector unit's quick product of 24-bit numbers.
 func (a *arithmetic) multiply(in *ir.Instr) ir.Value {
 	t := in.Ty.Scalar()
-	if t.Bits <= 16 && a.Func.M.Has(subtarget.Insts16Bit) || t.Bits > 64 || !a.varies().Get(in) {
+	if t.Bits <= 16 && a.Func.M.Has(subtarget.Insts16Bit) || t.Bits > 64 || !a.varies.Get(in) {
 		return nil
 	}
 	product := ir.I32

@@ -15,19 +15,16 @@ import (
 // ExpandAtomics is the pass atomic-expand. An operation for which no instruction serves becomes a compare-and-exchange
 // loop, and one on the stack, which no other lane sees, a load and a store.
 func ExpandAtomics(f *fn.Func) {
-	e := &expander{Func: f, replaced: map[ir.Value]ir.Value{}}
-	var uses *ir.Uses
-	for _, in := range f.IR.Instrs() {
-		switch {
-		case in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg:
-			if uses == nil {
-				uses = f.IR.Uses()
-			}
-			e.expand(in, len(uses.Of(in)) > 0)
-		case in.Ordering != ir.NotAtomic && in.Op != ir.OpFence:
-			if pointer, _ := in.Access(); pointer.Type().AddrSpace == addrspace.Private {
-				in.Ordering = ir.NotAtomic
-			}
+	atomics := f.IR.Select(ir.Accesses, func(in *ir.Instr) bool { return in.Ordering != ir.NotAtomic })
+	if len(atomics) == 0 {
+		return
+	}
+	e, uses := &expander{Func: f, replaced: map[ir.Value]ir.Value{}}, f.IR.UseCounts()
+	for _, in := range atomics {
+		if in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg {
+			e.expand(in, uses.Of(in) > 0)
+		} else if pointer, _ := in.Access(); pointer.Type().AddrSpace == addrspace.Private {
+			in.Ordering = ir.NotAtomic
 		}
 	}
 	f.IR.Replace(e.replaced)
@@ -71,19 +68,14 @@ func mayBePrivate(in *ir.Instr) bool {
 func (e *expander) avoidPrivate(in *ir.Instr, returns bool) ir.Value {
 	m := e.Module
 	bound := func(n int64) ir.Metadata { return &ir.MDValue{Value: m.Int(ir.I32, n)} }
-	twin := func() *ir.Instr {
-		twin := *in
-		twin.Local, twin.Args = ir.Local{}, slices.Clone(in.Args)
-		return &twin
-	}
 	private := func(end *ir.Instr) ir.Value {
-		b, onStack := ir.Before(end), twin()
+		b, onStack := ir.Before(end), in.Twin()
 		onStack.Args[0] = b.Cast(ir.OpAddrSpaceCast, m.PointerType(addrspace.Private), in.Args[0])
 		return irlower.Unshared(b, onStack)
 	}
 	elsewhere := func(end *ir.Instr) ir.Value {
 		excluded := &ir.MDNode{ID: -1, Ops: []ir.Metadata{bound(addrspace.Private), bound(addrspace.Private + 1)}}
-		shared := ir.Before(end).Add(twin())
+		shared := ir.Before(end).Add(in.Twin())
 		shared.Metadata = slices.Concat(ir.Attachments{{Kind: "noalias.addrspace", Node: excluded}}, in.Metadata)
 		e.expand(shared, returns)
 		return shared

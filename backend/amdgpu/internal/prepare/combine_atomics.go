@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
@@ -80,6 +81,9 @@ func updateOf(in *ir.Instr) (u update, ok bool) {
 		return update{Instr: in, operation: in.RMW, operand: 1},
 			ok && (space == addrspace.Global || space == addrspace.Local)
 	}
+	if !strings.Contains(in.IntrinsicName(), ".atomic.") {
+		return u, false
+	}
 	buffer := intrinsic.BufferOf(intrinsicOf(in))
 	if buffer == nil {
 		return u, false
@@ -92,8 +96,11 @@ func updateOf(in *ir.Instr) (u update, ok bool) {
 // CombineAtomics is the pass amdgpu-atomic-optimizer.
 func CombineAtomics(f *fn.Func) {
 	var updates []update
-	for _, in := range f.IR.Instrs() {
-		if u, ok := updateOf(in); ok && !in.Ty.IsVector() && (in.Ty.Bits == 32 || in.Ty.Bits == 64) {
+	for in := range f.IR.All() {
+		if !in.Op.In(ir.Calls|ir.OpAtomicRMW.Only()) || in.Ty.Bits != 32 && in.Ty.Bits != 64 {
+			continue
+		}
+		if u, ok := updateOf(in); ok {
 			updates = append(updates, u)
 		}
 	}
@@ -101,7 +108,7 @@ func CombineAtomics(f *fn.Func) {
 		return
 	}
 	varies := divergent(f)
-	uses := f.IR.Uses()
+	uses := f.IR.UseCounts()
 	replaced := map[ir.Value]ir.Value{}
 	for _, u := range updates {
 		others := slices.Delete(slices.Clone(u.Args), u.operand, u.operand+1)
@@ -109,7 +116,7 @@ func CombineAtomics(f *fn.Func) {
 			continue
 		}
 		c := &combiner{update: u, combining: combinings[u.operation], wave: f.Module.IntType(f.M.WaveSize())}
-		c.returns, c.uniform = len(uses.Of(u.Instr)) > 0, !varies.Get(u.Args[u.operand])
+		c.returns, c.uniform = uses.Of(u.Instr) > 0, !varies.Get(u.Args[u.operand])
 		if f.FI.Switches.AtomicStrategy == "DPP" && !c.uniform {
 			if !f.M.Has(subtarget.DPP) {
 				continue
@@ -201,10 +208,9 @@ func (c *combiner) build(before *ir.Instr) ir.Value {
 	}
 	first := ir.Before(before).Compare(ir.ICmpEQ, rank, b.Zero(ir.I32))
 	old := c.onlyIf(before, first, func(end *ir.Instr) ir.Value {
-		once := *c.Instr
-		once.Local, once.Args = ir.Local{}, slices.Clone(c.Args)
+		once := c.Twin()
 		once.Args[c.operand] = total
-		return ir.Before(end).Add(&once)
+		return ir.Before(end).Add(once)
 	})
 	if last != nil { // where llc has it
 		f := last.Func

@@ -8,7 +8,7 @@ import (
 
 // foldIntrinsic gives the value of an intrinsic on a constant, or nil.
 func foldIntrinsic(b *ir.Builder, in *ir.Instr) ir.Value {
-	if in.Op != ir.OpCall || len(in.CallArgs()) == 0 {
+	if len(in.CallArgs()) == 0 {
 		return nil
 	}
 	c, _ := in.Args[0].(*ir.Const)
@@ -40,4 +40,4 @@ func foldIntrinsic(b *ir.Builder, in *ir.Instr) ir.Value {
 }
 
 // FoldIntrinsics is the pass fold-intrinsics, which in llc is part of early-cse.
-func FoldIntrinsics(f *fn.Func) { f.IR.Rewrite(foldIntrinsic) }
+func FoldIntrinsics(f *fn.Func) { f.IR.Rewrite(ir.OpCall.Only(), foldIntrinsic) }

@@ -17,7 +17,7 @@ func divergentBranches(f *fn.Func) []*ir.Instr {
 	}
 	var branches []*ir.Instr
 	varies := divergent(f)
-	for _, n := range f.IR.Graph().ReversePostOrder() {
+	for _, n := range f.IR.Graph().Order() {
 		if t := f.IR.Blocks[n].Terminator(); len(t.Blocks) > 1 && varies.Get(t) {
 			branches = append(branches, t)
 		}
@@ -54,17 +54,20 @@ func Structurize(f *fn.Func) {
 // keepUniformValues replaces a phi of a uniform value and poison by the value. The wave has one register for it, which
 // must survive the side of the branch on which other lanes have no use for it.
 func keepUniformValues(f *fn.Func) {
-	varies := divergent(f)
-	numbers := f.IR.BlockNumbers()
-	dominators := f.IR.Graph().Dominators()
-	replaced := map[ir.Value]ir.Value{}
-	for _, n := range f.IR.Graph().ReversePostOrder() {
+	var varies *ir.Table[bool]
+	shape, replaced := f.IR.Shape(), map[ir.Value]ir.Value{}
+	for _, n := range shape.Order() {
 		for _, phi := range f.IR.Blocks[n].Phis() {
 			v := phi.SoleInput()
-			if v == nil || varies.Get(phi) || len(phi.Args) == 1 {
+			def, _ := v.(*ir.Instr)
+			if v == nil || len(phi.Args) == 1 ||
+				def != nil && (def.Block == phi.Block || !shape.Dominates(def.Block, phi.Block)) {
 				continue
 			}
-			if def, ok := v.(*ir.Instr); !ok || def.Block != phi.Block && dominators.Dominates(numbers[def.Block], n) {
+			if varies == nil {
+				varies = divergent(f)
+			}
+			if !varies.Of(phi) {
 				replaced[phi] = v
 			}
 		}
@@ -83,8 +86,7 @@ func AnnotateControlFlow(f *fn.Func) {
 	mask := m.IntType(f.FI.Subtarget.WaveSize())
 	suffix, pair := "."+mask.Mangled(), m.StructType(false, ir.I1, mask)
 	shape := f.IR.Shape()
-	preds := f.IR.Preds()
-	uses := f.IR.Uses()
+	uses := f.IR.UseCounts()
 	// closing holds, for each join, the call that restores exec there and the block whose branch it closes.
 	type open struct {
 		end  *ir.Instr
@@ -99,9 +101,13 @@ func AnnotateControlFlow(f *fn.Func) {
 		switch outer := closing[here]; {
 		case shape.Dominates(join, here):
 			// llc lists the inputs in the opposite order of the other phis.
-			order := preds[join]
+			var order []*ir.Block
 			if others := join.Phis(); len(others) > 0 {
 				order = others[0].Blocks
+			} else {
+				for _, n := range shape.Preds[shape.Number(join)] {
+					order = append(order, shape.Blocks[n])
+				}
 			}
 			finished := join.NewPhi(mask)
 			at := b
@@ -117,7 +123,7 @@ func AnnotateControlFlow(f *fn.Func) {
 				}
 			}
 			branch.Args[0], join = b.Call("llvm.amdgcn.loop"+suffix, ir.I1, saved), branch.Blocks[0]
-		case outer.end != nil && isElse(branch, outer.from) && len(uses.Of(branch.Args[0])) == 1:
+		case outer.end != nil && isElse(branch, outer.from) && uses.Get(branch.Args[0]) == 1:
 			outer.end.Remove()
 			branch.Args[0].(*ir.Instr).Remove()
 			call := b.Call("llvm.amdgcn.else"+suffix+suffix, pair, outer.end.Args[0])

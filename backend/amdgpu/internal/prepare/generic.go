@@ -21,20 +21,26 @@ func LowerIntrinsics(f *fn.Func) {
 		MostInline: f.FI.Switches.MaxInlineMemory, Always: fatpointer.Touches, Overlap: addrspace.Overlap,
 		Unroll: int(f.FI.Switches.MemcpyUnroll),
 	})
-	f.IR.Rewrite(irlower.Intrinsics)
+	f.IR.Rewrite(ir.Calls, irlower.Intrinsics)
 }
 
 // ExpandWideDivisions is the pass expand-large-div-rem.
 func ExpandWideDivisions(f *fn.Func) { irlower.WideDivisions(f.IR) }
 
 // ExpandWideConversions is the pass expand-fp.
-func ExpandWideConversions(f *fn.Func) { f.IR.Rewrite(irlower.WideConversions) }
+func ExpandWideConversions(f *fn.Func) {
+	f.IR.Rewrite(ir.Between(ir.OpFPToUI, ir.OpSIToFP), irlower.WideConversions)
+}
 
 // ExpandVariadics is the pass expand-variadics.
 func ExpandVariadics(f *fn.Func) { irlower.Variadics(f.IR) }
 
 // ExpandBFloat is the pass expand-bfloat, which llc lacks.
-func ExpandBFloat(f *fn.Func) { f.IR.Rewrite(irlower.BFloat) }
+func ExpandBFloat(f *fn.Func) {
+	if f.Module.NamesBFloat() {
+		f.IR.Rewrite(ir.AnyOpcode, irlower.BFloat)
+	}
+}
 
 // EliminateCommon is the pass early-cse.
 func EliminateCommon(f *fn.Func) { iropt.EliminateCommon(f.IR, effectsOf(f)) }
@@ -62,16 +68,11 @@ func Simplify(f *fn.Func) {
 		iropt.BypassWideDivisions(f.IR)
 	}
 	iropt.SimplifyCFG(f.IR)
-	for _, in := range f.IR.Instrs() {
-		if in.Op == ir.OpGetElementPtr && f.Module.Fold(in) == in.Args[0] {
-			*in = ir.Instr{
-				Op:    ir.OpBitCast,
-				Ty:    in.Ty,
-				Args:  in.Args[:1],
-				Block: in.Block,
-				Local: ir.Local{Name: f.IR.FreshName(in.Name)},
-			}
-		}
+	addsNothing := func(gep *ir.Instr) bool { return f.Module.Fold(gep) == gep.Args[0] }
+	for _, in := range f.IR.Select(ir.OpGetElementPtr.Only(), addsNothing) {
+		base := in.Args[:1]
+		*in = ir.Instr{Ty: in.Ty, Block: in.Block, Local: ir.Local{Name: f.IR.FreshName(in.Name)}}
+		in.Become(ir.OpBitCast, base)
 	}
 }
 
@@ -90,6 +91,9 @@ func ReduceStrength(f *fn.Func) { iropt.ReduceStrength(f.IR, effectsOf(f)) }
 // PromoteAllocas is the pass amdgpu-promote-alloca, which keeps small arrays in a quarter of the vector registers.
 func PromoteAllocas(f *fn.Func) {
 	const share, mostForCallee, mostForOne = 4, 32, 16
+	if !f.IR.MayHave(ir.OpAlloca.Only()) {
+		return
+	}
 	_, vgprs := f.MaxRegisters()
 	if !f.FI.Entry && !f.IR.Attrs.Has("alwaysinline") {
 		vgprs = min(vgprs, mostForCallee)

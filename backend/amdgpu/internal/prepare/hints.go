@@ -15,6 +15,9 @@ type weight struct {
 	scattered int
 	// dense says that some block consists mostly of loads that it waits for.
 	dense bool
+
+	seen    []*ir.Instr
+	awaited *ir.Table[bool]
 }
 
 // WeighAccesses is the pass amdgpu-perf-hint. It marks the functions whose time goes into memory, which the scheduler
@@ -40,6 +43,7 @@ func (w *weight) add(f *fn.Func, b *ir.Block) {
 	layout := f.Module.Layout
 	var lastBase ir.Value
 	var lastOffset int64
+	loads := false
 	for _, in := range b.Instrs {
 		if in.Op != ir.OpLoad && in.Op != ir.OpStore && in.Op != ir.OpAtomicRMW && in.Op != ir.OpCmpXchg {
 			if in.Op != ir.OpGetElementPtr || !isFreeOffset(f, in) {
@@ -47,11 +51,13 @@ func (w *weight) add(f *fn.Func, b *ir.Block) {
 			}
 			continue
 		}
+		loads = loads || isGlobalLoad(in)
 		pointer, t := in.Access()
 		words := wordsOf(layout, t)
 		w.all += words
 		w.accesses += words
-		if isInGlobalMemory(pointer) && isLoaded(pointer, map[*ir.Instr]bool{}) {
+		w.seen = w.seen[:0]
+		if isInGlobalMemory(pointer) && isLoaded(pointer, &w.seen) {
 			w.scattered += words
 		}
 		if pointer.Type().AddrSpace == addrspace.Local {
@@ -63,7 +69,7 @@ func (w *weight) add(f *fn.Func, b *ir.Block) {
 		}
 		lastBase, lastOffset = base, offset
 	}
-	w.dense = w.dense || awaitedWords(layout, b)*100/len(b.Instrs) > 50
+	w.dense = w.dense || loads && w.awaitedWords(layout, b)*100/len(b.Instrs) > 50
 }
 
 // wordsOf is zero for pointers and aggregates, to which llc gives no size here.
@@ -75,15 +81,14 @@ func wordsOf(layout *ir.Layout, t *ir.Type) int {
 }
 
 // awaitedWords counts what a block loads from global memory and then uses itself.
-func awaitedWords(layout *ir.Layout, b *ir.Block) (words int) {
-	var awaited map[*ir.Instr]bool
+func (w *weight) awaitedWords(layout *ir.Layout, b *ir.Block) (words int) {
+	if w.awaited == nil {
+		w.awaited = ir.NewTable[bool](b.Func)
+	}
 	for _, in := range b.Instrs {
 		for _, arg := range in.Args {
-			if load, _ := arg.(*ir.Instr); isGlobalLoad(load) && load.Block == b && !awaited[load] {
-				if awaited == nil {
-					awaited = map[*ir.Instr]bool{}
-				}
-				awaited[load] = true
+			if load, _ := arg.(*ir.Instr); isGlobalLoad(load) && load.Block == b && !w.awaited.Of(load) {
+				w.awaited.Put(load, true)
 				words += wordsOf(layout, load.Ty)
 			}
 		}
@@ -101,13 +106,13 @@ func isGlobalLoad(in *ir.Instr) bool {
 }
 
 // isLoaded reports whether v is computed from something in global memory.
-func isLoaded(v ir.Value, seen map[*ir.Instr]bool) bool {
+func isLoaded(v ir.Value, seen *[]*ir.Instr) bool {
 	const farthest = 64 // keeps the time linear
 	in, _ := v.(*ir.Instr)
-	if in == nil || seen[in] || len(seen) > farthest {
+	if in == nil || len(*seen) > farthest || slices.Contains(*seen, in) {
 		return false
 	}
-	seen[in] = true
+	*seen = append(*seen, in)
 	var inputs []ir.Value
 	switch {
 	case in.Op == ir.OpSelect:

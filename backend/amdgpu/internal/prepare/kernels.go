@@ -34,7 +34,7 @@ func LowerKernelArguments(f *fn.Func) {
 	})
 	b := ir.Before(source.Blocks[0].Instrs[first])
 	used := source.UsedParams()
-	loaded := map[ir.Value]ir.Value{}
+	loaded := ir.NewTable[ir.Value](source)
 	segment := b.Call("llvm.amdgcn.kernarg.segment.ptr", m.PointerType(addrspace.Constant))
 	segment.Name = source.Name + ".kernarg.segment"
 	segment.Call.ResultAttrs = ir.Attrs{{Name: "align", Int: uint64(max(segmentAlign, info.KernArgAlign))},
@@ -49,10 +49,10 @@ func LowerKernelArguments(f *fn.Func) {
 			p.Attrs.Has("inreg") && space != addrspace.BufferFat || // llc means to preload these, but not in GlobalISel
 			(space == addrspace.Local || space == addrspace.Region) && !info.Subtarget.Has(subtarget.UsableDSOffset)
 		if used[p.Index] && (p.Attrs.Has("byref") || !lossy) {
-			loaded[p] = loadArgument(b, segment, p, offsets[i])
+			loaded.Set(p, loadArgument(b, segment, p, offsets[i]))
 		}
 	}
-	source.Replace(loaded)
+	source.ReplaceAll(loaded)
 }
 
 func loadArgument(b *ir.Builder, segment ir.Value, p *ir.Param, offset int) ir.Value {

@@ -24,7 +24,7 @@ func Late(f *fn.Func) {
 func widenLoads(f *fn.Func) {
 	layout := f.Module.Layout
 	isPart := func(in *ir.Instr) bool {
-		if in.Op != ir.OpLoad || in.Align >= 4 || in.Ty.IsAggregate() || in.Flags.Has(ir.Volatile) ||
+		if in.Align >= 4 || in.Ty.IsAggregate() || in.Flags.Has(ir.Volatile) ||
 			in.Ordering != ir.NotAtomic || !addrspace.IsConstant(in.Args[0].Type().AddrSpace) {
 			return false
 		}
@@ -32,11 +32,11 @@ func widenLoads(f *fn.Func) {
 		_, align := layout.Extent(base)
 		return align >= 4 && layout.StoreSize(in.Ty) < 4 && in.Align >= layout.Align(in.Ty)
 	}
-	if f.M.Has(subtarget.ScalarSubwordLoads) || !slices.ContainsFunc(f.IR.Instrs(), isPart) {
+	if f.M.Has(subtarget.ScalarSubwordLoads) || !f.IR.Any(ir.OpLoad.Only(), isPart) {
 		return
 	}
 	varies := divergent(f)
-	f.IR.Rewrite(func(b *ir.Builder, in *ir.Instr) ir.Value {
+	f.IR.Rewrite(ir.OpLoad.Only(), func(b *ir.Builder, in *ir.Instr) ir.Value {
 		if !isPart(in) || varies.Get(in) {
 			return nil
 		}

@@ -94,9 +94,11 @@ func localVariables(f *ir.Function) (variables []*ir.Global) {
 			variables = append(variables, v)
 		}
 	}
-	for _, in := range f.Instrs() {
+	for in := range f.All() {
 		for _, arg := range in.Args {
-			ir.Symbols(arg, note)
+			if _, computed := arg.(*ir.Instr); !computed {
+				ir.Symbols(arg, note)
+			}
 		}
 	}
 	return variables
@@ -156,7 +158,7 @@ func placeDynamic(layout *ir.Layout, variables []*ir.Global, users map[*ir.Globa
 // refineAlignments tells the accesses at constant places how well aligned those have turned out to be.
 func refineAlignments(f *ir.Function, plan fn.LDSPlan) {
 	layout := f.Module.Layout
-	for _, in := range f.Instrs() {
+	for in := range f.All() {
 		if in.Op != ir.OpLoad && in.Op != ir.OpStore {
 			continue
 		}

@@ -12,22 +12,25 @@ import (
 // AnnotateUniform is the pass amdgpu-annotate-uniform. It marks what lets a load be scalar: a uniform address, and in
 // an entry point global memory that the function cannot have written yet.
 func AnnotateUniform(f *fn.Func) {
-	var varies *ir.Table[bool]
+	if !f.IR.MayHave(ir.OpLoad.Only()) {
+		return
+	}
+	varies := divergent(f)
 	var earlier *history
-	for _, in := range f.IR.Instrs() {
-		if in.Op != ir.OpLoad {
-			continue
-		}
-		if varies == nil {
-			varies, earlier = divergent(f), newHistory(f)
-		}
-		if varies.Get(in.Args[0]) {
+	for in := range f.IR.All() {
+		if in.Op != ir.OpLoad || varies.Get(in.Args[0]) {
 			continue
 		}
 		if address, ok := in.Args[0].(*ir.Instr); ok {
 			mark(address, "amdgpu.uniform")
 		}
-		if f.FI.Entry && in.Args[0].Type().AddrSpace == addrspace.Global && !earlier.clobbers(in) {
+		if !f.FI.Entry || in.Args[0].Type().AddrSpace != addrspace.Global {
+			continue
+		}
+		if earlier == nil {
+			earlier = newHistory(f)
+		}
+		if !earlier.clobbers(in) {
 			mark(in, "amdgpu.noclobber")
 		}
 	}
@@ -36,16 +39,40 @@ func AnnotateUniform(f *fn.Func) {
 // history knows the writes that can run before an instruction.
 type history struct {
 	effects
-	preds  map[*ir.Block][]*ir.Block
-	writes map[*ir.Block][]*ir.Instr
+	outline *ir.Outline
+	// writes is by block, and before counts those of its own block that precede a load.
+	writes [][]*ir.Instr
+	before *ir.Table[int32]
+	// behindWrite marks the blocks that one with a write leads to.
+	behindWrite []bool
+	// visitor is the last load whose search reached each block.
+	visitor []*ir.Instr
+	todo    []int
 }
 
 func newHistory(f *fn.Func) *history {
-	h := &history{effects: effectsOf(f), preds: f.IR.Preds(), writes: map[*ir.Block][]*ir.Instr{}}
-	for _, in := range f.IR.Instrs() {
-		// A fence or a barrier only shows what other lanes have written, and they run this code too.
-		if h.MayWrite(in) && in.Op != ir.OpFence && !isBarrier(in) {
-			h.writes[in.Block] = append(h.writes[in.Block], in)
+	n := len(f.IR.Blocks)
+	h := &history{
+		effects: effectsOf(f), outline: f.IR.Outline(), before: ir.NewTable[int32](f.IR),
+		writes: make([][]*ir.Instr, n), behindWrite: make([]bool, n), visitor: make([]*ir.Instr, n),
+	}
+	var todo []int
+	for i, b := range f.IR.Blocks {
+		for _, in := range b.Instrs {
+			h.before.Put(in, int32(len(h.writes[i])))
+			// A fence or a barrier only shows what other lanes have written, and they run this code too.
+			if h.MayWrite(in) && in.Op != ir.OpFence && !isBarrier(in) {
+				h.writes[i] = append(h.writes[i], in)
+			}
+		}
+		if len(h.writes[i]) > 0 {
+			todo = append(todo, h.outline.Succs[i]...)
+		}
+	}
+	for ; len(todo) > 0; todo = todo[1:] {
+		if b := todo[0]; !h.behindWrite[b] {
+			h.behindWrite[b] = true
+			todo = append(todo, h.outline.Succs[b]...)
 		}
 	}
 	return h
@@ -61,23 +88,25 @@ func (h *history) clobbers(load *ir.Instr) bool {
 			return h.Touches(in, read)
 		})
 	}
-	before := load.Block.Instrs[:slices.Index(load.Block.Instrs, load)]
-	for _, in := range h.writes[load.Block] {
-		if !slices.Contains(before, in) {
-			break
-		}
-		if hits([]*ir.Instr{in}, h.Of(load)) {
-			return true
-		}
+	home, read := h.outline.Number(load.Block), h.Of(load)
+	if hits(h.writes[home][:h.before.Of(load)], read) {
+		return true
 	}
-	seen, read := map[*ir.Block]bool{}, h.InAnyRound(h.Of(load))
-	for todo := slices.Clone(h.preds[load.Block]); len(todo) > 0; todo = todo[1:] {
-		if b := todo[0]; !seen[b] {
+	read = h.InAnyRound(read)
+	h.todo = append(h.todo[:0], home)
+	for i := 0; i < len(h.todo); i++ {
+		if !h.behindWrite[h.todo[i]] {
+			continue
+		}
+		for _, b := range h.outline.Preds[h.todo[i]] {
+			if h.visitor[b] == load {
+				continue
+			}
 			if hits(h.writes[b], read) {
 				return true
 			}
-			seen[b] = true
-			todo = append(todo, h.preds[b]...)
+			h.visitor[b] = load
+			h.todo = append(h.todo, b)
 		}
 	}
 	return false

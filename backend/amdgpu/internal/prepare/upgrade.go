@@ -20,7 +20,7 @@ var retiredAtomics = map[string]ir.RMWOp{
 
 // Upgrade is the pass auto-upgrade. It replaces retired intrinsics, as llc does when it reads a module.
 func Upgrade(f *fn.Func) {
-	f.IR.Rewrite(func(b *ir.Builder, in *ir.Instr) ir.Value {
+	f.IR.Rewrite(ir.Calls, func(b *ir.Builder, in *ir.Instr) ir.Value {
 		name, ours := strings.CutPrefix(in.IntrinsicName(), "amdgcn.")
 		if !ours || len(in.CallArgs()) < 2 || !in.Args[0].Type().IsPointer() || intrinsicOf(in) != intrinsic.None {
 			return nil

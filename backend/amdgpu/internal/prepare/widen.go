@@ -26,7 +26,7 @@ func (a *arithmetic) isWidened(in *ir.Instr) bool {
 		t = in.Args[0].Type()
 	}
 	short := t.Scalar().IsInt() && t.Scalar().Bits > 1 && t.Scalar().Bits <= 16
-	return short && (!t.IsVector() || !a.Func.M.Has(subtarget.VOP3P)) && !a.varies().Get(in)
+	return short && (!t.IsVector() || !a.Func.M.Has(subtarget.VOP3P)) && !a.varies.Get(in)
 }
 
 // isSigned reports whether v is, or is chosen by, an operation on signed numbers.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/litrun/litrun/backend/internal/ir"
-	"github.com/litrun/litrun/backend/internal/ir/iropt"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -187,19 +186,19 @@ func (tr *translator) targetIntrinsic(in *ir.Instr, name string) {
 }
 
 // BehaviourOf tells what a call may do, unless it is to one of the target's intrinsics.
-func BehaviourOf(call *ir.Instr) iropt.Behaviour {
+func BehaviourOf(call *ir.Instr) ir.Behaviour {
 	code, known := lookup(call.IntrinsicName())
 	switch {
 	case !known:
-		return iropt.Behaviour{Reads: true, Writes: true, Other: true, Convergent: true}
+		return ir.Behaviour{Reads: true, Writes: true, Other: true, Convergent: true}
 	case code == op.Invalid:
-		return iropt.Behaviour{Other: true}
+		return ir.Behaviour{Other: true}
 	case code >= op.G_MEMCPY && code <= op.G_MEMSET:
-		return iropt.Behaviour{Reads: true, Writes: true, ThroughArguments: true}
+		return ir.Behaviour{Reads: true, Writes: true, ThroughArguments: true}
 	}
 	desc := target.Shared(code)
 	ordered := desc.Is(target.MayLoad | target.MayStore | target.SideEffects)
-	return iropt.Behaviour{Reads: ordered, Writes: ordered}
+	return ir.Behaviour{Reads: ordered, Writes: ordered}
 }
 
 // asNode wraps a lone value or string, as an operand can only be a node.

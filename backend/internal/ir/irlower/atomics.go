@@ -133,16 +133,15 @@ func (f field) exchange(b *ir.Builder, in *ir.Instr, expected, updated ir.Value)
 // WholeWord builds, for an and, or or xor on part of a word, the one on the word, and gives the value that replaces it.
 func WholeWord(rmw *ir.Instr) ir.Value {
 	b := ir.Before(rmw)
-	f, wide := fieldOf(b, rmw), *rmw
+	f, wide := fieldOf(b, rmw), rmw.Twin()
 	operand := f.spread(b, rmw.Args[1])
 	if rmw.RMW == ir.RMWAnd {
 		operand = b.Binary(ir.OpOr, operand, f.others)
 	}
-	wide.Local = ir.Local{}
 	wide.Ty = f.word
 	wide.Align = f.align
 	wide.Args = []ir.Value{f.pointer, operand}
-	return f.take(b, b.Add(&wide))
+	return f.take(b, b.Add(wide))
 }
 
 // ToExchangeLoop builds a compare-and-exchange loop for an atomicrmw, or for a cmpxchg of part of a word, and gives the

@@ -1,8 +1,6 @@
 package irlower
 
 import (
-	"slices"
-
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
@@ -14,10 +12,10 @@ func WideDivisions(f *ir.Function) {
 	isWide := func(in *ir.Instr) bool {
 		return in.Op >= ir.OpUDiv && in.Op <= ir.OpSRem && in.Ty.Scalar().Bits > widestDivision
 	}
-	if !slices.ContainsFunc(f.Instrs(), isWide) {
+	if !f.Any(ir.Divisions, isWide) {
 		return
 	}
-	f.Rewrite(func(b *ir.Builder, in *ir.Instr) ir.Value {
+	f.Rewrite(ir.Divisions, func(b *ir.Builder, in *ir.Instr) ir.Value {
 		if !isWide(in) || !in.Ty.IsVector() {
 			return nil
 		}

@@ -165,7 +165,7 @@ func finish(call *ir.Instr, returns []*ir.Instr) ir.Value {
 		result = phi
 	}
 	for _, ret := range returns {
-		ret.Op, ret.Args, ret.Blocks = ir.OpBr, nil, []*ir.Block{exit}
+		ret.Become(ir.OpBr, nil, exit)
 	}
 	if len(returns) == 1 {
 		f.JoinNext(returns[0].Block)

@@ -37,10 +37,9 @@ type block struct {
 
 // MemoryLoops expands each memcpy, memmove and memset whose length is large or unknown.
 func MemoryLoops(f *ir.Function, target Memory) {
-	for _, in := range f.Instrs() {
-		if !in.IntrinsicIs("memcpy") && !in.IntrinsicIs("memmove") && !in.IntrinsicIs("memset") {
-			continue
-		}
+	for _, in := range f.Select(ir.Calls, func(in *ir.Instr) bool {
+		return in.IntrinsicIs("memcpy") || in.IntrinsicIs("memmove") || in.IntrinsicIs("memset")
+	}) {
 		m := block{Instr: in, length: in.Args[2], bytes: -1, chunk: unknownChunk * int64(max(target.Unroll, 1))}
 		if known, _ := m.length.(*ir.Const); known != nil && known.Kind == ir.ConstInt {
 			inline := in.IntrinsicIs("memcpy.inline") || in.IntrinsicIs("memset.inline")

@@ -2,6 +2,7 @@ package irlower
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/litrun/litrun/backend/internal/ir"
 )
@@ -20,10 +21,14 @@ func Variadics(f *ir.Function) {
 		f.Params = append(f.Params, list)
 		f.Sig = withList(m, f.Sig)
 	}
+	if !f.Any(ir.OpCall.Only(), func(in *ir.Instr) bool {
+		return in.Call.Sig.VarArg || strings.HasPrefix(in.IntrinsicName(), "va_")
+	}) {
+		return
+	}
 	var buffers []*ir.Instr
-	f.Rewrite(func(b *ir.Builder, in *ir.Instr) ir.Value {
+	f.Rewrite(ir.OpCall.Only(), func(b *ir.Builder, in *ir.Instr) ir.Value {
 		switch {
-		case in.Op != ir.OpCall:
 		case in.IntrinsicIs("va_start") && list != nil:
 			return b.Store(list, in.Args[0], m.Layout.Align(list.Ty))
 		case in.IntrinsicIs("va_copy"):

@@ -23,6 +23,9 @@ type divided struct{ quotient, remainder ir.Value }
 
 // BypassWideDivisions gives each division of 64 bits a quick way for small operands.
 func BypassWideDivisions(f *ir.Function) {
+	if !f.Any(ir.Divisions, isWideDivision) {
+		return
+	}
 	replaced := map[ir.Value]ir.Value{}
 	for _, b := range slices.Clone(f.Blocks) {
 		if !slices.ContainsFunc(b.Instrs, isWideDivision) {

@@ -21,7 +21,7 @@ func AddPreheaders(f *ir.Function) {
 		header, outside := shape.Blocks[loop.Header], entering(shape, loop)
 		before := header
 		if previous := shape.Blocks[loop.Header-1]; !slices.Contains(outside, previous) {
-			if next := shape.Numbers[outside[0]] + 1; next < len(shape.Blocks) {
+			if next := shape.Number(outside[0]) + 1; next < len(shape.Blocks) {
 				before = shape.Blocks[next]
 			}
 		}
@@ -69,7 +69,7 @@ func SimplifyCFG(f *ir.Function) {
 		return
 	}
 	blocks := len(f.Blocks)
-	changed := slices.ContainsFunc(f.Instrs(), takesFromAfar)
+	changed := f.MayHave(ir.OpGetElementPtr.Only()) && f.Any(ir.AnyOpcode, takesFromAfar)
 	for _, b := range f.Blocks {
 		ways := len(b.Succs())
 		foldBranch(b)
@@ -149,14 +149,22 @@ func foldBranch(b *ir.Block) {
 }
 
 type simplifier struct {
-	preds    map[*ir.Block][]*ir.Block
+	preds map[*ir.Block][]*ir.Block
+	// uses holds those of phis; it is nil until one is asked for.
 	uses     *ir.Uses
 	replaced map[ir.Value]ir.Value
 	gone     map[*ir.Block]bool
 }
 
 func newSimplifier(f *ir.Function) *simplifier {
-	return &simplifier{preds: f.Preds(), uses: f.Uses(), replaced: map[ir.Value]ir.Value{}, gone: map[*ir.Block]bool{}}
+	return &simplifier{preds: f.Preds(), replaced: map[ir.Value]ir.Value{}, gone: map[*ir.Block]bool{}}
+}
+
+func (s *simplifier) usesOf(phi *ir.Instr) []ir.Use {
+	if s.uses == nil {
+		s.uses = phi.Block.Func.UsesWhere(func(def *ir.Instr, _ ir.Use) bool { return def.Op == ir.OpPhi })
+	}
+	return s.uses.Of(phi)
 }
 
 // bypass leads the edges into a block that holds only phis to its successor, if the phis there can tell them apart.
@@ -169,7 +177,7 @@ func (s *simplifier) bypass(b *ir.Block) {
 		return phi.Incoming(b)
 	}
 	escapes := func(phi *ir.Instr) bool {
-		return slices.ContainsFunc(s.uses.Of(phi), func(use ir.Use) bool {
+		return slices.ContainsFunc(s.usesOf(phi), func(use ir.Use) bool {
 			user := use.User
 			if s.gone[user.Block] {
 				return false
@@ -195,7 +203,9 @@ func (s *simplifier) bypass(b *ir.Block) {
 		for _, pred := range s.preds[b] {
 			v := through(phi, pred)
 			phi.AddIncoming(v, pred)
-			s.uses.Record(v, ir.Use{User: phi})
+			if s.uses != nil {
+				s.uses.Record(v, ir.Use{User: phi})
+			}
 		}
 		phi.RemoveIncoming(b)
 	}
@@ -239,8 +249,15 @@ func CloseLoops(f *ir.Function) {
 	if len(f.Blocks) == 1 {
 		return
 	}
-	shape, uses := f.Shape(), f.Uses()
-	for _, loop := range slices.Backward(shape.Loops()) {
+	shape := f.Shape()
+	loops := shape.Loops()
+	if len(loops) == 0 {
+		return
+	}
+	uses := f.UsesWhere(func(def *ir.Instr, use ir.Use) bool {
+		return def.Block != use.Block() && shape.Loop(def.Block) != nil
+	})
+	for _, loop := range slices.Backward(loops) {
 		exits := loop.Exits()
 		if len(exits) != 1 || len(shape.Preds[exits[0]]) != 1 {
 			continue
@@ -252,7 +269,7 @@ func CloseLoops(f *ir.Function) {
 			for _, def := range shape.Blocks[n].Instrs {
 				var phi *ir.Instr
 				for _, use := range uses.Of(def) {
-					if use.User.Args[use.Index] != def || loop.Contains(shape.Numbers[use.Block()]) {
+					if use.User.Args[use.Index] != def || loop.Contains(shape.Number(use.Block())) {
 						continue
 					}
 					if phi == nil {

@@ -16,7 +16,7 @@ func (r *reducer) countAtTop(phi *ir.Instr, uses *ir.Uses) {
 		return
 	}
 	readers := slices.DeleteFunc(slices.Clone(uses.Of(phi)), func(use ir.Use) bool { return use.User == next })
-	outside := func(use ir.Use) bool { return !r.loop.Contains(r.Numbers[use.User.Block]) }
+	outside := func(use ir.Use) bool { return !r.loop.Contains(r.Number(use.User.Block)) }
 	onlyEnds := len(readers) == 1 && readers[0].User.Op == ir.OpICmp && readers[0].User.Block == r.latch &&
 		slices.Contains(r.latch.Terminator().Args, ir.Value(readers[0].User))
 	if !onlyEnds && !slices.ContainsFunc(readers, outside) {

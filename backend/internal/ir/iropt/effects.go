@@ -7,28 +7,17 @@ import (
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
-// Behaviour is what a call may do beside giving its result.
-type Behaviour struct {
-	Reads, Writes bool
-	// ThroughArguments says that it reaches only the objects that its pointer arguments point into.
-	ThroughArguments bool
-	// Other is any effect that no access to memory can see, such as a message, a trap or a wait.
-	Other bool
-	// Convergent calls depend on which lanes are on.
-	Convergent bool
-}
-
 // Effects tells what instructions do to memory.
 type Effects struct {
 	alias.Analysis
-	Call func(*ir.Instr) Behaviour
+	Call func(*ir.Instr) ir.Behaviour
 }
 
 // isOrdered reports whether an access keeps its place among others that it does not alias.
 func isOrdered(in *ir.Instr) bool { return in.Flags.Has(ir.Volatile) || in.Ordering > ir.Unordered }
 
 // MayWrite reports whether in may change memory, or what a later load sees.
-func (e Effects) MayWrite(in *ir.Instr) bool {
+func (e *Effects) MayWrite(in *ir.Instr) bool {
 	switch in.Op {
 	case ir.OpCall:
 		return e.Call(in).Writes
@@ -41,7 +30,7 @@ func (e Effects) MayWrite(in *ir.Instr) bool {
 }
 
 // MayRead reports whether in may depend on memory.
-func (e Effects) MayRead(in *ir.Instr) bool {
+func (e *Effects) MayRead(in *ir.Instr) bool {
 	switch in.Op {
 	case ir.OpCall:
 		return e.Call(in).Reads
@@ -52,7 +41,7 @@ func (e Effects) MayRead(in *ir.Instr) bool {
 }
 
 // Touches reports whether an instruction that reads or writes memory may do so at a location.
-func (e Effects) Touches(in *ir.Instr, at alias.Location) bool {
+func (e *Effects) Touches(in *ir.Instr, at alias.Location) bool {
 	switch in.Op {
 	case ir.OpLoad, ir.OpStore, ir.OpCmpXchg, ir.OpAtomicRMW:
 		return e.MayAlias(e.Of(in), at)
@@ -65,7 +54,7 @@ func (e Effects) Touches(in *ir.Instr, at alias.Location) bool {
 }
 
 // IsUnchanging reports whether nothing writes what a load reads.
-func (e Effects) IsUnchanging(load *ir.Instr) bool {
+func (e *Effects) IsUnchanging(load *ir.Instr) bool {
 	object := ir.Underlying(load.Args[0])
 	g, _ := object.(*ir.Global)
 	return load.Metadata.Get("invariant.load") != nil || e.IsConstant(load.Args[0].Type().AddrSpace) ||
@@ -73,18 +62,30 @@ func (e Effects) IsUnchanging(load *ir.Instr) bool {
 }
 
 // Clobbers reports whether a plain load may give something else behind in than before it.
-func (e Effects) Clobbers(in, load *ir.Instr, read alias.Location) bool {
+func (e *Effects) Clobbers(in, load *ir.Instr, read alias.Location) bool {
 	return e.MayWrite(in) && !e.IsUnchanging(load) && (in.Ordering > ir.Monotonic || e.Touches(in, read))
 }
 
 // IsRemovable reports whether in matters only through its result.
-func (e Effects) IsRemovable(in *ir.Instr) bool {
-	return !e.MayWrite(in) && !in.Op.IsTerminator() && in.Op != ir.OpLandingPad &&
-		(in.Op != ir.OpCall || !e.Call(in).Other)
+func (e *Effects) IsRemovable(in *ir.Instr) bool { return in.Op.In(computing) || e.isRemovable(in) }
+
+// computing holds the operations that have no effect, whatever their operands.
+var computing = ir.Between(ir.OpAdd, ir.OpPhi) | ir.OpGetElementPtr.Only() |
+	ir.Between(ir.OpExtractElement, ir.OpInsertValue)
+
+func (e *Effects) isRemovable(in *ir.Instr) bool {
+	if in.Op == ir.OpCall {
+		call := e.Call(in)
+		return !call.Writes && !call.Other
+	}
+	return in.Op == ir.OpAlloca || in.Op == ir.OpLoad && !isOrdered(in)
 }
 
 // IsMovable reports whether in only computes a value, and the same one wherever it stands.
-func (e Effects) IsMovable(in *ir.Instr) bool {
-	return e.IsRemovable(in) && !e.MayRead(in) && in.Op != ir.OpPhi && in.Op != ir.OpAlloca &&
-		(in.Op != ir.OpCall || !e.Call(in).Convergent)
+func (e *Effects) IsMovable(in *ir.Instr) bool {
+	if in.Op == ir.OpCall {
+		call := e.Call(in)
+		return !call.Reads && !call.Writes && !call.Other && !call.Convergent
+	}
+	return in.Op.In(computing) && in.Op != ir.OpPhi
 }

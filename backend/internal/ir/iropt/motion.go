@@ -35,24 +35,32 @@ type sinker struct {
 
 func (s *sinker) block(b *ir.Block) bool {
 	var writes []*ir.Instr
-	arrivals := map[*ir.Block][]*ir.Instr{}
+	var arrivals map[*ir.Block][]*ir.Instr
 	for _, in := range slices.Backward(b.Instrs) {
 		switch {
 		case s.MayWrite(in):
 			writes = append(writes, in)
-		case s.IsMovable(in), in.Op == ir.OpLoad && !s.anyClobbers(writes, in):
-			if to := s.target(in); to != nil {
-				in.Block = to
-				arrivals[to] = append(arrivals[to], in)
+		case in.Op == ir.OpLoad || s.IsMovable(in):
+			to := s.target(in)
+			if to == nil || in.Op == ir.OpLoad && s.anyClobbers(writes, in) {
+				continue
 			}
+			if arrivals == nil {
+				arrivals = map[*ir.Block][]*ir.Instr{}
+			}
+			in.Block = to
+			arrivals[to] = append(arrivals[to], in)
 		}
+	}
+	if arrivals == nil {
+		return false
 	}
 	b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ir.Instr) bool { return in.Block != b })
 	for to, instrs := range arrivals {
 		slices.Reverse(instrs)
 		to.Insert(len(to.Phis()), instrs...)
 	}
-	return len(arrivals) > 0
+	return true
 }
 
 func (s *sinker) anyClobbers(writes []*ir.Instr, load *ir.Instr) bool {
@@ -62,9 +70,11 @@ func (s *sinker) anyClobbers(writes []*ir.Instr, load *ir.Instr) bool {
 // target gives the last block before all users of in to which it may move, or nil.
 func (s *sinker) target(in *ir.Instr) *ir.Block {
 	shape := s.shape
-	home, n := shape.Numbers[in.Block], -1
+	home, n := shape.Number(in.Block), -1
 	for _, use := range s.uses.Of(in) {
-		if user := shape.Numbers[use.Block()]; n < 0 {
+		if use.Block() == in.Block {
+			return nil
+		} else if user := shape.Number(use.Block()); n < 0 {
 			n = user
 		} else {
 			n = shape.Dominators.Common(n, user)
@@ -91,15 +101,16 @@ func Hoist(f *ir.Function, e Effects) {
 	for _, loop := range shape.Loops() {
 		preheaders[loop] = shape.Preheader(loop)
 	}
-	for _, n := range shape.ReversePostOrder() {
+	for _, n := range shape.Order() {
 		b := shape.Blocks[n]
 		if shape.Loop(b) == nil {
 			continue
 		}
 		for _, in := range b.Instrs {
 			var to *ir.Block
-			for loop := shape.Loop(b); preheaders[loop] != nil && e.IsMovable(in) && !mayTrap(in); loop = loop.Parent {
-				if slices.ContainsFunc(in.Args, func(v ir.Value) bool { return shape.Varies(v, loop) }) {
+			for loop := shape.Loop(b); loop != nil; loop = loop.Parent {
+				if slices.ContainsFunc(in.Args, func(v ir.Value) bool { return shape.Varies(v, loop) }) ||
+					preheaders[loop] == nil || !e.IsMovable(in) || mayTrap(in) {
 					break
 				}
 				to = preheaders[loop]

@@ -17,8 +17,8 @@ type Folds func(access *ir.Type, space int, offset int64) bool
 //	getelementptr float, ptr %p, (%i + 2)      =>      getelementptr i8, (getelementptr float, ptr %p, %i), 8
 func SplitOffsets(f *ir.Function, folds Folds) {
 	layout := f.Module.Layout
-	f.Rewrite(func(b *ir.Builder, gep *ir.Instr) ir.Value {
-		if gep.Op != ir.OpGetElementPtr || !gep.Ty.IsPointer() || layout.NonIntegral(gep.Ty.AddrSpace) ||
+	f.Rewrite(ir.OpGetElementPtr.Only(), func(b *ir.Builder, gep *ir.Instr) ir.Value {
+		if !gep.Ty.IsPointer() || layout.NonIntegral(gep.Ty.AddrSpace) ||
 			!slices.ContainsFunc(gep.Args[1:], variable) {
 			return nil
 		}

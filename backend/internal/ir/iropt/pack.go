@@ -14,11 +14,12 @@ func PackVectors(f *ir.Function, leastBits int) {
 	if len(f.Blocks) == 1 {
 		return
 	}
-	narrow := slices.DeleteFunc(f.Instrs(), func(in *ir.Instr) bool {
-		t := in.Ty
-		return !t.IsVector() || !t.Elem.IsInt() || t.Elem.Bits >= leastBits || t.Elem == ir.I1 ||
-			wordBits%t.Elem.Bits != 0
-	})
+	var narrow []*ir.Instr
+	for in := range f.All() {
+		if t := in.Ty.Elem; in.Ty.IsVector() && t.IsInt() && t.Bits < leastBits && t != ir.I1 && wordBits%t.Bits == 0 {
+			narrow = append(narrow, in)
+		}
+	}
 	if len(narrow) == 0 {
 		return
 	}

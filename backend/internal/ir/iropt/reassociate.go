@@ -20,9 +20,16 @@ func ReuseAddresses(f *ir.Function) {
 		}
 		return index
 	}
+	isSum := func(v ir.Value) bool {
+		in, _ := unextended(v).(*ir.Instr)
+		return in != nil && in.Op == ir.OpAdd
+	}
+	if !f.Any(ir.OpGetElementPtr.Only(), func(gep *ir.Instr) bool { return len(gep.Args) == 2 && isSum(gep.Args[1]) }) {
+		return
+	}
 	shape, seen := f.Shape(), map[address]*ir.Instr{}
-	f.Rewrite(func(b *ir.Builder, gep *ir.Instr) ir.Value {
-		if gep.Op != ir.OpGetElementPtr || len(gep.Args) != 2 || !gep.Ty.IsPointer() {
+	f.Rewrite(ir.OpGetElementPtr.Only(), func(b *ir.Builder, gep *ir.Instr) ir.Value {
+		if len(gep.Args) != 2 || !gep.Ty.IsPointer() {
 			return nil
 		}
 		own, indexType := address{base: gep.Args[0], index: unextended(gep.Args[1]), element: gep.Elem},

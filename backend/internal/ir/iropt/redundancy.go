@@ -2,7 +2,8 @@
 package iropt
 
 import (
-	"fmt"
+	"encoding/binary"
+	"math"
 	"slices"
 	"sync"
 
@@ -12,28 +13,43 @@ import (
 
 // RemoveDead deletes the instructions that nothing with an effect depends on.
 func RemoveDead(f *ir.Function, e Effects) {
-	live := ir.NewTable[bool](f)
-	todo := make([]*ir.Instr, 0, 32)
-	for _, b := range f.Blocks {
+	// Going backwards, most instructions are reached after all their users. Only the others are visited twice.
+	type state uint8
+	const (
+		unseen state = iota
+		live
+		passedOver
+	)
+	states, dead := ir.NewTable[state](f), 0
+	todo := make([]*ir.Instr, 0, 16)
+	for _, b := range slices.Backward(f.Blocks) {
 		for _, in := range slices.Backward(b.Instrs) {
-			if live.Get(in) || e.IsRemovable(in) {
+			if states.Of(in) != live && e.IsRemovable(in) {
+				states.Put(in, passedOver)
+				dead++
 				continue
 			}
-			live.Set(in, true)
-			for todo = append(todo, in); len(todo) > 0; {
-				user := todo[len(todo)-1]
-				todo = todo[:len(todo)-1]
+			for user := in; ; user, todo = todo[len(todo)-1], todo[:len(todo)-1] {
 				for _, arg := range user.Args {
-					if def, ok := arg.(*ir.Instr); ok && !live.Get(def) {
-						live.Set(def, true)
-						todo = append(todo, def)
+					if def, ok := arg.(*ir.Instr); ok {
+						if states.Of(def) == passedOver {
+							todo = append(todo, def)
+							dead--
+						}
+						states.Put(def, live)
 					}
+				}
+				if len(todo) == 0 {
+					break
 				}
 			}
 		}
 	}
+	if dead == 0 {
+		return
+	}
 	for _, b := range f.Blocks {
-		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ir.Instr) bool { return !live.Get(in) })
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ir.Instr) bool { return states.Of(in) == passedOver })
 	}
 }
 
@@ -42,9 +58,13 @@ func RemoveUnreachable(f *ir.Function) {
 	if len(f.Blocks) == 1 {
 		return
 	}
-	dominators, numbers := f.Graph().Dominators(), f.BlockNumbers()
+	outline := f.Outline()
+	if len(outline.Order()) == len(f.Blocks) {
+		return
+	}
+	dominators := outline.Dominators()
 	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool {
-		if dominators.Reachable(numbers[b]) {
+		if dominators.Reachable(outline.Number(b)) {
 			return false
 		}
 		for _, to := range b.Succs() {
@@ -59,59 +79,58 @@ func RemoveUnreachable(f *ir.Function) {
 // expression is what an instruction computes, as a key.
 type expression struct {
 	ty, elem *ir.Type
-	// args and block are numbers from eliminator.number, and indices from eliminator.indices.
+	// args are numbers from [ir.Function.Number]; those of an operation that commutes are sorted.
 	args     [4]int32
 	op, pred int16
-	indices  int32
-	// block is set for a convergent call; epoch for a load, and tells the stretches between writes apart.
-	block int32
-	epoch int32
+	// detail is the block of a convergent call, the epoch of a load, or a number from eliminator.numberIndices.
+	detail int32
 }
 
 func (e *expression) hash() hashed.Sum {
-	pair := func(x, y int32) uint64 { return uint64(x)<<32 | uint64(y) }
+	pair := func(x, y int32) uint64 { return uint64(x)<<32 | uint64(uint32(y)) }
 	return hashed.Sum(0).Add(pair(e.args[0], e.args[1])).Add(pair(e.args[2], e.args[3])).
-		Add(pair(int32(e.op), e.epoch)).Add(pair(e.indices, e.block))
+		Add(pair(e.detail, int32(e.op)))
 }
 
-// available is a value that an expression is known to have from a block on.
-type available struct {
-	value ir.Value
-	from  *ir.Block
-	// older is the expression's entry before this one, or zero.
-	older int32
-}
-
-// history is what has been computed so far.
-type history struct {
-	// seen gives the newest of each expression's entries, which count from one.
-	seen    hashed.Table[expression, int32]
-	entries []available
-}
+// history has, for each expression, the last instruction that computed it or stored its value.
+type history = hashed.Table[expression, *ir.Instr]
 
 var spareHistories = sync.Pool{New: func() any { return new(history) }}
 
 type eliminator struct {
 	Effects
-	*history
-	shape         *ir.Shape
-	numbers       *ir.Table[int32]
-	numbered      int32
-	indices       map[string]int32
+	f    *ir.Function
+	seen *history
+	// shape is nil for a function of one block, and replaced until something is.
+	shape    *ir.Shape
+	replaced *ir.Table[ir.Value]
+	indices  map[string]int32
+	// An epoch is a stretch between two writes.
 	epoch, epochs int32
 }
 
 // EliminateCommon simplifies instructions, and replaces each that an earlier, dominating one has computed or stored.
 func EliminateCommon(f *ir.Function, e Effects) {
 	RemoveDead(f, e)
-	c := &eliminator{Effects: e, history: spareHistories.Get().(*history), shape: f.Shape()}
-	defer spareHistories.Put(c.history)
-	c.numbers = ir.NewTable[int32](f)
+	c := &eliminator{Effects: e, f: f, seen: spareHistories.Get().(*history)}
+	defer spareHistories.Put(c.seen)
 	c.seen.Reset(f.Size())
-	c.entries = append(slices.Grow(c.entries[:0], f.Size()), available{})
-	replaced, finalEpochs, changed := ir.NewTable[ir.Value](f), make([]int32, len(f.Blocks)), false
+	if len(f.Blocks) == 1 {
+		c.forgetMemory()
+		c.block(f.Blocks[0])
+	} else {
+		c.blocks()
+	}
+	if c.replaced != nil {
+		f.ReplaceAll(c.replaced)
+		RemoveDead(f, e)
+	}
+}
+
+func (c *eliminator) blocks() {
+	c.shape = c.f.Shape()
 	// In this order a value that is not available in one block is in none that follows.
-	order := c.shape.ReversePostOrder()
+	order, finalEpochs := c.shape.ReversePostOrder(), make([]int32, len(c.f.Blocks))
 	slices.SortFunc(order, func(a, b int) int { return c.shape.Dominators.Rank(a) - c.shape.Dominators.Rank(b) })
 	for _, n := range order {
 		if preds := c.shape.Preds[n]; len(preds) == 1 {
@@ -119,50 +138,49 @@ func EliminateCommon(f *ir.Function, e Effects) {
 		} else {
 			c.forgetMemory()
 		}
-		for _, in := range f.Blocks[n].Instrs {
-			for i, arg := range in.Args {
-				if with := replaced.Get(arg); with != nil {
-					in.Args[i] = with
-				} else if callsNothing(arg) {
-					in.Args[i] = f.Module.Poison(arg.Type())
-				}
-			}
-			if with := c.equivalent(in); with != nil {
-				replaced.Set(in, with)
-				changed = true
-			}
-		}
+		c.block(c.f.Blocks[n])
 		finalEpochs[n] = c.epoch
 	}
-	if changed {
-		f.ReplaceAll(replaced)
-	}
-	RemoveDead(f, e)
 }
 
-func (c *eliminator) number(v ir.Value) int32 {
-	n := c.numbers.At(v)
-	if *n == 0 {
-		c.numbered++
-		*n = c.numbered
+func (c *eliminator) block(b *ir.Block) {
+	for _, in := range b.Instrs {
+		for i, arg := range in.Args {
+			switch def, ok := arg.(*ir.Instr); {
+			case !ok:
+			case c.replaced != nil && c.replaced.Of(def) != nil:
+				in.Args[i] = c.replaced.Of(def)
+			case callsNothing(def):
+				in.Args[i] = c.f.Module.Poison(def.Ty)
+			}
+		}
+		if with := c.equivalent(in); with != nil {
+			if c.replaced == nil {
+				c.replaced = ir.NewTable[ir.Value](c.f)
+			}
+			c.replaced.Put(in, with)
+		}
 	}
-	return *n
 }
 
+// numberIndices tells lists of indices apart.
 func (c *eliminator) numberIndices(indices []int) int32 {
-	text := fmt.Sprint(indices)
-	if c.indices == nil {
-		c.indices = map[string]int32{}
+	if len(indices) == 1 && indices[0] < math.MaxInt32 {
+		return int32(indices[0] + 1)
 	}
-	if c.indices[text] == 0 {
-		c.indices[text] = int32(len(c.indices) + 1)
+	text := make([]byte, 0, 64)
+	for _, index := range indices {
+		text = binary.AppendVarint(text, int64(index))
 	}
-	return c.indices[text]
-}
-
-func (c *eliminator) remember(key expression, entry available) {
-	*c.seen.At(key.hash(), key) = int32(len(c.entries))
-	c.entries = append(c.entries, entry)
+	number, known := c.indices[string(text)]
+	if !known {
+		if c.indices == nil {
+			c.indices = map[string]int32{}
+		}
+		number = int32(-1 - len(c.indices))
+		c.indices[string(text)] = number
+	}
+	return number
 }
 
 func (c *eliminator) forgetMemory() {
@@ -170,31 +188,21 @@ func (c *eliminator) forgetMemory() {
 	c.epoch = c.epochs
 }
 
-// callsNothing reports whether a value is the result of calling null or undef.
-func callsNothing(v ir.Value) bool {
-	call, _ := v.(*ir.Instr)
-	if call == nil || call.Op != ir.OpCall {
+// callsNothing reports whether in is a call of null or undef.
+func callsNothing(in *ir.Instr) bool {
+	if in.Op != ir.OpCall {
 		return false
 	}
-	c, constant := call.Callee().(*ir.Const)
+	c, constant := in.Callee().(*ir.Const)
 	return constant && (c.IsUndef() || c.IsZero())
 }
 
 // equivalent gives a value that can stand for in, or else remembers what in computes or stores.
 func (c *eliminator) equivalent(in *ir.Instr) ir.Value {
-	if c.MayWrite(in) {
-		c.forgetMemory()
-		if in.Op == ir.OpStore && !isOrdered(in) {
-			key := expression{op: int16(ir.OpLoad), ty: in.Args[0].Type(), epoch: c.epoch}
-			key.args[0] = c.number(in.Args[1])
-			c.remember(key, available{value: in.Args[0], from: in.Block})
-		}
+	if !in.Op.In(computing) && !c.isRepeatable(in) {
 		return nil
 	}
-	if !c.IsRemovable(in) || in.Op == ir.OpCall && c.MayRead(in) {
-		return nil
-	}
-	if simpler := simplify(in.Block.Func.Module, in); simpler != nil {
+	if simpler := simplify(c.f.Module, in); simpler != nil {
 		return simpler
 	}
 	key := expression{op: int16(in.Op), pred: int16(in.Pred), ty: in.Ty, elem: in.Elem}
@@ -202,40 +210,46 @@ func (c *eliminator) equivalent(in *ir.Instr) ir.Value {
 	case len(in.Args) > len(key.args) || in.Op == ir.OpPhi || in.Op == ir.OpAlloca:
 		return nil
 	case in.Op == ir.OpLoad && in.Metadata.Get("invariant.load") == nil:
-		key.epoch = c.epoch
+		key.detail = c.epoch
 	case in.Op == ir.OpCall && c.Call(in).Convergent:
-		key.block = c.number(in.Block)
+		key.detail = c.f.Number(in.Block)
 	case in.Indices != nil:
-		key.indices = c.numberIndices(in.Indices)
+		key.detail = c.numberIndices(in.Indices)
 	}
 	for i, arg := range in.Args {
-		key.args[i] = c.number(arg)
+		key.args[i] = c.f.Number(arg)
 	}
-	earlier := c.find(key, in.Block)
-	if swapped := key; earlier == nil && commutes(in.Op) {
-		swapped.args[0], swapped.args[1] = key.args[1], key.args[0]
-		earlier = c.find(swapped, in.Block)
+	if in.Op.In(commuting) && key.args[0] > key.args[1] {
+		key.args[0], key.args[1] = key.args[1], key.args[0]
 	}
-	if earlier == nil {
-		c.remember(key, available{value: in, from: in.Block, older: c.seen.Get(key.hash(), key)})
-	} else if twin, ok := earlier.(*ir.Instr); ok && twin.Op == in.Op {
+	last := c.seen.At(key.hash(), key)
+	if *last == nil || (*last).Block != in.Block && !c.shape.Dominates((*last).Block, in.Block) {
+		*last = in
+		return nil
+	}
+	var earlier ir.Value = *last
+	if (*last).Op == ir.OpStore {
+		earlier = (*last).Args[0]
+	}
+	if twin, ok := earlier.(*ir.Instr); ok && twin.Op == in.Op {
 		twin.Flags &= in.Flags | ir.Volatile
-		if twin.Op != ir.OpLoad {
+		if twin.Op != ir.OpLoad && len(twin.Metadata) > 0 {
 			twin.Metadata = twin.Metadata.SharedWith(in.Metadata)
 		}
 	}
 	return earlier
 }
 
-func (c *eliminator) find(key expression, at *ir.Block) ir.Value {
-	n := c.seen.Get(key.hash(), key)
-	for n != 0 && !c.shape.Dominates(c.entries[n].from, at) {
-		n = c.entries[n].older
-		*c.seen.At(key.hash(), key) = n
+// isRepeatable reports whether in gives the same again within an epoch. If it writes, that ends the epoch.
+func (c *eliminator) isRepeatable(in *ir.Instr) bool {
+	if !c.MayWrite(in) {
+		return c.IsRemovable(in) && (in.Op != ir.OpCall || !c.MayRead(in))
 	}
-	return c.entries[n].value
-}
-
-func commutes(op ir.Opcode) bool {
-	return identities[op].commutes || op == ir.OpFAdd || op == ir.OpFMul
+	c.forgetMemory()
+	if in.Op == ir.OpStore && !isOrdered(in) {
+		key := expression{op: int16(ir.OpLoad), ty: in.Args[0].Type(), detail: c.epoch}
+		key.args[0] = c.f.Number(in.Args[1])
+		*c.seen.At(key.hash(), key) = in
+	}
+	return false
 }

@@ -8,14 +8,32 @@ import (
 )
 
 // identities gives, for an operation, the right operand with which it is its left one, and the one that absorbs it.
-var identities = map[ir.Opcode]struct {
-	neutral           int64
-	absorbing         int64
-	absorbs, commutes bool
+var identities = [...]struct {
+	neutral   int64
+	absorbing int64
+	absorbs   bool
 }{
-	ir.OpAdd: {commutes: true}, ir.OpXor: {commutes: true}, ir.OpSub: {}, ir.OpShl: {}, ir.OpLShr: {}, ir.OpAShr: {},
-	ir.OpOr: {0, -1, true, true}, ir.OpAnd: {-1, 0, true, true}, ir.OpMul: {1, 0, true, true},
-	ir.OpUDiv: {neutral: 1}, ir.OpSDiv: {neutral: 1},
+	ir.OpOr: {0, -1, true}, ir.OpAnd: {-1, 0, true}, ir.OpMul: {1, 0, true},
+	ir.OpUDiv: {neutral: 1}, ir.OpSDiv: {neutral: 1}, ir.OpXor: {},
+}
+
+const (
+	withIdentity ir.Opcodes = 1<<ir.OpAdd | 1<<ir.OpSub | 1<<ir.OpMul | 1<<ir.OpUDiv | 1<<ir.OpSDiv | 1<<ir.OpShl |
+		1<<ir.OpLShr | 1<<ir.OpAShr | 1<<ir.OpAnd | 1<<ir.OpOr | 1<<ir.OpXor
+	commuting ir.Opcodes = 1<<ir.OpAdd | 1<<ir.OpMul | 1<<ir.OpAnd | 1<<ir.OpOr | 1<<ir.OpXor | 1<<ir.OpFAdd |
+		1<<ir.OpFMul
+)
+
+// byIdentity gives what an operation on x and y is, if y is a constant that makes it plain.
+func byIdentity(m *ir.Module, op ir.Opcode, x, y ir.Value) ir.Value {
+	switch c, constant := y.(*ir.Const); {
+	case !constant:
+	case m.IsInt(c, identities[op].neutral):
+		return x
+	case identities[op].absorbs && m.IsInt(c, identities[op].absorbing):
+		return y
+	}
+	return nil
 }
 
 // simplify gives an existing value or a constant that in is equal to, or nil.
@@ -26,18 +44,13 @@ func simplify(m *ir.Module, in *ir.Instr) ir.Value {
 	x := in.Args[0]
 	inner, _ := x.(*ir.Instr)
 	c, _ := x.(*ir.Const)
-	if rule, ok := identities[in.Op]; ok {
-		for _, pair := range [...][2]ir.Value{{x, in.Args[1]}, {in.Args[1], x}} {
-			if _, isConstant := pair[1].(*ir.Const); !isConstant && rule.commutes {
-				continue
-			}
-			if pair[1] == m.Int(in.Ty, rule.neutral) {
-				return pair[0]
-			} else if rule.absorbs && pair[1] == m.Int(in.Ty, rule.absorbing) {
-				return pair[1]
-			} else if !rule.commutes {
-				break
-			}
+	if in.Op.In(withIdentity) {
+		plain := byIdentity(m, in.Op, x, in.Args[1])
+		if plain == nil && c != nil && in.Op.In(commuting) {
+			plain = byIdentity(m, in.Op, in.Args[1], x)
+		}
+		if plain != nil {
+			return plain
 		}
 	}
 	switch {
@@ -73,6 +86,9 @@ var extremes = map[string]struct{ signed, greater bool }{
 
 // nestedBounds simplifies a bound by a constant on what another has bounded, if either makes the other needless.
 func nestedBounds(outer, inner *ir.Instr) ir.Value {
+	if len(outer.Args) < 2 || variable(outer.Args[1]) {
+		return nil
+	}
 	outerName, _, _ := strings.Cut(outer.IntrinsicName(), ".")
 	innerName, _, _ := strings.Cut(inner.IntrinsicName(), ".")
 	o, isExtreme := extremes[outerName]

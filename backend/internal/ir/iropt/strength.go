@@ -148,7 +148,7 @@ func (r *reducer) increment(phi *ir.Instr) ir.Value {
 // findAffine looks only at the blocks that every round passes: elsewhere a wrap may have gone unnoticed.
 func (r *reducer) findAffine() {
 	var blocks []*ir.Block
-	for n := r.Numbers[r.latch]; r.loop.Contains(n); n = r.Dominators.Parent[n] {
+	for n := r.Number(r.latch); r.loop.Contains(n); n = r.Dominators.Parent[n] {
 		blocks = append(blocks, r.Blocks[n])
 	}
 	for _, b := range slices.Backward(blocks) {
@@ -163,7 +163,7 @@ func (r *reducer) findAffine() {
 func (r *reducer) classify(in *ir.Instr) (exact wraps, ok bool) {
 	const neither = ir.NSW | ir.NUW
 	if in.Op == ir.OpPhi {
-		if r.Numbers[in.Block] != r.loop.Header || r.increment(in) == nil {
+		if r.Number(in.Block) != r.loop.Header || r.increment(in) == nil {
 			return 0, false
 		}
 		r.counters = append(r.counters, in)
@@ -272,8 +272,7 @@ func (r *reducer) distance(from, to *ir.Instr) (bytes int64, fixed bool) {
 		return 0, false
 	}
 	p, q := r.before.Layout.Decompose(from), r.before.Layout.Decompose(to)
-	difference := q.Minus(p)
-	return difference.Offset, p.Base == q.Base && len(difference.Terms) == 0
+	return q.Offset - p.Offset, p.Base == q.Base && p.HasTermsOf(&q)
 }
 
 // carry gives a group a phi, whose increment b builds.

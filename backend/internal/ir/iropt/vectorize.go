@@ -51,27 +51,49 @@ type vectorizer struct {
 	Effects
 	costs    VectorCosts
 	touching []*ir.Instr
-	replaced map[ir.Value]ir.Value
+	// replaced is nil until something is.
+	replaced *ir.Table[ir.Value]
 }
 
 // Vectorize joins neighbouring loads, and neighbouring stores.
 func Vectorize(f *ir.Function, e Effects, costs VectorCosts) {
-	v := &vectorizer{Effects: e, costs: costs, replaced: map[ir.Value]ir.Value{}}
+	v := &vectorizer{Effects: e, costs: costs}
 	for _, b := range f.Blocks {
-		v.touching = slices.DeleteFunc(slices.Clone(b.Instrs), func(in *ir.Instr) bool {
-			return !e.MayRead(in) && !e.MayWrite(in)
-		})
+		if !hasPair(b) {
+			continue
+		}
+		v.touching = v.touching[:0]
+		for _, in := range b.Instrs {
+			if !in.Op.In(computing) && (e.MayRead(in) || e.MayWrite(in)) {
+				v.touching = append(v.touching, in)
+			}
+		}
 		for _, c := range v.chains() {
+			if len(c.members) == 1 {
+				continue
+			}
 			for _, movable := range v.cutAtClobbers(c.members) {
 				slices.SortStableFunc(movable, func(a, b member) int { return cmp.Compare(a.offset, b.offset) })
 				v.cutAndJoin(movable)
 			}
 		}
 	}
-	if len(v.replaced) > 0 {
-		f.Replace(v.replaced)
+	if v.replaced != nil {
+		f.ReplaceAll(v.replaced)
 		RemoveDead(f, e)
 	}
+}
+
+// hasPair reports whether a block has two loads, or two stores.
+func hasPair(b *ir.Block) bool {
+	var seen ir.Opcodes
+	for _, in := range b.Instrs {
+		if in.Op.In(seen) {
+			return true
+		}
+		seen |= in.Op.Only() & (1<<ir.OpLoad | 1<<ir.OpStore)
+	}
+	return false
 }
 
 func (v *vectorizer) chains() (all []*chain) {
@@ -99,13 +121,14 @@ func (v *vectorizer) chains() (all []*chain) {
 		}
 		address := v.Layout.Decompose(pointer)
 		k.base = address.Base
-		recent := open[k][max(len(open[k])-maxChains, 0):]
-		i := slices.IndexFunc(recent, func(c *chain) bool { return len(address.Minus(c.start).Terms) == 0 })
-		c := &chain{start: address}
-		if i >= 0 {
+		alike := open[k]
+		recent := alike[max(len(alike)-maxChains, 0):]
+		var c *chain
+		if i := slices.IndexFunc(recent, func(c *chain) bool { return address.HasTermsOf(&c.start) }); i >= 0 {
 			c = recent[i]
 		} else {
-			open[k], all = append(open[k], c), append(all, c)
+			c = &chain{start: address}
+			open[k], all = append(alike, c), append(all, c)
 		}
 		c.members = append(c.members, member{
 			Instr: in, order: order, offset: address.Offset - c.start.Offset, bytes: int64(bits / 8),
@@ -177,6 +200,9 @@ func (v *vectorizer) join(members []member) {
 		at = slices.MinFunc(members, byOrder)
 	}
 	b := ir.Before(at.Instr)
+	if v.replaced == nil {
+		v.replaced = ir.NewTable[ir.Value](b.Block.Func)
+	}
 	pointer, t := first.Access()
 	element := t.Scalar()
 	lanes := 0
@@ -214,7 +240,7 @@ func (v *vectorizer) join(members []member) {
 		}
 		m.Block.Func.GiveName(part.(*ir.Instr), m.Name)
 		lanes += max(m.Ty.Len, 1)
-		v.replaced[m.Instr] = b.Reinterpret(m.Ty, part)
+		v.replaced.Set(m.Instr, b.Reinterpret(m.Ty, part))
 	}
 }
 
@@ -230,7 +256,7 @@ func (v *vectorizer) joinStores(b *ir.Builder, members []member, whole *ir.Type)
 			vector = b.WithLane(vector, b.Reinterpret(whole.Elem, element), lanes)
 			lanes++
 		}
-		v.replaced[m.Instr] = b.Poison(whole)
+		v.replaced.Set(m.Instr, b.Poison(whole))
 	}
 	store := b.Store(vector, members[0].Args[1], members[0].Align)
 	// The stores have moved, so other chains must find them in their new place.

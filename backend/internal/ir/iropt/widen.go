@@ -15,7 +15,7 @@ import (
 func (r *reducer) widenCounter() bool {
 	branch := r.latch.Terminator()
 	if len(r.counters) != 1 || branch.Op != ir.OpBr || len(branch.Args) == 0 ||
-		r.Numbers[branch.Blocks[0]] != r.loop.Header {
+		r.Number(branch.Blocks[0]) != r.loop.Header {
 		return false
 	}
 	counter, test := r.counters[0], ir.Operation(branch.Args[0])

@@ -9,7 +9,7 @@ import (
 // GiveLoopsAnExit gives each endless loop a way out that is never taken.
 func GiveLoopsAnExit(f *ir.Function) {
 	graph, blocks := f.Graph(), slices.Clone(f.Blocks)
-	cycles, after := graph.Cycles(), graph.Reverse().Dominators()
+	cycles := graph.Cycles()
 	var end *ir.Block
 	done := map[int]bool{}
 	for _, n := range slices.Backward(graph.Order()) {
@@ -17,7 +17,7 @@ func GiveLoopsAnExit(f *ir.Function) {
 		for c != nil && c.Parent != nil {
 			c = c.Parent
 		}
-		if c == nil || after.Reachable(n) || done[c.Header] {
+		if c == nil || graph.Reverse().Dominators().Reachable(n) || done[c.Header] {
 			continue
 		}
 		done[c.Header] = true
@@ -49,11 +49,7 @@ func endingIn(f *ir.Function, op ir.Opcode) []*ir.Block {
 	return slices.DeleteFunc(slices.Clone(f.Blocks), func(b *ir.Block) bool { return b.Terminator().Op != op })
 }
 
-func jumpInstead(last *ir.Instr, to *ir.Block) {
-	last.Op = ir.OpBr
-	last.Args = nil
-	last.Blocks = []*ir.Block{to}
-}
+func jumpInstead(last *ir.Instr, to *ir.Block) { last.Become(ir.OpBr, nil, to) }
 
 // UnifyEnds leaves the function with one block that has no successor, and gives those that now jump to a new return.
 // Where "unreachable" becomes such a jump, mark builds what stands before it.

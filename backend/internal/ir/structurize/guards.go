@@ -84,10 +84,10 @@ func (r *router) behind(in *ir.Instr) *ir.Builder {
 
 // tidy inverts the compares that are only used negated, and removes the phis that are left without a choice.
 func (r *router) tidy() {
-	uses, replaced := r.f.Uses(), map[ir.Value]ir.Value{}
+	uses, replaced := r.f.UseCounts(), map[ir.Value]ir.Value{}
 	for _, negation := range r.negations {
 		compare, _ := negation.Args[0].(*ir.Instr)
-		if compare != nil && (compare.Op == ir.OpICmp || compare.Op == ir.OpFCmp) && len(uses.Of(compare)) == 1 {
+		if compare != nil && (compare.Op == ir.OpICmp || compare.Op == ir.OpFCmp) && uses.Of(compare) == 1 {
 			compare.Pred = ir.Predicate(mir.Predicate(compare.Pred).Inverse())
 			replaced[negation] = compare
 		}

@@ -29,7 +29,7 @@ func giveLoopsOneEntry(f *ir.Function) bool {
 	graph, blocks := f.Graph(), slices.Clone(f.Blocks)
 	cycles := graph.Cycles()
 	changed := false
-	for _, n := range graph.ReversePostOrder() {
+	for _, n := range graph.Order() {
 		c := cycles.Of(n)
 		if c == nil || c.Header != n || !c.Irreducible || inIrreducible(c) {
 			continue
@@ -72,7 +72,7 @@ func giveLoopsOneExit(f *ir.Function) {
 				b := shape.Blocks[n]
 				blocks = append(blocks, b)
 				for _, to := range b.Succs() {
-					if !loop.Contains(shape.Numbers[to]) && !slices.Contains(exits, to) {
+					if !loop.Contains(shape.Number(to)) && !slices.Contains(exits, to) {
 						exits = append(exits, to)
 					}
 				}
@@ -123,13 +123,17 @@ func ranks(shape *ir.Shape) []int {
 // repairDominance leads each value through phis to the uses that its definition no longer dominates. On the new paths
 // the use is never reached with it, so there it is poison.
 func repairDominance(f *ir.Function) {
-	graph := f.Graph()
-	numbers := f.BlockNumbers()
-	uses := f.Uses()
+	graph := f.Outline()
 	dominators := graph.Dominators()
-	place := func(use ir.Use) int { return numbers[use.Block()] }
+	place := func(use ir.Use) int { return graph.Number(use.Block()) }
+	uses := f.UsesWhere(func(def *ir.Instr, use ir.Use) bool {
+		return def.Block != use.Block() && !dominators.Dominates(graph.Number(def.Block), place(use))
+	})
+	if uses.IsEmpty() {
+		return
+	}
 	for _, def := range f.Instrs() {
-		home := numbers[def.Block]
+		home := graph.Number(def.Block)
 		top := home
 		for _, use := range uses.Of(def) {
 			top = dominators.Common(top, place(use))

@@ -119,7 +119,7 @@ func (s *sweep) region(r *region) []edge {
 // isLoop reports whether a region holds the loop that its entry heads.
 func (s *sweep) isLoop(r *region) bool {
 	loop := s.shape.Loop(r.entry)
-	return loop != nil && loop.Header == s.shape.Numbers[r.entry] && !loop.Contains(s.shape.Numbers[r.exit])
+	return loop != nil && loop.Header == s.shape.Number(r.entry) && !loop.Contains(s.shape.Number(r.exit))
 }
 
 // next places the next item. If not all lanes are heading for it, it goes into a branch, with those that only it
@@ -213,7 +213,7 @@ func (s *sweep) markElse(e edge, r *region) {
 	if len(e.routes) != 2 {
 		return
 	}
-	number := func(way *route) int { return s.shape.Numbers[way.to] }
+	number := func(way *route) int { return s.shape.Number(way.to) }
 	first, second := &e.routes[0], &e.routes[1]
 	if s.rank[number(first)] > s.rank[number(second)] {
 		first, second = second, first

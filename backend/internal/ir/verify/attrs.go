@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/backend/internal/ir"
 )
@@ -40,47 +41,49 @@ func hasFloats(t *ir.Type) bool {
 
 const onValue = onParameter | onResult
 
-var attrRules = map[string]attrRule{
-	"zeroext":   {onValue, (*ir.Type).IsInt},
-	"signext":   {onValue, (*ir.Type).IsInt},
-	"range":     {onValue, func(t *ir.Type) bool { return t.Scalar().IsInt() }},
-	"nofpclass": {onValue, hasFloats},
-	"noundef":   {onValue, func(t *ir.Type) bool { return t != ir.Void }},
-	"inreg":     {places: onValue},
-	"returned":  {places: onParameter},
-	"immarg":    {places: onParameter},
+var attrRules = sync.OnceValue(func() map[string]attrRule {
+	return map[string]attrRule{
+		"zeroext":   {onValue, (*ir.Type).IsInt},
+		"signext":   {onValue, (*ir.Type).IsInt},
+		"range":     {onValue, func(t *ir.Type) bool { return t.Scalar().IsInt() }},
+		"nofpclass": {onValue, hasFloats},
+		"noundef":   {onValue, func(t *ir.Type) bool { return t != ir.Void }},
+		"inreg":     {places: onValue},
+		"returned":  {places: onParameter},
+		"immarg":    {places: onParameter},
 
-	"align":                   {onValue | onFunction, hasPointers},
-	"noalias":                 {onValue, (*ir.Type).IsPointer},
-	"nonnull":                 {onValue, (*ir.Type).IsPointer},
-	"dereferenceable":         {onValue, (*ir.Type).IsPointer},
-	"dereferenceable_or_null": {onValue, (*ir.Type).IsPointer},
-	"byval":                   {onParameter, (*ir.Type).IsPointer},
-	"byref":                   {onParameter, (*ir.Type).IsPointer},
-	"sret":                    {onParameter, (*ir.Type).IsPointer},
-	"nest":                    {onParameter, (*ir.Type).IsPointer},
-	"nocapture":               {onParameter, (*ir.Type).IsPointer},
-	"captures":                {onParameter, (*ir.Type).IsPointer},
-	"readnone":                {onParameter | onFunction, (*ir.Type).IsPointer},
-	"readonly":                {onParameter | onFunction, (*ir.Type).IsPointer},
-	"writeonly":               {onParameter | onFunction, (*ir.Type).IsPointer},
+		"align":                   {onValue | onFunction, hasPointers},
+		"noalias":                 {onValue, (*ir.Type).IsPointer},
+		"nonnull":                 {onValue, (*ir.Type).IsPointer},
+		"dereferenceable":         {onValue, (*ir.Type).IsPointer},
+		"dereferenceable_or_null": {onValue, (*ir.Type).IsPointer},
+		"byval":                   {onParameter, (*ir.Type).IsPointer},
+		"byref":                   {onParameter, (*ir.Type).IsPointer},
+		"sret":                    {onParameter, (*ir.Type).IsPointer},
+		"nest":                    {onParameter, (*ir.Type).IsPointer},
+		"nocapture":               {onParameter, (*ir.Type).IsPointer},
+		"captures":                {onParameter, (*ir.Type).IsPointer},
+		"readnone":                {onParameter | onFunction, (*ir.Type).IsPointer},
+		"readonly":                {onParameter | onFunction, (*ir.Type).IsPointer},
+		"writeonly":               {onParameter | onFunction, (*ir.Type).IsPointer},
 
-	"alwaysinline": {places: onFunction},
-	"cold":         {places: onFunction},
-	"convergent":   {places: onFunction},
-	"memory":       {places: onFunction},
-	"minsize":      {places: onFunction},
-	"noinline":     {places: onFunction},
-	"norecurse":    {places: onFunction},
-	"noreturn":     {places: onFunction},
-	"nosync":       {places: onFunction},
-	"nounwind":     {places: onFunction},
-	"optnone":      {places: onFunction},
-	"optsize":      {places: onFunction},
-	"speculatable": {places: onFunction},
-	"strictfp":     {places: onFunction},
-	"willreturn":   {places: onFunction},
-}
+		"alwaysinline": {places: onFunction},
+		"cold":         {places: onFunction},
+		"convergent":   {places: onFunction},
+		"memory":       {places: onFunction},
+		"minsize":      {places: onFunction},
+		"noinline":     {places: onFunction},
+		"norecurse":    {places: onFunction},
+		"noreturn":     {places: onFunction},
+		"nosync":       {places: onFunction},
+		"nounwind":     {places: onFunction},
+		"optnone":      {places: onFunction},
+		"optsize":      {places: onFunction},
+		"speculatable": {places: onFunction},
+		"strictfp":     {places: onFunction},
+		"willreturn":   {places: onFunction},
+	}
+})
 
 var (
 	valueConflicts = [][2]string{
@@ -91,7 +94,7 @@ var (
 
 func (v *verifier) placed(attrs ir.Attrs, at place, conflicts [][2]string) {
 	for _, a := range attrs {
-		if rule, known := attrRules[a.Name]; known && rule.places&at == 0 {
+		if rule, known := attrRules()[a.Name]; known && rule.places&at == 0 {
 			v.failf("this attribute does not apply to %s: %s", placeNames[at], a.Name)
 		}
 	}
@@ -103,13 +106,14 @@ func (v *verifier) placed(attrs ir.Attrs, at place, conflicts [][2]string) {
 }
 
 func (v *verifier) valueAttrs(attrs ir.Attrs, t *ir.Type, at place) {
-	if len(attrs) == 0 {
+	valid := &v.validOnValue
+	if len(attrs) == 0 || attrs.Shares(valid.attrs) && t == valid.t && at == valid.at {
 		return
 	}
 	v.placed(attrs, at, valueConflicts)
 	ways := 0 // of passing the value
 	for _, a := range attrs {
-		fits := attrRules[a.Name].fits
+		fits := attrRules()[a.Name].fits
 		if fits != nil && !fits(t) || a.Name == "range" && a.Type != t.Scalar() {
 			v.failf("Attribute '%s' applied to incompatible type!", spell(a))
 		}
@@ -122,6 +126,9 @@ func (v *verifier) valueAttrs(attrs ir.Attrs, t *ir.Type, at place) {
 	}
 	v.require(ways <= 1,
 		"Attributes 'byval', 'inalloca', 'preallocated', 'inreg', 'nest', 'byref', and 'sret' are incompatible!")
+	if len(v.problems) == 0 {
+		valid.attrs, valid.t, valid.at = attrs, t, at
+	}
 }
 
 func spell(a ir.Attr) string {
@@ -157,6 +164,9 @@ var (
 )
 
 func (v *verifier) functionAttrs(attrs ir.Attrs) {
+	if len(attrs) == 0 || attrs.Shares(v.validOnFunction) {
+		return
+	}
 	v.placed(attrs, onFunction, functionConflicts)
 	v.require(!attrs.Has("optnone") || attrs.Has("noinline"), "Attribute 'optnone' requires 'noinline'!")
 	for _, a := range attrs {
@@ -174,5 +184,8 @@ func (v *verifier) functionAttrs(attrs ir.Attrs) {
 		if !valid {
 			v.failf("invalid value for '%s' attribute: %s", a.Name, a.Value)
 		}
+	}
+	if len(v.problems) == 0 {
+		v.validOnFunction = attrs
 	}
 }

@@ -8,20 +8,23 @@ import (
 // A walk checks the control flow of a function, and that each value is defined before its uses.
 type walk struct {
 	*verifier
-	numbers    map[*ir.Block]int
-	graph      *flow.Graph
+	// outline and dominators are nil if there is no branch and no phi.
+	outline    *ir.Outline
 	dominators *flow.Dominators
-	passed     map[*ir.Instr]bool // within the current block
+	passed     *ir.Table[bool]
 
 	edges    []int      // from each block to the current one; all zero between phis
 	incoming []ir.Value // of the current phi, by block; likewise
 }
 
 func (v *verifier) body(f *ir.Function) {
-	w := walk{verifier: v, numbers: f.BlockNumbers(), graph: f.Graph(), passed: map[*ir.Instr]bool{}}
-	w.dominators = w.graph.Dominators()
-	w.edges, w.incoming = make([]int, len(f.Blocks)), make([]ir.Value, len(f.Blocks))
-	v.require(len(w.graph.Preds[0]) == 0, "Entry block to function must not have predecessors!")
+	w := walk{verifier: v, passed: ir.NewTable[bool](f)}
+	if len(f.Blocks) > 1 || len(f.Blocks[0].Succs()) > 0 || f.MayHave(ir.OpPhi.Only()) {
+		w.outline = f.Outline()
+		w.dominators = w.outline.Dominators()
+		w.edges, w.incoming = make([]int, len(f.Blocks)), make([]ir.Value, len(f.Blocks))
+		v.require(len(w.outline.Preds[0]) == 0, "Entry block to function must not have predecessors!")
+	}
 	for number, b := range f.Blocks {
 		for i, in := range b.Instrs {
 			v.line = in.Line
@@ -31,17 +34,13 @@ func (v *verifier) body(f *ir.Function) {
 			}
 			w.uses(in, number)
 			v.instruction(in, b.Instrs[i+1:])
-			w.passed[in] = true
+			w.passed.Set(in, true)
 		}
-		if len(w.passed) > 64 { // clearing takes as long as the map has ever been
-			w.passed = map[*ir.Instr]bool{}
-		}
-		clear(w.passed)
 	}
 }
 
 func (w *walk) phi(in *ir.Instr, block int) {
-	preds := w.graph.Preds[block]
+	preds := w.outline.Preds[block]
 	if !w.require(len(in.Blocks) == len(preds),
 		"PHINode should have one entry for each predecessor of its parent basic block!") {
 		return
@@ -50,7 +49,7 @@ func (w *walk) phi(in *ir.Instr, block int) {
 		w.edges[from]++
 	}
 	for i, b := range in.Blocks {
-		from := w.numbers[b]
+		from := w.outline.Number(b)
 		if !w.require(w.edges[from] > 0, "PHI node entries do not match predecessors!") {
 			break
 		}
@@ -72,22 +71,23 @@ func (w *walk) uses(in *ir.Instr, block int) {
 			isCallee := in.Call != nil && i == len(in.Args)-1
 			w.require(isCallee || !isIntrinsic(def), "Cannot take the address of an intrinsic!")
 		case *ir.Instr:
+			if def.Block == in.Block && in.Op != ir.OpPhi && w.passed.Of(def) {
+				continue
+			}
 			at := block
 			if in.Op == ir.OpPhi {
-				at = w.numbers[in.Blocks[i]]
+				at = w.outline.Number(in.Blocks[i])
 			}
-			var defined bool
+			const late = "Instruction does not dominate all uses!"
 			switch {
-			case !w.dominators.Reachable(at):
-				continue
+			case w.dominators != nil && !w.dominators.Reachable(at):
 			case in.Op == ir.OpPhi || def.Block != in.Block:
-				defined = w.dominators.Dominates(w.numbers[def.Block], at)
-			case w.require(def != in, "Only PHI nodes may reference their own value!"):
-				defined = w.passed[def]
+				w.require(w.dominators.Dominates(w.outline.Number(def.Block), at), late)
+			case def == in:
+				w.require(false, "Only PHI nodes may reference their own value!")
 			default:
-				continue
+				w.require(false, late)
 			}
-			w.require(defined, "Instruction does not dominate all uses!")
 		}
 	}
 }

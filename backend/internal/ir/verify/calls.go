@@ -3,17 +3,18 @@ package verify
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/backend/internal/ir"
 )
 
 func (v *verifier) call(in *ir.Instr, rest []*ir.Instr) {
 	c := in.Call
-	v.require(!conventions[c.CallConv].calls, "calling convention does not permit calls")
+	v.require(!conventionOf(c.CallConv).calls, "calling convention does not permit calls")
 	v.functionAttrs(c.Attrs)
 	v.valueAttrs(c.ResultAttrs, in.Ty, onResult)
-	for i, arg := range in.CallArgs() {
-		v.valueAttrs(in.ArgAttrs(i), arg.Type(), onParameter)
+	for i, attrs := range c.ArgAttrs {
+		v.valueAttrs(attrs, in.Args[i].Type(), onParameter)
 	}
 	if f := in.CalledFunction(); f != nil && isIntrinsic(f) {
 		v.intrinsicCall(in, f)
@@ -80,15 +81,15 @@ var families = []family{
 	{func(t *ir.Type) bool { return t == ir.Void }, 0, 0, "trap debugtrap donothing amdgcn.s.barrier"},
 }
 
-var familyOf = func() map[string]*family {
-	byName := map[string]*family{}
+var familyOf = sync.OnceValue(func() map[string]*family {
+	byName := make(map[string]*family, 96)
 	for i := range families {
 		for name := range strings.FieldsSeq(families[i].names) {
 			byName[name] = &families[i]
 		}
 	}
 	return byName
-}()
+})
 
 // lastIsImmediate lists the target-independent intrinsics that end with a flag or a mask.
 var lastIsImmediate = []string{
@@ -107,9 +108,30 @@ func baseName(name string) string {
 	}
 }
 
+// intrinsicRules are what an intrinsic's name says about its calls.
+type intrinsicRules struct {
+	name            string
+	family          *family
+	immediate       uint32
+	lastIsImmediate bool
+}
+
+func (v *verifier) rulesOf(f *ir.Function) intrinsicRules {
+	rules, known := v.intrinsics[f]
+	if !known {
+		name := baseName(f.Name)
+		rules = intrinsicRules{
+			name: name, family: familyOf()[name], immediate: v.ImmediateArgs(f.Name),
+			lastIsImmediate: slices.Contains(lastIsImmediate, name),
+		}
+		v.intrinsics[f] = rules
+	}
+	return rules
+}
+
 func (v *verifier) intrinsicCall(in *ir.Instr, f *ir.Function) {
-	name, args := baseName(f.Name), in.CallArgs()
-	if rule := familyOf[name]; rule != nil {
+	rules, args := v.rulesOf(f), in.CallArgs()
+	if rule := rules.family; rule != nil {
 		differs := func(arg ir.Value) bool { return arg.Type() != in.Ty }
 		switch {
 		case in.Call.Sig != f.Sig && f.Line > 0: // without a declaration, each call implies its own
@@ -120,12 +142,12 @@ func (v *verifier) intrinsicCall(in *ir.Instr, f *ir.Function) {
 			v.failf("Callsite was not defined with variable arguments!")
 		case len(args) > rule.args || slices.ContainsFunc(args[:rule.same], differs):
 			v.failf("Intrinsic has incorrect argument type!")
-		case name == "bswap" && in.Ty.Scalar().Bits%16 != 0:
+		case rules.name == "bswap" && in.Ty.Scalar().Bits%16 != 0:
 			v.failf("bswap must be an even number of bytes")
 		}
 	}
-	immediate := v.ImmediateArgs(f.Name)
-	if len(args) > 1 && slices.Contains(lastIsImmediate, name) {
+	immediate := rules.immediate
+	if len(args) > 1 && rules.lastIsImmediate {
 		immediate |= 1 << (len(args) - 1)
 	}
 	for i, arg := range args {

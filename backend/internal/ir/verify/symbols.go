@@ -11,25 +11,19 @@ type convention struct {
 	result, varArgs, calls, memoryArgs bool
 }
 
-var (
-	shader = convention{varArgs: true, calls: true, memoryArgs: true}
-
-	conventions = map[ir.CallConv]convention{
-		ir.CallFast:                  {varArgs: true},
-		ir.CallCold:                  {varArgs: true},
-		ir.CallAMDGPUKernel:          {result: true, varArgs: true, calls: true, memoryArgs: true},
-		ir.CallSPIRKernel:            {result: true, varArgs: true, calls: true, memoryArgs: true},
-		ir.CallAMDGPUCSChain:         {result: true, varArgs: true, calls: true, memoryArgs: true},
-		ir.CallAMDGPUCSChainPreserve: {result: true, varArgs: true, calls: true, memoryArgs: true},
-		ir.CallAMDGPUVS:              shader,
-		ir.CallAMDGPUGS:              shader,
-		ir.CallAMDGPUPS:              shader,
-		ir.CallAMDGPUCS:              shader,
-		ir.CallAMDGPUHS:              shader,
-		ir.CallAMDGPULS:              {calls: true},
-		ir.CallAMDGPUES:              {calls: true},
+func conventionOf(cc ir.CallConv) convention {
+	switch cc {
+	case ir.CallFast, ir.CallCold:
+		return convention{varArgs: true}
+	case ir.CallAMDGPUKernel, ir.CallSPIRKernel, ir.CallAMDGPUCSChain, ir.CallAMDGPUCSChainPreserve:
+		return convention{result: true, varArgs: true, calls: true, memoryArgs: true}
+	case ir.CallAMDGPUVS, ir.CallAMDGPUGS, ir.CallAMDGPUPS, ir.CallAMDGPUCS, ir.CallAMDGPUHS:
+		return convention{varArgs: true, calls: true, memoryArgs: true}
+	case ir.CallAMDGPULS, ir.CallAMDGPUES:
+		return convention{calls: true}
 	}
-)
+	return convention{}
+}
 
 func (v *verifier) header(f *ir.Function) {
 	v.visibility(&f.Symbol)
@@ -41,7 +35,7 @@ func (v *verifier) header(f *ir.Function) {
 	}
 	v.require(f.Linkage != ir.Common && f.Linkage != ir.Appending, "invalid function linkage type")
 
-	forbids, result := conventions[f.CallConv], f.Sig.Elem
+	forbids, result := conventionOf(f.CallConv), f.Sig.Elem
 	v.require(!forbids.result || result == ir.Void, "Calling convention requires void return type")
 	v.require(!forbids.varArgs || !f.Sig.VarArg, "Calling convention does not support varargs or perfect forwarding!")
 	v.require(result != ir.Token || isIntrinsic(f), "Function returns a token but isn't an intrinsic")

@@ -28,14 +28,23 @@ const maxProblems = 20
 
 type verifier struct {
 	Options
-	module   *ir.Module
-	problems []Problem
-	line     int // of what is being checked
+	module     *ir.Module
+	problems   []Problem
+	line       int // of what is being checked
+	intrinsics map[*ir.Function]intrinsicRules
+	// These are the last attributes of a function, and of a value, in which no fault was found. The next are mostly
+	// the same.
+	validOnFunction ir.Attrs
+	validOnValue    struct {
+		attrs ir.Attrs
+		t     *ir.Type
+		at    place
+	}
 }
 
 // Module returns the problems of m, whose triple is settled.
 func (o Options) Module(m *ir.Module) []Problem {
-	v := &verifier{Options: o, module: m}
+	v := &verifier{Options: o, module: m, intrinsics: map[*ir.Function]intrinsicRules{}}
 	for _, f := range m.Functions {
 		v.line = f.Line
 		v.header(f)

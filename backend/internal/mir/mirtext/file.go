@@ -37,7 +37,7 @@ type document struct {
 }
 
 // Read cuts src into functions and parses its module with the given data layout. An error is an *ir.Error.
-func Read(name, src, layout string) (file *File, err error) {
+func Read(name, src string, layout *ir.Layout) (file *File, err error) {
 	defer catch(&err)
 	file = &File{}
 	docs := documents(src)

@@ -53,7 +53,7 @@ func (w *Writer) mapping(p *printer, shown mir.Shown, fields func() []mir.Field)
 // AppendModule appends the document that holds the IR; name is that of the input.
 func (w *Writer) AppendModule(out []byte, name string) []byte {
 	out = append(out, "--- |\n"...)
-	for line := range strings.Lines(w.ir.Module(name)) {
+	for line := range bytes.Lines(w.ir.AppendModule(nil, name)) {
 		out = append(append(out, "  "...), line...)
 	}
 	return append(out, "...\n"...)

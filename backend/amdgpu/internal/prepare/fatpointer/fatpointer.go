@@ -55,6 +55,9 @@ func Touches(in *ir.Instr) bool {
 // Lower is the pass.
 func Lower(f *fn.Func) {
 	source := f.IR
+	if !f.Module.MayPointInto(addrspace.BufferFat) {
+		return
+	}
 	involved := slices.ContainsFunc(source.Sig.Fields, holdsFat)
 	for _, block := range source.Blocks {
 		involved = involved || slices.ContainsFunc(block.Instrs, Touches)
@@ -448,10 +451,10 @@ func soleSource(phi ir.Value, merges map[ir.Value]bool) (sole ir.Value) {
 
 // removeUnusedMembers drops the parts that were taken out of a struct in case they were needed.
 func removeUnusedMembers(f *ir.Function) {
-	uses := f.Uses()
+	uses := f.UseCounts()
 	for _, block := range f.Blocks {
 		block.Instrs = slices.DeleteFunc(block.Instrs, func(in *ir.Instr) bool {
-			return in.Op == ir.OpExtractValue && len(uses.Of(in)) == 0
+			return in.Op == ir.OpExtractValue && uses.Of(in) == 0
 		})
 	}
 }
