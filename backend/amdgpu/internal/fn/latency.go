@@ -21,7 +21,7 @@ const (
 )
 
 // latencies gives the cycles of each kind of work: before GFX10 by the rate of doubles, then for GFX10, and from GFX11.
-var latencies = [...][numSpeeds]int{
+var latencies = [...][numSpeeds]int16{
 	isa.CostSALU:          {1, 1, 1, 2, 2},
 	isa.CostScalarFloat:   {1, 1, 1, 4, 4},
 	isa.CostBranch:        {8, 8, 8, 32, 32},
@@ -48,12 +48,12 @@ var latencies = [...][numSpeeds]int{
 // instruction waited for the one before it.
 func (f *Func) HasPipelineModel() bool { return f.M.CPU != "generic" && f.M.CPU != "generic-hsa" }
 
-// Work gives what an instruction does for its first result and, if it takes two issue slots, for its second.
-func (f *Func) Work(mi *mir.Instr) (first, second isa.Cost) {
-	switch info := f.I(mi); {
+// work gives what an instruction does for its first result and, if it takes two issue slots, for its second.
+func (f *Func) work(mi *mir.Instr, info *isa.Info) (first, second isa.Cost) {
+	switch {
 	case mi.Op == op.COPY && f.IsSGPR(mi.Reg(0)):
 		return isa.CostSALU, isa.CostNone
-	case mi.Op == op.COPY && f.OperandClass(mi.Operand(0)).Bits > 256:
+	case mi.Op == op.COPY && f.isWide(mi.Operand(0)):
 		return isa.CostVALU64, isa.CostNone
 	case mi.Op == op.COPY:
 		return isa.CostVALU, isa.CostNone
@@ -64,51 +64,85 @@ func (f *Func) Work(mi *mir.Instr) (first, second isa.Cost) {
 	case info.Has(isa.VALU) && info.HasOperand(isa.VDst) &&
 		(info.HasOperand(isa.SDst) || len(info.ImplicitDefs) > 0 && info.Encoding != isa.Pseudo):
 		return info.Cost, isa.CostSALU
+	}
+	return info.Cost, isa.CostNone
+}
+
+// isWide reports whether an operand names more than eight registers.
+func (f *Func) isWide(o *mir.Operand) bool {
+	const eight = 256
+	switch r := o.Reg(); {
+	case o.Sub != 0:
+		return o.Sub.Bits() > eight
+	case r.IsVirtual():
+		return f.Class(r).Bits > eight
 	default:
-		return info.Cost, isa.CostNone
+		return isa.Bits(r) > eight
 	}
 }
 
-// Cycles is the latency of a kind of work.
-func (f *Func) Cycles(cost isa.Cost) int {
+func (f *Func) speed() speed {
 	switch m := f.M; {
 	case m.Gen >= subtarget.GFX11:
-		return latencies[cost][gfx11Rate]
+		return gfx11Rate
 	case m.Gen == subtarget.GFX10:
-		return latencies[cost][gfx10Rate]
+		return gfx10Rate
 	case m.Has(subtarget.FullRate64Ops):
-		return latencies[cost][fullRate]
+		return fullRate
 	case m.Has(subtarget.HalfRate64Ops) && m.Gen < subtarget.GFX8:
-		return latencies[cost][halfRate]
+		return halfRate
 	}
-	return latencies[cost][quarterRate]
+	return quarterRate
 }
 
-// Latency is the number of cycles until all results of an instruction are there.
-func (f *Func) Latency(mi *mir.Instr) int {
-	if passes := f.MatrixPasses(mi); passes > 0 {
-		return passes
-	}
-	first, second := f.Work(mi)
-	return max(f.Cycles(first), f.Cycles(second))
+// Timing is how long an instruction takes.
+type Timing struct {
+	// Slots counts its issue slots, and Passes is its MatrixPasses.
+	Slots, Passes int16
+	// first and second are the cycles until the results of the two slots are there.
+	first, second int16
 }
 
-// DefLatency is Latency for the result that is operand i.
-func (f *Func) DefLatency(mi *mir.Instr, i int) int {
-	if passes := f.MatrixPasses(mi); passes > 0 {
-		return passes
+// TimingOf gives the timing of an instruction.
+func (f *Func) TimingOf(mi *mir.Instr) Timing {
+	info, speed := f.I(mi), f.speed()
+	first, second := f.work(mi, info)
+	t := Timing{first: latencies[first][speed], second: latencies[second][speed]}
+	if first != isa.CostNone {
+		t.Slots++
 	}
+	if second != isa.CostNone {
+		t.Slots++
+	}
+	if info.Matrix != nil {
+		t.Passes = int16(f.MatrixPasses(mi))
+	}
+	return t
+}
+
+// Latency is the number of cycles until all results are there.
+func (t Timing) Latency() int {
+	if t.Passes > 0 {
+		return int(t.Passes)
+	}
+	return int(max(t.first, t.second))
+}
+
+// Result is Latency for the result that is operand i of the instruction.
+func (t Timing) Result(mi *mir.Instr, i int) int {
 	earlier := 0
 	for j := range i {
 		if mi.Operand(j).IsDef() {
 			earlier++
 		}
 	}
-	switch first, second := f.Work(mi); {
+	switch {
+	case t.Passes > 0:
+		return int(t.Passes)
 	case earlier == 0:
-		return f.Cycles(first)
-	case earlier == 1 && second != isa.CostNone:
-		return f.Cycles(second)
+		return int(t.first)
+	case earlier == 1 && t.second > 0:
+		return int(t.second)
 	case mi.Op < op.FirstTarget:
 		return 0
 	case mi.Is(target.MayLoad):
@@ -116,6 +150,9 @@ func (f *Func) DefLatency(mi *mir.Instr, i int) int {
 	}
 	return 1
 }
+
+// Latency is the number of cycles until all results of an instruction are there.
+func (f *Func) Latency(mi *mir.Instr) int { return f.TimingOf(mi).Latency() }
 
 // IsTrans reports whether an instruction runs on the unit for transcendental functions.
 func (f *Func) IsTrans(mi *mir.Instr) bool {
@@ -136,17 +173,26 @@ func WaitStates(mi *mir.Instr) int {
 
 // Issued gives mi and, if it is the first half of a dual issue, the second.
 func Issued(mi *mir.Instr) []*mir.Instr {
+	// This is short enough to be inlined, so the list is not allocated.
+	return []*mir.Instr{mi, mi.Next()}[:halves(mi)]
+}
+
+func halves(mi *mir.Instr) int {
 	if next := mi.Next(); next != nil && IsSecondHalf(next) {
-		return []*mir.Instr{mi, next}
+		return 2
 	}
-	return []*mir.Instr{mi}
+	return 1
 }
 
 // IsSecondHalf reports whether mi issues together with the instruction before it. Such a pair is a bundle of two
 // vector instructions without a BUNDLE.
 func IsSecondHalf(mi *mir.Instr) bool {
-	return mi.Has(mir.Bundled) && mi.Prev().Op != op.BUNDLE && !mi.Prev().Has(mir.Bundled) &&
-		Of(mi.Func()).I(mi.Prev()).Has(isa.VALU)
+	return mi.Flags&mir.Bundled != 0 && followsFirstHalf(mi)
+}
+
+func followsFirstHalf(mi *mir.Instr) bool {
+	first := mi.Prev()
+	return first.Op != op.BUNDLE && !first.Has(mir.Bundled) && Of(mi.Func()).I(first).Has(isa.VALU)
 }
 
 // MatrixPasses is the number of passes that an MFMA takes through its unit, and zero for any other instruction.

@@ -29,7 +29,7 @@ var baseRoles = [isa.Export + 1][]target.Role{
 	isa.Flat: {isa.VAddr}, isa.Global: {isa.VAddr, isa.SAddr}, isa.Scratch: {isa.VAddr, isa.SAddr},
 }
 
-// AddressOf takes the address of a load or a store apart.
+// AddressOf takes the address of a load or a store apart. The answer lasts until the pass ends.
 func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) {
 	info := f.I(mi)
 	data := max(info.At(isa.VData), info.At(isa.SDst))
@@ -40,6 +40,7 @@ func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) {
 		return a, false
 	}
 	a.Offset, a.Bytes = f.ImmArg(mi, isa.Offset), int64(info.Operands[data].Class.Bits/8)
+	a.Base = mir.Scratch[*mir.Operand](f.Function, len(baseRoles[info.Encoding]))[:0]
 	for _, role := range baseRoles[info.Encoding] {
 		switch o := f.Arg(mi, role); {
 		case o == nil:
@@ -92,9 +93,10 @@ func IsInvariantLoad(mi *mir.Instr) bool {
 
 func memoryBytes(m *mir.MemOperand) int64 { return int64(m.Type.Bits()+7) / 8 }
 
-// Access is a memory instruction, ready to be compared with many others.
-type Access struct {
+// access is a memory instruction, ready to be compared with many others.
+type access struct {
 	*mir.Instr
+	isPrepared bool
 	// plain says that its unit and its address tell what it touches.
 	plain bool
 	unit  isa.Encoding
@@ -105,21 +107,20 @@ type Access struct {
 	first alias.Place
 }
 
-// AccessOf prepares an instruction for Conflict.
-func (f *Func) AccessOf(mi *mir.Instr) Access {
-	info := f.I(mi)
-	a := Access{Instr: mi, unit: info.Encoding}
-	a.plain = !mi.Is(target.SideEffects) && !mi.HasOrderedMemory() && !info.Varies(isa.ToLDS)
+// prepare fills in what conflict needs beside the instruction.
+func (f *Func) prepare(a *access) {
+	info := f.I(a.Instr)
+	a.unit, a.isPrepared = info.Encoding, true
+	a.plain = !a.Is(target.SideEffects) && !a.HasOrderedMemory() && !info.Varies(isa.ToLDS)
 	if a.unit == isa.MTBUF {
 		a.unit = isa.MUBUF
 	}
-	if len(mi.Mem) > 0 {
-		a.first.Location = locationOf(mi.Mem[0])
+	if len(a.Mem) > 0 {
+		a.first.Location = locationOf(a.Mem[0])
 	}
-	return a
 }
 
-func (a *Access) place(i int) *alias.Place {
+func (a *access) place(i int) *alias.Place {
 	if i == 0 {
 		return &a.first
 	}
@@ -127,7 +128,7 @@ func (a *Access) place(i int) *alias.Place {
 }
 
 // hasSimpleAddress fills in the address.
-func (f *Func) hasSimpleAddress(a *Access) bool {
+func (f *Func) hasSimpleAddress(a *access) bool {
 	if !a.isWorkedOut {
 		a.address, a.isSimple = f.AddressOf(a.Instr)
 		a.isSimple = a.isSimple && len(a.Mem) == 1 && a.Mem[0].Type != 0
@@ -136,7 +137,7 @@ func (f *Func) hasSimpleAddress(a *Access) bool {
 	return a.isSimple
 }
 
-func (f *Func) plainlyDisjoint(a, b *Access) bool {
+func (f *Func) plainlyDisjoint(a, b *access) bool {
 	if !a.plain || !b.plain {
 		return false
 	}
@@ -160,12 +161,16 @@ func (f *Func) plainlyDisjoint(a, b *Access) bool {
 
 // MayAlias reports whether two memory instructions may touch one byte, with one of them writing it.
 func (f *Func) MayAlias(a, b *mir.Instr) bool {
-	x, y := f.AccessOf(a), f.AccessOf(b)
-	return f.Conflict(&x, &y)
+	return f.conflict(&access{Instr: a}, &access{Instr: b})
 }
 
-// Conflict is MayAlias for prepared instructions.
-func (f *Func) Conflict(a, b *Access) bool {
+// conflict is MayAlias for accesses, which remember what has been worked out.
+func (f *Func) conflict(a, b *access) bool {
+	for _, each := range [...]*access{a, b} {
+		if !each.isPrepared {
+			f.prepare(each)
+		}
+	}
 	if !a.Is(target.MayStore) && !b.Is(target.MayStore) || f.plainlyDisjoint(a, b) {
 		return false
 	}

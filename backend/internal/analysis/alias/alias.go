@@ -110,6 +110,21 @@ func (a Analysis) Meet(x, y *Place) bool {
 	return !interleaved && typesOverlap(x.TBAA, y.TBAA)
 }
 
+// Related reports whether two places differ only in their sizes and in where they Start.
+func (a Analysis) Related(x, y *Place) bool {
+	p, q := a.addressOf(x), a.addressOf(y)
+	return p.Base == q.Base && slices.Equal(p.Terms, q.Terms) && x.Pointer.Type() == y.Pointer.Type() &&
+		x.TBAA == y.TBAA && x.Scopes == y.Scopes && x.NoAlias == y.NoAlias
+}
+
+// Start is the constant part of a place's address.
+func (a Analysis) Start(p *Place) int64 { return a.addressOf(p).Offset + p.Offset }
+
+// Strangers reports whether x meets no place that is related to y, wherever that starts.
+func (a Analysis) Strangers(x, y *Place) bool {
+	return a.addressOf(x).Base != a.addressOf(y).Base && !a.Meet(x, y)
+}
+
 // RangesOverlap reports whether two runs of bytes may meet; a length of zero is an unknown one.
 func RangesOverlap(x, xBytes, y, yBytes int64) bool {
 	return xBytes == 0 || yBytes == 0 || x < y+yBytes && y < x+xBytes

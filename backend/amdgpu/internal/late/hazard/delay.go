@@ -1,7 +1,7 @@
 package hazard
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -22,29 +22,33 @@ const (
 
 // inFlight is a result that is not there yet.
 type inFlight struct {
-	cycles int
+	cycles int32
 	// behind counts the instructions of its own pipeline since, itself included; vectorBehind, those of the vector one.
-	behind, vectorBehind int
+	behind, vectorBehind int32
 }
 
-// pending has the result of each pipeline that a register waits for.
+func (r *inFlight) merge(other inFlight) {
+	if r.cycles == 0 {
+		*r = other
+		return
+	}
+	r.cycles = max(r.cycles, other.cycles)
+	r.behind, r.vectorBehind = min(r.behind, other.behind), min(r.vectorBehind, other.vectorBehind)
+}
+
+// pending has the result of each pipeline that an instruction waits for.
 type pending [noPipe]inFlight
 
-func (p *pending) merge(other pending) {
-	for pipe, o := range other {
-		if mine := p[pipe]; mine.cycles == 0 {
-			p[pipe] = o
-		} else if o.cycles > 0 {
-			p[pipe] = inFlight{max(mine.cycles, o.cycles), min(mine.behind, o.behind),
-				min(mine.vectorBehind, o.vectorBehind)}
-		}
-	}
+// A result is what one lane of the registers waits for from one pipeline.
+type result struct {
+	slot, pipe int16
+	inFlight
 }
 
 type delays struct {
 	*fn.Func
-	// slots has a key for each lane of the registers.
-	slots map[int]pending
+	// results is short, since few cycles pass until one is there.
+	results []result
 	// scalarFromVALU is the slot of the last scalar register that a vector instruction wrote, or -1.
 	scalarFromVALU int
 	// open is the last s_delay_alu, if it has room for a second wait.
@@ -56,26 +60,65 @@ func InsertDelays(f *fn.Func) {
 	if !f.M.Has(subtarget.DelayALU) || !f.FI.Switches.DelayALU {
 		return
 	}
-	outgoing, rounds := make([]map[int]pending, f.BlockLimit()), 0
-	solve(f, func(b *mir.Block, edit bool) bool {
-		d := delays{Func: f, slots: map[int]pending{}, scalarFromVALU: -1}
+	// These are only hints, so it is enough to follow a loop round a few times.
+	const rounds = 8
+	outgoing := mir.Scratch[[]result](f.Function, f.BlockLimit())
+	d := mir.Kept[delays](f.Function)
+	solve(f, rounds*len(f.Blocks), func(b *mir.Block, edit bool) bool {
+		*d = delays{Func: f, results: d.results[:0], scalarFromVALU: -1}
 		for _, pred := range b.Preds {
-			for slot, p := range outgoing[pred.Number] {
-				p.merge(d.slots[slot])
-				d.slots[slot] = p
-			}
+			d.merge(outgoing[pred.Number])
 		}
 		for mi := range b.Instrs() {
 			if !fn.IsSecondHalf(mi) && mi.Op != op.BUNDLE && !mi.Is(target.Meta) && mi.Op != isa.SI_RETURN_TO_EPILOG {
 				d.step(mi, edit)
 			}
 		}
-		changed := !maps.Equal(outgoing[b.Number], d.slots)
-		outgoing[b.Number] = d.slots
-		// These are only hints, so it is enough to follow a loop round a few times.
-		rounds++
-		return changed && rounds < 8*len(f.Blocks)
+		slices.SortFunc(d.results, func(a, b result) int { return int(cmp.Or(a.slot-b.slot, a.pipe-b.pipe)) })
+		if len(b.Succs) == 0 || slices.Equal(outgoing[b.Number], d.results) {
+			return false
+		}
+		outgoing[b.Number] = slices.Clone(d.results)
+		return true
 	})
+}
+
+// find gives the result of a pipeline that a slot waits for, or nil.
+func (d *delays) find(slot, pipe int) *result {
+	for i := range d.results {
+		if r := &d.results[i]; int(r.slot) == slot && int(r.pipe) == pipe {
+			return r
+		}
+	}
+	return nil
+}
+
+// merge adds the results that are in flight on another path.
+func (d *delays) merge(others []result) {
+	for _, other := range others {
+		if mine := d.find(int(other.slot), int(other.pipe)); mine != nil {
+			mine.merge(other.inFlight)
+		} else {
+			d.results = append(d.results, other)
+		}
+	}
+}
+
+// take removes the results for n slots from first on, and adds them to a wait.
+func (d *delays) take(first, n int, wait *pending) {
+	for i := len(d.results) - 1; i >= 0; i-- {
+		if r := &d.results[i]; int(r.slot) >= first && int(r.slot) < first+n {
+			wait[r.pipe].merge(r.inFlight)
+			d.remove(i)
+		}
+	}
+}
+
+// remove puts the last result in the place of another.
+func (d *delays) remove(i int) {
+	last := len(d.results) - 1
+	d.results[i] = d.results[last]
+	d.results = d.results[:last]
 }
 
 func (d *delays) pipe(mi *mir.Instr) int {
@@ -92,38 +135,80 @@ func (d *delays) pipe(mi *mir.Instr) int {
 
 func (d *delays) step(mi *mir.Instr, edit bool) {
 	info, pipe := d.I(mi), d.pipe(mi)
-	usesRegisters := slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool { return o.IsReg() })
-	// Scalar instructions wait for the vector ones that write scalar registers, and so for all before those.
-	if p, ok := d.slots[d.scalarFromVALU]; ok && (info.Encoding == isa.SMEM || pipe == scalarPipe && usesRegisters) {
-		maps.DeleteFunc(d.slots, func(_ int, q pending) bool {
-			return p[vectorPipe].cycles > 0 && q[vectorPipe].cycles > 0 && q[vectorPipe].behind >= p[vectorPipe].behind
-		})
-		d.scalarFromVALU = -1
+	if d.scalarFromVALU >= 0 && (info.Encoding == isa.SMEM || pipe == scalarPipe && usesRegisters(mi)) {
+		d.awaitScalarFromVALU()
 	}
 	awaits := mi.Op == isa.S_WAITCNT_DEPCTR && mi.Imm(0)&^waitVectorResults == 0
 	if awaits ||
 		info.Encoding >= isa.DS && (info.Encoding != isa.MIMG || d.M.Gen < subtarget.GFX12) {
-		clear(d.slots)
+		d.results = d.results[:0]
 	}
 	if pipe != noPipe {
+		issued := fn.Issued(mi)
 		var wait pending
-		d.eachSlot(mi, false, func(_ *mir.Instr, _, slot int) {
-			wait.merge(d.slots[slot])
-			delete(d.slots, slot)
-		})
-		if edit && !extendsAddress(mi) {
-			d.emit(mi, wait)
+		for _, part := range issued {
+			d.read(part, &wait)
 		}
-		d.eachSlot(mi, true, func(part *mir.Instr, i, slot int) {
-			var p pending
-			p[pipe].cycles = d.DefLatency(part, i)
-			if pipe != scalarPipe && d.IsSGPR(part.Reg(i)) {
-				d.scalarFromVALU, _ = d.lanesOf(part.Reg(i))
-			}
-			d.slots[slot] = p
-		})
+		if edit && !extendsAddress(mi) {
+			d.emit(mi, &wait)
+		}
+		for _, part := range issued {
+			d.write(part, pipe)
+		}
 	}
 	d.advance(pipe, fn.WaitStates(mi))
+}
+
+func usesRegisters(mi *mir.Instr) bool {
+	return slices.ContainsFunc(mi.Operands(), func(o mir.Operand) bool { return o.IsReg() })
+}
+
+// awaitScalarFromVALU is what a scalar instruction does: it waits for the vector ones that write scalar registers, and
+// so for all before those.
+func (d *delays) awaitScalarFromVALU() {
+	slot := d.scalarFromVALU
+	if !slices.ContainsFunc(d.results, func(r result) bool { return int(r.slot) == slot }) {
+		return
+	}
+	d.scalarFromVALU = -1
+	awaited := d.find(slot, vectorPipe)
+	if awaited == nil {
+		return
+	}
+	behind := awaited.behind
+	done := func(r result) bool { return r.pipe == vectorPipe && r.behind >= behind }
+	for i := slices.IndexFunc(d.results, done); i >= 0; i = slices.IndexFunc(d.results, done) {
+		d.take(int(d.results[i].slot), 1, &pending{})
+	}
+}
+
+func (d *delays) read(mi *mir.Instr, wait *pending) {
+	for i := range mi.NumExplicit() {
+		o := mi.Operand(i)
+		if _, tied := o.TiedTo(); o.IsUse() && (!tied || mi.Op != isa.V_WRITELANE_B32) {
+			first, n := d.lanesOf(o.Reg())
+			d.take(first, n, wait)
+		}
+	}
+}
+
+func (d *delays) write(mi *mir.Instr, pipe int) {
+	timing := d.TimingOf(mi)
+	for i := range mi.NumExplicit() {
+		o := mi.Operand(i)
+		if !o.IsDef() {
+			continue
+		}
+		first, n := d.lanesOf(o.Reg())
+		d.take(first, n, &pending{})
+		if pipe != scalarPipe && d.IsSGPR(o.Reg()) {
+			d.scalarFromVALU = first
+		}
+		flight := inFlight{cycles: int32(timing.Result(mi, i))}
+		for slot := first; slot < first+n; slot++ {
+			d.results = append(d.results, result{slot: int16(slot), pipe: int16(pipe), inFlight: flight})
+		}
+	}
 }
 
 // extendsAddress reports whether mi completes the reading of the program counter, which llc does without a delay.
@@ -137,48 +222,28 @@ func (d *delays) lanesOf(r mir.Reg) (first, n int) {
 	return isa.Slots(r)
 }
 
-func (d *delays) eachSlot(mi *mir.Instr, defs bool, visit func(part *mir.Instr, i, slot int)) {
-	for _, part := range fn.Issued(mi) {
-		for i := range part.NumExplicit() {
-			o := part.Operand(i)
-			_, tied := o.TiedTo()
-			if !o.IsReg() || o.IsDef() != defs || tied && !defs && part.Op == isa.V_WRITELANE_B32 {
-				continue
-			}
-			first, n := d.lanesOf(o.Reg())
-			for slot := first; slot < first+n; slot++ {
-				visit(part, i, slot)
-			}
-		}
-	}
-}
+// reach is how many later instructions of a pipeline hide a result of it.
+var reach = [noPipe]int32{vectorPipe: 5, transPipe: 4, scalarPipe: 1 << 16}
 
 func (d *delays) advance(issuedOn, cycles int) {
-	reach := [noPipe]int{vectorPipe: 5, transPipe: 4, scalarPipe: 1 << 16}
-	for slot, p := range d.slots {
-		for pipe := range p {
-			r := &p[pipe]
-			r.cycles -= cycles
-			if pipe == issuedOn {
-				r.behind++
-			}
-			if issuedOn == vectorPipe {
-				r.vectorBehind++
-			}
-			if r.cycles <= 0 || r.behind >= reach[pipe] {
-				*r = inFlight{}
-			}
+	for i := len(d.results) - 1; i >= 0; i-- {
+		r := &d.results[i]
+		r.cycles -= int32(cycles)
+		if int(r.pipe) == issuedOn {
+			r.behind++
 		}
-		d.slots[slot] = p
-		if p == (pending{}) {
-			delete(d.slots, slot)
+		if issuedOn == vectorPipe {
+			r.vectorBehind++
+		}
+		if r.cycles <= 0 || r.behind >= reach[r.pipe] {
+			d.remove(i)
 		}
 	}
 }
 
-func (d *delays) emit(mi *mir.Instr, wait pending) {
+func (d *delays) emit(mi *mir.Instr, wait *pending) {
 	const firstTrans, firstScalar, skipShift, secondShift, maxSkip = 4, 8, 4, 7, 5
-	var ids []int64
+	ids := make([]int64, 0, noPipe)
 	trans := wait[transPipe]
 	if trans.cycles > 0 {
 		ids = append(ids, int64(firstTrans+trans.behind))

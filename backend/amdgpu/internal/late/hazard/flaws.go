@@ -14,10 +14,11 @@ import (
 
 // A flaw is a hazard that time does not cure.
 type flaw struct {
-	source  source
-	on      processors
-	strikes test
-	cure    func(*resolver, instr)
+	source source
+	on     processors
+	// concerns looks at the opcode alone, and strikes at the rest.
+	concerns, strikes test
+	cure              func(*resolver, instr)
 }
 
 // The operands of s_waitcnt_depctr that wait for one thing. Each clears one field.
@@ -44,29 +45,36 @@ func gfx11Wave64(m *isa.Machine) bool { return m.Gen == subtarget.GFX11 && m.Wav
 
 // flaws are cured in this order.
 var flaws = []flaw{
-	{observed, having(subtarget.VMEMToScalarWriteHazard), overwritesVectorAddress, waitFor(waitVectorSources)},
-	{observed, having(subtarget.VcmpxPermlaneHazard), permutesAfterCompare, moveSourceToItself},
-	{observed, having(subtarget.SMEMToVectorWriteHazard), overwritesScalarAddress,
+	{observed, having(subtarget.VMEMToScalarWriteHazard), hasScalarResult, overwritesVectorAddress,
+		waitFor(waitVectorSources)},
+	{observed, having(subtarget.VcmpxPermlaneHazard), isPermute, permutesAfterCompare, moveSourceToItself},
+	{observed, having(subtarget.SMEMToVectorWriteHazard), isVALU, overwritesScalarAddress,
 		insert(isa.S_MOV_B32, mir.Def(isa.Null), mir.Imm(0))},
-	{observed, having(subtarget.VcmpxExecWARHazard), overwritesExec, waitFor(waitSALUWrites)},
-	{observed, having(subtarget.LDSBranchVMEMWARHazard), changesMemoryAcrossBranch,
+	{observed, having(subtarget.VcmpxExecWARHazard), isVALU, overwritesExec, waitFor(waitSALUWrites)},
+	{observed, having(subtarget.LDSBranchVMEMWARHazard), hasOneMemory, changesMemoryAcrossBranch,
 		insert(isa.S_WAITCNT_VSCNT, mir.Use(isa.Null).With(mir.Undef), mir.Imm(0))},
-	{observed, having(subtarget.LDSDirect), isDirectLoad, waitForVectorUsers},
-	{observed, having(subtarget.LDSDirect), overwritesMemoryOperand, waitForMemoryUsers},
-	{observed, gfx11Wave64, forwardsAcrossExecChange, waitFor(waitVectorResults)},
-	{observed, having(subtarget.VALUTransUseHazard), readsTransEarly, waitFor(waitVectorResults)},
-	{observed, generations(subtarget.GFX11, subtarget.GFX12), chainsMatrices, insert(isa.V_NOP_e32)},
-	{observed, onlyGFX90A, shiftsByLastRegister, borrowLowerRegister},
-	{observed, gfx11Wave64, overwritesLaneMask, waitBehind},
-	{observed, having(subtarget.RequiredExportPriority), concernsExportPriority, keepExportPriority},
+	{observed, having(subtarget.LDSDirect), isDirectLoad, anything, waitForVectorUsers},
+	{observed, having(subtarget.LDSDirect), isDirectLoad, overwritesMemoryOperand, waitForMemoryUsers},
+	{observed, gfx11Wave64, isVALU, forwardsAcrossExecChange, waitFor(waitVectorResults)},
+	{observed, having(subtarget.VALUTransUseHazard), isVALU, readsTransEarly, waitFor(waitVectorResults)},
+	{observed, generations(subtarget.GFX11, subtarget.GFX12), isWMMA, chainsMatrices, insert(isa.V_NOP_e32)},
+	{observed, onlyGFX90A, is(isa.V_LSHLREV_B64_e64, isa.V_LSHRREV_B64_e64, isa.V_ASHRREV_I64_e64),
+		shiftsByLastRegister, borrowLowerRegister},
+	{observed, gfx11Wave64, isSALU, overwritesLaneMask, waitBehind},
+	{observed, having(subtarget.RequiredExportPriority), anything, concernsExportPriority, keepExportPriority},
 }
+
+func hasScalarResult(i instr) bool { return (isSALU(i) || isSMEM(i)) && i.info.Defs > 0 }
+
+// hasOneMemory reports whether an access is known to go to LDS, or known not to.
+func hasOneMemory(i instr) bool { return isMemory(i) && i.info.Encoding != isa.Flat }
 
 func drainsCounters(i instr) bool { return i.Op == isa.S_WAITCNT && i.Imm(0) == 0 }
 
 // overwritesVectorAddress is a scalar write of a register that a vector memory instruction has not read yet.
 func overwritesVectorAddress(mi instr) bool {
 	type scalarWrite mir.Reg
-	for i := 0; (isSALU(mi) || isSMEM(mi)) && mi.info.Defs > 0 && i < mi.NumDefs(); i++ {
+	for i := range mi.NumDefs() {
 		r := mi.Reg(i)
 		if followsOnce(mi, scalarWrite(r),
 			func(other instr) bool { return isMemory(other) && other.Reads(r) },
@@ -81,8 +89,7 @@ func overwritesVectorAddress(mi instr) bool {
 
 // permutesAfterCompare is a lane permutation that is the next vector instruction after a v_cmpx.
 func permutesAfterCompare(mi instr) bool {
-	return isPermute(mi) &&
-		follows(mi, isCompareToExec, func(other instr) bool { return isVALU(other) && other.Op != isa.V_NOP_e32 })
+	return follows(mi, isCompareToExec, func(other instr) bool { return isVALU(other) && other.Op != isa.V_NOP_e32 })
 }
 
 func moveSourceToItself(_ *resolver, mi instr) {
@@ -123,7 +130,7 @@ func overwritesScalarAddress(mi instr) bool {
 
 // overwritesExec is a vector instruction's write of the exec mask, which another unit has not read yet.
 func overwritesExec(mi instr) bool {
-	return isVALU(mi) && mi.Writes(isa.EXEC) && follows(mi,
+	return mi.Writes(isa.EXEC) && follows(mi,
 		func(other instr) bool { return !isVALU(other) && other.Reads(isa.EXEC) },
 		func(other instr) bool {
 			return scalarResult(other) != target.NoReg && !isLaneRead(other) || waitsFor(other, waitSALUWrites)
@@ -133,18 +140,17 @@ func overwritesExec(mi instr) bool {
 // changesMemoryAcrossBranch is an access to LDS behind one to vector memory, or the reverse, with a branch between.
 func changesMemoryAcrossBranch(mi instr) bool {
 	isLocal := func(i instr) bool { return i.info.Encoding == isa.DS }
-	counts := func(i instr) bool { return isMemory(i) && i.info.Encoding != isa.Flat }
 	drains := func(i instr) bool { return i.Op == isa.S_WAITCNT_VSCNT && i.Reg(0) == isa.Null && i.Imm(1) == 0 }
 	type path struct{ toLocal, branches bool }
-	return counts(mi) && searchOnce(mi, path{toLocal: isLocal(mi)}, func(p *path, other instr) step {
+	return searchOnce(mi, path{toLocal: isLocal(mi)}, func(p path, other instr) (path, step) {
 		switch {
-		case counts(other) && p.branches && isLocal(other) != p.toLocal:
-			return found
-		case counts(other) || drains(other):
-			return ended
+		case hasOneMemory(other) && p.branches && isLocal(other) != p.toLocal:
+			return p, found
+		case hasOneMemory(other) || drains(other):
+			return p, ended
 		}
 		p.branches = p.branches || other.Is(target.Branch)
-		return goOn
+		return p, goOn
 	})
 }
 
@@ -155,19 +161,19 @@ func isDirectLoad(i instr) bool { return i.info.Encoding == isa.LDSDIR }
 func waitForVectorUsers(_ *resolver, mi instr) {
 	const noWait = 15
 	count, outOfOrder := noWait, false
-	search(mi, 0, func(since *int, other instr) step {
+	search(mi, 0, func(since int, other instr) (int, step) {
 		if isVALU(other) {
 			outOfOrder = outOfOrder || isTrans(other)
 			if other.touches(mi.Reg(0)) {
-				count = min(count, *since)
-				return ended
+				count = min(count, since)
+				return since, ended
 			}
-			*since++
+			since++
 		}
-		if *since >= noWait || isMemoryOrExport(other) {
-			return ended
+		if since >= noWait || isMemoryOrExport(other) {
+			return since, ended
 		}
-		return goOn
+		return since, goOn
 	})
 	if outOfOrder {
 		count = 0
@@ -177,7 +183,7 @@ func waitForVectorUsers(_ *resolver, mi instr) {
 
 // overwritesMemoryOperand is a direct load from LDS into a register that a memory instruction has not read yet.
 func overwritesMemoryOperand(mi instr) bool {
-	return isDirectLoad(mi) && follows(mi,
+	return follows(mi,
 		func(other instr) bool { return isMemory(other) && other.touches(mi.Reg(0)) },
 		func(other instr) bool {
 			return isVALU(other) || other.info.Encoding == isa.Export || drainsCounters(other) ||
@@ -197,10 +203,10 @@ func waitForMemoryUsers(r *resolver, mi instr) {
 // awaitsVectorResults reports whether all vector instructions before i have finished when it starts.
 func awaitsVectorResults(i instr) bool { return isMemoryOrExport(i) || waitsFor(i, waitVectorResults) }
 
-// vectorSources lists the distinct VGPRs that a vector instruction reads.
-func vectorSources(mi instr) (regs []mir.Reg) {
+// vectorSources fills an empty list with the distinct VGPRs that a vector instruction reads.
+func vectorSources(regs []mir.Reg, mi instr) []mir.Reg {
 	for i := range mi.Len() {
-		if u := (use{mi, mi.Operand(i)}); isVALU(mi) && vgprInput(u) && !slices.Contains(regs, u.reg()) {
+		if u := (use{mi, mi.Operand(i)}); vgprInput(u) && !slices.Contains(regs, u.reg()) {
 			regs = append(regs, u.reg())
 		}
 	}
@@ -215,31 +221,31 @@ func vectorSources(mi instr) (regs []mir.Reg) {
 // It strikes if a + b is at most 2, and c at most 4.
 func forwardsAcrossExecChange(mi instr) bool {
 	const maxBetween, maxSince, unseen = 2, 4, -1
-	sources := vectorSources(mi)
+	sources := vectorSources(make([]mir.Reg, 0, 4), mi)
 	type state struct {
 		// Places count the vector instructions from mi back.
 		place, lastWrite int
 		written          uint8 // a bit for each source
 		execChanged      bool
 	}
-	return len(sources) > 1 && search(mi, state{lastWrite: unseen}, func(s *state, other instr) step {
+	return len(sources) > 1 && search(mi, state{lastWrite: unseen}, func(s state, other instr) (state, step) {
 		if awaitsVectorResults(other) || s.lastWrite == unseen && s.place > maxSince ||
 			s.lastWrite != unseen && s.place-s.lastWrite-1 > maxBetween &&
 				(s.execChanged || s.place > maxSince+maxBetween+2) {
-			return ended
+			return s, ended
 		}
 		if isSALU(other) && s.lastWrite != unseen && other.Writes(isa.EXEC) {
 			s.execChanged = true
 		}
 		if !isVALU(other) {
-			return goOn
+			return s, goOn
 		}
 		for i, r := range sources {
 			if s.written>>i&1 != 0 || !other.Writes(r) {
 				continue
 			}
 			if s.execChanged {
-				return found
+				return s, found
 			}
 			s.written |= 1 << i
 			if s.lastWrite == unseen {
@@ -247,7 +253,7 @@ func forwardsAcrossExecChange(mi instr) bool {
 			}
 		}
 		s.place++
-		return goOn
+		return s, goOn
 	})
 }
 
@@ -256,20 +262,20 @@ func forwardsAcrossExecChange(mi instr) bool {
 func readsTransEarly(mi instr) bool {
 	const maxVector, maxTrans = 5, 1
 	type passed struct{ vector, trans int }
-	sources := vectorSources(mi)
-	return sources != nil && search(mi, passed{}, func(p *passed, other instr) step {
+	sources := vectorSources(make([]mir.Reg, 0, 4), mi)
+	return len(sources) > 0 && search(mi, passed{}, func(p passed, other instr) (passed, step) {
 		switch {
 		case p.vector > maxVector || p.trans > maxTrans || awaitsVectorResults(other):
-			return ended
+			return p, ended
 		case isTrans(other) && slices.ContainsFunc(sources, other.Writes):
-			return found
+			return p, found
 		case isTrans(other):
 			p.trans++
 		}
 		if isVALU(other) && !fn.IsSecondHalf(other.Instr) {
 			p.vector++
 		}
-		return goOn
+		return p, goOn
 	})
 }
 
@@ -277,7 +283,7 @@ func isWMMA(i instr) bool { return i.info.Operation == isa.WMMA || i.info.Operat
 
 // chainsMatrices is a WMMA whose factor or index is the result of the vector instruction before, another WMMA.
 func chainsMatrices(mi instr) bool {
-	return isWMMA(mi) && follows(mi, func(other instr) bool {
+	return follows(mi, func(other instr) bool {
 		return isWMMA(other) && (other.Writes(mi.argReg(isa.Src0)) || other.Writes(mi.argReg(isa.Src1)) ||
 			mi.info.Operation == isa.SparseWMMA && other.Writes(mi.argReg(isa.Src2)))
 	}, isVALU)
@@ -287,7 +293,7 @@ func chainsMatrices(mi instr) bool {
 func shiftsByLastRegister(mi instr) bool {
 	const granule = 8
 	amount := mi.argReg(isa.Src0)
-	if !is(isa.V_LSHLREV_B64_e64, isa.V_LSHRREV_B64_e64, isa.V_ASHRREV_I64_e64)(mi) || !mi.f.IsVGPR(amount) {
+	if !mi.f.IsVGPR(amount) {
 		return false
 	}
 	_, number := isa.Locate(amount)
@@ -347,7 +353,7 @@ func laneMaskInput(i instr) mir.Reg {
 // vector instruction with any scalar input has waited for that.
 func overwritesLaneMask(mi instr) bool {
 	r := mi.argReg(isa.SDst)
-	if !isSALU(mi) || r == target.NoReg || r == isa.M0 || isa.Overlap(r, isa.EXEC) {
+	if r == target.NoReg || r == isa.M0 || isa.Overlap(r, isa.EXEC) {
 		return false
 	}
 	type maskWrite mir.Reg

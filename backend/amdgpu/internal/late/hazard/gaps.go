@@ -1,9 +1,6 @@
 package hazard
 
 import (
-	"slices"
-
-	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -14,7 +11,8 @@ import (
 type gap struct {
 	source source
 	on     processors
-	second test
+	// second looks at the opcode alone. If more matters, when does.
+	second, when test
 	// through picks the operands of the second instruction that the hazard goes through, if it is a matter of those.
 	through func(use) bool
 	first   func(first instr, u use) bool
@@ -41,6 +39,8 @@ func vectorResult(u use) bool  { return u.operand.IsDef() && isa.IsVector(u.reg(
 func anyVector(u use) bool     { return isa.IsVector(u.reg()) }
 
 func inRole(role target.Role) func(use) bool { return func(u use) bool { return u.hasRole(role) } }
+
+func reading(r mir.Reg) test { return func(i instr) bool { return i.Reads(r) } }
 
 // writtenBy is a first instruction that writes the operand.
 func writtenBy(kind test) func(instr, use) bool {
@@ -89,7 +89,12 @@ var gaps = []gap{
 
 	// Instructions that read m0 early.
 	{source: mi200Waits, on: gfx8to9, second: sendsWithM0, first: writing(isSALU, isa.M0), states: 1},
+	{source: mi200Waits, on: gfx8to9, second: mayUseGDS, when: usesGDS, first: writing(isSALU, isa.M0), states: 1},
 	{source: mi200Waits, on: gfx9, second: addressesWithM0, first: writing(isSALU, isa.M0), states: 1},
+	{
+		source: mi200Waits, on: gfx9, second: either(isVALU, isAssembly), when: reading(isa.LDSDirect),
+		first: writing(isSALU, isa.M0), states: 1,
+	},
 
 	// A store of more than 64 bits reads its data late.
 	{
@@ -109,7 +114,7 @@ var gaps = []gap{
 	{source: observed, on: gfx942, second: either(isVALU, isAssembly), through: constantInput,
 		first: writtenBy(isAssembly), states: 1},
 	{source: mi300Waits, on: gfx942, second: isVALU, through: constantInput, first: writtenBy(isVALU), states: 2},
-	{source: mi300Waits, on: gfx942, second: func(i instr) bool { return isVALU(i) && i.Reads(isa.VCC) },
+	{source: mi300Waits, on: gfx942, second: isVALU, when: reading(isa.VCC),
 		first: writing(isVALU, isa.VCC), states: 2},
 	{
 		source: mi300Waits, on: gfx942, second: isLaneRead, through: inRole(isa.Src0),
@@ -123,7 +128,10 @@ var gaps = []gap{
 	{source: observed, on: gfx950, second: isPermute, first: writing(isCompareToExec, isa.EXEC), states: 4},
 
 	// GFX10.
-	{source: observed, on: having(subtarget.NSAToVMEMBug), second: hasOddBufferOffset, first: isLongImage, states: 1},
+	{
+		source: observed, on: having(subtarget.NSAToVMEMBug), second: isBuffer, when: hasOddOffset,
+		first: isLongImage, states: 1,
+	},
 	{source: observed, on: generations(subtarget.GFX10, subtarget.GFX10), second: is(isa.S_DENORM_MODE),
 		first:  func(first instr, _ use) bool { return isFloatAtomic(first) || isVALU(first) || isCounterWait(first) },
 		states: 3, statesAfter: func(first instr, _ use) int {
@@ -157,12 +165,15 @@ func setsTrapStatus(first instr, _ use) bool {
 }
 
 func sendsWithM0(i instr) bool {
-	return i.info.Operation == isa.SendMessage || i.Op == isa.S_TTRACEDATA || i.f.UsesGDS(i.Instr)
+	return i.info.Operation == isa.SendMessage || i.Op == isa.S_TTRACEDATA || i.f.AlwaysUsesGDS(i.Instr)
 }
+
+func mayUseGDS(i instr) bool { return i.info.HasOperand(isa.GDS) }
+func usesGDS(i instr) bool   { return i.f.UsesGDS(i.Instr) }
 
 func addressesWithM0(i instr) bool {
 	return i.info.Encoding == isa.VINTRP && !i.info.HasOperand(isa.High) ||
-		i.info.Operation == isa.MoveRelative && isSALU(i) || i.info.Varies(isa.ToLDS) || i.Reads(isa.LDSDirect)
+		i.info.Operation == isa.MoveRelative && isSALU(i) || i.info.Varies(isa.ToLDS)
 }
 
 func namedVectorResult(u use) bool { return vectorResult(u) && !u.operand.Is(mir.Implicit) }
@@ -189,152 +200,13 @@ func writesPart(i instr) bool {
 	return i.info.HasOperand(isa.OpSel) && i.imm(isa.Src0Mods)&isa.ModDstOpSel != 0
 }
 
-func hasOddBufferOffset(i instr) bool {
+func isBuffer(i instr) bool { return i.info.Encoding == isa.MUBUF || i.info.Encoding == isa.MTBUF }
+
+func hasOddOffset(i instr) bool {
 	const misreadBits = 6
-	return (i.info.Encoding == isa.MUBUF || i.info.Encoding == isa.MTBUF) && i.imm(isa.Offset)&misreadBits != 0
+	return i.imm(isa.Offset)&misreadBits != 0
 }
 
 func isLongImage(first instr, _ use) bool {
 	return first.info.Encoding == isa.MIMG && first.f.Size(first.Instr) >= 16
-}
-
-// Gaps are the rules for one function.
-type Gaps struct {
-	f     *fn.Func
-	rules []*gap
-	reach int
-}
-
-// clauseReach is how far back a run of loads is followed.
-const clauseReach = 5
-
-// GapsFor picks the rules of a function's subtarget.
-func GapsFor(f *fn.Func) *Gaps {
-	g := &Gaps{f: f, reach: clauseReach}
-	for _, table := range [...][]gap{gaps, matrixGaps} {
-		for i := range table {
-			if rule := &table[i]; rule.on(f.M) {
-				g.rules = append(g.rules, rule)
-				g.reach = max(g.reach, rule.states)
-			}
-		}
-	}
-	return g
-}
-
-// Reach is the greatest number of wait states that any rule asks for.
-func (g *Gaps) Reach() int { return g.reach }
-
-// most gives the greatest of what measure says of each rule that concerns mi, and each operand that the rule picks.
-func (g *Gaps) most(mi instr, measure func(*gap, use) int) (states int) {
-	for _, rule := range g.rules {
-		switch {
-		case !rule.second(mi):
-		case rule.through == nil:
-			states = max(states, measure(rule, use{instr: mi}))
-		default:
-			for i := range mi.Len() {
-				if u := (use{mi, mi.Operand(i)}); u.reg() != target.NoReg && rule.through(u) {
-					states = max(states, measure(rule, u))
-				}
-			}
-		}
-	}
-	return states
-}
-
-func (rule *gap) after(first instr, u use) int {
-	if rule.statesAfter != nil {
-		return rule.statesAfter(first, u)
-	}
-	return rule.states
-}
-
-// Needed gives the wait states that mi still needs behind what has been issued: the latest first, nil for a cycle
-// without an instruction.
-func (g *Gaps) Needed(issued []*mir.Instr, next *mir.Instr) int {
-	mi := instr{next, g.f.I(next), g.f}
-	states := g.most(mi, func(rule *gap, u use) int {
-		for distance, first := range issued[:min(len(issued), rule.states)] {
-			if first != nil && rule.first(mi.at(first), u) {
-				return rule.after(mi.at(first), u) - distance
-			}
-		}
-		return 0
-	})
-	if states == 0 && breaksClause(mi, issued) {
-		return 1
-	}
-	return states
-}
-
-// neededOnAnyPath is Needed for every way in which control can reach mi.
-func (g *Gaps) neededOnAnyPath(mi instr) int {
-	states := g.most(mi, func(rule *gap, u use) (states int) {
-		search(mi, 0, func(distance *int, first instr) step {
-			if rule.first(first, u) {
-				states = max(states, rule.after(first, u)-*distance)
-				return ended
-			}
-			*distance += fn.WaitStates(first.Instr)
-			if *distance >= rule.states {
-				return ended
-			}
-			return goOn
-		})
-		return states
-	})
-	if states == 0 && mayBeReplayed(mi) && breaksClause(mi, justBefore(mi.Instr)) {
-		return 1
-	}
-	return states
-}
-
-// justBefore lists the instructions that precede mi in the layout, the latest first.
-func justBefore(mi *mir.Instr) (issued []*mir.Instr) {
-	for b, prev := mi.Block(), mi.Prev(); len(issued) < clauseReach; {
-		if prev != nil {
-			if fn.WaitStates(prev) > 0 {
-				issued = append(issued, prev)
-			}
-			prev = prev.Prev()
-		} else if b = b.LayoutPrev(); b != nil {
-			prev = b.Last()
-		} else {
-			break
-		}
-	}
-	return issued
-}
-
-func mayBeReplayed(mi instr) bool {
-	return mi.f.M.Has(subtarget.XnackEnabled) && (isSMEM(mi) || isVMEM(mi) && mi.f.M.Gen < subtarget.GFX10)
-}
-
-// breaksClause reports whether mi cannot join the loads just before it. They may be replayed together after a page
-// fault, so none may overwrite what another reads. The source is llc 21.1.8.
-func breaksClause(mi instr, issued []*mir.Instr) bool {
-	if !mayBeReplayed(mi) {
-		return false
-	}
-	clause, loads := append(make([]*mir.Instr, 0, clauseReach+1), mi.Instr), false
-	for _, other := range issued[:min(len(issued), clauseReach)] {
-		if other == nil || mi.f.I(other).ReplayUnit() != mi.info.ReplayUnit() {
-			break
-		}
-		clause = append(clause, other)
-		loads = loads || other.NumDefs() > 0
-	}
-	return loads && (mi.Is(target.MayStore) || slices.ContainsFunc(clause, func(writer *mir.Instr) bool {
-		return slices.ContainsFunc(clause, func(reader *mir.Instr) bool { return readsResult(reader, writer) })
-	}))
-}
-
-func readsResult(reader, writer *mir.Instr) bool {
-	for i := range writer.NumDefs() {
-		if reader.Reads(writer.Reg(i)) {
-			return true
-		}
-	}
-	return false
 }

@@ -7,6 +7,7 @@
 package hazard
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -92,9 +93,12 @@ const (
 	ended
 )
 
+// A visitor gives the state behind an earlier instruction, and what that means.
+type visitor[S any] func(S, instr) (S, step)
+
 // search walks back from mi along every path, each with its own copy of a state, and reports whether any found its aim.
 // A block is entered once in each state, so there must be few of those.
-func search[S comparable](mi instr, start S, visit func(*S, instr) step) bool {
+func search[S comparable](mi instr, start S, visit visitor[S]) bool {
 	s := searcher[S]{origin: mi}
 	return s.walk(mi.Block(), mi.Prev(), start, visit)
 }
@@ -112,14 +116,20 @@ type searcher[S comparable] struct {
 	clean map[S]*mir.Instr
 }
 
-func (s *searcher[S]) walk(b *mir.Block, from *mir.Instr, state S, visit func(*S, instr) step) bool {
+func (s *searcher[S]) walk(b *mir.Block, from *mir.Instr, state S, visit visitor[S]) bool {
 	mi := s.origin
-	clean, cleanState := s.clean[state], state
+	var clean *mir.Instr
+	if len(s.clean) > 0 {
+		clean = s.clean[state]
+	}
+	cleanState := state
 	for ; from != nil; from = from.Prev() {
 		if from.Op == op.BUNDLE || from == mi.Prev() && fn.IsSecondHalf(mi.Instr) && b == mi.Block() {
 			continue
 		}
-		if result := visit(&state, mi.at(from)); result != goOn {
+		var result step
+		state, result = visit(state, mi.at(from))
+		if result != goOn {
 			return result == found
 		}
 		if from == clean && state == cleanState {
@@ -142,7 +152,7 @@ func (s *searcher[S]) walk(b *mir.Block, from *mir.Instr, state S, visit func(*S
 
 // searchOnce is search for a visit that depends on mi only through the state, and whose aim no cure inserts. The
 // places from which one such search found nothing are not tried again, which keeps the pass linear.
-func searchOnce[S comparable](mi instr, start S, visit func(*S, instr) step) bool {
+func searchOnce[S comparable](mi instr, start S, visit visitor[S]) bool {
 	s := mir.Kept[searcher[S]](mi.f.Function)
 	if s.origin.f != mi.f {
 		s.seen, s.clean = nil, map[S]*mir.Instr{}
@@ -159,12 +169,14 @@ func searchOnce[S comparable](mi instr, start S, visit func(*S, instr) step) boo
 
 // follows reports whether, on some path to mi, an instruction that is a cause comes with no cure since.
 func follows(mi instr, cause, cure test) bool {
-	return search(mi, struct{}{}, func(_ *struct{}, other instr) step { return stepOf(other, cause, cure) })
+	return search(mi, struct{}{}, func(none struct{}, other instr) (struct{}, step) {
+		return none, stepOf(other, cause, cure)
+	})
 }
 
 // followsOnce is follows by searchOnce. The question holds all that the tests take from mi, in a type of its own.
 func followsOnce[Q comparable](mi instr, question Q, cause, cure test) bool {
-	return searchOnce(mi, question, func(_ *Q, other instr) step { return stepOf(other, cause, cure) })
+	return searchOnce(mi, question, func(q Q, other instr) (Q, step) { return q, stepOf(other, cause, cure) })
 }
 
 func stepOf(other instr, cause, cure test) step {
@@ -181,12 +193,7 @@ func stepOf(other instr, cause, cure test) step {
 func Resolve(f *fn.Func) {
 	own := *f // tells this run from others, for searchOnce
 	f = &own
-	r := resolver{gaps: GapsFor(f)}
-	for i := range flaws {
-		if flaws[i].on(f.M) {
-			r.flaws = append(r.flaws, &flaws[i])
-		}
-	}
+	r := resolver{GapsFor(f)}
 	for _, b := range f.Blocks {
 		f.StopIfCancelled()
 		// What a cure adds behind an instruction is looked at in its turn.
@@ -198,16 +205,14 @@ func Resolve(f *fn.Func) {
 	}
 }
 
-type resolver struct {
-	gaps  *Gaps
-	flaws []*flaw
-}
+type resolver struct{ *Gaps }
 
 func (r *resolver) resolve(mi instr) {
 	const longestNop = 8
-	states := max(r.gaps.neededOnAnyPath(mi), mi.f.FI.Switches.NopPadding)
-	for _, flaw := range r.flaws {
-		if flaw.strikes(mi) {
+	c := *r.concernOf(mi)
+	states := max(r.neededOnAnyPath(mi, c.gaps), mi.f.FI.Switches.NopPadding)
+	for some := c.flaws; some != 0; some &= some - 1 {
+		if flaw := r.flaws[bits.TrailingZeros32(some)]; flaw.strikes(mi) {
 			flaw.cure(r, mi)
 		}
 	}

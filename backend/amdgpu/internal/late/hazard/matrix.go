@@ -113,13 +113,13 @@ var matrixGaps = []gap{
 	{source: observed, on: onlyGFX90A, second: isMemory, through: vectorInput, first: behindWriter(isDGEMM), states: 1},
 
 	// Not a hazard: -amdgpu-mfma-padding-ratio leaves the unit to other waves.
-	{source: observed, on: having(subtarget.MAIInsts), second: wantsPadding,
+	{source: observed, on: having(subtarget.MAIInsts), second: isMFMA, when: wantsPadding,
 		first: func(first instr, _ use) bool { return isMFMA(first) }, states: 16,
 		statesAfter: func(first instr, u use) int { return passes(first) * u.f.FI.Switches.MFMAPadding / 100 }},
 }
 
 func wantsPadding(i instr) bool {
-	return isMFMA(i) && i.f.FI.Switches.MFMAPadding > 0 && i.f.FI.Occupancy > 1
+	return i.f.FI.Switches.MFMAPadding > 0 && i.f.FI.Occupancy > 1
 }
 
 func isDoubleFMA(i instr) bool { return i.Op == isa.V_FMA_F64_e64 || i.info.Root == isa.V_FMAC_F64_e64 }
@@ -127,15 +127,11 @@ func isDoubleFMA(i instr) bool { return i.Op == isa.V_FMA_F64_e64 || i.info.Root
 // behindWriter is a first instruction that directly follows a vector instruction which writes the operand.
 func behindWriter(kind test) func(instr, use) bool {
 	return func(first instr, u use) bool {
-		return kind(first) && search(first, struct{}{}, func(_ *struct{}, writer instr) step {
-			switch {
-			case isVALU(writer) && !writer.info.Has(isa.Matrix) && writer.Writes(u.reg()):
-				return found
-			case fn.WaitStates(writer.Instr) > 0:
-				return ended
-			}
-			return goOn
-		})
+		return kind(first) && follows(first,
+			func(writer instr) bool {
+				return isVALU(writer) && !writer.info.Has(isa.Matrix) && writer.Writes(u.reg())
+			},
+			func(other instr) bool { return fn.WaitStates(other.Instr) > 0 })
 	}
 }
 

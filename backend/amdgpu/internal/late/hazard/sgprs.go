@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 
@@ -75,11 +76,11 @@ func WaitForSGPRs(f *fn.Func) {
 		atMemory:     setting(f, fn.SGPRHazardMemoryCull, 0) != 0,
 		threshold:    setting(f, fn.SGPRHazardCullThreshold, 8),
 	}
-	incoming := make([]sgprState, f.BlockLimit())
+	incoming := mir.Scratch[sgprState](f.Function, f.BlockLimit())
 	if cc := f.IR.CallConv; !fn.IsKernel(cc) && (!fn.IsShader(cc) || fn.IsChain(cc)) && !w.atBoundaries {
 		incoming[f.Blocks[0].Number].watchAll()
 	}
-	solve(f, func(b *mir.Block, edit bool) (changed bool) {
+	solve(f, math.MaxInt, func(b *mir.Block, edit bool) (changed bool) {
 		w.sgprState = incoming[b.Number]
 		w.edit = edit
 		w.nops = 0
@@ -93,19 +94,6 @@ func WaitForSGPRs(f *fn.Func) {
 		}
 		return changed
 	})
-}
-
-// solve walks the blocks until what flows between them is stable, and then once more to edit them.
-func solve(f *fn.Func, walk func(b *mir.Block, edit bool) (changed bool)) {
-	for changed := len(f.Blocks) > 1; changed; {
-		changed = false
-		for _, b := range f.Blocks {
-			changed = walk(b, false) || changed
-		}
-	}
-	for _, b := range f.Blocks {
-		walk(b, true)
-	}
 }
 
 func (s *sgprState) waited(mask int64) {
@@ -169,17 +157,20 @@ func (w *sgprWaits) hidesCull(mi *mir.Instr) bool {
 
 // each visits the scalar registers that an issue reads, or writes, in watched pairs.
 func (w *sgprWaits) each(mi *mir.Instr, defs bool, visit func(r mir.Reg)) {
-	var seen []mir.Reg
+	seen := make([]mir.Reg, 0, 4)
 	for _, part := range fn.Issued(mi) {
-		namesVCC := slices.Contains(part.Desc.ImplicitUses, isa.VCC) || slices.Contains(part.Desc.ImplicitDefs, isa.VCC)
 		for i := range part.Len() {
 			o := part.Operand(i)
 			first, _ := isa.Slots(o.Reg())
+			if !o.Reg().IsPhysical() || first >= isa.FirstVGPRSlot || o.IsDef() != defs {
+				continue
+			}
 			counts := first < isa.NumSGPRs && !o.Is(mir.Implicit)
 			if isa.Overlap(o.Reg(), isa.VCC) {
-				counts = namesVCC || !o.Is(mir.Implicit)
+				counts = !o.Is(mir.Implicit) || slices.Contains(part.Desc.ImplicitUses, isa.VCC) ||
+					slices.Contains(part.Desc.ImplicitDefs, isa.VCC)
 			}
-			if !counts || !o.Reg().IsPhysical() || o.IsDef() != defs || slices.Contains(seen, o.Reg()) {
+			if !counts || slices.Contains(seen, o.Reg()) {
 				continue
 			}
 			seen = append(seen, o.Reg())

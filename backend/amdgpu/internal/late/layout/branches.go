@@ -143,7 +143,8 @@ func LateBranches(f *fn.Func) {
 		f.RenumberBlocks()
 	}
 	var end *mir.Block
-	for i, b := range slices.Clone(f.Blocks) {
+	blocks := f.Blocks // without the new one
+	for i, b := range blocks {
 		if last := b.Last(); last != nil && last.Op == isa.SI_RETURN_TO_EPILOG && i < len(f.Blocks)-1 {
 			if end == nil {
 				end = f.NewBlock(nil)
@@ -185,7 +186,7 @@ func dropSkips(f *fn.Func) {
 			continue
 		}
 		to := skip.Operand(0).Block()
-		if end := slices.Index(f.Blocks, to); end > i+1 && isQuick(f, f.Blocks[i+1:end], f.Latency(skip)+1) {
+		if end := slices.Index(f.Blocks[i:], to); end > 1 && isQuick(f, f.Blocks[i+1:i+end], f.Latency(skip)+1) {
 			skip.Erase()
 			b.RemoveSucc(to)
 		}

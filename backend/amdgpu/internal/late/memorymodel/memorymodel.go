@@ -74,12 +74,14 @@ func Run(f *fn.Func) {
 		if mi.Op == op.BUNDLE && openMemoryBundle(mi) {
 			continue
 		}
+		if !mi.Is(target.MayLoad|target.MayStore) && mi.Op != isa.ATOMIC_FENCE {
+			continue
+		}
 		a := access{Func: f, mi: mi, at: mi, streams: true}
 		switch info := f.I(mi); {
 		case mi.Op == isa.ATOMIC_FENCE:
 			a.fence()
-		case !mi.Is(target.MayLoad|target.MayStore) || !info.IsVMEM() && info.Encoding != isa.DS:
-		default:
+		case info.IsVMEM() || info.Encoding == isa.DS:
 			a.gather()
 			if a.ordering >= ir.Monotonic {
 				a.atomic()

@@ -25,10 +25,19 @@ const (
 
 var field = isa.HardwareField{Register: isa.HardwareMode, Offset: 2, Width: 2}
 
-// conversions gives the instruction that each conversion with a rounding of its own becomes.
-var conversions = map[op.Code]op.Code{
-	isa.FPTRUNC_ROUND_F16_F32_PSEUDO: isa.V_CVT_F16_F32_e32,
-	isa.FPTRUNC_ROUND_F32_F64_PSEUDO: isa.V_CVT_F32_F64_e32,
+// conversion gives the instruction that a conversion with a rounding of its own becomes, or else op.Invalid.
+func conversion(code op.Code) op.Code {
+	switch code {
+	case isa.FPTRUNC_ROUND_F16_F32_PSEUDO:
+		return isa.V_CVT_F16_F32_e32
+	case isa.FPTRUNC_ROUND_F32_F64_PSEUDO:
+		return isa.V_CVT_F32_F64_e32
+	}
+	return op.Invalid
+}
+
+func truncates(code op.Code) bool {
+	return code == isa.V_INTERP_P1LL_F16 || code == isa.V_INTERP_P1LV_F16 || code == isa.V_INTERP_P2_F16
 }
 
 // exact are the roots of the operations on doubles and halves that never round.
@@ -42,9 +51,9 @@ var exact = []op.Code{
 func wanted(f *fn.Func, mi *mir.Instr) (rounding, bool) {
 	info := f.I(mi)
 	switch {
-	case conversions[mi.Op] != op.Invalid:
+	case conversion(mi.Op) != op.Invalid:
 		return rounding(f.ImmArg(mi, isa.Imm)), true
-	case mi.Op == isa.V_INTERP_P1LL_F16 || mi.Op == isa.V_INTERP_P1LV_F16 || mi.Op == isa.V_INTERP_P2_F16:
+	case truncates(mi.Op):
 		return towardZero, true
 	}
 	wideOrNarrow := info.Result == isa.F64 || info.Result == isa.F16 || info.Result == isa.V2F16
@@ -56,8 +65,7 @@ func wanted(f *fn.Func, mi *mir.Instr) (rounding, bool) {
 func Run(f *fn.Func) {
 	unusual := false
 	for mi := range f.Instrs() {
-		want, _ := wanted(f, mi)
-		unusual = unusual || want != toNearest || conversions[mi.Op] != op.Invalid ||
+		unusual = unusual || truncates(mi.Op) || conversion(mi.Op) != op.Invalid ||
 			f.I(mi).Operation == isa.SetRegister
 	}
 	if !unusual || f.IR.Attrs.Has("strictfp") {
@@ -104,10 +112,10 @@ func walk(f *fn.Func, b *mir.Block, current rounding, edit bool) rounding {
 		}
 		if want != current {
 			first, settled = nil, true
-		} else if !settled && !rounded && conversions[mi.Op] == op.Invalid {
+		} else if !settled && !rounded && conversion(mi.Op) == op.Invalid {
 			first = mi
 		}
-		if code := conversions[mi.Op]; edit && code != op.Invalid {
+		if code := conversion(mi.Op); edit && code != op.Invalid {
 			convert(f, mi, code)
 		}
 		current, rounded = want, true

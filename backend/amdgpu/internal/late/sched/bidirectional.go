@@ -1,31 +1,21 @@
 package sched
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
-// A choice is a node at one end, with what placing it there would do to the use of registers.
-type choice struct {
-	*node
-	zone             *zone
-	excess, critical overshoot
-}
-
-// An overshoot says by how much the registers of a file pass a limit; file is noFile if none does.
-type overshoot struct{ file, by int }
-
 // scheduler works on one region from both ends.
 type scheduler struct {
 	*graph
-	zones [2]zone
+	pressure *pressure
 	// slots is the number of issue slots that the whole region takes, and path its longest latency.
-	slots, path int
+	slots, path int32
 	// passes is for how long it keeps the matrix unit.
-	passes int
+	passes int32
 	limits
 	// open is the part of the region that lies between the zones.
 	open region
@@ -35,35 +25,28 @@ type scheduler struct {
 	strained bool
 }
 
-func newScheduler(g *graph, r region, budget limits) *scheduler {
-	s := &scheduler{graph: g, limits: budget, path: g.exit.distance[top], open: r}
-	s.zones = [2]zone{g.newZone(top), g.newZone(bottom)}
-	for i, n := range g.nodes {
+func (s *scheduler) start() {
+	for _, n := range s.nodes {
 		s.slots += n.slots
 		s.passes += n.passes
-		mi := n.first()
-		n.copiesPhysical = mi.Op == op.COPY && mi.Reg(1).IsPhysical() ||
-			(mi.Op == op.COPY || g.I(mi).Has(isa.MoveImm)) && mi.Reg(0).IsPhysical()
-		if n.waiting[top] == 0 {
-			s.zones[top].available = append(s.zones[top].available, n)
-		}
-		if n = g.nodes[len(g.nodes)-1-i]; n.waiting[bottom] == 0 {
-			s.zones[bottom].available = append(s.zones[bottom].available, n)
-		}
+		s.findBias(n)
 	}
-	s.zones[bottom].release(g.exit)
-	for _, n := range s.zones[bottom].available {
+	s.openZone(top)
+	z := s.openZone(bottom)
+	z.release(s.exit)
+	s.path = s.exit.distance[top]
+	for _, n := range z.available {
 		s.path = max(s.path, n.distance[top])
 	}
-	return s
+	s.pathBound = s.isPathBound(s.open.block)
 }
 
 func (s *scheduler) run() []*node {
+	s.start()
 	for range s.nodes {
 		n, z := s.pick()
-		for end := range s.zones {
-			s.zones[end].available = without(s.zones[end].available, n)
-		}
+		s.zones[top].withdraw(n)
+		s.zones[bottom].withdraw(n)
 		s.pressure.place(n, z.end)
 		s.move(n, z)
 		s.pullCopies(n, z)
@@ -99,45 +82,35 @@ func (s *scheduler) pullCopies(n *node, z *zone) {
 			continue
 		}
 		mi := e.to.first()
-		if i := slices.Index(z.placed, e.to); i >= 0 && (mi.Op == op.COPY || s.I(mi).Has(isa.MoveImm)) {
-			z.placed = append(slices.Delete(z.placed, i, i+1), e.to)
-			if before == mi {
-				before = mi.Next() // it is there already, and vacates a place all the same
-			}
-			mi.MoveTo(s.open.block, before)
+		if mi.Op != op.COPY && !s.I(mi).Has(isa.MoveImm) {
+			continue
 		}
+		i := slices.Index(z.placed, e.to)
+		z.placed = append(slices.Delete(z.placed, i, i+1), e.to)
+		if before == mi {
+			before = mi.Next() // it is there already, and vacates a place all the same
+		}
+		mi.MoveTo(s.open.block, before)
 	}
 }
 
 func (s *scheduler) pick() (*node, *zone) {
-	ends := [...]*zone{&s.zones[bottom], &s.zones[top]}
-	for _, z := range ends {
-		if ready := s.candidates(z); len(ready) == 1 {
-			return ready[0], z
-		}
+	lower, upper := &s.zones[bottom], &s.zones[top]
+	below := s.candidates(lower)
+	if len(below) == 1 {
+		return below[0], lower
 	}
-	for _, z := range ends {
-		aim := s.aimOf(z)
-		if z.best.node != nil && !z.best.placed && aim == (policy{}) {
-			continue
-		}
-		z.best = choice{}
-		relaxed := s.isRelaxed(z)
-		c := choice{zone: z, excess: overshoot{file: noFile}, critical: overshoot{file: noFile}}
-		for _, c.node = range s.candidates(z) {
-			if !relaxed {
-				s.weigh(&c)
-			}
-			if z.best.node == nil || s.compare(&c, &z.best, aim) < 0 {
-				z.best = c
-			}
-		}
+	above := s.candidates(upper)
+	if len(above) == 1 {
+		return above[0], upper
 	}
-	best := ends[0].best
-	if s.compare(&ends[1].best, &best, policy{}) < 0 {
-		best = ends[1].best
+	a, b := s.choose(lower, below), s.choose(upper, above)
+	// Between the ends, only biases and clusters count.
+	x, y := a.biasAt(bottom), b.biasAt(top)
+	if y < x || y == x && upper.continuesCluster(b) && !lower.continuesCluster(a) {
+		return b, upper
 	}
-	return best.node, best.zone
+	return a, lower
 }
 
 // candidates lists the nodes that z may take now. If there is none, it waits for one.
@@ -145,24 +118,33 @@ func (s *scheduler) candidates(z *zone) []*node {
 	if !s.inOrder && z.matrix.passes == 0 {
 		return z.available
 	}
-	from := func(n *node) int { return max(z.unitIsFreeAt(n), n.ready[z.end]*count(s.inOrder)) }
-	first := slices.MinFunc(z.available, func(a, b *node) int { return from(a) - from(b) })
-	z.advance(max(z.cycle, from(first)))
-	return slices.DeleteFunc(slices.Clone(z.available), func(n *node) bool { return from(n) > z.cycle })
+	return s.waitForCandidates(z)
+}
+
+func (s *scheduler) waitForCandidates(z *zone) []*node {
+	first := int32(math.MaxInt32)
+	for _, n := range z.available {
+		from := max(z.unitIsFreeAt(n), n.ready[z.end]*count(s.inOrder), z.cycle)
+		if from < first {
+			first, z.due = from, z.due[:0]
+		}
+		if from == first {
+			z.due = append(z.due, n)
+		}
+	}
+	z.advance(first)
+	return z.due
 }
 
 // A policy says what counts in the next choice, beside what always does.
 type policy struct {
 	// urgent says that the critical path, and not the amount of work, decides when the zone is done.
 	urgent   bool
-	appetite int
+	appetite int32
 }
 
 func (s *scheduler) aimOf(z *zone) policy {
-	left := z.ahead
-	for _, n := range z.available {
-		left = max(left, n.distance[opposite(z.end)])
-	}
+	left := z.pathLeft()
 	crowded := !s.inOrder && max(s.slots-z.issued, s.passes-z.matrix.passes)-left > 1
 	return policy{
 		urgent:   !crowded && (z.cycle > s.path || z.cycle > 0 && z.cycle+left > s.path),
@@ -170,107 +152,131 @@ func (s *scheduler) aimOf(z *zone) policy {
 	}
 }
 
-// isRelaxed reports whether no one node can take z to a limit.
-func (s *scheduler) isRelaxed(z *zone) bool {
+// choose gives the best of a zone's candidates.
+func (s *scheduler) choose(z *zone, candidates []*node) *node {
+	const biasShift, weakShift = 56, 8
+	aim := s.aimOf(z)
+	if z.best != nil && !z.best.placed && aim == (policy{}) {
+		return z.best
+	}
+	end := z.end
+	relaxed := s.isRelaxed(end)
+	var room headroom
+	if !relaxed {
+		room = s.headroomAt(end)
+	}
+	// The order that the code had is kept from either end.
+	direction := int32(1 - 2*end)
+	var best *node
+	var strain int64
+	least := rank{harm: math.MaxInt64}
+	for _, n := range candidates {
+		r := rank{harm: int64(n.biasAt(end)) << biasShift}
+		if !relaxed {
+			if !n.growth[end].known {
+				s.pressure.measureGrowth(n, end)
+			}
+			overshoot := room.overshoot(&n.growth[end])
+			strain |= overshoot
+			r.harm += overshoot
+		}
+		if r.harm > least.harm {
+			continue
+		}
+		r.delay = z.delay(n) + int64(n.weaklyWaiting[end]<<weakShift-aim.appetite*n.passes)
+		r.rest = int64(direction * n.number)
+		if s.pathBound {
+			r.path = z.lateness(n)
+		} else if aim.urgent {
+			r.rest += z.lateness(n)
+		}
+		if r.before(least) {
+			best, least = n, r
+		}
+	}
+	s.strained = s.strained || strain != 0
+	z.best = best
+	return best
+}
+
+// isRelaxed reports whether no one node can take an end to a limit.
+func (s *scheduler) isRelaxed(end int) bool {
 	for file := range accumulators {
-		if s.pressure.current[z.end][file]+s.pressure.step[file] >= min(s.critical[file], s.excess[file]) {
+		if s.pressure.current[end][file]+s.pressure.step[file] >= min(s.critical[file], s.excess[file]) {
 			return false
 		}
 	}
 	return true
 }
 
-// weigh fills in what a choice does to the use of registers.
-func (s *scheduler) weigh(c *choice) {
+// headroom is by how many registers a zone may grow and stay below its limits. Only one file's excess counts.
+type headroom struct {
+	scalars, vectors   int32
+	excessFile, excess int32
+}
+
+func (s *scheduler) headroomAt(end int) headroom {
 	const lookAhead = 16
-	c.excess, c.critical = overshoot{file: noFile}, overshoot{file: noFile}
-	p, end := &s.pressure, c.zone.end
-	now := &p.current[end]
-	next := [...]int{scalars: p.after(c.node, end, scalars), vectors: p.after(c.node, end, vectors)}
+	now := &s.pressure.current[end]
+	below := func(limit *demand, file int) int32 { return int32(limit[file] - now[file] - 1) }
+	room := headroom{scalars: below(&s.critical, scalars), vectors: below(&s.critical, vectors), excess: math.MaxInt16}
 	if now[vectors]+lookAhead >= s.excess[vectors] {
-		if next[vectors] >= s.excess[vectors] {
-			c.excess = overshoot{vectors, next[vectors] - s.excess[vectors]}
-		}
-	} else if min(now[scalars], next[scalars]) >= s.excess[scalars] {
-		c.excess = overshoot{scalars, next[scalars] - s.excess[scalars]}
+		room.excessFile, room.excess = vectors, below(&s.excess, vectors)
+	} else if now[scalars] >= s.excess[scalars] {
+		room.excessFile, room.excess = scalars, below(&s.excess, scalars)
 	}
-	for file := range accumulators {
-		if by := next[file] - s.critical[file]; by >= c.critical.by {
-			c.critical = overshoot{file, by}
-		}
+	return room
+}
+
+// overshoot is zero if a growth reaches no limit. Otherwise it is less for less excess, and then for passing the
+// critical number of vector registers rather than of scalar ones, and by less.
+func (h *headroom) overshoot(g *growth) int64 {
+	const excessShift, worseFile = 28, 1 << 27
+	critical := max(int32(g.by[vectors])-h.vectors, 0)
+	if over := int32(g.by[scalars]) - h.scalars; over > critical {
+		critical = worseFile + over
 	}
-	s.strained = s.strained || c.excess.file != noFile || c.critical.file != noFile
+	return int64(max(int32(g.by[h.excessFile])-h.excess, 0))<<excessShift + int64(critical)
 }
 
 // A bias says when a node is best placed, to keep a physical register's life short.
-type bias int
+type bias int8
 
 const (
-	soon bias = iota
+	soon bias = iota - 1
 	whenever
 	late
+	// lateIfLast is soon, unless nothing else of the region waits for the node.
+	lateIfLast
 )
 
-func (s *scheduler) physicalBias(c *choice) bias {
-	mi, end := c.first(), c.zone.end
-	// A copy's operand on the side of this zone has been placed; the other has not.
-	placedSide, openSide := 1, 0
-	if end == bottom {
-		placedSide, openSide = 0, 1
+func (s *scheduler) findBias(n *node) {
+	switch mi := n.first(); {
+	case mi.Op == op.COPY:
+		n.bias[top] = copyBias(mi.Reg(1).IsPhysical(), mi.Reg(0).IsPhysical())
+		n.bias[bottom] = copyBias(mi.Reg(0).IsPhysical(), mi.Reg(1).IsPhysical())
+	case mi.Len() > 0 && mi.Reg(0).IsPhysical() && s.I(mi).Has(isa.MoveImm):
+		n.bias = [2]bias{top: late, bottom: soon}
 	}
+}
+
+// copyBias takes whether a copy names a physical register on the side that has been placed, and on the other.
+func copyBias(placedSide, openSide bool) bias {
 	switch {
-	case mi.Op == op.COPY && mi.Reg(placedSide).IsPhysical():
+	case placedSide:
 		return soon
-	case mi.Op == op.COPY && mi.Reg(openSide).IsPhysical():
-		if c.waiting[opposite(end)] == 0 {
-			return late
-		}
-		return soon
-	case s.I(mi).Has(isa.MoveImm) && mi.Reg(0).IsPhysical():
-		if end == top {
-			return late
-		}
-		return soon
+	case openSide:
+		return lateIfLast
 	}
 	return whenever
 }
 
-// compare is negative if a is the better choice.
-func (s *scheduler) compare(a, b *choice, aim policy) int {
-	z := a.zone
-	if a.copiesPhysical || b.copiesPhysical {
-		if byBias := cmp.Compare(s.physicalBias(a), s.physicalBias(b)); byBias != 0 {
-			return byBias
-		}
-	}
-	byCluster := preferring(z.continuesCluster(a.node), b.zone.continuesCluster(b.node))
+func (n *node) biasAt(end int) bias {
 	switch {
-	case z != b.zone:
-		return byCluster
-	case a.excess != b.excess:
-		return a.excess.compare(b.excess)
-	case a.critical != b.critical:
-		return a.critical.compare(b.critical)
+	case n.bias[end] != lateIfLast:
+		return n.bias[end]
+	case n.waiting[opposite(end)] == 0:
+		return late
 	}
-	if s.pathBound {
-		if byLatency := z.byLatency(a.node, b.node); byLatency != 0 {
-			return byLatency
-		}
-	}
-	if byStall := z.stall(a.node) - z.stall(b.node); byStall != 0 {
-		return byStall
-	}
-	byLatency := 0
-	if aim.urgent {
-		byLatency = z.byLatency(a.node, b.node)
-	}
-	bySource := a.number - b.number
-	if z.end == bottom {
-		bySource = -bySource
-	}
-	byUnit := aim.appetite * (b.passes - a.passes)
-	return cmp.Or(byCluster, a.weaklyWaiting[z.end]-b.weaklyWaiting[z.end], byUnit, byLatency, bySource)
+	return soon
 }
-
-// compare is negative if x is the lesser harm: none at all, then vector registers, then the smaller amount.
-func (x overshoot) compare(y overshoot) int { return cmp.Or(y.file-x.file, x.by-y.by) }

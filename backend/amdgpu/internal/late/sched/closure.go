@@ -1,19 +1,24 @@
 package sched
 
+import "slices"
+
 // closure has a row of bits for each node: those that it leads to.
 type closure struct {
 	bits  []uint64
 	words int // in a row
 }
 
-func (c *closure) row(n int) []uint64 { return c.bits[n*c.words:][:c.words] }
+func (c *closure) row(n *node) []uint64 { return c.bits[int(n.number)*c.words:][:c.words] }
 
-func (c *closure) has(from, to int) bool { return c.bits[from*c.words+to>>6]>>(to&63)&1 != 0 }
+func (c *closure) has(from, to *node) bool {
+	return c.bits[int(from.number)*c.words+int(to.number>>6)]>>(to.number&63)&1 != 0
+}
 
-// inherit records that from leads to all that to does.
-func (c *closure) inherit(from, to int) {
-	row := c.row(from)
-	for i, word := range c.row(to) {
+// inherit records that from leads to all that to does, from a word of the rows on.
+func (c *closure) inherit(from, to *node, first int32) {
+	others := c.row(to)[first:]
+	row := c.row(from)[first:][:len(others)]
+	for i, word := range others {
 		row[i] |= word
 	}
 }
@@ -22,12 +27,15 @@ func (c *closure) inherit(from, to int) {
 func (g *graph) close() {
 	c := &g.closure
 	c.words = len(g.nodes)/64 + 1
-	c.bits = append(c.bits, make([]uint64, (len(g.nodes)+1)*c.words)...)
+	c.bits = resize(c.bits, (len(g.nodes)+1)*c.words)
+	clear(c.bits)
 	for i := len(g.nodes); i >= 0; i-- {
-		c.row(i)[i/64] |= 1 << (i % 64)
-		for _, e := range g.store[i].succs {
-			if !c.has(i, e.to.number) {
-				c.inherit(i, e.to.number)
+		n := &g.store[i]
+		c.row(n)[i/64] |= 1 << (i % 64)
+		// The nearest come last, and mostly lead to the others.
+		for _, e := range slices.Backward(n.succs) {
+			if !c.has(n, e.to) {
+				c.inherit(n, e.to, e.to.number/64)
 			}
 		}
 	}
@@ -37,7 +45,7 @@ func (g *graph) reaches(from, to *node) bool {
 	if len(g.closure.bits) == 0 {
 		g.close()
 	}
-	return g.closure.has(from.number, to.number)
+	return g.closure.has(from, to)
 }
 
 // constrain adds an edge unless that would close a cycle.
@@ -45,18 +53,19 @@ func (g *graph) constrain(from, to *node, kind edgeKind) bool {
 	if g.reaches(to, from) {
 		return false
 	}
-	link(from, to, kind, 0, 0)
-	g.extend(from, to)
+	g.link(from, to, kind)
+	if !g.closure.has(from, to) {
+		g.extend(from, to)
+	}
 	return true
 }
 
 // extend records that n, and all that lead to it, now lead to another node.
 func (g *graph) extend(n, to *node) {
-	if g.closure.has(n.number, to.number) {
-		return
-	}
-	g.closure.inherit(n.number, to.number)
+	g.closure.inherit(n, to, 0)
 	for _, e := range n.preds {
-		g.extend(e.to, to)
+		if !g.closure.has(e.to, to) {
+			g.extend(e.to, to)
+		}
 	}
 }

@@ -11,49 +11,79 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
+// join moves b, with the rest of its cluster, into that of a.
 func (g *graph) join(a, b *node) {
-	g.clusters++
 	if a.cluster == 0 {
-		a.cluster = g.clusters
+		g.clusters++
+		a.cluster, a.mate = g.clusters, a
 	}
-	for _, n := range g.nodes {
-		if n != b && b.cluster != 0 && n.cluster == b.cluster {
-			n.cluster = a.cluster
+	if b.cluster == a.cluster {
+		return
+	}
+	b.mate = cmp.Or(b.mate, b)
+	for n := b; n.cluster != a.cluster; n = n.mate {
+		n.cluster = a.cluster
+	}
+	a.mate, b.mate = b.mate, a.mate
+}
+
+// An access is a load or a store that may join a cluster.
+type access struct {
+	*node
+	fn.Address
+	// length and bytes describe the cluster that the access ends; length is zero if it ends none.
+	length, bytes int64
+}
+
+// compare orders accesses by their addresses, and else as the code does.
+func (a *access) compare(b *access) int {
+	byBase := slices.CompareFunc(a.Base, b.Base, func(x, y *mir.Operand) int {
+		switch {
+		case x.Kind != y.Kind:
+			return cmp.Compare(x.Kind, y.Kind)
+		case x.Reg() != y.Reg():
+			return cmp.Compare(x.Reg(), y.Reg())
+		}
+		return cmp.Compare(x.Imm, y.Imm)
+	})
+	return cmp.Or(byBase, cmp.Compare(a.Offset, b.Offset), int(a.number-b.number))
+}
+
+// sortedAccesses lists the loads, or the stores, whose addresses are known, unless there is only one.
+func (g *graph) sortedAccesses(kind target.Flags) []*access {
+	var n int32
+	for _, node := range g.accesses {
+		n += count(len(node.instrs) == 1 && node.is(kind))
+	}
+	if n < 2 {
+		return nil
+	}
+	room, list := mir.Scratch[access](g.Function, int(n)), mir.Scratch[*access](g.Function, int(n))[:0]
+	for _, node := range g.accesses {
+		if len(node.instrs) > 1 || !node.is(kind) {
+			continue
+		}
+		if address, ok := g.AddressOf(node.first()); ok {
+			a := &room[len(list)]
+			a.node, a.Address = node, address
+			list = append(list, a)
 		}
 	}
-	b.cluster = a.cluster
+	slices.SortFunc(list, (*access).compare)
+	return list
 }
 
 // clusterMemory asks for loads, or stores, of one object to be neighbours, up to a few registers' worth.
 func (g *graph) clusterMemory(kind target.Flags) {
-	type access struct {
-		*node
-		fn.Address
-		// length and bytes describe the cluster that the access ends; length is zero if it ends none.
-		length, bytes int64
-	}
-	var list []access
-	for _, n := range g.nodes {
-		if len(n.instrs) == 1 && n.is(kind) {
-			if address, ok := g.AddressOf(n.first()); ok {
-				list = append(list, access{node: n, Address: address})
-			}
-		}
-	}
-	slices.SortStableFunc(list, func(a, b access) int {
-		return cmp.Or(slices.CompareFunc(a.Base, b.Base, func(x, y *mir.Operand) int {
-			return cmp.Or(cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Reg(), y.Reg()), cmp.Compare(x.Imm, y.Imm))
-		}), cmp.Compare(a.Offset, b.Offset))
-	})
-	for i := range list {
-		a := &list[i]
-		j := slices.IndexFunc(list[i+1:], func(b access) bool {
+	list := g.sortedAccesses(kind)
+	for i, a := range list {
+		j := slices.IndexFunc(list[i+1:], func(b *access) bool {
 			return b.length == 0 && !g.reaches(a.node, b.node) && !g.reaches(b.node, a.node)
 		})
 		if j < 0 {
 			continue
 		}
-		b := &list[i+1+j]
+		b := list[i+1+j]
 		length, bytes := max(a.length, 1)+1, cmp.Or(a.bytes, a.Bytes)+b.Bytes
 		if !g.SameObject(a.first(), b.first(), &a.Address, &b.Address) ||
 			(bytes/length+3)/4*length > int64(g.FI.MemoryClusterDWords) {
@@ -123,16 +153,29 @@ func (g *graph) fuseConditions() {
 
 // fuseDualIssue gives each instruction the first later one with which it can issue.
 func (g *graph) fuseDualIssue() {
-	halves := slices.DeleteFunc(slices.Clone(g.nodes), func(n *node) bool {
-		return len(n.instrs) > 1 || !MayPair(n.first())
-	})
-	for i, a := range halves {
-		for _, b := range halves[i+1:] {
-			if a.cluster != 0 || b.cluster == 0 && CanPair(g.Func, a.first(), b.first()) && g.fuse(a, b) {
+	g.halves = g.halves[:0]
+	for _, n := range g.nodes {
+		if len(n.instrs) == 1 && mayPair(n.first()) {
+			g.halves = append(g.halves, half{n, portsOf(g.Func, n.first())})
+		}
+	}
+	for i, a := range g.halves {
+		if a.cluster != 0 {
+			continue
+		}
+		for _, b := range g.halves[i+1:] {
+			if !a.clash(b.ports) && b.cluster == 0 && operandsPair(g.Func, a.first(), b.first()) &&
+				g.fuse(a.node, b.node) {
 				break
 			}
 		}
 	}
+}
+
+// A half is a node that may issue together with another.
+type half struct {
+	*node
+	ports
 }
 
 func (g *graph) clusterAccesses() {
@@ -145,12 +188,15 @@ func (g *graph) clusterAccesses() {
 // chainExports makes one run of the exports, which are listed from the last. Those of positions lead it, since they set
 // the next stage going; otherwise they keep their order.
 func (g *graph) chainExports(exports []*node) {
-	isPosition := func(n *node) bool {
+	if len(exports) < 2 {
+		return
+	}
+	isPosition := func(n *node) int {
 		where := n.first().Imm(0)
-		return where >= isa.ExportPosition && where <= isa.ExportLastPosition
+		return int(count(where >= isa.ExportPosition && where <= isa.ExportLastPosition))
 	}
 	slices.Reverse(exports)
-	slices.SortStableFunc(exports, func(a, b *node) int { return preferring(isPosition(a), isPosition(b)) })
+	slices.SortStableFunc(exports, func(a, b *node) int { return isPosition(b) - isPosition(a) })
 	// The edges that must hold come first, while all lead downwards and none can close a cycle.
 	for i := 1; i < len(exports); i++ {
 		if exports[i-1].number < exports[i].number {

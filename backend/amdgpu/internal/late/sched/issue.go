@@ -73,38 +73,78 @@ func InsertClauses(f *fn.Func) {
 	}
 }
 
-// The operations that can be either half of a dual issue, and those that can only be the second.
-var (
-	eitherHalf = []op.Code{
-		isa.V_MOV_B32_e32, isa.V_CNDMASK_B32_e32, isa.V_ADD_F32_e32, isa.V_SUB_F32_e32, isa.V_SUBREV_F32_e32,
-		isa.V_MUL_F32_e32,
-		isa.V_MUL_LEGACY_F32_e32, isa.V_MIN_F32_e32, isa.V_MAX_F32_e32, isa.V_FMAC_F32_e32, isa.V_FMAAK_F32,
-		isa.V_FMAMK_F32,
-	}
-	secondHalf = []op.Code{isa.V_ADD_U32_e32, isa.V_LSHLREV_B32_e32, isa.V_AND_B32_e32}
+// A pairing says which halves of a dual issue an operation can be.
+type pairing uint8
+
+const (
+	noHalf pairing = iota
+	secondHalf
+	eitherHalf
 )
+
+func pairingOf(code op.Code) pairing {
+	switch code {
+	case isa.V_MOV_B32_e32, isa.V_CNDMASK_B32_e32, isa.V_ADD_F32_e32, isa.V_SUB_F32_e32, isa.V_SUBREV_F32_e32,
+		isa.V_MUL_F32_e32, isa.V_MUL_LEGACY_F32_e32, isa.V_MIN_F32_e32, isa.V_MAX_F32_e32, isa.V_FMAC_F32_e32,
+		isa.V_FMAAK_F32, isa.V_FMAMK_F32:
+		return eitherHalf
+	case isa.V_ADD_U32_e32, isa.V_LSHLREV_B32_e32, isa.V_AND_B32_e32:
+		return secondHalf
+	}
+	return noHalf
+}
 
 // HasDualIssue reports whether the function may pair instructions.
 func HasDualIssue(f *fn.Func) bool {
 	return f.M.Has(subtarget.VOPD) && f.M.WaveSize() == 32 && f.FI.Switches.VOPD
 }
 
-// MayPair reports whether an instruction can be half of a dual issue.
-func MayPair(mi *mir.Instr) bool {
-	return slices.Contains(eitherHalf, mi.Op) || slices.Contains(secondHalf, mi.Op)
+// mayPair reports whether an instruction can be half of a dual issue.
+func mayPair(mi *mir.Instr) bool { return pairingOf(mi.Op) != noHalf }
+
+// ports is what half of a dual issue cannot share with the other.
+type ports struct {
+	// taken has four bits for each operand's position, one for each bank of registers.
+	taken uint32
+	// isMove says that the sources have ports of their own, if the other half is a move too.
+	isMove bool
 }
 
-// CanPair reports whether two instructions, in this order, can issue as one.
-func CanPair(f *fn.Func, a, b *mir.Instr) bool {
-	if !MayPair(a) || !MayPair(b) || slices.Contains(secondHalf, a.Op) && slices.Contains(secondHalf, b.Op) {
-		return false
+// The bits of ports.taken for the result's banks, and for having to be the second half.
+const resultPorts, secondPlace = 0xf, 1 << 31
+
+func portsOf(f *fn.Func, mi *mir.Instr) ports {
+	p := ports{isMove: mi.Op == isa.V_MOV_B32_e32 && f.M.Gen >= subtarget.GFX12}
+	if pairingOf(mi.Op) == secondHalf {
+		p.taken = secondPlace
 	}
+	banks := [...]int{2, 4, 4, 2}
+	for i := range min(len(banks), mi.NumExplicit()) {
+		if slot, _ := isa.Slots(mi.Reg(i)); f.IsVGPR(mi.Reg(i)) {
+			p.taken |= 1 << (4*i + slot&(banks[i]-1))
+		}
+	}
+	return p
+}
+
+func (p ports) clash(other ports) bool {
+	both := p.taken & other.taken
+	return both != 0 && (both&resultPorts != 0 || !p.isMove || !other.isMove)
+}
+
+// canPair reports whether two instructions, in this order, can issue as one.
+func canPair(f *fn.Func, a, b *mir.Instr) bool {
+	return mayPair(a) && mayPair(b) && !portsOf(f, a).clash(portsOf(f, b)) && operandsPair(f, a, b)
+}
+
+// operandsPair reports whether b does not depend on a, and the two have no more scalar inputs than one issue may.
+func operandsPair(f *fn.Func, a, b *mir.Instr) bool {
 	for i := range b.Len() {
 		if o := b.Operand(i); i > 0 && o.IsReg() && a.Writes(o.Reg()) {
 			return false
 		}
 	}
-	var scalars []*mir.Operand
+	scalars := make([]*mir.Operand, 0, 4)
 	literals := 0
 	for _, mi := range [...]*mir.Instr{a, b} {
 		for i := 1; i < mi.Len(); i++ {
@@ -120,17 +160,6 @@ func CanPair(f *fn.Func, a, b *mir.Instr) bool {
 			}
 		}
 	}
-	// The two halves must use different register banks in each position; two moves have ports of their own.
-	moves := a.Op == isa.V_MOV_B32_e32 && b.Op == a.Op && f.M.Gen >= subtarget.GFX12
-	for i, banks := range [...]int{2, 4, 4, 2} {
-		if i >= min(a.NumExplicit(), b.NumExplicit()) || i > 0 && moves || !f.IsVGPR(a.Reg(i)) || !f.IsVGPR(b.Reg(i)) {
-			continue
-		}
-		x, _ := isa.Slots(a.Reg(i))
-		if y, _ := isa.Slots(b.Reg(i)); x%banks == y%banks {
-			return false
-		}
-	}
 	return literals <= 1 && len(scalars) <= 2
 }
 
@@ -142,8 +171,8 @@ func Pair(f *fn.Func) {
 	}
 	for _, b := range f.Blocks {
 		for mi := b.First(); mi != nil && mi.Next() != nil; mi = mi.Next() {
-			if next := mi.Next(); CanPair(f, mi, next) {
-				if slices.Contains(secondHalf, mi.Op) {
+			if next := mi.Next(); canPair(f, mi, next) {
+				if pairingOf(mi.Op) == secondHalf {
 					next.MoveTo(b, mi)
 				} else {
 					mi = next

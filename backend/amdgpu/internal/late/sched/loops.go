@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -15,35 +16,28 @@ func (s *scheduler) isPathBound(b *mir.Block) bool {
 		return false
 	}
 	carried := s.carriedLatency()
-	return carried > 0 && carried < s.path && s.path*s.slots > max(carried, s.slots)
+	return carried > 0 && carried < s.path && int(s.path)*int(s.slots) > int(max(carried, s.slots))
 }
 
 // carriedLatency is the longest way from a reader of the last round's value to the write of the next one's.
-func (s *scheduler) carriedLatency() (longest int) {
-	type carrier struct {
-		readers []*node
-		writer  *node
-	}
-	carriers := map[*tracked]carrier{}
-	for _, n := range s.nodes {
-		for _, e := range n.effects {
-			if e.liveOut == 0 || !e.reg.IsVirtual() {
-				continue
-			}
-			c := carriers[e.tracked]
+func (s *scheduler) carriedLatency() (longest int32) {
+	for i := range s.pressure.virtual {
+		t := &s.pressure.virtual[i]
+		if t.liveOut == 0 {
+			continue
+		}
+		// The last write counts, and the readers before the first.
+		var writer *node
+		var way int32
+		for e := t.mentions; e != nil; e = e.next {
 			if e.writes != 0 {
-				c.writer = n
-			} else if c.writer == nil {
-				c.readers = append(c.readers, n)
+				writer, way = cmp.Or(writer, e.node), 0
+			} else if writer != nil {
+				from, to := e.node.distance, writer.distance
+				way = max(way, min(to[top]-from[top], from[bottom]-to[bottom])+int32(writer.timing.Latency()))
 			}
-			carriers[e.tracked] = c
 		}
-	}
-	for _, c := range carriers {
-		for i := 0; c.writer != nil && i < len(c.readers); i++ {
-			from, to := c.readers[i].distance, c.writer.distance
-			longest = max(longest, min(to[top]-from[top], from[bottom]-to[bottom])+s.Latency(c.writer.first()))
-		}
+		longest = max(longest, way)
 	}
 	return longest
 }

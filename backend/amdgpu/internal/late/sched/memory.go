@@ -1,7 +1,7 @@
 package sched
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -9,10 +9,19 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
+// keepsOrder has the flags of the nodes that a memoryOrder is concerned with.
+const keepsOrder = target.MayLoad | target.MayStore | target.SideEffects | target.Call | target.MayRaiseFPException
+
 // memoryOrder holds the accesses since the last barrier, going upwards.
 type memoryOrder struct {
 	barrier           *node
 	accesses, mayTrap []*node
+	// described runs parallel to accesses, and stores has a bit for each that writes.
+	described fn.Accesses
+	stores    []uint64
+	// before has a row of bits for each access, from its place in rows on: the accesses that it comes before.
+	before []uint64
+	rows   []int
 	// With gathersExports an export is no barrier: it waits for what comes before it, and holds nothing up.
 	// exports lists them from the last, and behind counts those that the barrier orders already.
 	gathersExports bool
@@ -20,59 +29,90 @@ type memoryOrder struct {
 	behind         int
 }
 
+func (m *memoryOrder) reset(f *fn.Func, gathersExports bool) {
+	m.gathersExports, m.exports = gathersExports, m.exports[:0]
+	m.startAt(f, nil)
+}
+
+func (m *memoryOrder) startAt(f *fn.Func, barrier *node) {
+	m.barrier, m.behind = barrier, len(m.exports)
+	m.accesses, m.mayTrap = m.accesses[:0], m.mayTrap[:0]
+	m.described.Reset(f)
+	m.stores = m.stores[:0]
+	m.before, m.rows = m.before[:0], m.rows[:0]
+}
+
+// add makes the edges from the source, n, that keep the order of memory.
 func (m *memoryOrder) add(g *graph, n *node) {
-	if !n.is(target.MayLoad | target.MayStore | target.SideEffects | target.Call | target.MayRaiseFPException) {
-		return
-	}
-	if m.gathersExports && g.I(n.first()).Encoding == isa.Export {
+	mi := n.first()
+	if m.gathersExports && g.I(mi).Encoding == isa.Export {
 		m.exports = append(m.exports, n)
 		return
 	}
-	invariant := !slices.ContainsFunc(n.instrs, func(mi *mir.Instr) bool { return !fn.IsInvariantLoad(mi) })
-	stores := count(n.is(target.MayStore))
 	// llc knows nothing of what a bundle accesses, and lets no other access pass it.
-	if len(n.instrs) > 1 || n.is(target.SideEffects|target.Call) ||
-		slices.ContainsFunc(n.instrs, (*mir.Instr).HasOrderedMemory) {
-		for _, later := range slices.Concat([]*node{m.barrier}, m.accesses, m.mayTrap, m.exports[m.behind:]) {
-			if later != nil {
-				addEdge(n, later, order, stores*count(later.is(target.MayLoad)), 0)
-			}
-		}
-		m.barrier, m.behind = n, len(m.exports)
-		m.accesses, m.mayTrap = nil, nil
-		return
-	}
+	isBarrier := len(n.instrs) > 1 || n.is(target.SideEffects|target.Call) || mi.HasOrderedMemory()
 	switch {
-	case n.is(target.MayRaiseFPException) && !n.first().Has(mir.NoFPExcept):
+	case isBarrier:
+		g.precedeAll(m.accesses...)
+		g.precedeAll(m.mayTrap...)
+	case n.is(target.MayRaiseFPException) && !mi.Has(mir.NoFPExcept):
 		m.mayTrap = append(m.mayTrap, n)
-	case stores == 0 && (!n.is(target.MayLoad) || invariant):
-		return
+	case n.is(target.MayStore) || n.is(target.MayLoad) && !fn.IsInvariantLoad(mi):
+		m.addAccess(g, n)
 	default:
-		for _, mi := range n.instrs {
-			n.accesses = append(n.accesses, g.AccessOf(mi))
-		}
-		for _, later := range m.accesses {
-			if (stores == 1 || later.is(target.MayStore)) && g.mayAlias(n, later) {
-				addEdge(n, later, order, count(stores == 1 && !later.is(target.MayStore)), 0)
-			}
-		}
-		m.accesses = append(m.accesses, n)
+		return
 	}
-	for _, later := range m.exports[m.behind:] {
-		addEdge(n, later, order, stores*count(later.is(target.MayLoad)), 0)
-	}
+	g.precedeAll(m.exports[m.behind:]...)
 	if m.barrier != nil {
-		addEdge(n, m.barrier, order, stores*count(m.barrier.is(target.MayLoad)), 0)
+		g.precedeAll(m.barrier)
+	}
+	if isBarrier {
+		m.startAt(g.Func, n)
 	}
 }
 
-func (g *graph) mayAlias(a, b *node) bool {
-	for i := range a.accesses {
-		for j := range b.accesses {
-			if g.Conflict(&a.accesses[i], &b.accesses[j]) {
-				return true
+func (g *graph) precedeAll(nodes ...*node) {
+	for _, later := range nodes {
+		g.precede(later, order, count(g.source.is(target.MayStore) && later.is(target.MayLoad)), 0)
+	}
+}
+
+// addAccess orders n before the accesses that it conflicts with. It tries the nearest first, and passes over those that
+// follow from an edge that it has made, so accesses that all conflict become a chain.
+func (m *memoryOrder) addAccess(g *graph, n *node) {
+	own, stores := len(m.accesses), n.is(target.MayStore)
+	m.accesses = append(m.accesses, n)
+	m.described.Add(n.first())
+	if own%64 == 0 {
+		m.stores = append(m.stores, 0)
+	}
+	m.rows = append(m.rows, len(m.before))
+	m.before = append(m.before, make([]uint64, len(m.stores))...)
+	row := m.before[m.rows[own]:]
+	// A scalar load may give a condition, and fusing that with its reader looks at each edge.
+	needsAll := g.I(n.first()).Encoding == isa.SMEM
+	for word := len(row) - 1; word >= 0; word-- {
+		open := m.stores[word]
+		if stores {
+			open = 1<<min(own-64*word, 64) - 1
+		}
+		for open &^= row[word]; open != 0; {
+			bit := bits.Len64(open) - 1
+			open &^= 1 << bit
+			other := 64*word + bit
+			if !m.described.Conflict(own, other) {
+				continue
 			}
+			later := m.accesses[other]
+			g.precede(later, order, count(stores && !later.is(target.MayStore)), 0)
+			if !needsAll {
+				for i, reached := range m.before[m.rows[other]:m.rows[other+1]] {
+					row[i] |= reached
+				}
+				open &^= row[word]
+			}
+			row[word] |= 1 << bit
 		}
 	}
-	return false
+	m.stores[own/64] |= uint64(count(stores)) << (own % 64)
 }

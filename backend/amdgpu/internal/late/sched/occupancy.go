@@ -7,6 +7,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/mir"
 )
 
 // Before allocation, the order of a region decides how many registers the function needs, and so how many waves can
@@ -29,11 +30,14 @@ type standing struct {
 
 type planner struct {
 	*graph
-	lives *lives
+	lives    *lives
+	pressure *pressure
 	// waves is the present goal, and fewest the least that the function must allow.
 	waves, fewest int
 	// room is the most registers that the function may have.
 	room demand
+	// sgprs counts the scalar registers that can be allocated.
+	sgprs int
 }
 
 // BeforeAllocation schedules for latency, as far as that does not cost the function any of its waves.
@@ -41,14 +45,15 @@ func BeforeAllocation(f *fn.Func) {
 	if !f.FI.Switches.ScheduleEarly {
 		return
 	}
-	list := regions(f)
-	p := &planner{graph: newGraph(f), lives: newLives(f, list)}
-	defer spareGraphs.Put(p.graph)
+	g := newGraph(f)
+	list := g.findRegions()
+	p := &planner{graph: g, lives: newLives(f, list), pressure: mir.Kept[pressure](f.Function)}
+	p.sgprs = len(f.Order(isa.SGPR32))
 	sgprs, vgprs := f.MaxRegisters()
 	p.room = demand{scalars: sgprs, vectors: vgprs, accumulators: vgprs}
 	fewest, most := f.WavesPerEU()
 	p.fewest, p.waves = fewest, most
-	all := make([]standing, len(list))
+	all := mir.Scratch[standing](f.Function, len(list))
 	for i, r := range list {
 		all[i].region = r
 		p.schedule(&all[i], true)
@@ -84,7 +89,7 @@ func (p *planner) limitsFor(r *standing, clustered bool) limits {
 	}
 	l := limits{
 		critical: demand{scalars: min(p.SGPRsFor(p.waves), p.room[scalars]), vectors: min(vgprs, p.room[vectors])},
-		excess:   demand{scalars: len(p.Order(isa.SGPR32)), vectors: p.room[vectors]},
+		excess:   demand{scalars: p.sgprs, vectors: p.room[vectors]},
 	}
 	l.critical[scalars] = min(l.critical[scalars], l.excess[scalars])
 	for file := range accumulators {
@@ -128,21 +133,21 @@ func (p *planner) overflow(d demand) (n int) {
 
 // schedule gives a region a new order, unless that is worse than the one it has.
 func (p *planner) schedule(r *standing, clustered bool) {
-	p.build(r.block, r.first(), r.end, clustered)
+	p.build(r.region, clustered)
 	if clustered {
 		p.clusterAccesses()
 		p.fuseConditions()
 	}
 	p.measure()
-	s := newScheduler(p.graph, r.region, p.limitsFor(r, clustered))
-	before := s.pressure.start(p.graph, p.lives, r.region)
-	s.pathBound = s.isPathBound(r.block)
+	p.pressure.start(p.graph, p.lives, r.region)
+	s := scheduler{graph: p.graph, pressure: p.pressure, limits: p.limitsFor(r, clustered), open: r.region}
 	order := s.run()
 	after := s.pressure.peak(order)
 	r.peak, r.strained = after, r.strained || s.strained
 	if after[scalars] <= s.critical[scalars] && vectorsOf(p.Func, after) <= s.critical[vectors] {
 		return
 	}
+	before := p.pressure.peak(p.nodes)
 	had, has := min(p.waves, p.wavesWith(before)), min(p.waves, p.wavesWith(after))
 	p.waves = max(had, has)
 	if has >= fewestAllowed(p.Func, p.waves) {
@@ -177,7 +182,7 @@ func (p *planner) stalls(order []*node) int {
 	for _, n := range order {
 		for _, e := range n.preds {
 			if e.kind <= physical {
-				cycle = max(cycle, issued[e.to.number]+p.wholeLatency(e.to.first()))
+				cycle = max(cycle, issued[e.to.number]+int(e.to.latency))
 			}
 		}
 		issued[n.number] = cycle

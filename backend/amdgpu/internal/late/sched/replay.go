@@ -92,7 +92,7 @@ func dyingInputs(f *fn.Func, run []*mir.Instr, lives *lives) (dying [][]mir.Oper
 		for i := range load.NumExplicit() {
 			o := load.Operand(i)
 			if !o.IsUse() || !o.Reg().IsVirtual() || o.Is(mir.Undef) ||
-				!diesBy(f, o, lives.intervals[o.Reg().Index()], behind) {
+				!diesBy(f, o, lives.interval(o.Reg()), behind) {
 				continue
 			}
 			at := slices.IndexFunc(dying, func(parts []mir.Operand) bool { return parts[0].Reg() == o.Reg() })

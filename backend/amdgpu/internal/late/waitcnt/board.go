@@ -21,9 +21,14 @@ const (
 const none = 1 << 16
 
 // wait gives, for each counter, how many operations may stay outstanding.
-type wait [numCounters]int
+type wait [numCounters]int32
 
 var noWait = wait{none, none, none, none, none, none, none}
+
+// isNone is w == noWait, without a call. No count is above none.
+func (w *wait) isNone() bool {
+	return min(w[loads], w[shared], w[exports], w[stores], w[samples], w[rays], w[scalars]) == none
+}
 
 func (w *wait) tighten(other wait) {
 	for c := range w {
@@ -64,22 +69,24 @@ type tally struct {
 // board is what is outstanding at one point of the code.
 type board struct {
 	tallies [numCounters]tally
-	// last holds, for each register slot up to the last in use, the operation of each counter that it must wait for.
-	last [][numCounters]int32
-	// writers is the set of vector memory counters, as on GFX12, whose operations are still to write a slot.
-	writers []uint8
+	// slots has an entry for each register slot that some operation has concerned, as inserter.entries places them.
+	slots []slotState
 }
 
-func (b *board) clone() *board {
-	return &board{b.tallies, append([][numCounters]int32(nil), b.last...), append([]uint8(nil), b.writers...)}
+type slotState struct {
+	// last is the operation of each counter that the slot must wait for.
+	last [numCounters]int32
+	// writers is the set of vector memory counters, as on GFX12, whose operations are still to write it.
+	writers uint8
+}
+
+func (b *board) copyFrom(other *board) {
+	b.tallies, b.slots = other.tallies, append(b.slots[:0], other.slots...)
 }
 
 func (b *board) grow(slots int) {
-	if n := slots - len(b.last); n > 0 {
-		if b.last == nil {
-			b.last = make([][numCounters]int32, 0, slots+16)
-		}
-		b.last, b.writers = append(b.last, make([][numCounters]int32, n)...), append(b.writers, make([]uint8, n)...)
+	for len(b.slots) < slots {
+		b.slots = append(b.slots, slotState{})
 	}
 }
 
@@ -91,15 +98,15 @@ func (b *board) apply(w *wait) {
 		case w[c] == 0:
 			t.done, t.pending = t.started, 0
 		case w[c] != none && !t.outOfOrder():
-			t.done = max(t.done, t.started-int32(w[c]))
+			t.done = max(t.done, t.started-w[c])
 		}
 	}
 }
 
 // simplify drops the counts that are reached already.
 func (b *board) simplify(w *wait) {
-	for c, t := range &b.tallies {
-		if w[c] >= int(t.started-t.done) {
+	for c := range b.tallies {
+		if t := &b.tallies[c]; w[c] >= t.started-t.done {
 			w[c] = none
 		}
 	}
@@ -107,7 +114,7 @@ func (b *board) simplify(w *wait) {
 
 // merge adds what is outstanding on another path, and reports whether that was anything new.
 func (b *board) merge(other *board) (changed bool) {
-	b.grow(len(other.last))
+	b.grow(len(other.slots))
 	for c := range b.tallies {
 		mine, theirs := &b.tallies[c], &other.tallies[c]
 		started := mine.done + max(mine.started-mine.done, theirs.started-theirs.done)
@@ -124,19 +131,21 @@ func (b *board) merge(other *board) (changed bool) {
 		}
 		join(&mine.flat, theirs.flat)
 		join(&mine.region, theirs.region)
-		for slot := range b.last {
+		// With nothing outstanding, all numbers are and stay below done.
+		for i := 0; started > mine.done && i < len(b.slots); i++ {
 			var their int32
-			if slot < len(other.last) {
-				their = other.last[slot][c]
+			if i < len(other.slots) {
+				their = other.slots[i].last[c]
 			}
-			join(&b.last[slot][c], their)
+			join(&b.slots[i].last[c], their)
 		}
 		changed = changed || theirs.pending&^mine.pending != 0
 		mine.started, mine.pending = started, mine.pending|theirs.pending
 	}
-	for slot, kinds := range other.writers {
-		changed = changed || kinds&^b.writers[slot] != 0
-		b.writers[slot] |= kinds
+	for i := range other.slots {
+		kinds := other.slots[i].writers
+		changed = changed || kinds&^b.slots[i].writers != 0
+		b.slots[i].writers |= kinds
 	}
 	return changed
 }

@@ -15,14 +15,19 @@ import (
 
 // need tightens w so that an operation of a counter has finished.
 func (in *inserter) need(w *wait, c counter, number int32) {
+	if number > in.tallies[c].done {
+		in.await(w, c, number)
+	}
+}
+
+// await is need for an operation that is outstanding.
+func (in *inserter) await(w *wait, c counter, number int32) {
 	t := &in.tallies[c]
 	flat := in.tallies[loads].flat > in.tallies[loads].done || in.tallies[shared].flat > in.tallies[shared].done
-	switch {
-	case number <= t.done:
-	case t.outOfOrder() || flat && c <= shared && in.M.Gen < subtarget.GFX10:
+	if t.outOfOrder() || flat && c <= shared && in.M.Gen < subtarget.GFX10 {
 		w[c] = 0
-	default:
-		w[c] = min(w[c], int(t.started-number), in.limits[c]-1)
+	} else {
+		w[c] = min(w[c], t.started-number, in.limits[c]-1)
 	}
 }
 
@@ -33,13 +38,13 @@ func (in *inserter) demand(mi *mir.Instr, w *wait) {
 	switch {
 	case mi.Is(target.Call):
 		// The callee waits for its arguments. Only its address, and the register for the way back, are needed now.
-		for i := range min(mi.NumExplicit(), info.At(isa.Src0)+1) {
-			in.demandOperand(mi, mi.Operand(i), w)
-		}
+		in.demandOperands(mi, min(mi.NumExplicit(), info.At(isa.Src0)+1), w)
 		return
 	case mi.Op == isa.S_ENDPGM:
 		t := &in.tallies[stores]
-		in.storing[mi] = in.storing[mi] || t.started > t.done && t.pending&scratchWrite == 0
+		if t.started > t.done && t.pending&scratchWrite == 0 {
+			in.storing = append(in.storing, mi)
+		}
 		return
 	case mi.Is(target.Return):
 		*w = in.everything()
@@ -52,14 +57,12 @@ func (in *inserter) demand(mi *mir.Instr, w *wait) {
 	case in.tallies[exports].pending&^(storeData|directLoad) != 0 && mi.Writes(isa.EXEC):
 		w[exports] = 0
 	case in.AlwaysUsesGDS(mi) && in.tallies[shared].region > in.tallies[shared].done:
-		w[shared] = min(int(in.tallies[shared].started-in.tallies[shared].region), in.limits[shared]-1)
+		w[shared] = min(in.tallies[shared].started-in.tallies[shared].region, in.limits[shared]-1)
 	case testsVCCZ(mi) && in.scalarLoadSpoilsVCCZ():
 		w[shared] = 0
 	}
 	in.demandMemory(mi, w)
-	for i := range mi.Len() {
-		in.demandOperand(mi, mi.Operand(i), w)
-	}
+	in.demandOperands(mi, mi.Len(), w)
 }
 
 func startsBarrier(mi *mir.Instr) bool {
@@ -80,46 +83,65 @@ func (in *inserter) demandMemory(mi *mir.Instr, w *wait) {
 		if m.Is(mir.MemStore) && m.Value != nil && slices.Contains(in.scalarReads, m.Value) {
 			w[in.scalar] = 0
 		}
-		if mayReachLDS(m) && ldsSlot < len(in.last) && !in.I(mi).Varies(isa.ToLDS) {
-			in.need(w, loads, in.last[ldsSlot][loads])
+		if lds := in.stateOf(ldsSlot); lds != nil && mayReachLDS(m) && !in.I(mi).Varies(isa.ToLDS) {
+			in.need(w, loads, lds.last[loads])
 		}
 	}
 }
 
-func (in *inserter) demandOperand(mi *mir.Instr, o *mir.Operand, w *wait) {
-	// A memory instruction's implicit vector inputs only keep the rest of a tuple alive.
-	keepsAlive := mi.Is(target.MayLoad|target.MayStore) && o.IsUse() && o.Is(mir.Implicit) && isa.IsVector(o.Reg())
-	// A load of half a register leaves the other half alone, and does not read it.
-	keepsHalf := in.I(mi).IsVMEM() && o == in.Arg(mi, isa.Old)
-	if !o.Reg().IsPhysical() || keepsAlive || keepsHalf {
-		return
-	}
-	first, n := isa.Slots(o.Reg())
-	for slot := first; slot < min(first+n, len(in.last)); slot++ {
-		last := &in.last[slot]
-		if !isVectorSlot(slot) {
-			in.need(w, in.scalar, last[in.scalar])
+// demandOperands tightens w to what the first n operands of an instruction need.
+func (in *inserter) demandOperands(mi *mir.Instr, n int, w *wait) {
+	for i := 0; i < n && len(in.slots) > 0; i++ {
+		o := mi.Operand(i)
+		if !o.Reg().IsPhysical() {
 			continue
 		}
-		if o.IsUse() || !in.writesInOrder(mi, slot) {
-			for _, c := range [...]counter{loads, samples, rays} {
-				in.need(w, c, last[c])
+		first, slots := isa.Slots(o.Reg())
+		for slot := first; slot < first+slots; slot++ {
+			switch state := in.stateOf(slot); {
+			case state == nil:
+			case !isVectorSlot(slot):
+				in.need(w, in.scalar, state.last[in.scalar])
+			case !in.ignores(mi, o):
+				in.demandVector(mi, o, state, w)
 			}
-			in.writers[slot] = 0
 		}
-		in.need(w, shared, last[shared])
-		if o.IsDef() || in.tallies[exports].pending&directLoad != 0 {
-			in.need(w, exports, last[exports])
-		}
+	}
+}
+
+// ignores reports whether an instruction does not touch a vector register that it names.
+func (in *inserter) ignores(mi *mir.Instr, o *mir.Operand) bool {
+	// A memory instruction's implicit inputs only keep the rest of a tuple alive. A load of half a register leaves the
+	// other half alone, and does not read it.
+	return mi.Is(target.MayLoad|target.MayStore) && o.IsUse() && (o.Is(mir.Implicit) || in.isOldHalf(mi, o))
+}
+
+func (in *inserter) isOldHalf(mi *mir.Instr, o *mir.Operand) bool {
+	return in.I(mi).IsVMEM() && o == in.Arg(mi, isa.Old)
+}
+
+func (in *inserter) demandVector(mi *mir.Instr, o *mir.Operand, state *slotState, w *wait) {
+	if o.IsUse() || !in.writesInOrder(mi, state.writers) {
+		in.need(w, loads, state.last[loads])
+		in.need(w, samples, state.last[samples])
+		in.need(w, rays, state.last[rays])
+		state.writers = 0
+	}
+	in.need(w, shared, state.last[shared])
+	if o.IsDef() || in.tallies[exports].pending&directLoad != 0 {
+		in.need(w, exports, state.last[exports])
 	}
 }
 
 // writesInOrder reports whether mi is a load that cannot overtake those which are still to write a slot.
-func (in *inserter) writesInOrder(mi *mir.Instr, slot int) bool {
+func (in *inserter) writesInOrder(mi *mir.Instr, writers uint8) bool {
 	info := in.I(mi)
 	return info.IsVMEM() && info.Encoding != isa.Flat && in.M.Has(subtarget.VMEMWriteVGPRInOrder) &&
-		(in.writers[slot] == 0 || bits.OnesCount8(in.writers[slot]|in.writerKinds(info)) == 1)
+		(writers == 0 || bits.OnesCount8(writers|in.writerKinds(info)) == 1)
 }
+
+// flushing is what has been decided for a block.
+type flushing struct{ known, pays bool }
 
 // flushBeforeLoop waits for all loads at the end of a block that leads into a loop, where that spares a wait in each
 // round which would also wait for the loop's own accesses.
@@ -127,14 +149,13 @@ func (in *inserter) flushBeforeLoop(b *mir.Block, w *wait) {
 	if len(b.Succs) != 1 || len(b.Succs[0].Preds) < 2 {
 		return
 	}
-	flushes, known := in.flushes[b]
-	if !known {
+	f := &in.flushes[b.Number]
+	if !f.known {
 		loop := in.loopBehind(b)
-		flushes = loop != nil && in.paysToFlush(loop)
-		in.flushes[b] = flushes
+		f.known, f.pays = true, loop != nil && in.paysToFlush(loop)
 	}
 	for _, c := range [...]counter{loads, samples, rays} {
-		if flushes && in.tallies[c].pending != 0 {
+		if f.pays && in.tallies[c].pending != 0 {
 			w[c] = 0
 		}
 	}
@@ -192,9 +213,10 @@ func (in *inserter) paysToFlush(loop *flow.Cycle) bool {
 
 func (in *inserter) isBeingLoaded(r mir.Reg) bool {
 	first, n := isa.Slots(r)
-	for slot := first; slot < min(first+n, len(in.last)); slot++ {
+	for slot := first; slot < first+n; slot++ {
+		state := in.stateOf(slot)
 		for _, c := range [...]counter{loads, samples, rays} {
-			if in.last[slot][c] > in.tallies[c].done {
+			if state != nil && state.last[c] > in.tallies[c].done {
 				return true
 			}
 		}

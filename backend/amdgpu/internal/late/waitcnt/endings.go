@@ -1,9 +1,12 @@
 package waitcnt
 
 import (
+	"slices"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // writeBackScalarStores empties the scalar cache before the program ends, which the hardware does not.
@@ -11,10 +14,13 @@ func (in *inserter) writeBackScalarStores() {
 	isStore := func(mi *mir.Instr) bool { return in.I(mi).Encoding == isa.SMEM && in.I(mi).Operation == isa.Store }
 	stored := false
 	for mi := range in.Instrs() {
-		stored = stored || isStore(mi)
+		stored = stored || mi.Is(target.MayStore) && isStore(mi)
+	}
+	if !stored {
+		return
 	}
 	for _, b := range in.Blocks {
-		dirty := stored
+		dirty := true
 		for mi := range b.Instrs() {
 			dirty = dirty && mi.Op != isa.S_DCACHE_WB || isStore(mi)
 			if dirty && (mi.Op == isa.S_ENDPGM || mi.Op == isa.SI_RETURN_TO_EPILOG) {
@@ -35,7 +41,7 @@ func (in *inserter) releaseRegisters() {
 		case end == nil || end.Op != isa.S_ENDPGM:
 		case in.HasDynamicVGPRs():
 			in.InsertBefore(end, isa.S_ALLOC_VGPR, mir.Imm(0))
-		case in.storing[end] && (in.Frame.HasCalls || in.registersLimitWaves()):
+		case slices.Contains(in.storing, end) && (in.Frame.HasCalls || in.registersLimitWaves()):
 			in.InsertBefore(end, isa.S_NOP, mir.Imm(0))
 			in.InsertBefore(end, isa.S_SENDMSG, mir.Imm(deallocateVGPRs))
 		}
@@ -57,8 +63,6 @@ type vccz struct {
 	right bool
 }
 
-func (in *inserter) newVCCZ() vccz { return vccz{in, in.M.Gen >= subtarget.GFX10} }
-
 func testsVCCZ(mi *mir.Instr) bool {
 	return (mi.Op == isa.S_CBRANCH_VCCZ || mi.Op == isa.S_CBRANCH_VCCNZ) && mi.Len() > 1 && !mi.Operand(1).Is(mir.Undef)
 }
@@ -69,7 +73,6 @@ func (in *inserter) scalarLoadSpoilsVCCZ() bool {
 
 func (v *vccz) step(mi *mir.Instr) {
 	switch def := mi.DefOf(isa.VCC); {
-	case v.M.Gen >= subtarget.GFX10:
 	case testsVCCZ(mi) && !v.right:
 		v.InsertBefore(mi, isa.S_MOV_B64, mir.Def(isa.VCC), mir.Use(isa.VCC))
 		v.right = true

@@ -38,17 +38,22 @@ func (in *inserter) begin(c counter, kind events) int32 {
 	t.started++
 	t.pending |= kind
 	if c == exports { // which stall rather than overflow
-		t.done = max(t.done, t.started-int32(in.limits[c]))
+		t.done = max(t.done, t.started-in.limits[c])
 	}
 	return t.started
 }
 
 func (in *inserter) note(r mir.Reg, c counter, number int32, writers uint8) {
 	first, n := isa.Slots(r)
-	in.grow(first + n)
 	for slot := first; slot < first+n; slot++ {
-		in.last[slot][c] = number
-		in.writers[slot] |= writers
+		if in.entries[slot] == 0 {
+			in.entered++
+			in.entries[slot] = in.entered
+		}
+		in.grow(int(in.entries[slot]))
+		state := in.stateOf(slot)
+		state.last[c] = number
+		state.writers |= writers
 	}
 }
 
@@ -100,7 +105,7 @@ func (in *inserter) start(mi *mir.Instr) {
 		in.produce(mi, exports, directLoad)
 	case info.HasOperand(isa.WaitExp):
 		w := noWait
-		w[exports] = int(in.ImmArg(mi, isa.WaitExp))
+		w[exports] = int32(in.ImmArg(mi, isa.WaitExp))
 		in.apply(&w)
 	case info.Encoding == isa.Export:
 		in.hold(mi, exportKind(in.ImmArg(mi, isa.Target)))

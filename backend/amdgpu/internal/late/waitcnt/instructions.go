@@ -1,8 +1,6 @@
 package waitcnt
 
 import (
-	"slices"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -19,16 +17,23 @@ var singles = [numCounters][2]op.Code{
 	scalars: {isa.S_WAIT_KMCNT, isa.S_WAIT_KMCNT_soft},
 }
 
-// decode gives what an instruction waits for, if it is a wait that this pass may rewrite.
-func (in *inserter) decode(mi *mir.Instr) (w wait, soft, ok bool) {
-	if in.I(mi).Operation != isa.Wait && mi.Op != isa.S_WAITCNT && mi.Op != isa.S_WAITCNT_soft {
-		return w, false, false
+// isRewritable reports whether an instruction is a wait that this pass may rewrite.
+func (in *inserter) isRewritable(mi *mir.Instr, info *isa.Info) bool {
+	if info.Operation != isa.Wait && mi.Op != isa.S_WAITCNT && mi.Op != isa.S_WAITCNT_soft {
+		return false
 	}
+	_, _, ok := in.decode(mi)
+	return ok
+}
+
+// decode gives what a wait waits for, if it is rewritable.
+func (in *inserter) decode(mi *mir.Instr) (w wait, soft, ok bool) {
 	w = noWait
-	switch v := int(in.ImmArg(mi, isa.Imm)); {
+	switch v := int32(in.ImmArg(mi, isa.Imm)); {
 	case !in.split && (mi.Op == isa.S_WAITCNT || mi.Op == isa.S_WAITCNT_soft):
 		counts := in.M.DecodeWait(int64(v))
-		w[loads], w[exports], w[shared], soft = counts[0], counts[1], counts[2], mi.Op == isa.S_WAITCNT_soft
+		w[loads], w[exports], w[shared] = int32(counts[0]), int32(counts[1]), int32(counts[2])
+		soft = mi.Op == isa.S_WAITCNT_soft
 	case (mi.Op == isa.S_WAITCNT_VSCNT || mi.Op == isa.S_WAITCNT_VSCNT_soft) && mi.Reg(0) == isa.Null:
 		w[stores], soft = v, mi.Op == isa.S_WAITCNT_VSCNT_soft
 	case mi.Op == isa.S_WAIT_LOADCNT_DSCNT:
@@ -51,7 +56,7 @@ func (in *inserter) take(code op.Code, w *wait) (operand int64, needed bool) {
 	before := *w
 	switch code {
 	case isa.S_WAITCNT:
-		operand = in.M.EncodeWait([3]int{w[loads], w[exports], w[shared]})
+		operand = in.M.EncodeWait([3]int{int(w[loads]), int(w[exports]), int(w[shared])})
 		w[loads] = none
 		w[exports] = none
 		w[shared] = none
@@ -86,8 +91,13 @@ func partnerOfShared(w *wait) counter {
 }
 
 func hard(code op.Code) op.Code {
-	for _, codes := range append(singles[:], [2]op.Code{isa.S_WAITCNT, isa.S_WAITCNT_soft},
-		[2]op.Code{isa.S_WAITCNT_VSCNT, isa.S_WAITCNT_VSCNT_soft}) {
+	switch code {
+	case isa.S_WAITCNT_soft:
+		return isa.S_WAITCNT
+	case isa.S_WAITCNT_VSCNT_soft:
+		return isa.S_WAITCNT_VSCNT
+	}
+	for _, codes := range &singles {
 		if code == codes[1] {
 			return codes[0]
 		}
@@ -107,22 +117,31 @@ func (in *inserter) reuse(existing []*mir.Instr, w *wait) {
 	}
 }
 
+// The waits before GFX12 and from it on, in the order in which they are emitted.
+var (
+	jointWaits = []op.Code{isa.S_WAITCNT, isa.S_WAITCNT_VSCNT}
+	splitWaits = []op.Code{
+		isa.S_WAIT_LOADCNT_DSCNT, isa.S_WAIT_STORECNT_DSCNT, isa.S_WAIT_LOADCNT, isa.S_WAIT_DSCNT, isa.S_WAIT_EXPCNT,
+		isa.S_WAIT_STORECNT, isa.S_WAIT_SAMPLECNT, isa.S_WAIT_BVHCNT, isa.S_WAIT_KMCNT,
+	}
+)
+
 func (in *inserter) emit(b *mir.Block, before *mir.Instr, w *wait) {
-	codes := []op.Code{isa.S_WAITCNT, isa.S_WAITCNT_VSCNT}
+	codes := jointWaits
 	if in.split {
-		codes = []op.Code{isa.S_WAIT_LOADCNT_DSCNT, isa.S_WAIT_STORECNT_DSCNT}
-		for _, single := range &singles {
-			codes = append(codes, single[0])
-		}
+		codes = splitWaits
 	}
 	for _, code := range codes {
+		if w.isNone() {
+			return
+		}
 		operand, needed := in.take(code, w)
 		if !needed {
 			continue
 		}
-		operands := []mir.Operand{mir.Imm(operand)}
-		if code == isa.S_WAITCNT_VSCNT {
-			operands = slices.Insert(operands, 0, mir.Use(isa.Null).With(mir.Undef))
+		operands := []mir.Operand{mir.Use(isa.Null).With(mir.Undef), mir.Imm(operand)}
+		if code != isa.S_WAITCNT_VSCNT {
+			operands = operands[1:]
 		}
 		if before == nil {
 			in.EmitAt(b, nil, code, operands...)

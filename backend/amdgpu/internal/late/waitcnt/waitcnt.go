@@ -8,8 +8,6 @@
 package waitcnt
 
 import (
-	"slices"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
@@ -22,28 +20,35 @@ import (
 
 type inserter struct {
 	*fn.Func
-	*board
-	split bool // each kind of operation has a counter of its own
+	board
+	// entries gives, for each register slot, one more than its place in a board, or zero; entered counts those.
+	entries [isa.NumSlots]uint16
+	entered uint16
+	split   bool // each kind of operation has a counter of its own
 	// limits is the highest value of each counter; scalar is the one that scalar loads count on.
 	limits wait
 	scalar counter
 	// scalarReads are the addresses that scalar loads have read, and that a store must not overtake.
 	scalarReads []ir.Value
 	// flushes says for the blocks before loops whether they wait for all loads.
-	flushes map[*mir.Block]bool
+	flushes []flushing
 	cycles  *flow.Cycles
 	blocks  []*mir.Block
 	// storing has the ends of the program that stores may outlast.
-	storing map[*mir.Instr]bool
+	storing []*mir.Instr
 }
 
 // Insert adds the waits that the code needs, and drops or tightens the soft ones that the memory model has left.
 func Insert(f *fn.Func) {
 	old := f.M.DecodeWait(-1)
-	in := &inserter{
-		Func: f, board: &board{}, split: f.M.Has(subtarget.ExtendedWaitCounts), scalar: shared,
-		limits:  wait{loads: old[0], exports: old[1], shared: old[2], stores: 63, samples: 63, rays: 7, scalars: 31},
-		flushes: map[*mir.Block]bool{}, storing: map[*mir.Instr]bool{},
+	in := mir.Kept[inserter](f.Function)
+	*in = inserter{
+		Func: f, board: board{slots: in.slots[:0]}, split: f.M.Has(subtarget.ExtendedWaitCounts), scalar: shared,
+		scalarReads: in.scalarReads[:0], storing: in.storing[:0],
+	}
+	in.limits = wait{
+		loads: int32(old[0]), exports: int32(old[1]), shared: int32(old[2]),
+		stores: 63, samples: 63, rays: 7, scalars: 31,
 	}
 	if in.split {
 		in.scalar = scalars
@@ -62,28 +67,56 @@ func Insert(f *fn.Func) {
 	in.releaseRegisters()
 }
 
+// An entrance is what reaches a block.
+type entrance struct {
+	board
+	reached, stale bool
+}
+
 func (in *inserter) flow() {
-	incoming, stale := make([]*board, in.BlockLimit()), make([]bool, in.BlockLimit())
-	incoming[in.Blocks[0].Number], stale[in.Blocks[0].Number] = in.board, true
+	if entry := in.Blocks[0]; len(entry.Succs) == 0 {
+		in.walk(entry)
+		return
+	}
+	entrances := mir.Scratch[entrance](in.Function, in.BlockLimit())
+	in.flushes = mir.Scratch[flushing](in.Function, in.BlockLimit())
+	in.enter(&entrances[in.Blocks[0].Number])
 	order := in.ReversePostOrder()
-	for slices.Contains(stale, true) {
+	for again := true; again; {
+		again = false
 		in.StopIfCancelled()
 		for _, b := range order {
-			if !stale[b.Number] {
+			e := &entrances[b.Number]
+			if !e.stale {
 				continue
 			}
-			stale[b.Number] = false
-			in.board = incoming[b.Number].clone()
+			e.stale, again = false, true
+			in.copyFrom(&e.board)
 			in.walk(b)
 			for _, s := range b.Succs {
-				if incoming[s.Number] == nil {
-					incoming[s.Number], stale[s.Number] = in.clone(), true
-				} else if incoming[s.Number].merge(in.board) {
-					stale[s.Number] = true
-				}
+				in.enter(&entrances[s.Number])
 			}
 		}
 	}
+}
+
+// enter hands the present board to a block.
+func (in *inserter) enter(e *entrance) {
+	if !e.reached {
+		e.slots = mir.Scratch[slotState](in.Function, len(in.slots))
+		e.copyFrom(&in.board)
+		e.reached, e.stale = true, true
+	} else if e.merge(&in.board) {
+		e.stale = true
+	}
+}
+
+// stateOf gives the present board's entry for a register slot, or nil if it has nothing to wait for.
+func (in *inserter) stateOf(slot int) *slotState {
+	if i := uint(in.entries[slot]) - 1; i < uint(len(in.slots)) {
+		return &in.slots[i]
+	}
+	return nil
 }
 
 // everything waits for all but stores.
@@ -106,16 +139,18 @@ func (in *inserter) everythingAndStores() wait {
 // assumeStores notes that other code may have left any number of stores outstanding.
 func (in *inserter) assumeStores() {
 	t := &in.tallies[stores]
-	t.started += int32(in.limits[stores])
+	t.started += in.limits[stores]
 	t.pending |= vectorAccess | scratchWrite
 }
 
 func (in *inserter) walk(b *mir.Block) {
-	var existing []*mir.Instr
-	vccz := in.newVCCZ()
+	existing := make([]*mir.Instr, 0, 4)
+	vccz := vccz{inserter: in}
 	terminator := b.FirstTerminator()
+	mayTestVCCZ := terminator != nil && len(b.Succs) > 0 && in.M.Gen < subtarget.GFX10
 	for mi := b.First(); mi != nil; mi = mi.Next() {
-		if _, _, isWait := in.decode(mi); isWait {
+		info := in.I(mi)
+		if in.isRewritable(mi, info) {
 			existing = append(existing, mi)
 			continue
 		}
@@ -129,21 +164,32 @@ func (in *inserter) walk(b *mir.Block) {
 		if mi == terminator {
 			in.flushBeforeLoop(b, &w)
 		}
-		in.simplify(&w)
 		if in.FI.Switches.ForceZeroWaits && !mi.Is(target.Terminator) {
-			w = in.everything()
+			in.settle(b, mi, existing, in.everything())
+		} else if len(existing) > 0 || !w.isNone() {
+			in.simplify(&w)
+			in.settle(b, mi, existing, w)
 		}
-		in.settle(b, mi, existing, w)
-		existing = nil
-		vccz.step(mi)
-		in.start(mi)
-		in.waitBehind(mi)
+		existing = existing[:0]
+		if mayTestVCCZ {
+			vccz.step(mi)
+		}
+		if !isArithmetic(info) {
+			in.start(mi)
+			in.waitBehind(mi)
+		}
 	}
 	w := noWait
 	if terminator == nil {
 		in.flushBeforeLoop(b, &w)
 	}
 	in.settle(b, nil, existing, w)
+}
+
+// isArithmetic reports whether an instruction is one of the many that start nothing.
+func isArithmetic(info *isa.Info) bool {
+	e := info.Encoding
+	return e >= isa.VOP1 && e <= isa.DPP || e == isa.SOP2 || e == isa.SOPC
 }
 
 // waitBehind waits at once for an access that the subtarget wants finished before anything else starts.
@@ -176,7 +222,7 @@ func (in *inserter) settle(b *mir.Block, before *mir.Instr, existing []*mir.Inst
 		}
 		w.tighten(stated)
 	}
-	if w == noWait && existing == nil {
+	if w.isNone() && len(existing) == 0 {
 		return
 	}
 	in.apply(&w)
