@@ -28,7 +28,7 @@ type Options struct {
 	StrictWhitespace    bool
 }
 
-// A Source is the text of a check file. Parsing it again with other prefixes reuses the lines that they share.
+// A Source is the text of a check file. Parsing it again with other prefixes reuses much of the work.
 // It is safe for concurrent use.
 type Source struct{ src directive.Source }
 

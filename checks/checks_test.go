@@ -103,29 +103,50 @@ func asUTF16(text string) string {
 	return string(b)
 }
 
+// Patterns of the same text share their parts, but each reading has its own variables.
+func TestASourceReadAgain(t *testing.T) {
+	src := checks.NewSource("checks", "STR: [[X:a]]\nNUM: [[#X:]]\nLATE: [[X:a]]\n"+
+		"LONGPREFIX1: a\nLONGPREFIX2{LITERAL}: [[\nCOUNT-COUNT- a")
+	for _, c := range []struct{ prefixes, fault string }{
+		{"STR", ""},
+		{"NUM", ""},
+		{"STR,NUM", "string variable with name 'X' already exists"},
+		{"NUM,LATE", "checks:3:9: error: numeric variable with name 'X' already exists"},
+		{"LONGPREFIX2,LONGPREFIX1", ""},
+		{"LONGPREFIX3", "no check strings found"},
+		{"COUNT", "invalid count"},
+	} {
+		_, err := src.Parse(checks.Options{Prefixes: strings.Split(c.prefixes, ",")})
+		if (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
+			t.Errorf("%s: got %v, want %q", c.prefixes, err, c.fault)
+		}
+	}
+}
+
 func TestSyntaxErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"nothing":                        "error: no check strings found with prefix 'CHECK:'",
-		"\nCHECK:":                       "checks:2:7: error: found empty check string",
-		"CHECK-NEXT: a":                  "checks:1:1: error: found 'CHECK-NEXT' without previous",
-		"CHECK: {{(}}":                   "checks:1:10: error: invalid regex: parentheses not balanced",
-		"CHECK-COUNT-2147483648: a":      "invalid count",
-		"CHECK: [[#%x,A:]] [[#A]]":       "defined earlier in the same CHECK directive",
-		"CHECK: [[#%.99999999999u,1]]":   "invalid precision",
-		"CHECK: [[#min(1)]]":             "function 'min' takes 2 arguments but 1 given",
-		"CHECK: [[#pow(1,2)]]":           "call to undefined function 'pow'",
-		"CHECK: [[#add(1,2]]":            "missing ')' at end of call expression",
-		"CHECK: [[#(1+2]]":               "missing ')' at end of nested expression",
-		"CHECK: [[#1*2]]":                "unsupported operation '*'",
-		"CHECK: [[#1+]]":                 "missing operand in expression",
-		"CHECK: [[#%q,1]]":               "invalid format specifier",
-		"CHECK: [[#%#u,1]]":              "alternate form only supported for hex",
-		"CHECK: [[#@LINE:]]":             "definition of pseudo numeric variable",
-		"CHECK: [[#A B:]]":               "unexpected characters after numeric variable",
-		"CHECK: [[@LINE*2]]":             "unsupported operation '*'",
-		"CHECK: [[A:a]]\nCHECK: [[#A:]]": "string variable with name 'A' already exists",
-		"CHECK: [[#%x,A:]] [[#%d,B:]]\nCHECK: [[#A+B]]":      "implicit format conflict between 'A' (%x) and 'B' (%d)",
-		asUTF16("\ufeffCHECK: a\n"):                          "is UTF-16",
+		"nothing":                                       "error: no check strings found with prefix 'CHECK:'",
+		"\nCHECK:":                                      "checks:2:7: error: found empty check string",
+		"CHECK-NEXT: a":                                 "checks:1:1: error: found 'CHECK-NEXT' without previous",
+		"CHECK: {{(}}":                                  "checks:1:10: error: invalid regex: parentheses not balanced",
+		"CHECK-COUNT-2147483648: a":                     "invalid count",
+		"CHECK: a\nCHECK-COUNT-2 b":                     "checks:2:14: error: invalid count",
+		"CHECK: [[#%x,A:]] [[#A]]":                      "defined earlier in the same CHECK directive",
+		"CHECK: [[#%.99999999999u,1]]":                  "invalid precision",
+		"CHECK: [[#min(1)]]":                            "function 'min' takes 2 arguments but 1 given",
+		"CHECK: [[#pow(1,2)]]":                          "call to undefined function 'pow'",
+		"CHECK: [[#add(1,2]]":                           "missing ')' at end of call expression",
+		"CHECK: [[#(1+2]]":                              "missing ')' at end of nested expression",
+		"CHECK: [[#1*2]]":                               "unsupported operation '*'",
+		"CHECK: [[#1+]]":                                "missing operand in expression",
+		"CHECK: [[#%q,1]]":                              "invalid format specifier",
+		"CHECK: [[#%#u,1]]":                             "alternate form only supported for hex",
+		"CHECK: [[#@LINE:]]":                            "definition of pseudo numeric variable",
+		"CHECK: [[#A B:]]":                              "unexpected characters after numeric variable",
+		"CHECK: [[@LINE*2]]":                            "unsupported operation '*'",
+		"CHECK: [[A:a]]\nCHECK: [[#A:]]":                "string variable with name 'A' already exists",
+		"CHECK: [[#%x,A:]] [[#%d,B:]]\nCHECK: [[#A+B]]": "implicit format conflict between 'A' (%x) and 'B' (%d)",
+		asUTF16("\ufeffCHECK: a\n"):                     "is UTF-16",
 		"CHECK: [[#" + strings.Repeat("(", 1_000_000) + "]]": "more than 10000 operands",
 	} {
 		_, err := checks.NewSource("checks", text).Parse(checks.Options{})

@@ -97,8 +97,8 @@ func (c *Command) colors(env []string, stderr io.Writer) bool {
 
 func getenv(env []string, name string) string {
 	for _, entry := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
+		if rest, ok := strings.CutPrefix(entry, name); ok && (rest == "" || rest[0] == '=') {
+			return strings.TrimPrefix(rest, "=")
 		}
 	}
 	return ""

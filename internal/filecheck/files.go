@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -17,12 +18,12 @@ import (
 // A Cache holds parsed check files. The zero value is ready, and it is safe for concurrent use.
 type Cache struct {
 	mu      sync.Mutex
-	entries map[string]cacheEntry
+	entries []cacheEntry // a test has few check files
 }
 
 type cacheEntry struct {
-	text   string
-	source *checks.Source
+	name, text string
+	source     *checks.Source
 }
 
 // source compares texts rather than times: a RUN line may rewrite a check file within one tick of the clock.
@@ -32,13 +33,13 @@ func (c *Cache) source(name, text string) *checks.Source {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	entry, ok := c.entries[name]
-	if !ok || entry.text != text {
-		if c.entries == nil {
-			c.entries = map[string]cacheEntry{}
-		}
-		entry = cacheEntry{text, checks.NewSource(name, text)}
-		c.entries[name] = entry
+	i := slices.IndexFunc(c.entries, func(e cacheEntry) bool { return e.name == name })
+	if i < 0 {
+		i, c.entries = len(c.entries), append(c.entries, cacheEntry{})
+	}
+	entry := &c.entries[i]
+	if entry.source == nil || entry.text != text {
+		*entry = cacheEntry{name: name, text: text, source: checks.NewSource(name, text)}
 	}
 	return entry.source
 }

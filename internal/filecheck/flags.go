@@ -126,7 +126,12 @@ func Parse(args []string, dir string, env []string) (*Command, error) {
 
 func parse(ctx context.Context, args []string, dir string, env []string) (*Command, error) {
 	c := &Command{InputFile: "-", context: -1}
-	args = expand(ctx, slices.Concat(split(getenv(env, "FILECHECK_OPTS")), args), dir, 0)
+	if first := split(getenv(env, "FILECHECK_OPTS")); first != nil {
+		args = append(first, args...)
+	}
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "@") }) {
+		args = expand(ctx, args, dir, 0)
+	}
 	known := knownFlags()
 	var faults, files []string
 	for len(args) > 0 {

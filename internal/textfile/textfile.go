@@ -4,6 +4,7 @@ package textfile
 import (
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,7 +22,7 @@ func Decode(data string) string {
 // LLVM's tools do, such a file cannot be used.
 func IsUTF16(data string) bool {
 	head := data[:min(len(data), 8)]
-	return !strings.HasSuffix(head, Decode(head))
+	return !utf8.ValidString(head) && !strings.HasSuffix(head, Decode(head))
 }
 
 // CutMark parts the byte-order mark, if any, from the text of a file that is to be written back. It leaves UTF-16

@@ -68,31 +68,45 @@ type Source struct {
 	Name, Text string
 
 	mu       sync.Mutex
-	readings map[dialect]*reading
+	readings []*reading
 }
 
 // A dialect is the options that change what a pattern means.
 type dialect struct{ strict, fullLines, fold bool }
 
+// A reading is what the readers of one dialect share.
 type reading struct {
-	buf    *source.Buffer
-	parsed []*Directive // by line
+	dialect
+	buf      source.Buffer
+	words    []word
+	patterns pattern.Parser
+	mentions []mention // kept for its memory
 }
 
 func (s *Source) reading(o *Options) *reading {
 	d := dialect{o.StrictWhitespace, o.MatchFullLines, o.IgnoreCase}
-	if s.readings[d] == nil {
-		if s.readings == nil {
-			s.readings = map[dialect]*reading{}
+	for _, r := range s.readings {
+		if r.dialect == d {
+			r.patterns.Scope.Reset()
+			return r
 		}
-		buf := &source.Buffer{Name: s.Name, Text: source.Normalize(s.Text, d.strict)}
-		s.readings[d] = &reading{buf, make([]*Directive, strings.Count(buf.Text, "\n")+2)}
 	}
-	return s.readings[d]
+	text := source.Normalize(s.Text, d.strict)
+	r := &reading{
+		dialect:  d,
+		buf:      source.Buffer{Name: s.Name, Text: text},
+		words:    notableWords(text),
+		patterns: pattern.Parser{Fold: d.fold},
+	}
+	s.readings = append(s.readings, r)
+	return r
 }
 
 // Validate checks the prefixes of o.
 func (o Options) Validate() *source.Error {
+	if o.Prefixes == nil && o.CommentPrefixes == nil {
+		return nil
+	}
 	seen := map[string]bool{}
 	if o.Prefixes == nil {
 		seen["CHECK"] = true
@@ -123,6 +137,8 @@ func (o Options) Validate() *source.Error {
 	return nil
 }
 
+var defaultPrefixes, defaultComments = []string{"CHECK"}, []string{"COM", "RUN"}
+
 // Parse reads the directives that o selects. On an error the File holds only its warnings.
 func (s *Source) Parse(o Options) (*File, []*source.Error) {
 	if len(o.Prefixes) == 0 {
@@ -139,14 +155,14 @@ func (s *Source) Parse(o Options) (*File, []*source.Error) {
 		return f, []*source.Error{{Text: "check file '" + s.Name + "' is UTF-16; save it as UTF-8"}}
 	}
 	if o.Prefixes == nil {
-		f.Prefixes = []string{"CHECK"}
+		f.Prefixes = defaultPrefixes
 	}
 	if o.CommentPrefixes == nil {
-		f.CommentPrefixes = []string{"COM", "RUN"}
+		f.CommentPrefixes = defaultComments
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := parser{File: f, reading: s.reading(&o), patterns: pattern.Parser{Fold: o.IgnoreCase}, line: 1}
+	p := parser{File: f, reading: s.reading(&o), line: 1}
 	var errs []*source.Error
 	if f.Defined, errs = p.patterns.Define(o.Defines); errs != nil {
 		return f, errs
@@ -161,34 +177,38 @@ func (s *Source) Parse(o Options) (*File, []*source.Error) {
 type parser struct {
 	*File
 	*reading
-	patterns      pattern.Parser
 	line, counted int // the line of the offset counted
-	slab          []Directive
 }
 
 func (p *parser) parse(mayBeEmpty bool) *source.Error {
 	implicit := p.implicitNots()
-	unused := slices.Clone(p.Prefixes)
-	slices.Sort(unused)
 	pending := implicit
-	s := newScanner(p.buf, p.Prefixes, p.CommentPrefixes)
-	s.skipped = p.warnIfHidden
-	for {
-		h, at, text, err := s.next()
+	prefixes := sortedPrefixes(make([]prefix, 0, 8), p.Prefixes, p.CommentPrefixes)
+	p.mentions = mentions(p.mentions[:0], p.buf.Text, p.words, prefixes)
+	s := scanner{
+		Cursor:   source.Cursor{Pos: source.Pos{Buf: &p.buf}, Text: p.buf.Text},
+		prefixes: prefixes,
+		ahead:    p.mentions,
+	}
+	defer func() { p.Warnings = append(p.Warnings, s.warnings...) }()
+	most := 0
+	for _, m := range p.mentions {
+		if !prefixes[m.prefix].comment {
+			most++
+		}
+	}
+	directives := make([]Directive, most)
+	p.Steps = make([]Step, 0, most)
+	for i := range directives {
+		d := &directives[i]
+		at, err := s.next(d)
 		if err != nil {
 			return err
 		}
 		if at.Buf == nil {
 			break
 		}
-		if h.Kind == comment {
-			continue
-		}
-		if i := slices.Index(unused, h.Prefix); i >= 0 {
-			unused = slices.Delete(unused, i, i+1)
-		}
-		d, err := p.directive(h, at, text)
-		switch {
+		switch err := p.directive(d, at); {
 		case err != nil:
 			return err
 		case d.Kind == Not || d.Kind == Dag:
@@ -198,6 +218,7 @@ func (p *parser) parse(mayBeEmpty bool) *source.Error {
 			pending = implicit
 		}
 	}
+	unused := s.unused()
 	if !mayBeEmpty && len(unused) > 0 && (!p.AllowUnusedPrefixes || len(unused) == len(p.Prefixes)) {
 		noun := "prefix"
 		if len(unused) > 1 {
@@ -206,8 +227,9 @@ func (p *parser) parse(mayBeEmpty bool) *source.Error {
 		return &source.Error{Text: "no check strings found with " + noun + " '" + strings.Join(unused, ":', '") + ":'"}
 	}
 	if len(pending) > 0 {
-		end := &Directive{Header: Header{Prefix: p.Prefixes[0], Count: 1, Kind: EOF}, Line: p.lineOf(s.Pos)}
-		end.Pos = s.Pos
+		end := &Directive{Header: Header{Prefix: p.Prefixes[0], Count: 1, Kind: EOF}}
+		end.Pos = s.end()
+		end.Line = p.lineOf(end.Pos)
 		p.Steps = append(p.Steps, Step{end, pending})
 	}
 	return nil
@@ -238,43 +260,33 @@ func (p *parser) implicitNots() []*Directive {
 	return slices.Clip(nots)
 }
 
-func (p *parser) directive(h Header, at source.Pos, text source.Cursor) (*Directive, *source.Error) {
+// directive completes one that the scanner has found at a place.
+func (p *parser) directive(d *Directive, at source.Pos) *source.Error {
 	if !p.StrictWhitespace || !p.MatchFullLines {
-		text.SkipBlanks()
+		d.SkipBlanks()
 	}
-	line := p.lineOf(at)
-	d := p.parsed[line]
-	if d == nil || d.Pos != text.Pos || d.Header != h || !p.patterns.Redeclare(&d.Pattern) {
-		if len(p.slab) == 0 {
-			p.slab = make([]Directive, min(256, len(p.parsed)))
-		}
-		d, p.slab = &p.slab[0], p.slab[1:]
-		d.Header = h
-		d.Cursor = text
-		d.Line = line
-		if err := p.pattern(d); err != nil {
-			return nil, err
-		}
-		p.parsed[line] = d
+	d.Line = p.lineOf(at)
+	if err := p.pattern(d); err != nil {
+		return err
 	}
 	switch d.Kind {
 	case Label:
 		if slices.ContainsFunc(d.Parts, func(part pattern.Part) bool {
 			return part.Kind == pattern.Define || part.Substitutes()
 		}) {
-			return nil, source.Errorf(at, "found '%s-LABEL:' with variable definition or use", d.Prefix)
+			return source.Errorf(at, "found '%s-LABEL:' with variable definition or use", d.Prefix)
 		}
 	case Next, Same, Empty:
 		if len(p.Steps) == 0 {
-			return nil, source.Errorf(at, "found '%s-%s' without previous '%[1]s: line", d.Prefix, Suffixes[d.Kind])
+			return source.Errorf(at, "found '%s-%s' without previous '%[1]s: line", d.Prefix, Suffixes[d.Kind])
 		}
 	}
-	return d, nil
+	return nil
 }
 
 func (p *parser) pattern(d *Directive) *source.Error {
 	if !p.StrictWhitespace || !p.MatchFullLines {
-		d.Text = strings.TrimRight(d.Text, " \t")
+		d.TrimTrailingBlanks()
 	}
 	switch {
 	case d.Kind == Empty && d.Text != "":
@@ -294,18 +306,6 @@ func (p *parser) pattern(d *Directive) *source.Error {
 		}
 	}
 	return p.patterns.Parse(&d.Pattern, d.Line)
-}
-
-// warnIfHidden warns of a directive that is none only because a non-breaking space precedes its colon.
-func (p *parser) warnIfHidden(prefix source.Cursor) {
-	c := source.Cursor{Pos: prefix.Pos, Text: p.buf.Text[prefix.Pos.Offset:]}
-	for c.Text != "" && IsPrefixByte(c.Text[0]) {
-		c.Skip(1)
-	}
-	if c.At("\u00a0:") || c.At("\xa0:") {
-		p.Warnings = append(p.Warnings,
-			&source.Error{Pos: c.Pos, Text: "a non-breaking space before the colon hides this directive", Mild: true})
-	}
 }
 
 // NonBreakingSpace returns the offset of the first non-breaking space in text, as UTF-8 or Latin-1 has it, or -1.

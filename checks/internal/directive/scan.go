@@ -24,7 +24,6 @@ const (
 	Dag
 	Label
 	EOF
-	comment
 )
 
 // Suffixes holds the suffix of each Kind, without its hyphen.
@@ -39,11 +38,22 @@ type Header struct {
 }
 
 // IsPrefixByte reports whether c can be part of a prefix.
-func IsPrefixByte(c byte) bool { return regex.IsWord(c) || c == '-' }
+func IsPrefixByte(c byte) bool { return prefixBytes[c] }
+
+var prefixBytes = func() (is [256]bool) {
+	for c := range is {
+		is[c] = regex.IsWord(byte(c)) || c == '-'
+	}
+	return is
+}()
 
 // ParseSuffix parses what follows a check prefix. If that makes a directive, c is left after its colon.
 func ParseSuffix(prefix source.Cursor, c *source.Cursor) (h Header, ok bool, err *source.Error) {
 	h = Header{Prefix: prefix.Text, Count: 1}
+	if c.Eat("-NEXT:") { // nine in ten of generated checks
+		h.Kind = Next
+		return h, true, nil
+	}
 	misspelled := c.Eat("_")
 	if misspelled || c.Eat("-") {
 		ok, err = h.parseKind(c)
@@ -114,74 +124,90 @@ func (h *Header) parseModifiers(c *source.Cursor) bool {
 // A scanner steps from one directive to the next.
 type scanner struct {
 	source.Cursor
-	prefixes []candidate // longest first
-	// skipped is called for a check prefix that begins a word but no directive.
-	skipped func(prefix source.Cursor)
+	prefixes []prefix  // longest first
+	ahead    []mention // those that it has not passed
+	warnings []*source.Error
 }
 
-type candidate struct {
-	text    string
-	comment bool
-	next    int // offset of its next occurrence
-}
-
-func newScanner(buf *source.Buffer, checks, comments []string) *scanner {
-	s := &scanner{Cursor: source.Cursor{Pos: source.Pos{Buf: buf}, Text: buf.Text}}
-	s.prefixes = make([]candidate, 0, len(checks)+len(comments))
+func sortedPrefixes(list []prefix, checks, comments []string) []prefix {
 	for _, p := range checks {
-		s.prefixes = append(s.prefixes, candidate{text: p, next: -1})
+		list = append(list, newPrefix(p, false))
 	}
 	for _, p := range comments {
-		s.prefixes = append(s.prefixes, candidate{text: p, comment: true, next: -1})
+		list = append(list, newPrefix(p, true))
 	}
-	slices.SortStableFunc(s.prefixes, func(a, b candidate) int { return len(b.text) - len(a.text) })
-	return s
+	slices.SortStableFunc(list, func(a, b prefix) int { return len(b.text) - len(a.text) })
+	return list
 }
 
-// nearest returns the longest of the prefixes that occur first, or nil.
-func (s *scanner) nearest() (best *candidate) {
-	for i := range s.prefixes {
-		p := &s.prefixes[i]
-		if p.next < s.Pos.Offset {
-			p.next = math.MaxInt
-			if j := strings.Index(s.Text, p.text); j >= 0 {
-				p.next = s.Pos.Offset + j
-			}
+// next fills in the header of the next directive and the rest of its line, and returns its place: zero at the end.
+func (s *scanner) next(d *Directive) (at source.Pos, err *source.Error) {
+	for len(s.ahead) > 0 {
+		m := s.ahead[0]
+		s.ahead = s.ahead[1:]
+		if m.start < s.Pos.Offset {
+			continue
 		}
-		if p.next != math.MaxInt && (best == nil || p.next < best.next) {
-			best = p
+		p := &s.prefixes[m.prefix]
+		s.Skip(m.start - s.Pos.Offset)
+		name := s.Skip(len(p.text))
+		after := s.Cursor
+		var ok bool
+		if p.comment {
+			ok = after.Eat(":")
+		} else if d.Header, ok, err = ParseSuffix(name, &after); err != nil {
+			return name.Pos, err
+		}
+		if !ok {
+			s.Skip(wordLength(s.Text))
+			if !p.comment {
+				s.warnIfHidden()
+			}
+			continue
+		}
+		s.Cursor = after
+		rest := s.Skip(lineLength(s.Text))
+		if !p.comment {
+			p.used = true
+			d.Cursor = rest
+			return name.Pos, nil
 		}
 	}
-	return best
+	return source.Pos{}, nil
 }
 
-// next returns the next directive's header, its place, and the rest of its line. The place is zero at the end.
-func (s *scanner) next() (h Header, at source.Pos, rest source.Cursor, err *source.Error) {
-	for p := s.nearest(); p != nil; p = s.nearest() {
-		before := s.Skip(p.next - s.Pos.Offset).Text
-		prefix := s.Skip(len(p.text))
-		after, ok := s.Cursor, false
-		switch {
-		case before != "" && IsPrefixByte(before[len(before)-1]):
-		case p.comment:
-			h, ok = Header{Kind: comment}, after.Eat(":")
-		default:
-			if h, ok, err = ParseSuffix(prefix, &after); err != nil {
-				return h, prefix.Pos, rest, err
-			}
-			if !ok {
-				s.skipped(prefix)
-			}
-		}
-		if ok {
-			s.Cursor = after
-			return h, prefix.Pos, s.Skip(lineLength(s.Text)), nil
-		}
-		for s.Text != "" && IsPrefixByte(s.Text[0]) {
-			s.Skip(1)
+// warnIfHidden warns if the word just passed is no directive only because a non-breaking space precedes its colon.
+func (s *scanner) warnIfHidden() {
+	if s.At("\u00a0:") || s.At("\xa0:") {
+		s.warnings = append(s.warnings,
+			&source.Error{Pos: s.Pos, Text: "a non-breaking space before the colon hides this directive", Mild: true})
+	}
+}
+
+// end returns where FileCheck's search for directives stops: after the last word that holds a prefix anywhere.
+func (s *scanner) end() source.Pos {
+	_, _ = s.next(new(Directive)) // only comments are left
+	last := -1
+	for _, p := range s.prefixes {
+		for i := regex.Index(s.Text[last+1:], p.text); i >= 0; i = regex.Index(s.Text[last+1:], p.text) {
+			last += i + 1
 		}
 	}
-	return Header{}, source.Pos{}, rest, nil
+	if last < 0 {
+		return s.Pos
+	}
+	return s.Pos.Add(last + wordLength(s.Text[last:]))
+}
+
+// unused returns the check prefixes that no directive has had, sorted.
+func (s *scanner) unused() (names []string) {
+	for _, p := range s.prefixes {
+		if !p.comment && !p.used {
+			names = append(names, p.text)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func lineLength(s string) int {

@@ -4,7 +4,6 @@ package match
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/litrun/litrun/checks/internal/directive"
 	"github.com/litrun/litrun/checks/internal/pattern"
@@ -137,14 +136,16 @@ func OnRightLine(kind directive.Kind, skipped string) bool {
 
 // LineBreakEnd returns the offset after the first line break in s, or -1. LF and CR together are one, in either order.
 func LineBreakEnd(s string) int {
-	i := strings.IndexAny(s, "\n\r")
-	switch {
-	case i < 0:
-		return -1
-	case i+1 < len(s) && s[i]+s[i+1] == '\n'+'\r':
-		return i + 2
+	for i := range len(s) {
+		switch {
+		case s[i] != '\n' && s[i] != '\r':
+		case i+1 < len(s) && s[i]+s[i+1] == '\n'+'\r':
+			return i + 2
+		default:
+			return i + 1
+		}
 	}
-	return i + 1
+	return -1
 }
 
 // Cancelled reports whether the context has ended. It asks only now and then.

@@ -24,8 +24,12 @@ func (b *Block) HasExpr() bool { return b.expr != nil }
 // Scope is what a check file has declared so far. The zero value is empty.
 type Scope struct {
 	numeric map[string]declaration
-	strings map[string]struct{}
+	strings map[string]bool
+	recent  []string // string variables that are not yet in the map, which only a numeric definition needs
 }
+
+// Reset empties s and keeps its memory.
+func (s *Scope) Reset() { *s = Scope{recent: s.recent[:0]} }
 
 type declaration struct {
 	format Format
@@ -37,11 +41,19 @@ func (s *Scope) DeclareString(name source.Cursor) *source.Error {
 	if _, taken := s.numeric[name.Text]; taken {
 		return name.Errorf("numeric variable with name '%s' already exists", name.Text)
 	}
-	if s.strings == nil {
-		s.strings = map[string]struct{}{}
-	}
-	s.strings[name.Text] = struct{}{}
+	s.recent = append(s.recent, name.Text)
 	return nil
+}
+
+func (s *Scope) isString(name string) bool {
+	if s.strings == nil {
+		s.strings = map[string]bool{}
+	}
+	for _, declared := range s.recent {
+		s.strings[declared] = true
+	}
+	s.recent = s.recent[:0]
+	return s.strings[name]
 }
 
 // declare returns the first declaration of a numeric variable, which is d if there is none yet.
@@ -110,11 +122,10 @@ func (s *Scope) define(c source.Cursor, d declaration) (string, *source.Error) {
 		return "", err
 	}
 	c.SkipBlanks()
-	_, isString := s.strings[name.Text]
 	switch {
 	case name.At("@"):
 		err = name.Errorf("definition of pseudo numeric variable unsupported")
-	case isString:
+	case s.isString(name.Text):
 		err = name.Errorf("string variable with name '%s' already exists", name.Text)
 	case c.Text != "":
 		err = c.Errorf("unexpected characters after numeric variable name")

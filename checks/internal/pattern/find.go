@@ -1,8 +1,6 @@
 package pattern
 
 import (
-	"strings"
-
 	"github.com/litrun/litrun/checks/internal/regex"
 	"github.com/litrun/litrun/checks/internal/source"
 )
@@ -28,9 +26,13 @@ type Finder struct {
 
 	exact, text string
 	fold        bool
-	blanks      *regex.Expr
-	program     regex.Program
-	matcher     regex.Matcher
+	*engine     // made when a pattern first needs it
+}
+
+type engine struct {
+	blanks  *regex.Expr
+	program regex.Program
+	matcher regex.Matcher
 }
 
 // NewFinder returns a Finder for normalized input. With fold it is for patterns that were parsed to ignore case.
@@ -44,17 +46,27 @@ func NewFinder(input string, fold bool, vars Variables) *Finder {
 
 // Find returns the first match of p within in. It changes no variable: Bind does.
 func (f *Finder) Find(p *Pattern, in Range) (at Range, found bool, errs []*source.Error) {
-	text := f.text[in.Start:in.End]
 	f.Captures = f.Captures[:0]
 	if p.Anchor == Anywhere && len(p.Parts) == 1 && p.Parts[0].Kind == Literal {
-		i := strings.Index(text, f.folded(p.Parts[0].Text))
+		i := regex.Index(f.text[in.Start:in.End], f.folded(p.Parts[0].Text))
 		return Range{in.Start + i, in.Start + i + len(p.Parts[0].Text)}, i >= 0, nil
+	}
+	if at, found = f.findDirectly(p, in); found {
+		return at, true, nil
+	}
+	return f.findByProgram(p, in)
+}
+
+func (f *Finder) findByProgram(p *Pattern, in Range) (at Range, found bool, errs []*source.Error) {
+	f.Captures = f.Captures[:0]
+	if f.engine == nil {
+		f.engine = new(engine)
 	}
 	if errs := f.compile(p); errs != nil || f.program.Empty() {
 		// To FileCheck a pattern of empty variables alone is an invalid regex, which matches nothing.
 		return at, false, errs
 	}
-	found, err := f.matcher.Find(&f.program, text, f.exact[in.Start:in.End])
+	found, err := f.matcher.Find(&f.program, f.text[in.Start:in.End], f.exact[in.Start:in.End])
 	if err != nil {
 		return at, false, []*source.Error{p.Errorf("%v", err)}
 	}

@@ -68,13 +68,15 @@ type Pattern struct {
 // PartPos returns where the Text of one of p's parts stands.
 func (p *Pattern) PartPos(part *Part) source.Pos { return p.Pos.Add(int(part.offset)) }
 
-// A Parser parses the patterns of one check file, in order.
+// A Parser parses the patterns of one check file, in order. Reset its Scope to read the file again.
 type Parser struct {
 	Fold  bool // ignore case
 	Scope numeric.Scope
 
 	regexes map[string]*regex.Expr
-	slab    []Part // parts are cut from it, to spare the allocator
+	known   map[string][]Part // by the text of a pattern: generated checks repeat a few, and they share their parts
+	slab    []Part            // parts are cut from it, to spare the allocator
+	slabs   int               // made so far
 	pattern *Pattern
 	line    int
 	groups  int
@@ -87,9 +89,13 @@ func Fixed(c source.Cursor) Pattern {
 
 // Parse fills in the parts of pat, which stands on a line of the check file, or on line 0 if it is implicit.
 func (p *Parser) Parse(pat *Pattern, line int) *source.Error {
-	const slabSize = 512
-	if cap(p.slab) < 16 {
-		p.slab = make([]Part, 0, min(slabSize, 16+8*len(p.regexes)+line))
+	if parts, ok := p.known[pat.Text]; ok && p.redeclare(parts) {
+		pat.Parts = parts
+		return nil
+	}
+	if cap(p.slab) < min(1<<p.slabs, 16) {
+		p.slab = make([]Part, 0, 2<<p.slabs)
+		p.slabs = min(p.slabs+1, 8)
 	}
 	p.pattern = pat
 	p.line = line
@@ -108,25 +114,44 @@ func (p *Parser) Parse(pat *Pattern, line int) *source.Error {
 	}
 	p.slab = pat.Parts[len(pat.Parts):]
 	pat.Parts = slices.Clip(pat.Parts)
+	if err == nil {
+		p.remember(pat)
+	}
 	return err
 }
 
-// Redeclare declares the variables of a pattern that another Parser has parsed, and reports whether the pattern is
-// good as it is. One with a numeric block is not: its meaning depends on the lines before it.
-func (p *Parser) Redeclare(pat *Pattern) bool {
-	for i := range pat.Parts {
-		part := &pat.Parts[i]
-		if part.Kind == Number || part.Kind == Define && p.Scope.DeclareString(source.Cursor{Text: part.Text}) != nil {
+// remember leaves out plain text, which is quickly parsed, and numeric blocks, whose meaning depends on the lines
+// before them.
+func (p *Parser) remember(pat *Pattern) {
+	if len(pat.Parts) == 1 && pat.Parts[0].Kind == Literal ||
+		slices.ContainsFunc(pat.Parts, func(part Part) bool { return part.Kind == Number }) {
+		return
+	}
+	if p.known == nil {
+		p.known = map[string][]Part{}
+	}
+	p.known[pat.Text] = pat.Parts
+}
+
+// redeclare declares the variables of a known pattern, and reports whether that is allowed here too.
+func (p *Parser) redeclare(parts []Part) bool {
+	for i := range parts {
+		if parts[i].Kind == Define && p.Scope.DeclareString(source.Cursor{Text: parts[i].Text}) != nil {
 			return false
 		}
 	}
 	return true
 }
 
+// literalLength returns where the first "[[" or "{{" after the first byte begins, or len(s).
 func literalLength(s string) int {
-	for i := 2; i < len(s); i++ {
-		if c := s[i]; c|0x20 == '{' && s[i-1] == c {
+	for i := 2; i < len(s); i += 2 { // a pair has a byte at an even offset
+		switch c := s[i]; {
+		case c|0x20 != '{':
+		case s[i-1] == c:
 			return i - 1
+		case i+1 < len(s) && s[i+1] == c:
+			return i
 		}
 	}
 	return len(s)

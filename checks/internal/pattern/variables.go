@@ -53,6 +53,9 @@ func (v Variables) Value(pat *Pattern, part *Part) (string, []*source.Error) {
 
 // Define parses the definitions of -D, NAME=text or #%fmt,NAME=expr, and returns their values.
 func (p *Parser) Define(definitions []string) (Variables, []*source.Error) {
+	if len(definitions) == 0 {
+		return Variables{}, nil
+	}
 	buf := &source.Buffer{Name: "Global defines"}
 	var b strings.Builder
 	cursors := make([]source.Cursor, len(definitions))

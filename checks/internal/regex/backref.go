@@ -44,7 +44,7 @@ func (m *Matcher) backtrack(seq []item, pos int, k *continuation) bool {
 			*bound = old
 			return over
 		case opRun:
-			for end := m.extent(it, pos, len(m.text)); end >= pos+int(it.min); end-- {
+			for end := it.extent(m.text, pos); end >= pos+int(it.min); end-- {
 				if m.backtrack(rest, end, k) {
 					return true
 				}

@@ -56,7 +56,7 @@ func (m *Matcher) runEnds(it *item, starts []int) (ends []int) {
 	far, next := -1, 0
 	for _, pos := range starts {
 		if pos > far || it.max != unbounded {
-			far = m.extent(it, pos, len(m.text))
+			far = it.extent(m.text, pos)
 		}
 		for end := max(next, pos+int(it.min)); end <= far; end++ {
 			ends = append(ends, end)

@@ -61,7 +61,7 @@ func (m *Matcher) untriedEnds(i, pos int) (near, far int, whole bool) {
 	it, done := &m.prog.items[i], &m.runs[i]
 	near = pos + int(it.min)
 	if it.max != unbounded {
-		return near, m.extent(it, pos, len(m.text)), true
+		return near, it.extent(m.text, pos), true
 	}
 	if done.lo <= pos && pos <= done.hi {
 		return 1, 0, false
@@ -70,7 +70,7 @@ func (m *Matcher) untriedEnds(i, pos int) (near, far int, whole bool) {
 	if pos < done.lo {
 		stop = done.lo
 	}
-	far = m.extent(it, pos, stop)
+	far = it.extent(m.text[:stop], pos)
 	if far != done.lo {
 		*done = span{pos, far}
 		return near, far, true

@@ -2,11 +2,11 @@
 // line feeds, the match is the leftmost and then the longest, and within it each item takes as much as it can, from
 // left to right. In "abcd", (a|ab)(c|bcd)(d*) gives "ab", "c" and "d".
 //
-// A search has two levels. The outer one (this file) finds the program's longest literal with the library's vectorised
-// search, and tries only the starts on that line. The inner one (longest.go) walks the items from one start. Most have
-// a single way to match; at the others it tries the ends from far to near, and keeps the first path to the farthest
-// end. What follows an item does not depend on how it was reached, so no item is tried twice at a position, and the
-// work stays about linear. Alternations and repeated groups yield all their ends at once (ends.go).
+// A search has two levels. The outer one (this file) finds the program's longest literal with a vectorised search
+// (index.go), and tries only the starts on that line. The inner one (longest.go) walks the items from one start. Most
+// have a single way to match; at the others it tries the ends from far to near, and keeps the first path to the
+// farthest end. What follows an item does not depend on how it was reached, so no item is tried twice at a position,
+// and the work stays about linear. Alternations and repeated groups yield all their ends at once (ends.go).
 //
 // Back-references void that independence. Programs with one get plain backtracking (backref.go), under a work limit.
 package regex
@@ -55,7 +55,7 @@ func (m *Matcher) Find(p *Program, text, exact string) (bool, error) {
 	for from := 0; from <= len(text); {
 		last := len(text)
 		if key != "" {
-			i := strings.Index(text[from:], key)
+			i := Index(text[from:], key)
 			if i < 0 {
 				return false, nil
 			}
@@ -187,7 +187,7 @@ func (m *Matcher) holds(op op, pos int) bool {
 	case opLineStart:
 		return pos == 0 || m.text[pos-1] == '\n'
 	case opLineEnd:
-		return pos == len(m.text) || m.text[pos] == '\n'
+		return AtLineEnd(m.text, pos)
 	case opWordStart:
 		return !m.wordAt(pos-1) && m.wordAt(pos)
 	case opWordEnd:
@@ -201,18 +201,18 @@ func (m *Matcher) wordAt(pos int) bool { return 0 <= pos && pos < len(m.text) &&
 // IsWord reports whether c is a letter, a digit or an underscore.
 func IsWord(c byte) bool { return isDigit(c) || c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-// extent returns how far a run can reach from pos, but no farther than stop.
-func (m *Matcher) extent(it *item, pos, stop int) int {
+// extent returns how far a run can reach from pos.
+func (it *item) extent(text string, pos int) int {
 	if it.max != unbounded {
-		stop = min(stop, pos+int(it.max))
+		text = text[:min(len(text), pos+int(it.max))]
 	}
 	if it.set == anyButNewline {
-		if i := strings.IndexByte(m.text[pos:stop], '\n'); i >= 0 {
+		if i := strings.IndexByte(text[pos:], '\n'); i >= 0 {
 			return pos + i
 		}
-		return stop
+		return len(text)
 	}
-	for text, set := m.text[:stop], it.set; pos < len(text) && set[text[pos]]; {
+	for set := it.set; pos < len(text) && set[text[pos]]; {
 		pos++
 	}
 	return pos

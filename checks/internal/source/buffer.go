@@ -2,7 +2,6 @@
 package source
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -15,59 +14,6 @@ type Buffer struct {
 
 	once   sync.Once
 	starts []int // of lines; built when first needed
-}
-
-// Normalize turns CRLF into LF and, unless strict, each run of blanks and tabs into one blank.
-func Normalize(text string, strict bool) string {
-	if strings.IndexByte(text, '\r') >= 0 {
-		text = strings.ReplaceAll(text, "\r\n", "\n")
-	}
-	end := len(text)
-	if !strict {
-		end = irregularBlank(text, 0)
-	}
-	if end == len(text) {
-		return text
-	}
-	var b strings.Builder
-	b.Grow(len(text))
-	for pos := 0; ; end = irregularBlank(text, pos) {
-		b.WriteString(text[pos:end])
-		if end == len(text) {
-			return b.String()
-		}
-		b.WriteByte(' ')
-		for pos = end; pos < len(text) && isBlank(text[pos]); {
-			pos++
-		}
-	}
-}
-
-func isBlank(c byte) bool { return c == ' ' || c == '\t' }
-
-// irregularBlank returns where the first run of blanks other than a single space begins, or len(text).
-// Single spaces are too frequent for the library's searches, so it looks at eight bytes at a time.
-func irregularBlank(text string, pos int) int {
-	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	equal := func(word uint64, c byte) uint64 { // the top bit of each byte that is c
-		x := word ^ ones*uint64(c)
-		return ^((x&lows + lows) | x | lows)
-	}
-	for ; pos+8 <= len(text); pos += 7 { // words overlap, so that no pair is cut in two
-		s := text[pos : pos+8]
-		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-		spaces, tabs := equal(word, ' '), equal(word, '\t')
-		if hits := tabs | spaces&((spaces|tabs)>>8); hits != 0 {
-			return pos + bits.TrailingZeros64(hits)/8
-		}
-	}
-	for ; pos < len(text); pos++ {
-		if text[pos] == '\t' || text[pos] == ' ' && pos+1 < len(text) && isBlank(text[pos+1]) {
-			break
-		}
-	}
-	return pos
 }
 
 func indexFrom(text, sub string, from int) int {

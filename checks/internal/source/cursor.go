@@ -35,7 +35,7 @@ func (c *Cursor) SkipAny(set string) Cursor {
 
 // SkipBlanks drops leading blanks and tabs.
 func (c *Cursor) SkipBlanks() {
-	for c.Text != "" && (c.Text[0] == ' ' || c.Text[0] == '\t') {
+	for c.Text != "" && isBlank(c.Text[0]) {
 		c.Skip(1)
 	}
 }
@@ -43,7 +43,14 @@ func (c *Cursor) SkipBlanks() {
 // TrimBlanks drops blanks and tabs at both ends.
 func (c *Cursor) TrimBlanks() {
 	c.SkipBlanks()
-	c.Text = strings.TrimRight(c.Text, " \t")
+	c.TrimTrailingBlanks()
+}
+
+// TrimTrailingBlanks drops blanks and tabs at the end.
+func (c *Cursor) TrimTrailingBlanks() {
+	for c.Text != "" && isBlank(c.Text[len(c.Text)-1]) {
+		c.Text = c.Text[:len(c.Text)-1]
+	}
 }
 
 // Errorf returns an error at the cursor.
