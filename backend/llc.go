@@ -117,8 +117,7 @@ func (c *compilation) files(dir string, stdin io.Reader, stdout io.Writer) error
 	}
 	c.output = cmp.Or(c.output, llvmflag.DefaultOutput(c.input))
 	if c.output == "-" {
-		_, err = stdout.Write(out)
-		return err
+		return plainfile.Give(stdout, out)
 	}
 	return plainfile.For(c.ctx).Write(locate(c.output), out)
 }

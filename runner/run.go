@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/litrun/litrun/internal/heap"
 	"github.com/litrun/litrun/runner/internal/cache"
 	"github.com/litrun/litrun/runner/internal/engine"
 	"github.com/litrun/litrun/runner/internal/lint"
@@ -132,6 +133,9 @@ func summarize(r *report.Report) Summary {
 	return s
 }
 
+// manyTests allocate megabytes, however small they are.
+const manyTests = 500
+
 var errMaxTime = errors.New("reached timeout")
 
 // Run runs tests. A test that fails is counted in the summary; an error means that the run itself went wrong.
@@ -143,6 +147,9 @@ func Run(ctx context.Context, opts RunOptions) (Summary, error) {
 		return Summary{}, err
 	}
 	defer s.Close()
+	if len(s.selected) >= manyTests {
+		heap.ExpectMuch(ctx)
+	}
 	return opts.run(ctx, s, round{cache: opts.newCache(s, nil)})
 }
 
@@ -232,7 +239,8 @@ func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, e
 	for _, r := range this.standing {
 		records.set(r)
 	}
-	s.Run(running, tests, engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures}, execute,
+	plan := engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures, LineTimes: schedule.LineTimes}
+	s.Run(running, tests, plan, execute,
 		func(r *engine.Result, idle bool) {
 			if r.Code != engine.Skipped || running.Err() == nil {
 				history.Record(r)

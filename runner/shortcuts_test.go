@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -33,6 +34,46 @@ func TestIndependentLinesRunAtOnce(t *testing.T) {
 	first, second := strings.Index(r.Output, "at line 1"), strings.Index(r.Output, "at line 2")
 	if r.Code != "FAIL" || first < 0 || second < first {
 		t.Errorf("got %s:\n%s", r.Code, r.Output)
+	}
+}
+
+// The second line keeps one worker until all have started, so the other takes the rest one by one.
+func TestLongLinesStartFirst(t *testing.T) {
+	test := "CHECK: done\n"
+	for _, name := range []string{"first", "blocker", "short", "long"} {
+		test += "RUN: work " + name + " %s | FileCheck %s\n"
+	}
+	dir, cacheDir := files{"config.toml": "tools.work = 'embedded'", "a.test": test}.write(t), t.TempDir()
+	order := func(longTakes time.Duration) (names []string) {
+		started := make(chan string, 4)
+		var all sync.WaitGroup
+		all.Add(4)
+		work := func(_ context.Context, args []string, _ string, _ []string, _ io.Reader, out, _ io.Writer) int {
+			started <- args[0]
+			all.Done()
+			switch args[0] {
+			case "blocker":
+				all.Wait()
+			case "long":
+				time.Sleep(longTakes)
+			}
+			fmt.Fprintln(out, "done")
+			return 0
+		}
+		opts := runner.Options{Workers: 2, CacheDir: cacheDir, Embedded: map[string]runner.Tool{"work": work}}
+		expect(t, run(t, dir, runner.RunOptions{Options: opts}), map[string]string{"a.test": "PASS"})
+		for len(started) > 0 {
+			if name := <-started; name == "short" || name == "long" {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
+	if got := order(300 * time.Millisecond); !slices.Equal(got, []string{"short", "long"}) {
+		t.Errorf("without times, the lines start as %q", got)
+	}
+	if got := order(0); !slices.Equal(got, []string{"long", "short"}) {
+		t.Errorf("with times, the lines start as %q", got)
 	}
 }
 
@@ -78,6 +119,21 @@ func TestBashSuitesGiveBashsVerdicts(t *testing.T) {
 			t.Errorf("%s has needed bash:\n%s", line, got.Output)
 		}
 	}
+}
+
+func TestATestIsTheInputOfEachLineThatAsks(t *testing.T) {
+	dir := files{
+		"config.toml": "tools.llc = 'embedded'",
+		"a.test":      strings.Repeat("RUN: llc < %s | FileCheck %s\n", 2) + "CHECK: {{^}}last\nlast\n",
+	}.write(t)
+	cat := func(_ context.Context, _ []string, _ string, _ []string, in io.Reader, out, _ io.Writer) int {
+		if _, err := io.Copy(out, in); err != nil {
+			return 1
+		}
+		return 0
+	}
+	opts := runner.Options{Embedded: map[string]runner.Tool{"llc": cat}}
+	expect(t, run(t, dir, runner.RunOptions{Options: opts}), map[string]string{"a.test": "PASS"})
 }
 
 // A test's text is read once, unless a command may change it.

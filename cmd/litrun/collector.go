@@ -25,8 +25,8 @@ func paceCollector() {
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// prepareHeap comes before the first compilation, where little is garbage until a function is done. No other work
-// allocates enough to repay it.
+// prepareHeap comes before the first compilation, where little is garbage until a function is done, and before
+// a run of many tests. No other work allocates enough to repay it.
 var prepareHeap = sync.OnceFunc(func() {
 	useHugePages(256 << 20)
 	if os.Getenv("GOGC") == "" {

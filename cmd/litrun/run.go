@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/litrun/litrun/internal/heap"
 	"github.com/litrun/litrun/runner"
 )
 
@@ -73,7 +74,7 @@ func (run *runInvocation) execute(ctx context.Context) error {
 	if run.watch {
 		return runner.Watch(ctx, run.opts)
 	}
-	summary, err := runner.Run(ctx, run.opts)
+	summary, err := runner.Run(heap.WithPreparer(ctx, func() { go prepareHeap() }), run.opts)
 	switch {
 	case err != nil || summary.Failures == summary.AsBefore:
 		return err

@@ -67,7 +67,11 @@ func (f Files) Read(path string) ([]byte, error) {
 			return held, nil
 		}
 	}
-	data, file, err := readOrOpen(path)
+	return f.read(path, false)
+}
+
+func (f Files) read(path string, onDisk bool) ([]byte, error) {
+	data, file, err := readOrOpen(path, onDisk)
 	if file == nil {
 		return data, f.report(err)
 	}
@@ -75,13 +79,27 @@ func (f Files) Read(path string) ([]byte, error) {
 	return f.ReadAll(file)
 }
 
-// ReadAll is io.ReadAll.
+// ReadAll is io.ReadAll. The caller must not change what it gets under a host.
 func (f Files) ReadAll(from io.Reader) ([]byte, error) {
 	if pipe, ok := from.(*bytes.Buffer); ok && f.host != nil && pipe.Len() <= MaxSize { // the host is done with it
 		return pipe.Next(pipe.Len()), nil
 	}
 	data, err := readAll(from, f.host != nil)
 	return data, f.report(err)
+}
+
+// A Taker is a stream that can keep the bytes it gets, in place of a copy.
+type Taker interface {
+	Take(data []byte) error
+}
+
+// Give writes data, which the caller must not change afterwards.
+func Give(to io.Writer, data []byte) error {
+	if taker, ok := to.(Taker); ok {
+		return taker.Take(data)
+	}
+	_, err := to.Write(data)
+	return err
 }
 
 // Write is os.WriteFile.

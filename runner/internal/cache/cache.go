@@ -6,6 +6,7 @@ package cache
 
 import (
 	"context"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -32,7 +33,8 @@ type Cache struct {
 	store  *store
 	blind  error // why programs cannot be observed, or nil
 
-	self      func() (string, error)
+	isRoot    bool                   // the user is
+	self      func() (uint64, error) // the digest of litrun
 	suites    memo[*config.Suite, *place]
 	settings  memo[*config.Config, configDigests]
 	realPaths memo[string, string]
@@ -72,7 +74,11 @@ func (in *Inputs) Facts(yield func(observe.Fact) bool) {
 
 // New returns a Cache for the tests that e runs.
 func New(e *engine.Engine, opts Options) *Cache {
-	c := &Cache{opts: opts, engine: e, blind: observe.Available(), self: sync.OnceValues(e.Disk.Self)}
+	c := &Cache{opts: opts, engine: e, blind: observe.Available(), isRoot: os.Geteuid() == 0}
+	c.self = sync.OnceValues(func() (uint64, error) {
+		self, err := e.Disk.Self()
+		return digest([]byte(self)), err
+	})
 	if opts.Dir != "" {
 		c.store = newStore(opts.Dir)
 	}
@@ -161,10 +167,15 @@ func (c *Cache) Hold(in *Inputs) bool {
 }
 
 func (c *Cache) check(f fact) check {
-	return c.checked.Load().get(f, func() check {
-		now, holds := c.engine.Disk.Now(f.Value())
-		return check{now: unique.Make(now), holds: holds}
-	})
+	return c.checked.Load().get(f, func() check { return c.checkAnew(f) })
+}
+
+func (c *Cache) checkAnew(f fact) check {
+	now, holds := c.engine.Disk.Now(f.Value())
+	if now != f.Value() {
+		f = unique.Make(now)
+	}
+	return check{now: f, holds: holds}
 }
 
 // lookUp returns a stored pass that still holds, or else what speaks against the latest one.
@@ -172,7 +183,7 @@ func (c *Cache) lookUp(p *engine.Plan, k key) (pass *Inputs, reason string) {
 	reason = "no pass of it is stored"
 	at := c.placeOf(p.Test)
 	for i, stored := range c.store.get(p.Test) {
-		current, objection := c.renew(stored, k, at)
+		current, objection := c.renew(stored, k, at, p.Test.File())
 		if current == nil {
 			if i == 0 {
 				reason = objection
@@ -190,7 +201,7 @@ func (c *Cache) lookUp(p *engine.Plan, k key) (pass *Inputs, reason string) {
 }
 
 // renew returns a stored pass with today's place and stamps, or else why it does not hold.
-func (c *Cache) renew(stored *Inputs, k key, at *place) (*Inputs, string) {
+func (c *Cache) renew(stored *Inputs, k key, at *place, testFile string) (*Inputs, string) {
 	if stored.guessed && c.blind == nil {
 		return nil, "its inputs had only been guessed"
 	}
@@ -204,7 +215,12 @@ func (c *Cache) renew(stored *Inputs, k key, at *place) (*Inputs, string) {
 		return nil, "it has moved from " + stored.place() + ", and may depend on where it is"
 	}
 	for i, f := range current.facts {
-		result := c.check(f)
+		var result check
+		if f.Value().Path == testFile { // other tests will hardly ask
+			result = c.checkAnew(f)
+		} else {
+			result = c.check(f)
+		}
 		if !result.holds {
 			return nil, f.Value().Change(result.now.Value())
 		}

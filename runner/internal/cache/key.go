@@ -4,9 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
+	"strconv"
 	"sync"
 
 	"github.com/litrun/litrun/runner/internal/config"
@@ -33,8 +32,8 @@ func (k key) difference(other key) string {
 	return "its shell, its time limit or the user has changed"
 }
 
-func digest(text string) uint64 {
-	sum := sha256.Sum256([]byte(text))
+func digest(text []byte) uint64 {
+	sum := sha256.Sum256(text)
 	return binary.BigEndian.Uint64(sum[:])
 }
 
@@ -49,36 +48,54 @@ func (c *Cache) keyOf(p *engine.Plan) (key, error) {
 	shared := c.settings.get(cfg, func() configDigests {
 		env := slices.DeleteFunc(slices.Clone(cfg.Env), c.engine.Overrides)
 		return configDigests{
-			environment: digest(at.anonymize(strings.Join(env, "\x00"))),
+			environment: digest(at.anonymize(appendFields(nil, env...))),
 			bashTools:   sync.OnceValue(func() string { return c.bashTools(cfg) }),
 		}
 	})
-	var commands, tools strings.Builder
+	commands, tools := make([]byte, 0, 512), make([]byte, 0, 128)
 	for _, line := range p.Lines {
-		fmt.Fprintf(&commands, "%d %s\n", len(line.List), line.Text)
+		commands = appendFields(appendNumber(commands, len(line.List)), line.Text)
 		for _, item := range line.List {
 			for _, command := range item.Pipeline {
-				fmt.Fprintln(&commands, len(command.Words)) // a path with a space may have split
-				for _, word := range command.Words {
-					if choice := c.engine.Choice(cfg, nil, word.Text); choice != "" {
-						fmt.Fprintf(&tools, "%s\x00%s\x00", word.Text, choice)
+				commands = appendNumber(commands, len(command.Words)) // a path with a space may have split
+				for _, word := range command.Args() {
+					if choice := c.engine.Choice(cfg, nil, word); choice != "" {
+						tools = appendFields(tools, word, choice)
 					}
 				}
 			}
 		}
 	}
 	if p.Bash {
-		tools.WriteString(shared.bashTools())
+		tools = appendFields(tools, shared.bashTools())
+	}
+	settings := strconv.AppendInt(make([]byte, 0, 64), int64(c.engine.TimeLimit(p)), 10)
+	for _, on := range [...]bool{p.Bash, cfg.Pipefail, p.XFail, c.isRoot} {
+		settings = strconv.AppendBool(settings, on)
+	}
+	settings = appendFields(settings, p.Unsupported)
+	if p.Err != nil {
+		settings = appendFields(settings, p.Err.Error())
 	}
 	self, err := c.self()
 	return key{
-		Litrun:      digest(self),
-		Commands:    digest(at.anonymize(commands.String())),
-		Tools:       digest(at.anonymize(tools.String())),
+		Litrun:      self,
+		Commands:    digest(at.anonymize(commands)),
+		Tools:       digest(at.anonymize(tools)),
 		Environment: shared.environment,
-		Settings: digest(fmt.Sprint(p.Bash, cfg.Pipefail, c.engine.TimeLimit(p), p.Unsupported, p.XFail, p.Err,
-			os.Geteuid() == 0)),
+		Settings:    digest(settings),
 	}, err
+}
+
+func appendNumber(text []byte, n int) []byte {
+	return append(strconv.AppendInt(text, int64(n), 10), ' ')
+}
+
+func appendFields(text []byte, fields ...string) []byte {
+	for _, field := range fields {
+		text = append(append(text, field...), 0)
+	}
+	return text
 }
 
 // bashTools describes all choices of tools, since any script that bash runs can call them.

@@ -1,7 +1,7 @@
 package cache
 
 import (
-	"fmt"
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,10 +14,9 @@ import (
 
 // A place is where a suite is: its checkout and, if that is apart, the folder in which its tests run.
 type place struct {
-	roots     []string
-	linked    bool // the suite is reached through a link, so its roots have more than one name
-	anonymize func(string) string
-	mentions  memo[[2]string, bool] // by a file and former roots
+	roots    []string
+	linked   bool                  // the suite is reached through a link, so its roots have more than one name
+	mentions memo[[2]string, bool] // by a file and former roots
 }
 
 func (c *Cache) placeOf(t *engine.Test) *place {
@@ -27,14 +26,21 @@ func (c *Cache) placeOf(t *engine.Test) *place {
 		if !observe.Within(suite.ExecRoot, at.roots[0]) {
 			at.roots = slices.Insert(at.roots, 0, suite.ExecRoot)
 		}
-		var pairs []string
-		for i, root := range at.roots {
-			pairs = append(pairs, root, fmt.Sprint("\x00root", i))
+		for _, root := range at.roots {
 			at.linked = at.linked || resolveLinks(root) != root
 		}
-		at.anonymize = strings.NewReplacer(pairs...).Replace
 		return at
 	})
+}
+
+// anonymize puts a mark in place of each root in text.
+func (at *place) anonymize(text []byte) []byte {
+	for i, root := range at.roots {
+		if bytes.Contains(text, []byte(root)) {
+			text = bytes.ReplaceAll(text, []byte(root), []byte{0, 'r', 'o', 'o', 't', '0' + byte(i)})
+		}
+	}
+	return text
 }
 
 // checkoutOf returns the working tree that holds dir, or else dir.

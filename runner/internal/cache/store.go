@@ -59,7 +59,7 @@ func (s *store) bucketOf(t *engine.Test) *bucket {
 	name := bucketName{suite: t.Config.Suite.Name, index: crc32.ChecksumIEEE([]byte(t.Key())) % bucketCount}
 	found, ok := s.buckets.Load(name)
 	if !ok {
-		b := &bucket{path: filepath.Join(s.dir, fmt.Sprintf("%016x-%d", digest(name.suite), name.index))}
+		b := &bucket{path: filepath.Join(s.dir, fmt.Sprintf("%016x-%d", digest([]byte(name.suite)), name.index))}
 		b.stored = sync.OnceValue(b.read)
 		found, _ = s.buckets.LoadOrStore(name, b)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/litrun/litrun/runner/internal/shell"
 )
@@ -39,26 +40,63 @@ func (sh *Shell) runAhead(ctx context.Context, first int) *lookahead {
 	for range lines {
 		ahead.results = append(ahead.results, make(chan LineRun, 1))
 	}
+	queued := len(lines) > len(e.idle)+1
+	agenda := make(agenda, len(lines))
+	if queued && e.lineTimes != nil {
+		if times := e.lineTimes(sh.plan.Test); len(times) == len(sh.plan.Lines) {
+			for i := range agenda {
+				agenda[i].seconds = times[first+i]
+			}
+		}
+	}
 	own := make(chan struct{}, 1) // the test's own worker
 	own <- struct{}{}
 	running.Go(func() {
-		for i, line := range lines {
+		for range lines {
 			pool := own
 			select {
 			case <-own:
 			case <-e.idle:
 				pool = e.idle
 			}
+			i := agenda.take()
 			running.Go(func() {
 				fork := sh.fork()
-				run := fork.RunLine(ctx, line)
+				run := fork.RunLine(ctx, lines[i])
+				run.Queued = queued
 				sh.Processes.Inherit(&fork.Processes)
+				agenda[i].ended.Store(true)
 				pool <- struct{}{}
 				ahead.results[i] <- run
 			})
 		}
 	})
 	return ahead
+}
+
+// An agenda says which of the lines starts next.
+type agenda []struct {
+	seconds float64 // that it took last time
+	started bool
+	ended   atomic.Bool
+}
+
+// take starts the longest line, so that the workers end at about the same time. But the first line that has not ended
+// is always under way, as it is without a lookahead: no line waits for a later one, which might hang.
+func (a agenda) take() int {
+	next := 0
+	for a[next].ended.Load() {
+		next++
+	}
+	if a[next].started {
+		for i := next; i < len(a); i++ {
+			if !a[i].started && (a[next].started || a[i].seconds > a[next].seconds) {
+				next = i
+			}
+		}
+	}
+	a[next].started = true
+	return next
 }
 
 // has reports whether a line is among those that run ahead.

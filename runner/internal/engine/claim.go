@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -136,10 +135,8 @@ func (p *Plan) Displacement() (used, usual string) {
 // place sets where the commands start, and %t.
 func (p *Plan) place() {
 	t := p.Test
-	const separator = string(filepath.Separator)
-	folder, name := path.Split(t.Path)
-	p.Dir = filepath.Join(t.Config.Suite.ExecRoot, folder)
-	temp := strings.TrimSuffix(p.Dir, separator) + separator + "Output"
+	p.Dir = t.folder.work
+	temp := t.folder.temp
 	if p.slot > 0 {
 		used, usual := p.Displacement()
 		temp = used + temp[len(usual):]
@@ -147,7 +144,7 @@ func (p *Plan) place() {
 			p.Dir = filepath.Dir(temp)
 		}
 	}
-	p.TempBase = temp + separator + name
+	p.TempBase = temp + separator + path.Base(t.Path)
 	if t.Subtarget != nil {
 		p.TempBase += "." + t.Subtarget.Name
 	}

@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/litrun/litrun/internal/plainfile"
 	"github.com/litrun/litrun/runner/internal/config"
 	"github.com/litrun/litrun/runner/internal/litconfig"
 	"github.com/litrun/litrun/runner/internal/script"
@@ -23,13 +25,46 @@ type Test struct {
 	Subtarget *config.Subtarget // or nil
 	Name      string            // "suite :: path [subtarget]"
 
-	file  string
-	group chan struct{} // the places in its parallelism group
+	file   string
+	folder *folder
+	group  chan struct{} // the places in its parallelism group
 }
 
-func newTest(c *config.Config, path string, subtarget *config.Subtarget) *Test {
-	t := &Test{Config: c, Path: path, Subtarget: subtarget, file: filepath.Join(c.Suite.SourceRoot, path)}
-	t.Name = c.Suite.Name + " :: " + path
+const separator = string(filepath.Separator)
+
+// A folder is what the tests of one folder have in common.
+type folder struct {
+	config *config.Config
+	path   string          // within the suite: empty, or with a slash at its end
+	source string          // its full path, with a separator at its end
+	work   string          // where commands start
+	temp   string          // where %t is
+	env    func() []string // all variables but a test's name
+}
+
+func (w *walker) folderOf(c *config.Config, dir string) *folder {
+	if f := w.last; f != nil && f.config == c && f.path == dir {
+		return f
+	}
+	withSeparator := func(dir string) string { return strings.TrimSuffix(dir, separator) + separator }
+	e, work := w.engine, filepath.Join(c.Suite.ExecRoot, dir)
+	w.last = &folder{
+		config: c,
+		path:   dir,
+		source: withSeparator(filepath.Join(c.Suite.SourceRoot, dir)),
+		work:   work,
+		temp:   withSeparator(work) + "Output",
+		env: sync.OnceValue(func() []string {
+			return append(slices.DeleteFunc(slices.Clone(c.Env), e.Overrides), e.scratch.env...)
+		}),
+	}
+	return w.last
+}
+
+func (f *folder) newTest(name string, subtarget *config.Subtarget) *Test {
+	t := &Test{Config: f.config, Subtarget: subtarget, file: f.source + name, folder: f}
+	t.Name = f.config.Suite.Name + " :: " + f.path + name
+	t.Path = t.Key()
 	if subtarget != nil {
 		t.Name += " [" + subtarget.Name + "]"
 	}
@@ -160,6 +195,7 @@ func (e *Engine) nearestConfig(dir string) (*config.Config, error) {
 type walker struct {
 	engine  *Engine
 	tests   []*Test
+	last    *folder       // that of the latest test
 	entered []fs.FileInfo // the folders that lead to the current one
 }
 
@@ -172,7 +208,8 @@ func (w *walker) addLit(ctx context.Context, request litconfig.Request) error {
 	w.engine.foreign.Request = request
 	groups := map[string]chan struct{}{}
 	for _, f := range found {
-		t := newTest(f.Config, f.Path, nil)
+		dir, name := path.Split(f.Path)
+		t := w.folderOf(f.Config, dir).newTest(name, nil)
 		w.engine.opts.Coverage = w.engine.opts.Coverage || f.Config.Coverage // lit has one setting for all suites
 		if f.Limit > 0 {
 			if groups[f.Group] == nil {
@@ -198,7 +235,8 @@ func (w *walker) addInput(c *config.Config, given, full string) error {
 	if info.IsDir() {
 		err = w.addFolder(c, filepath.ToSlash(rel))
 	} else {
-		w.addFile(c, filepath.ToSlash(rel))
+		dir, name := path.Split(filepath.ToSlash(rel))
+		w.addFile(c, dir, name)
 	}
 	if err == nil && len(w.tests) == before {
 		fmt.Fprintf(w.engine.opts.Messages, "litrun: warning: input '%s' contained no tests (the suffixes are %s)\n",
@@ -222,7 +260,9 @@ func (w *walker) addFolder(c *config.Config, rel string) error {
 	if nearest != c && nearest != nil {
 		c, rel = nearest, "."
 	}
+	within := strings.TrimPrefix(rel+"/", "./")
 	entries, err := os.ReadDir(dir)
+	w.tests = slices.Grow(w.tests, len(entries))
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
 		if kind&fs.ModeSymlink != 0 {
@@ -234,7 +274,7 @@ func (w *walker) addFolder(c *config.Config, rel string) error {
 		}
 		switch {
 		case kind.IsRegular():
-			w.addFile(c, path.Join(rel, name))
+			w.addFile(c, within, name)
 		case kind.IsDir() && name != "Output" && name != ".git" && name != ".svn" && !slices.Contains(c.Excludes, name):
 			err = errors.Join(err, w.addFolder(c, path.Join(rel, name)))
 		}
@@ -242,26 +282,26 @@ func (w *walker) addFolder(c *config.Config, rel string) error {
 	return err
 }
 
-func (w *walker) addFile(c *config.Config, rel string) {
-	name := path.Base(rel)
+func (w *walker) addFile(c *config.Config, dir, name string) {
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
 	if name[0] == '.' || slices.Contains(c.Excludes, name) || !slices.ContainsFunc(c.Suffixes, hasSuffix) {
 		return
 	}
-	t := newTest(c, rel, nil)
+	f := w.folderOf(c, dir)
+	t := f.newTest(name, nil)
 	if len(c.Subtargets) == 0 || !usesSubtarget(t) {
 		w.tests = append(w.tests, t)
 		return
 	}
 	for i := range c.Subtargets {
-		w.tests = append(w.tests, newTest(c, rel, &c.Subtargets[i]))
+		w.tests = append(w.tests, f.newTest(name, &c.Subtargets[i]))
 	}
 }
 
 // usesSubtarget reports whether a directive of t mentions a subtarget, itself or through a substitution.
 // A test that cannot be read runs once, to say so.
 func usesSubtarget(t *Test) bool {
-	src, err := os.ReadFile(t.File())
+	src, err := plainfile.ReadStored(t.File())
 	if err != nil {
 		return false
 	}

@@ -46,14 +46,15 @@ type Options struct {
 type Engine struct {
 	Disk *observe.Disk
 
-	opts     Options
-	configs  map[string]*config.Config // by folder; nil where there is no config.toml
-	foreign  litconfig.Pool
-	releases []func()
-	scratch  scratch
-	idle     chan struct{} // during Run, a token for each worker that has no test left
-	claims   claims
-	folders  sync.Map // a test's folder for temporary files, to *tempFolder
+	opts      Options
+	configs   map[string]*config.Config // by folder; nil where there is no config.toml
+	foreign   litconfig.Pool
+	releases  []func()
+	scratch   scratch
+	idle      chan struct{}         // during Run, a token for each worker that has no test left
+	lineTimes func(*Test) []float64 // during Run, that of its Schedule
+	claims    claims
+	folders   sync.Map // a test's folder for temporary files, to *tempFolder
 }
 
 // New returns an Engine, or what is wrong with the choice of tools.

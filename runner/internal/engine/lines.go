@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/litrun/litrun/internal/filecheck"
 	"github.com/litrun/litrun/runner/internal/config"
@@ -67,7 +68,9 @@ func (sh *Shell) Reproduce(list shell.List) string {
 // RunLine runs a line, and explains it if it fails.
 func (sh *Shell) RunLine(ctx context.Context, line Line) LineRun {
 	dir, env := sh.Dir, sh.Env
+	start := time.Now()
 	run := LineRun{Number: line.Line, Text: line.Text, Outcome: sh.Run(ctx, line.List)}
+	run.Elapsed = time.Since(start)
 	if mismatches := sh.tools.takeMismatches(); run.Failed() {
 		run.Mismatches, run.Hint, run.Reproduce = mismatches, sh.Gap(line.List), sh.reproduceLine(line.List, dir, env)
 	}

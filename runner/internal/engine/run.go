@@ -13,6 +13,8 @@ type Executor func(context.Context, *Plan) *Result
 type Schedule struct {
 	Workers     int
 	MaxFailures int // 0 for no limit; tests that are under way still finish
+	// LineTimes, if set, says how many seconds each line of a test is likely to take, or returns nil.
+	LineTimes func(*Test) []float64
 }
 
 // Run executes tests, and passes each result to emit as Map does. A test that never starts has no result.
@@ -22,6 +24,7 @@ func (e *Engine) Run(ctx context.Context, tests []*Test, s Schedule, execute Exe
 	defer stopStarting()
 	var failures, unfinished atomic.Int64
 	unfinished.Store(int64(len(tests)))
+	e.lineTimes = s.LineTimes
 	e.idle = make(chan struct{}, max(s.Workers, 0))
 	for range s.Workers - len(tests) {
 		e.idle <- struct{}{}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/litrun/litrun/internal/plainfile"
@@ -17,7 +18,8 @@ import (
 // scratch is the run's own temporary folder, which is TMPDIR to the tests. It is made when a program first starts.
 type scratch struct {
 	path     string
-	preserve bool // the tests keep the user's TMPDIR
+	preserve bool     // the tests keep the user's TMPDIR
+	env      []string // what they get otherwise
 	create   func() error
 	unguard  func() // set once the folder is made
 }
@@ -27,6 +29,11 @@ var tempVariables = []string{"TMPDIR", "TMP", "TEMP", "TEMPDIR"}
 func (s *scratch) init() {
 	s.path, _ = filepath.Abs(filepath.Join(os.TempDir(), "litrun-"+rand.Text()[:10]))
 	_, s.preserve = os.LookupEnv("LIT_PRESERVES_TMP")
+	if !s.preserve {
+		for _, name := range tempVariables {
+			s.env = append(s.env, name+"="+s.path)
+		}
+	}
 	s.create = sync.OnceValue(func() error {
 		err := os.Mkdir(s.path, 0o700)
 		if err == nil {
@@ -54,25 +61,15 @@ func (e *Engine) Overrides(entry string) bool {
 
 // environment returns all the variables that t starts with.
 func (e *Engine) environment(t *Test) []string {
-	env := make([]string, 0, len(t.Config.Env)+len(tempVariables)+1)
-	for _, entry := range t.Config.Env {
-		if !e.Overrides(entry) {
-			env = append(env, entry)
-		}
-	}
-	if !e.scratch.preserve {
-		for _, name := range tempVariables {
-			env = append(env, name+"="+e.scratch.path)
-		}
-	}
-	return append(env, "LIT_CURRENT_TESTCASE="+t.Name)
+	shared := t.folder.env()
+	return append(append(make([]string, 0, len(shared)+1), shared...), "LIT_CURRENT_TESTCASE="+t.Name)
 }
 
 // A tempFolder is an Output folder. Listing it for each test would be quadratic, so that is done once. A test's lock
 // file tells whether it has run since, in this run or another.
 type tempFolder struct {
+	made   atomic.Bool
 	mu     sync.Mutex
-	made   bool
 	listed time.Time
 	names  []string // sorted
 }
@@ -85,13 +82,11 @@ func (e *Engine) tempFolder(p *Plan) (*tempFolder, error) {
 		entry, _ = e.folders.LoadOrStore(dir, new(tempFolder))
 	}
 	folder := entry.(*tempFolder)
-	folder.mu.Lock()
-	defer folder.mu.Unlock()
-	if !folder.made {
+	if !folder.made.Load() {
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return nil, err
 		}
-		folder.made = true
+		folder.made.Store(true)
 	}
 	return folder, nil
 }

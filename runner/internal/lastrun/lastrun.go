@@ -3,14 +3,15 @@
 package lastrun
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/litrun/litrun/internal/plainfile"
 	"github.com/litrun/litrun/runner/internal/causes"
 	"github.com/litrun/litrun/runner/internal/state"
 )
@@ -43,12 +44,20 @@ func file(cacheDir, dir string) string {
 // Save makes r the last run for each of the folders.
 func (r Run) Save(cacheDir string, dirs []string) error {
 	r.Format = format
+	text, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	text = append(text, '\n')
 	for _, dir := range dirs {
 		path := file(cacheDir, dir)
+		if old, _ := plainfile.Read(path); bytes.Equal(old, text) { // reading is far cheaper than replacing
+			continue
+		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}
-		if err := state.WriteFile(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(r) }); err != nil {
+		if err := state.WriteBytes(path, text); err != nil {
 			return err
 		}
 	}

@@ -18,8 +18,15 @@ import (
 
 // A History is how long each test took last time, negated if it failed. A lit suite shares it with lit.
 type History struct {
-	seconds map[*engine.Test]float64
-	changes map[*config.Suite]map[string]string
+	suites map[*config.Suite]*suiteHistory
+}
+
+// A suiteHistory holds rows by the keys of tests.
+type suiteHistory struct {
+	tests        int // that are selected
+	seconds      map[string]float64
+	changes      map[string]string
+	changedLines map[string]string
 }
 
 const litTimes = ".lit_test_times.txt"
@@ -38,38 +45,51 @@ func parseSeconds(text string) (float64, bool) {
 
 // ReadHistory reads the history of tests.
 func ReadHistory(tests []*engine.Test) *History {
-	h := &History{make(map[*engine.Test]float64, len(tests)), map[*config.Suite]map[string]string{}}
-	wanted := map[*config.Suite]map[string]*engine.Test{}
+	h := &History{map[*config.Suite]*suiteHistory{}}
 	for _, t := range tests {
-		suite := t.Config.Suite
-		if wanted[suite] == nil {
-			wanted[suite] = map[string]*engine.Test{}
-		}
-		wanted[suite][t.Key()] = t
+		h.of(t).tests++
 	}
-	for suite, byName := range wanted {
-		if !h.read(table(suite), byName) && suite.Lit { // projects check timings in
-			h.read(state.Table(filepath.Join(suite.SourceRoot, litTimes)), byName)
+	for _, t := range tests {
+		s := h.of(t)
+		if s.seconds == nil {
+			s.seconds = make(map[string]float64, s.tests)
+		}
+		s.seconds[t.Key()] = 0
+	}
+	for suite, s := range h.suites {
+		if !s.read(table(suite)) && suite.Lit { // projects check timings in
+			s.read(state.Table(filepath.Join(suite.SourceRoot, litTimes)))
 		}
 	}
 	return h
 }
 
-// read reports whether the table has any rows.
-func (h *History) read(table state.Table, byName map[string]*engine.Test) (found bool) {
+func (h *History) of(t *engine.Test) *suiteHistory {
+	s := h.suites[t.Config.Suite]
+	if s == nil {
+		s = &suiteHistory{changedLines: map[string]string{}}
+		h.suites[t.Config.Suite] = s
+	}
+	return s
+}
+
+// read takes the rows of the selected tests, and reports whether the table has any rows.
+func (s *suiteHistory) read(table state.Table) (found bool) {
 	for name, value := range table.Rows {
 		found = true
-		if t := byName[name]; t != nil {
+		if _, wanted := s.seconds[name]; wanted {
 			if seconds, ok := parseSeconds(value); ok {
-				h.seconds[t] = seconds
+				s.seconds[name] = seconds
 			}
 		}
 	}
 	return found
 }
 
+func (h *History) seconds(t *engine.Test) float64 { return h.of(t).seconds[t.Key()] }
+
 // Failed reports whether t failed last time.
-func (h *History) Failed(t *engine.Test) bool { return h.seconds[t] < 0 }
+func (h *History) Failed(t *engine.Test) bool { return h.seconds(t) < 0 }
 
 // Order rearranges tests, which are in the order of their names: "smart", "lexical" or "random".
 func (h *History) Order(tests []*engine.Test, order string) error {
@@ -80,10 +100,11 @@ func (h *History) Order(tests []*engine.Test, order string) error {
 	case "smart":
 		const failedFirst = 1e9 // longer than any test
 		sortByWeight(tests, func(t *engine.Test) float64 {
-			if h.Failed(t) {
-				return failedFirst - h.seconds[t]
+			seconds := h.seconds(t)
+			if seconds < 0 {
+				return failedFirst - seconds
 			}
-			return h.seconds[t]
+			return seconds
 		})
 	default:
 		return fmt.Errorf(`the order is "smart", "lexical" or "random", not %q`, order)
@@ -115,28 +136,41 @@ func (h *History) Record(r *engine.Result) {
 		if !h.Failed(r.Test) {
 			return
 		}
-		seconds = -h.seconds[r.Test]
+		seconds = -h.seconds(r.Test)
 	}
 	if r.Code.IsFailure() {
 		seconds = -seconds
 	}
-	suite := r.Test.Config.Suite
-	if h.changes[suite] == nil {
-		h.changes[suite] = map[string]string{}
+	s := h.of(r.Test)
+	if s.changes == nil {
+		s.changes = make(map[string]string, s.tests)
 	}
-	h.changes[suite][r.Test.Key()] = strconv.FormatFloat(seconds, 'e', 6, 64)
+	s.changes[r.Test.Key()] = strconv.FormatFloat(seconds, 'e', 6, 64)
+	if row := formatLineTimes(r); row != "" {
+		s.changedLines[r.Test.Key()] = row
+	}
 }
 
 // Save writes what has been recorded.
 func (h *History) Save() (err error) {
-	for suite, changes := range h.changes {
-		saveErr := table(suite).Update(suite.StateDir, changes, func(text string) bool {
-			_, ok := parseSeconds(text)
-			return ok
-		})
-		if saveErr != nil {
+	for suite, s := range h.suites {
+		if saveErr := s.save(suite); saveErr != nil {
 			err = errors.Join(err, fmt.Errorf("could not save the tests' times: %w", saveErr))
 		}
 	}
 	return err
+}
+
+func (s *suiteHistory) save(suite *config.Suite) error {
+	if len(s.changes) == 0 {
+		return nil
+	}
+	if len(s.changedLines) > 0 {
+		// Without them, lines only start in their own order.
+		_ = lineTable(suite).Update(suite.StateDir, s.changedLines, func(string) bool { return true })
+	}
+	return table(suite).Update(suite.StateDir, s.changes, func(text string) bool {
+		_, ok := parseSeconds(text)
+		return ok
+	})
 }

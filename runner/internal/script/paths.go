@@ -98,16 +98,16 @@ func (c *Context) valueOf(b builtin) string {
 
 // substituteBuiltins leaves a mark in place of a path that a shell would split or interpret, for quotePaths.
 func (c *Context) substituteBuiltins(line string, command *Command) string {
-	var out strings.Builder
+	out := make([]byte, 0, 512)
 	for {
 		i := strings.IndexByte(line, '%')
 		if i < 0 {
-			return out.String() + line
+			return string(append(out, line...))
 		}
-		out.WriteString(line[:i])
+		out = append(out, line[:i]...)
 		b, ok := c.builtinAt(line[i:])
 		if !ok {
-			out.WriteByte('%')
+			out = append(out, '%')
 			line = line[i+1:]
 			continue
 		}
@@ -115,14 +115,18 @@ func (c *Context) substituteBuiltins(line string, command *Command) string {
 		if strings.ContainsFunc(value, needsQuoting) {
 			value = pathMark + b.key[1:] + pathMark
 		}
-		out.WriteString(value)
+		out = append(out, value...)
 		command.UsesTemp = command.UsesTemp || b.temp
 		line = line[i+len(b.key):]
 	}
 }
 
 func needsQuoting(r rune) bool {
-	return unicode.IsSpace(r) || r != filepath.Separator && strings.ContainsRune("'\"\\$`|&;<>(){}[]*?#%!", r)
+	switch r {
+	case '\'', '"', '\\', '$', '`', '|', '&', ';', '<', '>', '(', ')', '{', '}', '[', ']', '*', '?', '#', '%', '!':
+		return r != filepath.Separator
+	}
+	return unicode.IsSpace(r)
 }
 
 // quotePaths replaces each mark with its path, quoted to suit the place: bare, or within '…' or "…".

@@ -64,7 +64,7 @@ func (s *Script) HasRun() bool {
 func Parse(src []byte) (*Script, error) {
 	s := &Script{}
 	line, done := 1, 0
-	for _, m := range findKeywords(src) {
+	for _, m := range findKeywords(make([]keywordMatch, 0, 16), src) {
 		if m.start < done {
 			continue // only the first keyword on a line counts
 		}
@@ -99,9 +99,11 @@ type keywordMatch struct {
 // REDEFINE comes before DEFINE, which it ends with.
 var colonKeywords = []Keyword{Run, Redefine, Define, Requires, Unsupported, XFail, AllowRetries}
 
+// endsKeyword holds the bytes that can stand before the last of a keyword, with that of a non-breaking space.
+var endsKeyword = [256]bool{'N': true, 'E': true, 'S': true, 'D': true, 'L': true, 0xa0: true}
+
 // findKeywords searches for the last byte of the keywords, as tests run to megabytes and hold few of them.
-func findKeywords(src []byte) []keywordMatch {
-	var found []keywordMatch
+func findKeywords(found []keywordMatch, src []byte) []keywordMatch {
 	scan := func(last byte, keywords ...Keyword) {
 		for end := 0; ; {
 			i := bytes.IndexByte(src[end:], last)
@@ -110,11 +112,11 @@ func findKeywords(src []byte) []keywordMatch {
 			}
 			end += i + 1
 			before := src[:end-1]
+			if len(before) == 0 || !endsKeyword[before[len(before)-1]] {
+				continue
+			}
 			if last == ':' {
 				before = bytes.TrimSuffix(before, []byte("\u00a0"))
-			}
-			if len(before) == 0 || strings.IndexByte("NESDL", before[len(before)-1]) < 0 {
-				continue
 			}
 			for _, k := range keywords {
 				if start := len(before) - len(k) + 1; start >= 0 && string(before[start:]) == string(k[:len(k)-1]) {

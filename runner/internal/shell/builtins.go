@@ -9,8 +9,10 @@ import (
 	"strings"
 )
 
+type builtinFunc func(context.Context, *State, *Call) (int, *Error)
+
 type builtin struct {
-	run      func(context.Context, *State, *Call) (int, *Error)
+	run      builtinFunc
 	internal bool // lit runs it without a process, so env and not --crash cannot wrap it
 }
 
@@ -37,8 +39,7 @@ func ChangesState(name string) bool {
 }
 
 // setter makes a builtin of a method that changes the shell and takes a fixed number of arguments.
-func setter(name string, count int,
-	set func(*State, []string) error) func(context.Context, *State, *Call) (int, *Error) {
+func setter(name string, count int, set func(*State, []string) error) builtinFunc {
 	return func(_ context.Context, s *State, call *Call) (int, *Error) {
 		if len(call.Args) != count {
 			return 0, errorf(Rejected, "'%s' takes %s", name,

@@ -33,6 +33,9 @@ func lastBytes(p []byte) []byte { return p[max(0, len(p)-keptBytes):] }
 func (b *clippedBuffer) String() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.total == 0 {
+		return ""
+	}
 	tail := lastBytes(b.tail)
 	if omitted := b.total - int64(len(b.head)+len(tail)); omitted > 0 {
 		return fmt.Sprintf("%s\n[%d bytes left out]\n%s", b.head, omitted, tail)

@@ -2,9 +2,10 @@ package shell
 
 import (
 	"context"
-	"io"
 	"strconv"
 	"strings"
+
+	"github.com/litrun/litrun/internal/plainfile"
 )
 
 // Under lit a lone echo is built in, and one in a pipeline is the system's. They read options and escapes differently.
@@ -49,7 +50,7 @@ func echo(call *Call, isOption func(string) bool, unescape unescaper) (int, *Err
 		}
 		rest = after[n:]
 	}
-	if _, err := io.WriteString(call.Stdout, done+rest+ending); err != nil {
+	if err := plainfile.Give(call.Stdout, []byte(done+rest+ending)); err != nil {
 		return complain(call, "echo", err)
 	}
 	return 0, nil

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/litrun/litrun/internal/plainfile"
@@ -16,7 +17,7 @@ import (
 // A host stands between a command that runs in this process and the files that it uses.
 type host struct {
 	trace    *observe.Trace
-	held     HeldFile
+	held     *HeldFile
 	shortage error
 }
 
@@ -43,15 +44,17 @@ func (s *State) call(ctx context.Context, st *stage, stdin io.Reader, stdout, st
 			st.err = errorf(Broken, "%s panicked: %v\n%s", st.args[0], v, debug.Stack())
 		}
 	}()
-	h := &host{trace: s.Processes.Trace, held: s.Held}
+	h := &host{trace: s.Processes.Trace, held: &s.Held}
 	if stdin == nil {
-		stdin = strings.NewReader("")
+		stdin = noInput{}
 	}
-	if st.embedded {
-		stdin = &limitedReader{from: stdin, host: h}
+	if st.tool.Embedded {
+		if _, inMemory := stdin.(*bytes.Buffer); !inMemory {
+			stdin = &limitedReader{from: stdin, host: h}
+		}
 		h.trace = nil // the filter reports instead
 	}
-	if st.embedded && stderr != io.Writer(&st.stderr) {
+	if st.tool.Embedded && stderr != io.Writer(&st.stderr) {
 		// The reason for a refusal must be shown even if the test redirects it.
 		var diagnostics clippedBuffer
 		stderr = io.MultiWriter(stderr, &diagnostics)
@@ -61,15 +64,21 @@ func (s *State) call(ctx context.Context, st *stage, stdin io.Reader, stdout, st
 			}
 		}()
 	}
-	st.status, st.err = st.run(plainfile.WithHost(ctx, h), &Call{
+	call := &Call{
 		Args: st.args[1:], Dir: st.dir, Env: st.env,
 		Stdin: stdin, Stdout: stdout, Stderr: stderr,
 		Negated: len(st.nots)%2 == 1, host: h,
-	})
+	}
+	ctx = plainfile.WithHost(ctx, h)
+	if st.builtin != nil {
+		st.status, st.err = st.builtin(ctx, st.shell, call)
+	} else {
+		st.status = callTool(ctx, st.tool, call)
+	}
 	switch {
 	case h.shortage != nil:
 		st.err = errorf(Broken, "%s: %v", st.args[0], h.shortage)
-	case st.embedded && st.status == StatusRefused:
+	case st.tool.Embedded && st.status == StatusRefused:
 		st.err = errorf(Refused, "the embedded %s does not support this input", st.args[0])
 	}
 }
@@ -120,6 +129,12 @@ func standardStream(path string) (fd int, ok bool) {
 	return 0, false
 }
 
+// noInput is an empty stream.
+type noInput struct{}
+
+func (noInput) Len() int                 { return 0 }
+func (noInput) Read([]byte) (int, error) { return 0, io.EOF }
+
 // A limitedReader fails after plainfile.MaxSize bytes.
 type limitedReader struct {
 	from io.Reader
@@ -152,6 +167,16 @@ func (h *heldOutput) Write(p []byte) (int, error) {
 		return 0, plainfile.ErrTooLarge
 	}
 	return h.buffer.Write(p)
+}
+
+// Take makes h a plainfile.Taker.
+func (h *heldOutput) Take(data []byte) error {
+	if h.overflow || h.buffer.Len() > 0 || len(data) > plainfile.MaxSize {
+		_, err := h.Write(data)
+		return err
+	}
+	h.buffer = *bytes.NewBuffer(slices.Clip(data))
+	return nil
 }
 
 func (h *heldOutput) err(command string) *Error {

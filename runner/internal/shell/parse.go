@@ -27,6 +27,8 @@ type Pipeline []Command
 type Command struct {
 	Words     []Word
 	Redirects []Redirect
+
+	args []string // the text of the words, if it comes from Parse
 }
 
 // A Word is an argument with its quotes removed.
@@ -42,8 +44,11 @@ type Redirect struct {
 	Target   Word
 }
 
-// Args returns the text of the command's words.
+// Args returns the text of the command's words, which the caller must not change.
 func (c Command) Args() []string {
+	if c.args != nil {
+		return c.args
+	}
 	args := make([]string, len(c.Words))
 	for i, w := range c.Words {
 		args[i] = w.Text
@@ -58,6 +63,8 @@ func Parse(line string) (List, error) {
 		item     Item
 		command  Command
 		redirect string
+		words    = make([]Word, 0, 16)   // of the command
+		commands = make([]Command, 0, 4) // of the pipeline
 	)
 	for l := (lexer{rest: line}); ; {
 		t, err := l.next()
@@ -75,13 +82,13 @@ func Parse(line string) (List, error) {
 			}
 			command.Redirects = append(command.Redirects, Redirect{redirect, t.word})
 			redirect = ""
-		case isWord && (t.word.Text != "" || len(command.Words) > 0):
-			command.Words = append(command.Words, t.word)
-		case len(command.Words) == 0:
+		case isWord && (t.word.Text != "" || len(words) > 0):
+			words = append(words, t.word)
+		case len(words) == 0:
 			switch {
-			case t.operator == endOfLine && len(list) == 0 && len(item.Pipeline) == 0:
+			case t.operator == endOfLine && len(list) == 0 && len(commands) == 0:
 				return nil, nil
-			case t.operator == endOfLine && item.Operator == "&" && len(item.Pipeline) == 0:
+			case t.operator == endOfLine && item.Operator == "&" && len(commands) == 0:
 				return nil, errors.New(unsupported(background))
 			case isWord:
 				return nil, errors.New("the name of a command is empty")
@@ -90,8 +97,12 @@ func Parse(line string) (List, error) {
 		case strings.ContainsAny(t.operator, "<>"):
 			redirect = t.operator
 		default:
-			item.Pipeline, command = append(item.Pipeline, command), Command{}
+			command.Words = make([]Word, len(words))
+			copy(command.Words, words)
+			command.args = command.Args()
+			commands, command, words = append(commands, command), Command{}, words[:0]
 			if t.operator != "|" {
+				item.Pipeline, commands = append(item.Pipeline, commands...), commands[:0]
 				list, item = append(list, item), Item{Operator: t.operator}
 			}
 			if t.operator == endOfLine {
@@ -158,7 +169,23 @@ type piece struct {
 	quoted bool
 }
 
+// ordinary holds the bytes that mean nothing to the shell and are certainly no space.
+var ordinary = func() (is [256]bool) {
+	for c := '!'; c < utf8.RuneSelf; c++ {
+		is[c] = !endsPlainRun(c) && !strings.ContainsRune("$`*?", c)
+	}
+	return is
+}()
+
 func (l *lexer) word() (w Word, err error) {
+	n := 0
+	for n < len(l.rest) && ordinary[l.rest[n]] {
+		n++
+	}
+	if n == len(l.rest) || l.rest[n] == ' ' {
+		w.Text, l.rest = l.rest[:n], l.rest[n:]
+		return w, nil
+	}
 	pieces := make([]piece, 0, 4)
 	for l.rest != "" {
 		p, quote := piece{quoted: true}, l.rest[0]

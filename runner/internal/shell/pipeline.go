@@ -32,31 +32,19 @@ func (s *State) runPipeline(ctx context.Context, p Pipeline, out io.Writer) Outc
 		return failed(&Error{Cancelled, context.Cause(ctx).Error()})
 	}
 	stages := make([]stage, len(p))
-	done := make(chan *Error, 1)
-	inBackground(func() {
-		defer func() {
-			for i := range stages {
-				for _, file := range stages[i].files {
-					_ = file.Close() // writes are unbuffered, and have reported their errors
-				}
+	h := inBackground(func() *Error {
+		defer closeFiles(stages)
+		for i := range p {
+			if err := s.prepare(&stages[i], p[i], len(p) == 1); err != nil {
+				return err
 			}
-			close(done)
-		}()
-		var err *Error
-		for i := 0; i < len(p) && err == nil; i++ {
-			err = s.prepare(&stages[i], p[i], len(p) == 1)
 		}
-		if err == nil {
-			err = s.start(ctx, stages, out)
-		}
-		if err != nil {
-			done <- err
-		}
+		return s.start(ctx, stages, out)
 	})
 	select {
-	case err := <-done:
+	case err := <-h.done:
+		h.release()
 		if err != nil {
-			<-done
 			return failed(err)
 		}
 		if ctx.Err() == nil {
@@ -65,7 +53,8 @@ func (s *State) runPipeline(ctx context.Context, p Pipeline, out io.Writer) Outc
 	case <-ctx.Done():
 		s.Processes.Kill()
 		select {
-		case <-done:
+		case <-h.done:
+			h.release()
 		case <-time.After(grace):
 		}
 	}
@@ -77,11 +66,17 @@ func (s *State) runPipeline(ctx context.Context, p Pipeline, out io.Writer) Outc
 	return outcome
 }
 
+func closeFiles(stages []stage) {
+	for i := range stages {
+		for _, file := range stages[i].files {
+			_ = file.Close() // writes are unbuffered, and have reported their errors
+		}
+	}
+}
+
 // start runs the stages to their end. Leading stages that live in this process run one after the other and
 // hand on a buffer; from the first program on, stages run side by side over the system's pipes.
 func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error {
-	var running sync.WaitGroup
-	defer running.Wait()
 	var in io.Reader
 	concurrent := false
 	for i := range stages {
@@ -93,7 +88,7 @@ func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error
 			}
 			s.execute(ctx, st, in, out)
 			s.closeInput(st, in)
-		case st.run != nil && !st.streams && !concurrent:
+		case st.inProcess() && !st.streams && !concurrent:
 			output := new(heldOutput)
 			s.execute(ctx, st, in, s.Processes.Trace.Pipe(output))
 			st.err = cmp.Or(output.err(st.args[0]), st.err)
@@ -108,6 +103,8 @@ func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error
 				return &Error{Broken, err.Error()}
 			}
 			stdin := in
+			var running sync.WaitGroup
+			defer running.Wait()
 			running.Go(func() {
 				s.execute(ctx, st, stdin, s.Processes.Trace.Pipe(w))
 				_ = w.Close()
@@ -121,7 +118,7 @@ func (s *State) start(ctx context.Context, stages []stage, out io.Writer) *Error
 
 // closeInput ends the pipe to a stage that has ended.
 func (s *State) closeInput(st *stage, in io.Reader) {
-	if pipe, ok := in.(*os.File); ok && s.asBash && st.run == nil {
+	if pipe, ok := in.(*os.File); ok && s.asBash && !st.inProcess() {
 		_ = pipe.Close()
 		return
 	}
@@ -136,12 +133,12 @@ func drain(in io.Reader) {
 }
 
 func (s *State) execute(ctx context.Context, st *stage, in io.Reader, out io.Writer) {
-	stdin, stdout, stderr := st.connect(in, out)
-	if st.run == nil {
+	stdin, stdout, stderr := st.connect(in, out, s.Held)
+	if !st.inProcess() {
 		st.status, st.err = s.spawn(st, stdin, stdout, stderr)
 		return
 	}
-	if st.embedded { // it may read anything
+	if st.tool.Embedded { // it may read anything
 		s.Processes.Trace.Call(func() { s.call(ctx, st, stdin, stdout, stderr) })
 		s.noteNamedFiles(st)
 	} else {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"os"
@@ -15,16 +16,17 @@ import (
 
 // A stage is a command that is ready to start.
 type stage struct {
-	written  []string // the arguments as the test has them
-	args     []string // without env and not, and with globs expanded
-	dir      string
-	env      []string
-	nots     []negation // outermost first
-	embedded bool
+	written []string // the arguments as the test has them
+	args    []string // without env and not, and with globs expanded
+	dir     string
+	env     []string
+	nots    []negation // outermost first
 
-	// One of these two is set.
-	run     func(context.Context, *Call) (int, *Error)
+	// It is the first of these that is set: tool.Run, builtin or program.
+	tool    Tool
+	builtin builtinFunc
 	program string
+	shell   *State // that the builtin may change
 
 	streams bool // its output may have no end, so it must not be gathered in memory
 	fds     [3]endpoint
@@ -35,10 +37,13 @@ type stage struct {
 	err            *Error
 }
 
-// An endpoint is where a file descriptor leads: to file or, if that is nil, where descriptor fd does by default.
+func (st *stage) inProcess() bool { return st.tool.Run != nil || st.builtin != nil }
+
+// An endpoint is where a file descriptor leads: to file, to the held file, or else where descriptor fd does by default.
 type endpoint struct {
 	file *os.File
-	fd   int
+	held bool
+	fd   uint8
 }
 
 // A negation is one of the ways to write "this must fail".
@@ -83,7 +88,7 @@ func (c Command) ProgramIndex() int {
 		case args[i] == "env":
 			_, n := applyEnv(nil, args[i+1:])
 			i += n
-		case args[i] == "!", args[i] == "--crash" && i > 0, filepath.Base(args[i]) == "not":
+		case args[i] == "!", args[i] == "--crash" && i > 0, isNot(args[i]):
 		default:
 			return i
 		}
@@ -91,10 +96,13 @@ func (c Command) ProgramIndex() int {
 	return len(args)
 }
 
-// unwrap consumes the leading env, not and ! of args, and returns how many words they took.
+func isNot(word string) bool { return strings.Contains(word, "not") && filepath.Base(word) == "not" }
+
+// unwrap consumes the leading env, not and ! of args, and returns how many words they took. It resolves the next.
 func (s *State) unwrap(st *stage, args []string) (int, *Error) {
 	for i := 0; i < len(args); i++ {
-		switch tool := s.tool(args[i]); {
+		st.tool = s.tool(args[i])
+		switch tool := &st.tool; {
 		case tool.Run != nil || tool.Program != "":
 			return i, nil
 		case tool.Name == "env":
@@ -147,6 +155,9 @@ func (s *State) prepare(st *stage, c Command, alone bool) *Error {
 	if err := s.openRedirects(st, c.Redirects); err != nil {
 		return err
 	}
+	if skip == len(args) || st.args[0] != args[skip] {
+		st.tool = s.tool(st.args[0])
+	}
 	return s.bind(st, alone, slices.Contains(args[:skip], "env"))
 }
 
@@ -164,7 +175,8 @@ func (s *State) readFiles(args []string) ([]string, *Error) {
 			if !opened || !closed {
 				break
 			}
-			files := plainfile.For(plainfile.WithHost(context.Background(), &host{trace: s.Processes.Trace}))
+			h := &host{trace: s.Processes.Trace, held: &s.Held}
+			files := plainfile.For(plainfile.WithHost(context.Background(), h))
 			text, err := files.Read(resolve(s.Dir, path))
 			if plainfile.IsShortage(err) {
 				return nil, errorf(Broken, "%%{readfile}: %v", err)
@@ -181,7 +193,7 @@ func (s *State) readFiles(args []string) ([]string, *Error) {
 
 // bind decides what runs: a tool in this process, a builtin or a program.
 func (s *State) bind(st *stage, alone, underEnv bool) *Error {
-	tool := s.tool(st.args[0])
+	tool := st.tool
 	if tool.Run != nil {
 		if s.moved {
 			s.Processes.Trace.Note(observe.Probe, s.Dir)
@@ -189,8 +201,6 @@ func (s *State) bind(st *stage, alone, underEnv bool) *Error {
 				return errorf(Rejected, "cannot start %s: %v", tool.Name, err)
 			}
 		}
-		st.embedded = tool.Embedded
-		st.run = func(ctx context.Context, call *Call) (int, *Error) { return callTool(ctx, tool, call), nil }
 		return nil
 	}
 	name := tool.Name
@@ -212,20 +222,19 @@ func (s *State) bind(st *stage, alone, underEnv bool) *Error {
 			return errorf(Rejected, "'%s': command not found", name)
 		}
 	}
-	shell := s
-	switch {
-	case !alone || s.asBash:
-		shell = &State{Dir: s.Dir, Env: s.Env, dirStack: slices.Clone(s.dirStack)}
-		if name == "echo" {
-			b.run = echoProgram
-		}
+	st.shell = s
+	switch isApart := !alone || s.asBash; {
+	case isApart && name == "echo":
+		b.run = echoProgram
+	case isApart:
+		st.shell = &State{Dir: s.Dir, Env: s.Env, dirStack: slices.Clone(s.dirStack)}
 	case b.internal && (underEnv || slices.Contains(st.nots, notCrash)):
 		return errorf(Rejected, "neither 'env' nor 'not --crash' can call the builtin '%s'", name)
 	case name == "echo" && (st.fds[0] != endpoint{fd: 0} || st.fds[2] != endpoint{fd: 2}):
 		return errorf(Rejected, "the builtin 'echo' cannot redirect stdin or stderr")
 	}
 	st.streams = name == "cat"
-	st.run = func(ctx context.Context, call *Call) (int, *Error) { return b.run(ctx, shell, call) }
+	st.builtin = b.run
 	return nil
 }
 
@@ -313,6 +322,10 @@ func (s *State) openRedirects(st *stage, redirects []Redirect) *Error {
 			path = resolve(s.Dir, names[0])
 			s.Processes.Trace.Note(useOfFlags[how.flags], path)
 		}
+		if r.Operator == "<" && path == s.Held.Path && len(s.Held.Text) <= plainfile.MaxSize {
+			st.fds[0] = endpoint{held: true}
+			continue
+		}
 		file, err := os.OpenFile(path, how.flags, 0o666)
 		if err != nil && s.asBash && !plainfile.IsShortage(err) {
 			return &Error{Rejected, err.Error()}
@@ -329,9 +342,12 @@ func (s *State) openRedirects(st *stage, redirects []Redirect) *Error {
 }
 
 // connect returns the stage's streams, given those that the pipeline offers it.
-func (st *stage) connect(in io.Reader, out io.Writer) (stdin io.Reader, stdout, stderr io.Writer) {
-	if st.fds[0].file != nil {
+func (st *stage) connect(in io.Reader, out io.Writer, held HeldFile) (stdin io.Reader, stdout, stderr io.Writer) {
+	switch {
+	case st.fds[0].file != nil:
 		in = st.fds[0].file
+	case st.fds[0].held:
+		in = bytes.NewBuffer(slices.Clip(held.Text))
 	}
 	writer := func(e endpoint) io.Writer {
 		switch {

@@ -6,7 +6,6 @@ import (
 	"encoding/gob"
 	"errors"
 	"hash/crc32"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,10 +24,7 @@ func Store[T any](path, format string, value *T) error {
 	if err := gob.NewEncoder(data).Encode(value); err != nil {
 		return err
 	}
-	return WriteFile(path, func(w io.Writer) error {
-		_, err := w.Write(binary.BigEndian.AppendUint32(data.Bytes(), crc32.ChecksumIEEE(data.Bytes())))
-		return err
-	})
+	return WriteBytes(path, binary.BigEndian.AppendUint32(data.Bytes(), crc32.ChecksumIEEE(data.Bytes())))
 }
 
 // Load reads what Store has written. It reports false if the file is missing, damaged or of another format.

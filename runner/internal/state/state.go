@@ -61,15 +61,15 @@ func (t Table) Read() map[string]string { return maps.Collect(t.Rows) }
 // Runs take turns through a lock in lockDir.
 func (t Table) Update(lockDir string, changes map[string]string, valid func(string) bool) error {
 	return Exclusively(lockDir, func() error {
-		var text []byte
+		text := make([]byte, 0, 32*len(changes))
 		add := func(name, value string) {
-			if valid(value) && strings.IndexByte(name, '\n') < 0 && strings.IndexByte(name, '\r') < 0 {
+			if strings.IndexByte(name, '\n') < 0 && strings.IndexByte(name, '\r') < 0 {
 				text = append(append(append(append(text, value...), ' '), name...), '\n')
 			}
 		}
 		// A run of one test must not pay for sorting the rows of all the others.
 		for name, value := range t.Rows {
-			if _, changed := changes[name]; !changed {
+			if _, changed := changes[name]; !changed && valid(value) {
 				add(name, value)
 			}
 		}
@@ -79,10 +79,15 @@ func (t Table) Update(lockDir string, changes map[string]string, valid func(stri
 		if err := os.MkdirAll(filepath.Dir(string(t)), 0o777); err != nil {
 			return err
 		}
-		return WriteFile(string(t), func(w io.Writer) error {
-			_, err := w.Write(text)
-			return err
-		})
+		return WriteBytes(string(t), text)
+	})
+}
+
+// WriteBytes is WriteFile for a text that is at hand.
+func WriteBytes(path string, text []byte) error {
+	return WriteFile(path, func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
 	})
 }
 
