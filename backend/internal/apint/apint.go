@@ -22,6 +22,14 @@ func New(width int, v int64) Int {
 	return narrow(width, uint64(v))
 }
 
+// Zero has no bit set.
+func Zero(width int) Int {
+	if width > 64 {
+		return Int{bits: width, wide: new(big.Int)}
+	}
+	return Int{bits: width}
+}
+
 // Unsigned is v, zero-extended or truncated to the width.
 func Unsigned(width int, v uint64) Int { return narrow(64, v).ZExt(width) }
 
@@ -45,7 +53,12 @@ func FromBig(width int, v *big.Int) Int {
 func Ones(width int) Int { return New(width, -1) }
 
 // Low has the lowest n bits set.
-func Low(width, n int) Int { return Ones(width).Shl(n).Not() }
+func Low(width, n int) Int {
+	if width <= 64 {
+		return narrow(width, 1<<n-1)
+	}
+	return Ones(width).Shl(n).Not()
+}
 
 // High has the highest n bits set.
 func High(width, n int) Int { return Ones(width).LShr(n).Not() }
@@ -106,7 +119,7 @@ func (x Int) Test(n int) bool {
 func (x Int) Negative() bool { return x.bits > 0 && x.Test(x.bits-1) }
 
 // IsZero reports whether no bit is set.
-func (x Int) IsZero() bool { return x.Len() == 0 }
+func (x Int) IsZero() bool { return x.low == 0 && (x.wide == nil || x.wide.Sign() == 0) }
 
 // IsOne reports whether x is 1.
 func (x Int) IsOne() bool { return x.Len() == 1 }
@@ -215,10 +228,15 @@ func (x Int) Or(y Int) Int { return x.binary(y, x.low|y.low, (*big.Int).Or) }
 func (x Int) Xor(y Int) Int { return x.binary(y, x.low^y.low, (*big.Int).Xor) }
 
 // Not flips every bit.
-func (x Int) Not() Int { return x.Xor(Ones(x.bits)) }
+func (x Int) Not() Int {
+	if x.wide == nil {
+		return narrow(x.bits, ^x.low)
+	}
+	return x.Xor(Ones(x.bits))
+}
 
 // Neg is -x.
-func (x Int) Neg() Int { return New(x.bits, 0).Sub(x) }
+func (x Int) Neg() Int { return Zero(x.bits).Sub(x) }
 
 // Abs is the magnitude of the signed value.
 func (x Int) Abs() Int {

@@ -17,7 +17,7 @@ type arena struct {
 type Workshop struct {
 	spare []arena
 	// requests are for the calls of a Folder; the first few, as many as folding says, are in use.
-	requests []*request
+	requests []*Request
 	folding  int
 	// kept holds pointers of different types, the most wanted first.
 	kept []any

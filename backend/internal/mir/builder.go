@@ -14,7 +14,6 @@ type Into Reg
 func (Type) isDst()    {}
 func (RegInfo) isDst() {}
 func (Into) isDst()    {}
-func (*result) isDst() {}
 
 // InClass asks for a new register of a class.
 func InClass(c *target.RegClass) RegInfo { return RegInfo{Class: c} }
@@ -23,73 +22,32 @@ func InClass(c *target.RegClass) RegInfo { return RegInfo{Class: c} }
 func InBank(b *target.Bank, t Type) RegInfo { return RegInfo{Bank: b, Type: t} }
 
 // DstInfo gives the type, class and bank that the register for d has or will have.
-func (f *Function) DstInfo(d Dst) RegInfo {
+func (f *Function) DstInfo(d Dst) RegInfo { return f.resultFor(d).RegInfo }
+
+// Result is a Dst in a form that can be stored without an allocation.
+type Result struct {
+	RegInfo
+	// Reg is the register, if it Exists.
+	Reg    Reg
+	Exists bool
+}
+
+func (f *Function) resultFor(d Dst) Result {
 	switch d := d.(type) {
 	case Type:
-		return RegInfo{Type: d}
+		return Result{RegInfo: RegInfo{Type: d}}
 	case RegInfo:
-		return d
-	case *result:
-		if !d.exists {
-			return d.info
-		}
+		return Result{RegInfo: d}
+	case Into:
+		return Result{RegInfo: f.RegInfo(Reg(d)), Reg: Reg(d), Exists: true}
 	}
-	r, _ := Existing(d)
-	return f.RegInfo(r)
+	return Result{}
 }
 
 // Existing gives the register that d names, unless it asks for a new one.
 func Existing(d Dst) (Reg, bool) {
-	switch d := d.(type) {
-	case Into:
-		return Reg(d), true
-	case *result:
-		return d.reg, d.exists
-	}
-	return target.NoReg, false
-}
-
-// request is a copy of the arguments of a call to a Folder. Whatever passes through an interface must live on the
-// heap, and so would every builder, result and operand list if the Folder got the originals.
-type request struct {
-	builder Builder
-	results []result
-	dsts    []Dst
-	srcs    []Operand
-}
-
-// result is any Dst.
-type result struct {
-	info   RegInfo
-	reg    Reg
-	exists bool
-}
-
-func (b *Builder) fold(code op.Code, dsts []Dst, srcs []Operand) *Instr {
-	f, w := b.F, b.F.shop()
-	if w.folding == len(w.requests) {
-		w.requests = append(w.requests, &request{})
-	}
-	q := w.requests[w.folding]
-	q.builder, q.results, q.dsts, q.srcs = *b, q.results[:0], q.dsts[:0], append(q.srcs[:0], srcs...)
-	for _, d := range dsts {
-		r, exists := Existing(d)
-		q.results = append(q.results, result{info: f.DstInfo(d), reg: r, exists: exists})
-	}
-	for i := range q.results {
-		q.dsts = append(q.dsts, &q.results[i])
-	}
-	w.folding++
-	mi := b.Folder.Fold(&q.builder, code, q.dsts, q.srcs)
-	w.folding--
-	b.Before = q.builder.Before
-	return mi
-}
-
-// Folder may answer a request to build with something cheaper, such as an equal instruction that exists already.
-type Folder interface {
-	// Fold takes the place of Builder.Build. It calls Builder.Emit for what it cannot avoid.
-	Fold(b *Builder, code op.Code, dsts []Dst, srcs []Operand) *Instr
+	r, ok := d.(Into)
+	return Reg(r), ok
 }
 
 // Builder inserts instructions at one place.
@@ -142,16 +100,19 @@ func (b *Builder) Instr(code op.Code, operands ...Operand) *Instr { return b.Emi
 
 // Build inserts an instruction, or lets the Folder answer.
 func (b *Builder) Build(code op.Code, dsts []Dst, srcs ...Operand) *Instr {
-	if b.Folder != nil {
-		return b.fold(code, dsts, srcs)
+	if !b.folds(code) {
+		return b.Emit(code, dsts, srcs)
 	}
-	return b.Emit(code, dsts, srcs)
+	q := b.request(code, srcs)
+	for _, d := range dsts {
+		q.Results = append(q.Results, b.F.resultFor(d))
+	}
+	return b.submit(q)
 }
 
 // Emit inserts exactly the instruction asked for.
 func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 	mi := b.F.newInstr(code, len(dsts)+len(srcs))
-	mi.Flags = b.Flags
 	for _, d := range dsts {
 		r, exists := Existing(d)
 		if !exists {
@@ -159,6 +120,12 @@ func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 		}
 		mi.push(Def(r))
 	}
+	return b.complete(mi, srcs)
+}
+
+// complete gives a new instruction the operands that follow its results, and inserts it.
+func (b *Builder) complete(mi *Instr, srcs []Operand) *Instr {
+	mi.Flags = b.Flags
 	for len(srcs) > 0 && !srcs[0].Is(Implicit) {
 		mi.push(srcs[0])
 		srcs = srcs[1:]
@@ -167,8 +134,8 @@ func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 		mi.ApplyConstraints()
 	}
 	mi.AddImplicit()
-	for _, o := range srcs {
-		mi.push(o)
+	for i := range srcs {
+		mi.push(srcs[i])
 	}
 	mi.Notes = b.F.Cause
 	if mi.Notes == nil && b.Before != nil {
@@ -179,15 +146,17 @@ func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 }
 
 // Uses turns registers into operands that read them.
-func Uses(regs ...Reg) []Operand {
-	return appendUses(make([]Operand, 0, len(regs)), regs)
-}
+func Uses(regs ...Reg) []Operand { return usesIn(nil, regs) }
 
-func appendUses(operands []Operand, regs []Reg) []Operand {
-	for _, r := range regs {
-		operands = append(operands, Use(r))
+// usesIn is Uses into room, which is zero, if that is long enough.
+func usesIn(room []Operand, regs []Reg) []Operand {
+	if len(room) < len(regs) {
+		room = make([]Operand, len(regs))
 	}
-	return operands
+	for i, r := range regs {
+		room[i].Kind, room[i].reg = KindReg, r
+	}
+	return room[:len(regs)]
 }
 
 // Value builds an instruction with one result, and gives its register.
@@ -198,18 +167,20 @@ func (b *Builder) Value(code op.Code, dst Dst, srcs ...Operand) Reg {
 // Op builds an instruction with one result from registers, and gives the result.
 func (b *Builder) Op(code op.Code, dst Dst, srcs ...Reg) Reg {
 	var few [4]Operand
-	return b.Value(code, dst, appendUses(few[:0], srcs)...)
+	return b.Build(code, []Dst{dst}, usesIn(few[:], srcs)...).Reg(0)
 }
 
 // Op2 builds an instruction with two results, such as G_UADDO, from registers.
 func (b *Builder) Op2(code op.Code, first, second Dst, srcs ...Reg) (Reg, Reg) {
 	var few [4]Operand
-	mi := b.Build(code, []Dst{first, second}, appendUses(few[:0], srcs)...)
+	mi := b.Build(code, []Dst{first, second}, usesIn(few[:], srcs)...)
 	return mi.Reg(0), mi.Reg(1)
 }
 
 // Copy builds a COPY.
-func (b *Builder) Copy(dst Dst, src Reg) Reg { return b.Op(op.COPY, dst, src) }
+func (b *Builder) Copy(dst Dst, src Reg) Reg {
+	return b.Emit(op.COPY, []Dst{dst}, []Operand{{Kind: KindReg, reg: src}}).Reg(0)
+}
 
 // Undef builds a G_IMPLICIT_DEF.
 func (b *Builder) Undef(dst Dst) Reg { return b.Value(op.G_IMPLICIT_DEF, dst) }
@@ -296,20 +267,21 @@ func (b *Builder) Merge(dst Dst, pieces ...Reg) Reg {
 
 // Unmerge splits src into new registers like piece, lowest first.
 func (b *Builder) Unmerge(piece Dst, src Reg) []Reg {
-	dsts := make([]Dst, b.F.Type(src).Bits()/b.F.DstInfo(piece).Type.Bits())
-	for i := range dsts {
-		dsts[i] = piece
+	q, each := b.request(op.G_UNMERGE_VALUES, []Operand{Use(src)}), b.F.resultFor(piece)
+	n := b.F.Type(src).Bits() / each.Type.Bits()
+	for range n {
+		q.Results = append(q.Results, each)
 	}
-	return b.Build(op.G_UNMERGE_VALUES, dsts, Use(src)).Regs(0, len(dsts))
+	return b.submit(q).Regs(0, n)
 }
 
 // UnmergeInto splits src into existing registers, lowest first.
 func (b *Builder) UnmergeInto(pieces []Reg, src Reg) *Instr {
-	dsts := make([]Dst, len(pieces))
-	for i, r := range pieces {
-		dsts[i] = Into(r)
+	q := b.request(op.G_UNMERGE_VALUES, []Operand{Use(src)})
+	for _, r := range pieces {
+		q.Results = append(q.Results, Result{RegInfo: b.F.RegInfo(r), Reg: r, Exists: true})
 	}
-	return b.Build(op.G_UNMERGE_VALUES, dsts, Use(src))
+	return b.submit(q)
 }
 
 // Load builds a G_LOAD, G_SEXTLOAD or G_ZEXTLOAD.
@@ -328,7 +300,8 @@ func (b *Builder) Store(value, address Reg, mem *MemOperand) *Instr {
 
 // Call builds the form of G_INTRINSIC that suits the function.
 func (b *Builder) Call(id target.Intrinsic, dsts []Dst, args ...Operand) *Instr {
-	return b.Emit(b.F.Target.IntrinsicDesc(id).Opcode(), dsts, append([]Operand{Intrinsic(id)}, args...))
+	srcs := append(make([]Operand, 0, 8), Intrinsic(id))
+	return b.Emit(b.F.Target.IntrinsicDesc(id).Opcode(), dsts, append(srcs, args...))
 }
 
 // WithinObject gives the flags of a G_PTR_ADD that stays within its object. That is recorded only for generic pointers,

@@ -1,8 +1,7 @@
 package mir
 
 import (
-	"slices"
-
+	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/constfold"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 )
@@ -27,6 +26,36 @@ func (mi *Instr) IsPinnedCopy() bool { return mi.Op == op.COPY && mi.Len() > 2 }
 
 // SourceDef gives the instruction that writes Source(r), or nil.
 func (f *Function) SourceDef(r Reg) *Instr { return f.Def(f.Source(r)) }
+
+// Feeders gives the opcodes of the instructions that define the inputs of mi, both directly and as their SourceDef. It
+// lets a pass skip the patterns that cannot match.
+func (mi *Instr) Feeders() (s op.Sieve) {
+	f := mi.Func()
+	for i := len(mi.ops) - 1; i >= 0 && mi.ops[i].Flags&(Define|Implicit) != Define; i-- {
+		def := f.Def(mi.Reg(i))
+		if def == nil {
+			continue
+		}
+		s = s.With(def.Op)
+		if def.Op != op.COPY && !def.Op.IsHint() {
+			continue
+		}
+		if source := f.SourceDef(mi.Reg(i)); source != nil {
+			s = s.With(source.Op)
+		}
+	}
+	return s
+}
+
+// ResultIndex tells which operand of its instruction defines r.
+func (f *Function) ResultIndex(r Reg) int {
+	// The results of a long unmerge were mostly made in a row, which saves the search.
+	def := f.DefOperand(r)
+	if ops, i := def.parent.ops, int(r-def.parent.Reg(0)); i >= 0 && i < len(ops) && &ops[i] == def {
+		return i
+	}
+	return def.Index()
+}
 
 // DefBy gives the instruction that writes r if it has the opcode, or else nil.
 func (f *Function) DefBy(code op.Code, r Reg) *Instr {
@@ -60,38 +89,39 @@ const (
 
 // ConstantOf gives the sign-extended value of r, looking through copies, truncations, extensions and G_INTTOPTR.
 func (f *Function) ConstantOf(r Reg) (int64, bool) {
-	value, ok := f.ConstantThrough(r, 0)
-	return value.Imm, ok && value.FitsInt64()
+	value, ok := f.IntThrough(r, 0)
+	return value.Int64(), ok && (value.Bits() <= 64 || value.SignBits() > value.Bits()-64)
 }
 
-// ConstantThrough is ConstantOf for any width, with more steps allowed; it gives a KindInt.
+// ConstantThrough is IntThrough as a KindInt.
 func (f *Function) ConstantThrough(r Reg, through Through) (Operand, bool) {
-	var casts []*Instr
-	for def := f.Def(r); def != nil && len(casts) < f.NumRegs(); def = f.Def(def.Reg(1)) {
-		switch {
-		case def.Op == op.G_CONSTANT:
-			return applyCasts(*def.Operand(1), casts), true
-		case def.Op == op.G_FCONSTANT && through&ThroughFloat != 0:
-			return applyCasts(Int(def.Operand(1).Format().Bits(), def.Imm(1)), casts), true
-		case def.Op == op.COPY, def.Op == op.G_INTTOPTR, def.Op == op.G_TRUNC, def.Op == op.G_SEXT, def.Op == op.G_ZEXT,
-			def.Op == op.G_ANYEXT && through&ThroughAnyExt != 0:
-			casts = append(casts, def)
-		default:
-			return Operand{}, false
-		}
+	if value, ok := f.IntThrough(r, through); ok {
+		return IntOperand(value), true
 	}
 	return Operand{}, false
 }
 
-// applyCasts runs value through the casts, from the last to the first.
-func applyCasts(value Operand, casts []*Instr) Operand {
-	for _, cast := range slices.Backward(casts) {
-		if cast.Op == op.COPY || cast.Op == op.G_INTTOPTR {
-			continue
+// IntThrough is ConstantOf for any width, with more steps allowed.
+func (f *Function) IntThrough(r Reg, through Through) (apint.Int, bool) {
+	var casts []*Instr
+	// Unverified input may copy in a circle.
+	for def, steps := f.Def(r), 0; def != nil && steps < f.NumRegs(); def, steps = f.Def(def.Reg(1)), steps+1 {
+		switch {
+		case def.Op == op.G_CONSTANT, def.Op == op.G_FCONSTANT && through&ThroughFloat != 0:
+			value := IntOf(def.Operand(1))
+			for i := len(casts) - 1; i >= 0; i-- {
+				value = constfold.Resize(casts[i].Op, value, casts[i].Type(0).Bits())
+			}
+			return value, true
+		case def.Op == op.COPY, def.Op == op.G_INTTOPTR:
+		case def.Op == op.G_TRUNC, def.Op == op.G_SEXT, def.Op == op.G_ZEXT,
+			def.Op == op.G_ANYEXT && through&ThroughAnyExt != 0:
+			casts = append(casts, def)
+		default:
+			return apint.Int{}, false
 		}
-		value = IntOperand(constfold.Resize(cast.Op, IntOf(&value), cast.Type(0).Bits()))
 	}
-	return value
+	return apint.Int{}, false
 }
 
 // FloatConstantOf gives the operand of the G_FCONSTANT that r is a copy of, or nil.

@@ -35,7 +35,9 @@ func Translate(f *fn.Func) {
 			}
 		}
 	}
-	translate.Run(f.Function, &lowering{f: f.Function, st: info.Subtarget, info: info})
+	l := mir.Kept[lowering](f.Function)
+	*l = lowering{f: f.Function, st: info.Subtarget, info: info}
+	translate.Run(f.Function, l)
 }
 
 func (l *lowering) IsCall(id target.Intrinsic) bool { return id == intrinsic.CSChain }

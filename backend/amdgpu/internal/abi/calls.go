@@ -30,7 +30,7 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 	if callee != nil {
 		attrs, resultAttrs = slices.Concat(callee.Attrs, attrs), slices.Concat(callee.ResultAttrs, resultAttrs)
 	}
-	var values []*value
+	var values []value
 	var slot mir.Reg
 	at, inMemory := mir.Place{Area: mir.AreaFrame, AddrSpace: addrspace.Private}, l.returnsInMemory(cc, call.Ty)
 	if inMemory {
@@ -45,8 +45,10 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 		if callee != nil && i < len(callee.Params) {
 			own = slices.Concat(callee.Params[i].Attrs, own)
 		}
-		for _, v := range l.parameter(arg.Type(), args[i], own) {
-			v.source, values = arg, append(values, v)
+		before := len(values)
+		values = l.appendParameter(values, arg.Type(), args[i], own)
+		for n := before; n < len(values); n++ {
+			values[n].source = arg
 		}
 	}
 
@@ -60,7 +62,7 @@ func (l *lowering) Call(b *mir.Builder, call *ir.Instr, pointer func() mir.Reg, 
 		placing = callee.Attrs
 	}
 	p := l.argumentPlaces(cc, placing)
-	p.assign(values, inReg)
+	p.assign(l.f, values, inReg)
 	jumps := callee != nil && !inMemory && p.stack <= l.info.StackArgBytes && l.mayJump(call)
 	slots := l.outgoingSlots(b)
 	switch {

@@ -60,7 +60,7 @@ func (l *lowering) chainCall(b *mir.Builder, call *ir.Instr, args [][]mir.Reg) {
 		l.values(call.Args[chainScalars].Type(), args[chainScalars], ir.Attrs{{Name: "inreg"}}),
 		l.values(call.Args[chainVectors].Type(), args[chainVectors], nil))
 	p := l.argumentPlaces(ir.CallAMDGPUCSChain, nil)
-	p.assign(values, inReg)
+	p.assign(l.f, values, inReg)
 	if p.stack > 0 {
 		mir.Refusef("a chained call with more arguments than registers")
 	}

@@ -2,6 +2,7 @@ package abi
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
@@ -14,7 +15,7 @@ import (
 )
 
 // absent gives the attribute that promises that a function does without an input.
-var absent = map[fn.Input]string{
+var absent = [fn.NumInputs]string{
 	fn.DispatchPtr: "amdgpu-no-dispatch-ptr", fn.QueuePtr: "amdgpu-no-queue-ptr",
 	fn.ImplicitArgPtr: "amdgpu-no-implicitarg-ptr", fn.DispatchID: "amdgpu-no-dispatch-id",
 	fn.WorkGroupIDX: "amdgpu-no-workgroup-id-x", fn.WorkGroupIDY: "amdgpu-no-workgroup-id-y",
@@ -33,18 +34,23 @@ func (l *lowering) wants(input fn.Input) bool { return !l.f.IR.Attrs.Has(absent[
 
 func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 	source := l.f.IR
+	const usual = 12 // registers with arguments, and with the inputs that the hardware or every caller sets up
+	l.f.LiveIns, b.Block.LiveIns = slices.Grow(l.f.LiveIns, usual), slices.Grow(b.Block.LiveIns, usual)
 	if fn.IsKernel(source.CallConv) {
 		l.kernelArguments(b, params)
 		return
 	}
-	var values []*value
+	values := mir.Scratch[value](l.f, len(params)+1)[:0]
 	var skipped []mir.Reg
 	if l.returnsInMemory(source.CallConv, source.Sig.Elem) {
 		l.resultSlot = l.f.NewReg(private)
-		values = l.values(l.f.Module.PointerType(addrspace.Private), []mir.Reg{l.resultSlot}, nil)
+		values = l.appendValues(values, l.f.Module.PointerType(addrspace.Private), []mir.Reg{l.resultSlot}, nil)
 	}
 	p := l.argumentPlaces(source.CallConv, source.Attrs)
-	used := source.UsedParams()
+	var used []bool
+	if source.CallConv == ir.CallAMDGPUPS {
+		used = source.UsedParams()
+	}
 	pixelInput := 0
 	for i, param := range source.Params {
 		if source.CallConv == ir.CallAMDGPUPS && !param.Attrs.Has("inreg") && pixelInput < 16 {
@@ -58,10 +64,10 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 				continue
 			}
 		}
-		values = append(values, l.parameter(param.Ty, params[i], param.Attrs)...)
+		values = l.appendParameter(values, param.Ty, params[i], param.Attrs)
 	}
 	if l.info.Entry {
-		l.shaderInputs(p)
+		l.shaderInputs(&p)
 	} else if !isGraphics(source.CallConv) {
 		for _, input := range passedOn {
 			if l.wants(input) {
@@ -69,10 +75,10 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 			}
 		}
 	}
-	for _, v := range values {
-		v.bare = l.info.Entry
+	for n := range values {
+		values[n].bare = l.info.Entry
 	}
-	p.assign(values, inReg)
+	p.assign(l.f, values, inReg)
 	l.info.StackArgBytes = p.stack
 	if l.info.OwnsStack() && p.stack > 0 {
 		mir.Refusef("a shader with more arguments than registers")
@@ -82,7 +88,7 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 		b.Undef(mir.Into(r))
 	}
 	if l.info.Entry {
-		l.scratchOffset(p)
+		l.scratchOffset(&p)
 	}
 }
 

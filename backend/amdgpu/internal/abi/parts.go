@@ -24,23 +24,34 @@ type value struct {
 	// isMask marks a boolean that travels as a lane mask, and source is the pointer to an argument passed by value.
 	isMask bool
 	source ir.Value
-	// places has a physical register for each part, or NoReg for one at offsets on the stack.
-	places  []mir.Reg
-	offsets []int
+	// places has one for each part.
+	places []place
 }
 
-// values describes the pieces of an argument or result.
-func (l *lowering) values(t *ir.Type, regs []mir.Reg, attrs ir.Attrs) []*value {
-	var all []*value
+// place is where a part travels: in a physical register, or if that is NoReg at an offset on the stack.
+type place struct {
+	reg    mir.Reg
+	offset int
+	// sent is the virtual register that holds a part on its way out.
+	sent mir.Reg
+}
+
+// appendValues describes the pieces of an argument or result.
+func (l *lowering) appendValues(all []value, t *ir.Type, regs []mir.Reg, attrs ir.Attrs) []value {
 	for i, piece := range translate.Pieces(l.f.Module.Layout, t) {
-		v := &value{ir: piece.IR, attrs: attrs}
+		all = append(all, value{ir: piece.IR, attrs: attrs})
+		v := &all[len(all)-1]
 		v.part, v.count = l.parts(piece)
 		if regs != nil {
 			v.reg = regs[i]
 		}
-		all = append(all, v)
 	}
 	return all
+}
+
+// values is appendValues for one that travels alone.
+func (l *lowering) values(t *ir.Type, regs []mir.Reg, attrs ir.Attrs) []value {
+	return l.appendValues(mir.Scratch[value](l.f, max(len(regs), 1))[:0], t, regs, attrs)
 }
 
 func (l *lowering) parts(piece translate.Piece) (mir.Type, int) {
@@ -84,10 +95,11 @@ func asIntegers(t mir.Type) mir.Type { return t.WithElem(mir.Scalar(t.ElemBits()
 
 // newParts gives the registers for the parts of v: its own if it needs no conversion.
 func newParts(f *mir.Function, v *value, part mir.Type) []mir.Reg {
+	parts := mir.Scratch[mir.Reg](f, v.count)
 	if v.count == 1 && asIntegers(f.Type(v.reg)) == part {
-		return []mir.Reg{v.reg}
+		parts[0] = v.reg
+		return parts
 	}
-	parts := make([]mir.Reg, v.count)
 	for i := range parts {
 		parts[i] = f.NewReg(part)
 	}
@@ -119,9 +131,11 @@ func join(b *mir.Builder, v *value, parts []mir.Reg) {
 		joinVector(b, v, parts)
 	case len(parts) == 1:
 		word := parts[0]
-		hint := map[op.Code]op.Code{op.G_SEXT: op.G_ASSERT_SEXT, op.G_ZEXT: op.G_ASSERT_ZEXT}[v.extension()]
-		if hint != op.Invalid {
-			word = b.Value(hint, part, mir.Use(word), mir.Imm(t.Bits()))
+		switch v.extension() {
+		case op.G_SEXT:
+			word = b.Value(op.G_ASSERT_SEXT, part, mir.Use(word), mir.Imm(t.Bits()))
+		case op.G_ZEXT:
+			word = b.Value(op.G_ASSERT_ZEXT, part, mir.Use(word), mir.Imm(t.Bits()))
 		}
 		b.Op(op.G_TRUNC, dst, word)
 	default:

@@ -2,7 +2,7 @@ package abi
 
 import (
 	"cmp"
-	"slices"
+	"math/bits"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
@@ -19,39 +19,48 @@ type places struct {
 	// The next free register of each file, and the end of those that the convention uses.
 	sgpr, sgprEnd, vgpr, vgprEnd int
 	stack                        int
-	// spare lists the scalar registers below the next free one that no input takes.
-	spare []int
+	// spare has a bit for each of the scalar registers below the next free one that no input takes.
+	spare uint32
 	// maskWords is the size of a lane mask if booleans travel as such, and otherwise zero.
 	maskWords int
 }
 
-func (l *lowering) argumentPlaces(cc ir.CallConv, callee ir.Attrs) *places {
+func (l *lowering) argumentPlaces(cc ir.CallConv, callee ir.Attrs) places {
 	switch {
 	case fn.IsChain(cc):
-		return &places{sgprEnd: isa.NumSGPRs - 1, vgpr: fn.FirstChainVGPR, vgprEnd: isa.NumVGPRs - 1}
+		return places{sgprEnd: isa.NumSGPRs - 1, vgpr: fn.FirstChainVGPR, vgprEnd: isa.NumVGPRs - 1}
 	case fn.IsShader(cc):
-		return &places{sgprEnd: 44, vgprEnd: 136}
+		return places{sgprEnd: 44, vgprEnd: 136}
 	case cc == ir.CallAMDGPUGfx:
-		return &places{sgpr: 4, sgprEnd: 30, vgprEnd: 32}
+		return places{sgpr: 4, sgprEnd: 30, vgprEnd: 32}
 	}
 	// The inputs that every call passes on come first, and the work-item ids last.
-	p, fixed := &places{sgpr: 16, sgprEnd: 30, vgprEnd: 31, maskWords: l.maskWords()}, fn.CallableInputs()
-	for n := range p.sgpr {
-		taken := func(input fn.Input) bool {
-			return isa.Overlap(fixed[input].Reg, isa.SGPR(n, 1)) && !callee.Has(absent[input])
-		}
-		if !slices.ContainsFunc(passedOn[:], taken) && (n >= 4 || l.st.Has(subtarget.FlatScratchEnabled)) {
-			p.spare = append(p.spare, n)
+	p := places{sgpr: 16, sgprEnd: 30, vgprEnd: 31, maskWords: l.maskWords()}
+	p.spare = 1<<p.sgpr - 1
+	if !l.st.Has(subtarget.FlatScratchEnabled) {
+		p.take(callableInputs[fn.PrivateSegmentBuffer].Reg)
+	}
+	for _, input := range passedOn {
+		if !callee.Has(absent[input]) {
+			p.take(callableInputs[input].Reg)
 		}
 	}
 	return p
 }
 
-func (l *lowering) resultPlaces(cc ir.CallConv) *places {
+var callableInputs = fn.CallableInputs()
+
+// take marks scalar registers as no longer spare.
+func (p *places) take(r mir.Reg) {
+	_, first := isa.Locate(r)
+	p.spare &^= (1<<(isa.Bits(r)/32) - 1) << first
+}
+
+func (l *lowering) resultPlaces(cc ir.CallConv) places {
 	if isGraphics(cc) {
-		return &places{sgprEnd: 44, vgprEnd: 136}
+		return places{sgprEnd: 44, vgprEnd: 136}
 	}
-	return &places{sgpr: 4, sgprEnd: 30, vgprEnd: 32, maskWords: l.maskWords()}
+	return places{sgpr: 4, sgprEnd: 30, vgprEnd: 32, maskWords: l.maskWords()}
 }
 
 func (l *lowering) maskWords() int {
@@ -62,28 +71,39 @@ func (l *lowering) maskWords() int {
 }
 
 // assign places the parts of each value; scalar tells which belong in scalar registers.
-func (p *places) assign(values []*value, scalar func(*value) bool) {
-	for _, v := range values {
-		v.places, v.offsets = make([]mir.Reg, v.count), make([]int, v.count)
-		if byValue, ok := v.attrs.Get("byval"); ok {
-			p.stack += -p.stack & (byValueAlign(v) - 1)
-			v.offsets[0], p.stack = p.stack, p.stack+(int(byValue.Int)+3)&^3
-			continue
-		}
-		for i := range v.count {
-			switch mask := p.sgpr + p.sgpr%max(p.maskWords, 1); {
-			case v.part == mir.S1 && p.maskWords > 0 && mask+p.maskWords <= p.sgprEnd:
-				v.places[i], p.sgpr = isa.SGPR(mask, p.maskWords), mask+p.maskWords
-				v.isMask = true
-			case scalar(v) && len(p.spare) > 0:
-				v.places[i], p.spare = isa.SGPR(p.spare[0], 1), p.spare[1:]
-			case scalar(v) && p.sgpr < p.sgprEnd:
-				v.places[i], p.sgpr = isa.SGPR(p.sgpr, 1), p.sgpr+1
-			case p.vgpr < p.vgprEnd:
-				v.places[i], p.vgpr = isa.VGPR(p.vgpr, 1), p.vgpr+1
-			default:
-				v.offsets[i], p.stack = p.stack, p.stack+4
-			}
+func (p *places) assign(f *mir.Function, values []value, scalar func(*value) bool) {
+	parts := 0
+	for n := range values {
+		parts += values[n].count
+	}
+	room := mir.Scratch[place](f, parts)
+	for n := range values {
+		v := &values[n]
+		v.places, room = room[:v.count], room[v.count:]
+		p.assignOne(v, scalar(v))
+	}
+}
+
+func (p *places) assignOne(v *value, scalar bool) {
+	if byValue, ok := v.attrs.Get("byval"); ok {
+		p.stack += -p.stack & (byValueAlign(v) - 1)
+		v.places[0].offset, p.stack = p.stack, p.stack+(int(byValue.Int)+3)&^3
+		return
+	}
+	for i := range v.places {
+		switch at, mask := &v.places[i], p.sgpr+p.sgpr&max(p.maskWords-1, 0); {
+		case v.part == mir.S1 && p.maskWords > 0 && mask+p.maskWords <= p.sgprEnd:
+			at.reg, p.sgpr = isa.SGPR(mask, p.maskWords), mask+p.maskWords
+			v.isMask = true
+		case scalar && p.spare != 0:
+			at.reg = isa.SGPR(bits.TrailingZeros32(p.spare), 1)
+			p.take(at.reg)
+		case scalar && p.sgpr < p.sgprEnd:
+			at.reg, p.sgpr = isa.SGPR(p.sgpr, 1), p.sgpr+1
+		case p.vgpr < p.vgprEnd:
+			at.reg, p.vgpr = isa.VGPR(p.vgpr, 1), p.vgpr+1
+		default:
+			at.offset, p.stack = p.stack, p.stack+4
 		}
 	}
 }
@@ -92,8 +112,8 @@ func inReg(v *value) bool { return v.attrs.Has("inreg") }
 
 func byValueAlign(v *value) int { return max(int(v.attrs.Int("align")), 4) }
 
-// parameter describes the pieces of an argument. The size of one that is passed by value goes into its attribute.
-func (l *lowering) parameter(t *ir.Type, regs []mir.Reg, attrs ir.Attrs) []*value {
+// appendParameter describes an argument. The size of one that is passed by value goes into its attribute.
+func (l *lowering) appendParameter(all []value, t *ir.Type, regs []mir.Reg, attrs ir.Attrs) []value {
 	if byValue, ok := attrs.Get("byval"); ok {
 		layout := l.f.Module.Layout
 		byValue.Int = uint64(layout.AllocSize(byValue.Type))
@@ -101,7 +121,7 @@ func (l *lowering) parameter(t *ir.Type, regs []mir.Reg, attrs ir.Attrs) []*valu
 			attrs = attrs.With(ir.Attr{Name: "align", Int: uint64(layout.Align(byValue.Type))})
 		}
 	}
-	return l.values(t, regs, attrs)
+	return l.appendValues(all, t, regs, attrs)
 }
 
 var private = mir.Pointer(addrspace.Private, 32)
@@ -118,33 +138,34 @@ func stored(f *mir.Function, v *value) mir.Type {
 }
 
 // receive defines the values from their places; read gives the register that holds one, and makes it live.
-func receive(b *mir.Builder, values []*value, arrives func(mir.Reg)) {
-	for _, v := range values {
+func receive(b *mir.Builder, values []value, arrives func(mir.Reg)) {
+	for n := range values {
+		v := &values[n]
 		if byValue, ok := v.attrs.Get("byval"); ok {
-			_, address := incomingSlot(b, int(byValue.Int), v.offsets[0], false)
+			_, address := incomingSlot(b, int(byValue.Int), v.places[0].offset, false)
 			b.Copy(mir.Into(v.reg), address)
 			continue
 		}
 		if v.isMask {
-			arrives(v.places[0])
-			b.Copy(mir.Into(v.reg), v.places[0])
+			arrives(v.places[0].reg)
+			b.Copy(mir.Into(v.reg), v.places[0].reg)
 			continue
 		}
 		parts := newParts(b.F, v, v.arriving())
 		for i, r := range parts {
-			if v.places[i] == 0 {
+			if v.places[i].reg == 0 {
 				t := stored(b.F, v)
-				index, address := incomingSlot(b, t.Bytes(), v.offsets[i], true)
+				index, address := incomingSlot(b, t.Bytes(), v.places[i].offset, true)
 				b.Load(op.G_LOAD, mir.Into(r), address, &mir.MemOperand{
 					Place: mir.Place{Area: mir.AreaFrame, Index: index, AddrSpace: addrspace.Private},
 					Flags: mir.MemLoad | mir.MemInvariant, Type: t, BaseAlign: b.F.Frame.Object(index).Align,
 				})
 			} else {
-				arrives(v.places[i])
+				arrives(v.places[i].reg)
 				if b.F.Bits(r) < 32 {
-					b.Op(op.G_TRUNC, mir.Into(r), b.Copy(mir.S32, v.places[i]))
+					b.Op(op.G_TRUNC, mir.Into(r), b.Copy(mir.S32, v.places[i].reg))
 				} else {
-					b.Copy(mir.Into(r), v.places[i])
+					b.Copy(mir.Into(r), v.places[i].reg)
 				}
 			}
 		}
@@ -162,28 +183,35 @@ func incomingSlot(b *mir.Builder, size, offset int, immutable bool) (int, mir.Re
 
 // send puts the values in their places, and gives the registers as implicit operands. The copies to registers come
 // last, so that nothing comes between them and the call or return.
-func send(b *mir.Builder, values []*value, slot slotFinder) (operands []mir.Operand) {
-	all := make([][]mir.Reg, len(values))
-	for n, v := range values {
-		all[n] = split(b, v)
-		for i, r := range all[n] {
-			if v.places[i] == 0 {
-				sendOnStack(b, v, r, v.offsets[i], slot)
+func send(b *mir.Builder, values []value, slot slotFinder) []mir.Operand {
+	count := 0
+	for n := range values {
+		v := &values[n]
+		for i, r := range split(b, v) {
+			at := &v.places[i]
+			at.sent = r
+			if at.reg == 0 {
+				sendOnStack(b, v, r, at.offset, slot)
+			} else {
+				count++
 			}
 		}
 	}
-	for n, v := range values {
-		for i, place := range v.places {
-			if r := all[n][i]; place != 0 {
-				if !v.isMask {
-					r = word(b, v, r, !isa.IsVector(place))
-				}
-				b.Copy(mir.Into(place), r)
-				operands = append(operands, mir.Use(place).With(mir.Implicit))
+	operands := mir.Scratch[mir.Operand](b.F, count)[:0]
+	for n := range values {
+		v := &values[n]
+		for _, at := range v.places {
+			if at.reg == 0 {
+				continue
 			}
+			if !v.isMask {
+				at.sent = word(b, v, at.sent, !isa.IsVector(at.reg))
+			}
+			b.Copy(mir.Into(at.reg), at.sent)
+			operands = append(operands, mir.Use(at.reg).With(mir.Implicit))
 		}
 	}
-	return slices.Clip(operands)
+	return operands
 }
 
 // word widens a part to fill its register. For a scalar one it reads the first lane, as the value may be in any bank.

@@ -10,9 +10,9 @@ import (
 )
 
 // placeResults reports whether the values fit the registers. A shader returns integers in scalar ones.
-func (l *lowering) placeResults(cc ir.CallConv, values []*value) bool {
+func (l *lowering) placeResults(cc ir.CallConv, values []value) bool {
 	p := l.resultPlaces(cc)
-	p.assign(values, func(v *value) bool {
+	p.assign(l.f, values, func(v *value) bool {
 		t := v.ir.Scalar()
 		return fn.IsShader(cc) && (!t.IsFloat() || t == ir.Double || t == ir.BFloat && v.ir.IsVector())
 	})
@@ -20,7 +20,7 @@ func (l *lowering) placeResults(cc ir.CallConv, values []*value) bool {
 }
 
 func (l *lowering) returnsInMemory(cc ir.CallConv, t *ir.Type) bool {
-	return !fn.IsShader(cc) && !l.placeResults(cc, l.values(t, nil, nil))
+	return t != ir.Void && !fn.IsShader(cc) && !l.placeResults(cc, l.values(t, nil, nil))
 }
 
 // eachResultPiece visits the pieces of a result that is returned in memory at slot.
@@ -51,7 +51,8 @@ func (l *lowering) Return(b *mir.Builder, regs []mir.Reg) {
 		return
 	}
 	values := l.values(source.Sig.Elem, regs, source.ResultAttrs)
-	for _, v := range values {
+	for n := range values {
+		v := &values[n]
 		// An integer is returned in whole words.
 		words := (v.ir.Bits + 31) / 32
 		if v.ir.IsInt() && v.ir.Bits%32 != 0 && (v.part != mir.S1 || l.resultPlaces(source.CallConv).maskWords == 0) {

@@ -10,16 +10,23 @@ import (
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Receive records that phys holds a value on entry, and gives the virtual register for it; t may be zero.
 func Receive(f *mir.Function, phys mir.Reg, t mir.Type) mir.Reg {
-	class := isa.VGPR32
-	if !isa.IsVector(phys) {
-		class = f.Target.Class("sgpr_" + strconv.Itoa(isa.Bits(phys)))
-	}
-	if file, _ := isa.Locate(phys); file == isa.FileTTMP {
+	var class *target.RegClass
+	switch file, _ := isa.Locate(phys); {
+	case isa.IsVector(phys):
+		class = isa.VGPR32
+	case file == isa.FileTTMP:
 		class = isa.SGPRClass(isa.Bits(phys))
+	case isa.Bits(phys) == 32:
+		class = isa.SGPR32
+	case isa.Bits(phys) == 64:
+		class = isa.SGPR64
+	default:
+		class = f.Target.Class("sgpr_" + strconv.Itoa(isa.Bits(phys)))
 	}
 	r := f.NewRegWith(mir.RegInfo{Type: t, Class: class})
 	f.LiveIns = append(f.LiveIns, mir.Argument{Phys: phys, Virtual: r})

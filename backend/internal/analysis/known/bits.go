@@ -12,13 +12,16 @@ type Bits struct {
 }
 
 // Unknown knows nothing about a value of the width.
-func Unknown(width int) Bits { return Bits{apint.New(width, 0), apint.New(width, 0)} }
+func Unknown(width int) Bits {
+	none := apint.Zero(width)
+	return Bits{none, none}
+}
 
 // Exactly knows every bit.
 func Exactly(v apint.Int) Bits { return Bits{v.Not(), v} }
 
 // Below knows that the value fits its lowest n bits.
-func Below(width, n int) Bits { return Bits{apint.Low(width, n).Not(), apint.New(width, 0)} }
+func Below(width, n int) Bits { return Bits{apint.Low(width, n).Not(), apint.Zero(width)} }
 
 // impossible is the identity of Common.
 func impossible(width int) Bits { return Bits{apint.Ones(width), apint.Ones(width)} }
@@ -57,7 +60,12 @@ func (k Bits) and(o Bits) Bits { return Bits{k.Zero.Or(o.Zero), k.One.And(o.One)
 
 func (k Bits) or(o Bits) Bits { return Bits{k.Zero.And(o.Zero), k.One.Or(o.One)} }
 
-func (k Bits) xor(o Bits) Bits { return k.and(o.not()).or(k.not().and(o)) }
+func (k Bits) xor(o Bits) Bits {
+	if k.IsUnknown() || o.IsUnknown() {
+		return Unknown(k.Width())
+	}
+	return k.and(o.not()).or(k.not().and(o))
+}
 
 func (k Bits) anyExt(width int) Bits { return Bits{k.Zero.ZExt(width), k.One.ZExt(width)} }
 
@@ -76,6 +84,9 @@ func (k Bits) sub(o Bits) Bits { return k.addCarry(o.not(), 1) }
 
 // addCarry knows a bit of the sum where both inputs are known and the least and greatest sums carry alike into it.
 func (k Bits) addCarry(o Bits, carry int64) Bits {
+	if k.IsUnknown() || o.IsUnknown() {
+		return Unknown(k.Width())
+	}
 	greatest, least := k.Max().Add(o.Max()).Plus(carry), k.One.Add(o.One).Plus(carry)
 	carries := greatest.Xor(k.Zero).Xor(o.Zero).Not().Or(least.Xor(k.One).Xor(o.One))
 	certain := k.Zero.Or(k.One).And(o.Zero.Or(o.One)).And(carries)
@@ -105,6 +116,9 @@ func (k Bits) shift(amount Bits, by func(Bits, int) Bits) Bits {
 	width := k.Width()
 	least := amount.One.Limited(width)
 	if k.IsUnknown() {
+		return by(k, least)
+	}
+	if least < width && amount.IsConstant() {
 		return by(k, least)
 	}
 	greatest := amount.Max().Limited(width - 1)

@@ -24,14 +24,23 @@ type Analysis struct {
 	f        *mir.Function
 	target   Target
 	maxDepth int
-	// answers are those found during one question, for the registers in seen. They also end the walk round a loop.
-	seen    []mir.Reg
-	answers []Bits
+	// answers are those found during one question. They also end the walk round a loop.
+	answers []answer
+	// places holds, by register, where in answers its newest is. A place that has another's answer is left over.
+	places []int32
+	// cut records that a question was given up for its depth.
+	cut bool
 }
 
-// New starts an analysis. The target may be nil.
+type answer struct {
+	reg  mir.Reg
+	bits Bits
+}
+
+// New starts an analysis, and ends the one before. The target may be nil.
 func New(f *mir.Function, target Target) *Analysis {
-	a := &Analysis{f: f, target: target, maxDepth: 6}
+	a := mir.Kept[Analysis](f)
+	a.f, a.target, a.maxDepth = f, target, 6
 	if f.Options.OptLevel == 0 {
 		a.maxDepth = 2
 	}
@@ -57,26 +66,60 @@ func (a *Analysis) MaskedZero(r mir.Reg, mask apint.Int) bool {
 }
 
 func (a *Analysis) ask(r mir.Reg, wanted lanes, depth int) Bits {
-	a.seen, a.answers = a.seen[:0], a.answers[:0]
+	if t := a.f.Type(r); t.IsScalar() && a.opaque(r, 0) {
+		return Unknown(t.Bits())
+	}
+	a.answers = a.answers[:0]
 	return a.bits(r, wanted, depth)
 }
 
-func (a *Analysis) bits(r mir.Reg, wanted lanes, depth int) Bits {
-	for i := len(a.seen) - 1; i >= 0; i-- {
-		if a.seen[i] == r {
-			return a.answers[i]
-		}
+// opaque looks for a quick proof that nothing is known of a scalar, as holds for most of a long computation. What it
+// proves is so at any depth. It serves only a whole question: within one, the answers found on the way are used again.
+func (a *Analysis) opaque(r mir.Reg, depth int) bool {
+	mi := a.f.Def(r)
+	if mi == nil || depth > a.maxDepth {
+		return false
 	}
-	t := a.f.Type(r)
-	if t == 0 || depth >= a.maxDepth || a.f.Def(r) == nil {
+	switch mi.Op {
+	case op.G_CONSTANT:
+		return false
+	case op.G_ADD, op.G_SUB, op.G_XOR:
+		return a.opaque(mi.Reg(2), depth+1) || a.opaque(mi.Reg(1), depth+1)
+	case op.G_AND, op.G_OR:
+		return a.opaque(mi.Reg(2), depth+1) && a.opaque(mi.Reg(1), depth+1)
+	case op.COPY, op.G_PHI:
+		return mi.Len() > 1 && (mi.Type(1) == 0 || mi.Type(1) == mi.Type(0) && a.opaque(mi.Reg(1), depth+1))
+	}
+	if depth == 0 {
+		return false // the question itself is as quick
+	}
+	a.answers, a.cut = a.answers[:0], false
+	return a.derive(mi, r, a.f.Type(r), allLanes, a.maxDepth).IsUnknown() && !a.cut
+}
+
+func (a *Analysis) bits(r mir.Reg, wanted lanes, depth int) Bits {
+	if i := r.Index(); i < len(a.places) && int(a.places[i]) < len(a.answers) && a.answers[a.places[i]].reg == r {
+		return a.answers[a.places[i]].bits
+	}
+	t, mi := a.f.Type(r), a.f.Def(r)
+	if t == 0 || mi == nil || depth >= a.maxDepth {
+		a.cut = true
 		return Unknown(t.ElemBits())
 	}
 	if !t.IsVector() {
 		wanted = allLanes
 	}
-	k := a.derive(a.f.Def(r), r, t, wanted, depth)
-	a.seen, a.answers = append(a.seen, r), append(a.answers, k)
+	k := a.derive(mi, r, t, wanted, depth)
+	a.remember(r, k)
 	return k
+}
+
+func (a *Analysis) remember(r mir.Reg, k Bits) {
+	if r.Index() >= len(a.places) {
+		a.places = append(a.places, make([]int32, a.f.NumRegs()-len(a.places))...)
+	}
+	a.places[r.Index()] = int32(len(a.answers))
+	a.answers = append(a.answers, answer{r, k})
 }
 
 func (a *Analysis) derive(mi *mir.Instr, r mir.Reg, t mir.Type, wanted lanes, depth int) Bits {
@@ -181,7 +224,10 @@ func binaryRule(code op.Code) func(Bits, Bits) Bits {
 // joined handles phis, and copies, which cost no depth.
 func (a *Analysis) joined(mi *mir.Instr, wanted lanes, depth int) Bits {
 	width := mi.Type(0).ElemBits()
-	a.seen, a.answers = append(a.seen, mi.Reg(0)), append(a.answers, Unknown(width))
+	if mi.Op == op.COPY && mi.Type(1) == 0 {
+		return Unknown(width)
+	}
+	a.remember(mi.Reg(0), Unknown(width))
 	if mi.Op != op.COPY {
 		depth++
 	}
@@ -198,7 +244,7 @@ func (a *Analysis) joined(mi *mir.Instr, wanted lanes, depth int) Bits {
 // sources visits the inputs of a vector's wanted lanes, with the lanes that are wanted of each.
 func sources(mi *mir.Instr, wanted lanes, visit func(mir.Reg, lanes)) (defined bool) {
 	each := mi.Type(1).Lanes()
-	picked := make([]lanes, mi.Len())
+	picked := append(make([]lanes, 0, 32), make([]lanes, mi.Len())...)
 	for lane := range mi.Type(0).Lanes() {
 		from := lane
 		if mi.Op == op.G_SHUFFLE_VECTOR {
@@ -232,7 +278,7 @@ func (a *Analysis) reshaped(mi *mir.Instr, r mir.Reg, wanted lanes, depth int) B
 		}
 		return k
 	case op.G_UNMERGE_VALUES:
-		src, index := mi.Reg(mi.Len()-1), a.f.DefOperand(r).Index()
+		src, index := mi.Reg(mi.Len()-1), a.f.ResultIndex(r)
 		switch from := a.f.Type(src); {
 		case !from.IsVector() && !t.IsVector():
 			return a.bits(src, allLanes, depth+1).each(func(x apint.Int) apint.Int {

@@ -166,7 +166,7 @@ func negatedMinMax(c *Combiner, mi *mir.Instr) bool {
 	}
 	opposite := oppositeExtreme[inner.Op]
 	for _, in := range EitherOrder(inner) {
-		if c.negated(in[1]) == in[0] && c.Legality.IsLegal(opposite, mi.Type(0)) {
+		if c.negated(in[1]) == in[0] && c.IsLegal(opposite, mi.Type(0)) {
 			return c.Become(mi, opposite, in[0], in[1])
 		}
 	}

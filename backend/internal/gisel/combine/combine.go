@@ -7,7 +7,6 @@ package combine
 
 import (
 	"context"
-	"slices"
 
 	"github.com/litrun/litrun/backend/internal/gisel/cse"
 	"github.com/litrun/litrun/backend/internal/gisel/legalize"
@@ -21,23 +20,37 @@ type Rule func(c *Combiner, mi *mir.Instr) bool
 
 // Row offers a rule the instructions with some opcodes.
 type Row struct {
-	Rule Rule
-	Ops  []op.Code
+	offer
+	ops []op.Code
+}
+
+type offer struct {
+	rule Rule
+	// feeders, unless it is empty, has an opcode of the Feeders of any instruction that the rule can simplify.
+	feeders op.Sieve
 }
 
 // On makes a row.
-func On(rule Rule, ops ...op.Code) Row { return Row{rule, ops} }
+func On(rule Rule, ops ...op.Code) Row { return Row{offer{rule: rule}, ops} }
+
+// Over spares the rule those instructions of which no input comes, directly or through copies, from one of the opcodes.
+func (r Row) Over(codes ...op.Code) Row {
+	r.feeders = op.SieveOf(codes...)
+	return r
+}
 
 // Table holds, by opcode, the rules to try in order.
-type Table [][]Rule
+type Table struct{ offers op.Table[[]offer] }
 
 // NewTable indexes rows.
-func NewTable(groups ...[]Row) Table {
-	var t Table
-	for _, row := range slices.Concat(groups...) {
-		for _, code := range row.Ops {
-			t = append(t, make(Table, max(int(code)+1-len(t), 0))...)
-			t[code] = append(t[code], row.Rule)
+func NewTable(groups ...[]Row) *Table {
+	t := &Table{}
+	for _, rows := range groups {
+		for _, row := range rows {
+			for _, code := range row.ops {
+				offers := t.offers.At(code)
+				*offers = append(*offers, row.offer)
+			}
 		}
 	}
 	return t
@@ -61,7 +74,7 @@ type Costs interface {
 
 // Config is one combiner pass.
 type Config struct {
-	Rules    Table
+	Rules    *Table
 	Legality *legalize.Target
 	Costs    Costs
 	// BeforeLegalizer lets rules make illegal instructions. Such a pass also reuses instructions, folds constants as
@@ -71,9 +84,10 @@ type Config struct {
 
 // Combiner is the state of one run, and what rules build with.
 type Combiner struct {
-	*legalize.Helper
+	legalize.Helper
 	Config
 
+	plain         mir.Builder
 	table         *cse.Table
 	work, touched []*mir.Instr
 	lostUse       []mir.Reg
@@ -91,24 +105,30 @@ const stepsPerInstr, spareSteps = 256, 1 << 16
 
 // Run combines the instructions of f.
 func Run(ctx context.Context, f *mir.Function, config Config) error {
-	c, b := mir.Kept[Combiner](f), &mir.Builder{F: f}
+	c := mir.Kept[Combiner](f)
 	*c = Combiner{
-		Config: config, work: c.work[:0], touched: c.touched[:0], lostUse: c.lostUse[:0], isLost: c.isLost[:0],
+		Config: config, plain: mir.Builder{F: f},
+		work: c.work[:0], touched: c.touched[:0], lostUse: c.lostUse[:0], isLost: c.isLost[:0],
 	}
+	b := &c.plain
 	if config.BeforeLegalizer {
 		c.table = cse.New(f, cse.ScopeFor(f.Options.OptLevel))
 		b = &c.table.Builder
 	}
 	c.Helper = legalize.NewHelper(b, config.Legality)
-	for mi := range f.Instrs() {
-		mi.Mark = 0
+	reached := f.PostOrder()
+	if len(reached) < len(f.Blocks) {
+		for mi := range f.Instrs() {
+			mi.Mark = 0
+		}
 	}
-	for _, block := range f.PostOrder() {
+	for _, block := range reached {
 		for mi := range block.Backward() {
 			if config.BeforeLegalizer && mi.IsDead() {
 				dead.EraseOne(mi)
 			} else {
-				c.queue(mi)
+				mi.Mark = queued
+				c.work = append(c.work, mi)
 			}
 		}
 	}
@@ -139,12 +159,17 @@ func pop[T any](stack *[]T) T {
 }
 
 func (c *Combiner) try(mi *mir.Instr) bool {
-	if int(mi.Op) >= len(c.Rules) {
+	offers, listed := c.Rules.offers.Get(mi.Op)
+	if !listed {
 		return false
 	}
 	c.SetBefore(mi)
-	for _, rule := range c.Rules[mi.Op] {
-		if rule(c, mi) {
+	var feeders op.Sieve
+	if len(offers) > 1 || offers[0].feeders != 0 {
+		feeders = mi.Feeders()
+	}
+	for _, o := range offers {
+		if (o.feeders == 0 || o.feeders&feeders != 0) && o.rule(c, mi) {
 			return true
 		}
 	}
@@ -236,7 +261,9 @@ func (c *Combiner) Changing(mi *mir.Instr) {
 
 // Erasing implements mir.Observer.
 func (c *Combiner) Erasing(mi *mir.Instr) {
-	c.isLost = append(c.isLost, make([]bool, c.F.NumRegs()-len(c.isLost))...)
+	if missing := c.F.NumRegs() - len(c.isLost); missing > 0 {
+		c.isLost = append(c.isLost, make([]bool, missing)...)
+	}
 	for i := mi.NumDefs(); i < mi.Len(); i++ {
 		if r := mi.Reg(i); r.IsVirtual() && !mi.Operand(i).Is(mir.Implicit) && !c.isLost[r.Index()] {
 			c.isLost[r.Index()] = true

@@ -212,7 +212,7 @@ func signedDivideByConstant(c *Combiner, mi *mir.Instr) bool {
 	case mi.Has(mir.Exact):
 		return c.divideExactly(mi, op.G_ASHR)
 	case !c.Allowed(op.G_MUL, t) ||
-		!c.Legality.IsLegal(op.G_SMULH, t) && !c.Legality.IsLegal(op.G_MUL, t.WithElem(mir.Scalar(2*t.ElemBits()))) ||
+		!c.IsLegal(op.G_SMULH, t) && !c.IsLegal(op.G_MUL, t.WithElem(mir.Scalar(2*t.ElemBits()))) ||
 		t.ElemBits() < 3:
 		return false
 	}

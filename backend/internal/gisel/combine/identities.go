@@ -113,16 +113,17 @@ func undefRules() []Row {
 		On(ifUndef(func(c *Combiner, mi *mir.Instr) bool {
 			c.FConstant(out(mi), 0)
 			return c.Done(mi)
-		}, 1), op.G_UITOFP, op.G_SITOFP),
-		On(ifUndef(zero, 1, 2), op.G_AND, op.G_MUL),
-		On(ifUndef(func(c *Combiner, mi *mir.Instr) bool { return c.becomeInt(mi, -1) }, 1, 2), op.G_OR),
-		On(ifUndef(zero, 1), op.G_SHL, op.G_UDIV, op.G_UREM, op.G_ABS),
-		On(ifUndef(undef, 2), shifts...),
+		}, 1), op.G_UITOFP, op.G_SITOFP).Over(op.G_IMPLICIT_DEF),
+		On(ifUndef(zero, 1, 2), op.G_AND, op.G_MUL).Over(op.G_IMPLICIT_DEF),
+		On(ifUndef(func(c *Combiner, mi *mir.Instr) bool { return c.becomeInt(mi, -1) }, 1, 2), op.G_OR).
+			Over(op.G_IMPLICIT_DEF),
+		On(ifUndef(zero, 1), op.G_SHL, op.G_UDIV, op.G_UREM, op.G_ABS).Over(op.G_IMPLICIT_DEF),
+		On(ifUndef(undef, 2), shifts...).Over(op.G_IMPLICIT_DEF),
 		On(ifUndef(undef, 1), op.G_TRUNC, op.G_BITCAST, op.G_ANYEXT, op.G_PTRTOINT, op.G_INTTOPTR, op.G_FPTOSI,
-			op.G_FPTOUI),
-		On(ifUndef(undef, 1, 2), op.G_ADD, op.G_SUB, op.G_XOR),
+			op.G_FPTOUI).Over(op.G_IMPLICIT_DEF),
+		On(ifUndef(undef, 1, 2), op.G_ADD, op.G_SUB, op.G_XOR).Over(op.G_IMPLICIT_DEF),
 		On(allLanesUndef, op.G_SHUFFLE_VECTOR, op.G_BUILD_VECTOR),
-		On(ifUndef((*Combiner).Done, 0), op.G_STORE),
+		On(ifUndef((*Combiner).Done, 0), op.G_STORE).Over(op.G_IMPLICIT_DEF),
 		On(indexOutOfRange, op.G_INSERT_VECTOR_ELT, op.G_EXTRACT_VECTOR_ELT),
 	}
 }

@@ -111,7 +111,7 @@ func narrowUnderMask(c *Combiner, mi *mir.Instr) bool {
 
 // hasBitfields reports whether the target extracts fields from values of type t.
 func (c *Combiner) hasBitfields(t mir.Type) bool {
-	return c.Legality.IsLegal(op.G_UBFX, t, c.Costs.ShiftAmount(t))
+	return c.IsLegal(op.G_UBFX, t, c.Costs.ShiftAmount(t))
 }
 
 // directAmount is amount for a G_CONSTANT only.

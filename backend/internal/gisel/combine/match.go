@@ -55,12 +55,7 @@ func (c *Combiner) Direct(r mir.Reg) (apint.Int, bool) {
 }
 
 // Scalar gives the value of r if it is a constant, perhaps copied or resized.
-func (c *Combiner) Scalar(r mir.Reg) (apint.Int, bool) {
-	if v, ok := c.F.ConstantThrough(r, 0); ok {
-		return mir.IntOf(&v), true
-	}
-	return apint.Int{}, false
-}
+func (c *Combiner) Scalar(r mir.Reg) (apint.Int, bool) { return c.F.IntThrough(r, 0) }
 
 // lanes gives the values of a constant scalar or of a vector built from such; otherwise nil.
 func (c *Combiner) lanes(r mir.Reg) []apint.Int {
@@ -161,7 +156,7 @@ func (c *Combiner) sameValue(x, y mir.Reg) bool {
 			return false
 		}
 	}
-	return c.F.DefOperand(x).Index() == c.F.DefOperand(y).Index()
+	return c.F.ResultIndex(x) == c.F.ResultIndex(y)
 }
 
 func isInvariant(load *mir.Instr) bool {
@@ -171,7 +166,7 @@ func isInvariant(load *mir.Instr) bool {
 
 // Allowed reports whether a rule may make such an instruction: it is legal, or the legalizer is still to come.
 func (c *Combiner) Allowed(code op.Code, types ...mir.Type) bool {
-	return c.BeforeLegalizer || c.Legality.IsLegal(code, types...)
+	return c.BeforeLegalizer || c.IsLegal(code, types...)
 }
 
 func (c *Combiner) constantAllowed(t mir.Type) bool {

@@ -59,10 +59,10 @@ func selectToFloatMinMax(c *Combiner, mi *mir.Instr) bool {
 		return k != nil && k.FloatValue() != 0
 	}
 	switch t := mi.Type(0); {
-	case onNaN && c.Legality.IsLegal(ignoring, t):
+	case onNaN && c.IsLegal(ignoring, t):
 		return (nonZero(x) || nonZero(y)) && c.Become(mi, ignoring, x, y)
 	case !onNaN || xSafe && ySafe:
-		return c.Legality.IsLegal(propagating, t) && c.Become(mi, propagating, x, y)
+		return c.IsLegal(propagating, t) && c.Become(mi, propagating, x, y)
 	}
 	return false
 }

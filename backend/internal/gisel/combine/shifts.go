@@ -10,13 +10,10 @@ import (
 
 // A shift by the width or more is undefined, and one past every unknown bit is a constant.
 func shiftOut(c *Combiner, mi *mir.Instr) bool {
-	amounts, width := c.lanes(mi.Reg(2)), mi.Type(0).ElemBits()
-	if amounts == nil {
+	width := mi.Type(0).ElemBits()
+	least, ok := c.leastAmount(mi.Reg(2), width)
+	if !ok {
 		return false
-	}
-	least := width
-	for _, n := range amounts {
-		least = min(least, n.Limited(width))
 	}
 	if least == width {
 		return c.becomeUndef(mi)
@@ -29,6 +26,18 @@ func shiftOut(c *Combiner, mi *mir.Instr) bool {
 	default:
 		return least >= width-k.LeadingZeros() && c.becomeInt(mi, 0)
 	}
+}
+
+// leastAmount is scalarAmount for the least lane of a constant.
+func (c *Combiner) leastAmount(r mir.Reg, limit int) (int, bool) {
+	if !c.F.Type(r).IsVector() {
+		return c.scalarAmount(r, limit)
+	}
+	amounts := c.lanes(r)
+	for _, n := range amounts {
+		limit = n.Limited(limit)
+	}
+	return limit, amounts != nil
 }
 
 // (x << n) >> n = sext_inreg(x, width - n)

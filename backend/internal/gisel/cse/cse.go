@@ -38,6 +38,9 @@ var reusedFrom = [op.FirstTarget]Scope{
 	op.G_FMINNUM: Full, op.G_FMAXNUM: Full, op.G_FMINNUM_IEEE: Full, op.G_FMAXNUM_IEEE: Full,
 }
 
+// long is the number of operands beyond which an instruction is not looked at whole for each change.
+const long = 64
+
 // Table indexes the instructions of a function by what they compute. It is a mir.Observer, and must hear of every
 // change: install it as the function's observer, or forward to it from the one that is.
 type Table struct {
@@ -46,23 +49,15 @@ type Table struct {
 
 	scope Scope
 	// byHash may hold instructions that were erased or edited since; a lookup checks what it finds.
-	byHash *index
+	byHash hashed.Table[struct{}, *mir.Instr]
 	// pending are the instructions that have appeared or changed since the last lookup.
 	pending []*mir.Instr
 }
 
-type index struct {
-	hashed.Table[struct{}, *mir.Instr]
-}
-
-func (x *index) at(h hashed.Sum) **mir.Instr { return x.At(h, struct{}{}) }
-
-func (x *index) get(h hashed.Sum) *mir.Instr { return x.Get(h, struct{}{}) }
-
-// New indexes the instructions that f has now.
+// New indexes the instructions that f has now. It ends the use of the table before.
 func New(f *mir.Function, scope Scope) *Table {
-	t := &Table{scope: scope, byHash: mir.Kept[index](f), pending: mir.Scratch[*mir.Instr](f, 32)[:0]}
-	t.Builder = mir.Builder{F: f, Folder: t}
+	t := mir.Kept[Table](f)
+	t.Builder, t.scope, t.pending = mir.Builder{F: f, Folder: t}, scope, t.pending[:0]
 	for mi := range f.Instrs() {
 		t.Created(mi)
 	}
@@ -71,6 +66,8 @@ func New(f *mir.Function, scope Scope) *Table {
 	t.flush()
 	return t
 }
+
+func (t *Table) at(h hashed.Sum) **mir.Instr { return t.byHash.At(h, struct{}{}) }
 
 func (t *Table) reuses(code op.Code) bool {
 	return code < op.FirstTarget && reusedFrom[code] != 0 && reusedFrom[code] <= t.scope
@@ -89,8 +86,8 @@ func (t *Table) Erasing(*mir.Instr) {}
 // Changing implements mir.Observer.
 func (t *Table) Changing(mi *mir.Instr) {
 	if t.reuses(mi.Op) {
-		if h := hashInstr(mi); t.byHash.get(h) == mi {
-			*t.byHash.at(h) = nil
+		if h := hashInstr(mi); t.byHash.Get(h, struct{}{}) == mi {
+			*t.at(h) = nil
 		}
 	}
 }
@@ -98,7 +95,7 @@ func (t *Table) Changing(mi *mir.Instr) {
 // Changed implements mir.Observer.
 func (t *Table) Changed(mi *mir.Instr) {
 	// The merges and unmerges of a long vector are announced once for each element.
-	const long, recent = 64, 4
+	const recent = 4
 	if mi.Len() > long && slices.Contains(t.pending[max(len(t.pending)-recent, 0):], mi) {
 		return
 	}
@@ -128,12 +125,32 @@ func hashInputs(h hashed.Sum, srcs []mir.Operand) hashed.Sum {
 	return h
 }
 
+// hashInstr and hashRequest agree. Of a long unmerge they take the first result, as the others have the same type.
 func hashInstr(mi *mir.Instr) hashed.Sum {
-	h, defs := hashHead(mi.Block(), mi.Op, mi.Flags), mi.NumDefs()
-	for i := range defs {
+	defs := 1
+	if mi.Op == op.G_UNMERGE_VALUES {
+		defs = mi.Len() - 1
+	}
+	h := hashHead(mi.Block(), mi.Op, mi.Flags)
+	for i := range hashedResults(defs) {
 		h = hashResult(h, mi.Func().RegInfo(mi.Reg(i)))
 	}
 	return hashInputs(h, mi.Operands()[defs:])
+}
+
+func hashRequest(q *mir.Request) hashed.Sum {
+	h := hashHead(q.Builder.Block, q.Op, q.Builder.Flags)
+	for i := range hashedResults(len(q.Results)) {
+		h = hashResult(h, q.Results[i].RegInfo)
+	}
+	return hashInputs(h, q.Srcs)
+}
+
+func hashedResults(n int) int {
+	if n > long {
+		return 1
+	}
+	return n
 }
 
 func (t *Table) flush() {
@@ -142,62 +159,56 @@ func (t *Table) flush() {
 			continue
 		}
 		h := hashInstr(mi)
-		if old := t.byHash.at(h); *old == nil || (*old).Block() == nil || hashInstr(*old) != h {
+		if old := t.at(h); *old == nil || (*old).Block() == nil || hashInstr(*old) != h {
 			*old = mi
 		}
 	}
 	t.pending = t.pending[:0]
 }
 
-func answers(mi *mir.Instr, b *mir.Builder, code op.Code, dsts []mir.Dst, srcs []mir.Operand) bool {
-	if mi == nil || mi.Block() != b.Block || mi.Op != code || mi.Flags != b.Flags || mi.Len() != len(dsts)+len(srcs) {
+func answers(mi *mir.Instr, q *mir.Request) bool {
+	b := &q.Builder
+	if mi == nil || mi.Block() != b.Block || mi.Op != q.Op || mi.Flags != b.Flags ||
+		mi.Len() != len(q.Results)+len(q.Srcs) {
 		return false
 	}
-	for i, d := range dsts {
-		if b.F.RegInfo(mi.Reg(i)) != b.F.DstInfo(d) {
+	for i := range q.Results {
+		if b.F.RegInfo(mi.Reg(i)) != q.Results[i].RegInfo {
 			return false
 		}
 	}
-	for i := range srcs {
-		if !mi.Operand(len(dsts) + i).Equal(&srcs[i]) {
+	for i := range q.Srcs {
+		if !mi.Operand(len(q.Results) + i).Equal(&q.Srcs[i]) {
 			return false
 		}
 	}
 	return true
 }
 
-func isInto(d mir.Dst) bool {
-	_, ok := mir.Existing(d)
-	return ok
-}
+// Folds implements mir.Folder.
+func (t *Table) Folds(code op.Code) bool { return t.reuses(code) || evaluates(code) }
 
 // Fold implements mir.Folder.
-func (t *Table) Fold(b *mir.Builder, code op.Code, dsts []mir.Dst, srcs []mir.Operand) *mir.Instr {
-	if len(dsts) == 1 {
-		if folded := t.foldConstants(b, code, dsts[0], srcs); folded != nil {
-			return folded
-		}
+func (t *Table) Fold(q *mir.Request) *mir.Instr {
+	if folded := foldConstants(q); folded != nil {
+		return folded
 	}
-	if !t.reuses(code) {
-		return b.Emit(code, dsts, srcs)
+	if !t.reuses(q.Op) {
+		return q.Emit()
 	}
 	// Several results that must land in given registers would take a copy each, which is no gain.
-	if len(dsts) > 1 && slices.ContainsFunc(dsts, isInto) {
-		return t.emitUnlisted(b, code, dsts, srcs)
+	if len(q.Results) > 1 && slices.ContainsFunc(q.Results, func(r mir.Result) bool { return r.Exists }) {
+		return t.emitUnlisted(q)
 	}
-	t.flush()
-	head := hashHead(b.Block, code, b.Flags)
-	for _, d := range dsts {
-		head = hashResult(head, b.F.DstInfo(d))
+	if len(t.pending) > 0 {
+		t.flush()
 	}
-	h := hashInputs(head, srcs)
-	mi := t.byHash.get(h)
-	if !answers(mi, b, code, dsts, srcs) {
-		mi = t.emitUnlisted(b, code, dsts, srcs)
-		*t.byHash.at(h) = mi
-		return mi
-	}
+	entry, b := t.at(hashRequest(q)), &q.Builder
+	mi := *entry
 	switch {
+	case !answers(mi, q):
+		*entry = t.emitUnlisted(q)
+		return *entry
 	case mi == b.Before:
 		if t.Builder.Before == mi {
 			t.Builder.Before = mi.Next()
@@ -206,15 +217,15 @@ func (t *Table) Fold(b *mir.Builder, code op.Code, dsts []mir.Dst, srcs []mir.Op
 	case b.Before != nil && !mi.Precedes(b.Before):
 		mi.MoveTo(b.Block, b.Before)
 	}
-	if isInto(dsts[0]) {
-		return mir.At(b.Block, b.Before).Emit(op.COPY, dsts, []mir.Operand{mir.Use(mi.Reg(0))})
+	if dst := &q.Results[0]; dst.Exists {
+		return mir.At(b.Block, b.Before).Instr(op.COPY, mir.Def(dst.Reg), mir.Use(mi.Reg(0)))
 	}
 	return mi
 }
 
-func (t *Table) emitUnlisted(b *mir.Builder, code op.Code, dsts []mir.Dst, srcs []mir.Operand) *mir.Instr {
+func (t *Table) emitUnlisted(q *mir.Request) *mir.Instr {
 	n := len(t.pending)
-	mi := b.Emit(code, dsts, srcs)
+	mi := q.Emit()
 	t.pending = t.pending[:n]
 	return mi
 }

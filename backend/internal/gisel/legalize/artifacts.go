@@ -104,12 +104,12 @@ func (d *driver) combineExtension(mi *mir.Instr) Result {
 		return Edited
 	case isExtension(src.Op) && (mi.Op == op.G_ANYEXT || src.Op != op.G_ANYEXT):
 		return d.defined(d.Op(src.Op, Out(mi), src.Reg(1)))
-	case src.Op == op.G_CONSTANT && d.legal(op.G_CONSTANT, t):
+	case src.Op == op.G_CONSTANT && d.IsLegal(op.G_CONSTANT, t):
 		if mi.Op == op.G_ZEXT {
 			return d.defined(d.Int(Out(mi), mir.IntOf(src.Operand(1)).ZExt(t.Bits())))
 		}
 		return d.defined(d.Int(Out(mi), mir.IntOf(src.Operand(1)).SExt(t.Bits())))
-	case src.Op == op.G_IMPLICIT_DEF && mi.Op == op.G_ANYEXT && d.legal(op.G_IMPLICIT_DEF, t):
+	case src.Op == op.G_IMPLICIT_DEF && mi.Op == op.G_ANYEXT && d.IsLegal(op.G_IMPLICIT_DEF, t):
 		return d.forward(mi.Reg(0), d.Undef(t))
 	case src.Op == op.G_IMPLICIT_DEF && mi.Op != op.G_ANYEXT && !d.constantUnsupported(t):
 		return d.forward(mi.Reg(0), d.Constant(t, 0))
@@ -149,7 +149,7 @@ func (d *driver) combineTrunc(mi *mir.Instr) Result {
 	switch {
 	case src == nil:
 		return Failed
-	case src.Op == op.G_CONSTANT && d.legal(op.G_CONSTANT, t):
+	case src.Op == op.G_CONSTANT && d.IsLegal(op.G_CONSTANT, t):
 		return d.defined(d.Int(Out(mi), mir.IntOf(src.Operand(1)).ZExt(t.Bits())))
 	case src.Op == op.G_MERGE_VALUES:
 		return d.truncOfMerge(mi, src)
@@ -197,7 +197,7 @@ func (d *driver) combineUnmerge(mi *mir.Instr) Result {
 		return Replaced
 	}
 	if src.Op == op.G_UNMERGE_VALUES {
-		return d.unmergeOfUnmerge(mi, src, d.F.DefOperand(source).Index())
+		return d.unmergeOfUnmerge(mi, src, d.F.ResultIndex(source))
 	}
 	merge, cast := src, op.Invalid
 	if src.Op == op.G_TRUNC || isExtension(src.Op) {
@@ -241,7 +241,7 @@ func (d *driver) unmergeOfUnmerge(mi, outer *mir.Instr, index int) Result {
 	switch step := d.decide(op.G_UNMERGE_VALUES, between, whole); step.Action {
 	case Lower, Unsupported:
 	case Legal:
-		if !between.IsVector() || !d.legal(op.G_UNMERGE_VALUES, piece, whole) {
+		if !between.IsVector() || !d.IsLegal(op.G_UNMERGE_VALUES, piece, whole) {
 			return Failed
 		}
 	case Fewer, Narrow:

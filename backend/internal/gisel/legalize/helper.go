@@ -17,8 +17,8 @@ type Helper struct {
 }
 
 // NewHelper lets another pass use the actions through its own builder.
-func NewHelper(b *mir.Builder, t *Target) *Helper {
-	return &Helper{Builder: b, Target: t, Known: known.New(b.F, t.Known)}
+func NewHelper(b *mir.Builder, t *Target) Helper {
+	return Helper{Builder: b, Target: t, Known: known.New(b.F, t.Known)}
 }
 
 // Plain gives a helper at the same place that neither folds nor reuses, as llc's is for some expansions.
@@ -32,7 +32,8 @@ func (h *Helper) decide(code op.Code, types ...mir.Type) Step {
 	return h.Target.Decide(&h.query)
 }
 
-func (h *Helper) legal(code op.Code, types ...mir.Type) bool {
+// IsLegal reports whether an opcode with the given types, and no memory operand, needs no change.
+func (h *Helper) IsLegal(code op.Code, types ...mir.Type) bool {
 	return h.decide(code, types...).Action == Legal
 }
 

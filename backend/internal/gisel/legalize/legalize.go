@@ -45,25 +45,14 @@ func (t *Target) Decide(q *Query) Step {
 	return rules.decide(q)
 }
 
-// ActionFor gives the action for an opcode with the given types and no memory operand.
-func (t *Target) ActionFor(code op.Code, types ...mir.Type) Action {
-	q := Query{Op: code}
-	copy(q.Types[:], types)
-	return t.Decide(&q).Action
-}
-
-// IsLegal reports whether an opcode with the given types needs no change.
-func (t *Target) IsLegal(code op.Code, types ...mir.Type) bool {
-	return t.ActionFor(code, types...) == Legal
-}
-
 // Accepts reports whether mi may be left after legalization: it is legal, or the target's own to judge.
 func (t *Target) Accepts(mi *mir.Instr) bool {
 	if !subjectToRules(mi.Op) || mi.Op.IsIntrinsic() {
 		return true
 	}
-	q := QueryOf(mi)
-	action := t.Decide(&q).Action
+	q := mir.Kept[Query](mi.Func())
+	q.describe(mi)
+	action := t.Decide(q).Action
 	return action == Legal || action == Custom
 }
 
@@ -126,7 +115,7 @@ func Run(ctx context.Context, f *mir.Function, t *Target) error {
 		instrs:    worklist{bit: 1, stack: d.instrs.stack[:0]},
 		artifacts: worklist{bit: 2, stack: d.artifacts.stack[:0]},
 	}
-	d.Helper = Helper{Builder: &d.table.Builder, Target: t, Known: known.New(f, t.Known)}
+	d.Helper = NewHelper(&d.table.Builder, t)
 	for mi := range f.Instrs() {
 		mi.Mark = 0
 		for i := range mi.Len() {
@@ -228,7 +217,7 @@ func (d *driver) apply(mi *mir.Instr) Result {
 	if mi.Op.IsIntrinsic() {
 		return d.Target.Intrinsic(&d.Helper, mi)
 	}
-	d.query = QueryOf(mi)
+	d.query.describe(mi)
 	switch step := d.Target.Decide(&d.query); step.Action {
 	case Legal:
 		return Kept

@@ -38,7 +38,7 @@ func (s *search) find(r mir.Reg, start, size int) mir.Reg {
 	switch mi.Op {
 	case op.G_UNMERGE_VALUES:
 		each := mi.Type(0).Bits()
-		if found := s.find(lastInput(mi), start+each*s.F.DefOperand(r).Index(), size); found != 0 {
+		if found := s.find(lastInput(mi), start+each*s.F.ResultIndex(r), size); found != 0 {
 			return found
 		}
 		if start == 0 && size == each {
@@ -80,7 +80,7 @@ func (s *search) inBuildVector(mi *mir.Instr, start, size int) mir.Reg {
 		return mi.Reg(first)
 	case n == mi.Len()-1:
 		return mi.Reg(0)
-	case s.legal(op.G_BUILD_VECTOR, mir.Vector(n, elem), elem):
+	case s.IsLegal(op.G_BUILD_VECTOR, mir.Vector(n, elem), elem):
 		defer s.SetBefore(s.Before)
 		s.SetBefore(mi)
 		return s.Op(op.G_BUILD_VECTOR, mir.Vector(n, elem), mi.Regs(first, first+n)...)
@@ -92,7 +92,7 @@ func (s *search) inBuildVector(mi *mir.Instr, start, size int) mir.Reg {
 func (s *search) unmergeOf(r mir.Reg) (*mir.Instr, int) {
 	found := s.find(r, 0, s.F.Type(r).Bits())
 	if mi := s.F.DefBy(op.G_UNMERGE_VALUES, found); mi != nil {
-		return mi, s.F.DefOperand(found).Index()
+		return mi, s.F.ResultIndex(found)
 	}
 	return nil, 0
 }

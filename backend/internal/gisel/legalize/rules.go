@@ -40,11 +40,12 @@ type Access struct {
 	Atomic    bool
 }
 
-// QueryOf describes an instruction.
-func QueryOf(mi *mir.Instr) Query {
-	q := Query{Op: mi.Op}
-	for i, d := range mi.Desc.Operands[:min(len(mi.Desc.Operands), mi.Len())] {
-		if d.Typed && q.Types[d.TypeIndex] == 0 {
+// describe makes q the query for an instruction.
+func (q *Query) describe(mi *mir.Instr) {
+	*q = Query{Op: mi.Op}
+	described := mi.Desc.Operands
+	for i := range min(len(described), mi.Len()) {
+		if d := &described[i]; d.Typed && q.Types[d.TypeIndex] == 0 {
 			q.Types[d.TypeIndex] = mi.Type(i)
 		}
 	}
@@ -54,7 +55,6 @@ func QueryOf(mi *mir.Instr) Query {
 	if len(mi.Mem) > 0 {
 		q.Mem = Access{mi.Mem[0].Type, 8 * mi.Mem[0].Align(), mi.Mem[0].IsAtomic()}
 	}
-	return q
 }
 
 // Predicate says whether a rule applies.
@@ -262,7 +262,14 @@ type Pair [2]mir.Type
 
 // Pairs holds if the first two types are one of the pairs.
 func Pairs(pairs ...Pair) Predicate {
-	return func(q *Query) bool { return slices.Contains(pairs, Pair{q.Types[0], q.Types[1]}) }
+	return func(q *Query) bool {
+		for i := range pairs {
+			if pairs[i][0] == q.Types[0] && pairs[i][1] == q.Types[1] {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // NarrowerThan holds if type i is a scalar of fewer bits.

@@ -111,7 +111,7 @@ func (tr *translator) isCall(intrinsic *ir.Function) bool {
 
 func (tr *translator) simple(in *ir.Instr, code op.Code) {
 	desc, flags := tr.f.Target.Desc(code), flagsOf(in)
-	var args []mir.Operand
+	args := make([]mir.Operand, 0, 4)
 	for i, want := range desc.Operands[desc.Defs:] {
 		if want.Typed || code == op.COPY {
 			args = append(args, mir.Use(tr.reg(in.Args[i])))
@@ -165,7 +165,7 @@ func (tr *translator) targetIntrinsic(in *ir.Instr, name string) {
 		mir.Refusef("the intrinsic @%s", name)
 	}
 	desc, dsts := tr.f.Target.IntrinsicDesc(id), intos(tr.regs(in))
-	var args []mir.Operand
+	args := mir.Scratch[mir.Operand](tr.f, len(in.Args))[:0]
 	for i, arg := range in.CallArgs() {
 		c, _ := arg.(*ir.Const)
 		switch md, isMetadata := arg.(*ir.MetadataValue); {

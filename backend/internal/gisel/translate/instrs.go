@@ -9,7 +9,7 @@ import (
 )
 
 // direct lists the instructions that become one generic instruction with the same operands.
-var direct = map[ir.Opcode]op.Code{
+var direct = [...]op.Code{
 	ir.OpAdd: op.G_ADD, ir.OpSub: op.G_SUB, ir.OpMul: op.G_MUL, ir.OpUDiv: op.G_UDIV, ir.OpSDiv: op.G_SDIV,
 	ir.OpURem: op.G_UREM, ir.OpSRem: op.G_SREM, ir.OpShl: op.G_SHL, ir.OpLShr: op.G_LSHR, ir.OpAShr: op.G_ASHR,
 	ir.OpAnd: op.G_AND, ir.OpOr: op.G_OR, ir.OpXor: op.G_XOR,
@@ -34,6 +34,9 @@ var flagPairs = [...]struct {
 }
 
 func flagsOf(in *ir.Instr) (flags mir.Flags) {
+	if in.Flags == 0 {
+		return 0
+	}
 	for _, pair := range flagPairs {
 		if in.Flags.Has(pair.ir) {
 			flags |= pair.mir
@@ -53,10 +56,10 @@ func refuseBFloat(in *ir.Instr) {
 
 // instr translates an instruction; result is the instruction itself, or the constant whose expression it is.
 func (tr *translator) instr(b *mir.Builder, in *ir.Instr, result ir.Value) {
-	if code, ok := direct[in.Op]; ok {
+	if int(in.Op) < len(direct) && direct[in.Op] != op.Invalid {
 		refuseBFloat(in)
 		args := tr.all(in.Args)
-		b.With(flagsOf(in)).Op(code, tr.into(result), args...)
+		b.With(flagsOf(in)).Op(direct[in.Op], tr.into(result), args...)
 		return
 	}
 	switch in.Op {
@@ -78,7 +81,7 @@ func (tr *translator) instr(b *mir.Builder, in *ir.Instr, result ir.Value) {
 		}
 	case ir.OpPhi:
 		for _, r := range tr.regs(in) {
-			tr.phis[in] = append(tr.phis[in], b.Instr(op.G_PHI, mir.Def(r)))
+			b.Instr(op.G_PHI, mir.Def(r))
 		}
 	case ir.OpExtractValue, ir.OpInsertValue:
 		tr.member(b, in)
@@ -169,7 +172,7 @@ func (tr *translator) element(b *mir.Builder, in *ir.Instr, result ir.Value) {
 		return
 	}
 	dst := tr.into(result)
-	args := tr.all(in.Args[:last])
+	args := append(make([]mir.Reg, 0, 3), tr.all(in.Args[:last])...)
 	index := in.Args[last]
 	if c, ok := index.(*ir.Const); ok && c.Kind == ir.ConstInt {
 		index = tr.f.Module.FromBits(ir.I32, uint64(uint32(c.Bits)))
@@ -182,9 +185,9 @@ func (tr *translator) element(b *mir.Builder, in *ir.Instr, result ir.Value) {
 }
 
 func (tr *translator) branch(in *ir.Instr) {
-	to := tr.blocks[in.Blocks[len(in.Blocks)-1]]
+	to := tr.blockOf(in.Blocks[len(in.Blocks)-1])
 	if len(in.Args) > 0 {
-		tr.b.Instr(op.G_BRCOND, mir.Use(tr.reg(in.Args[0])), mir.Label(tr.blocks[in.Blocks[0]]))
+		tr.b.Instr(op.G_BRCOND, mir.Use(tr.reg(in.Args[0])), mir.Label(tr.blockOf(in.Blocks[0])))
 	} else if tr.f.Options.OptLevel > 0 && tr.b.Block.LayoutNext() == to {
 		return
 	}

@@ -3,44 +3,36 @@ package translate
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/analysis/flow"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 )
 
-// odds guesses how likely each side of a branch is, with llc's weights; the layout of blocks follows from that.
-type odds struct {
-	f      *mir.Function
-	cycles *flow.Cycles
-}
-
-func newOdds(f *mir.Function, graph *flow.Graph) *odds { return &odds{f, graph.Cycles()} }
-
-// connect adds the edges out of block n.
-func (o *odds) connect(n int, blocks map[*ir.Block]*mir.Block) {
-	from := o.f.IR.Blocks[n]
+// connect adds the edges out of block n, and guesses their odds; the layout of blocks follows from those.
+func (tr *translator) connect(n int) {
+	from := tr.f.IR.Blocks[n]
 	switch succs := slices.Compact(slices.Clone(from.Succs())); {
-	case len(succs) < 2 || o.f.Options.OptLevel == 0:
+	case len(succs) < 2 || tr.f.Options.OptLevel == 0:
 		for _, to := range succs {
-			blocks[from].AddSucc(blocks[to], mir.Unknown)
+			tr.blockOf(from).AddSucc(tr.blockOf(to), mir.Unknown)
 		}
 	default:
-		yes, no := o.weights(n, from.Terminator())
-		blocks[from].AddSucc(blocks[succs[0]], mir.Chance(yes, yes+no))
-		blocks[from].AddSucc(blocks[succs[1]], mir.Chance(no, yes+no))
+		yes, no := tr.weights(n, from.Terminator())
+		tr.blockOf(from).AddSucc(tr.blockOf(succs[0]), mir.Chance(yes, yes+no))
+		tr.blockOf(from).AddSucc(tr.blockOf(succs[1]), mir.Chance(no, yes+no))
 	}
 }
 
-func (o *odds) weights(n int, branch *ir.Instr) (yes, no uint64) {
+// weights gives llc's odds for the two sides of the branch that ends block n.
+func (tr *translator) weights(n int, branch *ir.Instr) (yes, no uint64) {
 	stated := branch.Metadata.Get("prof")
 	if stated.Const(1) != nil && stated.Const(2) != nil && stated.Const(1).Bits+stated.Const(2).Bits > 0 {
 		return stated.Const(1).Bits, stated.Const(2).Bits
 	}
 	weight := func(to *ir.Block) uint64 {
-		switch cycle := o.cycles.Of(n); {
+		switch cycle := tr.outline.Cycles().Of(n); {
 		case to.Terminator().Op == ir.OpUnreachable:
 			return 0
-		case cycle != nil && !cycle.Contains(slices.Index(o.f.IR.Blocks, to)):
+		case cycle != nil && !cycle.Contains(tr.outline.Number(to)):
 			return 1
 		}
 		return 31 // the guessed number of iterations

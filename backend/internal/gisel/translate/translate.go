@@ -49,8 +49,11 @@ type translator struct {
 	b, entry *mir.Builder
 	values   *ir.Table[[]mir.Reg]
 	lists    slab.Slab[mir.Reg]
-	blocks   map[*ir.Block]*mir.Block
-	phis     map[*ir.Instr][]*mir.Instr
+	// outline numbers the blocks of the IR, and so their translations. It is nil in a function without a branch.
+	outline *ir.Outline
+	blocks  []*mir.Block
+	// prologue is what entry points at.
+	prologue mir.Builder
 }
 
 // Run fills f from f.IR.
@@ -58,15 +61,19 @@ func Run(f *mir.Function, t Target) {
 	f.IR.Renumber()
 	prologue := f.NewBlock(nil)
 	table := cse.New(f, cse.ScopeFor(f.Options.OptLevel))
-	entry := table.Builder
-	entry.Block, f.Observer = prologue, table
-	tr := &translator{f: f, layout: f.Module.Layout, target: t, b: &table.Builder, entry: &entry,
-		values: ir.NewTable[[]mir.Reg](f.IR), blocks: map[*ir.Block]*mir.Block{}, phis: map[*ir.Instr][]*mir.Instr{}}
-	for _, block := range f.IR.Blocks {
-		tr.blocks[block] = f.NewBlock(nil)
-		tr.blocks[block].IR = block
+	f.Observer = table
+	tr := mir.Kept[translator](f)
+	tr.lists.Reset()
+	*tr = translator{
+		f: f, layout: f.Module.Layout, target: t, b: &table.Builder, entry: &tr.prologue, prologue: table.Builder,
+		values: ir.NewTable[[]mir.Reg](f.IR), lists: tr.lists, blocks: tr.blocks[:0],
 	}
-	params := make([][]mir.Reg, len(f.IR.Params))
+	tr.entry.Block = prologue
+	for n, block := range f.IR.Blocks {
+		tr.blocks = append(tr.blocks, f.NewBlock(nil))
+		tr.blocks[n].IR = block
+	}
+	params := mir.Scratch[[]mir.Reg](f, len(f.IR.Params))
 	for i, p := range f.IR.Params {
 		params[i] = tr.regs(p)
 	}
@@ -75,22 +82,10 @@ func Run(f *mir.Function, t Target) {
 	first := f.Blocks[1]
 	prologue.AddSucc(first, mir.Certain)
 
-	graph := f.IR.Graph()
-	odds, order := newOdds(f, graph), graph.ReversePostOrder()
-	for _, n := range order {
-		block := f.IR.Blocks[n]
-		tr.b.Block = tr.blocks[block]
-		for _, in := range block.Instrs {
-			f.Cause = notesOf(in)
-			tr.instr(tr.b, in, in)
-		}
-		f.Cause = nil
-		odds.connect(n, tr.blocks)
-	}
-	for _, n := range order {
-		for _, in := range f.IR.Blocks[n].Instrs {
-			tr.finishPhi(in)
-		}
+	if len(f.IR.Blocks[0].Succs()) == 0 {
+		tr.body(0)
+	} else {
+		tr.bodies()
 	}
 
 	prologue.RemoveSucc(first)
@@ -122,16 +117,44 @@ func notesOf(in *ir.Instr) *mir.Notes {
 	return &notes
 }
 
+// body translates the instructions of block n.
+func (tr *translator) body(n int) {
+	tr.b.Block = tr.blocks[n]
+	for _, in := range tr.f.IR.Blocks[n].Instrs {
+		tr.f.Cause = notesOf(in)
+		tr.instr(tr.b, in, in)
+	}
+	tr.f.Cause = nil
+}
+
+// bodies translates and connects the blocks that can be reached.
+func (tr *translator) bodies() {
+	tr.outline = tr.f.IR.Outline()
+	order := tr.outline.ReversePostOrder()
+	for _, n := range order {
+		tr.body(n)
+		tr.connect(n)
+	}
+	for _, n := range order {
+		for _, in := range tr.f.IR.Blocks[n].Instrs {
+			if in.Op == ir.OpPhi {
+				tr.finishPhi(in)
+			}
+		}
+	}
+}
+
+func (tr *translator) blockOf(b *ir.Block) *mir.Block { return tr.blocks[tr.outline.Number(b)] }
+
 func (tr *translator) finishPhi(in *ir.Instr) {
-	var seen []*ir.Block
-	for i := 0; in.Op == ir.OpPhi && i < len(in.Args); i++ {
-		from := in.Blocks[i]
-		if slices.Contains(seen, from) || !slices.Contains(tr.blocks[in.Block].Preds, tr.blocks[from]) {
+	preds, results := tr.blockOf(in.Block).Preds, tr.regs(in)
+	for i, source := range in.Blocks {
+		from := tr.blockOf(source)
+		if slices.Contains(in.Blocks[:i], source) || !slices.Contains(preds, from) {
 			continue
 		}
-		seen = append(seen, from)
 		for j, r := range tr.regs(in.Args[i]) {
-			tr.phis[in][j].Add(mir.Use(r), mir.Label(tr.blocks[from]))
+			tr.f.Def(results[j]).Add(mir.Use(r), mir.Label(from))
 		}
 	}
 }
@@ -145,12 +168,21 @@ type Piece struct {
 
 // Pieces lists the parts of a value of type t, each of which gets a register.
 func Pieces(layout *ir.Layout, t *ir.Type) []Piece {
+	return appendPieces(make([]Piece, 0, 1), layout, t)
+}
+
+// appendPieces lets the one piece of most values stay on the stack of the caller of Pieces.
+func appendPieces(pieces []Piece, layout *ir.Layout, t *ir.Type) []Piece {
 	switch {
 	case t == ir.Void:
-		return nil
+		return pieces
 	case !t.IsAggregate():
-		return []Piece{{IR: t, Type: TypeOf(layout, t)}}
+		return append(pieces, Piece{IR: t, Type: TypeOf(layout, t)})
 	}
+	return membersOf(layout, t)
+}
+
+func membersOf(layout *ir.Layout, t *ir.Type) []Piece {
 	const limit = 1 << 18
 	var pieces []Piece
 	members := 0
@@ -192,12 +224,7 @@ func (tr *translator) regs(v ir.Value) []mir.Reg {
 	if regs != nil {
 		return regs
 	}
-	pieces := []Piece{{}}
-	if t := v.Type(); t == ir.Void || t.IsAggregate() {
-		pieces = Pieces(tr.layout, t) // it refuses what is too large, also for a constant
-	} else {
-		pieces[0].Type = TypeOf(tr.layout, t)
-	}
+	pieces := Pieces(tr.layout, v.Type()) // it refuses what is too large, also for a constant
 	if c, ok := v.(*ir.Const); ok && c.Ty.IsAggregate() {
 		for i := range c.Ty.NumElems() {
 			regs = append(regs, tr.regs(tr.f.Module.Elem(c, i))...)
@@ -227,7 +254,7 @@ func (tr *translator) reg(v ir.Value) mir.Reg { return tr.regs(v)[0] }
 func (tr *translator) into(v ir.Value) mir.Into { return mir.Into(tr.reg(v)) }
 
 func (tr *translator) all(values []ir.Value) []mir.Reg {
-	regs := make([]mir.Reg, len(values))
+	regs := tr.lists.Take(len(values))
 	for i, v := range values {
 		regs[i] = tr.reg(v)
 	}
@@ -240,6 +267,8 @@ var floatFormats = map[*ir.Type]mir.FloatFormat{
 
 func (tr *translator) constant(c *ir.Const, dst mir.Into) {
 	switch b := tr.entry; {
+	case c.Kind == ir.ConstInt && c.Ty.Bits <= 64:
+		b.Literal(dst, mir.Int(c.Ty.Bits, int64(c.Bits)))
 	case c.Kind == ir.ConstInt:
 		b.Literal(dst, mir.BigInt(c.Ty.Bits, c.Big()))
 	case c.Kind == ir.ConstFloat:

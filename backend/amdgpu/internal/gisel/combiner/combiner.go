@@ -25,7 +25,7 @@ func machine(c *combiner) *isa.Machine { return c.F.Target.(*isa.Machine) }
 
 func mode(c *combiner) fn.Mode { return fn.InfoOf(c.F).Mode }
 
-var preLegalizerRules = sync.OnceValue(func() combine.Table {
+var preLegalizerRules = sync.OnceValue(func() *combine.Table {
 	return combine.NewTable(combine.General(), []combine.Row{
 		on(clampToShort, op.G_TRUNC),
 		on(foldNegation, op.G_FNEG),
@@ -33,7 +33,7 @@ var preLegalizerRules = sync.OnceValue(func() combine.Table {
 	}, combine.Shapes(), []combine.Row{on(scaleBySelect, op.G_FMUL)})
 })
 
-var postLegalizerRules = sync.OnceValue(func() combine.Table {
+var postLegalizerRules = sync.OnceValue(func() *combine.Table {
 	return combine.NewTable(combine.General(), []combine.Row{
 		on(byteToFloat, op.G_UITOFP, op.G_SITOFP),
 		on(shiftedByteToFloat, byteConversions[:]...),
@@ -51,7 +51,7 @@ var postLegalizerRules = sync.OnceValue(func() combine.Table {
 	})
 })
 
-var regBankRules = sync.OnceValue(func() combine.Table {
+var regBankRules = sync.OnceValue(func() *combine.Table {
 	floatMinMax := []op.Code{op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE}
 	return combine.NewTable([]combine.Row{
 		on(integerMedian, op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX),
@@ -63,11 +63,13 @@ var regBankRules = sync.OnceValue(func() combine.Table {
 	})
 })
 
-func run(f *fn.Func, rules combine.Table, beforeLegalizer bool) {
+func run(f *fn.Func, rules *combine.Table, beforeLegalizer bool) {
+	prices := mir.Kept[costs](f.Function)
+	*prices = costs{f.M, f.FI.Mode}
 	mir.StopOn(combine.Run(f.Context, f.Function, combine.Config{
 		Rules:           rules,
 		Legality:        legalizer.For(f.Function),
-		Costs:           costs{f.M, f.FI.Mode},
+		Costs:           prices,
 		BeforeLegalizer: beforeLegalizer,
 	}))
 }

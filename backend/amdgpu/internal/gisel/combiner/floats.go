@@ -160,7 +160,7 @@ func alreadyCanonical(c *combiner, mi *mir.Instr) bool {
 // IsCanonical reports whether r is no signalling NaN, and no denormal that the mode would flush.
 func IsCanonical(f *mir.Function, r mir.Reg) bool {
 	const depth = 5
-	return isCanonical(&combiner{Helper: &legalize.Helper{Builder: &mir.Builder{F: f}}}, r, depth)
+	return isCanonical(&combiner{Helper: legalize.Helper{Builder: &mir.Builder{F: f}}}, r, depth)
 }
 
 func isCanonical(c *combiner, r mir.Reg, depth int) bool {

@@ -91,7 +91,13 @@ func (s *selector) hasOwnInstruction(mi *mir.Instr) bool {
 }
 
 func (s *selector) logicByTable(mi *mir.Instr) bool {
-	code := map[mir.Type]op.Code{s32: isa.V_BITOP3_B32_e64, s16: isa.V_BITOP3_B16_e64}[mi.Type(0)]
+	var code op.Code
+	switch mi.Type(0) {
+	case s32:
+		code = isa.V_BITOP3_B32_e64
+	case s16:
+		code = isa.V_BITOP3_B16_e64
+	}
 	if !s.m.Available(code) || !s.vector(mi.Reg(0)) {
 		return false
 	}

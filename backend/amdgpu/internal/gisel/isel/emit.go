@@ -41,7 +41,7 @@ func (s *selector) constrain(c *target.RegClass, regs ...mir.Reg) bool {
 // settle gives each register the class of its bank, if it has none yet.
 func (s *selector) settle(regs ...mir.Reg) {
 	for _, r := range regs {
-		if c := s.classOf(r); c != nil {
+		if c := s.classOf(r); c != nil && c != s.f.Class(r) {
 			s.constrain(c, r)
 		}
 	}
@@ -134,39 +134,38 @@ var sourceRoles = [...]struct{ value, modifiers target.Role }{
 // if they are immediates and new registers if they are results, and then dead unless first. dst may be NoReg.
 func (s *selector) build(code op.Code, dst mir.Reg, fields ...field) *mir.Instr {
 	desc := s.m.Desc(code)
-	var buffer [16]mir.Operand
+	s.operands = append(s.operands[:0], make([]mir.Operand, len(desc.Operands))...)
 	var taken uint32
-	operands := buffer[:0]
 	for i := range desc.Operands {
-		o, want := mir.Imm(0), &desc.Operands[i]
-		given := false
-		for j, f := range fields {
-			if given = f.role == want.Role && taken>>j&1 == 0; given {
-				o, taken = f.value, taken|1<<j
-				break
-			}
+		o, want := &s.operands[i], &desc.Operands[i]
+		j := 0
+		for j < len(fields) && (fields[j].role != want.Role || taken>>j&1 != 0) {
+			j++
 		}
 		switch {
+		case j < len(fields):
+			*o, taken = fields[j].value, taken|1<<j
 		case i >= desc.Defs:
-		case given:
-			o.Flags |= mir.Define
+			o.Kind = mir.KindImm
 		case i == 0 && dst != target.NoReg:
-			o = mir.Def(dst)
+			*o = mir.Def(dst)
 		case i == 0:
-			o = mir.Def(s.f.NewRegIn(isa.AllocatableClass(want.Class)))
+			*o = mir.Def(s.f.NewRegIn(isa.AllocatableClass(want.Class)))
 		default:
-			o = mir.Def(s.f.NewRegIn(s.m.BoolClass())).With(mir.Dead)
+			*o = mir.Def(s.f.NewRegIn(s.m.BoolClass())).With(mir.Dead)
 		}
-		operands = append(operands, o)
+		if i < desc.Defs {
+			o.Flags |= mir.Define
+		}
 	}
-	return s.b.Instr(code, operands...)
+	return s.b.Instr(code, s.operands...)
 }
 
 // emit is build for sources in their order, and then fit.
 func (s *selector) emit(code op.Code, dst mir.Reg, sources ...mir.Operand) *mir.Instr {
 	var fields [len(sourceRoles)]field
-	for i, o := range sources {
-		fields[i] = field{sourceRoles[i].value, o}
+	for i := range sources {
+		fields[i].role, fields[i].value = sourceRoles[i].value, sources[i]
 	}
 	return s.fit(s.build(code, dst, fields[:len(sources)]...))
 }
@@ -219,11 +218,11 @@ func (s *selector) part(c *target.RegClass, whole mir.Reg, sub target.SubReg) mi
 
 // sequence joins pieces of the given width, lowest first.
 func (s *selector) sequence(dst mir.Dst, bits int, pieces ...mir.Reg) mir.Reg {
-	operands := make([]mir.Operand, 0, 2*len(pieces))
+	s.operands = s.operands[:0]
 	for i, r := range pieces {
-		operands = append(operands, mir.Use(r), mir.SubRegIndex(target.SubRegAt(i*bits, bits)))
+		s.operands = append(s.operands, mir.Use(r), mir.SubRegIndex(target.SubRegAt(i*bits, bits)))
 	}
-	return s.b.Value(op.REG_SEQUENCE, dst, operands...)
+	return s.b.Value(op.REG_SEQUENCE, dst, s.operands...)
 }
 
 // setM0 copies a scalar to m0, where several instructions find an extra operand.

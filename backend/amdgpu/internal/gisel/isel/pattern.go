@@ -206,16 +206,17 @@ func (r *row) try(s *selector, mi *mir.Instr) bool {
 // replace emits an instruction for mi, folding into its sources the modifiers that it has room for.
 func (s *selector) replace(mi *mir.Instr, code op.Code, kinds modifierKinds, sources []mir.Operand,
 	extra ...field) *mir.Instr {
-	var buffer [12]field
-	fields, info := append(buffer[:0], extra...), s.m.Info(code)
-	for i, o := range sources {
-		roles := sourceRoles[i]
+	fields, info := append(s.fields[:0], extra...), s.m.Info(code)
+	for i := range sources {
+		o, roles := &sources[i], sourceRoles[i]
 		if at := info.At(roles.value); o.IsReg() && info.HasOperand(roles.modifiers) {
 			r, modifiers := s.foldModifiers(o.Reg(), info.Types[at], info.Encoding == isa.VOP3P, kinds)
-			o, fields = use(r), append(fields, imm(roles.modifiers, modifiers))
+			fields = append(fields, imm(roles.modifiers, modifiers), reg(roles.value, r))
+		} else {
+			fields = append(fields, field{roles.value, *o})
 		}
-		fields = append(fields, field{roles.value, o})
 	}
+	s.fields = fields
 	dst := target.NoReg
 	if mi.NumDefs() > 0 {
 		dst = mi.Reg(0)

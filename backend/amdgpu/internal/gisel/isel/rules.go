@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/litrun/litrun/backend/amdgpu/internal/hw/intrinsic"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -14,12 +15,19 @@ import (
 // tables hold the rules of each opcode and intrinsic, the larger patterns first. If there are rules and none
 // applies, llc cannot select the instruction either; if there are none, the gap is ours.
 type tables struct {
-	opcodes    map[op.Code][]rule
-	intrinsics map[target.Intrinsic][]rule
+	opcodes    *op.Table[[]offer]
+	intrinsics map[target.Intrinsic][]offer
 }
 
-var allRules = sync.OnceValue(func() *tables {
-	t := &tables{make(map[op.Code][]rule, 256), make(map[target.Intrinsic][]rule, 256)}
+// An offer is a rule for an instruction whose Feeders include all of feeders.
+type offer struct {
+	try     rule
+	feeders op.Sieve
+}
+
+// opcodeRules and callRules are built apart, since many compilations have no intrinsic left to select.
+var opcodeRules = sync.OnceValue(func() *op.Table[[]offer] {
+	t := &tables{opcodes: &op.Table[[]offer]{}}
 	t.values()
 	t.arithmetic()
 	t.code((*selector).logicByTable, op.G_AND, op.G_OR, op.G_XOR)
@@ -31,6 +39,18 @@ var allRules = sync.OnceValue(func() *tables {
 	t.conversions()
 	t.memory()
 	t.buffers()
+	t.prefetches()
+	t.code((*selector).cycleCounter, op.G_READCYCLECOUNTER)
+	t.code((*selector).steadyCounter, op.G_READSTEADYCOUNTER)
+	t.code((*selector).intersectRay, isa.G_AMDGPU_BVH_INTERSECT_RAY, isa.G_AMDGPU_BVH8_INTERSECT_RAY,
+		isa.G_AMDGPU_BVH_DUAL_INTERSECT_RAY)
+	return t.opcodes
+})
+
+var callRules = sync.OnceValue(func() map[target.Intrinsic][]offer {
+	t := &tables{intrinsics: make(map[target.Intrinsic][]offer, 256)}
+	t.wideProduct(intrinsic.MulU24, isa.V_MUL_U32_U24_e64, isa.V_MUL_HI_U32_U24_e64)
+	t.wideProduct(intrinsic.MulI24, isa.V_MUL_I32_I24_e64, isa.V_MUL_HI_I32_I24_e64)
 	t.mathCalls()
 	t.laneCalls()
 	t.stateCalls()
@@ -39,15 +59,22 @@ var allRules = sync.OnceValue(func() *tables {
 	t.scaledCalls()
 	t.barrierCalls()
 	t.sharedCalls()
-	t.prefetches()
-	return t
+	t.prefetchCalls()
+	return t.intrinsics
 })
 
 // on adds a row: a value of the type that fits the pattern becomes the first of the instructions that the subtarget
 // has and whose result is in the right bank.
 func (t *tables) on(typ mir.Type, p *pattern, codes ...op.Code) *row {
 	r := &row{pattern: p, typ: typ, codes: codes}
-	t.code(r.try, p.code)
+	o := offer{try: r.try}
+	// For the target's own opcodes each row is asked, to tell whether it is the hardware that is lacking.
+	for _, input := range p.inputs {
+		if input.code != op.Invalid && p.code < op.FirstTarget {
+			o.feeders = o.feeders.With(input.code)
+		}
+	}
+	t.add(o, p.code)
 	return r
 }
 
@@ -61,25 +88,34 @@ func (t *tables) onCall(id target.Intrinsic, typ mir.Type, p *pattern, codes ...
 // code adds a rule that is a function.
 func (t *tables) code(r rule, codes ...op.Code) {
 	for _, code := range codes {
-		t.opcodes[code] = append(t.opcodes[code], r)
+		t.add(offer{try: r}, code)
 	}
 }
+
+func (t *tables) add(o offer, code op.Code) {
+	offers := t.opcodes.At(code)
+	*offers = append(*offers, o)
+}
+
+// count tells how many rules an opcode has so far.
+func (t *tables) count(code op.Code) int { return len(*t.opcodes.At(code)) }
 
 // leftFirst makes rivals of an opcode's rules from one on: any that matches the inputs in their order goes before any
 // that must swap them.
 func (t *tables) leftFirst(code op.Code, from int) {
-	rivals := slices.Clone(t.opcodes[code][from:])
-	t.opcodes[code] = slices.Insert(t.opcodes[code], from, func(s *selector, mi *mir.Instr) bool {
+	offers := t.opcodes.At(code)
+	rivals := slices.Clone((*offers)[from:])
+	*offers = slices.Insert(*offers, from, offer{try: func(s *selector, mi *mir.Instr) bool {
 		s.inOrder = mi
-		selected := slices.ContainsFunc(rivals, func(try rule) bool { return try(s, mi) })
+		selected := s.tryEach(rivals, mi)
 		s.inOrder = nil
 		return selected
-	})
+	}})
 }
 
 func (t *tables) codeForCall(r rule, ids ...target.Intrinsic) {
 	for _, id := range ids {
-		t.intrinsics[id] = append(t.intrinsics[id], r)
+		t.intrinsics[id] = append(t.intrinsics[id], offer{try: r})
 	}
 }
 

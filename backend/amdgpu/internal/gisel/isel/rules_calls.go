@@ -9,12 +9,14 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
-func intrinsicRules(id target.Intrinsic) ([]rule, bool) {
-	rules := allRules().intrinsics[id]
-	if rules == nil {
-		rules = matrixRules(id)
+func intrinsicRules(id target.Intrinsic) ([]offer, bool) {
+	offers := callRules()[id]
+	if offers == nil {
+		for _, r := range matrixRules(id) {
+			offers = append(offers, offer{try: r})
+		}
 	}
-	return rules, rules != nil
+	return offers, offers != nil
 }
 
 func (t *tables) floatCall(id target.Intrinsic, inputs []*pattern, forms byType) {

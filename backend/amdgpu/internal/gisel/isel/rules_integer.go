@@ -49,7 +49,7 @@ func (t *tables) arithmetic() {
 			when(has(subtarget.GFX9Insts)).when(fitsBus).by((*selector).multiplyAdd32)
 	}
 	productPlus(c.where(func(s *selector, r mir.Reg) bool { return s.bankOf(r) == isa.VGPRBank }), product)
-	sums := len(t.opcodes[op.G_ADD])
+	sums := t.count(op.G_ADD)
 	t.fused(op.G_ADD, op.G_SHL, isa.V_LSHL_ADD_U32_e64)
 	t.on(s32, is(op.G_ADD, callOf(intrinsic.MulU24, a, b).once(), c), isa.V_MAD_U32_U24_e64)
 	t.on(s32, is(op.G_ADD, callOf(intrinsic.MulI24, a, b).once(), c), isa.V_MAD_I32_I24_e64)
@@ -65,8 +65,6 @@ func (t *tables) arithmetic() {
 		by(subtractNegated)
 	t.on(s16, is(op.G_ADD, a, b.where(negatedIsInline)), isa.V_SUB_U16_e64, isa.V_SUB_NC_U16_e64).by(subtractNegated)
 
-	t.wideProduct(intrinsic.MulU24, isa.V_MUL_U32_U24_e64, isa.V_MUL_HI_U32_U24_e64)
-	t.wideProduct(intrinsic.MulI24, isa.V_MUL_I32_I24_e64, isa.V_MUL_HI_I32_I24_e64)
 	t.on(s32, binary(op.G_ADD), isa.S_ADD_I32, isa.V_ADD_U32_e64)
 	t.on(s32, binary(op.G_SUB), isa.S_SUB_I32, isa.V_SUB_U32_e64)
 	t.on(s64, binary(op.G_ADD), isa.S_ADD_U64)
@@ -128,7 +126,7 @@ func (t *tables) bitwise() {
 	}
 	t.on(s32, is(op.G_AND, is(op.G_LSHR, a, b).once(),
 		is(op.G_ADD, is(op.G_SHL, constant(1), c).once(), constant(-1)).once()), isa.V_BFE_U32_e64)
-	unions := len(t.opcodes[op.G_OR])
+	unions := t.count(op.G_OR)
 	t.on(s32, is(op.G_OR, is(op.G_AND, a, b).once(), c), isa.V_AND_OR_B32_e64).when(fitsBus)
 	t.fused(op.G_OR, op.G_SHL, isa.V_LSHL_OR_B32_e64)
 	t.fused(op.G_OR, op.G_OR, isa.V_OR3_B32_e64)

@@ -16,12 +16,15 @@ func (t *tables) prefetches() {
 		}
 		return s.prefetchAt(code, mi.Reg(0), target.NoReg)
 	}, op.G_PREFETCH)
-	t.codeForCall(func(s *selector, mi *mir.Instr) bool {
-		return s.prefetchAt(isa.S_PREFETCH_DATA, mi.Reg(1), mi.Reg(2))
-	}, in.SPrefetchData)
 	t.code(func(s *selector, mi *mir.Instr) bool {
 		return s.prefetch(isa.S_BUFFER_PREFETCH_DATA, mi.Reg(0), mi.Imm(1), mi.Reg(2))
 	}, isa.G_AMDGPU_S_BUFFER_PREFETCH)
+}
+
+func (t *tables) prefetchCalls() {
+	t.codeForCall(func(s *selector, mi *mir.Instr) bool {
+		return s.prefetchAt(isa.S_PREFETCH_DATA, mi.Reg(1), mi.Reg(2))
+	}, in.SPrefetchData)
 }
 
 func (s *selector) prefetchAt(code op.Code, pointer, lines mir.Reg) bool {

@@ -31,8 +31,6 @@ func (t *tables) sharedCalls() {
 	t.codeForCall((*selector).askMessage, in.SSendmsgRtn)
 	t.codeForCall((*selector).awaitExport, in.SWaitEventExportReady)
 	t.codeForCall((*selector).exportRow, in.ExpRow)
-	t.code((*selector).intersectRay, isa.G_AMDGPU_BVH_INTERSECT_RAY, isa.G_AMDGPU_BVH8_INTERSECT_RAY,
-		isa.G_AMDGPU_BVH_DUAL_INTERSECT_RAY)
 	t.codeForCall(rayStack(isa.DS_BVH_STACK_RTN_B32), in.DSBVHStackRtn, in.DSBVHStackPush4Pop1Rtn)
 	t.codeForCall(rayStack(isa.DS_BVH_STACK_PUSH8_POP1_RTN_B32), in.DSBVHStackPush8Pop1Rtn)
 	t.codeForCall(rayStack(isa.DS_BVH_STACK_PUSH8_POP2_RTN_B64), in.DSBVHStackPush8Pop2Rtn)

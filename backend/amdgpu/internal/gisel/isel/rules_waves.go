@@ -40,8 +40,6 @@ func (t *tables) waveCalls() {
 		in.RawBufferLoadLDS, in.RawPtrBufferLoadLDS, in.StructBufferLoadLDS, in.StructPtrBufferLoadLDS)
 	t.codeForCall((*selector).globalToLDS, in.GlobalLoadLDS, in.LoadToLDS)
 	t.codeForCall((*selector).exitingWave, in.PopsExitingWaveID)
-	t.code((*selector).cycleCounter, op.G_READCYCLECOUNTER)
-	t.code((*selector).steadyCounter, op.G_READSTEADYCOUNTER)
 	t.codeForCall((*selector).initWholeWave, in.InitWholeWave)
 }
 

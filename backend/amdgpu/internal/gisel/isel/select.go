@@ -24,9 +24,13 @@ type selector struct {
 	known *known.Analysis
 	wave  *isa.LaneMaskOps
 	// b inserts before the instruction that is being selected.
-	b     *mir.Builder
+	b     mir.Builder
+	rules *op.Table[[]offer]
 	match match
 	goals []goal
+	// fields and operands are the room in which an instruction is put together.
+	fields   []field
+	operands []mir.Operand
 	// inOrder is an instruction whose inputs patterns may not swap.
 	inOrder *mir.Instr
 	// lacked counts the rules for this instruction that failed for want of hardware, and misfits those for other types.
@@ -48,15 +52,10 @@ func lacking(mi *mir.Instr) error {
 
 // Run is the pass.
 func Run(f *fn.Func) {
-	m := f.M
-	s := &selector{
-		f:     f.Function,
-		m:     m,
-		info:  f.FI,
-		known: fn.NewKnownBits(f.Function),
-		wave:  m.LaneMask(),
-		b:     &mir.Builder{F: f.Function},
-	}
+	s := mir.Kept[selector](f.Function)
+	s.f, s.m, s.info, s.wave = f.Function, f.M, f.FI, f.M.LaneMask()
+	s.known, s.b, s.rules = fn.NewKnownBits(f.Function), mir.Builder{F: f.Function}, opcodeRules()
+	s.goals, s.inOrder = s.goals[:0], nil
 	reached := make([]bool, f.BlockLimit())
 	for _, block := range f.PostOrder() {
 		reached[block.Number] = true
@@ -86,16 +85,32 @@ func Run(f *fn.Func) {
 
 // Knows reports whether the pass has a rule for an opcode, or for an intrinsic.
 func Knows(code op.Code, id target.Intrinsic) bool {
-	_, listed := rulesFor(code, id)
+	_, listed := opcodeRules().Get(code)
+	if code.IsIntrinsic() {
+		_, listed = intrinsicRules(id)
+	}
 	return listed
 }
 
-func rulesFor(code op.Code, id target.Intrinsic) ([]rule, bool) {
-	if code.IsIntrinsic() {
-		return intrinsicRules(id)
+func (s *selector) rulesFor(mi *mir.Instr) ([]offer, bool) {
+	if mi.Op.IsIntrinsic() {
+		return intrinsicRules(mi.Intrinsic())
 	}
-	rules, listed := allRules().opcodes[code]
-	return rules, listed
+	return s.rules.Get(mi.Op)
+}
+
+// tryEach offers mi to rules until one selects it.
+func (s *selector) tryEach(offers []offer, mi *mir.Instr) bool {
+	var feeders op.Sieve
+	for _, o := range offers {
+		if o.feeders != 0 && feeders == 0 {
+			feeders = mi.Feeders()
+		}
+		if o.feeders&^feeders == 0 && o.try(s, mi) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *selector) instr(mi *mir.Instr) bool {
@@ -103,19 +118,17 @@ func (s *selector) instr(mi *mir.Instr) bool {
 		dead.EraseOne(mi)
 		return true
 	}
-	rules, listed := rulesFor(mi.Op, mi.Intrinsic())
+	rules, listed := s.rulesFor(mi)
 	if !listed && mi.Is(target.Generic) {
 		mir.Refuse(mi)
 	}
 	s.b.SetBefore(mi)
 	s.lacked, s.misfits = 0, 0
-	for _, try := range rules {
-		if try(s, mi) {
-			if mi.Block() != nil && mi.Is(target.Generic) {
-				mi.Erase()
-			}
-			return true
+	if s.tryEach(rules, mi) {
+		if mi.Block() != nil && mi.Is(target.Generic) {
+			mi.Erase()
 		}
+		return true
 	}
 	// No pass over the IR rewrites the target's own operations.
 	if s.lacked > 0 && s.lacked+s.misfits == len(rules) && (mi.Op.IsIntrinsic() || mi.Op >= op.FirstTarget) {

@@ -38,17 +38,17 @@ type Signature struct {
 	scalar func(*mir.Instr) bool
 }
 
-// Places gives the place of each explicit operand, none of them PerLane.
-func (s Signature) Places(mi *mir.Instr) []Place {
-	given, all := s.places(mi), make([]Place, mi.NumExplicit())
-	for i := range all {
+// AppendPlaces appends the place of each explicit operand, none of them PerLane.
+func (s Signature) AppendPlaces(all []Place, mi *mir.Instr) []Place {
+	given := s.places(mi)
+	for i := range mi.NumExplicit() {
 		switch place := given[min(i, len(given)-1)]; {
 		case place != PerLane:
-			all[i] = place
+			all = append(all, place)
 		case mi.Type(i) == mir.S1:
-			all[i] = InLaneMask
+			all = append(all, InLaneMask)
 		default:
-			all[i] = InVGPR
+			all = append(all, InVGPR)
 		}
 	}
 	return all
@@ -69,37 +69,42 @@ func (s Signature) Uniformity(mi *mir.Instr) target.Flags {
 }
 
 type signatures struct {
-	opcodes    map[op.Code]Signature
+	opcodes    *op.Table[Signature]
 	intrinsics map[target.Intrinsic]Signature
 }
 
-var allSignatures = sync.OnceValue(func() *signatures {
-	t := &signatures{make(map[op.Code]Signature, 128), make(map[target.Intrinsic]Signature, 512)}
+// ofOpcodes and ofCalls are built apart, since many compilations have no intrinsic left by then.
+var ofOpcodes = sync.OnceValue(func() *op.Table[Signature] {
+	t := &signatures{opcodes: &op.Table[Signature]{}}
 	t.arithmeticOpcodes()
 	t.stateOpcodes()
 	t.memoryOpcodes()
+	return t.opcodes
+})
+
+var ofCalls = sync.OnceValue(func() map[target.Intrinsic]Signature {
+	t := &signatures{intrinsics: make(map[target.Intrinsic]Signature, 400)}
 	t.arithmeticCalls()
 	t.matrixCalls()
 	t.laneCalls()
 	t.stateCalls()
 	t.pixelCalls()
 	t.memoryCalls()
-	return t
+	return t.intrinsics
 })
 
 // SignatureOf describes an instruction: by its intrinsic if its opcode is one of G_INTRINSIC's, else by the opcode.
 func SignatureOf(code op.Code, id target.Intrinsic) (Signature, bool) {
 	if code.IsIntrinsic() {
-		s, ok := allSignatures().intrinsics[id]
+		s, ok := ofCalls()[id]
 		return s, ok
 	}
-	s, ok := allSignatures().opcodes[code]
-	return s, ok
+	return ofOpcodes().Get(code)
 }
 
 func (t *signatures) add(s Signature, codes ...op.Code) {
 	for _, code := range codes {
-		t.opcodes[code] = s
+		*t.opcodes.At(code) = s
 	}
 }
 

@@ -36,16 +36,31 @@ func pick(condition bool, yes, no mapping) mapping {
 	return no
 }
 
+// first maps the first operand to a bank and leaves the others as they are. Unlike a conversion it does not allocate.
+func first(letter byte) mapping {
+	switch letter {
+	case 's':
+		return "s-"
+	case 'a':
+		return "a-"
+	case 'c':
+		return "c-"
+	}
+	return "v-"
+}
+
+// all maps every operand to a bank.
+func all(letter byte) mapping { return first(letter)[:1] }
+
 // vector puts everything in the vector bank, and booleans in lane masks.
 func vector(_ *selector, mi *mir.Instr) mapping {
-	m := make([]byte, mi.Len())
-	for i := range m {
-		m[i] = 'v'
+	var m []byte
+	for i := range mi.Len() {
 		if mi.Type(i) == mir.S1 {
-			m[i] = 'c'
+			m = append(append(m, strings.Repeat("v", i-len(m))...), 'c')
 		}
 	}
-	return mapping(m)
+	return mapping(m) + "v"
 }
 
 // either uses the scalar ALU when all inputs are scalar.
@@ -56,22 +71,25 @@ func either(s *selector, mi *mir.Instr) mapping {
 	return vector(s, mi)
 }
 
-// described follows a signature.
-func described(signature regbank.Signature) chooser {
-	letters := [...]byte{
-		regbank.AsItIs: '-', regbank.InSGPR: 's', regbank.InVGPR: 'v', regbank.InAGPR: 'a', regbank.InLaneMask: 'c',
-		regbank.FromFirstLane: 'r', regbank.ByWaterfall: 'w',
+var letters = [...]byte{
+	regbank.AsItIs: '-', regbank.InSGPR: 's', regbank.InVGPR: 'v', regbank.InAGPR: 'a', regbank.InLaneMask: 'c',
+	regbank.FromFirstLane: 'r', regbank.ByWaterfall: 'w',
+}
+
+// described follows the instruction's signature.
+func described(s *selector, mi *mir.Instr) mapping {
+	if s.signature.OnScalarALU(mi) && s.AllScalar(mi) {
+		return "s"
 	}
-	return func(s *selector, mi *mir.Instr) mapping {
-		if signature.OnScalarALU(mi) && s.AllScalar(mi) {
-			return "s"
-		}
-		var m []byte
-		for _, place := range signature.Places(mi) {
-			m = append(m, letters[place])
-		}
-		return mapping(m)
+	const usual = 32
+	m := make([]byte, 0, usual)
+	for _, place := range s.signature.AppendPlaces(make([]regbank.Place, 0, usual), mi) {
+		m = append(m, letters[place])
 	}
+	for len(m) > 1 && m[len(m)-1] == m[len(m)-2] {
+		m = m[:len(m)-1] // the last letter goes on anyway, and one alone takes no allocation
+	}
+	return mapping(m)
 }
 
 // union is for instructions that only move bits: scalar or accumulator if all their registers are, and else vector.
@@ -84,10 +102,10 @@ func union(s *selector, mi *mir.Instr) mapping {
 			return "v"
 		}
 	}
-	return pick(letter == 0, "s", mapping(letter))
+	return pick(letter == 0, "s", all(letter))
 }
 
-func likeSource(s *selector, mi *mir.Instr) mapping { return mapping(s.letter(mi.Reg(1), 'v')) }
+func likeSource(s *selector, mi *mir.Instr) mapping { return all(s.letter(mi.Reg(1), 'v')) }
 
 func copied(s *selector, mi *mir.Instr) mapping {
 	dst, src := mi.Reg(0), mi.Reg(1)
@@ -100,11 +118,11 @@ func copied(s *selector, mi *mir.Instr) mapping {
 	}
 	switch {
 	case mi.Op == op.G_FREEZE:
-		return mapping(to)
+		return all(to)
 	case to == 's' && (from == 'v' || from == 'a' || from == 'c' && s.F.Bits(dst) == 1):
 		return ""
 	}
-	return mapping(to) + "-"
+	return first(to)
 }
 
 func sequence(s *selector, mi *mir.Instr) mapping { return pick(s.AllScalar(mi), "s-", "v-") }
@@ -113,7 +131,7 @@ func sequence(s *selector, mi *mir.Instr) mapping { return pick(s.AllScalar(mi),
 func phi(s *selector, mi *mir.Instr) mapping {
 	result := s.letter(mi.Reg(0), 0)
 	if mi.Op == op.PHI {
-		return pick(result == 0, mapping(s.letter(mi.Reg(1), 'v'))+"-", "-")
+		return pick(result == 0, first(s.letter(mi.Reg(1), 'v')), "-")
 	}
 	for i := 1; i < mi.Len(); i += 2 {
 		switch next := s.letter(mi.Reg(i), 'v'); {
@@ -125,7 +143,7 @@ func phi(s *selector, mi *mir.Instr) mapping {
 			result = 'v'
 		}
 	}
-	return pick(result == 0, "v", mapping(result)) + "-"
+	return pick(result == 0, "v-", first(result))
 }
 
 // inHalves splits a 64-bit operation for the vector bank. A scalar input stays where it is; see selector.halvesOf.
@@ -193,12 +211,9 @@ func selection(s *selector, mi *mir.Instr) mapping {
 
 func branch(s *selector, mi *mir.Instr) mapping { return pick(s.AllScalar(mi), "s", "c") }
 
-// pointer is the letter for the address of a vector memory instruction. The buffer forms take a scalar base.
-func (s *selector) pointer(r mir.Reg) mapping {
-	if s.M.Has(subtarget.FlatForGlobal) || !addrspace.IsFlatGlobal(s.F.Type(r).AddrSpace()) {
-		return "v"
-	}
-	return "-"
+// needsVectorAddress reports whether a vector memory instruction cannot take a scalar base, as the buffer forms do.
+func (s *selector) needsVectorAddress(r mir.Reg) bool {
+	return s.M.Has(subtarget.FlatForGlobal) || !addrspace.IsFlatGlobal(s.F.Type(r).AddrSpace())
 }
 
 func (s *selector) mayLoadScalar(mi *mir.Instr) bool {
@@ -218,11 +233,9 @@ func load(s *selector, mi *mir.Instr) mapping {
 	return pick(s.M.Has(subtarget.FlatForGlobal), "v", "vs")
 }
 
-// addressed is for a store or an atomic whose address is operand i.
-func addressed(i int) chooser {
-	return func(s *selector, mi *mir.Instr) mapping {
-		return mapping(strings.Repeat("v", i)) + s.pointer(mi.Reg(i)) + "v"
-	}
+// addressed is for a store or an atomic, whose address is the second operand.
+func addressed(s *selector, mi *mir.Instr) mapping {
+	return pick(s.needsVectorAddress(mi.Reg(1)), "v", "v-v")
 }
 
 func extractElement(s *selector, mi *mir.Instr) mapping { return pick(s.AllScalar(mi), "s-", "v-") }

@@ -13,24 +13,25 @@ import (
 
 // tables hold the opcodes that take more than a regbank.Signature.
 type tables struct {
-	opcodes map[op.Code]rule
+	opcodes op.Table[rule]
 }
 
 var allRules = sync.OnceValue(func() *tables {
-	t := &tables{make(map[op.Code]rule, 256)}
+	t := &tables{}
 	t.values()
 	t.integers()
 	t.memory()
 	return t
 })
 
-// ruleFor gives the rule of an opcode, or of an intrinsic.
-func ruleFor(code op.Code, id target.Intrinsic) (rule, bool) {
-	if r, ok := allRules().opcodes[code]; ok {
+// ruleFor gives the rule of an instruction.
+func (s *selector) ruleFor(mi *mir.Instr) (rule, bool) {
+	if r, ok := s.rules.opcodes.Get(mi.Op); ok {
 		return r, true
 	}
-	signature, ok := regbank.SignatureOf(code, id)
-	r := rule{choose: described(signature)}
+	id, r := mi.Intrinsic(), rule{choose: described}
+	signature, ok := regbank.SignatureOf(mi.Op, id)
+	s.signature = signature
 	if id == intrinsic.Sbfe || id == intrinsic.Ubfe {
 		r.rewrite = (*selector).Bitfield
 	}
@@ -39,22 +40,21 @@ func ruleFor(code op.Code, id target.Intrinsic) (rule, bool) {
 
 // Knows reports whether the pass has a rule for an opcode, or for an intrinsic.
 func Knows(code op.Code, id target.Intrinsic) bool {
-	_, ok := ruleFor(code, id)
-	return ok
+	_, listed := allRules().opcodes.Get(code)
+	_, signed := regbank.SignatureOf(code, id)
+	return listed || signed
 }
 
 func (t *tables) add(choose chooser, then func(*selector, *mir.Instr), codes ...op.Code) {
 	for _, code := range codes {
-		t.opcodes[code] = rule{choose: choose, rewrite: then}
+		*t.opcodes.At(code) = rule{choose: choose, rewrite: then}
 	}
 }
 
 // orElse gives the greedy mode more mappings for opcodes that have their rule.
 func (t *tables) orElse(others func(*selector, *mir.Instr) []mapping, codes ...op.Code) {
 	for _, code := range codes {
-		r := t.opcodes[code]
-		r.others = others
-		t.opcodes[code] = r
+		t.opcodes.At(code).others = others
 	}
 }
 
@@ -66,7 +66,7 @@ func (t *tables) values() {
 		op.G_BITCAST, op.G_INTTOPTR, op.G_PTRTOINT, op.G_FABS, op.G_FNEG, op.G_TRUNC)
 	t.add(fixed(inSGPR), (*selector).booleanConstant, op.G_CONSTANT, op.G_IMPLICIT_DEF)
 	t.add(fixed(inSGPR), nil, op.G_FCONSTANT, op.G_GLOBAL_VALUE, op.G_FRAME_INDEX, op.G_BLOCK_ADDR)
-	t.orElse(func(s *selector, mi *mir.Instr) []mapping { return []mapping{mapping(s.letter(mi.Reg(0), 's'))} },
+	t.orElse(func(s *selector, mi *mir.Instr) []mapping { return []mapping{all(s.letter(mi.Reg(0), 's'))} },
 		op.G_CONSTANT, op.G_FCONSTANT, op.G_IMPLICIT_DEF, op.G_GLOBAL_VALUE, op.G_FRAME_INDEX)
 	t.add(fixed(inSGPR, asItIs), (*selector).StackAllocation, op.G_DYN_STACKALLOC)
 	t.add(union, nil, op.G_MERGE_VALUES, op.G_CONCAT_VECTORS, op.G_UNMERGE_VALUES, op.G_INSERT, op.G_BUILD_VECTOR,
@@ -105,9 +105,9 @@ func (t *tables) integers() {
 
 func (t *tables) memory() {
 	t.add(load, (*selector).load, op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD)
-	t.add(addressed(1), nil, op.G_STORE, op.G_ATOMIC_CMPXCHG, isa.G_AMDGPU_ATOMIC_CMPXCHG)
+	t.add(addressed, nil, op.G_STORE, op.G_ATOMIC_CMPXCHG, isa.G_AMDGPU_ATOMIC_CMPXCHG)
 	for code := op.G_ATOMICRMW_XCHG; code.IsAtomicRMW(); code++ {
-		t.add(addressed(1), nil, code)
+		t.add(addressed, nil, code)
 	}
 	t.add(fixed(asItIs), (*selector).Prefetch, op.G_PREFETCH)
 

@@ -45,6 +45,10 @@ type rule struct {
 
 type selector struct {
 	rewrite.Rewriter
+	builder mir.Builder
+	rules   *tables
+	// signature is that of an instruction without a rule of its own.
+	signature regbank.Signature
 	// halves holds the pieces of each operand that is mapped to "h".
 	halves [4][]mir.Reg
 	// address is the second operand as it was before any repair.
@@ -53,7 +57,11 @@ type selector struct {
 
 // Run is the pass.
 func Run(f *fn.Func) {
-	s := &selector{Rewriter: rewrite.Rewriter{F: f.Function, M: f.M, B: &mir.Builder{F: f.Function}}}
+	s := mir.Kept[selector](f.Function)
+	*s = selector{
+		Rewriter: rewrite.Rewriter{F: f.Function, M: f.M, B: &s.builder},
+		builder:  mir.Builder{F: f.Function}, rules: allRules(),
+	}
 	keepLanesApart(f.Function)
 	for _, block := range f.ReversePostOrder() {
 		for _, mi := range block.List() {
@@ -81,7 +89,7 @@ func keepLanesApart(f *mir.Function) {
 }
 
 func (s *selector) assign(mi *mir.Instr) bool {
-	r, known := ruleFor(mi.Op, mi.Intrinsic())
+	r, known := s.ruleFor(mi)
 	switch {
 	case !known && !mi.Is(target.Generic):
 		return true
@@ -94,14 +102,36 @@ func (s *selector) assign(mi *mir.Instr) bool {
 			return s.cost(mi, a) - s.cost(mi, b)
 		})
 	}
-	if m == "" || s.cost(mi, m) >= impossible {
+	if m == "" || s.F.Options.GreedyBanks && s.cost(mi, m) >= impossible {
 		return false
 	}
-	var looped []int
 	s.address = mi.Reg(min(1, mi.Len()-1))
+	uniform := false
 	for i := range mi.NumExplicit() {
-		s.repair(mi, i, m.at(i))
+		switch letter := m.at(i); letter {
+		case '-':
+		case 'r', 'w':
+			uniform = true
+		default:
+			s.repair(mi, i, letter)
+		}
 	}
+	var looped []int
+	if uniform {
+		looped = s.makeUniform(mi, m)
+	}
+	s.B.SetBefore(mi)
+	if r.rewrite != nil {
+		r.rewrite(s, mi)
+	}
+	if looped != nil {
+		s.Waterfall(mi, mi, s.regsAt(mi, looped))
+	}
+	return true
+}
+
+// makeUniform reads the first lane of the operands that allow it, and lists those that need a waterfall loop.
+func (s *selector) makeUniform(mi *mir.Instr, m mapping) (looped []int) {
 	for i := range mi.NumExplicit() {
 		switch r := mi.Reg(i); {
 		case !r.IsVirtual() || s.Scalar(r):
@@ -112,14 +142,7 @@ func (s *selector) assign(mi *mir.Instr) bool {
 			looped = append(looped, i)
 		}
 	}
-	s.B.SetBefore(mi)
-	if r.rewrite != nil {
-		r.rewrite(s, mi)
-	}
-	if looped != nil {
-		s.Waterfall(mi, mi, s.regsAt(mi, looped))
-	}
-	return true
+	return looped
 }
 
 func (s *selector) regsAt(mi *mir.Instr, indices []int) []mir.Reg {
@@ -146,10 +169,15 @@ func bankNamed(letter byte) *target.Bank {
 
 // letter names the bank of r; it is "otherwise" if r has none yet.
 func (s *selector) letter(r mir.Reg, otherwise byte) byte {
-	for _, letter := range []byte("svac") {
-		if bankNamed(letter) == regbank.Of(s.F, r) {
-			return letter
-		}
+	switch regbank.Of(s.F, r) {
+	case isa.SGPRBank:
+		return 's'
+	case isa.VGPRBank:
+		return 'v'
+	case isa.AGPRBank:
+		return 'a'
+	case isa.VCCBank:
+		return 'c'
 	}
 	return otherwise
 }
@@ -176,7 +204,7 @@ func (s *selector) cost(mi *mir.Instr, m mapping) int {
 		case want == nil || mi.Type(i) == 0:
 		case m.at(i) == 'h':
 			total++
-		case have == nil || !s.F.Options.GreedyBanks:
+		case have == nil:
 		case mi.Operand(i).IsDef():
 			total += copyCost(have, want)
 		case want == isa.SGPRBank && have == isa.VCCBank:
@@ -192,9 +220,10 @@ func (s *selector) repair(mi *mir.Instr, i int, letter byte) {
 	o := mi.Operand(i)
 	r := o.Reg()
 	t := mi.Type(i)
-	want := bankNamed(letter)
-	switch have := regbank.Of(s.F, r); {
-	case want == nil || t == 0:
+	if t == 0 {
+		return
+	}
+	switch want, have := bankNamed(letter), regbank.Of(s.F, r); {
 	case letter == 'h':
 		s.halve(o, i)
 	case have == nil:

@@ -64,7 +64,7 @@ func (l *legalizer) find(mi *mir.Instr) rule {
 	if signature.OnScalarALU(mi) && l.AllScalar(mi) {
 		r.places = []place{sgpr}
 	} else {
-		for _, wanted := range signature.Places(mi) {
+		for _, wanted := range signature.AppendPlaces(nil, mi) {
 			r.places = append(r.places, placesOfSignatures[wanted])
 		}
 	}
