@@ -6,8 +6,9 @@ import "github.com/litrun/litrun/backend/internal/slab"
 type arena struct {
 	instrs   slab.Slab[Instr]
 	operands slab.Slab[Operand]
-	regs     slab.Slab[vreg]
-	vregs    []*vreg
+	vregs    []vreg
+	// room is the size of the largest function that it has held.
+	room int
 	// named has a bit for each register that has mentions, and for some that have lost theirs.
 	named []uint64
 }
@@ -15,7 +16,8 @@ type arena struct {
 // A Workshop is the memory that the functions of a compilation use again, since most of them are so small that
 // allocating would cost more than compiling. It serves one pass on one function at a time. Its zero value is ready.
 type Workshop struct {
-	spare []arena
+	spare     []arena
+	spareRoom int
 	// requests are for the calls of a Folder; the first few, as many as folding says, are in use.
 	requests []*Request
 	folding  int
@@ -28,21 +30,27 @@ type Workshop struct {
 // Admit makes f, which has no body yet, one of the workshop's functions.
 func (w *Workshop) Admit(f *Function) {
 	f.workshop = w
-	if last := len(w.spare) - 1; last >= 0 {
-		f.arena, w.spare[last] = w.spare[last], arena{}
-		w.spare = w.spare[:last]
-		f.instrs.Reset()
-		f.operands.Reset()
-		f.regs.Reset()
-		f.vregs = f.vregs[:0]
+	last := len(w.spare) - 1
+	if last < 0 {
+		// From 32 KB an allocation has no header, so that no operand lies across two cache lines.
+		f.arena = arena{instrs: slab.Of[Instr](256), operands: slab.Of[Operand](512)}
+		return
 	}
+	f.arena, w.spare[last] = w.spare[last], arena{}
+	w.spare = w.spare[:last]
+	w.spareRoom -= f.room
+	f.instrs.Reset()
+	f.operands.Reset()
+	f.vregs = f.vregs[:0]
 }
 
 // Release takes back the memory of a function that will not be looked at again.
 func (w *Workshop) Release(f *Function) {
-	const largestKept = 100_000
-	if f.Size() <= largestKept {
+	const mostKept = 200_000
+	f.room = max(f.room, f.Size())
+	if w.spareRoom+f.room <= mostKept {
 		w.spare = append(w.spare, f.arena)
+		w.spareRoom += f.room
 	}
 	f.arena = arena{}
 }

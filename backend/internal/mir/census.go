@@ -52,7 +52,7 @@ func (f *Function) Regs() iter.Seq[Reg] {
 			if i >= n {
 				return
 			}
-			if head := &f.vregs[i].mentions; head.next == head {
+			if f.vregs[i].first == nil {
 				f.named[i>>6] &^= 1 << (i & 63)
 			} else if !yield(target.Virtual(i)) {
 				return

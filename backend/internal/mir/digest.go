@@ -31,7 +31,7 @@ func (v *vreg) digest(o *Operand) uint64 {
 	if v.Bank != nil {
 		facts |= 1
 	}
-	if o.IsDef() && v.mentions.next.next.IsDef() {
+	if o.IsDef() && (v.first != o || o.next != nil && o.next.IsDef()) {
 		facts |= 2
 	}
 	return uint64(hashed.Sum(0).Add(uint64(v.Type))) ^ facts

@@ -68,6 +68,7 @@ type Function struct {
 	arena
 	workshop   *Workshop
 	census     census
+	regNames   []string
 	graph      graph
 	blockLimit int
 	made       int // instructions, operands and registers

@@ -51,7 +51,12 @@ type Instr struct {
 	Op    op.Code
 	Flags Flags
 	Desc  *target.Desc
-	Mem   []*MemOperand
+	// With those, these fill the one cache line that a walk over the instructions needs.
+	ops        []Operand
+	block      *Block
+	prev, next *Instr
+
+	Mem []*MemOperand
 	// Notes holds rare attachments; nil for most instructions.
 	Notes *Notes
 	// Mark is scratch space for the running pass, such as a place in its worklist. It starts with any value.
@@ -65,11 +70,7 @@ type Instr struct {
 	Vacated int32
 	// Verified is the Digest with which the instruction last passed the verifier, which alone sets it.
 	Verified hashed.Sum
-
-	ops        []Operand
-	block      *Block
-	prev, next *Instr
-	order      uint64
+	order    uint64
 }
 
 // Notes is the metadata attached to an instruction.

@@ -15,10 +15,12 @@ type RegInfo struct {
 
 type vreg struct {
 	RegInfo
-	name string
-	hint Reg
-	// mentions heads a ring of the register's operands: definitions first, then uses from the oldest.
-	mentions Operand
+	// first starts the list of the register's operands: definitions first, then uses from the oldest. Its prev is the
+	// last of them, whose next is nil.
+	first *Operand
+	hint  Reg
+	// name is a place in Function.regNames, counted from one.
+	name int32
 }
 
 // NewReg makes a virtual register of a type.
@@ -30,14 +32,10 @@ func (f *Function) NewRegIn(c *target.RegClass) Reg { return f.NewRegWith(RegInf
 // NewRegWith makes a virtual register.
 func (f *Function) NewRegWith(info RegInfo) Reg {
 	f.charge(1)
-	v := f.regs.New()
-	v.RegInfo = info
-	v.mentions.prev = &v.mentions
-	v.mentions.next = &v.mentions
 	if n := len(f.vregs); n%64 == 0 {
 		f.named = append(f.named[:n/64], 0)
 	}
-	f.vregs = append(f.vregs, v)
+	f.vregs = append(f.vregs, vreg{RegInfo: info})
 	return target.Virtual(len(f.vregs) - 1)
 }
 
@@ -84,10 +82,20 @@ func (f *Function) Bank(r Reg) *target.Bank { return f.RegInfo(r).Bank }
 func (f *Function) SetBank(r Reg, b *target.Bank) { f.SetRegInfo(r, RegInfo{Type: f.Type(r), Bank: b}) }
 
 // RegName gives the name that a virtual register has in place of its number, or "".
-func (f *Function) RegName(r Reg) string { return f.vregs[r.Index()].name }
+func (f *Function) RegName(r Reg) string {
+	if at := f.vregs[r.Index()].name; at != 0 {
+		return f.regNames[at-1]
+	}
+	return ""
+}
 
 // SetRegName names a virtual register.
-func (f *Function) SetRegName(r Reg, name string) { f.vregs[r.Index()].name = name }
+func (f *Function) SetRegName(r Reg, name string) {
+	if name != f.RegName(r) {
+		f.regNames = append(f.regNames, name)
+		f.vregs[r.Index()].name = int32(len(f.regNames))
+	}
+}
 
 // Hint gives the register that r would best share, or NoReg.
 func (f *Function) Hint(r Reg) Reg { return f.vregs[r.Index()].hint }
@@ -141,45 +149,77 @@ func (f *Function) ConstrainLike(r, model Reg) bool {
 	return true
 }
 
-// link enters a virtual register's operand in its ring. Like unlink it accepts a nil f, for an operand in no function.
+// link enters a virtual register's operand in its list. Like unlink it accepts a nil f, for an operand in no function.
 func (f *Function) link(o *Operand) {
 	if f == nil || !o.Reg().IsVirtual() {
 		return
 	}
-	after := &f.vregs[o.reg.Index()].mentions
-	if after.next == after {
+	v := &f.vregs[o.reg.Index()]
+	first := v.first
+	if first == nil {
+		o.prev, v.first = o, o
 		f.named[o.reg.Index()>>6] |= 1 << (o.reg & 63)
+		return
 	}
-	if !o.IsDef() {
-		after = after.prev
+	last := first.prev
+	o.prev, first.prev = last, o
+	if o.IsDef() {
+		o.next, v.first = first, o
+	} else {
+		last.next = o
 	}
-	o.prev, o.next = after, after.next
-	o.prev.next, o.next.prev = o, o
 }
 
 func (f *Function) unlink(o *Operand) {
-	if o.prev != nil {
-		o.prev.next, o.next.prev = o.next, o.prev
-		o.prev, o.next = nil, nil
+	if o.prev == nil {
+		return
+	}
+	v := &f.vregs[o.reg.Index()]
+	if o.next != nil {
+		o.next.prev = o.prev
+	} else {
+		v.first.prev = o.prev
+	}
+	if o == v.first {
+		v.first = o.next
+	} else {
+		o.prev.next = o.next
+	}
+	o.prev, o.next = nil, nil
+}
+
+// moveOperand gives an operand another address, and keeps its place in its register's list.
+func moveOperand(to, from *Operand) {
+	*to = *from
+	if to.prev == nil {
+		return
+	}
+	v := &to.function().vregs[to.reg.Index()]
+	if v.first == from {
+		v.first = to
+	} else {
+		to.prev.next = to
+	}
+	if to.next != nil {
+		to.next.prev = to
+	} else {
+		v.first.prev = to
 	}
 }
 
-func moveOperand(to, from *Operand) {
-	*to = *from
-	if to.prev != nil {
-		to.prev.next, to.next.prev = to, to
+// firstMention gives the start of r's list, or nil.
+func (f *Function) firstMention(r Reg) *Operand {
+	if !r.IsVirtual() {
+		return nil
 	}
+	return f.vregs[r.Index()].first
 }
 
 // Mentions visits every operand that names the virtual register r, definitions first. The body may change the current
 // one.
 func (f *Function) Mentions(r Reg) iter.Seq[*Operand] {
 	return func(yield func(*Operand) bool) {
-		if !r.IsVirtual() {
-			return
-		}
-		head := &f.vregs[r.Index()].mentions
-		for o := head.next; o != head; {
+		for o := f.firstMention(r); o != nil; {
 			next := o.next
 			if !yield(o) {
 				return
@@ -193,12 +233,14 @@ func (f *Function) Mentions(r Reg) iter.Seq[*Operand] {
 func (f *Function) Uses(r Reg) iter.Seq[*Operand] {
 	return func(yield func(*Operand) bool) {
 		for o := range f.Mentions(r) {
-			if !o.IsDef() && !o.parent.Op.IsDebug() && !yield(o) {
+			if o.isRead() && !yield(o) {
 				return
 			}
 		}
 	}
 }
+
+func (o *Operand) isRead() bool { return !o.IsDef() && !o.parent.Op.IsDebug() }
 
 // Users lists the instructions that read r. One that reads it twice in a row is listed once.
 func (f *Function) Users(r Reg) []*Instr {
@@ -213,8 +255,10 @@ func (f *Function) Users(r Reg) []*Instr {
 
 // HasUses reports whether anything reads r.
 func (f *Function) HasUses(r Reg) bool {
-	for range f.Uses(r) {
-		return true
+	for o := f.firstMention(r); o != nil; o = o.next {
+		if o.isRead() {
+			return true
+		}
 	}
 	return false
 }
@@ -236,10 +280,8 @@ func (f *Function) HasOneUse(r Reg) bool { return f.OnlyUse(r) != nil }
 
 // DefOperand gives the newest operand that writes the virtual register r, or nil.
 func (f *Function) DefOperand(r Reg) *Operand {
-	if r.IsVirtual() {
-		if o := f.vregs[r.Index()].mentions.next; o.IsDef() {
-			return o
-		}
+	if o := f.firstMention(r); o != nil && o.IsDef() {
+		return o
 	}
 	return nil
 }
@@ -255,7 +297,7 @@ func (f *Function) Def(r Reg) *Instr {
 // HasOneDef reports whether exactly one operand writes r.
 func (f *Function) HasOneDef(r Reg) bool {
 	o := f.DefOperand(r)
-	return o != nil && !o.next.IsDef()
+	return o != nil && (o.next == nil || !o.next.IsDef())
 }
 
 // ReplaceReg renames old everywhere, its definitions too. Observers are not told.

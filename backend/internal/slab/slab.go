@@ -12,6 +12,9 @@ type Slab[T any] struct {
 	current      []T
 }
 
+// Of gives a slab whose first chunk has room for n values.
+func Of[T any](n int) Slab[T] { return Slab[T]{chunks: [][]T{make([]T, n)}} }
+
 // New gives one value.
 func (s *Slab[T]) New() *T { return &s.Take(1)[0] }
 
