@@ -62,7 +62,7 @@ func TestRandomEditsKeepUsesAndOrder(t *testing.T) {
 	last := At(block, nil).Instr(op.KILL, some())
 	for range 3000 {
 		// Staying near one place uses up the gaps between the order numbers.
-		switch mi := last; random.IntN(6) {
+		switch mi := last; random.IntN(8) {
 		case 0, 1:
 			last = Before(mi).Instr(op.KILL, some(), some())
 		case 2:
@@ -72,6 +72,10 @@ func TestRandomEditsKeepUsesAndOrder(t *testing.T) {
 			mi.InsertOperand(random.IntN(mi.Len()+1), some())
 		case 4:
 			mi.Add(some()).RemoveOperand(random.IntN(mi.Len()))
+		case 5:
+			mi.SwapOperands(0, random.IntN(mi.Len()))
+		case 6:
+			mi.Refill(op.KILL, some(), some(), some())
 		default:
 			mi.Operand(0).SetReg(regs[random.IntN(len(regs))])
 		}

@@ -243,8 +243,10 @@ func (f *Function) Uses(r Reg) iter.Seq[*Operand] {
 func (o *Operand) isRead() bool { return !o.IsDef() && !o.parent.Op.IsDebug() }
 
 // Users lists the instructions that read r. One that reads it twice in a row is listed once.
-func (f *Function) Users(r Reg) []*Instr {
-	var users []*Instr
+func (f *Function) Users(r Reg) []*Instr { return f.appendUsers(make([]*Instr, 0, 8), r) }
+
+// appendUsers is apart so that Users is inlined, and a short list stays on the caller's stack.
+func (f *Function) appendUsers(users []*Instr, r Reg) []*Instr {
 	for o := range f.Uses(r) {
 		if len(users) == 0 || users[len(users)-1] != o.parent {
 			users = append(users, o.parent)

@@ -44,3 +44,38 @@ func (f *Function) CopySource(r Reg) Reg {
 	}
 	return r
 }
+
+// SwapOperands is Operand.Set for two operands that change places.
+func (mi *Instr) SwapOperands(i, j int) {
+	if i == j {
+		return
+	}
+	a, b := &mi.ops[i], &mi.ops[j]
+	if !a.IsReg() {
+		mi.Untie(j)
+	}
+	if !b.IsReg() {
+		mi.Untie(i)
+	}
+	f := a.function()
+	f.unlink(a)
+	f.unlink(b)
+	*a, *b = *b, *a
+	a.tied, b.tied = b.tied, a.tied
+	f.link(a)
+	f.link(b)
+}
+
+// Refill gives mi, which is in a block, another opcode and just these operands, as the newest mentions of their
+// registers. It saves making an instruction to take mi's place. The operands must be copies; observers are not told.
+func (mi *Instr) Refill(code op.Code, operands ...Operand) {
+	for i := range mi.ops {
+		mi.block.fn.unlink(&mi.ops[i])
+		mi.ops[i] = Operand{}
+	}
+	mi.ops = mi.ops[:0]
+	mi.SetOp(code)
+	for i := range operands {
+		mi.push(operands[i])
+	}
+}

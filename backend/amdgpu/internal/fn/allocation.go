@@ -49,18 +49,19 @@ func (f *Func) MustPreserve(r mir.Reg) bool {
 		return f.IR.CallConv == ir.CallAMDGPUCSChainPreserve && file == isa.FileVGPR &&
 			first+isa.Bits(r)/32 > FirstChainVGPR
 	}
-	name := "csr_amdgpu_gfx90ainsts"
 	if f.IR.CallConv == ir.CallAMDGPUGfx {
-		name = "csr_amdgpu_si_gfx_gfx90ainsts"
+		return !destroyedByGfx().Covers(r)
 	}
-	mask := f.M.RegMask(name)
-	first, n := isa.Slots(r)
-	for slot := first; slot < first+n; slot++ {
-		if mask.Preserves(isa.AtSlot(slot, 1)) {
-			return true
-		}
-	}
-	return false
+	return !destroyedByDefault().Covers(r)
+}
+
+var (
+	destroyedByGfx     = destroyedBy("csr_amdgpu_si_gfx_gfx90ainsts")
+	destroyedByDefault = destroyedBy("csr_amdgpu_gfx90ainsts")
+)
+
+func destroyedBy(mask string) func() *live.Set {
+	return sync.OnceValue(func() *live.Set { return live.Destroyed(new(isa.Machine).RegMask(mask)) })
 }
 
 // NamedRegisters gives the physical registers that the instructions name.
@@ -135,7 +136,7 @@ func (f *Func) findOrder(class *target.RegClass, at func(first, n int) mir.Reg, 
 		return halves
 	}
 	n, aside := class.Bits/32, f.SetAside()
-	var free, saved []mir.Reg
+	free, saved := make([]mir.Reg, 0, max(limit, 0)+2), make([]mir.Reg, 0, isa.NumVGPRs)
 	for i := 0; i+n <= limit; i++ {
 		r := at(i, n)
 		switch {
@@ -152,5 +153,5 @@ func (f *Func) findOrder(class *target.RegClass, at func(first, n int) mir.Reg, 
 	} else if f.M.WaveSize() == 64 && f.M.InClass(class, isa.VCCLo) {
 		free = append(free, isa.VCCLo, isa.VCCHi)
 	}
-	return slices.Concat(free, saved)
+	return slices.Clip(append(free, saved...))
 }

@@ -21,14 +21,14 @@ func (f *Func) Commute(mi *mir.Instr) bool {
 	}
 	info := f.I(mi)
 	i0, i1 := info.At(isa.Src0), info.At(isa.Src1)
-	a, b := *mi.Operand(i0), *mi.Operand(i1)
-	if !f.mayStand(info, i1, &a) || !f.mayStand(info, i0, &b) || info.Has(isa.VALU) && f.IsLiteral(info, i0, &a) {
+	a, b := mi.Operand(i0), mi.Operand(i1)
+	if !f.mayStand(info, i1, a) || !f.mayStand(info, i0, b) || info.Has(isa.VALU) && f.IsLiteral(info, i0, a) {
 		return false
 	}
-	mi.Operand(i0).Set(b)
-	mi.Operand(i1).Set(a)
+	mi.SwapOperands(i0, i1)
 	for _, pair := range [...][2]target.Role{{isa.Src0Mods, isa.Src1Mods}, {isa.Src0Sel, isa.Src1Sel}} {
-		if x, y := f.Arg(mi, pair[0]), f.Arg(mi, pair[1]); x != nil && y != nil {
+		if info.HasOperand(pair[0]) && info.HasOperand(pair[1]) {
+			x, y := mi.Operand(info.At(pair[0])), mi.Operand(info.At(pair[1]))
 			x.Imm, y.Imm = y.Imm, x.Imm
 			// Outside packed instructions, this bit of the first source belongs to the result.
 			if pair[0] == isa.Src0Mods && info.Encoding == isa.VOP3 && y.Imm&isa.ModDstOpSel != 0 {
@@ -36,7 +36,9 @@ func (f *Func) Commute(mi *mir.Instr) bool {
 			}
 		}
 	}
-	mi.SetOp(info.Commuted)
+	if info.Commuted != mi.Op {
+		mi.SetOp(info.Commuted)
+	}
 	return true
 }
 

@@ -4,6 +4,8 @@
 package fn
 
 import (
+	"math/bits"
+
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -47,8 +49,9 @@ func (f *Func) ImmArg(mi *mir.Instr, role target.Role) int64 {
 
 // HasModifiers reports whether a source modifier, the clamp or the output modifier is set.
 func (f *Func) HasModifiers(mi *mir.Instr) bool {
+	info := f.I(mi)
 	for role := isa.Src0Mods; role <= isa.OMod; role++ {
-		if f.ImmArg(mi, role) != 0 {
+		if i := info.At(role); i >= 0 && mi.Imm(i) != 0 && mi.Operand(i).IsImm() {
 			return true
 		}
 	}
@@ -141,16 +144,42 @@ func (f *Func) Replace(mi *mir.Instr, code op.Code, operands ...mir.Operand) *mi
 
 // Convert replaces mi with another opcode. Each operand comes from the one of mi with its role, or else is zero.
 func (f *Func) Convert(mi *mir.Instr, code op.Code) *mir.Instr {
-	descs := f.M.Desc(code).Operands
 	var room [12]mir.Operand
-	operands := append(room[:0], make([]mir.Operand, len(descs))...)
-	for i := range descs {
-		operands[i] = mir.Imm(0)
-		if f.I(mi).HasOperand(descs[i].Role) {
-			operands[i] = *f.Arg(mi, descs[i].Role)
+	return f.Replace(mi, code, f.operandsFor(room[:0], mi, code)...)
+}
+
+// Become is Convert in place, for a caller that need not tell the new instruction from the old.
+func (f *Func) Become(mi *mir.Instr, code op.Code) {
+	var room [8]mir.Operand
+	var dead uint
+	for i, r := range f.M.Desc(code).ImplicitDefs {
+		if r == isa.VCC {
+			r = f.M.VCC()
+		}
+		if old := mi.DefOf(r); old != nil && old.Is(mir.Dead) {
+			dead |= 1 << i
 		}
 	}
-	return f.Replace(mi, code, operands...)
+	mi.Refill(code, f.operandsFor(room[:0], mi, code)...)
+	mi.Notes = nil
+	first := mi.Len()
+	mi.AddImplicit().ApplyConstraints()
+	f.NarrowVCC(mi)
+	for ; dead != 0; dead &= dead - 1 {
+		mi.Operand(first + bits.TrailingZeros(dead)).Flags |= mir.Dead
+	}
+}
+
+func (f *Func) operandsFor(operands []mir.Operand, mi *mir.Instr, code op.Code) []mir.Operand {
+	info, descs := f.I(mi), f.M.Desc(code).Operands
+	for i := range descs {
+		if at := info.At(descs[i].Role); at >= 0 {
+			operands = append(operands, *mi.Operand(at))
+		} else {
+			operands = append(operands, mir.Imm(0))
+		}
+	}
+	return operands
 }
 
 // Source gives a copy of an operand that can be an input elsewhere.

@@ -26,6 +26,14 @@ var (
 	}
 )
 
+// MultiplyAddOf looks an instruction up in MultiplyAdds.
+func (f *Func) MultiplyAddOf(mi *mir.Instr) (forms MultiplyAdd, ok bool) {
+	if f.I(mi).HasOperand(isa.Src2) {
+		forms, ok = MultiplyAdds[mi.Op]
+	}
+	return forms, ok
+}
+
 // WithConstant replaces a multiply-add with the form that has a literal, if the other sources fit it.
 func (f *Func) WithConstant(mi *mir.Instr, code op.Code, k int64, src0, src1 *mir.Operand) bool {
 	if !f.M.Available(code) || !f.IsVGPR(src1.Reg()) ||
@@ -36,9 +44,10 @@ func (f *Func) WithConstant(mi *mir.Instr, code op.Code, k int64, src0, src1 *mi
 	if f.IsLiteral(info, 1, src0) {
 		return false
 	}
-	for i, o := range map[int]*mir.Operand{0: mi.Operand(0), info.At(isa.Src0): src0, info.At(isa.Src1): src1} {
+	places := [...]int{0, info.At(isa.Src0), info.At(isa.Src1)}
+	for i, o := range [...]*mir.Operand{mi.Operand(0), src0, src1} {
 		if f.IsVGPR(o.Reg()) && o.Sub == 0 {
-			f.Constrain(o.Reg(), info.Operands[i].Class)
+			f.Constrain(o.Reg(), info.Operands[places[i]].Class)
 		}
 	}
 	if info.At(isa.Imm) == 2 {

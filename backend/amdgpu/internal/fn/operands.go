@@ -32,14 +32,18 @@ func (f *Func) onConstantBus(o *mir.Operand) bool {
 // scalarInputs counts the distinct scalar registers and literals of mi, with operand at replaced by with.
 func (f *Func) scalarInputs(mi *mir.Instr, at int, with *mir.Operand) (registers, literals int) {
 	info := f.I(mi)
-	seen := make([]*mir.Operand, 0, 4)
-	for i := range mi.Len() {
-		o := mi.Operand(i)
+	operand := func(i int) *mir.Operand {
 		if i == at {
-			o = with
+			return with
 		}
-		literal := f.IsLiteral(info, i, o)
-		if !literal && !f.onConstantBus(o) || slices.ContainsFunc(seen, o.Equal) {
+		return mi.Operand(i)
+	}
+	seen := make([]int, 0, 4)
+	for i := range mi.Len() {
+		o := operand(i)
+		literal := !o.IsReg()
+		if literal && !f.IsLiteral(info, i, o) || !literal && !f.onConstantBus(o) ||
+			slices.ContainsFunc(seen, func(j int) bool { return o.Equal(operand(j)) }) {
 			continue
 		}
 		// The move of half a register names the whole too, which is no second read.
@@ -47,7 +51,7 @@ func (f *Func) scalarInputs(mi *mir.Instr, at int, with *mir.Operand) (registers
 			isa.Overlap(mi.Reg(1), o.Reg()) {
 			continue
 		}
-		seen = append(seen, o)
+		seen = append(seen, i)
 		if literal {
 			literals++
 		} else {

@@ -18,7 +18,7 @@ import (
 //	then:  ...                   =>    else:  use %y
 //	else:  use %x
 func ShortenElseLives(f *fn.Func) {
-	if len(f.Blocks) == 1 {
+	if len(f.Blocks) == 1 || !f.MayHave(isa.SI_ELSE, isa.SI_WATERFALL_LOOP) {
 		return
 	}
 	graph, _ := f.Graph()

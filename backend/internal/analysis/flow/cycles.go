@@ -27,8 +27,9 @@ func (g *Graph) Cycles() *Cycles {
 	}
 	cs := &Cycles{graph: g, innermost: make([]*Cycle, len(g.Succs))}
 	g.cycles = cs
-	search := spansOf(g.Entry, g.Succs)
-	for _, header := range slices.Backward(g.Order()) {
+	order := g.Order()
+	search := g.search
+	for _, header := range slices.Backward(order) {
 		if !slices.ContainsFunc(g.Preds[header], func(p int) bool { return search.encloses(header, p) }) {
 			continue
 		}

@@ -1,5 +1,7 @@
 package flow
 
+import "slices"
+
 // Dominators is a dominator tree.
 type Dominators struct {
 	// Parent is each block's immediate dominator; -1 for the entry and for unreachable blocks.
@@ -15,8 +17,8 @@ func (g *Graph) Dominators() *Dominators {
 		return g.dominators
 	}
 	n, order := len(g.Succs), g.Order()
-	d := &Dominators{Parent: make([]int, n), Children: make([][]int, n)}
-	rank := make([]int, n)
+	room := make([]int, 3*n)
+	d, rank := &Dominators{Parent: room[:n:n]}, room[n:2*n]
 	for i := range d.Parent {
 		d.Parent[i] = -1
 	}
@@ -44,12 +46,34 @@ func (g *Graph) Dominators() *Dominators {
 			d.Parent[b] = parent
 		}
 	}
-	for _, b := range order[1:] {
-		d.Children[d.Parent[b]] = append(d.Children[d.Parent[b]], b)
-	}
-	d.spans = spansOf(g.Entry, d.Children)
+	d.link(order, rank, room[2*n:])
 	g.dominators = d
 	return d
+}
+
+// link finds the children and the spans from the parents. It overwrites counts, and cuts the children from room.
+func (d *Dominators) link(order, counts, room []int) {
+	d.Children, d.spans = make([][]int, len(d.Parent)), make(spans, len(d.Parent))
+	clear(counts)
+	// Until a block is entered, its leave is the number of the blocks below it.
+	for _, b := range slices.Backward(order[1:]) {
+		counts[d.Parent[b]]++
+		d.spans[d.Parent[b]].leave += d.spans[b].leave + 1
+	}
+	for _, b := range order {
+		enter := int32(1)
+		if parent := d.Parent[b]; parent >= 0 {
+			siblings := d.Children[parent]
+			enter += d.spans[parent].enter
+			if len(siblings) > 0 {
+				enter = d.spans[siblings[len(siblings)-1]].leave + 1
+			}
+			d.Children[parent] = append(siblings, b)
+		}
+		d.spans[b].enter = enter
+		d.spans[b].leave += enter
+		d.Children[b], room = room[:0:counts[b]], room[counts[b]:]
+	}
 }
 
 // Reachable reports whether the entry leads to b.
@@ -59,7 +83,7 @@ func (d *Dominators) Reachable(b int) bool { return d.spans.reached(b) }
 func (d *Dominators) Dominates(a, b int) bool { return !d.Reachable(b) || d.spans.encloses(a, b) }
 
 // Rank orders blocks so that each comes after those that dominate it.
-func (d *Dominators) Rank(b int) int { return d.spans[b].enter }
+func (d *Dominators) Rank(b int) int { return int(d.spans[b].enter) }
 
 // Common gives the nearest block that dominates both, or -1 if one is unreachable.
 func (d *Dominators) Common(a, b int) int {

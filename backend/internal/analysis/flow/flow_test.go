@@ -38,6 +38,9 @@ func TestRandomGraphsAgreeWithTheDefinitions(t *testing.T) {
 			if !reaches(g, 0, b, -1) {
 				continue
 			}
+			if !slices.Contains(dominators.Children[dominators.Parent[b]], b) {
+				t.Fatalf("%v: %d is not among its parent's children", g.Succs, b)
+			}
 			for a := 1; a < n; a++ {
 				if want := a == b || !reaches(g, 0, b, a); dominators.Dominates(a, b) != want {
 					t.Fatalf("%v: %d dominates %d should be %v", g.Succs, a, b, want)

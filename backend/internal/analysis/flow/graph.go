@@ -13,7 +13,9 @@ type Graph struct {
 }
 
 type analyses struct {
-	order      []int
+	order []int
+	// search is the one that gave order.
+	search     spans
 	dominators *Dominators
 	cycles     *Cycles
 	reverse    *Graph
@@ -62,44 +64,38 @@ func (g *Graph) ReversePostOrder() []int { return slices.Clone(g.Order()) }
 // Order is ReversePostOrder, shared.
 func (g *Graph) Order() []int {
 	if g.order == nil {
-		g.order = make([]int, 0, len(g.Succs))
-		walk(g.Entry, g.Succs, func(int) {}, func(b int) { g.order = append(g.order, b) })
-		slices.Reverse(g.order)
+		g.walk()
 	}
 	return g.order
 }
 
 // walk is a depth-first search without recursion, as input decides its depth.
-func walk(root int, edges [][]int, enter, leave func(int)) {
+func (g *Graph) walk() {
 	type visit struct{ block, edge int }
-	seen, stack := make([]bool, len(edges)), []visit{{block: root}}
-	seen[root] = true
-	enter(root)
+	order, search := make([]int, 0, len(g.Succs)), make(spans, len(g.Succs))
+	stack, clock := append(make([]visit, 0, 32), visit{block: g.Entry}), int32(1)
+	search[g.Entry].enter = clock
 	for len(stack) > 0 {
 		top := &stack[len(stack)-1]
-		if top.edge == len(edges[top.block]) {
-			leave(top.block)
+		if top.edge == len(g.Succs[top.block]) {
+			order, search[top.block].leave = append(order, top.block), clock
 			stack = stack[:len(stack)-1]
 			continue
 		}
-		next := edges[top.block][top.edge]
+		next := g.Succs[top.block][top.edge]
 		top.edge++
-		if !seen[next] {
-			seen[next] = true
-			enter(next)
+		if !search.reached(next) {
+			clock++
+			search[next].enter = clock
 			stack = append(stack, visit{block: next})
 		}
 	}
+	slices.Reverse(order)
+	g.order, g.search = order, search
 }
 
 // spans holds when a depth-first search entered and left each block; both are zero for one that it did not reach.
-type spans []struct{ enter, leave int }
-
-func spansOf(root int, edges [][]int) spans {
-	s, clock := make(spans, len(edges)), 0
-	walk(root, edges, func(b int) { clock++; s[b].enter = clock }, func(b int) { s[b].leave = clock })
-	return s
-}
+type spans []struct{ enter, leave int32 }
 
 func (s spans) reached(b int) bool { return s[b].enter != 0 }
 

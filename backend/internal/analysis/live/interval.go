@@ -73,6 +73,16 @@ func (iv Interval) AnyAt(p Point, lanes uint32) bool {
 	return false
 }
 
+// MissingAt gives those of some lanes that are not live at p.
+func (iv Interval) MissingAt(p Point, lanes uint32) (missing uint32) {
+	for ; lanes != 0; lanes &= lanes - 1 {
+		if lane := lanes & -lanes; !iv.AnyAt(p, lane) {
+			missing |= lane
+		}
+	}
+	return missing
+}
+
 // Bounds gives the first and the last point of the interval; both are zero if it is empty.
 func (iv Interval) Bounds() (start, end Point) {
 	for _, r := range iv {

@@ -143,6 +143,30 @@ func (s *Set) keepPreserved(mask *target.RegMask) {
 	}
 }
 
+// A Cursor goes up a block for a pass that seldom asks which physical registers are live. It costs nothing until then.
+type Cursor struct {
+	live    Set
+	started bool
+	// passed is the last instruction that live has been stepped over, or nil. It must stay in the block.
+	passed *mir.Instr
+}
+
+// Behind gives the registers that are live behind mi, which is no further down than the last one that was asked for.
+func (c *Cursor) Behind(mi *mir.Instr) *Set {
+	if !c.started {
+		c.live, c.started = Out(mi.Block()), true
+	}
+	next := mi.Block().Last()
+	if c.passed != nil {
+		next = c.passed.Prev()
+	}
+	for ; next != mi; next = next.Prev() {
+		c.live.StepBack(next)
+		c.passed = next
+	}
+	return &c.live
+}
+
 // UpdateLiveIns recomputes which physical registers are live into each block.
 func UpdateLiveIns(f *mir.Function) {
 	reserved := Reserved(f)
@@ -255,9 +279,9 @@ func Destroyed(mask *target.RegMask) *Set {
 	return &s
 }
 
-// Physical appends to ranges, which are empty, the range of each slot that is not reserved. It gives the slots that
-// have one.
-func (x *Index) Physical(ranges *[MaxSlots]Range) (used Set) {
+// Physical appends to ranges, which are empty, the range of each slot that is not reserved. It adds the slots that
+// have one to used, which is empty too.
+func (x *Index) Physical(ranges *[MaxSlots]Range, used *Set) {
 	reserved := Reserved(x.f)
 	var end [MaxSlots]Point // where the value that is live at the current point is last read
 	for _, b := range slices.Backward(x.f.Blocks) {
@@ -306,5 +330,4 @@ func (x *Index) Physical(ranges *[MaxSlots]Range) (used Set) {
 	for slot := range used.All() {
 		slices.Reverse(ranges[slot])
 	}
-	return used
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
-	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -12,14 +11,14 @@ import (
 )
 
 type cse struct {
-	f          *mir.Function
-	rules      Rules
-	written    live.Set
+	bindings
 	dominators *flow.Dominators
 	// seen lists the instructions so far. newest gives the place of the last with a hash, and an instruction's Mark
 	// that of the one before it, both plus one.
 	seen   []*mir.Instr
 	newest hashed.Table[struct{}, int32]
+	// first has, for anticipate, the instruction that others with its hash are compared with.
+	first hashed.Table[struct{}, *mir.Instr]
 	// ahead counts, by number, the blocks that a block dominates directly and whose own are not all done, and one for
 	// itself until it is done. At zero, its instructions can serve no other.
 	ahead []int32
@@ -28,8 +27,8 @@ type cse struct {
 // EliminateCommon lets the readers of an instruction read an equal one that dominates it.
 func EliminateCommon(f *mir.Function, rules Rules) {
 	c := mir.Kept[cse](f)
-	*c = cse{f: f, rules: rules, written: live.Written(f), seen: c.seen[:0], newest: c.newest}
-	c.newest.Reset(f.NumRegs() / 2)
+	*c = cse{bindings: bindings{f: f, rules: rules}, seen: c.seen[:0], newest: c.newest, first: c.first}
+	c.newest.Reset(f.NumInstrs())
 	if len(f.Blocks) > 1 {
 		graph, _ := f.Graph()
 		c.dominators = graph.Dominators()
@@ -45,7 +44,7 @@ func EliminateCommon(f *mir.Function, rules Rules) {
 	}
 	for _, b := range order {
 		for mi := range b.Instrs() {
-			if isMovable(mi, rules) && mi.Op != op.COPY && mi.Op != op.IMPLICIT_DEF && mi.NumDefs() > 0 {
+			if mi.Op != op.COPY && mi.Op != op.IMPLICIT_DEF && mi.NumDefs() > 0 && isMovable(mi, rules) {
 				c.visit(mi)
 			}
 		}
@@ -64,8 +63,9 @@ func isVirtualDef(o *mir.Operand) bool { return o.IsDef() && o.Reg().IsVirtual()
 
 func hash(mi *mir.Instr) hashed.Sum {
 	h := hashed.Sum(0).Add(uint64(mi.Op))
-	for i := range mi.Len() {
-		if o := mi.Operand(i); !isVirtualDef(o) {
+	operands := mi.Operands()
+	for i := range operands {
+		if o := &operands[i]; !isVirtualDef(o) {
 			h = h.Add(uint64(o.Reg()) ^ uint64(o.Imm)<<7 ^ uint64(o.Sub)<<32)
 		}
 	}
@@ -80,8 +80,9 @@ func computesSame(mi, other *mir.Instr) bool {
 	return same
 }
 
-func (c *cse) find(mi *mir.Instr) *mir.Instr {
-	for link := c.newest.At(hash(mi), struct{}{}); *link != 0; {
+// find looks for an equal instruction among those that start at link.
+func (c *cse) find(mi *mir.Instr, link *int32) *mir.Instr {
+	for *link != 0 {
 		other := c.seen[*link-1]
 		switch b := other.Block(); {
 		case b != nil && c.ahead[b.Number] == 0:
@@ -96,17 +97,20 @@ func (c *cse) find(mi *mir.Instr) *mir.Instr {
 }
 
 func (c *cse) visit(mi *mir.Instr) {
-	other := c.find(mi)
+	newest := c.newest.At(hash(mi), struct{}{})
+	other := c.find(mi, newest)
 	if other == nil && c.bypassCopies(mi) {
-		other = c.find(mi)
+		newest = c.newest.At(hash(mi), struct{}{})
+		other = c.find(mi, newest)
 	}
 	if other == nil && mi.Is(target.Commutable) && c.rules.Commute(mi) {
-		if other = c.find(mi); other == nil {
+		twins := c.newest.Get(hash(mi), struct{}{})
+		if other = c.find(mi, &twins); other == nil {
 			c.rules.Commute(mi)
 		}
+		newest = c.newest.At(hash(mi), struct{}{})
 	}
 	if other == nil || !c.mayReuse(other, mi) {
-		newest := c.newest.At(hash(mi), struct{}{})
 		c.seen, mi.Mark = append(c.seen, mi), *newest
 		*newest = int32(len(c.seen))
 		return
@@ -142,7 +146,7 @@ func (c *cse) bypassCopies(mi *mir.Instr) (changed bool) {
 
 func (c *cse) mayReuse(other, mi *mir.Instr) bool {
 	if mi.Is(target.Convergent) && other.Block() != mi.Block() ||
-		isBound(mi, c.rules, &c.written) && !physicalsReach(other, mi) || c.losesLanes(mi, other.Block()) {
+		c.isBound(mi) && !physicalsReach(other, mi) || c.losesLanes(mi, other.Block()) {
 		return false
 	}
 	for i := range mi.NumDefs() {

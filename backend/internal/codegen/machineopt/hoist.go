@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
-	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -42,32 +41,45 @@ func addPreheaders(f *mir.Function, rules Rules) (added []*mir.Block) {
 	return added
 }
 
+// A loop is a cycle that has a block to hoist to.
+type loop struct {
+	*flow.Cycle
+	preheader *mir.Block
+}
+
+// loopsAround lists them from the innermost.
+func loopsAround(b *mir.Block, cycles *flow.Cycles, blocks []*mir.Block) (around []loop) {
+	for c := cycles.Of(b.Number); c != nil && !c.Irreducible; c = c.Parent {
+		header := blocks[c.Header]
+		outside := func(p *mir.Block) bool { return !c.Contains(p.Number) }
+		i := slices.IndexFunc(header.Preds, outside)
+		if i >= 0 && !slices.ContainsFunc(header.Preds[i+1:], outside) && len(header.Preds[i].Succs) == 1 &&
+			len(header.LiveIns) == 0 {
+			around = append(around, loop{Cycle: c, preheader: header.Preds[i]})
+		}
+	}
+	return around
+}
+
 func hoist(f *mir.Function, rules Rules) {
 	graph, blocks := f.Graph()
-	dominators := graph.Dominators()
-	cycles, written := graph.Cycles(), live.Written(f)
-	before := preheaders{}
-	for _, b := range f.ReversePostOrder() {
-		var around []*flow.Cycle
-		for c := cycles.Of(b.Number); c != nil && !c.Irreducible; c = c.Parent {
-			around = append(around, c)
+	bound, before := bindings{f: f, rules: rules}, preheaders{}
+	for _, n := range graph.Order() {
+		b := blocks[n]
+		around := loopsAround(b, graph.Cycles(), blocks)
+		if around == nil {
+			continue
 		}
 		for mi := range b.Instrs() {
-			if around == nil || !isMovable(mi, rules) || mi.Is(target.Convergent|target.MayLoad) ||
-				isBound(mi, rules, &written) {
+			if mi.Is(target.Convergent|target.MayLoad) || !isMovable(mi, rules) {
 				continue
 			}
-			for _, c := range slices.Backward(around) {
+			for _, l := range slices.Backward(around) {
 				// A copy saves too little to be worth a register in the rounds that would skip it.
-				if (mi.Op == op.COPY || mi.Op == op.REG_SEQUENCE) && !runsEachRound(b, c, graph, dominators) {
-					continue
-				}
-				entries := slices.DeleteFunc(slices.Clone(blocks[c.Header].Preds), func(p *mir.Block) bool {
-					return c.Contains(p.Number)
-				})
-				if len(entries) == 1 && len(entries[0].Succs) == 1 && len(blocks[c.Header].LiveIns) == 0 &&
-					isInvariant(mi, c, rules) {
-					before.receive(entries[0], mi)
+				isCopy := mi.Op == op.COPY || mi.Op == op.REG_SEQUENCE
+				if isInvariant(mi, l.Cycle, rules) && !bound.isBound(mi) &&
+					(!isCopy || runsEachRound(b, l.Cycle, graph)) {
+					before.receive(l.preheader, mi)
 					break
 				}
 			}
@@ -76,7 +88,8 @@ func hoist(f *mir.Function, rules Rules) {
 }
 
 // runsEachRound reports whether a loop cannot be left without passing a block.
-func runsEachRound(b *mir.Block, c *flow.Cycle, graph *flow.Graph, dominators *flow.Dominators) bool {
+func runsEachRound(b *mir.Block, c *flow.Cycle, graph *flow.Graph) bool {
+	dominators := graph.Dominators()
 	outside := func(n int) bool { return !c.Contains(n) }
 	return !slices.ContainsFunc(c.Blocks, func(n int) bool {
 		return slices.ContainsFunc(graph.Succs[n], outside) && !dominators.Dominates(b.Number, n)
@@ -90,13 +103,12 @@ func isInvariant(mi *mir.Instr, c *flow.Cycle, rules Rules) bool {
 		if def := f.Def(o.Reg()); o.IsUse() && def != nil && c.Contains(def.Block().Number) {
 			return false
 		}
-		if !o.IsDef() {
+		if !o.IsDef() || mi.Op != op.COPY && !rules.IsCheap(mi) {
 			continue
 		}
 		// A cheap value that a phi of the loop takes would only come back as a copy.
 		for use := range f.Uses(o.Reg()) {
-			if use.Parent().Op == op.PHI && c.Contains(use.Parent().Block().Number) &&
-				(rules.IsCheap(mi) || mi.Op == op.COPY) {
+			if use.Parent().Op == op.PHI && c.Contains(use.Parent().Block().Number) {
 				return false
 			}
 		}
@@ -112,7 +124,8 @@ func (p preheaders) receive(b *mir.Block, mi *mir.Instr) {
 	if p[b] == nil {
 		p[b] = map[hashed.Sum][]*mir.Instr{}
 		for other := range b.Instrs() {
-			p[b][hash(other)] = append(p[b][hash(other)], other)
+			h := hash(other)
+			p[b][h] = append(p[b][h], other)
 		}
 	}
 	f, h := mi.Func(), hash(mi)

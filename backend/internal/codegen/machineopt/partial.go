@@ -3,7 +3,6 @@ package machineopt
 import (
 	"slices"
 
-	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -15,15 +14,16 @@ func (c *cse) anticipate() {
 	graph, blocks := c.f.Graph()
 	cycles := graph.Cycles()
 	var runs []float64
-	first := map[hashed.Sum]*mir.Instr{}
+	c.first.Reset(c.f.NumInstrs())
 	for _, b := range c.f.ReversePostOrder()[1:] {
 		for mi := range b.Instrs() {
 			if !c.mayAnticipate(mi) {
 				continue
 			}
-			twin := first[hash(mi)]
+			first := c.first.At(hash(mi), struct{}{})
+			twin := *first
 			if twin == nil || !computesSame(mi, twin) {
-				first[hash(mi)] = mi
+				*first = mi
 				continue
 			}
 			n, other := b.Number, twin.Block().Number
@@ -39,7 +39,7 @@ func (c *cse) anticipate() {
 				early := c.f.Clone(mi)
 				blocks[top].Insert(early, blocks[top].FirstTerminator())
 				early.Operand(0).SetReg(c.f.NewRegIn(c.f.Class(mi.Reg(0))))
-				first[hash(mi)] = early
+				*first = early
 			}
 		}
 	}
@@ -50,12 +50,16 @@ func (c *cse) mayAnticipate(mi *mir.Instr) bool {
 	case op.COPY, op.IMPLICIT_DEF, op.REG_SEQUENCE:
 		return false
 	}
-	pins := func(o mir.Operand) bool {
-		def := c.f.Def(o.Reg())
-		return o.IsDef() && o.Reg().IsPhysical() || def != nil && def.Is(target.Terminator)
+	if mi.NumDefs() != 1 || mi.Is(target.MayLoad|target.Convergent) || !isMovable(mi, c.rules) || c.rules.IsCheap(mi) {
+		return false
 	}
-	return mi.NumDefs() == 1 && isMovable(mi, c.rules) && !mi.Is(target.MayLoad|target.Convergent) &&
-		!c.rules.IsCheap(mi) && !slices.ContainsFunc(mi.Operands(), pins) && !isBound(mi, c.rules, &c.written)
+	for i := range mi.Len() {
+		o := mi.Operand(i)
+		if def := c.f.Def(o.Reg()); o.IsDef() && o.Reg().IsPhysical() || def != nil && def.Is(target.Terminator) {
+			return false
+		}
+	}
+	return !c.isBound(mi)
 }
 
 // leadsTo reports whether a short search finds a path between two blocks that does not pass a third.

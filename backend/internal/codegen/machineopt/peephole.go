@@ -2,6 +2,7 @@ package machineopt
 
 import (
 	"github.com/litrun/litrun/backend/internal/analysis/live"
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -16,17 +17,19 @@ type part struct {
 // Peephole shortens chains of copies, drops a copy that its block has already made, and then offers each
 // instruction to the target's own rewrite.
 func Peephole(f *mir.Function, rewrite func(*mir.Instr)) {
+	m, copies := live.MachineOf(f), mir.Kept[hashed.Table[part, *mir.Instr]](f)
 	for _, b := range f.Blocks {
-		copies := map[part]*mir.Instr{}
+		copies.Reset(0)
 		for mi := range b.Instrs() {
-			if gathers(mi) && mi.Op != op.PHI && mi.Reg(0).IsVirtual() && shorten(f, mi) {
+			if gathers(mi) && mi.Op != op.PHI && mi.Reg(0).IsVirtual() && shorten(f, m, mi) {
 				continue
 			}
 			if mi.Op == op.COPY && mi.Reg(0).IsVirtual() && mi.Reg(1).IsVirtual() {
 				from := part{mi.Reg(1), mi.Operand(1).Sub}
-				switch earlier := copies[from]; {
+				first := copies.At(hashed.Sum(0).Add(uint64(from.reg)<<16|uint64(from.sub)), from)
+				switch earlier := *first; {
 				case earlier == nil || earlier.Block() == nil || earlier.Op != op.COPY:
-					copies[from] = mi
+					*first = mi
 				case f.Class(earlier.Reg(0)) == f.Class(mi.Reg(0)):
 					mi.Erase()
 					f.ReplaceReg(mi.Reg(0), earlier.Reg(0))
@@ -62,18 +65,21 @@ func restoresUnchanged(f *mir.Function, mi *mir.Instr) bool {
 }
 
 // shorten points the inputs of mi at the nearest earlier home of their values in the result's own register file.
-func shorten(f *mir.Function, mi *mir.Instr) (changed bool) {
-	m, class := live.MachineOf(f), f.Class(mi.Reg(0))
+func shorten(f *mir.Function, m live.Machine, mi *mir.Instr) (changed bool) {
 	for i := 1; i < mi.Len(); i++ {
 		o := mi.Operand(i)
 		if !o.Reg().IsVirtual() || mi.Op == op.INSERT_SUBREG && i == 1 {
 			continue
 		}
-		want := class
-		if mi.Op != op.COPY {
-			want = m.SubRegClass(class, mi.Operand(i+1).SubRegIndex())
+		p, ok := earlier(f, part{o.Reg(), o.Sub})
+		if !ok {
+			continue
 		}
-		for p, ok := earlier(f, part{o.Reg(), o.Sub}); ok; p, ok = earlier(f, p) {
+		want := f.Class(mi.Reg(0))
+		if mi.Op != op.COPY {
+			want = m.SubRegClass(want, mi.Operand(i+1).SubRegIndex())
+		}
+		for ; ok; p, ok = earlier(f, p) {
 			if have := m.SubRegClass(f.Class(p.reg), p.sub); m.CommonSubclass(want, have) != nil {
 				o.SetReg(p.reg)
 				o.Sub, changed = p.sub, true

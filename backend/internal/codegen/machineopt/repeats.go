@@ -12,7 +12,7 @@ import (
 // Spills and frame addresses leave such.
 func RemoveRepeats(f *mir.Function, rules Rules) {
 	// held lists, for each block, the moves whose results are intact at its end.
-	held, changed := make([][]*mir.Instr, f.BlockLimit()), false
+	held, changed := mir.Scratch[[]*mir.Instr](f, f.BlockLimit()), false
 	for _, b := range f.ReversePostOrder() {
 		var moves []*mir.Instr
 		for i, pred := range b.Preds {
@@ -28,7 +28,9 @@ func RemoveRepeats(f *mir.Function, rules Rules) {
 				changed = true
 				continue
 			}
-			moves = slices.DeleteFunc(moves, func(move *mir.Instr) bool { return mi.Writes(move.Reg(0)) })
+			if len(moves) > 0 {
+				moves = slices.DeleteFunc(moves, func(move *mir.Instr) bool { return mi.Writes(move.Reg(0)) })
+			}
 			if constant && len(moves) < maxHeld {
 				mi.Operand(0).Flags &^= mir.Dead
 				moves = append(moves, mi)

@@ -29,17 +29,33 @@ type Rules interface {
 	Commute(*mir.Instr) bool
 }
 
+// bindings tell which physical registers keep an instruction in its place.
+type bindings struct {
+	f     *mir.Function
+	rules Rules
+	// These are worked out when they are first needed, which sets known.
+	written, reserved live.Set
+	known             bool
+}
+
 // isBound reports whether mi reads a physical register that changes, or writes one that is read.
-func isBound(mi *mir.Instr, rules Rules, written *live.Set) bool {
-	reserved := live.Reserved(mi.Func())
-	for i := range mi.Len() {
-		switch o := mi.Operand(i); {
+func (b *bindings) isBound(mi *mir.Instr) bool {
+	operands := mi.Operands()
+	for i := range operands {
+		switch o := &operands[i]; {
 		case !o.Reg().IsPhysical() || o.Is(mir.Dead):
-		case o.IsDef() || !rules.Ignorable(o) && (written.Touches(o.Reg()) || !reserved.Touches(o.Reg())):
+		case o.IsDef() || !b.rules.Ignorable(o) && !b.isSteady(o.Reg()):
 			return true
 		}
 	}
 	return false
+}
+
+func (b *bindings) isSteady(r mir.Reg) bool {
+	if !b.known {
+		b.written, b.reserved, b.known = live.Written(b.f), live.Reserved(b.f), true
+	}
+	return b.reserved.Touches(r) && !b.written.Touches(r)
 }
 
 func isMovable(mi *mir.Instr, rules Rules) bool {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
-	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -19,12 +18,11 @@ var unlikely = mir.Chance(2, 5)
 type edge struct{ from, to *mir.Block }
 
 type sinker struct {
-	f                 *mir.Function
-	rules             Rules
-	written           live.Set
-	blocks            []*mir.Block
-	dominators, after *flow.Dominators
-	cycles            *flow.Cycles
+	bindings
+	blocks     []*mir.Block
+	graph      *flow.Graph
+	dominators *flow.Dominators
+	cycles     *flow.Cycles
 	// asked holds the edges on which an instruction would like to be, and splits those that are to get a block.
 	asked  map[edge]bool
 	splits []edge
@@ -36,11 +34,11 @@ func Sink(f *mir.Function, rules Rules) {
 	if len(f.Blocks) == 1 {
 		return
 	}
-	s := &sinker{f: f, rules: rules, written: live.Written(f)}
+	s := &sinker{bindings: bindings{f: f, rules: rules}}
 	for round := 1; ; round++ {
 		graph, blocks := f.Graph()
 		s.blocks, s.cycles = blocks, graph.Cycles()
-		s.dominators, s.after = graph.Dominators(), graph.Reverse().Dominators()
+		s.graph, s.dominators = graph, graph.Dominators()
 		s.asked, s.splits = map[edge]bool{}, nil
 		for _, b := range f.ReversePostOrder() {
 			if len(b.Succs) > 1 {
@@ -67,7 +65,7 @@ func (s *sinker) block(b *mir.Block) {
 		}
 		load := mi.Is(target.MayLoad) && mi.IsPure() && !sawStore
 		if !isMovable(mi, s.rules) && !load || mi.Is(target.Convergent) || mi.NumDefs() == 0 ||
-			mi.Op == op.REG_SEQUENCE || mi.Op == op.INSERT_SUBREG || isBound(mi, s.rules, &s.written) {
+			mi.Op == op.REG_SEQUENCE || mi.Op == op.INSERT_SUBREG || s.isBound(mi) {
 			continue
 		}
 		if to := phisOnly(mi); to != nil {
@@ -127,7 +125,7 @@ func (s *sinker) target(mi *mir.Instr) *mir.Block {
 	switch {
 	case into != nil && !into.Contains(home.Number), len(to.LiveIns) > 0, !s.mayLeave(mi, from, into),
 		!isMovable(mi, s.rules) && !slices.Equal(to.Preds, []*mir.Block{home}),
-		from == into && s.after.Dominates(n, home.Number) && isReadIn(mi, to):
+		from == into && isReadIn(mi, to) && s.graph.Reverse().Dominators().Dominates(n, home.Number):
 		return nil
 	}
 	return to

@@ -17,7 +17,11 @@ type coalescer struct {
 	x        *live.Index
 	reserved live.Set
 	isCheap  func(*mir.Instr) bool
-	cache    []live.Interval
+	// lives has the intervals that have been asked for, and places each register's place in it, plus one.
+	lives  []life
+	places []int32
+	// local lists the copies that wait until all others at their depth have been tried, and failed those to try again.
+	local, failed []*mir.Instr
 	// repeats lists, once for each lane, the writes that the join in hand would make needless.
 	repeats []*mir.Instr
 	// whole says that its copy is of whole registers.
@@ -27,68 +31,86 @@ type coalescer struct {
 	dominators *flow.Dominators
 }
 
+// life is an interval of which some lanes may be out of date.
+type life struct {
+	live.Interval
+	stale uint32
+}
+
 // Coalesce gives the two sides of a copy one register wherever they never hold different values at once. Where they
 // do, and the source comes from an instruction that isCheap, that instruction replaces the copy.
 func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
-	c := &coalescer{
+	c := mir.Kept[coalescer](f)
+	*c = coalescer{
 		f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap, reserved: live.Reserved(f),
-		cache: mir.Scratch[live.Interval](f, f.NumRegs()),
+		places: mir.Scratch[int32](f, f.NumRegs()),
+		lives:  c.lives[:0], local: c.local[:0], failed: c.failed[:0], repeats: c.repeats,
 	}
 	forgetVacancies(f)
-	var local, failed []*mir.Instr
-	try := func(mi *mir.Instr) {
-		if !c.remove(mi) {
-			failed = append(failed, mi)
-		}
-	}
-	flush := func() {
-		for _, mi := range local {
-			try(mi)
-		}
-		local = nil
-	}
 	// Copies in loops, and between blocks, have the first pick.
-	depth := loopDepths(f)
-	blocks := slices.Clone(f.Blocks)
-	slices.SortStableFunc(blocks, func(a, b *mir.Block) int {
-		return cmp.Or(depth[b.Number]-depth[a.Number], len(b.Preds)+len(b.Succs)-len(a.Preds)-len(a.Succs))
-	})
+	blocks, depth := f.Blocks, loopDepths(f)
+	if len(blocks) > 1 {
+		blocks = slices.Clone(blocks)
+		slices.SortStableFunc(blocks, func(a, b *mir.Block) int {
+			return cmp.Or(depth[b.Number]-depth[a.Number], len(b.Preds)+len(b.Succs)-len(a.Preds)-len(a.Succs))
+		})
+	}
+	room := mir.Scratch[*mir.Instr](f, f.NumInstrs())
 	for i, b := range blocks {
 		if i > 0 && depth[b.Number] < depth[blocks[i-1].Number] {
-			flush()
+			c.tryLocal()
 		}
-		var global []*mir.Instr
+		global := room[:0]
 		for mi := range b.Instrs() {
 			switch {
 			case mi.Op != op.COPY:
 			case mi.Reg(0).IsVirtual() && mi.Reg(1).IsVirtual() &&
 				(len(blocks) == 1 || c.isLocal(mi.Reg(0)) || c.isLocal(mi.Reg(1))):
-				local = append(local, mi)
+				c.local = append(c.local, mi)
 			default:
 				global = append(global, mi)
 			}
 		}
-		for _, mi := range global {
-			try(mi)
-		}
+		c.try(global)
 	}
-	for flush(); len(failed) > 0; {
-		before := len(failed)
-		local, failed = failed, nil
-		flush()
-		if len(failed) == before {
+	for c.tryLocal(); len(c.failed) > 0; {
+		before := len(c.failed)
+		c.local, c.failed = c.failed, c.local
+		c.tryLocal()
+		if len(c.failed) == before {
 			break
 		}
 	}
 	c.giveNames()
-	for mi := range f.Instrs() {
-		if mi.Op == op.IMPLICIT_DEF && mi.Reg(0).IsVirtual() && c.interval(mi.Reg(0)).LanesAt(live.At(mi)+1) == 0 {
-			c.erase(mi)
+	c.dropUndefined()
+}
+
+func (c *coalescer) try(copies []*mir.Instr) {
+	for _, mi := range copies {
+		if !c.remove(mi) {
+			c.failed = append(c.failed, mi)
+		}
+	}
+}
+
+func (c *coalescer) tryLocal() {
+	c.try(c.local)
+	c.local = c.local[:0]
+}
+
+// dropUndefined erases the undefined values that nothing reads any more, and marks the reads of what nothing writes.
+func (c *coalescer) dropUndefined() {
+	f := c.f
+	if f.MayHave(op.IMPLICIT_DEF) {
+		for mi := range f.Instrs() {
+			if mi.Op == op.IMPLICIT_DEF && mi.Reg(0).IsVirtual() && c.interval(mi.Reg(0)).LanesAt(live.At(mi)+1) == 0 {
+				c.erase(mi)
+			}
 		}
 	}
 	// A copy of nothing has gone too, and with it all that wrote its register.
-	for i := range f.NumRegs() {
-		if r := target.Virtual(i); f.Def(r) == nil {
+	for r := range f.Regs() {
+		if f.Def(r) == nil {
 			for o := range f.Mentions(r) {
 				o.Flags |= mir.Undef
 			}
@@ -97,7 +119,7 @@ func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
 }
 
 func loopDepths(f *mir.Function) []int {
-	depths := make([]int, f.BlockLimit())
+	depths := mir.Scratch[int](f, f.BlockLimit())
 	if len(f.Blocks) > 1 {
 		graph, _ := f.Graph()
 		cycles := graph.Cycles()
@@ -108,25 +130,36 @@ func loopDepths(f *mir.Function) []int {
 	return depths
 }
 
+// interval gives that of a register. It holds until the next edit.
 func (c *coalescer) interval(r mir.Reg) live.Interval {
-	if c.cache[r.Index()] == nil {
-		c.cache[r.Index()] = c.x.Of(r)
+	place := &c.places[r.Index()]
+	if *place == 0 {
+		c.lives = append(c.lives, life{Interval: c.x.Of(r)})
+		*place = int32(len(c.lives))
 	}
-	return c.cache[r.Index()]
+	l := &c.lives[*place-1]
+	if l.stale != 0 {
+		c.x.Update(r, l.Interval, l.stale)
+		l.stale = 0
+	}
+	return l.Interval
 }
 
 func (c *coalescer) isLocal(r mir.Reg) bool { return c.x.IsLocal(c.interval(r)) }
 
-func (c *coalescer) forget(mi *mir.Instr) {
-	for i := range mi.Len() {
-		if r := mi.Reg(i); r.IsVirtual() {
-			c.cache[r.Index()] = nil
-		}
+// forget notes that the operands of a part of a register have changed.
+func (c *coalescer) forget(r mir.Reg, sub target.SubReg) {
+	if place := c.places[r.Index()]; place != 0 {
+		c.lives[place-1].stale |= live.Lanes(c.f, sub, live.MaxLanes)
 	}
 }
 
 func (c *coalescer) erase(mi *mir.Instr) {
-	c.forget(mi)
+	for i := range mi.Len() {
+		if o := mi.Operand(i); o.Reg().IsVirtual() {
+			c.forget(o.Reg(), o.Sub)
+		}
+	}
 	mi.Erase()
 }
 
@@ -139,7 +172,7 @@ func (c *coalescer) eraseIfDead(r mir.Reg) {
 	iv := c.interval(r)
 	for o := range c.f.Mentions(r) {
 		mi := o.Parent()
-		if o.IsDef() && iv.LanesAt(live.At(mi)+1)&live.Lanes(c.f, o.Sub, len(iv)) == 0 && mi.IsPure() &&
+		if o.IsDef() && !iv.AnyAt(live.At(mi)+1, live.Lanes(c.f, o.Sub, len(iv))) && mi.IsPure() &&
 			mi.NumDefs() == 1 && !writesLivePhysical(mi) {
 			dead = append(dead, mi)
 		}
@@ -184,7 +217,7 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	case c.joinPopular(mi):
 		return true
 	}
-	if from := c.interval(src.Reg()); from.LanesAt(live.Before(mi))&live.Lanes(c.f, src.Sub, len(from)) == 0 {
+	if from := c.interval(src.Reg()); !from.AnyAt(live.Before(mi), live.Lanes(c.f, src.Sub, len(from))) {
 		c.erase(mi)
 		return true
 	}
@@ -198,10 +231,12 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 	if offset < 0 || offset+innerLanes > outerLanes || straddles {
 		return true
 	}
-	class := c.m.CommonSubclass(c.f.Class(outer), c.f.Class(inner))
+	var class *target.RegClass
 	if innerLanes < outerLanes {
 		part := lanesAsPart(c.f, offset, innerLanes, outerLanes)
 		class = c.m.MatchingSuperClass(c.f.Class(outer), c.f.Class(inner), part)
+	} else {
+		class = c.m.CommonSubclass(c.f.Class(outer), c.f.Class(inner))
 	}
 	if class == nil {
 		return true
@@ -294,7 +329,7 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 		o.Sub = lanesAsPart(c.f, offset+firstLane(c.f, o), laneCount(c.f, o), total)
 		o.SetReg(outer)
 	}
-	c.cache[outer.Index()] = nil
+	c.forget(outer, lanesAsPart(c.f, offset, n, total))
 	var needless []*mir.Instr
 	for o := range c.f.Mentions(outer) {
 		if !o.IsDef() {
@@ -330,7 +365,7 @@ func (c *coalescer) markUnread(r mir.Reg) {
 	}
 	for o := range c.f.Mentions(r) {
 		if _, tied := o.TiedTo(); o.IsUse() && !tied && o.Parent().Op != op.COPY {
-			o.Unread = live.Lanes(c.f, o.Sub, len(iv)) &^ iv.LanesAt(live.Before(o.Parent())) >> firstLane(c.f, o)
+			o.Unread = iv.MissingAt(live.Before(o.Parent()), live.Lanes(c.f, o.Sub, len(iv))) >> firstLane(c.f, o)
 		}
 	}
 }
@@ -379,6 +414,9 @@ func (c *coalescer) writeReserved(mi *mir.Instr) bool {
 
 func (c *coalescer) rematerialize(mi *mir.Instr) bool {
 	dst, src := mi.Operand(0), mi.Operand(1)
+	if c.f.HasOneDef(src.Reg()) && !c.isCheap(c.f.Def(src.Reg())) {
+		return false
+	}
 	from := c.interval(src.Reg())
 	value, ok := from[firstLane(c.f, src)].ValueAt(live.Before(mi))
 	def := c.x.Instr(value)

@@ -10,23 +10,26 @@ import (
 // maxEvictions is how often a register may lose its place before it is spilled instead.
 const maxEvictions = 8
 
-// victims lists those in the way of c at phys, if each may be evicted.
-func (a *allocator) victims(c *candidate, phys mir.Reg, may func(*candidate) bool) (victims []*candidate, ok bool) {
-	ok = !a.clashesWithFixed(c, phys) && a.tenants(c, phys, func(v *candidate) bool {
-		if !slices.Contains(victims, v) {
-			victims = append(victims, v)
+// mayTake reports whether each of those in the way of c at phys may be evicted. If so, inTheWay lists them.
+func (a *allocator) mayTake(c *candidate, phys mir.Reg, may func(*candidate) bool) bool {
+	if recent := a.recentAt(c, phys); recent.overlaps(c.probe) && !may(&a.all[recent.by]) {
+		return false
+	}
+	a.inTheWay = a.inTheWay[:0]
+	return a.tenants(c, phys, func(v *candidate) bool {
+		if !slices.Contains(a.inTheWay, v.number) {
+			a.inTheWay = append(a.inTheWay, v.number)
 		}
 		return may(v)
-	})
-	return victims, ok
+	}) && !a.clashesWithFixed(c, phys)
 }
 
 // evict gives phys to c if all those in it may go, and have had no part in a later eviction than c.
 func (a *allocator) evict(c *candidate, phys mir.Reg, may func(*candidate) bool) bool {
 	round := cmp.Or(c.round, a.rounds+1)
-	victims, ok := a.victims(c, phys, func(v *candidate) bool { return v.round < round && may(v) })
+	ok := a.mayTake(c, phys, func(v *candidate) bool { return v.round < round && may(v) })
 	if ok {
-		a.displace(c, phys, victims)
+		a.displace(c, phys, a.inTheWay)
 	}
 	return ok
 }
@@ -34,15 +37,17 @@ func (a *allocator) evict(c *candidate, phys mir.Reg, may func(*candidate) bool)
 // evictCheapest gives c the place whose tenants cost least to spill, if that is less than c would.
 func (a *allocator) evictCheapest(c *candidate) bool {
 	var best mir.Reg
-	var losers []*candidate
+	var losers []int32
 	limit := c.weight
 	for _, phys := range c.order {
-		victims, ok := a.victims(c, phys, func(v *candidate) bool { return v.weight < limit })
-		if !ok {
+		if !a.mayTake(c, phys, func(v *candidate) bool { return v.weight < limit }) {
 			continue
 		}
-		best, losers = phys, victims
-		limit = slices.MaxFunc(victims, func(x, y *candidate) int { return cmp.Compare(x.weight, y.weight) }).weight
+		best, losers = phys, append(losers[:0], a.inTheWay...)
+		limit = 0
+		for _, n := range losers {
+			limit = max(limit, a.all[n].weight)
+		}
 	}
 	if losers != nil {
 		a.displace(c, best, losers)
@@ -50,14 +55,15 @@ func (a *allocator) evictCheapest(c *candidate) bool {
 	return losers != nil
 }
 
-func (a *allocator) displace(c *candidate, phys mir.Reg, victims []*candidate) {
+func (a *allocator) displace(c *candidate, phys mir.Reg, victims []int32) {
 	c.round = cmp.Or(c.round, a.rounds+1)
 	a.rounds = max(a.rounds, c.round)
-	for _, v := range victims {
+	for _, n := range victims {
+		v := &a.all[n]
 		a.unassign(v)
 		v.round = max(v.round, c.round)
 		v.evictions++
-		a.enqueue(v)
+		a.queue.push(a.turnOf(v))
 	}
 	a.assign(c, phys)
 }

@@ -1,10 +1,8 @@
 package regalloc
 
 import (
-	"cmp"
 	"slices"
 	"sort"
-	"sync"
 
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -12,38 +10,68 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
+// A tenancy is a stretch, without its end, for which a candidate has a lane.
 type tenancy struct {
-	live.Segment
-	by *candidate
+	start, end live.Point
+	by         int32
 }
 
-// slots says when instructions demand each slot, and when each lane has been given to a candidate.
+func (t *tenancy) overlaps(s live.Segment) bool { return t.start < s.End && s.Start < t.end }
+
+// slots says when instructions demand each slot, and when each lane has been given to a candidate. It is kept, so that
+// a small function does not pay for the whole register file.
 type slots struct {
 	fixed [live.MaxSlots]live.Range
 	taken [2 * live.MaxSlots][]tenancy
-	// touched holds the slots that have had either.
+	// recent has one tenancy of each lane, or none: the last that was made or was in the way. Candidates come mostly
+	// in the order of the code, so it is likely to be in the way of the next too, which saves a search.
+	recent [2 * live.MaxSlots]tenancy
+	// touched holds the slots that have had any of these.
 	touched live.Set
+	// halves is one if a slot has two lanes, and otherwise zero.
+	halves uint8
 }
 
-// spareSlots saves a small function from paying for the whole register file.
-var spareSlots = sync.Pool{New: func() any { return new(slots) }}
-
-func (a *allocator) release() {
-	s := a.slots
+// vacate forgets the last attempt, however that ended.
+func (s *slots) vacate(halves int) {
 	for slot := range s.touched.All() {
 		s.fixed[slot] = s.fixed[slot][:0]
-		for lane := slot << a.halves; lane < (slot+1)<<a.halves; lane++ {
-			clear(s.taken[lane])
-			s.taken[lane] = s.taken[lane][:0]
+		for lane := slot << s.halves; lane < (slot+1)<<s.halves; lane++ {
+			s.taken[lane], s.recent[lane] = s.taken[lane][:0], tenancy{}
 		}
 	}
-	spareSlots.Put(s)
+	s.touched, s.halves = live.Set{}, uint8(halves)
 }
 
-func (a *allocator) slotOf(lane int) int { return lane >> a.halves }
+func (s *slots) used() (used live.Set) {
+	for slot := range s.touched.All() {
+		low := slot << s.halves
+		if len(s.taken[low])+len(s.taken[low+int(s.halves)])+len(s.fixed[slot]) > 0 {
+			used.Add(slot, 1)
+		}
+	}
+	return used
+}
+
+func (s *slots) slotOf(lane int) int { return lane >> s.halves }
 
 // laneOf gives the first lane of a physical register.
-func (a *allocator) laneOf(phys mir.Reg) int { return phys.FirstBit() >> (5 - a.halves) }
+func (s *slots) laneOf(phys mir.Reg) int { return phys.FirstBit() << (s.halves & 1) >> 5 }
+
+// recentAt gives the recent tenancy of the lane that c's probe would have at phys.
+func (s *slots) recentAt(c *candidate, phys mir.Reg) *tenancy {
+	return &s.recent[s.laneOf(phys)+c.probeLane]
+}
+
+func (c *candidate) chooseProbe() {
+	for lane, segments := range c.interval {
+		for _, s := range segments {
+			if s.End-s.Start > c.probe.End-c.probe.Start {
+				c.probe, c.probeLane = s, lane
+			}
+		}
+	}
+}
 
 // clashesWithFixed reports whether c would overlap a use of phys that instructions demand, other than as its copy.
 func (a *allocator) clashesWithFixed(c *candidate, phys mir.Reg) bool {
@@ -79,13 +107,18 @@ func (a *allocator) copiesBetween(mi *mir.Instr, r mir.Reg, first int) bool {
 
 func firstEndingAfter(list []tenancy, p live.Point) int {
 	// Most registers are placed from the top down, so the answer is mostly at the end.
-	const near = 3
-	for i := len(list); i > len(list)-near; i-- {
-		if i == 0 || list[i-1].End <= p {
-			return i
+	if len(list) == 0 || list[len(list)-1].end <= p {
+		return len(list)
+	}
+	low, high := 0, len(list)-1
+	for low < high {
+		if mid := (low + high) >> 1; list[mid].end > p {
+			high = mid
+		} else {
+			low = mid + 1
 		}
 	}
-	return sort.Search(len(list), func(i int) bool { return list[i].End > p })
+	return low
 }
 
 // tenants visits the candidates that are in the way of c at phys, until visit says no, and reports whether none did.
@@ -94,8 +127,9 @@ func (a *allocator) tenants(c *candidate, phys mir.Reg, visit func(*candidate) b
 	for lane, segments := range c.interval {
 		list := a.taken[first+lane]
 		for _, s := range segments {
-			for i := firstEndingAfter(list, s.Start); i < len(list) && list[i].Start < s.End; i++ {
-				if !visit(list[i].by) {
+			for i := firstEndingAfter(list, s.Start); i < len(list) && list[i].start < s.End; i++ {
+				if !visit(&a.all[list[i].by]) {
+					a.recent[first+lane] = list[i]
 					return false
 				}
 			}
@@ -114,8 +148,14 @@ func (a *allocator) assign(c *candidate, phys mir.Reg) {
 	a.touched.Add(phys.Slots())
 	for lane, segments := range c.interval {
 		for _, s := range segments {
-			list := &a.taken[first+lane]
-			*list = slices.Insert(*list, firstEndingAfter(*list, s.Start), tenancy{s, c})
+			t, list := tenancy{start: s.Start, end: s.End, by: c.number}, a.taken[first+lane]
+			i := firstEndingAfter(list, s.Start)
+			list = append(list, t)
+			if i < len(list)-1 {
+				copy(list[i+1:], list[i:])
+				list[i] = t
+			}
+			a.taken[first+lane], a.recent[first+lane] = list, t
 		}
 	}
 }
@@ -123,22 +163,23 @@ func (a *allocator) assign(c *candidate, phys mir.Reg) {
 func (a *allocator) unassign(c *candidate) {
 	first := a.laneOf(c.phys)
 	for lane := first; lane < first+len(c.interval); lane++ {
-		a.taken[lane] = slices.DeleteFunc(a.taken[lane], func(t tenancy) bool { return t.by == c })
+		a.taken[lane] = slices.DeleteFunc(a.taken[lane], func(t tenancy) bool { return t.by == c.number })
+		a.recent[lane] = tenancy{}
 	}
 	c.phys = target.NoReg
 }
 
 // destroyedDuring gives the slots that the calls within an interval do not preserve; nil if it spans none.
 func destroyedDuring(iv live.Interval, calls []live.Call) (destroyed *live.Set) {
-	for _, s := range slices.Concat(iv...) {
-		i, _ := slices.BinarySearchFunc(calls, s.Start+1, func(c live.Call, p live.Point) int {
-			return cmp.Compare(c.At, p)
-		})
-		for ; i < len(calls) && calls[i].At < s.End; i++ {
-			if destroyed == nil {
-				destroyed = new(live.Set)
+	for _, segments := range iv {
+		for _, s := range segments {
+			i := sort.Search(len(calls), func(i int) bool { return calls[i].At > s.Start })
+			for ; i < len(calls) && calls[i].At < s.End; i++ {
+				if destroyed == nil {
+					destroyed = new(live.Set)
+				}
+				destroyed.Union(calls[i].Destroyed)
 			}
-			destroyed.Union(calls[i].Destroyed)
 		}
 	}
 	return destroyed

@@ -36,8 +36,7 @@ func changesWidth(f *mir.Function, mi *mir.Instr) bool {
 // stopSharing gives each 16-bit value the low half of a register of its own, and makes lanes 32 bits again, which is
 // what can be spilled.
 func stopSharing(f *mir.Function, x *live.Index, word *target.RegClass) {
-	for i := range f.NumRegs() {
-		r := target.Virtual(i)
+	for r := range f.Regs() {
 		if f.Def(r) == nil && !f.HasUses(r) {
 			continue
 		}

@@ -59,11 +59,12 @@ type EdgeSplitter interface {
 // SplitPhiEdges gives a block to each edge whose copy for a phi would otherwise also run on the way to readers of the
 // original, which could then not share its register.
 func SplitPhiEdges(f *mir.Function, t EdgeSplitter) {
-	if len(f.Blocks) == 1 {
+	if len(f.Blocks) == 1 || !f.MayHave(op.PHI) {
 		return
 	}
 	graph, _ := f.Graph()
 	cycles := graph.Cycles()
+	search := search{f: f, seen: mir.Scratch[int](f, f.BlockLimit())}
 	var edges [][2]*mir.Block
 	for _, b := range f.Blocks {
 		loop := cycles.Of(b.Number)
@@ -75,7 +76,7 @@ func SplitPhiEdges(f *mir.Function, t EdgeSplitter) {
 					!t.CanSplitEdges(pred) {
 					continue
 				}
-				liveIn := func(b *mir.Block) bool { return isLiveIn(f, phi.Reg(i), b) }
+				liveIn := func(b *mir.Block) bool { return search.isLiveIn(phi.Reg(i), b) }
 				leavesLoop := from != nil && !from.Contains(b.Number)
 				if slices.ContainsFunc(pred.Succs, liveIn) && (leavesLoop || !liveIn(b)) {
 					edges = append(edges, [2]*mir.Block{pred, b})
@@ -90,27 +91,43 @@ func SplitPhiEdges(f *mir.Function, t EdgeSplitter) {
 	}
 }
 
+// A search goes back from the readers of a register.
+type search struct {
+	f *mir.Function
+	// seen has, for each block, the last of the rounds that came to it.
+	seen   []int
+	rounds int
+	todo   []*mir.Block
+}
+
+func (s *search) add(b *mir.Block) {
+	if s.seen[b.Number] != s.rounds {
+		s.seen[b.Number] = s.rounds
+		s.todo = append(s.todo, b)
+	}
+}
+
 // isLiveIn reports whether a path leads from the start of a block to a reader of r that does not pass its definition.
-func isLiveIn(f *mir.Function, r mir.Reg, start *mir.Block) bool {
-	def := f.Def(r)
+func (s *search) isLiveIn(r mir.Reg, start *mir.Block) bool {
+	def := s.f.Def(r)
 	if def == nil {
 		return false
 	}
-	var todo []*mir.Block
-	for o := range f.Uses(r) {
+	s.rounds++
+	s.seen[def.Block().Number], s.todo = s.rounds, s.todo[:0]
+	for o := range s.f.Uses(r) {
 		if mi := o.Parent(); mi.Op == op.PHI {
-			todo = append(todo, mi.Operand(o.Index()+1).Block())
+			s.add(mi.Operand(o.Index() + 1).Block())
 		} else {
-			todo = append(todo, mi.Block())
+			s.add(mi.Block())
 		}
 	}
-	for seen := (map[*mir.Block]bool{def.Block(): true}); len(todo) > 0; todo = todo[1:] {
-		if b := todo[0]; !seen[b] {
-			if b == start {
-				return true
-			}
-			seen[b] = true
-			todo = append(todo, b.Preds...)
+	for i := 0; i < len(s.todo); i++ {
+		if s.todo[i] == start {
+			return true
+		}
+		for _, pred := range s.todo[i].Preds {
+			s.add(pred)
 		}
 	}
 	return false

@@ -39,6 +39,7 @@ func (c *coalescer) joinPopular(mi *mir.Instr) bool {
 	}
 	c.markUnread(to)
 	c.erase(mi)
+	c.forget(from, 0)
 	f.ReplaceReg(to, from)
 	f.SetClass(from, class)
 	if c.names == nil {
@@ -67,7 +68,7 @@ func (c *coalescer) giveNames() {
 		c.f.SetClass(name, c.f.Class(r))
 		c.f.SetHint(name, c.f.Hint(r))
 		c.f.ReplaceReg(r, name)
-		c.cache[r.Index()] = nil
-		c.cache[name.Index()] = nil
+		c.forget(r, 0)
+		c.forget(name, 0)
 	}
 }

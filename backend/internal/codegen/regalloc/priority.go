@@ -1,8 +1,6 @@
 package regalloc
 
 import (
-	"cmp"
-	"container/heap"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/live"
@@ -31,7 +29,7 @@ func forgetVacancies(f *mir.Function) {
 type ruler []int32
 
 func newRuler(f *mir.Function, x *live.Index) ruler {
-	places := make(ruler, 1, x.Last()/live.Step+1)
+	places := ruler(mir.Scratch[int32](f, int(x.Last()/live.Step)+1))[:1]
 	var place int32
 	for _, b := range f.Blocks {
 		for mi := range b.Instrs() {
@@ -47,39 +45,72 @@ func newRuler(f *mir.Function, x *live.Index) ruler {
 func (r ruler) at(p live.Point) int { return int(r[p/live.Step])*placeSize + int(p%live.Step) }
 
 // size measures the stretches over which any lane is live.
-func (r ruler) size(iv live.Interval) (size int) {
+func (a *allocator) size(iv live.Interval) (size int) {
 	all := iv[0]
 	if len(iv) > 1 {
-		all = slices.Concat(iv...)
-		slices.SortFunc(all, func(a, b live.Segment) int { return cmp.Compare(a.Start, b.Start) })
+		all = a.segments[:0]
+		for lane, segments := range iv {
+			if lane == 0 || !slices.Equal(segments, iv[lane-1]) {
+				all = append(all, segments...)
+			}
+		}
+		slices.SortFunc(all, func(a, b live.Segment) int { return int(a.Start - b.Start) })
+		a.segments = all
 	}
 	var reached live.Point
 	for _, s := range all {
 		if s.End > reached {
-			size += r.at(s.End) - r.at(max(s.Start, reached))
+			size += a.ruler.at(s.End) - a.ruler.at(max(s.Start, reached))
 			reached = s.End
 		}
 	}
 	return size
 }
 
-func (a *allocator) enqueue(c *candidate) {
+// A turn is a candidate's priority above the complement of its number. The greatest comes first.
+type turn uint64
+
+// A queue is in rising order.
+type queue []turn
+
+func (q *queue) push(t turn) {
+	i, _ := slices.BinarySearch(*q, t)
+	*q = slices.Insert(*q, i, t)
+}
+
+// pop gives the number of the next candidate.
+func (q *queue) pop() int32 {
+	next := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return ^int32(next)
+}
+
+func (a *allocator) fillQueue() {
+	a.queue = mir.Scratch[turn](a.f, len(a.all))
+	for i := range a.all {
+		a.queue[len(a.all)-1-i] = a.turnOf(&a.all[i])
+	}
+	slices.Sort(a.queue)
+}
+
+func (a *allocator) turnOf(c *candidate) turn {
 	const widthShift, globalBit, hintedBit, alwaysGlobal = 24, 1 << 29, 1 << 30, 16
 	const rankOfHalves = 2
-	size, words := a.ruler.size(c.interval), a.f.Class(c.reg).Bits/32
+	size, words := a.size(c.interval), a.f.Class(c.reg).Bits/32
 	rank := words - 1
 	if words == 0 {
 		rank = rankOfHalves
 	}
+	var priority int
 	if a.x.IsLocal(c.interval) && words < alwaysGlobal && size/placeSize <= 2*len(c.order) {
 		start, _ := c.interval.Bounds()
-		c.priority = int(a.x.Last()-start) / live.Step
+		priority = int(a.x.Last()-start) / live.Step
 	} else {
-		c.priority = min(size, 1<<widthShift-1) | globalBit
+		priority = min(size, 1<<widthShift-1) | globalBit
 	}
-	c.priority |= rank << widthShift
+	priority |= rank << widthShift
 	if a.preferred(c) != target.NoReg {
-		c.priority |= hintedBit
+		priority |= hintedBit
 	}
-	heap.Push(&a.queue, c)
+	return turn(priority)<<32 | turn(^uint32(c.number))
 }

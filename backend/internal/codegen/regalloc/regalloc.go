@@ -17,7 +17,6 @@ package regalloc
 
 import (
 	"cmp"
-	"container/heap"
 	"math"
 	"slices"
 
@@ -42,8 +41,8 @@ type Target interface {
 	// Save inserts, behind an instruction, one that stores 32 bits. Restore inserts, before one, one that loads them.
 	Save(after *mir.Instr, from mir.Operand, to Slot) *mir.Instr
 	Restore(before *mir.Instr, to mir.Operand, from Slot) *mir.Instr
-	// Run gives the operands of an instruction that is shorter if their registers follow one another.
-	Run(*mir.Instr) []mir.Operand
+	// Runs lists the operands of each instruction that is shorter if their registers follow one another.
+	Runs() [][]mir.Operand
 	// MustPreserve reports whether the first use of a register costs saving it.
 	MustPreserve(mir.Reg) bool
 	// Accepts reports whether the function can be finished with these registers in use. If not, Order has shrunk.
@@ -54,114 +53,140 @@ type Target interface {
 type Slot int
 
 type candidate struct {
+	// number is its place in allocator.all.
+	number    int32
 	reg, phys mir.Reg
+	// probe is its longest segment, which is in probeLane.
+	probe     live.Segment
+	probeLane int
 	interval  live.Interval
 	order     []mir.Reg
 	hints     []mir.Reg
-	priority  int
 	// round is that of the last eviction it had a part in; only a later round may evict it, so evictions end.
-	round, evictions int
-	// weight is what spilling it would cost, for each instruction at which that frees a register.
+	round, evictions int32
+	// weight is what spilling it would cost, for each instruction at which that frees a register; see weigh.
 	weight float64
 	// destroyed holds the slots that calls overwrite while it is live.
 	destroyed *live.Set
 }
 
 type allocator struct {
-	f     *mir.Function
-	m     live.Machine
-	x     *live.Index
-	ruler ruler
-	// halves is one if a slot has two lanes, and otherwise zero.
-	halves int
-	all    []*candidate
-	queue  queue
-	rounds int
+	f      *mir.Function
+	t      Target
+	x      *live.Index
+	spills *spiller
+	depths []int
+	ruler  ruler
+	// all is in the order of the registers, and numbers has each register's place in it, plus one.
+	all     []candidate
+	numbers []int32
+	queue   queue
+	rounds  int32
+	weighed bool
 	// homeless are those that found no place.
 	homeless []*candidate
 	*slots
+	*lists
 }
 
-type queue []*candidate
-
-func (q queue) Len() int      { return len(q) }
-func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(c any)   { *q = append(*q, c.(*candidate)) }
-func (q queue) Less(i, j int) bool {
-	return cmp.Or(q[j].priority-q[i].priority, int(q[i].reg)-int(q[j].reg)) < 0
-}
-
-func (q *queue) Pop() any {
-	c := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return c
+// lists are kept from function to function, to be filled again.
+type lists struct {
+	// allHints has the hints of all candidates, and joined their ranges that joinBlocks has made.
+	allHints []mir.Reg
+	joined   live.Range
+	// These hold for one call each.
+	segments live.Range
+	inTheWay []int32
 }
 
 // Allocate replaces virtual registers with physical ones, and deletes the copies that this makes needless.
 func Allocate(f *mir.Function, t Target) {
 	// Each failed attempt moves a register a step towards one that cannot be spilled, or shrinks an order.
-	spills, depths := newSpiller(f, t), loopDepths(f)
-	refuseHalves(f)
-	for !attempt(f, t, spills, depths) {
+	spills, depths := &spiller{f: f, t: t}, loopDepths(f)
+	for {
+		a := allocator{f: f, t: t, x: live.Number(f), spills: spills, depths: depths}
+		if a.attempt() {
+			return
+		}
 		f.StopIfCancelled()
 	}
 }
 
-// refuseHalves stops at a 16-bit register in a function whose lanes are wider.
-func refuseHalves(f *mir.Function) {
-	for i := 0; i < f.NumRegs() && !f.Is(mir.HalvesApart); i++ {
-		for o := range f.Mentions(target.Virtual(i)) {
-			if operandBits(f, o) < 32 {
-				mir.Refusef("16-bit registers")
-			}
-		}
-	}
-}
-
-func attempt(f *mir.Function, t Target, spills *spiller, depths []int) bool {
-	a := &allocator{f: f, m: live.MachineOf(f), x: live.Number(f), all: mir.Scratch[*candidate](f, f.NumRegs())}
-	a.ruler, a.halves = newRuler(f, a.x), live.LanesIn(f, 32)-1
-	a.slots = spareSlots.Get().(*slots)
-	defer a.release()
-	a.touched = a.x.Physical(&a.fixed)
-	calls := a.x.Calls()
-	for i := range a.all {
-		r := target.Virtual(i)
-		if f.Def(r) == nil && !f.HasUses(r) {
-			continue
-		}
-		c := &mir.Scratch[candidate](f, 1)[0]
-		*c = candidate{reg: r, interval: a.x.Of(r), order: t.Order(f.Class(r))}
-		a.freeUndefinedLanes(c)
-		c.hints = a.hints(c, depths)
-		if calls != nil {
-			c.destroyed = destroyedDuring(c.interval, calls)
-		}
-		c.weight = spills.weigh(c, depths)
-		a.all[i] = c
-	}
-	for _, c := range a.all {
-		if c != nil {
-			a.enqueue(c)
-		}
-	}
+func (a *allocator) attempt() bool {
+	f := a.f
+	a.slots, a.lists = mir.Kept[slots](f), mir.Kept[lists](f)
+	a.allHints, a.joined = a.allHints[:0], a.joined[:0]
+	a.vacate(live.LanesIn(f, 32) - 1)
+	a.x.Physical(&a.fixed, &a.touched)
+	a.ruler = newRuler(f, a.x)
+	a.findCandidates()
+	a.fillQueue()
 	for len(a.queue) > 0 {
-		a.place(heap.Pop(&a.queue).(*candidate))
+		a.place(&a.all[a.queue.pop()])
 	}
 	if len(a.homeless) > 0 && f.Is(mir.HalvesApart) {
-		stopSharing(f, a.x, t.WordClass())
+		stopSharing(f, a.x, a.t.WordClass())
 		return false
 	}
 	if len(a.homeless) > 0 {
-		spills.spill(a.homeless, a.x)
+		a.spills.spill(a.homeless, a.x)
 		return false
 	}
-	a.gatherRuns(t)
-	if !t.Accepts(a.used()) {
+	a.gatherRuns()
+	if !a.t.Accepts(a.used()) {
 		return false
 	}
 	a.rewrite()
 	return true
+}
+
+func (a *allocator) findCandidates() {
+	f, n := a.f, int32(0)
+	a.numbers = mir.Scratch[int32](f, f.NumRegs())
+	for r := range f.Regs() {
+		if f.Def(r) != nil || f.HasUses(r) {
+			n++
+			a.numbers[r.Index()] = n
+		}
+	}
+	a.all = mir.Scratch[candidate](f, int(n))
+	calls := a.x.Calls()
+	for r := range f.Regs() {
+		refuseHalves(f, r)
+		c := a.candidate(r)
+		if c == nil {
+			continue
+		}
+		c.number, c.reg = a.numbers[r.Index()]-1, r
+		c.interval, c.order = a.x.Of(r), a.t.Order(f.Class(r))
+		if len(f.Blocks) > 1 {
+			a.freeUndefinedLanes(c)
+			a.joinBlocks(c)
+		}
+		c.chooseProbe()
+		c.hints = a.hints(c)
+		if calls != nil {
+			c.destroyed = destroyedDuring(c.interval, calls)
+		}
+	}
+}
+
+// candidate gives that of a virtual register, or nil.
+func (a *allocator) candidate(r mir.Reg) *candidate {
+	if n := a.numbers[r.Index()]; n > 0 {
+		return &a.all[n-1]
+	}
+	return nil
+}
+
+// refuseHalves stops at a 16-bit register in a function whose lanes are wider.
+func refuseHalves(f *mir.Function, r mir.Reg) {
+	narrow := f.Class(r).Bits < 32
+	for o := range f.Mentions(r) {
+		if (o.Sub == 0 && narrow || o.Sub.Bits() == 16) && !f.Is(mir.HalvesApart) {
+			mir.Refusef("16-bit registers")
+		}
+	}
 }
 
 // isAlsoUndefined reports whether o is one of the further parts that undefineAtOnce names.
@@ -171,7 +196,7 @@ func isAlsoUndefined(o *mir.Operand) bool {
 
 // freeUndefinedLanes lets others have those parts of c from there to the end of the loop.
 func (a *allocator) freeUndefinedLanes(c *candidate) {
-	if len(c.interval) == 1 || len(a.f.Blocks) == 1 {
+	if len(c.interval) == 1 {
 		return
 	}
 	for o := range a.f.Mentions(c.reg) {
@@ -183,58 +208,82 @@ func (a *allocator) freeUndefinedLanes(c *candidate) {
 	}
 }
 
-func (a *allocator) used() (s live.Set) {
-	for slot := range a.touched.All() {
-		low := slot << a.halves
-		if len(a.taken[low])+len(a.taken[low+a.halves])+len(a.fixed[slot]) > 0 {
-			s.Add(slot, 1)
+// joinBlocks makes one segment of those that go on from a block into the next, since values do not matter here.
+func (a *allocator) joinBlocks(c *candidate) {
+	for lane, segments := range c.interval {
+		if len(segments) < 2 {
+			continue
 		}
+		joined, first := append(a.joined, segments[0]), len(a.joined)
+		for _, s := range segments[1:] {
+			if last := &joined[len(joined)-1]; last.End == s.Start && a.x.Instr(s.Start) == nil {
+				last.End = s.End
+			} else {
+				joined = append(joined, s)
+			}
+		}
+		a.joined, c.interval[lane] = joined, joined[first:]
 	}
-	return s
 }
 
 // hints lists the registers that c is copied to and from: the physical ones first, then the most often copied.
-func (a *allocator) hints(c *candidate, depths []int) []mir.Reg {
-	r := c.reg
-	var hints []mir.Reg
-	var weights []int
-	for o := range a.f.Mentions(r) {
-		mi := o.Parent()
-		if mi.Op != op.COPY {
+func (a *allocator) hints(c *candidate) []mir.Reg {
+	type weighted struct {
+		reg    mir.Reg
+		weight int
+	}
+	var room [8]weighted
+	found := room[:0]
+	for o := range a.f.Mentions(c.reg) {
+		if o.Parent().Op != op.COPY {
 			continue
 		}
-		other := mi.Operand(1 - o.Index())
-		hint := other.Reg()
-		if hint.IsPhysical() {
-			first, _ := hint.Slots()
-			if first -= o.Sub.Offset() / 32; first < 0 || changesWidth(a.f, mi) {
-				continue
-			}
-			if hint = target.AtSlot(first, a.f.Class(r).Bits/32); !slices.Contains(c.order, hint) {
-				continue
-			}
-		} else if other.Sub != o.Sub || hint == r {
+		hint := a.hintOf(c, o)
+		if hint == c.reg {
 			continue
 		}
-		if !slices.Contains(hints, hint) {
-			hints, weights = append(hints, hint), append(weights, 0)
+		i := slices.IndexFunc(found, func(w weighted) bool { return w.reg == hint })
+		if i < 0 {
+			i, found = len(found), append(found, weighted{reg: hint})
 		}
-		weight := frequency(depths[mi.Block().Number])
+		weight := frequency(a.depths[o.Parent().Block().Number])
 		if o.IsDef() && o.Sub != 0 && !o.Is(mir.Undef) {
 			weight *= 2 // it counts as reading the other lanes too
 		}
-		weights[slices.Index(hints, hint)] += weight
+		found[i].weight += weight
 	}
-	if hint := a.f.Hint(r); hints == nil && hint != target.NoReg {
-		return []mir.Reg{hint}
+	if hint := a.f.Hint(c.reg); len(found) == 0 && hint != target.NoReg {
+		found = append(found, weighted{reg: hint})
 	}
-	if len(hints) < 2 {
-		return hints
+	if len(found) > 1 {
+		slices.SortFunc(found, func(p, q weighted) int {
+			return cmp.Or(virtualLast(p.reg, q.reg), q.weight-p.weight, cmp.Compare(p.reg, q.reg))
+		})
 	}
-	weight := func(hint mir.Reg) int { return weights[slices.Index(hints, hint)] }
-	return slices.SortedFunc(slices.Values(hints), func(p, q mir.Reg) int {
-		return cmp.Or(virtualLast(p, q), weight(q)-weight(p), cmp.Compare(p, q))
-	})
+	first := len(a.allHints)
+	for _, w := range found {
+		a.allHints = append(a.allHints, w.reg)
+	}
+	return a.allHints[first:]
+}
+
+// hintOf gives the register that c must share for the copy with operand o to go; c's own if there is none.
+func (a *allocator) hintOf(c *candidate, o *mir.Operand) mir.Reg {
+	mi := o.Parent()
+	other := mi.Operand(1 - o.Index())
+	if !other.Reg().IsPhysical() {
+		if other.Sub != o.Sub {
+			return c.reg
+		}
+		return other.Reg()
+	}
+	first, _ := other.Reg().Slots()
+	first -= o.Sub.Offset() / 32
+	hint := target.AtSlot(first, a.f.Class(c.reg).Bits/32)
+	if first < 0 || changesWidth(a.f, mi) || !slices.Contains(c.order, hint) {
+		return c.reg
+	}
+	return hint
 }
 
 func virtualLast(p, q mir.Reg) int {
@@ -249,7 +298,7 @@ func (a *allocator) resolve(hint mir.Reg) mir.Reg {
 	if hint.IsPhysical() {
 		return hint
 	}
-	if c := a.all[hint.Index()]; c != nil {
+	if c := a.candidate(hint); c != nil {
 		return c.phys
 	}
 	return target.NoReg
@@ -264,20 +313,23 @@ func (a *allocator) preferred(c *candidate) mir.Reg {
 
 func (a *allocator) place(c *candidate) {
 	for _, hint := range c.hints {
-		if phys := a.resolve(hint); slices.Contains(c.order, phys) && a.isFree(c, phys) {
+		if phys := a.resolve(hint); phys != target.NoReg && slices.Contains(c.order, phys) && a.isFree(c, phys) {
 			a.assign(c, phys)
 			return
 		}
 	}
-	i := slices.IndexFunc(c.order, func(phys mir.Reg) bool { return a.isFree(c, phys) })
 	misplaced := func(v *candidate) bool { return v.phys != a.preferred(v) }
-	if len(c.hints) > 0 && slices.Contains(c.order, c.hints[0]) && a.evict(c, c.hints[0], misplaced) {
+	if len(c.hints) > 0 && c.hints[0].IsPhysical() && slices.Contains(c.order, c.hints[0]) &&
+		a.evict(c, c.hints[0], misplaced) {
 		return
 	}
-	if i >= 0 {
-		a.assign(c, c.order[i])
-		return
+	for _, phys := range c.order {
+		if !a.recentAt(c, phys).overlaps(c.probe) && a.isFree(c, phys) {
+			a.assign(c, phys)
+			return
+		}
 	}
+	a.weigh()
 	mustFit := math.IsInf(c.weight, 1)
 	narrower := func(v *candidate) bool { return len(v.interval) < len(c.interval) }
 	takes := func(phys mir.Reg) bool { return a.evict(c, phys, narrower) }
@@ -291,38 +343,45 @@ func (a *allocator) place(c *candidate) {
 	a.homeless = append(a.homeless, c)
 }
 
+// weigh gives all candidates their weights, once one has found no place.
+func (a *allocator) weigh() {
+	for i := 0; !a.weighed && i < len(a.all); i++ {
+		a.all[i].weight = a.spills.weigh(&a.all[i], a.depths)
+	}
+	a.weighed = true
+}
+
 func (a *allocator) rewrite() {
-	var copies, undefs []*mir.Instr
-	for _, c := range a.all {
-		if c == nil {
-			continue
-		}
-		for o := range a.f.Mentions(c.reg) {
-			mi := o.Parent()
-			if isAlsoUndefined(o) {
-				undefs = append(undefs, mi)
+	m := a.f.Target
+	for mi := range a.f.Instrs() {
+		changed, alsoUndefines := false, false
+		operands := mi.Operands()
+		for i := range operands {
+			o := &operands[i]
+			if !o.Reg().IsVirtual() || a.candidate(o.Reg()) == nil {
+				continue
 			}
-			if mi.Op == op.COPY {
-				copies = append(copies, mi)
-			}
-			if !o.IsDef() && c.interval.LanesAt(live.Before(mi))&live.Lanes(a.f, o.Sub, len(c.interval)) == 0 {
-				o.Flags |= mir.Undef
-			} else if o.IsDef() {
+			changed, alsoUndefines = true, alsoUndefines || isAlsoUndefined(o)
+			c := a.candidate(o.Reg())
+			if lanes := live.Lanes(a.f, o.Sub, len(c.interval)); o.IsDef() {
 				o.Flags &^= mir.Undef
-				if c.interval.LanesAt(live.At(mi)+1)&live.Lanes(a.f, o.Sub, len(c.interval)) == 0 {
+				if !c.interval.AnyAt(live.At(mi)+1, lanes) {
 					o.Flags |= mir.Dead
 				}
+			} else if !c.interval.AnyAt(live.Before(mi), lanes) {
+				o.Flags |= mir.Undef
 			}
-			o.SetReg(a.m.PartOf(c.phys, o.Sub))
+			phys := c.phys
+			if o.Sub != 0 {
+				phys = m.PartOf(phys, o.Sub)
+			}
+			o.SetReg(phys)
 			o.Sub, o.Flags = 0, o.Flags|mir.Renamable
 		}
-	}
-	for _, mi := range undefs {
-		mi.Truncate(1)
-	}
-	for _, mi := range copies {
 		switch {
-		case mi.Block() == nil || mi.Op != op.COPY || mi.Reg(0) != mi.Reg(1):
+		case alsoUndefines:
+			mi.Truncate(1)
+		case !changed || mi.Op != op.COPY || mi.Reg(0) != mi.Reg(1):
 		case mi.Len() > 2:
 			mi.SetOp(op.KILL) // which keeps what the further operands say
 		default:

@@ -14,19 +14,23 @@ import (
 // own.
 func RenameIndependent(f *mir.Function) {
 	divided := undefineByLane(f)
-	x := live.Number(f)
+	s := mir.Kept[splitter](f)
+	s.f, s.x = f, nil
 	var late []mir.Reg // those that become undefined behind all others
-	for i := range f.NumRegs() {
-		r := target.Virtual(i)
+	for r := range f.Regs() {
 		if f.Def(r) == nil || f.HasOneDef(r) && f.DefOperand(r).Sub == 0 {
 			continue
 		}
-		parts := split(f, x, r)
+		parts := s.split(r)
+		if len(parts) == 1 && !divided[r] {
+			s.x.MarkUndef(r, s.iv)
+			continue
+		}
 		for n, part := range parts {
 			if divided[r] {
 				undefineAtOnce(f, part, n > 0 || len(parts) == 1)
 			}
-			x.MarkUndef(part, x.Of(part))
+			s.x.MarkUndef(part, s.x.Of(part))
 			if divided[r] && n > 0 {
 				late = append(late, part)
 			}
@@ -41,80 +45,119 @@ func RenameIndependent(f *mir.Function) {
 	}
 }
 
-func split(f *mir.Function, x *live.Index, r mir.Reg) []mir.Reg {
-	iv := x.Of(r)
-	// A set is named by its lowest member; a member is a segment.
-	base := make([]int, len(iv)+1)
-	for i := range iv {
-		base[i+1] = base[i] + len(iv[i])
+// A splitter sorts the segments of a register into sets. A member is a segment's number, and a set is named by its
+// lowest member.
+type splitter struct {
+	f  *mir.Function
+	x  *live.Index
+	iv live.Interval
+	// base has the number of each lane's first segment, and parent a lower member of each one's set, or itself.
+	base   [live.MaxLanes + 1]int
+	parent []int
+	sets   int
+	// members has, for each operand, a member of its set or -1.
+	members []int
+	parts   []mir.Reg
+}
+
+func (s *splitter) find(i int) int {
+	for ; s.parent[i] != i; i = s.parent[i] {
+		s.parent[i] = s.parent[s.parent[i]]
 	}
-	parent := make([]int, base[len(iv)])
-	for i := range parent {
-		parent[i] = i
+	return i
+}
+
+// join adds the segment of a lane at p, if there is one, to the set of member, or starts a set if that is negative.
+func (s *splitter) join(member, lane int, p live.Point) int {
+	i := s.iv[lane].Find(p)
+	if i == len(s.iv[lane]) || s.iv[lane][i].Start > p {
+		return member
 	}
-	find := func(i int) int {
-		for ; parent[i] != i; i = parent[i] {
-			parent[i] = parent[parent[i]]
-		}
+	i = s.find(s.base[lane] + i)
+	if member < 0 {
 		return i
 	}
-	// join adds the segment of a lane at p, if there is one, to the set of member, or starts a set if that is negative.
-	join := func(member, lane int, p live.Point) int {
-		i := iv[lane].Find(p)
-		if i == len(iv[lane]) || iv[lane][i].Start > p {
-			return member
-		}
-		i = find(base[lane] + i)
-		if member < 0 {
-			return i
-		}
-		member = find(member)
-		parent[max(i, member)] = min(i, member)
-		return min(i, member)
+	if member = s.find(member); member != i {
+		s.parent[max(i, member)] = min(i, member)
+		s.sets--
 	}
-	for lane, segments := range iv {
-		for _, s := range segments {
-			if s.Start == 0 || x.Instr(s.Start) != nil {
+	return min(i, member)
+}
+
+// split gives r, and a new register for each further set. The list holds until the next call.
+func (s *splitter) split(r mir.Reg) []mir.Reg {
+	f := s.f
+	if s.x == nil {
+		s.x = live.Number(f)
+	}
+	s.iv, s.parent, s.parts = s.x.Of(r), s.parent[:0], append(s.parts[:0], r)
+	for lane, segments := range s.iv {
+		s.base[lane] = len(s.parent)
+		for range segments {
+			s.parent = append(s.parent, len(s.parent))
+		}
+	}
+	s.sets = len(s.parent)
+	s.joinAcrossEdges()
+	s.joinByOperands(r)
+	if s.sets <= 1 {
+		return s.parts
+	}
+	regs := mir.Scratch[mir.Reg](f, len(s.parent))
+	regs[0] = r
+	for i := 1; i < len(regs); i++ {
+		if s.find(i) == i {
+			regs[i] = f.NewRegIn(f.Class(r))
+			s.parts = append(s.parts, regs[i])
+		}
+	}
+	members := s.members
+	for o := range f.Mentions(r) {
+		if members[0] >= 0 {
+			o.SetReg(regs[s.find(members[0])])
+		}
+		members = members[1:]
+	}
+	return s.parts
+}
+
+func (s *splitter) joinAcrossEdges() {
+	for lane, segments := range s.iv {
+		for i, segment := range segments {
+			if segment.Start == 0 || s.x.Instr(segment.Start) != nil {
 				continue
 			}
-			for _, pred := range x.BlockStartingAt(s.Start).Preds {
-				join(join(-1, lane, s.Start), lane, x.End(pred)-1)
+			for _, pred := range s.x.BlockStartingAt(segment.Start).Preds {
+				s.join(s.base[lane]+i, lane, s.x.End(pred)-1)
 			}
 		}
 	}
-	operands := slices.Collect(f.Mentions(r))
-	members := make([]int, len(operands))
-	for i, o := range operands {
-		members[i] = -1
+}
+
+// joinByOperands stops once all is one set.
+func (s *splitter) joinByOperands(r mir.Reg) {
+	s.members = s.members[:0]
+	for o := range s.f.Mentions(r) {
+		if s.sets <= 1 {
+			return
+		}
 		_, tied := o.TiedTo()
-		for lane := firstLane(f, o); lane < firstLane(f, o)+laneCount(f, o); lane++ {
+		member, first := -1, firstLane(s.f, o)
+		for lane, end := first, first+laneCount(s.f, o); lane < end; lane++ {
 			if o.IsDef() || tied {
-				members[i] = join(members[i], lane, live.At(o.Parent()))
+				member = s.join(member, lane, live.At(o.Parent()))
 			}
 			if !o.IsDef() {
-				members[i] = join(members[i], lane, live.Before(o.Parent()))
+				member = s.join(member, lane, live.Before(o.Parent()))
 			}
 		}
+		s.members = append(s.members, member)
 	}
-	parts, regs := []mir.Reg{r}, map[int]mir.Reg{0: r}
-	for i := range parent {
-		if i > 0 && find(i) == i {
-			regs[i] = f.NewRegIn(f.Class(r))
-			parts = append(parts, regs[i])
-		}
-	}
-	for i, o := range operands {
-		if members[i] >= 0 {
-			o.SetReg(regs[find(members[i])])
-		}
-	}
-	return parts
 }
 
 // undefineByLane keeps it from connecting the lanes of a register that they have no value for a loop's next round.
 // It gives the registers for which it has.
-func undefineByLane(f *mir.Function) map[mir.Reg]bool {
-	divided := map[mir.Reg]bool{}
+func undefineByLane(f *mir.Function) (divided map[mir.Reg]bool) {
 	for _, b := range f.Blocks {
 		end := b.FirstTerminator()
 		if end == nil || len(b.Succs) < 2 {
@@ -128,6 +171,9 @@ func undefineByLane(f *mir.Function) map[mir.Reg]bool {
 			n := live.NumLanes(f, r)
 			for lane := n - 1; lane > 0; lane-- {
 				mir.At(b, mi.Next()).Instr(op.IMPLICIT_DEF, defPart(r, lanesAsPart(f, lane, 1, n)))
+			}
+			if divided == nil {
+				divided = map[mir.Reg]bool{}
 			}
 			mi.Operand(0).Sub, divided[r] = lanesAsPart(f, 0, 1, n), true
 		}
@@ -175,8 +221,7 @@ func endsRound(mi *mir.Instr) bool {
 // NarrowPartial replaces each register of which only parts are named with the narrowest that holds those parts.
 func NarrowPartial(f *mir.Function) {
 	m := live.MachineOf(f)
-	for i := range f.NumRegs() {
-		r := target.Virtual(i)
+	for r := range f.Regs() {
 		var used uint32
 		for o := range f.Mentions(r) {
 			if o.Sub == 0 {

@@ -12,7 +12,11 @@ import (
 type run []*candidate
 
 // gatherRuns moves the registers of each run next to one another, if there is room and no other run is torn by that.
-func (a *allocator) gatherRuns(t Target) {
+func (a *allocator) gatherRuns() {
+	runs := a.t.Runs()
+	if len(runs) == 0 {
+		return
+	}
 	var scattered []run
 	// whole lists, for each register, the runs of it that are in one piece.
 	whole := map[*candidate][]run{}
@@ -21,8 +25,8 @@ func (a *allocator) gatherRuns(t Target) {
 			whole[c] = append(whole[c], r)
 		}
 	}
-	for mi := range a.f.Instrs() {
-		switch r := a.runOf(t.Run(mi)); {
+	for _, operands := range runs {
+		switch r := a.runOf(operands); {
 		case r == nil:
 		case a.isWhole(r):
 			keep(r)
@@ -35,7 +39,7 @@ func (a *allocator) gatherRuns(t Target) {
 	}
 	for _, r := range scattered {
 		if !a.isWhole(r) {
-			a.gather(t, r, func() bool { return !slices.ContainsFunc(r, tearsOthers) })
+			a.gather(r, func() bool { return !slices.ContainsFunc(r, tearsOthers) })
 		}
 		if a.isWhole(r) {
 			keep(r)
@@ -50,7 +54,7 @@ func (a *allocator) runOf(operands []mir.Operand) (r run) {
 		if !o.Reg().IsVirtual() || o.Sub != 0 {
 			return nil
 		}
-		c := a.all[o.Reg().Index()]
+		c := a.candidate(o.Reg())
 		if a.f.Class(c.reg).Bits != 32 || slices.Contains(r, c) || a.savesCopy(c) {
 			return nil
 		}
@@ -82,7 +86,7 @@ func (a *allocator) isWhole(r run) bool {
 }
 
 // gather gives a run the first place that has room for it, and puts it back unless that is acceptable.
-func (a *allocator) gather(t Target, r run, acceptable func() bool) {
+func (a *allocator) gather(r run, acceptable func() bool) {
 	before, used := make([]mir.Reg, len(r)), a.used()
 	for i, c := range r {
 		before[i] = c.phys
@@ -97,7 +101,7 @@ func (a *allocator) gather(t Target, r run, acceptable func() bool) {
 		first, _ := start.Slots()
 		for i, c := range r {
 			phys := target.AtSlot(first+i, 1)
-			if !slices.Contains(c.order, phys) || !a.isFree(c, phys) || t.MustPreserve(phys) && !used.Any(first+i, 1) {
+			if !slices.Contains(c.order, phys) || !a.isFree(c, phys) || a.t.MustPreserve(phys) && !used.Touches(phys) {
 				return false
 			}
 		}

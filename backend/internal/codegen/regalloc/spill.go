@@ -46,31 +46,7 @@ type spiller struct {
 
 	// These hold for one attempt. stretch numbers, by position, the stretches that no run leaves.
 	stretch []int
-	slots   map[*target.Bank][]tenure
-}
-
-// tenure lists when a slot is in use.
-type tenure struct {
-	slot Slot
-	busy live.Range
-	// longest is a segment of busy, which mostly shows at once that the slot is taken.
-	longest live.Segment
-}
-
-func (t *tenure) overlaps(r live.Range) bool {
-	for _, segment := range r {
-		if segment.Start < t.longest.End && t.longest.Start < segment.End {
-			return true
-		}
-		if next := t.busy.Find(segment.Start); next < len(t.busy) && t.busy[next].Start < segment.End {
-			return true
-		}
-	}
-	return false
-}
-
-func newSpiller(f *mir.Function, t Target) *spiller {
-	return &spiller{f: f, t: t, pieces: map[mir.Reg]piece{}, moves: map[*mir.Instr]bool{}}
+	slots   map[*target.Bank]*shelf
 }
 
 func (s *spiller) weigh(c *candidate, depths []int) float64 {
@@ -92,7 +68,10 @@ func (s *spiller) weigh(c *candidate, depths []int) float64 {
 func frequency(depth int) int { return 1 << min(3*depth, 24) }
 
 func (s *spiller) spill(homeless []*candidate, x *live.Index) {
-	s.stretch, s.slots = make([]int, x.Last()/live.Step), map[*target.Bank][]tenure{}
+	if s.pieces == nil {
+		s.pieces, s.moves = map[mir.Reg]piece{}, map[*mir.Instr]bool{}
+	}
+	s.stretch, s.slots = make([]int, x.Last()/live.Step), map[*target.Bank]*shelf{}
 	for p := 1; p < len(s.stretch); p++ {
 		s.stretch[p] = s.stretch[p-1]
 		if mi := x.Instr(live.Point(p-1) * live.Step); mi == nil || mi.Is(target.Call) || s.t.ChangesLanes(mi) {
@@ -165,21 +144,10 @@ func (s *spiller) remakes(c *candidate) []*mir.Instr {
 
 // slotFor finds a slot of this attempt that is free during a range, or else makes one.
 func (s *spiller) slotFor(bank *target.Bank, r live.Range) Slot {
-	all, i := s.slots[bank], 0
-	for i < len(all) && all[i].overlaps(r) {
-		i++
+	if s.slots[bank] == nil {
+		s.slots[bank] = &shelf{}
 	}
-	if i == len(all) {
-		s.slots[bank] = append(all, tenure{slot: s.t.NewSlot(bank)})
-	}
-	t := &s.slots[bank][i]
-	for _, segment := range r {
-		t.busy = slices.Insert(t.busy, t.busy.Find(segment.Start), segment)
-		if segment.End-segment.Start > t.longest.End-t.longest.Start {
-			t.longest = segment
-		}
-	}
-	return t.slot
+	return s.slots[bank].take(r, func() Slot { return s.t.NewSlot(bank) })
 }
 
 // serve gives a run a register of its own, loads the lanes that it reads, and stores those that it leaves changed.
@@ -191,7 +159,7 @@ func (s *spiller) serve(run []*mir.Instr, c *candidate, p piece) {
 	for _, mi := range run {
 		reads, writes := s.lanesOf(mi, c.reg, n)
 		for lane := range n {
-			if (reads&^present&c.interval.LanesAt(live.Before(mi)))>>lane&1 != 0 {
+			if c.interval.AnyAt(live.Before(mi), reads&^present&(1<<lane)) {
 				present |= s.restore(mi, fresh, lane, p.home)
 			}
 			if writes>>lane&1 != 0 {

@@ -31,7 +31,8 @@ func TwoAddress(f *mir.Function, t Untier) {
 				expandSequence(mi)
 				continue
 			}
-			if use := firstOpenTie(mi); use != nil && optimizing && t.CanUntie(mi) {
+			use := firstOpenTie(mi)
+			if use != nil && optimizing && t.CanUntie(mi) {
 				dies := diesAt(f, mi, use.Reg())
 				if !dies && sinkBelowLastUse(f, mi, use.Reg()) {
 					continue
@@ -40,7 +41,7 @@ func TwoAddress(f *mir.Function, t Untier) {
 					continue
 				}
 			}
-			for use := firstOpenTie(mi); use != nil; use = firstOpenTie(mi) {
+			for ; use != nil; use = firstOpenTie(mi) {
 				closeTie(mi, use)
 			}
 			if mi.Op == op.INSERT_SUBREG {
@@ -74,9 +75,10 @@ func expandSequence(mi *mir.Instr) {
 }
 
 func firstOpenTie(mi *mir.Instr) *mir.Operand {
-	for i := range mi.Len() {
-		if def, tied := mi.Operand(i).TiedTo(); tied && mi.Operand(i).IsUse() && mi.Reg(def) != mi.Reg(i) {
-			return mi.Operand(i)
+	operands := mi.Operands()
+	for i := range operands {
+		if def, tied := operands[i].TiedTo(); tied && operands[i].IsUse() && mi.Reg(def) != mi.Reg(i) {
+			return &operands[i]
 		}
 	}
 	return nil
@@ -104,7 +106,7 @@ func closeTie(mi *mir.Instr, use *mir.Operand) {
 // lastUse gives the last operand of block b that reads r, if its value is not needed behind the block.
 func lastUse(f *mir.Function, r mir.Reg, b *mir.Block) *mir.Operand {
 	var last *mir.Operand
-	var writers, readers []*mir.Block
+	writers, readers := make([]*mir.Block, 0, 32), make([]*mir.Block, 0, 32)
 	for o := range f.Mentions(r) {
 		switch at := o.Parent().Block(); {
 		case len(b.Succs) > 0 && o.IsDef():

@@ -24,6 +24,9 @@ type resolver struct {
 }
 
 func replaceIndices(f *fn.Func) {
+	if len(f.Frame.Objects)+len(f.Frame.Fixed) == 0 {
+		return
+	}
 	pointer := f.FI.StackPointer
 	if hasFramePointer(f) {
 		pointer = f.FI.FrameOffset
@@ -99,7 +102,7 @@ func (r resolver) bufferAccess(offset int64) {
 	if base != target.NoReg {
 		r.Arg(r.mi, isa.SOffset).Set(mir.Use(base))
 	}
-	r.Convert(r.mi, r.I(r.mi).WithAddressing(isa.AtOffset))
+	r.Become(r.mi, r.I(r.mi).WithAddressing(isa.AtOffset))
 }
 
 func (r resolver) scratchAccess(o *mir.Operand, offset int64) {

@@ -59,7 +59,7 @@ func LanesForSaves(f *fn.Func, used live.Set) int {
 	if f.FI.Entry {
 		return 0
 	}
-	used.Union(destroyedByCalls(f))
+	addDestroyed(f, &used)
 	scalars, _ := toPreserve(f, used)
 	return len(scalars) + len(pointersOf(f))
 }
@@ -81,9 +81,13 @@ func planSaves(f *fn.Func) *saves {
 	for _, r := range scalars {
 		s.scalars = append(s.scalars, saved{reg: r, at: s.newLane()})
 	}
-	busy := f.NamedRegisters()
-	busy.Union(destroyedByCalls(f))
-	for _, r := range pointersOf(f) {
+	var busy live.Set
+	pointers := pointersOf(f)
+	if pointers != nil {
+		busy = f.NamedRegisters()
+		addDestroyed(f, &busy)
+	}
+	for _, r := range pointers {
 		free := findSGPRs(f, busy, 0, 1)
 		busy.Add(isa.Slots(free))
 		// The last free register is for addresses.
@@ -152,6 +156,10 @@ func (s *saves) inWholeWave(at *mir.Instr, free *scratch, move func(saved)) {
 		move(l)
 	}
 	s.Emit(at, masks.Mov, mir.Def(masks.Exec), mir.Use(exec))
+}
+
+func (s *saves) isEmpty() bool {
+	return len(s.vectors)+len(s.scalars)+len(s.lanes)+len(s.spared)+len(s.pointers) == 0
 }
 
 func (s *saves) prologue() {

@@ -19,7 +19,7 @@ func NarrowClobbers(f *fn.Func) {
 	}
 	masks := map[kind]*target.RegMask{}
 	for mi := range f.Instrs() {
-		if mi.Op == op.COPY {
+		if mi.Op == op.COPY && mi.Reg(0).IsPhysical() {
 			passDescriptor(f, mi)
 		}
 		if !mi.Is(target.Call) {
@@ -43,7 +43,7 @@ func NarrowClobbers(f *fn.Func) {
 // passDescriptor hands a callee the stack's descriptor straight from where it is kept, which is mostly its place.
 func passDescriptor(f *fn.Func, move *mir.Instr) {
 	source := f.DefBy(op.COPY, move.Reg(1))
-	if !move.Reg(0).IsPhysical() || source == nil || source.Reg(1) != f.FI.ScratchRSrc {
+	if source == nil || source.Reg(1) != f.FI.ScratchRSrc {
 		return
 	}
 	move.Operand(1).SetReg(f.FI.ScratchRSrc)

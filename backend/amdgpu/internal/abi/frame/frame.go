@@ -123,9 +123,11 @@ func Lower(f *fn.Func) {
 	} else {
 		s := planSaves(f)
 		layOut(f, s.vectors)
-		s.prologue()
-		for _, ret := range returns {
-			s.epilogue(ret)
+		if !s.isEmpty() {
+			s.prologue()
+			for _, ret := range returns {
+				s.epilogue(ret)
+			}
 		}
 		if usesStack(f) || len(f.Frame.Fixed) > 0 {
 			live.UpdateLiveIns(f.Function)

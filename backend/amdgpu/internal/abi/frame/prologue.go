@@ -124,7 +124,7 @@ func (e *entry) resource() {
 		// It was set aside at the top of the file; now the lowest free place is known. With that bug a wave has the
 		// whole file anyway.
 		e.used.Remove(isa.Slots(r))
-		e.used.Union(destroyedByCalls(e.Func))
+		addDestroyed(e.Func, &e.used)
 		if e.M.OS == subtarget.PAL {
 			e.used.Add(isa.Slots(e.tableAddress()))
 		}

@@ -43,7 +43,7 @@ func Access(f *fn.Func, b *mir.Block, before *mir.Instr, data mir.Operand, slot,
 		form.Operation, flags = isa.Load, mir.MemLoad
 	}
 	code := form.Opcode()
-	var operands []mir.Operand
+	operands := make([]mir.Operand, 0, 8)
 	for _, desc := range f.M.Desc(code).Operands {
 		o := mir.Imm(0)
 		switch desc.Role {
@@ -81,7 +81,7 @@ func LaneCandidates(f *fn.Func, used live.Set) (free []mir.Reg) {
 	for _, r := range f.FI.Lanes.Regs {
 		used.Add(isa.Slots(r))
 	}
-	used.Union(destroyedByCalls(f))
+	addDestroyed(f, &used)
 	for i := range isa.NumVGPRs {
 		if r := isa.VGPR(i, 1); !used.Any(isa.Slots(r)) {
 			free = append(free, r)
@@ -90,9 +90,11 @@ func LaneCandidates(f *fn.Func, used live.Set) (free []mir.Reg) {
 	return free
 }
 
-// destroyedByCalls gives the registers that change in the calls that return to the function.
-func destroyedByCalls(f *fn.Func) *live.Set {
-	var destroyed live.Set
+// addDestroyed adds the registers that change in the calls that return to the function.
+func addDestroyed(f *fn.Func, destroyed *live.Set) {
+	if !f.MayHaveAny(target.Call) {
+		return
+	}
 	seen := map[*target.RegMask]bool{}
 	for mi := range f.Instrs() {
 		if mask := mi.RegMask(); mask != nil && !mi.Is(target.Return) && !seen[mask] {
@@ -100,7 +102,6 @@ func destroyedByCalls(f *fn.Func) *live.Set {
 			destroyed.Union(live.Destroyed(mask))
 		}
 	}
-	return &destroyed
 }
 
 // lowerLanes moves the lanes from the top of the file, where allocation left room, to the lowest free registers.

@@ -19,7 +19,7 @@ func Spares(f *fn.Func, bank *target.Bank) []mir.Reg {
 		return nil
 	}
 	used := f.NamedRegisters()
-	used.Union(destroyedByCalls(f))
+	addDestroyed(f, &used)
 	return slices.DeleteFunc(slices.Clone(f.Order(f.M.ClassFor(bank, 32))), func(r mir.Reg) bool {
 		return used.Any(isa.Slots(r)) || f.MustPreserve(r) || slices.Contains(f.FI.Lanes.Regs, r)
 	})

@@ -12,7 +12,6 @@ import (
 	"github.com/litrun/litrun/backend/internal/codegen/regalloc"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
-	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // PropagateUndef is the pass processimpdefs.
@@ -77,23 +76,30 @@ func preferVGPRs(f *fn.Func) {
 
 // Allocate gives every virtual register a physical one.
 func Allocate(f *fn.Func) {
-	regalloc.Allocate(f.Function, &registers{Func: f, orders: map[*target.RegClass][]mir.Reg{},
-		withheld: slices.Clone(f.FI.WholeWaveRegs),
+	regalloc.Allocate(f.Function, &registers{
+		Func: f, orders: mir.Scratch[classOrder](f.Function, 8)[:0], withheld: slices.Clone(f.FI.WholeWaveRegs),
 	})
 	f.ClearRegs()
 	// What a vector instruction reads is bound by more than its class, so it is not renamed again.
 	for mi := range f.Instrs() {
-		for i := mi.NumDefs(); i < mi.Len() && f.I(mi).Has(isa.VALU); i++ {
-			mi.Operand(i).Flags &^= mir.Renamable
+		if f.I(mi).Has(isa.VALU) {
+			inputs := mi.Operands()[mi.NumDefs():]
+			for i := range inputs {
+				inputs[i].Flags &^= mir.Renamable
+			}
 		}
 	}
 }
 
-// Run gives the addresses of an image instruction, on the generations that have a shorter form for a tuple of them.
-func (r *registers) Run(mi *mir.Instr) []mir.Operand {
-	info := r.I(mi)
-	if info.Encoding != isa.MIMG || r.M.Gen >= subtarget.GFX12 || info.At(isa.SRsrc)-info.At(isa.VAddr) < 2 {
+// Runs gives the addresses of each image instruction, on the generations that have a shorter form for a tuple of them.
+func (r *registers) Runs() (runs [][]mir.Operand) {
+	if r.M.Gen >= subtarget.GFX12 {
 		return nil
 	}
-	return mi.Operands()[info.At(isa.VAddr):info.At(isa.SRsrc)]
+	for mi := range r.Instrs() {
+		if info := r.I(mi); info.Encoding == isa.MIMG && info.At(isa.SRsrc)-info.At(isa.VAddr) >= 2 {
+			runs = append(runs, mi.Operands()[info.At(isa.VAddr):info.At(isa.SRsrc)])
+		}
+	}
+	return runs
 }

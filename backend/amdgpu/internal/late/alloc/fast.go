@@ -68,8 +68,7 @@ func markIdleCopies(f *fn.Func) {
 type round struct{ *registers }
 
 func newRound(f *fn.Func, withheld []mir.Reg) round {
-	orders := map[*target.RegClass][]mir.Reg{}
-	return round{registers: &registers{Func: f, orders: orders, withheld: slices.Clone(withheld)}}
+	return round{registers: &registers{Func: f, withheld: slices.Clone(withheld)}}
 }
 
 func (r round) IsProlog(mi *mir.Instr) bool { return r.IsBlockProlog(mi) || mi.Has(mir.FrameSetup) }

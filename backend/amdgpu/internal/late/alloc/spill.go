@@ -18,7 +18,7 @@ import (
 // register that is kept from allocation for that.
 type registers struct {
 	*fn.Func
-	orders map[*target.RegClass][]mir.Reg
+	orders []classOrder
 	// withheld are the registers that the frame will need.
 	withheld []mir.Reg
 	hasSpare bool
@@ -27,15 +27,22 @@ type registers struct {
 	spared       int
 }
 
+type classOrder struct {
+	class *target.RegClass
+	order []mir.Reg
+}
+
 func (r *registers) Order(class *target.RegClass) []mir.Reg {
-	order, known := r.orders[class]
-	if !known {
-		order = r.Func.Order(class)
-		for _, taken := range r.withheld {
-			order = slices.DeleteFunc(slices.Clone(order), func(p mir.Reg) bool { return isa.Overlap(p, taken) })
+	for i := range r.orders {
+		if r.orders[i].class == class {
+			return r.orders[i].order
 		}
-		r.orders[class] = order
 	}
+	order := r.Func.Order(class)
+	for _, taken := range r.withheld {
+		order = slices.DeleteFunc(slices.Clone(order), taken.Overlaps)
+	}
+	r.orders = append(r.orders, classOrder{class: class, order: order})
 	return order
 }
 
@@ -43,7 +50,7 @@ func (r *registers) WordClass() *target.RegClass { return isa.VGPR32 }
 
 func (r *registers) withhold(reg mir.Reg) {
 	r.withheld = append(r.withheld, reg)
-	clear(r.orders)
+	r.orders = r.orders[:0]
 }
 
 // addLanes withholds the register that allocation would miss least. The frame moves it down later.

@@ -67,6 +67,9 @@ func AllocateWholeWave(f *fn.Func) {
 
 // writtenStrictly lists the virtual VGPRs that are written in a strict mode.
 func writtenStrictly(f *fn.Func) (regs []mir.Reg) {
+	if !f.MayHave(isa.ENTER_STRICT_WWM, isa.ENTER_STRICT_WQM) {
+		return nil
+	}
 	inside := false
 	for mi := range f.Instrs() {
 		switch mi.Op {

@@ -11,8 +11,14 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
+var controlOps = []op.Code{isa.SI_IF, isa.SI_ELSE, isa.SI_IF_BREAK, isa.SI_LOOP, isa.SI_END_CF, isa.SI_WATERFALL_LOOP}
+
 // ControlFlow turns divergent branches into changes of the exec mask, with a jump for when no lane is left.
 func ControlFlow(f *fn.Func) {
+	if !f.MayHave(controlOps...) {
+		return
+	}
+	controls := slices.DeleteFunc(f.List(), func(mi *mir.Instr) bool { return !slices.Contains(controlOps, mi.Op) })
 	ops := f.M.LaneMask()
 	exec, setExec := mir.Use(ops.Exec), mir.Def(ops.Exec)
 	temporary := func() mir.Reg { return f.NewRegIn(f.M.BoolClass()) }
@@ -23,15 +29,15 @@ func ControlFlow(f *fn.Func) {
 		}
 		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
 	}
-	kills := slices.ContainsFunc(f.List(), IsKill)
-	hasElse, needless := findElses(f, kills), map[*mir.Instr]bool{}
-	for mi := range f.Instrs() {
+	kills := f.MayHave(isa.SI_KILL_I1_TERMINATOR, isa.SI_DEMOTE_I1) && slices.ContainsFunc(f.List(), IsKill)
+	hasElse, needless := findElses(f, controls, kills), map[*mir.Instr]bool{}
+	for _, mi := range controls {
 		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && !kills {
 			outer := ifThatEndsNext(f, mi)
 			needless[mi] = outer != nil && !hasElse[outer]
 		}
 	}
-	for mi := range f.Instrs() {
+	for _, mi := range controls {
 		switch mi.Op {
 		case isa.SI_IF:
 			// Without an else, the end of the branch may as well restore all lanes, unless some may have died.
@@ -81,8 +87,6 @@ func ControlFlow(f *fn.Func) {
 			}
 		case isa.SI_WATERFALL_LOOP:
 			jump(mi, isa.S_CBRANCH_EXECNZ)
-		default:
-			continue
 		}
 		mi.Erase()
 	}
@@ -90,9 +94,9 @@ func ControlFlow(f *fn.Func) {
 
 // findElses finds the ifs that must keep the lanes which skip them apart from the others. The end of any other restores
 // all lanes. llc also counts those that stand behind their end in the layout.
-func findElses(f *fn.Func, kills bool) map[*mir.Instr]bool {
+func findElses(f *fn.Func, controls []*mir.Instr, kills bool) map[*mir.Instr]bool {
 	hasElse, ended := map[*mir.Instr]bool{}, map[mir.Reg]bool{}
-	for mi := range f.Instrs() {
+	for _, mi := range controls {
 		switch {
 		case mi.Op == isa.SI_END_CF:
 			ended[mi.Reg(0)] = true

@@ -28,6 +28,9 @@ func PlainForm(terminator op.Code) op.Code { return cmp.Or(plainForms[terminator
 func Optimize(f *fn.Func) {
 	ops := f.M.LaneMask()
 	for mi := range f.Instrs() {
+		if !mi.Is(target.Terminator) {
+			continue
+		}
 		plain, ok := plainForms[mi.Op]
 		if !ok {
 			continue

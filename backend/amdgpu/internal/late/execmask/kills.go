@@ -75,6 +75,9 @@ func killsBetween(start, end *mir.Block) bool {
 
 // EndEarly sends a wave whose last lane has died to a block of its own, which ends the program.
 func EndEarly(f *fn.Func) {
+	if !f.MayHave(isa.SI_EARLY_TERMINATE_SCC0) {
+		return
+	}
 	var exit *mir.Block
 	for _, mi := range f.List() {
 		if mi.Op != isa.SI_EARLY_TERMINATE_SCC0 {

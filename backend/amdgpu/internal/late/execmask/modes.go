@@ -23,7 +23,7 @@ type switcher struct {
 // WholeQuads is the pass si-wqm. It runs the instructions whose results feed derivatives with the helper lanes of each
 // quad switched on, those with visible effects without, and strict code in all lanes. It also lowers kills.
 func WholeQuads(f *fn.Func) {
-	if !slices.ContainsFunc(f.List(), func(mi *mir.Instr) bool { return concernsModes(f, mi) }) {
+	if !hasModes(f) {
 		return
 	}
 	s := switcher{analysis: analyze(f), ops: f.M.LaneMask(), killedInQuads: map[*mir.Instr]bool{}}
@@ -60,6 +60,15 @@ func WholeQuads(f *fn.Func) {
 	for _, mi := range kills {
 		s.kill(mi, s.all == quads || s.killedInQuads[mi])
 	}
+}
+
+func hasModes(f *fn.Func) bool {
+	for mi := range f.Instrs() {
+		if concernsModes(f, mi) {
+			return true
+		}
+	}
+	return false
 }
 
 func concernsModes(f *fn.Func, mi *mir.Instr) bool {

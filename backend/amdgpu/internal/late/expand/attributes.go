@@ -34,6 +34,9 @@ var unheededWithStack = []string{"safestack", "ssp", "sspstrong", "warn-stack-si
 
 // refuseAttributes keeps a test of one of them from passing or failing on code that ignores it.
 func refuseAttributes(f *fn.Func) {
+	if len(f.IR.Attrs) == 0 {
+		return
+	}
 	names := unheeded
 	if len(f.Frame.Objects) > 0 {
 		names = slices.Concat(unheeded, unheededWithStack)

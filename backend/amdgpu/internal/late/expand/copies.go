@@ -29,7 +29,7 @@ func copyRegister(f *fn.Func, at *mir.Instr, to, from mir.Reg) {
 	src, _ := isa.Slots(from)
 	accumulates := f.IsAGPR(to) || f.IsAGPR(from)
 	pairs := dst%2 == 0 && src%2 == 0 && (f.IsSGPR(to) || n%2 == 0 && f.M.Has(subtarget.PkMovB32) && !accumulates)
-	var pieces [][2]int
+	pieces := make([][2]int, 0, 8)
 	for i := 0; i < n; i++ {
 		pieces = append(pieces, [2]int{i, 1})
 		if pairs && i+1 < n {

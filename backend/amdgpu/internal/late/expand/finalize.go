@@ -31,11 +31,8 @@ func Finalize(f *fn.Func) {
 		if mi.Is(target.Generic) || !f.M.Available(mi.Op) || lacksEncoding(f, info) {
 			mir.Refuse(mi)
 		}
-		for i := range mi.Len() {
-			settle(f, mi.Operand(i))
-		}
-		if f.ImmArg(mi, isa.TFE) != 0 || f.ImmArg(mi, isa.LWE) != 0 ||
-			info.Varies(isa.WithStatus) {
+		settle(f, mi)
+		if reportsFaults(f, mi) {
 			clearResult(f, mi)
 		}
 		if old := info.At(isa.Old); info.Data == isa.Float(4) && old >= 0 && !info.Operands[old].Tied {
@@ -101,20 +98,32 @@ func countDwords(f *fn.Func, mi *mir.Instr) {
 	set.Erase()
 }
 
-// settle replaces a placeholder register, and aligns a tuple if the subtarget needs that.
-func settle(f *fn.Func, o *mir.Operand) {
-	switch r := o.Reg(); {
-	case r == isa.PrivateRsrcReg:
-		o.SetReg(f.FI.ScratchRSrc)
-	case r == isa.FPReg:
-		mir.Refusef("the frame pointer in an entry point")
-	case r == isa.SPReg:
-		o.SetReg(f.FI.StackPointer)
-	case !r.IsVirtual():
-	case f.Class(r) == nil || f.Class(r).Bits < 32 && (f.Class(r) != isa.VGPR16 || !f.Is(mir.HalvesApart)):
-		mir.Refuse(o.Parent())
-	case f.IsVGPR(r) && f.M.Has(subtarget.AlignedVGPRs):
-		f.Constrain(r, f.M.VGPRClass(f.Class(r).Bits))
+func reportsFaults(f *fn.Func, mi *mir.Instr) bool {
+	info := f.I(mi)
+	return info.Varies(isa.WithStatus) || info.HasOperand(isa.TFE) && f.ImmArg(mi, isa.TFE) != 0 ||
+		info.HasOperand(isa.LWE) && f.ImmArg(mi, isa.LWE) != 0
+}
+
+// settle replaces placeholder registers, and aligns tuples if the subtarget needs that.
+func settle(f *fn.Func, mi *mir.Instr) {
+	operands := mi.Operands()
+	for i := range operands {
+		r := operands[i].Reg()
+		if r == isa.FPReg {
+			mir.Refusef("the frame pointer in an entry point")
+		}
+		if r == isa.PrivateRsrcReg || r == isa.SPReg {
+			nameStackRegister(f, &operands[i])
+		}
+		if !r.IsVirtual() {
+			continue
+		}
+		switch class := f.Class(r); {
+		case class == nil || class.Bits < 32 && (class != isa.VGPR16 || !f.Is(mir.HalvesApart)):
+			mir.Refuse(mi)
+		case class.Bank == isa.VGPRBank && f.M.Has(subtarget.AlignedVGPRs):
+			f.Constrain(r, f.M.VGPRClass(class.Bits))
+		}
 	}
 }
 
@@ -132,9 +141,16 @@ func NameStackRegisters(f *fn.Func) {
 	frame.ReserveRegisters(f)
 	for mi := range f.Instrs() {
 		for i := range mi.Len() {
-			if r := mi.Reg(i); r == isa.PrivateRsrcReg || r == isa.SPReg {
-				settle(f, mi.Operand(i))
-			}
+			nameStackRegister(f, mi.Operand(i))
 		}
+	}
+}
+
+func nameStackRegister(f *fn.Func, o *mir.Operand) {
+	switch o.Reg() {
+	case isa.PrivateRsrcReg:
+		o.SetReg(f.FI.ScratchRSrc)
+	case isa.SPReg:
+		o.SetReg(f.FI.StackPointer)
 	}
 }

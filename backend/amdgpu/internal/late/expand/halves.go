@@ -88,7 +88,7 @@ func HalfAccesses(f *fn.Func) {
 // widenHalves gives whole registers to the 16-bit values.
 func widenHalves(f *fn.Func) {
 	f.Props |= mir.HalvesWidened
-	for _, mi := range slices.Collect(f.Instrs()) {
+	for _, mi := range f.List() {
 		for i := range mi.Len() {
 			o := mi.Operand(i)
 			if r := o.Reg(); r.IsVirtual() && f.Class(r) != nil && f.Class(r).Bits == 16 && f.IsVGPR(r) {

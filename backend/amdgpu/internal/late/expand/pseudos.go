@@ -7,6 +7,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/late/execmask"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Pseudos expands copies and the other pseudo instructions that wait for physical registers.
@@ -21,7 +22,7 @@ func Pseudos(f *fn.Func) {
 			} else {
 				f.Emit(mi, op.IMPLICIT_DEF, *mi.Operand(0))
 			}
-		case execmask.PlainForm(mi.Op) != mi.Op:
+		case mi.Is(target.Terminator) && execmask.PlainForm(mi.Op) != mi.Op:
 			mi.SetOp(execmask.PlainForm(mi.Op))
 			continue
 		case info.Has(isa.True16):

@@ -37,8 +37,16 @@ var bitOpsByWave = map[int]bitOps{
 }
 
 func expandReductions(f *fn.Func) {
+	const first, last = isa.WAVE_REDUCE_ADD_PSEUDO_I32, isa.WAVE_REDUCE_XOR_PSEUDO_B32
+	found := false
+	for code := first; code <= last; code++ {
+		found = found || f.MayHave(code)
+	}
+	if !found {
+		return
+	}
 	for _, mi := range f.List() {
-		if mi.Op < isa.WAVE_REDUCE_ADD_PSEUDO_I32 || mi.Op > isa.WAVE_REDUCE_XOR_PSEUDO_B32 {
+		if mi.Op < first || mi.Op > last {
 			continue
 		}
 		if f.IsVGPR(mi.Reg(1)) {

@@ -28,7 +28,7 @@ type move struct {
 
 // Combine is the pass gcn-dpp-combine. It folds a move into its users, if all of them can take it.
 func Combine(f *fn.Func) {
-	if !f.FI.Switches.CombineDPP {
+	if !f.FI.Switches.CombineDPP || !f.MayHave(isa.V_MOV_B32_dpp) {
 		return
 	}
 	for _, mi := range slices.Backward(f.List()) {

@@ -26,28 +26,29 @@ func Operands(f *fn.Func) {
 	if f.M.Has(subtarget.MAIInsts) {
 		intoAccumulators(f)
 	}
+	d := folder{Func: f, changed: mir.Scratch[*mir.Instr](f.Function, 16)}
 	for _, b := range f.ReversePostOrder() {
 		var m0 *mir.Operand // what m0 is known to hold
 		var next *mir.Instr
 		for mi := b.First(); mi != nil; mi = next {
 			next = mi.Next()
 			selectOfEquals(f, mi)
-			switch {
-			case needlessMask(f, mi):
-			case f.IsMove(mi) && mi.Reg(0) == isa.M0:
+			switch isMove := f.IsMove(mi); {
+			case !isMove && needlessMask(f, mi):
+			case isMove && mi.Reg(0) == isa.M0:
 				if m0 != nil && m0.Equal(mi.Operand(1)) {
 					mi.Erase()
 				} else if m0 = mi.Operand(1); m0.Reg().IsPhysical() {
 					m0 = nil
 				}
-			case f.IsMove(mi):
-				foldMove(f, mi)
+			case isMove:
+				d.foldMove(mi)
 				next = mi.Next() // folding may have replaced it
 				for mi != nil && f.IsMove(mi) && mi.Reg(0).IsVirtual() && !f.HasUses(mi.Reg(0)) {
 					mi.Erase()
 					mi = f.Def(mi.Reg(1))
 				}
-			case mi.Writes(isa.M0):
+			case m0 != nil && mi.Writes(isa.M0):
 				m0 = nil
 			case !outputScale(f, mi):
 				clamp(f, mi)
@@ -56,13 +57,13 @@ func Operands(f *fn.Func) {
 	}
 }
 
-func foldMove(f *fn.Func, mi *mir.Instr) {
-	r, value := mi.Reg(0), mi.Operand(1)
+func (d *folder) foldMove(mi *mir.Instr) {
+	f, r, value := d.Func, mi.Reg(0), mi.Operand(1)
 	if !r.IsVirtual() || value.Reg().IsPhysical() && !f.M.Constant(value.Reg()) || value.Is(mir.Undef) ||
 		!f.HasUses(r) {
 		return
 	}
-	d := folder{Func: f, move: mi}
+	d.move, d.changed = mi, d.changed[:0]
 	if value.IsImm() {
 		for _, user := range f.Users(r) {
 			evaluate(f, user)
@@ -80,14 +81,15 @@ func foldMove(f *fn.Func, mi *mir.Instr) {
 func (d *folder) intoUses(r mir.Reg, sub target.SubReg, v mir.Operand, whole bool) {
 	for _, user := range d.Users(r) {
 		for i := user.NumDefs(); user != nil && user.Block() != nil && i < user.NumExplicit(); i++ {
-			switch o, part := user.Operand(i), v; {
-			case o.Reg() != r || o.Is(mir.Undef) || !whole && o.Sub != sub || o.Sub != 0 && !v.IsImm():
-			default:
-				if whole {
-					part.Imm = fn.PartOfImm(v.Imm, o.Sub)
-				}
-				user = d.into(user, i, part)
+			o := user.Operand(i)
+			if o.Reg() != r || o.Is(mir.Undef) || !whole && o.Sub != sub || o.Sub != 0 && !v.IsImm() {
+				continue
 			}
+			part := v
+			if whole {
+				part.Imm = fn.PartOfImm(v.Imm, o.Sub)
+			}
+			user = d.into(user, i, part)
 		}
 	}
 }
@@ -146,15 +148,15 @@ func (d *folder) operand(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	if _, tied := mi.Operand(i).TiedTo(); !tied && d.set(mi, i, v) {
 		return mi
 	}
-	if forms, ok := fn.MultiplyAdds[mi.Op]; ok && info.Has(isa.Accumulates) && d.M.Available(forms.Free) {
+	if forms, ok := d.MultiplyAddOf(mi); ok && info.Has(isa.Accumulates) && d.M.Available(forms.Free) {
 		free := d.Convert(mi, forms.Free)
 		if before := len(d.changed); d.operand(free, i, v) != nil && len(d.changed) > before {
 			return free
 		}
 		return d.Convert(free, info.Code)
 	}
-	if code, ok := immediateSetters[mi.Op]; ok && v.IsImm() {
-		mi.SetOp(code)
+	if info.Encoding == isa.SOPK && v.IsImm() && immediateSetters[mi.Op] != op.Invalid {
+		mi.SetOp(immediateSetters[mi.Op])
 		mi.Operand(i).Set(v)
 		return mi
 	}

@@ -66,9 +66,12 @@ func clamp(f *fn.Func, mi *mir.Instr) {
 // outputScale moves a multiplication by 2, 4 or a half into the instruction that writes the other factor. The
 // output modifier flushes denormals and drops the sign of zero, and IEEE mode turns it off.
 func outputScale(f *fn.Func, mi *mir.Instr) bool {
-	info, mode := f.I(mi), f.FI.Mode
+	info, mode := f.I(mi), &f.FI.Mode
+	if mode.IEEE || info.Encoding != isa.VOP3 {
+		return false
+	}
 	adds := slices.Contains(sums, info.Root)
-	if mode.IEEE || info.Encoding != isa.VOP3 || !adds && !slices.Contains(products, info.Root) ||
+	if !adds && !slices.Contains(products, info.Root) ||
 		!mi.Has(mir.NoSignedZeros) && !f.Allows(mir.NoSignedZerosMath) || f.HasModifiers(mi) || !mi.IsPure() {
 		return false
 	}

@@ -15,21 +15,23 @@ import (
 
 // Peephole shortens chains of copies, folds constants that have one reader, and drops scalar compares of a single bit.
 func Peephole(f *fn.Func) {
-	made := map[*mir.Instr]bool{} // moves that were copies; folding those further is left to Operands
+	const made = 1 // the Mark of a move that was a copy; folding those further is left to Operands
 	machineopt.Peephole(f.Function, func(mi *mir.Instr) {
+		mi.Mark = 0
 		if f.I(mi).Encoding == isa.SOPC && bitTest(f, mi) {
 			return
 		}
-		forms, isMultiplyAdd := fn.MultiplyAdds[mi.Op]
+		forms, isMultiplyAdd := f.MultiplyAddOf(mi)
 		for i := 1; (mi.Op == op.COPY || isMultiplyAdd) && i < mi.NumExplicit(); i++ {
 			o := mi.Operand(i)
 			def := f.Def(o.Reg())
 			k, known := f.ConstantIn(o)
-			if def == nil || !known || made[def] || def.Block() != mi.Block() || !f.HasOneUse(o.Reg()) {
+			if def == nil || !known || def.Block() != mi.Block() || def.Precedes(mi) && def.Mark == made ||
+				!f.HasOneUse(o.Reg()) {
 				continue
 			}
 			if isMultiplyAdd && constantTerm(f, mi, forms, i, k) || !isMultiplyAdd && constantCopy(f, mi, k) {
-				made[mi] = true
+				mi.Mark = made
 				if isMultiplyAdd {
 					def.Erase()
 				}
@@ -133,9 +135,8 @@ func bitTest(f *fn.Func, cmp *mir.Instr) bool {
 
 // JoinHalves sets a scalar pair with one instruction, where two constants are all that is ever written to it.
 func JoinHalves(f *fn.Func) {
-	for i := range f.NumRegs() {
-		r := target.Virtual(i)
-		if !f.IsSGPR(r) || f.Class(r).Bits != 64 {
+	for r := range f.Regs() {
+		if f.DefBy(isa.S_MOV_B32, r) == nil || !f.IsSGPR(r) || f.Class(r).Bits != 64 {
 			continue
 		}
 		var moves []*mir.Instr

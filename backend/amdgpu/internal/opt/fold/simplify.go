@@ -74,9 +74,15 @@ func becomeMove(f *fn.Func, mi *mir.Instr, v mir.Operand) {
 // evaluate turns a bitwise operation into a move, if its constant inputs decide it or leave the other as it is.
 func evaluate(f *fn.Func, mi *mir.Instr) {
 	info := f.I(mi)
+	if !info.Has(isa.SALU|isa.VALU) || info.HasOperand(isa.Src2) ||
+		info.Encoding == isa.SDWA || info.Encoding == isa.DPP {
+		return
+	}
 	operation, known := bitwiseOperations[info.Root]
-	scc := mi.DefOf(isa.SCC)
-	if !known || scc != nil && !scc.Is(mir.Dead) || info.Encoding == isa.SDWA || info.Encoding == isa.DPP {
+	if !known {
+		return
+	}
+	if scc := mi.DefOf(isa.SCC); scc != nil && !scc.Is(mir.Dead) {
 		return
 	}
 	x, y := mi.Operand(1), mi.Operand(mi.NumExplicit()-1)

@@ -8,6 +8,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -21,6 +22,8 @@ type access struct {
 	// offset is in bytes, and width in registers.
 	offset int64
 	width  int
+	// base is a hash of its address registers.
+	base hashed.Sum
 }
 
 // widest is the most registers that a merged access has.
@@ -36,6 +39,11 @@ func classify(f *fn.Func, mi *mir.Instr) (a access, ok bool) {
 		return a, false
 	}
 	a = access{mi: mi, kind: info.Form, offset: f.ImmArg(mi, isa.Offset), width: info.Data.Dwords()}
+	for _, role := range addressRoles {
+		if o := f.Arg(mi, role); o != nil && o.IsReg() {
+			a.base = a.base.Add(uint64(o.Reg()))
+		}
+	}
 	if info.Encoding == isa.DS {
 		return a, a.width <= 2 && info.Addressing == isa.AtVAddr
 	}
@@ -82,16 +90,21 @@ func sameBase(f *fn.Func, a, b *access) bool {
 
 // LoadsAndStores merges within each stretch of code that has no ordered access or side effect.
 func LoadsAndStores(f *fn.Func) {
-	if !f.M.Has(subtarget.LoadStoreOpt) {
+	if !f.M.Has(subtarget.LoadStoreOpt) || !f.MayHaveAny(target.MayLoad|target.MayStore) {
 		return
 	}
 	for _, b := range f.Blocks {
 		var groups, open [][]access
 		for mi := range b.Instrs() {
+			if !mi.Is(target.MayLoad | target.MayStore | target.Call | target.SideEffects) {
+				continue
+			}
 			if mi.HasOrderedMemory() {
 				groups, open = append(groups, open...), nil
 			} else if a, ok := classify(f, mi); ok {
-				i := slices.IndexFunc(open, func(group []access) bool { return sameBase(f, &group[0], &a) })
+				i := slices.IndexFunc(open, func(group []access) bool {
+					return group[0].base == a.base && sameBase(f, &group[0], &a)
+				})
 				if i < 0 {
 					i, open = len(open), append(open, nil)
 				}

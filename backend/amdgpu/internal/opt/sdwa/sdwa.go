@@ -36,7 +36,7 @@ func Peephole(f *fn.Func) {
 
 func round(f *fn.Func, b *mir.Block) (changed bool) {
 	var hosts []*mir.Instr
-	guests := map[*mir.Instr][]selection{}
+	var guests map[*mir.Instr][]selection
 	for mi := range b.Instrs() {
 		s, ok := match(f, mi)
 		if !ok {
@@ -54,6 +54,9 @@ func round(f *fn.Func, b *mir.Block) (changed bool) {
 		}
 		if slices.ContainsFunc(neighbours, func(host *mir.Instr) bool { return host == nil || !canHost(f, host) }) {
 			continue
+		}
+		if guests == nil {
+			guests = map[*mir.Instr][]selection{}
 		}
 		for _, host := range neighbours {
 			if guests[host] == nil {
@@ -115,14 +118,14 @@ var selectors = map[op.Code]struct {
 
 func match(f *fn.Func, mi *mir.Instr) (s selection, ok bool) {
 	info := f.I(mi)
-	if info.Encoding != isa.VOP2 && info.Encoding != isa.VOP3 || !info.HasOperand(isa.Src1) || f.HasModifiers(mi) {
+	if info.Encoding != isa.VOP2 && info.Encoding != isa.VOP3 || !info.HasOperand(isa.Src1) {
+		return s, false
+	}
+	kind, known := selectors[info.Root]
+	if !known || f.HasModifiers(mi) {
 		return s, false
 	}
 	src0, src1 := f.Arg(mi, isa.Src0), f.Arg(mi, isa.Src1)
-	kind, known := selectors[info.Root]
-	if !known {
-		return s, false
-	}
 	s = selection{mi: mi, source: src1, signed: kind.signed, puts: kind.puts}
 	var offset, width int64
 	switch kind.by {

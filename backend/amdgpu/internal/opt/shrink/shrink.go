@@ -32,7 +32,7 @@ func Instructions(f *fn.Func) {
 		case info.Encoding == isa.MIMG && info.HasOperand(isa.VAddr) && allocated:
 			image(f, mi)
 		case info.Encoding != isa.VOP3:
-		case literalForms[mi.Op] != [2]op.Code{}:
+		case info.HasOperand(isa.Src2) && literalForms[mi.Op] != [2]op.Code{}:
 			if allocated && f.M.Has(subtarget.VOP3Literal) && !f.HasModifiers(mi) {
 				multiplyAdd(f, mi)
 			}
@@ -168,7 +168,7 @@ func vector(f *fn.Func, mi *mir.Instr, allocated bool) {
 	// From GFX10.3 a carry that nothing reads needs no register.
 	carry := f.Arg(mi, isa.SDst)
 	if carry != nil && f.M.Has(subtarget.GFX103Insts) && carry.Reg().IsVirtual() && !f.HasUses(carry.Reg()) {
-		carry.SetReg(map[int]mir.Reg{32: isa.Null, 64: isa.Null64}[f.M.WaveSize()])
+		carry.SetReg(isa.Part(isa.Null64, target.SubRegAt(0, f.M.WaveSize())))
 	}
 	if _, ok := f.ShortForm(mi); !ok || !f.CanShrink(mi) && (!f.Commute(mi) || !f.CanShrink(mi)) {
 		return
@@ -188,9 +188,9 @@ func vector(f *fn.Func, mi *mir.Instr, allocated bool) {
 	if !ready || !allocated && f.M.Has(subtarget.VOP3Literal) || !fitsShortForm(f, mi) {
 		return
 	}
-	short := f.Convert(mi, info.E32)
-	if !allocated && !takeLiteral(f, short) && f.Commute(short) && !takeLiteral(f, short) {
-		f.Commute(short)
+	f.Become(mi, info.E32)
+	if !allocated && !takeLiteral(f, mi) && f.Commute(mi) && !takeLiteral(f, mi) {
+		f.Commute(mi)
 	}
 }
 
