@@ -9,7 +9,7 @@ import (
 // offsetLocalVariables addresses each of a kernel's variables in local memory from the first of them, as the members of
 // one block that they are in llc. The combiner can then move the offset into the access.
 func (l *lowering) offsetLocalVariables() {
-	if l.info.Program == nil {
+	if l.info.Program == nil || !l.f.MayHave(op.G_GLOBAL_VALUE) {
 		return
 	}
 	addresses := l.info.Program.LDS.Kernels[l.f.IR].Addresses

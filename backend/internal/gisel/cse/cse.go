@@ -52,12 +52,17 @@ type Table struct {
 	byHash hashed.Table[struct{}, *mir.Instr]
 	// pending are the instructions that have appeared or changed since the last lookup.
 	pending []*mir.Instr
+	// A long vector is edited once for each element, and hashing it as often would take quadratic time. So it is
+	// postponed until another long one is looked up. longSums has the hash that it is entered by, or zero until then.
+	postponed []*mir.Instr
+	longSums  map[*mir.Instr]hashed.Sum
 }
 
 // New indexes the instructions that f has now. It ends the use of the table before.
 func New(f *mir.Function, scope Scope) *Table {
 	t := mir.Kept[Table](f)
 	t.Builder, t.scope, t.pending = mir.Builder{F: f, Folder: t}, scope, t.pending[:0]
+	t.postponed, t.longSums = nil, nil
 	for mi := range f.Instrs() {
 		t.Created(mi)
 	}
@@ -85,20 +90,24 @@ func (t *Table) Erasing(*mir.Instr) {}
 
 // Changing implements mir.Observer.
 func (t *Table) Changing(mi *mir.Instr) {
-	if t.reuses(mi.Op) {
-		if h := hashInstr(mi); t.byHash.Get(h, struct{}{}) == mi {
-			*t.at(h) = nil
-		}
+	if !t.reuses(mi.Op) {
+		return
+	}
+	var h hashed.Sum
+	if !isLongVector(mi) {
+		h = hashInstr(mi)
+	} else if h = t.longSums[mi]; h != 0 {
+		delete(t.longSums, mi)
+	}
+	if t.byHash.Get(h, struct{}{}) == mi {
+		*t.at(h) = nil
 	}
 }
 
+func isLongVector(mi *mir.Instr) bool { return mi.Len()-1 > long && mi.Op != op.G_UNMERGE_VALUES }
+
 // Changed implements mir.Observer.
 func (t *Table) Changed(mi *mir.Instr) {
-	// The merges and unmerges of a long vector are announced once for each element.
-	const recent = 4
-	if mi.Len() > long && slices.Contains(t.pending[max(len(t.pending)-recent, 0):], mi) {
-		return
-	}
 	t.Changing(mi)
 	t.Created(mi)
 }
@@ -155,15 +164,47 @@ func hashedResults(n int) int {
 
 func (t *Table) flush() {
 	for _, mi := range slices.Backward(t.pending) {
-		if mi.Block() == nil || !t.reuses(mi.Op) {
-			continue
-		}
-		h := hashInstr(mi)
-		if old := t.at(h); *old == nil || (*old).Block() == nil || hashInstr(*old) != h {
-			*old = mi
+		switch {
+		case mi.Block() == nil || !t.reuses(mi.Op):
+		case isLongVector(mi):
+			t.postpone(mi)
+		default:
+			t.enter(mi)
 		}
 	}
 	t.pending = t.pending[:0]
+}
+
+// enter lists mi, unless an equal instruction is listed.
+func (t *Table) enter(mi *mir.Instr) hashed.Sum {
+	h := hashInstr(mi)
+	if old := t.at(h); *old == nil || (*old).Block() == nil || hashInstr(*old) != h {
+		*old = mi
+	}
+	return h
+}
+
+func (t *Table) postpone(mi *mir.Instr) {
+	if h, known := t.longSums[mi]; !known || h != 0 {
+		t.noteLong(mi, 0)
+		t.postponed = append(t.postponed, mi)
+	}
+}
+
+func (t *Table) noteLong(mi *mir.Instr, h hashed.Sum) {
+	if t.longSums == nil {
+		t.longSums = map[*mir.Instr]hashed.Sum{}
+	}
+	t.longSums[mi] = h
+}
+
+func (t *Table) enterPostponed() {
+	for _, mi := range t.postponed {
+		if mi.Block() != nil {
+			t.noteLong(mi, t.enter(mi))
+		}
+	}
+	t.postponed = t.postponed[:0]
 }
 
 func answers(mi *mir.Instr, q *mir.Request) bool {
@@ -203,12 +244,20 @@ func (t *Table) Fold(q *mir.Request) *mir.Instr {
 	if len(t.pending) > 0 {
 		t.flush()
 	}
-	entry, b := t.at(hashRequest(q)), &q.Builder
+	if len(q.Srcs) > long {
+		t.enterPostponed()
+	}
+	h, b := hashRequest(q), &q.Builder
+	entry := t.at(h)
 	mi := *entry
 	switch {
 	case !answers(mi, q):
-		*entry = t.emitUnlisted(q)
-		return *entry
+		mi = t.emitUnlisted(q)
+		*entry = mi
+		if isLongVector(mi) {
+			t.noteLong(mi, h)
+		}
+		return mi
 	case mi == b.Before:
 		if t.Builder.Before == mi {
 			t.Builder.Before = mi.Next()

@@ -50,7 +50,14 @@ func (d *driver) combine(mi *mir.Instr) bool {
 	return result != Failed
 }
 
-func (d *driver) touch(regs ...mir.Reg) { d.updated = append(d.updated, regs...) }
+func (d *driver) touch(regs ...mir.Reg) {
+	for _, r := range regs {
+		// All lanes of a splat are forwarded to one register.
+		if len(d.updated) == 0 || d.updated[len(d.updated)-1] != r {
+			d.updated = append(d.updated, r)
+		}
+	}
+}
 
 // defined notes that r has a new definition, which completes a combine.
 func (d *driver) defined(r mir.Reg) Result {
@@ -340,23 +347,22 @@ func (d *driver) combineMerge(mi *mir.Instr) Result {
 	if first == nil {
 		return Failed
 	}
-	ins := inputs(mi)
-	t := mi.Type(0)
-	source := lastInput(first)
+	t, n := mi.Type(0), mi.Len()-1
+	ins, source := mi.Operands()[1:], lastInput(first)
 	switch whole := d.F.Type(source); {
 	case t == whole && index == 0:
 		if s.consecutive(ins, first, 0, t.IsVector()) {
 			return d.forward(mi.Reg(0), source)
 		}
 	case t.IsVector() != whole.IsVector(), t.IsVector() && t.Elem() != whole.Elem():
-	case index%len(ins) == 0 && whole.Bits()%t.Bits() == 0:
+	case index%n == 0 && whole.Bits()%t.Bits() == 0:
 		if s.consecutive(ins, first, index, false) {
-			return d.forward(mi.Reg(0), d.Unmerge(t, source)[index/len(ins)])
+			return d.forward(mi.Reg(0), d.Unmerge(t, source)[index/n])
 		}
 	case t.Bits()%whole.Bits() == 0:
 		var sources []mir.Reg
 		for run := range slices.Chunk(ins, first.Len()-1) {
-			unmerge, index := s.unmergeOf(run[0])
+			unmerge, index := s.unmergeOf(run[0].Reg())
 			if unmerge == nil || unmerge.Len() != first.Len() || index != 0 || !s.consecutive(run, unmerge, 0, false) {
 				return Failed
 			}

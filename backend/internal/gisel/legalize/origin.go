@@ -97,9 +97,10 @@ func (s *search) unmergeOf(r mir.Reg) (*mir.Instr, int) {
 	return nil, 0
 }
 
-// consecutive reports whether the registers are the results of an unmerge from index first on.
-func (s *search) consecutive(regs []mir.Reg, unmerge *mir.Instr, first int, allowUndef bool) bool {
-	for i, r := range regs {
+// consecutive reports whether the inputs are the results of an unmerge from index first on.
+func (s *search) consecutive(ins []mir.Operand, unmerge *mir.Instr, first int, allowUndef bool) bool {
+	for i := range ins {
+		r := ins[i].Reg()
 		if from, index := s.unmergeOf(r); from == unmerge {
 			if index != first+i {
 				return false

@@ -59,6 +59,7 @@ type translator struct {
 // Run fills f from f.IR.
 func Run(f *mir.Function, t Target) {
 	f.IR.Renumber()
+	f.Blocks = slices.Grow(f.Blocks, 1+len(f.IR.Blocks))
 	prologue := f.NewBlock(nil)
 	table := cse.New(f, cse.ScopeFor(f.Options.OptLevel))
 	f.Observer = table
@@ -78,9 +79,12 @@ func Run(f *mir.Function, t Target) {
 		params[i] = tr.regs(p)
 	}
 	t.Arguments(tr.entry, params)
-	// A translation that fails leaves the prologue in place.
-	first := f.Blocks[1]
-	prologue.AddSucc(first, mir.Certain)
+	first, failed := f.Blocks[1], true
+	defer func() {
+		if failed { // the prologue stays a block of its own
+			prologue.AddSucc(first, mir.Certain)
+		}
+	}()
 
 	if len(f.IR.Blocks[0].Succs()) == 0 {
 		tr.body(0)
@@ -88,7 +92,7 @@ func Run(f *mir.Function, t Target) {
 		tr.bodies()
 	}
 
-	prologue.RemoveSucc(first)
+	failed = false
 	for mi := range prologue.Backward() {
 		mi.MoveTo(first, first.First())
 	}

@@ -148,25 +148,31 @@ func (s *selector) needs(present bool) bool {
 
 // finish drops the types, and settles what depends on the subtarget and not on any one instruction.
 func (s *selector) finish() error {
-	for i := range s.f.NumRegs() {
-		for o := range s.f.Mentions(target.Virtual(i)) {
-			switch info := s.f.RegInfo(o.Reg()); {
+	for r := range s.f.Regs() {
+		info := s.f.RegInfo(r)
+		if info.Class != nil && info.Type.Bits() <= max(info.Class.Bits, 1) {
+			continue
+		}
+		for o := range s.f.Mentions(r) {
+			switch {
 			case o.Parent().Op.IsDebug():
-				continue
 			case info.Class == nil:
 				return failure("VReg has no regclass after selection", o.Parent())
-			case info.Type.Bits() > max(info.Class.Bits, 1):
+			default:
 				return failure("VReg's low-level type and register class have different sizes", o.Parent())
 			}
-			break
 		}
 	}
 	for i := range s.f.NumRegs() {
 		s.f.SetType(target.Virtual(i), 0)
 	}
-	for mi := range s.f.Instrs() {
+	if s.m.VCC() == isa.VCC && !s.f.MayHaveAny(target.Call) {
+		return nil
+	}
+	f := fn.Of(s.f)
+	for mi := range f.Instrs() {
 		s.f.Frame.HasCalls = s.f.Frame.HasCalls || mi.Is(target.Call) && !mi.Is(target.Return)
-		fn.Of(s.f).NarrowVCC(mi)
+		f.NarrowVCC(mi)
 	}
 	return nil
 }

@@ -9,15 +9,14 @@ import (
 
 // integerRules covers integer and pointer arithmetic.
 func (g gcn) integerRules(code op.Code) rules {
-	lanesOfPairs := g.ifPacked(rules{}.ExactLanes(0, s16, 2)).Scalarize(0)
 	switch code {
 	case op.G_ADD, op.G_SUB:
 		return rules{}.LegalFor(g.withPacked(s32)...).ThenIf(g.Has(subtarget.ScalarAddSub64), rules{}.LegalFor(s64)).
-			Then(lanesOfPairs).ThenIf(g.has16(), rules{}.MinScalar(0, s16)).WidenToMultiple(0, 32).
+			Then(g.lanesOfPairs()).ThenIf(g.has16(), rules{}.MinScalar(0, s16)).WidenToMultiple(0, 32).
 			ClampScalar(0, g.narrowest(), s32)
 	case op.G_MUL:
 		rs := rules{}.LegalFor(g.withPacked(s32)...).ThenIf(g.Has(subtarget.ScalarSMulU64), rules{}.LegalFor(s64)).
-			Then(lanesOfPairs).MinScalar(0, g.narrowest()).WidenToMultiple(0, 32)
+			Then(g.lanesOfPairs()).MinScalar(0, g.narrowest()).WidenToMultiple(0, 32)
 		if g.Has(subtarget.Mad64x32) {
 			return rs.Custom(g.multiply)
 		}
@@ -37,7 +36,7 @@ func (g gcn) integerRules(code op.Code) rules {
 	case op.G_UADDSAT, op.G_USUBSAT, op.G_SADDSAT, op.G_SSUBSAT:
 		switch unsigned := code == op.G_UADDSAT || code == op.G_USUBSAT; {
 		case g.packed() && g.Has(subtarget.AddNoCarryInsts):
-			return rules{}.LegalFor(s32, s16, v2s16).MinElem(0, s16).Then(lanesOfPairs).WidenToPow2(0, 32).Lower()
+			return rules{}.LegalFor(s32, s16, v2s16).MinElem(0, s16).Then(g.lanesOfPairs()).WidenToPow2(0, 32).Lower()
 		case g.has16() && unsigned:
 			return rules{}.LegalFor(s32, s16).MinScalar(0, s16).Scalarize(0).WidenToPow2(0, 16).Lower()
 		}
@@ -65,7 +64,7 @@ func (g gcn) integerRules(code op.Code) rules {
 		return rules{}.LegalIf(pairs(pair{s32, s32})).LowerIf(pairs(pair{v2s16, v2s16})).ExactLanes(0, s16, 2).
 			Scalarize(0).Lower()
 	case op.G_FSHL:
-		return g.ifPacked(rules{}.LowerIf(pairs(pair{v2s16, v2s16}))).Then(lanesOfPairs).Lower()
+		return g.ifPacked(rules{}.LowerIf(pairs(pair{v2s16, v2s16}))).Then(g.lanesOfPairs()).Lower()
 	case op.G_SBFX, op.G_UBFX:
 		return rules{}.LegalIf(pairs(pair{s32, s32}, pair{s64, s32})).ClampScalar(1, s32, s32).ClampScalar(0, s32, s64).
 			WidenToPow2(0, 0).Scalarize(0)
@@ -108,6 +107,9 @@ func (g gcn) integerRules(code op.Code) rules {
 	}
 	return nil
 }
+
+// lanesOfPairs splits a vector into pairs of 16 bits where the subtarget computes on those, and else into elements.
+func (g gcn) lanesOfPairs() rules { return g.ifPacked(rules{}.ExactLanes(0, s16, 2)).Scalarize(0) }
 
 func pointerWithOwnWidth(q *query) bool {
 	return q.Types[0].IsPointer() && q.Types[0].Bits() == q.Types[1].Bits()

@@ -75,6 +75,9 @@ func Run(f *fn.Func) {
 // keepLanesApart assigns the vector bank where divergent control flow makes scalar values differ between lanes, which
 // the banks of the inputs do not show: at a join, and where a value leaves a loop. llc 21 misses this and miscompiles.
 func keepLanesApart(f *mir.Function) {
+	if len(f.Blocks) == 1 && len(f.Blocks[0].Succs) == 0 {
+		return
+	}
 	masks := divergence.ControlMasks(f)
 	if len(masks) == 0 {
 		return
