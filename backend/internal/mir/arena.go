@@ -1,6 +1,10 @@
 package mir
 
-import "github.com/litrun/litrun/backend/internal/slab"
+import (
+	"reflect"
+
+	"github.com/litrun/litrun/backend/internal/slab"
+)
 
 // An arena is the memory of one function's instructions and registers.
 type arena struct {
@@ -21,8 +25,8 @@ type Workshop struct {
 	// requests are for the calls of a Folder; the first few, as many as folding says, are in use.
 	requests []*Request
 	folding  int
-	// kept holds pointers of different types, the most wanted first.
-	kept []any
+	// kept holds pointers of different types.
+	kept [127][]any
 	// passes counts the calls of StartPass.
 	passes int
 }
@@ -73,16 +77,15 @@ func (f *Function) shop() *Workshop {
 // left it, which may have been on a function of another compilation, and may have ended in a refusal.
 func Kept[T any](f *Function) *T {
 	w := f.shop()
-	for i, kept := range w.kept {
+	// A type's address is the cheapest hash of it.
+	bucket := &w.kept[reflect.ValueOf(reflect.TypeFor[T]()).Pointer()/32%uintptr(len(w.kept))]
+	for _, kept := range *bucket {
 		if value, ok := kept.(*T); ok {
-			if i > 0 {
-				w.kept[i], w.kept[i/2] = w.kept[i/2], kept
-			}
 			return value
 		}
 	}
 	value := new(T)
-	w.kept = append(w.kept, value)
+	*bucket = append(*bucket, value)
 	return value
 }
 

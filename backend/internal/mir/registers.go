@@ -18,7 +18,9 @@ type vreg struct {
 	// first starts the list of the register's operands: definitions first, then uses from the oldest. Its prev is the
 	// last of them, whose next is nil.
 	first *Operand
-	hint  Reg
+	// digest sums up RegInfo.
+	digest uint64
+	hint   Reg
 	// name is a place in Function.regNames, counted from one.
 	name int32
 }
@@ -35,7 +37,7 @@ func (f *Function) NewRegWith(info RegInfo) Reg {
 	if n := len(f.vregs); n%64 == 0 {
 		f.named = append(f.named[:n/64], 0)
 	}
-	f.vregs = append(f.vregs, vreg{RegInfo: info})
+	f.vregs = append(f.vregs, vreg{RegInfo: info, digest: info.digest()})
 	return target.Virtual(len(f.vregs) - 1)
 }
 
@@ -59,13 +61,20 @@ func (f *Function) RegInfo(r Reg) RegInfo {
 }
 
 // SetRegInfo replaces the type, class and bank of r.
-func (f *Function) SetRegInfo(r Reg, info RegInfo) { f.vregs[r.Index()].RegInfo = info }
+func (f *Function) SetRegInfo(r Reg, info RegInfo) {
+	v := &f.vregs[r.Index()]
+	v.RegInfo, v.digest = info, info.digest()
+}
 
 // Type gives the type of r, or zero.
 func (f *Function) Type(r Reg) Type { return f.RegInfo(r).Type }
 
 // SetType changes the type of r.
-func (f *Function) SetType(r Reg, t Type) { f.vregs[r.Index()].Type = t }
+func (f *Function) SetType(r Reg, t Type) {
+	info := f.RegInfo(r)
+	info.Type = t
+	f.SetRegInfo(r, info)
+}
 
 // Class gives the class of a virtual register, or nil.
 func (f *Function) Class(r Reg) *target.RegClass { return f.RegInfo(r).Class }

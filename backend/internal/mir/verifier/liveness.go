@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
+	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -16,31 +17,56 @@ func (v *verifier) liveness() {
 		graph, _ := v.f.Graph()
 		dominators = graph.Dominators()
 	}
-	live := make([]mir.Reg, 0, 64)
+	held := holders{f: v.f}
 	for _, b := range v.f.Blocks {
-		live = live[:0]
+		held.whole, held.halves = live.Set{}, held.halves[:0]
 		for _, in := range b.LiveIns {
-			live = append(live, in.Reg)
+			held.add(in.Reg)
 		}
 		for mi := range b.Instrs() {
-			if message := v.reads(mi, live, dominators); message != "" {
+			if message := v.reads(mi, &held, dominators); message != "" {
 				v.problems = append(v.problems, Problem{message, b, mi})
 			}
 			for i := range mi.Len() {
-				if o := mi.Operand(i); o.IsDef() && o.Reg().IsPhysical() && !slices.Contains(live, o.Reg()) {
-					live = append(live, o.Reg())
+				if o := mi.Operand(i); o.IsDef() && o.Reg().IsPhysical() {
+					held.add(o.Reg())
 				}
 			}
 		}
 	}
 }
 
-func (v *verifier) holdsValue(r mir.Reg, live []mir.Reg) bool {
-	return v.f.Target.Reserved(r) || slices.Contains(live, r) || v.f.Info.Reserves(r) ||
-		slices.ContainsFunc(live, func(other mir.Reg) bool { return r.Overlaps(other) })
+// holders are the physical registers that have a value at a place in a block.
+type holders struct {
+	f *mir.Function
+	// whole holds the registers that fill their slots, and halves the others.
+	whole  live.Set
+	halves []mir.Reg
+	// reserved holds those that the target was found to reserve, since nearly every instruction reads one.
+	reserved live.Set
 }
 
-func (v *verifier) reads(mi *mir.Instr, live []mir.Reg, dominators *flow.Dominators) string {
+func (h *holders) add(r mir.Reg) {
+	if r.Bits() != 16 {
+		h.whole.Add(r.Slots())
+	} else if !slices.Contains(h.halves, r) {
+		h.halves = append(h.halves, r)
+	}
+}
+
+// has reports whether any part of r has a value.
+func (h *holders) has(r mir.Reg) bool {
+	if h.whole.Touches(r) || h.reserved.Covers(r) {
+		return true
+	}
+	if h.f.Target.Reserved(r) {
+		h.reserved.Add(r.Slots())
+		return true
+	}
+	return h.f.Info.Reserves(r) || slices.ContainsFunc(h.halves, r.Overlaps)
+}
+
+func (v *verifier) reads(mi *mir.Instr, held *holders, dominators *flow.Dominators) string {
 	if mi.Op.IsDebug() || mi.Op == op.BUNDLE {
 		return ""
 	}
@@ -51,7 +77,7 @@ func (v *verifier) reads(mi *mir.Instr, live []mir.Reg, dominators *flow.Dominat
 			continue
 		}
 		if r.IsPhysical() {
-			if !v.holdsValue(r, live) {
+			if !held.has(r) {
 				return "Using an undefined physical register: $" + v.f.Target.RegName(r)
 			}
 			continue
