@@ -72,11 +72,11 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 			units = append(units, load.Unit{IR: f})
 		}
 	}
-	var out pass.Assembly = &mirOutput{name: c.name, writer: mirtext.NewWriter(module, c.simplify)}
-	if plan.assemble {
-		if out, err = c.Target.NewAssembly(module); err != nil {
-			return nil, err
-		}
+	var out pass.Assembly
+	if !plan.assemble {
+		out = mirtext.NewWriter(module, c.name, c.simplify)
+	} else if out, err = c.Target.NewAssembly(module); err != nil {
+		return nil, err
 	}
 	c.workshop = workshops.Get().(*mir.Workshop)
 	defer workshops.Put(c.workshop)
@@ -109,23 +109,4 @@ func nameHiddenCause(err error, src []byte) error {
 		}
 	}
 	return err
-}
-
-// mirOutput collects functions as MIR. The module is printed last, as passes may change it, and put first.
-type mirOutput struct {
-	name   string
-	writer *mirtext.Writer
-	// Each function is printed into scratch and kept at its exact size: one growing buffer would be copied many times.
-	scratch   []byte
-	functions [][]byte
-}
-
-func (o *mirOutput) Add(f *mir.Function) error {
-	o.scratch = o.writer.AppendFunction(o.scratch[:0], f)
-	o.functions = append(o.functions, bytes.Clone(o.scratch))
-	return nil
-}
-
-func (o *mirOutput) Finish() []byte {
-	return bytes.Join(slices.Insert(o.functions, 0, o.writer.AppendModule(o.scratch[:0], o.name)), nil)
 }

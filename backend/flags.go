@@ -37,8 +37,8 @@ type settings struct {
 	remarks                      *regexp.Regexp
 }
 
-func (c *compilation) flags() *flag.FlagSet {
-	s, fs := &c.settings, flag.NewFlagSet("llc", flag.ContinueOnError)
+func (c *compilation) flags(args []string) *llvmflag.Set {
+	s, fs := &c.settings, llvmflag.NewSet(args)
 	s.abort = abortOnFailure
 	c.Flags(fs)
 
@@ -63,8 +63,10 @@ func (c *compilation) flags() *flag.FlagSet {
 	fs.StringVar(&s.startAfter, "start-after", "", "resume compiling MIR after a `pass`")
 	fs.StringVar(&s.stopBefore, "stop-before", "", "print MIR as it is before a `pass`")
 	fs.StringVar(&s.stopAfter, "stop-after", "", "print MIR as it is after a `pass`")
-	s.printBefore.flags(fs, "before")
-	s.printAfter.flags(fs, "after")
+	fs.BoolVar(&s.printBefore.all, "print-before-all", false, "print each function to standard error before each pass")
+	fs.BoolVar(&s.printAfter.all, "print-after-all", false, "print each function to standard error after each pass")
+	fs.Func("print-before", "likewise, before these `passes`", s.printBefore.add)
+	fs.Func("print-after", "likewise, after these `passes`", s.printAfter.add)
 	fs.BoolVar(&s.verify, "verify-machineinstrs", false, "verify each function after each pass")
 	for _, name := range [...]string{"verify-each", "verify-coalescing", "verify-misched", "verify-regalloc"} {
 		fs.BoolFunc(name, "as -verify-machineinstrs", func(v string) error {
@@ -110,21 +112,18 @@ type dumps struct {
 	passes []string
 }
 
-func (d *dumps) flags(fs *flag.FlagSet, when string) {
-	fs.BoolVar(&d.all, "print-"+when+"-all", false, "print each function to standard error "+when+" each pass")
-	fs.Func("print-"+when, "likewise, "+when+" these `passes`", func(v string) error {
-		d.passes = append(d.passes, strings.Split(v, ",")...)
-		return nil
-	})
+func (d *dumps) add(passes string) error {
+	d.passes = append(d.passes, strings.Split(passes, ",")...)
+	return nil
 }
 
 func (d *dumps) has(name string) bool { return d.all || slices.Contains(d.passes, name) }
 
 func (d *dumps) wanted() bool { return d.all || len(d.passes) > 0 }
 
-func (c *compilation) parseArgs(fs *flag.FlagSet, args []string) error {
-	files, err := llvmflag.Parse(fs, args, func(name string) error {
-		if name == "help" || name == "h" {
+func (c *compilation) parseArgs(fs *llvmflag.Set) error {
+	files, err := fs.Parse(func(name string) error {
+		if llvmflag.IsHelp(name) {
 			return flag.ErrHelp
 		}
 		return unsupported("the flag -%s", name)

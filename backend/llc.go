@@ -35,12 +35,11 @@ const (
 func Run(ctx context.Context, target pass.Target, args []string, dir string, stdin io.Reader,
 	stdout, stderr io.Writer) int {
 	c := &compilation{ctx: ctx, Loader: load.Loader{Target: target}, stderr: stderr}
-	flags := c.flags()
-	err := c.parseArgs(flags, args)
+	flags := c.flags(args)
+	err := c.parseArgs(flags)
 	if errors.Is(err, flag.ErrHelp) {
 		fmt.Fprint(stdout, "usage: llc [flags] [FILE.ll | FILE.mir]\n\n")
-		flags.SetOutput(stdout)
-		flags.PrintDefaults()
+		flags.PrintDefaults(stdout)
 		return 0
 	}
 	if err == nil {

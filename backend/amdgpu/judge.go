@@ -2,7 +2,6 @@ package amdgpu
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,10 +56,10 @@ type JudgeOptions struct {
 
 // Judge is the function of that name, on the inputs that o chooses.
 func (o JudgeOptions) Judge(ctx context.Context, args []string, input, output []byte) ([]Verdict, error) {
-	c, fs := &command{load.Loader{Target: &target{}}}, flag.NewFlagSet("llc", flag.ContinueOnError)
+	c, fs := &command{load.Loader{Target: &target{}}}, llvmflag.NewSet(args)
 	c.Flags(fs)
 	// The compiler may be another than ours, so flags that are not known here are passed over.
-	if _, err := llvmflag.Parse(fs, args, func(string) error { return nil }); err != nil {
+	if _, err := fs.Parse(func(string) error { return nil }); err != nil {
 		return nil, err
 	}
 	before, err := c.read("input", load.Text(string(input)))

@@ -3,7 +3,6 @@ package amdgpu
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"io"
 	"slices"
@@ -20,6 +19,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/pass"
+	"github.com/litrun/litrun/internal/llvmflag"
 )
 
 // LLC is the llc command. Arguments exclude the program's name, and paths are relative to dir. It gives the exit
@@ -38,7 +38,7 @@ type target struct {
 	program   fn.Program
 }
 
-func (t *target) Flags(fs *flag.FlagSet) { t.switches.Register(fs) }
+func (t *target) Flags(fs *llvmflag.Set) { t.switches.Register(fs) }
 
 var dataLayout = sync.OnceValue(func() *ir.Layout {
 	layout, err := ir.ParseLayout(

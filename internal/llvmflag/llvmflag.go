@@ -61,16 +61,17 @@ func On(args []string, name string) (on bool) {
 	return on
 }
 
-// Parse sets the flags of fs, and gives the other words. For a flag that fs lacks it asks unknown, and goes on if that
+// Parse sets the flags, and gives the other words. For a flag that is not declared it asks unknown, and goes on if that
 // gives no error.
-func Parse(fs *flag.FlagSet, args []string, unknown func(name string) error) (others []string, _ error) {
+func (s *Set) Parse(unknown func(name string) error) (others []string, _ error) {
+	args := s.args
 	for i := 0; i < len(args); i++ {
 		w, isFlag := split(args[i])
 		if !isFlag {
 			others = append(others, args[i])
 			continue
 		}
-		f := fs.Lookup(w.name)
+		f := s.declared.Lookup(w.name)
 		switch {
 		case f == nil:
 			if err := unknown(w.name); err != nil {

@@ -1,7 +1,6 @@
 package llvmflag
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -17,16 +16,28 @@ func TestLookupAgreesWithParse(t *testing.T) {
 		{"-global-isel=True -O0 in.ll", "", "0", true},
 		{"-global-isel in.ll -global-isel=FALSE -other=1", "", "", false},
 	} {
-		args, fs := strings.Fields(c.line), flag.NewFlagSet("llc", flag.ContinueOnError)
-		cpu := fs.String("mcpu", "", "")
-		level := fs.String("O", "", "")
-		on := fs.Bool("global-isel", false, "")
-		others, err := Parse(fs, args, func(string) error { return nil })
+		args := strings.Fields(c.line)
+		fs, cpu, level, on := NewSet(args), new(string), new(string), new(bool)
+		fs.StringVar(cpu, "mcpu", "", "")
+		fs.StringVar(level, "O", "", "")
+		fs.BoolVar(on, "global-isel", false, "")
+		others, err := fs.Parse(func(string) error { return nil })
 		if err != nil || !slices.Equal(others, []string{"in.ll"}) || *cpu != c.cpu || *level != c.level || *on != c.on {
 			t.Errorf("%s: Parse gives %v, %q, %q, %v, %v", c.line, others, *cpu, *level, *on, err)
 		}
 		if Last(args, "mcpu") != c.cpu || Last(args, "O") != c.level || On(args, "global-isel") != c.on {
 			t.Errorf("%s: a lookup disagrees", c.line)
+		}
+	}
+}
+
+func TestUnnamedFlagsHaveDefaultsAndHelp(t *testing.T) {
+	for line, listed := range map[string]bool{"-other": false, "--help": true} {
+		fs, level, help := NewSet([]string{line}), 0, new(strings.Builder)
+		fs.IntVar(&level, "O", 2, "the level")
+		fs.PrintDefaults(help)
+		if level != 2 || strings.Contains(help.String(), "the level (default 2)") != listed {
+			t.Errorf("%s: the level is %d, and the help %q", line, level, help)
 		}
 	}
 }

@@ -13,7 +13,11 @@ func (p *Printer) printf(format string, args ...any) { p.out = fmt.Appendf(p.out
 
 func (p *Printer) words(parts ...string) {
 	for _, s := range parts {
-		p.out = append(p.out, s...)
+		if len(s) == 1 { // too short to pay for a call that copies
+			p.out = append(p.out, s[0])
+		} else {
+			p.out = append(p.out, s...)
+		}
 	}
 }
 
@@ -40,7 +44,7 @@ func (p *Printer) AppendModule(out []byte, name string) []byte {
 		p.words("target datalayout = ", Quote(m.Layout.Text), "\n")
 	}
 	if m.Triple != "" {
-		p.printf("target triple = %q\n", m.Triple)
+		p.words("target triple = ", strconv.Quote(m.Triple), "\n")
 	}
 	p.section(len(m.Asm))
 	for _, line := range m.Asm {
@@ -65,7 +69,7 @@ func (p *Printer) AppendModule(out []byte, name string) []byte {
 	}
 	p.section(len(p.groups))
 	for i, group := range p.groups {
-		p.printf("attributes #%d = {%s }\n", i, group)
+		p.words("attributes #", strconv.Itoa(i), " = {", group, " }\n")
 	}
 	p.allMetadata()
 	out, p.out = p.out, nil
@@ -98,7 +102,7 @@ func (p *Printer) linkage(s *Symbol) {
 
 func (p *Printer) when(condition bool, text string) {
 	if condition {
-		p.words(text)
+		p.out = append(p.out, text...)
 	}
 }
 
@@ -206,7 +210,7 @@ func (p *Printer) group(attrs Attrs) {
 	if len(attrs) == 0 {
 		return
 	}
-	if !slices.Equal(attrs, p.lastGroup.attrs) {
+	if !attrs.Shares(p.lastGroup.attrs) && !slices.Equal(attrs, p.lastGroup.attrs) {
 		text := attrsText(attrs)
 		if a, ok := attrs.Get("alignstack"); ok { // a group spells it otherwise than a function does
 			text = strings.Replace(text, attrsText(Attrs{a}), fmt.Sprint(" alignstack=", attrs.Int("alignstack")), 1)

@@ -5,7 +5,6 @@ package load
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/mirtext"
 	"github.com/litrun/litrun/backend/internal/pass"
+	"github.com/litrun/litrun/internal/llvmflag"
 	"github.com/litrun/litrun/internal/textfile"
 )
 
@@ -31,7 +31,7 @@ type Loader struct {
 }
 
 // Flags adds the flags that choose the machine and its arithmetic, and the target's own.
-func (l *Loader) Flags(fs *flag.FlagSet) {
+func (l *Loader) Flags(fs *llvmflag.Set) {
 	fs.StringVar(&l.machine.Triple, "mtriple", "", "target `triple`")
 	fs.StringVar(&l.arch, "march", "", "target `architecture`")
 	fs.StringVar(&l.machine.CPU, "mcpu", "", "`processor`")

@@ -1,6 +1,6 @@
 package mir
 
-import "strconv"
+import "github.com/litrun/litrun/backend/internal/decimal"
 
 // Type is a low-level type: a scalar or a pointer of some width, or a vector of those. Zero is "no type".
 type Type uint64
@@ -99,12 +99,12 @@ func (t Type) Append(b []byte) []byte {
 	case t == 0:
 		return append(b, "LLT_invalid"...)
 	case t.IsVector():
-		b = strconv.AppendInt(append(b, '<'), int64(t.Lanes()), 10)
+		b = decimal.Append(append(b, '<'), int64(t.Lanes()))
 		return append(t.Elem().Append(append(b, " x "...)), '>')
 	case t.IsPointer():
-		return strconv.AppendInt(append(b, 'p'), int64(t.AddrSpace()), 10)
+		return decimal.Append(append(b, 'p'), int64(t.AddrSpace()))
 	}
-	return strconv.AppendInt(append(b, 's'), int64(t), 10)
+	return decimal.Append(append(b, 's'), int64(t))
 }
 
 func (t Type) String() string { return string(t.Append(nil)) }

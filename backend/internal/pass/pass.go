@@ -2,10 +2,9 @@
 package pass
 
 import (
-	"flag"
-
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/internal/llvmflag"
 )
 
 // Pass is one row of a target's pipeline.
@@ -36,7 +35,7 @@ type Machine struct {
 // Target is an instruction set with its passes. One value serves one compilation.
 type Target interface {
 	// Flags adds the target's own flags.
-	Flags(*flag.FlagSet)
+	Flags(*llvmflag.Set)
 	// Select checks the machine. It gives warnings to print, or a *mir.Unsupported.
 	Select(Machine) (warnings []string, err error)
 	DataLayout() *ir.Layout

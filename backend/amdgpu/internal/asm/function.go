@@ -2,6 +2,7 @@
 package asm
 
 import (
+	"bytes"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -24,23 +25,28 @@ func (p *printer) comment(lines ...string) { p.commentAt(commentColumn, lines) }
 // commentAt puts the first comment at a column of its own.
 func (p *printer) commentAt(first int, lines []string) {
 	for _, line := range lines {
-		start := len(p.out)
-		for start > 0 && p.out[start-1] != '\n' {
-			start--
-		}
-		column := 0
-		for _, c := range p.out[start:] {
-			column++
-			if c == '\t' {
-				column += -column & 7
-			}
-		}
-		p.put(strings.Repeat(" ", max(first-column, 1)), "; ", line, "\n")
+		p.startComment(first)
+		p.putAll(line, "\n")
 		first = commentColumn
 	}
 	if len(lines) == 0 {
 		p.put("\n")
 	}
+}
+
+// startComment pads the line to a column, and opens a comment.
+func (p *printer) startComment(at int) {
+	const padding = "                                                "
+	line, column := p.out[bytes.LastIndexByte(p.out, '\n')+1:], 0
+	for {
+		tab := bytes.IndexByte(line, '\t')
+		if tab < 0 {
+			break
+		}
+		column, line = (column+tab+8)&^7, line[tab+1:]
+	}
+	p.put(padding[:max(at-column-len(line), 1)])
+	p.put("; ")
 }
 
 // body writes the blocks, and gives their size in bytes.
@@ -60,7 +66,7 @@ func (p *printer) body() (size int) {
 			p.instruction(mi)
 			if mi.Op == isa.S_GETPC_B64 && endsInFarJump(b) {
 				p.farJumps++
-				p.put(p.jumpLabel(), ":\n")
+				p.putAll(p.jumpLabel(), ":\n")
 			}
 		}
 	}
@@ -80,14 +86,16 @@ func isJumpedTo(b *mir.Block) bool {
 
 func (p *printer) blockHeader(b *mir.Block, cycles *flow.Cycles) {
 	if b.Align > 0 {
-		p.put("\t.p2align\t", itoa(bits.TrailingZeros(uint(b.Align))), "\n")
+		p.putAll("\t.p2align\t", itoa(bits.TrailingZeros(uint(b.Align))), "\n")
 	}
 	if isJumpedTo(b) || len(b.Preds) > 1 {
-		p.put(p.label(b), ":")
+		p.putAll(p.label(b), ":")
 	} else {
-		p.put("; %bb.", itoa(b.Number), ":")
+		p.put("; %bb.")
+		p.count(b.Number)
+		p.put(":")
 	}
-	var comments []string
+	comments := make([]string, 0, 4)
 	if b.IR != nil && b.IR.Name != "" {
 		comments = append(comments, "%"+ir.QuoteName(b.IR.Name))
 	}
@@ -157,13 +165,13 @@ func (p *printer) instruction(mi *mir.Instr) {
 			mi.Imm(2))
 		return
 	case p.info.Encoding == isa.Pseudo && remarks[mi.Op] != "":
-		p.put("\t; ", remarks[mi.Op], "\n")
+		p.putAll("\t; ", remarks[mi.Op], "\n")
 		return
 	case !p.M.Encodes(mi.Op):
 		mir.Refuse(mi)
 	}
 	name, suffix := p.M.Mnemonic(p.info)
-	opensPair := len(fn.Issued(mi)) > 1
+	opensPair := mi.Next() != nil && fn.IsSecondHalf(mi.Next())
 	paired := opensPair || mi.Has(mir.Bundled)
 	if paired {
 		name, suffix = "v_dual_"+strings.TrimPrefix(name, "v_"), ""
@@ -171,7 +179,8 @@ func (p *printer) instruction(mi *mir.Instr) {
 	if !mi.Has(mir.Bundled) {
 		p.put("\t")
 	}
-	p.put(name, suffix)
+	p.put(name)
+	p.put(suffix)
 	switch e := p.info.Encoding; {
 	case paired && mi.Op == isa.V_CNDMASK_B32_e32:
 		p.operands(isa.VDst, isa.Src0, isa.Src1)
@@ -193,9 +202,12 @@ func (p *printer) instruction(mi *mir.Instr) {
 	default:
 		p.buffer()
 	}
-	if opensPair {
+	switch {
+	case opensPair:
 		p.put(" :: ")
-	} else {
+	case len(mi.Mem) == 0 && !mi.Has(mir.FrameSetup) && !p.showEncodings:
+		p.put("\n")
+	default:
 		const tab = 8 // llc does not count the one before an instruction
 		p.commentAt(commentColumn+tab, append(p.spillComments(mi), p.encodingComments(paired)...))
 	}
@@ -203,7 +215,7 @@ func (p *printer) instruction(mi *mir.Instr) {
 
 // killText names the registers that a KILL defines and ends.
 func (p *printer) killText(mi *mir.Instr) string {
-	text := []string{"kill:"}
+	text := append(make([]string, 0, 8), "kill:")
 	for _, o := range mi.Operands() {
 		role := "killed"
 		if o.IsDef() {

@@ -3,6 +3,7 @@ package asm
 import (
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/internal/mir"
@@ -10,7 +11,9 @@ import (
 
 // placeholder matches what stands for something else in the text of inline assembly: a dollar sign, the first of some
 // alternatives, a number that is unique to the statement, or an operand with an optional modifier.
-var placeholder = regexp.MustCompile(`\$(?:\$|\((.*?)(?:\$\|.*?)?\$\)|\{:uid\}|(\d+)|\{(\d+)(?::(\w))?\})`)
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$(?:\$|\((.*?)(?:\$\|.*?)?\$\)|\{:uid\}|(\d+)|\{(\d+)(?::(\w))?\})`)
+})
 
 // inlineAssembly writes the user's text with its operands filled in.
 func (p *printer) inlineAssembly(mi *mir.Instr) {
@@ -26,13 +29,13 @@ func (p *printer) inlineAssembly(mi *mir.Instr) {
 
 func (p *printer) expand(mi *mir.Instr, text string) {
 	for {
-		at := placeholder.FindStringIndex(text)
+		at := placeholder().FindStringIndex(text)
 		if at == nil {
 			p.put(text)
 			return
 		}
 		p.put(text[:at[0]])
-		switch parts := placeholder.FindStringSubmatch(text[at[0]:at[1]]); {
+		switch parts := placeholder().FindStringSubmatch(text[at[0]:at[1]]); {
 		case parts[0] == "$$":
 			p.put("$")
 		case parts[0] == "${:uid}":

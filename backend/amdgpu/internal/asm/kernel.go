@@ -36,7 +36,7 @@ func (p *printer) registerFields(u *usage) (vgprs, sgprs, accumulators string) {
 
 // descriptor writes what the hardware needs to start a kernel.
 func (p *printer) descriptor(name string, u *usage) {
-	text := func(name, value string) { p.put("\t\t.amdhsa_", name, " ", value, "\n") }
+	text := func(name, value string) { p.putAll("\t\t.amdhsa_", name, " ", value, "\n") }
 	number := func(name string, value int) { text(name, itoa(value)) }
 	flag := func(name string, set bool) { number(name, bit(set)) }
 	has := func(in fn.Input) bool { return p.FI.Inputs[in].Present }
@@ -45,7 +45,7 @@ func (p *printer) descriptor(name string, u *usage) {
 	version := fn.CodeObjectVersion(p.Function)
 	fixedScratch, gfx90a := p.M.Has(subtarget.ArchitectedFlatScratch), p.M.Has(subtarget.GFX90AInsts)
 
-	p.put("\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t6, 0x0\n\t.amdhsa_kernel ", name, "\n")
+	p.putAll("\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t6, 0x0\n\t.amdhsa_kernel ", name, "\n")
 	number("group_segment_fixed_size", p.FI.LDSSize)
 	number("private_segment_fixed_size", int(a.stack))
 	number("kernarg_size", p.kernargBytes())
@@ -133,7 +133,7 @@ func (p *printer) descriptor(name string, u *usage) {
 	} {
 		flag("exception_"+trap, false)
 	}
-	p.put("\t.end_amdhsa_kernel\n", p.section())
+	p.putAll("\t.end_amdhsa_kernel\n", p.section())
 }
 
 // lastWorkItemID is the last dimension whose id the hardware provides.

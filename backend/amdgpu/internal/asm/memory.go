@@ -19,7 +19,7 @@ func (p *printer) scalarMemory() {
 	switch offset := signedHex(p.imm(isa.Offset)); {
 	case !p.info.HasOperand(isa.Offset):
 	case p.info.HasOperand(isa.SOffset):
-		p.put(" offset:", offset)
+		p.putAll(" offset:", offset)
 	default:
 		p.next(offset)
 	}
@@ -37,7 +37,7 @@ func (p *printer) local() {
 		p.named("offset0", offset)
 		p.named("offset1", p.imm(isa.Offset1))
 	case p.mi.Op == isa.DS_SWIZZLE_B32 && offset != 0:
-		p.put(" offset:", p.swizzle(offset))
+		p.putAll(" offset:", p.swizzle(offset))
 	default:
 		p.named("offset", offset)
 	}
@@ -83,7 +83,7 @@ func (p *printer) buffer() {
 		p.operands(isa.SRsrc, isa.SOffset)
 	}
 	if format := p.imm(isa.Format); p.info.HasOperand(isa.Format) && format != usualFormat {
-		p.put(" format:", p.bufferFormat(format))
+		p.putAll(" format:", p.bufferFormat(format))
 	}
 	p.put(bufferModes[p.info.Addressing])
 	p.named("offset", p.imm(isa.Offset))
@@ -106,10 +106,10 @@ func (p *printer) image() {
 	p.imageAddress()
 	p.operands(isa.SRsrc, isa.SSamp)
 	if mask := p.imm(isa.DMask); mask != 0 {
-		p.put(" dmask:", hex(uint64(mask)))
+		p.putAll(" dmask:", hex(uint64(mask)))
 	}
 	if p.info.HasOperand(isa.Dim) {
-		p.put(" dim:SQ_RSRC_IMG_", imageDimensions[field(p.imm(isa.Dim), 0, 3)])
+		p.putAll(" dim:SQ_RSRC_IMG_", imageDimensions[field(p.imm(isa.Dim), 0, 3)])
 	}
 	p.flag(isa.Unorm)
 	p.cachePolicy()
@@ -144,9 +144,12 @@ var scopeNames = map[int64]string{
 
 func (p *printer) cachePolicy() {
 	policy := p.imm(isa.CPol)
+	if policy == 0 {
+		return
+	}
 	name := func(bit int64, text string) {
 		if policy&bit != 0 {
-			p.put(" ", text)
+			p.putAll(" ", text)
 		}
 	}
 	switch {
@@ -198,7 +201,7 @@ func (p *printer) temporalHint(hint, scope int64) {
 	if name == "" {
 		mir.Refuse(p.mi)
 	}
-	p.put(" th:TH_", kind, name)
+	p.putAll(" th:TH_", kind, name)
 }
 
 func (p *printer) exportTarget() string {
@@ -224,7 +227,7 @@ func (p *printer) exportTarget() string {
 }
 
 func (p *printer) export() {
-	p.put(" ", p.exportTarget())
+	p.putAll(" ", p.exportTarget())
 	for i := range 4 {
 		source := i
 		if p.imm(isa.ExpCompr) != 0 { // each register holds two channels
@@ -233,7 +236,7 @@ func (p *printer) export() {
 		if field(p.imm(isa.ExpEnable), i, 1) == 0 {
 			p.next("off")
 		} else {
-			p.next()
+			p.separate()
 			p.value(p.info.At(isa.Src0) + source)
 		}
 	}

@@ -11,11 +11,18 @@ import (
 // config writes the pairs of a register and its value that Mesa, and a triple without a runtime, take from a section.
 func (p *printer) config(a amounts) {
 	const spilledSGPRs, spilledVGPRs = 1, 2 // not registers, but listed as if they were
-	set := func(register, value int) { p.put("\t.long\t", itoa(4*register), "\n\t.long\t", itoa(value), "\n") }
-	g, s := p.programOf(a), p.stage()
+	set := func(register, value int) {
+		p.line("\t.long\t", 4*register)
+		p.line("\t.long\t", value)
+	}
+	var g program
+	s, launched := p.stage(), p.FI.Entry || p.IR.CallConv == ir.CallAMDGPUGfx
+	if launched {
+		g = p.programOf(a)
+	}
 	p.put("\t.section\t.AMDGPU.config,\"\",@progbits\n")
 	switch {
-	case !p.FI.Entry && p.IR.CallConv != ir.CallAMDGPUGfx:
+	case !launched:
 		set(s.resources, 0)
 		set(s.resources+1, 0)
 		set(computeScratchRing, 0)
@@ -114,7 +121,7 @@ func (p *printer) kernelCode(a amounts) {
 		{"call_convention", -1},
 		{"runtime_loader_kernel_symbol", 0},
 	} {
-		p.put("\t\t", field.name, " = ", itoa(field.value), "\n")
+		p.putAll("\t\t", field.name, " = ", itoa(field.value), "\n")
 	}
 	p.put("\t.end_amd_kernel_code_t\n")
 }

@@ -1,11 +1,13 @@
 package asm
 
 import (
+	"bytes"
 	"fmt"
 	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
@@ -29,7 +31,11 @@ type Module struct {
 	// started counts the functions so far, which labels are numbered by.
 	started  int
 	pipeline pipeline
+	buffer   *[]byte
 }
+
+// buffers holds the memory in which earlier texts grew.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // NewModule starts the text of a module.
 func NewModule(m *ir.Module, st *subtarget.Subtarget, switches *fn.Switches) (*Module, error) {
@@ -38,16 +44,17 @@ func NewModule(m *ir.Module, st *subtarget.Subtarget, switches *fn.Switches) (*M
 		return nil, &mir.Unsupported{What: "code object version " + itoa(out.version)}
 	}
 	out.linked, out.showEncodings = map[*ir.Global]bool{}, switches.ShowEncodings
-	out.out = make([]byte, 0, (len(m.Functions)+1)*2<<10)
+	out.buffer = buffers.Get().(*[]byte)
+	out.out = (*out.buffer)[:0]
 	if st.OS == subtarget.HSA || st.OS == subtarget.PAL {
-		out.put("\t.amdgcn_target \"", out.targetID(), "\"\n")
+		out.putAll("\t.amdgcn_target \"", out.targetID(), "\"\n")
 	}
 	if st.OS == subtarget.HSA {
-		out.put("\t.amdhsa_code_object_version ", itoa(out.version), "\n")
+		out.putAll("\t.amdhsa_code_object_version ", itoa(out.version), "\n")
 	}
 	if len(m.Asm) > 0 {
 		out.comment("Start of file scope inline assembly")
-		out.put(strings.Join(m.Asm, "\n"), "\n\n")
+		out.putAll(strings.Join(m.Asm, "\n"), "\n\n")
 		out.comment("End of file scope inline assembly")
 	}
 	for _, g := range m.Globals {
@@ -87,26 +94,68 @@ func symbolName(s *ir.Symbol) string {
 	if s.Linkage == ir.Private {
 		name = ".L" + name
 	}
-	if strings.ContainsFunc(name, func(r rune) bool {
-		return (r|' ' < 'a' || r|' ' > 'z') && (r < '0' || r > '9') && r != '_' && r != '.' && r != '$'
-	}) {
-		return fmt.Sprintf("%q", name)
+	for i := range len(name) {
+		if c := name[i]; c|' '-'a' >= 26 && c-'0' >= 10 && c != '_' && c != '.' && c != '$' {
+			return strconv.Quote(name)
+		}
 	}
 	return name
 }
 
-// binding gives the directives that say who can see a symbol.
-func binding(s *ir.Symbol) (lines []string) {
-	if s.Visibility != ir.DefaultVisibility && !s.IsLocal() {
-		lines = append(lines, [...]string{ir.Hidden: "\t.hidden\t", ir.Protected: "\t.protected\t"}[s.Visibility]+
-			symbolName(s))
+// binding gives the directives that say who can see a symbol; each may be empty.
+func binding(s *ir.Symbol) (visibility, linkage string) {
+	if s.IsLocal() {
+		return "", ""
 	}
+	visibility = [...]string{ir.Hidden: "\t.hidden\t", ir.Protected: "\t.protected\t"}[s.Visibility]
 	if s.Linkage == ir.External {
-		return append(lines, "\t.globl\t"+symbolName(s))
-	} else if !s.IsLocal() {
-		return append(lines, "\t.weak\t"+symbolName(s))
+		return visibility, globl
 	}
-	return lines
+	return visibility, "\t.weak\t"
+}
+
+const globl = "\t.globl\t"
+
+// bind writes those directives.
+func (p *printer) bind(s *ir.Symbol) {
+	visibility, linkage := binding(s)
+	p.directive(visibility, s)
+	p.directive(linkage, s)
+}
+
+func (p *printer) directive(directive string, s *ir.Symbol) {
+	if directive != "" {
+		p.putAll(directive, symbolName(s), "\n")
+	}
+}
+
+// head writes the directives before a function. The first has a comment.
+func (p *printer) head(name string) {
+	align := 4
+	if p.FI.Entry {
+		align = 256
+	}
+	commented := false
+	endLine := func() {
+		if !commented {
+			p.startComment(commentColumn)
+			p.put("-- Begin function ")
+			p.put(p.Name)
+			commented = true
+		}
+		p.put("\n")
+	}
+	visibility, linkage := binding(&p.IR.Symbol)
+	for _, directive := range [...]string{visibility, linkage} {
+		if directive != "" {
+			p.putAll(directive, name)
+			endLine()
+		}
+	}
+	p.put("\t.p2align\t")
+	p.count(bits.Len(uint(max(align, p.IR.Align))) - 1)
+	endLine()
+	p.putAll("\t.type\t", name, ",@function\n")
 }
 
 // section gives the directive that leads to the function's code.
@@ -136,27 +185,21 @@ func (m *Module) Add(f *mir.Function) error {
 	m.started++
 	name := symbolName(&f.IR.Symbol)
 	kernel := fn.IsKernel(f.IR.CallConv)
-	align := 4
-	if p.FI.Entry {
-		align = 256
-	}
-	used := p.measure(m.printed)
+	used := p.measure(name, m.printed)
 	// Behind a call of an unknown function may be any registers, which only HSA's descriptor can say.
 	known := !used.total.unknownCall
 	if known && m.st.OS != subtarget.HSA && m.st.OS != subtarget.PAL {
 		p.config(used.total)
 	}
 	p.put(p.section())
-	head := append(binding(&f.IR.Symbol), "\t.p2align\t"+itoa(bits.Len(uint(max(align, f.IR.Align)))-1),
-		"\t.type\t"+name+",@function")
+	p.head(name)
 	mesaKernel := kernel && m.st.OS == subtarget.Mesa
 	if mesaKernel {
-		head = append(head, "\t.amdgpu_hsa_kernel "+name)
+		p.putAll("\t.amdgpu_hsa_kernel ", name, "\n")
 	}
-	p.put(head[0])
-	p.comment("-- Begin function " + f.Name)
-	p.put(strings.Join(head[1:], "\n"), "\n", name, ":")
-	p.comment("@" + ir.QuoteName(f.Name))
+	p.putAll(name, ":")
+	p.startComment(commentColumn)
+	p.putAll("@", ir.QuoteName(f.Name), "\n")
 	if mesaKernel && known {
 		p.kernelCode(used.total)
 	}
@@ -165,8 +208,11 @@ func (m *Module) Add(f *mir.Function) error {
 		p.descriptor(name, used)
 		m.kernels = append(m.kernels, p.metadata(used))
 	}
-	end := ".Lfunc_end" + itoa(p.number)
-	p.put(end, ":\n\t.size\t", name, ", ", end, "-", name, "\n")
+	p.put(".Lfunc_end")
+	p.count(p.number)
+	p.putAll(":\n\t.size\t", name, ", .Lfunc_end")
+	p.count(p.number)
+	p.putAll("-", name, "\n")
 	p.comment("-- End function")
 	p.resourceSymbols(used)
 	p.summary(used)
@@ -189,16 +235,16 @@ func (m *Module) unknownCallee(u *usage) amounts {
 	return amounts{sgprs: m.most.sgprs, vgprs: m.most.vgprs, agprs: m.most.agprs}
 }
 
-// Finish gives the whole text.
+// Finish gives the whole text, and ends the module.
 func (m *Module) Finish() []byte {
 	m.put("\t.text\n")
 	if m.st.OS == subtarget.HSA || m.st.OS == subtarget.PAL {
 		m.padding()
 	}
 	m.put("\t.section\t.AMDGPU.gpr_maximums,\"\",@progbits\n")
-	m.put("\t.set amdgpu.max_num_vgpr, ", itoa(m.most.vgprs), "\n")
-	m.put("\t.set amdgpu.max_num_agpr, ", itoa(m.most.agprs), "\n")
-	m.put("\t.set amdgpu.max_num_sgpr, ", itoa(m.most.sgprs), "\n\t.text\n")
+	m.putAll("\t.set amdgpu.max_num_vgpr, ", itoa(m.most.vgprs), "\n")
+	m.putAll("\t.set amdgpu.max_num_agpr, ", itoa(m.most.agprs), "\n")
+	m.putAll("\t.set amdgpu.max_num_sgpr, ", itoa(m.most.sgprs), "\n\t.text\n")
 	for _, g := range m.ir.Globals {
 		m.variable(g)
 		m.sharedVariable(g)
@@ -209,27 +255,33 @@ func (m *Module) Finish() []byte {
 		}
 	}
 	for _, ident := range m.ir.Named("llvm.ident") {
-		m.put("\t.ident\t", strconv.Quote(ident.Text(0)), "\n")
+		m.putAll("\t.ident\t", strconv.Quote(ident.Text(0)), "\n")
 	}
 	m.put("\t.section\t\".note.GNU-stack\",\"\",@progbits\n")
 	if m.st.OS == subtarget.HSA {
 		m.note()
 	} else {
-		m.put("\t.amd_amdgpu_isa \"", m.targetID(), "\"\n")
+		m.putAll("\t.amd_amdgpu_isa \"", m.targetID(), "\"\n")
 	}
 	// Metadata that the front end has begun would have to be merged with ours.
 	if m.ir.Named("amdgpu.pal.metadata.msgpack") == nil && m.ir.Named("amdgpu.pal.metadata") == nil {
 		m.pipeline.write(&m.printer)
 	}
-	return m.out
+	const largestKept = 4 << 20
+	if cap(m.out) > largestKept {
+		return m.out
+	}
+	defer buffers.Put(m.buffer)
+	*m.buffer = m.out
+	return bytes.Clone(m.out)
 }
 
 // declare tells the linker what is known of a symbol that is defined elsewhere.
 func (m *Module) declare(s *ir.Symbol) {
-	for _, line := range binding(s) {
-		if !strings.HasPrefix(line, "\t.globl") {
-			m.put(line, "\n")
-		}
+	visibility, linkage := binding(s)
+	m.directive(visibility, s)
+	if linkage != globl {
+		m.directive(linkage, s)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
+	"github.com/litrun/litrun/backend/internal/decimal"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -31,31 +32,56 @@ type printer struct {
 }
 
 func itoa[T int | int64](n T) string { return strconv.FormatInt(int64(n), 10) }
-func hex(n uint64) string            { return "0x" + strconv.FormatUint(n, 16) }
+func hex(n uint64) string            { return string(appendHex(make([]byte, 0, 18), n)) }
 
-func (p *printer) put(texts ...string) {
+func appendHex(out []byte, n uint64) []byte { return strconv.AppendUint(append(out, "0x"...), n, 16) }
+
+// put is inlined, so that a constant needs no call to be copied.
+func (p *printer) put(text string) { p.out = append(p.out, text...) }
+
+func (p *printer) putAll(texts ...string) {
+	out := p.out
 	for _, text := range texts {
-		p.out = append(p.out, text...)
+		out = append(out, text...)
 	}
+	p.out = out
 }
 
-// next starts an operand.
-func (p *printer) next(texts ...string) {
+func (p *printer) count(n int) { p.out = decimal.Append(p.out, int64(n)) }
+
+// line ends a line with a label and a number.
+func (p *printer) line(label string, n int) {
+	p.out = append(decimal.Append(append(p.out, label...), int64(n)), '\n')
+}
+
+// separate starts an operand.
+func (p *printer) separate() {
+	if p.written > 0 {
+		p.out = append(p.out, ',')
+	}
+	p.out = append(p.out, ' ')
 	p.written++
-	if p.written > 1 {
-		p.put(",")
-	}
-	p.put(" ")
-	p.put(texts...)
 }
 
-func (p *printer) imm(role target.Role) int64 { return p.ImmArg(p.mi, role) }
+// next writes an operand.
+func (p *printer) next(texts ...string) {
+	p.separate()
+	p.putAll(texts...)
+}
+
+// imm is zero unless the instruction has an immediate in the role.
+func (p *printer) imm(role target.Role) int64 {
+	if i := p.info.At(role); i >= 0 && p.mi.Operand(i).IsImm() {
+		return p.mi.Operand(i).Imm
+	}
+	return 0
+}
 
 // flag writes a modifier that is its bare name.
 func (p *printer) flag(roles ...target.Role) {
 	for _, role := range roles {
 		if p.imm(role) != 0 {
-			p.put(" ", isa.RoleName(role))
+			p.putAll(" ", isa.RoleName(role))
 		}
 	}
 }
@@ -63,13 +89,26 @@ func (p *printer) flag(roles ...target.Role) {
 // named writes a modifier with a value, unless that is zero.
 func (p *printer) named(name string, v int64) {
 	if v != 0 {
-		p.put(" ", name, ":", itoa(v))
+		p.putAll(" ", name, ":")
+		p.out = decimal.Append(p.out, v)
 	}
 }
 
-var registerNames = map[mir.Reg]string{
-	isa.Null: "null", isa.Null64: "null", isa.FlatScr: "flat_scratch", isa.FlatScrLo: "flat_scratch_lo",
-	isa.FlatScrHi: "flat_scratch_hi", isa.LDSDirect: "src_lds_direct",
+// specialName spells a register outside the files.
+func (p *printer) specialName(r mir.Reg) string {
+	switch r {
+	case isa.Null, isa.Null64:
+		return "null"
+	case isa.FlatScr:
+		return "flat_scratch"
+	case isa.FlatScrLo:
+		return "flat_scratch_lo"
+	case isa.FlatScrHi:
+		return "flat_scratch_hi"
+	case isa.LDSDirect:
+		return "src_lds_direct"
+	}
+	return p.M.RegName(r)
 }
 
 func (p *printer) reg(r mir.Reg) {
@@ -79,26 +118,30 @@ func (p *printer) reg(r mir.Reg) {
 	case r.IsVirtual() || r == target.NoReg || isa.Bits(r) == 16 && file != isa.FileVGPR ||
 		file == isa.FileSpecial && r >= isa.SCC && r != isa.LDSDirect:
 		mir.Refuse(p.mi)
-	case file == isa.FileSpecial && registerNames[r] != "":
-		p.put(registerNames[r])
 	case file == isa.FileSpecial:
-		p.put(p.M.RegName(r))
+		p.put(p.specialName(r))
+		return
+	case file == isa.FileTTMP:
+		p.put("ttmp")
 	default:
-		p.put([...]string{"s", "ttmp", "v", "a"}[file])
-		if n == 1 {
-			p.out = strconv.AppendInt(p.out, int64(first), 10)
-			p.put(halfSuffix(r))
-		} else {
-			p.put("[", itoa(first), ":", itoa(first+n-1), "]")
-		}
+		p.out = append(p.out, [...]byte{isa.FileSGPR: 's', isa.FileVGPR: 'v', isa.FileAGPR: 'a'}[file])
+	}
+	if n > 1 {
+		p.put("[")
+		p.count(first)
+		p.put(":")
+		p.count(first + n - 1)
+		p.put("]")
+		return
+	}
+	p.count(first)
+	if isa.Bits(r) == 16 {
+		p.put(halfSuffix(r))
 	}
 }
 
 func halfSuffix(r mir.Reg) string {
-	switch {
-	case isa.Bits(r) != 16:
-		return ""
-	case isa.IsHighHalf(r):
+	if isa.IsHighHalf(r) {
 		return ".h"
 	}
 	return ".l"
@@ -117,18 +160,18 @@ func narrowed(v int64, t isa.Type) int64 {
 
 func (p *printer) constant(v int64, t isa.Type) {
 	if narrow := narrowed(v, t); isa.IsInlineInt(narrow) {
-		p.out = strconv.AppendInt(p.out, narrow, 10)
+		p.out = decimal.Append(p.out, narrow)
 	} else if text, ok := p.M.InlineFloat(v, t); ok {
 		p.put(text)
 		if t.Bits() == 64 && len(text) > 4 {
 			p.put("309189532")
 		}
 	} else if t.Value() == isa.F64 {
-		p.put(hex(uint64(v) >> 32))
+		p.out = appendHex(p.out, uint64(v)>>32)
 	} else if t.Value() == isa.I64 {
-		p.put(hex(uint64(v)))
+		p.out = appendHex(p.out, uint64(v))
 	} else {
-		p.put(hex(uint64(v) & (1<<min(t.Bits(), 32) - 1)))
+		p.out = appendHex(p.out, uint64(v)&(1<<min(t.Bits(), 32)-1))
 	}
 }
 
@@ -142,9 +185,9 @@ func (p *printer) value(i int) {
 		p.reg(o.Reg())
 	case mir.KindImm:
 		if t := p.info.Types[i]; t == isa.NoType {
-			p.put(itoa(o.Imm))
+			p.out = decimal.Append(p.out, o.Imm)
 		} else if p.info.Operands[i].Role == isa.Imm {
-			p.put(hex(uint64(o.Imm) & (1<<t.Bits() - 1)))
+			p.out = appendHex(p.out, uint64(o.Imm)&(1<<t.Bits()-1))
 		} else {
 			p.constant(o.Imm, t)
 		}
@@ -153,7 +196,7 @@ func (p *printer) value(i int) {
 	case mir.KindSymbol:
 		p.put(o.Symbol())
 	case mir.KindGlobal:
-		p.put(symbolName(symbolOf(o.Global())), relocations[o.TargetFlags])
+		p.putAll(symbolName(symbolOf(o.Global())), relocations[o.TargetFlags])
 		if variable, ok := o.Global().(*ir.Global); ok {
 			p.linked[variable] = true
 		}
@@ -180,7 +223,7 @@ func (p *printer) value(i int) {
 func (p *printer) operands(roles ...target.Role) {
 	for _, role := range roles {
 		if i := p.info.At(role); i >= 0 {
-			p.next()
+			p.separate()
 			p.value(i)
 		}
 	}
@@ -200,9 +243,9 @@ func (p *printer) label(b *mir.Block) string { return ".LBB" + itoa(p.number) + 
 func (p *printer) blockAddress(b *mir.Block) {
 	switch p.mi.Op {
 	case isa.S_ADD_U32:
-		p.put("(", p.label(b), "-", p.jumpLabel(), ")&4294967295")
+		p.putAll("(", p.label(b), "-", p.jumpLabel(), ")&4294967295")
 	case isa.S_ADDC_U32:
-		p.put("(", p.label(b), "-", p.jumpLabel(), ")>>32")
+		p.putAll("(", p.label(b), "-", p.jumpLabel(), ")>>32")
 	default:
 		p.put(p.label(b))
 	}

@@ -1,7 +1,6 @@
 package asm
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -88,7 +87,7 @@ func (l *pipeline) write(p *printer) {
 	p.put("\t.amdgpu_pal_metadata\n---\namdpal.pipelines:\n")
 	lead := "  - "
 	section := func(name string) {
-		p.put(lead, name, ":\n")
+		p.putAll(lead, name, ":\n")
 		lead = "    "
 	}
 	entries := func(name string, entries map[string]palEntry) {
@@ -96,16 +95,16 @@ func (l *pipeline) write(p *printer) {
 			section(name)
 		}
 		for _, owner := range slices.Sorted(maps.Keys(entries)) {
-			p.put("      ", owner, ":\n")
+			p.putAll("      ", owner, ":\n")
 			for _, key := range slices.Sorted(maps.Keys(entries[owner])) {
-				p.out = fmt.Appendf(p.out, "        %-16s %s\n", key+":", entries[owner][key])
+				p.putAll("        ", key, ":", strings.Repeat(" ", max(16-len(key), 1)), entries[owner][key], "\n")
 			}
 		}
 	}
 	entries(".hardware_stages", l.stages)
 	section(".registers")
 	for _, register := range slices.Sorted(maps.Keys(l.registers)) {
-		p.put("      '", palNumber(register), " (", palRegisterName(register), ")': ",
+		p.putAll("      '", palNumber(register), " (", palRegisterName(register), ")': ",
 			palNumber(l.registers[register]), "\n")
 	}
 	entries(".shader_functions", l.functions)

@@ -139,7 +139,12 @@ const (
 	shaderStagesEnabled      = 0xa2d5
 )
 
-func (p *printer) stage() stage { return cmp.Or(stages[p.IR.CallConv], computeStage) }
+func (p *printer) stage() stage {
+	if p.IR.CallConv == ir.CallC {
+		return computeStage
+	}
+	return cmp.Or(stages[p.IR.CallConv], computeStage)
+}
 
 func (g *program) registerBlocks() int { return g.vgprBlocks | g.sgprBlocks<<6 }
 
@@ -181,18 +186,17 @@ func (p *printer) pixelResources(g *program) int {
 
 // programSummary writes the comments on an entry point's registers.
 func (p *printer) programSummary(g *program, occupancy int) {
-	note := func(name string, value int) { p.put("; ", name, ": ", itoa(value), "\n") }
-	note("SGPRBlocks", g.sgprBlocks)
-	note("VGPRBlocks", g.vgprBlocks)
-	note("NumSGPRsForWavesPerEU", g.sgprs)
-	note("NumVGPRsForWavesPerEU", g.vgprs)
-	note("Occupancy", occupancy)
-	note("WaveLimiterHint ", bit(p.FI.WaveLimiter))
-	note("COMPUTE_PGM_RSRC2:SCRATCH_EN", bit(g.usesScratch))
-	note("COMPUTE_PGM_RSRC2:USER_SGPR", g.userSGPRs)
-	note("COMPUTE_PGM_RSRC2:TRAP_HANDLER", 0)
-	for i, axis := range [...]string{"X", "Y", "Z"} {
-		note("COMPUTE_PGM_RSRC2:TGID_"+axis+"_EN", bit(g.groupIDs[i]))
-	}
-	note("COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT", g.lastWorkItemID)
+	p.line("; SGPRBlocks: ", g.sgprBlocks)
+	p.line("; VGPRBlocks: ", g.vgprBlocks)
+	p.line("; NumSGPRsForWavesPerEU: ", g.sgprs)
+	p.line("; NumVGPRsForWavesPerEU: ", g.vgprs)
+	p.line("; Occupancy: ", occupancy)
+	p.line("; WaveLimiterHint : ", bit(p.FI.WaveLimiter))
+	p.line("; COMPUTE_PGM_RSRC2:SCRATCH_EN: ", bit(g.usesScratch))
+	p.line("; COMPUTE_PGM_RSRC2:USER_SGPR: ", g.userSGPRs)
+	p.line("; COMPUTE_PGM_RSRC2:TRAP_HANDLER: ", 0)
+	p.line("; COMPUTE_PGM_RSRC2:TGID_X_EN: ", bit(g.groupIDs[0]))
+	p.line("; COMPUTE_PGM_RSRC2:TGID_Y_EN: ", bit(g.groupIDs[1]))
+	p.line("; COMPUTE_PGM_RSRC2:TGID_Z_EN: ", bit(g.groupIDs[2]))
+	p.line("; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: ", g.lastWorkItemID)
 }

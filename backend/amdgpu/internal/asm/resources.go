@@ -80,8 +80,8 @@ func (p *printer) ownAmounts() amounts {
 	return a
 }
 
-func (p *printer) measure(printed map[*ir.Function]*usage) *usage {
-	u := &usage{own: p.ownAmounts(), prefix: symbolName(&p.IR.Symbol)}
+func (p *printer) measure(name string, printed map[*ir.Function]*usage) *usage {
+	u := &usage{own: p.ownAmounts(), prefix: name}
 	if p.IR.Linkage == ir.Internal {
 		u.prefix = inQuotes(u.prefix, ".L", "")
 	}
@@ -124,48 +124,68 @@ func inQuotes(name, before, after string) string {
 	return before + name + after
 }
 
-func (u *usage) symbol(name string) string { return inQuotes(u.prefix, "", "."+name) }
+func (u *usage) symbol(name string) string { return string(u.appendSymbol(nil, name)) }
+
+func (u *usage) appendSymbol(out []byte, name string) []byte {
+	if strings.HasPrefix(u.prefix, `"`) {
+		return append(out, inQuotes(u.prefix, "", "."+name)...)
+	}
+	return append(append(append(out, u.prefix...), '.'), name...)
+}
+
+func (u *usage) ofCallees(name string) (symbols []string) {
+	for _, callee := range u.callees {
+		symbols = append(symbols, callee.symbol(name))
+	}
+	return symbols
+}
 
 // resourceSymbols defines the function's amounts, in terms of its callees'.
 func (p *printer) resourceSymbols(u *usage) {
-	ofCallees := func(name string) (symbols []string) {
-		for _, callee := range u.callees {
-			symbols = append(symbols, callee.symbol(name))
-		}
-		return symbols
+	// set starts the definition of a symbol.
+	set := func(name string) {
+		p.put("\t.set ")
+		p.out = u.appendSymbol(p.out, name)
+		p.put(", ")
 	}
-	set := func(name, join string, own int, others []string) {
-		value := itoa(own)
-		if others != nil {
-			value = join + "(" + value + ", " + strings.Join(others, ", ") + ")"
+	// joined defines one as the function's own amount, joined with its callees'.
+	joined := func(name, join string, own int) {
+		set(name)
+		if len(u.callees) == 0 {
+			p.line("", own)
+			return
 		}
-		p.put("\t.set ", u.symbol(name), ", ", value, "\n")
+		p.putAll(join, "(", itoa(own), ", ", strings.Join(u.ofCallees(name), ", "), ")\n")
 	}
 	registers := func(name string, own int, most string) {
 		if u.own.unknownCall {
-			set(name, "max", own, []string{"amdgpu." + most})
+			set(name)
+			p.putAll("max(", itoa(own), ", amdgpu.", most, ")\n")
 		} else {
-			set(name, "max", own, ofCallees(name))
+			joined(name, "max", own)
 		}
 	}
 	flag := func(name string, own, total bool) {
 		if u.own.unknownCall {
-			set(name, "or", bit(total), nil)
+			set(name)
+			p.line("", bit(total))
 		} else {
-			set(name, "or", bit(own), ofCallees(name))
+			joined(name, "or", bit(own))
 		}
 	}
 	registers("num_vgpr", u.own.vgprs, "max_num_vgpr")
 	registers("num_agpr", u.own.agprs, "max_num_agpr")
 	registers("numbered_sgpr", u.own.sgprs, "max_num_sgpr")
-	stack, deeper := itoa(u.own.stack), ofCallees("private_seg_size")
+	set("private_seg_size")
+	p.count(int(u.own.stack))
+	deeper := u.ofCallees("private_seg_size")
 	if u.assumedStack > 0 {
 		deeper = slices.Insert(deeper, 0, itoa(u.assumedStack))
 	}
 	if deeper != nil {
-		stack += "+max(" + strings.Join(deeper, ", ") + ")"
+		p.putAll("+max(", strings.Join(deeper, ", "), ")")
 	}
-	p.put("\t.set ", u.symbol("private_seg_size"), ", ", stack, "\n")
+	p.put("\n")
 	flag("uses_vcc", u.own.vcc, u.total.vcc)
 	flag("uses_flat_scratch", u.own.flatScratch, u.total.flatScratch)
 	flag("has_dyn_sized_stack", u.own.dynamicStack, u.total.dynamicStack)
@@ -208,31 +228,36 @@ func bit(set bool) int {
 
 // summary writes the comments that follow a function.
 func (p *printer) summary(u *usage) {
-	note := func(name, value string) { p.put("; ", name, ": ", value, "\n") }
-	a, kind := u.total, "Function"
+	a := u.total
+	p.put("\t.section\t.AMDGPU.csdata,\"\",@progbits\n")
 	if p.FI.Entry {
-		kind = "Kernel"
+		p.put("; Kernel info:\n")
+	} else {
+		p.put("; Function info:\n")
 	}
-	scalars, vectors := p.argumentRegisters()
-	sgprs, vgprs := itoa(max(a.sgprs+extraSGPRs(p.M, a), scalars)), itoa(max(a.vgprs, vectors))
+	p.line("; codeLenInByte = ", u.bytes)
 	if a.unknownCall {
-		sgprs, vgprs = u.symbol("numbered_sgpr")+"+"+itoa(extraSGPRs(p.M, a)), u.symbol("num_vgpr")
+		p.line("; TotalNumSgprs: "+u.symbol("numbered_sgpr")+"+", extraSGPRs(p.M, a))
+		p.putAll("; NumVgprs: ", u.symbol("num_vgpr"), "\n")
+	} else {
+		scalars, vectors := p.argumentRegisters()
+		p.line("; TotalNumSgprs: ", max(a.sgprs+extraSGPRs(p.M, a), scalars))
+		p.line("; NumVgprs: ", max(a.vgprs, vectors))
 	}
-	p.put("\t.section\t.AMDGPU.csdata,\"\",@progbits\n; ", kind, " info:\n; codeLenInByte = ", itoa(u.bytes), "\n")
-	note("TotalNumSgprs", sgprs)
-	note("NumVgprs", vgprs)
 	if p.M.Has(subtarget.MAIInsts) && !a.unknownCall {
-		note("NumAgprs", itoa(a.agprs))
-		note("TotalNumVgprs", itoa(totalVGPRs(p.M, a)))
+		p.line("; NumAgprs: ", a.agprs)
+		p.line("; TotalNumVgprs: ", totalVGPRs(p.M, a))
 	}
-	note("ScratchSize", itoa(a.stack))
-	note("MemoryBound", itoa(bit(p.FI.MemoryBound)))
+	p.line("; ScratchSize: ", int(a.stack))
+	p.line("; MemoryBound: ", bit(p.FI.MemoryBound))
 	if !p.FI.Entry {
 		return
 	}
-	note("FloatMode", itoa(p.floatModeField()))
-	note("IeeeMode", itoa(bit(p.FI.Mode.IEEE)))
-	note("LDSByteSize", itoa(p.FI.LDSSize)+" bytes/workgroup (compile time only)")
+	p.line("; FloatMode: ", p.floatModeField())
+	p.line("; IeeeMode: ", bit(p.FI.Mode.IEEE))
+	p.put("; LDSByteSize: ")
+	p.count(p.FI.LDSSize)
+	p.put(" bytes/workgroup (compile time only)\n")
 	if !a.unknownCall {
 		g := p.programOf(a)
 		_, waves := p.WavesPerEU()

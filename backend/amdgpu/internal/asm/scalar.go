@@ -1,7 +1,6 @@
 package asm
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -30,7 +29,7 @@ func (p *printer) scalar() {
 	case p.info.Operation == isa.SetRegister:
 		p.next(p.hardwareRegister(v))
 		if src := p.mi.Operand(0); src.IsImm() {
-			p.next()
+			p.separate()
 			p.constant(src.Imm, isa.I32)
 		} else {
 			p.operands(isa.Src0)
@@ -79,7 +78,9 @@ func (p *printer) waitCounts(v int64) {
 	counts, limits := p.M.DecodeWait(v), p.M.DecodeWait(-1)
 	for i, name := range [...]string{" vmcnt(", " expcnt(", " lgkmcnt("} {
 		if counts[i] != limits[i] || counts == limits {
-			p.put(name, itoa(counts[i]), ")")
+			p.put(name)
+			p.count(counts[i])
+			p.put(")")
 		}
 	}
 }
@@ -94,15 +95,17 @@ var (
 
 // delay writes what the next instruction waits for, and what a later one does.
 func (p *printer) delay(v int64) {
-	var parts []string
-	if first := field(v, 0, 4); first != 0 {
-		parts = append(parts, "instid0("+delayCauses[first]+")")
+	separator := " "
+	part := func(name string, value int64, names []string) {
+		if value != 0 {
+			p.putAll(separator, name, names[value], ")")
+			separator = " | "
+		}
 	}
-	if skip := field(v, 4, 3); skip != 0 {
-		parts = append(parts, "instskip("+delaySkips[skip]+")")
+	part("instid0(", field(v, 0, 4), delayCauses[:])
+	part("instskip(", field(v, 4, 3), delaySkips[:])
+	part("instid1(", field(v, 7, 4), delayCauses[:])
+	if separator == " " {
+		p.put(" 0")
 	}
-	if second := field(v, 7, 4); second != 0 {
-		parts = append(parts, "instid1("+delayCauses[second]+")")
-	}
-	p.next(cmp.Or(strings.Join(parts, " | "), "0"))
 }

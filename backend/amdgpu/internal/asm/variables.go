@@ -29,13 +29,14 @@ func (m *Module) variable(g *ir.Global) {
 	} else if g.Constant {
 		section = "\t.section\t.rodata,\"a\",@progbits\n"
 	}
-	m.put("\t.type\t", name, ",@object")
+	m.putAll("\t.type\t", name, ",@object")
 	m.comment("@" + ir.QuoteName(g.Name))
 	align := max(g.Align, m.ir.Layout.Align(g.ValueType))
-	m.put(section, strings.Join(append(binding(&g.Symbol), ""), "\n"), "\t.p2align\t", itoa(bits.Len(uint(align))-1),
-		", 0x0\n", name, ":\n")
+	m.put(section)
+	m.bind(&g.Symbol)
+	m.putAll("\t.p2align\t", itoa(bits.Len(uint(align))-1), ", 0x0\n", name, ":\n")
 	m.data(&m.printer, g.Init)
-	m.put("\t.size\t", name, ", ", itoa(m.ir.Layout.AllocSize(g.ValueType)), "\n\n")
+	m.putAll("\t.size\t", name, ", ", itoa(m.ir.Layout.AllocSize(g.ValueType)), "\n\n")
 }
 
 // sharedVariable tells a linker that places local memory how much a variable needs.
@@ -44,10 +45,8 @@ func (m *Module) sharedVariable(g *ir.Global) {
 	if g.Ty.AddrSpace != addrspace.Local || !m.linked[g] {
 		return
 	}
-	for _, line := range binding(&g.Symbol) {
-		m.put(line, "\n")
-	}
-	m.put("\t.amdgpu_lds ", symbolName(&g.Symbol), ", ", itoa(m.ir.Layout.AllocSize(g.ValueType)), ", ",
+	m.bind(&g.Symbol)
+	m.putAll("\t.amdgpu_lds ", symbolName(&g.Symbol), ", ", itoa(m.ir.Layout.AllocSize(g.ValueType)), ", ",
 		itoa(cmp.Or(g.Align, usualAlign)), "\n")
 }
 
@@ -57,18 +56,18 @@ func (m *Module) data(p *printer, v ir.Value) bool {
 	written := 0
 	padTo := func(offset int) {
 		if offset > written {
-			p.put("\t.zero\t", itoa(offset-written), "\n")
+			p.putAll("\t.zero\t", itoa(offset-written), "\n")
 		}
 		written = offset
 	}
 	directive := map[int]string{1: "\t.byte\t", 2: "\t.short\t", 4: "\t.long\t", 8: "\t.quad\t"}[layout.StoreSize(t)]
 	switch c, constant := v.(*ir.Const); {
 	case !constant:
-		p.put(directive, symbolName(symbolOf(v)), "\n")
+		p.putAll(directive, symbolName(symbolOf(v)), "\n")
 		return true
 	case c.IsZero() || c.IsUndef():
 	case (c.Kind == ir.ConstInt || c.Kind == ir.ConstFloat) && directive != "":
-		p.put(directive, hex(c.Bits), "\n")
+		p.putAll(directive, hex(c.Bits), "\n")
 		return true
 	case t.Kind == ir.StructKind || t.Kind == ir.ArrayKind ||
 		t.Kind == ir.VectorKind && layout.Bits(t.Elem) == 8*layout.AllocSize(t.Elem):

@@ -11,6 +11,9 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
+// plainEncodings write no modifier that is zero.
+var plainEncodings = [...]isa.Encoding{isa.VOP2, isa.VOP3, isa.VOP1, isa.VOPC}
+
 func (p *printer) vector() {
 	info := p.info
 	writesVCC := slices.Contains(info.ImplicitDefs, isa.VCC) && !info.HasOperand(isa.SDst)
@@ -18,14 +21,20 @@ func (p *printer) vector() {
 	if writesVCC {
 		p.next(p.M.RegName(p.M.VCC()))
 	}
+	// Most instructions have nothing but sources, or modifiers that are zero.
+	modified := !slices.Contains(plainEncodings[:], info.Encoding)
 	for i := info.Defs; i < len(info.Operands); i++ {
-		switch desc := &info.Operands[i]; desc.Role {
-		case isa.Src0, isa.Src1, isa.Src2:
+		desc := &info.Operands[i]
+		if desc.Role == isa.Src0 || desc.Role == isa.Src1 || desc.Role == isa.Src2 {
 			if p.isNamed(desc) {
 				p.source(i, desc.Role)
 			}
+			continue
+		}
+		modified = modified || p.imm(desc.Role) != 0
+		switch desc.Role {
 		case isa.Scale:
-			p.next("")
+			p.separate()
 			p.value(i)
 		case isa.IndexKey:
 
@@ -38,7 +47,7 @@ func (p *printer) vector() {
 				p.next([...]string{"p10", "p20", "p0"}[p.imm(isa.Imm)%3])
 			case isa.VOP3: // v_bitop3's table follows the sources
 				if v := p.imm(isa.Imm) & 0xff; v > 10 {
-					p.put(" bitop3:", hex(uint64(v)))
+					p.putAll(" bitop3:", hex(uint64(v)))
 				} else {
 					p.named("bitop3", v)
 				}
@@ -52,6 +61,13 @@ func (p *printer) vector() {
 	if slices.Contains(info.ImplicitUses, isa.VCC) && !info.IsVOP3() {
 		p.next(p.M.RegName(p.M.VCC()))
 	}
+	if modified {
+		p.modifiers()
+	}
+}
+
+func (p *printer) modifiers() {
+	info := p.info
 	p.flag(isa.High)
 	p.packedModifiers()
 	p.flag(isa.Clamp)
@@ -84,12 +100,12 @@ func (p *printer) extendsSign(i int) bool {
 
 func (p *printer) waitFields() {
 	if p.info.HasOperand(isa.WaitExp) {
-		p.put(" wait_exp:", itoa(p.imm(isa.WaitExp)))
+		p.putAll(" wait_exp:", itoa(p.imm(isa.WaitExp)))
 	}
 	if p.info.HasOperand(isa.WaitVSrc) {
-		p.put(" wait_va_vdst:", itoa(p.imm(isa.WaitVDst)), " wait_vm_vsrc:", itoa(p.imm(isa.WaitVSrc)))
+		p.putAll(" wait_va_vdst:", itoa(p.imm(isa.WaitVDst)), " wait_vm_vsrc:", itoa(p.imm(isa.WaitVSrc)))
 	} else if p.info.HasOperand(isa.WaitVDst) {
-		p.put(" wait_vdst:", itoa(p.imm(isa.WaitVDst)))
+		p.putAll(" wait_vdst:", itoa(p.imm(isa.WaitVDst)))
 	}
 }
 
@@ -101,6 +117,11 @@ func (p *printer) source(i int, role target.Role) {
 	mods := p.imm(role - isa.Src0 + isa.Src0Mods)
 	if p.info.Encoding == isa.VOP3P && !p.isMix() {
 		mods = 0
+	}
+	if mods == 0 {
+		p.separate()
+		p.value(i)
+		return
 	}
 	open, end := "", ""
 	if mods&isa.ModAbs != 0 {
@@ -122,7 +143,7 @@ func (p *printer) source(i int, role target.Role) {
 
 // bitList writes a modifier that has one bit for each source, unless all have their usual value.
 func (p *printer) bitList(name string, bit int64, usual bool, extra ...bool) {
-	var bits []bool
+	bits := make([]bool, 0, 4)
 	for i := range target.Role(3) {
 		if p.info.HasOperand(isa.Src0Mods+i) && !p.info.Operands[p.info.At(isa.Src0+i)].Tied ||
 			p.info.Has(isa.Matrix) || p.info.Encoding == isa.VOP3P && p.info.Has(isa.Dot) {
@@ -136,9 +157,10 @@ func (p *printer) bits(name string, bits []bool, usual bool) {
 	if !slices.Contains(bits, !usual) {
 		return
 	}
-	p.put(" ", name, ":[")
+	p.putAll(" ", name, ":[")
 	for _, set := range bits {
-		p.put(map[bool]string{false: "0,", true: "1,"}[set])
+		p.count(bit(set))
+		p.put(",")
 	}
 	p.out[len(p.out)-1] = ']'
 }
@@ -184,7 +206,7 @@ func (p *printer) sdwa() {
 			names = []string{"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"}
 		}
 		if p.info.HasOperand(role) {
-			p.put(" ", isa.RoleName(role), ":", names[p.imm(role)])
+			p.putAll(" ", isa.RoleName(role), ":", names[p.imm(role)])
 		}
 	}
 }
@@ -195,7 +217,7 @@ func (p *printer) dpp() {
 		for i := range lanes {
 			lanes[i] = itoa(field(p.imm(isa.DPP8), 3*i, 3))
 		}
-		p.put(" dpp8:[", strings.Join(lanes, ","), "]")
+		p.putAll(" dpp8:[", strings.Join(lanes, ","), "]")
 		return
 	}
 	control := p.imm(isa.DPPCtrl)
@@ -213,12 +235,12 @@ func (p *printer) dpp() {
 	case control < 0x100:
 		p.out = fmt.Appendf(p.out, " quad_perm:[%d,%d,%d,%d]", control&3, control>>2&3, control>>4&3, control>>6)
 	case fixed != "":
-		p.put(" ", fixed)
+		p.putAll(" ", fixed)
 	case counted != "":
-		p.put(" ", counted, itoa(control&15))
+		p.putAll(" ", counted, itoa(control&15))
 	default:
 		mir.Refuse(p.mi)
 	}
-	p.put(" row_mask:", hex(uint64(p.imm(isa.RowMask)&15)), " bank_mask:", hex(uint64(p.imm(isa.BankMask)&15)))
+	p.putAll(" row_mask:", hex(uint64(p.imm(isa.RowMask)&15)), " bank_mask:", hex(uint64(p.imm(isa.BankMask)&15)))
 	p.named("bound_ctrl", p.imm(isa.BoundCtrl)&1)
 }

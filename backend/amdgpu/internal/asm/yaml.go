@@ -1,7 +1,6 @@
 package asm
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,30 +52,38 @@ func yamlString(text string) yamlWord {
 	return yamlWord(word)
 }
 
-func (w yamlWord) write(p *printer, _ string) { p.put(string(w), "\n") }
+// deeper indents by one more level.
+func deeper(indent string) string { return strings.Repeat(" ", len(indent)+2) }
+
+func (w yamlWord) write(p *printer, _ string) { p.putAll(string(w), "\n") }
 
 func (l yamlList) write(p *printer, indent string) {
 	if len(l) == 0 {
 		p.put("[]\n")
 	}
 	for _, item := range l {
-		p.put(indent, "- ")
-		item.write(p, indent+"  ")
+		p.putAll(indent, "- ")
+		item.write(p, deeper(indent))
 	}
 }
 
 func (m yamlMap) write(p *printer, indent string) {
 	const keyWidth = 16
-	for i, key := range slices.Sorted(maps.Keys(m)) {
+	keys := make([]string, 0, 24)
+	for key := range m {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
 		if i > 0 {
 			p.put(indent)
 		}
-		p.put(key, ":")
+		p.putAll(key, ":")
 		if list, ok := m[key].(yamlList); ok && len(list) > 0 {
 			p.put("\n")
 		} else {
 			p.put(strings.Repeat(" ", max(keyWidth-len(key), 1)))
 		}
-		m[key].write(p, indent+"  ")
+		m[key].write(p, deeper(indent))
 	}
 }

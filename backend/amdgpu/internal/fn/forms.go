@@ -95,8 +95,11 @@ func (f *Func) Size(mi *mir.Instr) int {
 	if info.IsVMEM() && f.M.Gen >= subtarget.GFX12 {
 		return 12
 	}
-	_, literals := f.scalarInputs(mi, -1, nil)
-	if literals > 0 || info.Encoding == isa.SOPK && info.HasOperand(isa.Src0) && !f.Arg(mi, isa.Src0).IsReg() {
+	literal := false
+	for i := range min(mi.Len(), len(info.Types)) {
+		literal = literal || !mi.Operand(i).IsReg() && f.IsLiteral(info, i, mi.Operand(i))
+	}
+	if literal || info.Encoding == isa.SOPK && info.HasOperand(isa.Src0) && !f.Arg(mi, isa.Src0).IsReg() {
 		size += 4
 	}
 	return size

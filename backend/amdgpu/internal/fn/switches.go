@@ -2,9 +2,10 @@ package fn
 
 import (
 	"errors"
-	"flag"
 	"strconv"
 	"strings"
+
+	"github.com/litrun/litrun/internal/llvmflag"
 )
 
 // Switches are the target's own flags of the llc command.
@@ -52,7 +53,7 @@ type Switches struct {
 }
 
 // Register declares the flags and sets their defaults.
-func (s *Switches) Register(fs *flag.FlagSet) {
+func (s *Switches) Register(fs *llvmflag.Set) {
 	fs.IntVar(&s.CodeObjectVersion, "amdhsa-code-object-version", 6, "HSA code object `version`")
 	fs.BoolVar(&s.NewLegality, "amdgpu-global-isel-new-legality", false,
 		"keep loads and stores of wide odd types as they are")
@@ -116,28 +117,31 @@ func (s *Switches) Register(fs *flag.FlagSet) {
 }
 
 // passSwitches are the flags that switch a pass on or off. One whose name starts with "disable" does the latter.
-var passSwitches = map[string]string{
-	"amdgpu-sdwa-peephole":             "si-peephole-sdwa",
-	"amdgpu-opt-exec-mask-pre-ra":      "si-optimize-exec-masking-pre-ra",
-	"amdgpu-opt-vgpr-liverange":        "si-opt-vgpr-liverange",
-	"disable-machine-cse":              "machine-cse",
-	"disable-machine-licm":             "early-machinelicm",
-	"disable-machine-sink":             "machine-sink",
-	"disable-peephole":                 "peephole-opt",
-	"disable-copyprop":                 "machine-cp",
-	"disable-lsr":                      "loop-reduce",
-	"disable-cgp":                      "codegenprepare",
-	"disable-promote-alloca-to-vector": "amdgpu-promote-alloca",
+var passSwitches = [...]struct{ name, pass string }{
+	{"amdgpu-sdwa-peephole", "si-peephole-sdwa"},
+	{"amdgpu-opt-exec-mask-pre-ra", "si-optimize-exec-masking-pre-ra"},
+	{"amdgpu-opt-vgpr-liverange", "si-opt-vgpr-liverange"},
+	{"disable-machine-cse", "machine-cse"},
+	{"disable-machine-licm", "early-machinelicm"},
+	{"disable-machine-sink", "machine-sink"},
+	{"disable-peephole", "peephole-opt"},
+	{"disable-copyprop", "machine-cp"},
+	{"disable-lsr", "loop-reduce"},
+	{"disable-cgp", "codegenprepare"},
+	{"disable-promote-alloca-to-vector", "amdgpu-promote-alloca"},
 }
 
-func (s *Switches) registerPassSwitches(fs *flag.FlagSet) {
-	for name, pass := range passSwitches {
-		fs.BoolFunc(name, "switches the pass "+pass, func(value string) error {
+func (s *Switches) registerPassSwitches(fs *llvmflag.Set) {
+	for _, row := range &passSwitches {
+		if !fs.Wants(row.name) {
+			continue
+		}
+		fs.BoolFunc(row.name, "switches the pass "+row.pass, func(value string) error {
 			on, err := strconv.ParseBool(value)
 			if s.Off == nil {
 				s.Off = map[string]bool{}
 			}
-			s.Off[pass] = on == strings.HasPrefix(name, "disable")
+			s.Off[row.pass] = on == strings.HasPrefix(row.name, "disable")
 			return err
 		})
 	}
@@ -151,13 +155,9 @@ const (
 	SGPRHazardCullThreshold = "amdgpu-sgpr-hazard-mem-wait-cull-threshold"
 )
 
-func (s *Switches) registerSGPRHazards(fs *flag.FlagSet) {
+func (s *Switches) registerSGPRHazards(fs *llvmflag.Set) {
 	s.SGPRHazards = map[string]int{}
-	for name, usage := range map[string]string{
-		SGPRHazardWait:         "wait for scalar registers on GFX12",
-		SGPRHazardBoundaryCull: "make the hardware forget them at calls and returns",
-		SGPRHazardMemoryCull:   "make the hardware forget them while waiting for memory",
-	} {
+	onOrOff := func(name, usage string) {
 		fs.BoolFunc(name, usage, func(value string) error {
 			on, err := strconv.ParseBool(value)
 			s.SGPRHazards[name] = 0
@@ -167,6 +167,9 @@ func (s *Switches) registerSGPRHazards(fs *flag.FlagSet) {
 			return err
 		})
 	}
+	onOrOff(SGPRHazardWait, "wait for scalar registers on GFX12")
+	onOrOff(SGPRHazardBoundaryCull, "make the hardware forget them at calls and returns")
+	onOrOff(SGPRHazardMemoryCull, "make the hardware forget them while waiting for memory")
 	fs.Func(SGPRHazardCullThreshold, "only if it watches `n` pairs", func(value string) (err error) {
 		s.SGPRHazards[SGPRHazardCullThreshold], err = strconv.Atoi(value)
 		return err

@@ -2,10 +2,7 @@
 package mirtext
 
 import (
-	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/litrun/litrun/backend/internal/ir"
 )
@@ -24,23 +21,37 @@ type Source struct {
 	// AnyRelease has Parse pass over the keys that it does not know, which another release of llc may print.
 	AnyRelease bool
 
-	file     string
-	header   *yaml.Node
-	body     string
-	bodyLine int
+	file   string
+	header node
+	body   body
 }
+
+// body is the text of a function's blocks; line is that of its start.
+type body struct {
+	text string
+	line int
+	// comments lists the runs of lines that are nothing else. In a test they are most of the text.
+	comments []commentRun
+}
+
+// A commentRun is some whole lines of a body, from the offset start up to end.
+type commentRun struct{ start, end, lines int32 }
 
 // document is the text between two markers; line is that of its start.
 type document struct {
 	text string
 	line int
+	// body is the block behind a line "body: |", which starts at bodyKey and ends at bodyEnd. That is zero if there is
+	// none.
+	body             body
+	bodyKey, bodyEnd int
 }
 
 // Read cuts src into functions and parses its module with the given data layout. An error is an *ir.Error.
 func Read(name, src string, layout *ir.Layout) (file *File, err error) {
 	defer catch(&err)
-	file = &File{}
 	docs := documents(src)
+	file = &File{Functions: make([]*Source, 0, len(docs))}
 	moduleText, embedded := "", len(docs) > 0 && isBlockScalar(docs[0].text)
 	if embedded {
 		// Blank lines in front keep the line numbers of errors right.
@@ -50,21 +61,24 @@ func Read(name, src string, layout *ir.Layout) (file *File, err error) {
 	if file.Module, err = (ir.Options{Layout: layout}).ParseText(name, moduleText); err != nil {
 		return nil, err
 	}
-	seen := map[string]bool{}
-	for _, doc := range docs {
-		s := &Source{file: name}
-		if !s.split(doc) {
+	var headers headerReader
+	sources, seen := make([]Source, len(docs)), map[*ir.Function]bool{}
+	for i := range docs {
+		s := &sources[i]
+		s.file = name
+		if !s.split(&docs[i], &headers) {
 			continue
 		}
-		if seen[s.Name] {
-			s.failAt(s.header, "redefinition of machine function '%s'", s.Name)
-		}
-		seen[s.Name] = true
 		s.IR = file.Module.Function(s.Name)
-		if !embedded {
+		switch {
+		case s.IR != nil && (!embedded || seen[s.IR]):
+			s.failAt(&s.header, "redefinition of machine function '%s'", s.Name)
+		case !embedded:
 			s.IR = emptyFunction(file.Module, s.Name)
-		} else if s.IR == nil {
-			s.failAt(s.header, "function '%s' isn't defined in the provided LLVM IR", s.Name)
+		case s.IR == nil:
+			s.failAt(&s.header, "function '%s' isn't defined in the provided LLVM IR", s.Name)
+		default:
+			seen[s.IR] = true
 		}
 		file.Functions = append(file.Functions, s)
 	}
@@ -76,46 +90,86 @@ func emptyFunction(m *ir.Module, name string) *ir.Function {
 	entry := &ir.Block{Local: ir.Local{Name: "entry"}, Func: fn}
 	entry.Insert(0, &ir.Instr{Op: ir.OpUnreachable, Ty: ir.Void})
 	fn.Blocks = []*ir.Block{entry}
-	fn.Renumber()
 	return fn
 }
 
+// lineEnd gives the offset behind the line in which an offset lies.
+func lineEnd(text string, offset int) int {
+	if n := strings.IndexByte(text[offset:], '\n'); n >= 0 {
+		return offset + n + 1
+	}
+	return len(text)
+}
+
 // documents cuts src at "---" and "..." lines, and drops what holds only comments.
-func documents(src string) []document {
-	var docs []document
-	start := 0
-	startLine := 1
-	content := false
-	offset := 0
-	number := 0
-	for line := range strings.Lines(src) {
-		number++
-		rest := line
+func documents(src string) (docs []document) {
+	var doc document
+	var comments []commentRun
+	start := -1 // of the document, once it has any content
+	finish := func(end int) {
+		if start >= 0 {
+			doc.text = src[start:end]
+			docs = append(docs, doc)
+		}
+		doc, start = document{}, -1
+	}
+	for offset, number := 0, 1; offset < len(src); number++ {
+		end := lineEnd(src, offset)
+		line := src[offset:end]
 		if (strings.HasPrefix(line, "---") || strings.HasPrefix(line, "...")) && (len(line) == 3 || line[3] <= ' ') {
-			if content {
-				docs = append(docs, document{src[start:offset], startLine})
-			}
-			start = offset + 3
-			startLine = number
-			content = false
-			rest = line[3:]
+			finish(offset)
+			line = line[3:]
 		}
-		offset += len(line)
-		if !content {
-			if content = !isBlankOrComment(rest); !content {
-				start, startLine = offset, number+1
-			}
+		if start < 0 && !isBlankOrComment(line) {
+			start, doc.line = end-len(line), number
 		}
+		if rest, ok := strings.CutPrefix(line, "body:"); ok && doc.bodyEnd == 0 && isBlockScalar(rest) {
+			first := len(comments)
+			var lines int
+			doc.body.text, lines, comments = indented(src[end:], comments)
+			doc.body.line, doc.body.comments = number+1, comments[first:]
+			end, number = end+len(doc.body.text), number+lines
+			doc.bodyKey, doc.bodyEnd = offset-start, end-start
+		}
+		offset = end
 	}
-	if content {
-		docs = append(docs, document{src[start:], startLine})
-	}
+	finish(len(src))
 	return docs
 }
 
-func isBlankOrComment(line string) bool {
-	line = strings.TrimLeft(line, " \t\r\n")
-	return line == "" || line[0] == '#'
+// indented gives the lines at the start of text that belong to a block, and their number. It adds their comments to a
+// list.
+func indented(text string, comments []commentRun) (block string, lines int, _ []commentRun) {
+	offset, inRun := 0, false
+	for ; offset < len(text) && (text[offset] <= ' ' || text[offset] == '#'); lines++ {
+		first := offset
+		for first < len(text)-1 && text[first] == ' ' {
+			first++
+		}
+		end := lineEnd(text, first)
+		switch {
+		case text[first] != ';' || text[end-1] != '\n':
+			inRun = false
+		case inRun:
+			run := &comments[len(comments)-1]
+			run.end = int32(end)
+			run.lines++
+		default:
+			comments, inRun = append(comments, commentRun{start: int32(offset), end: int32(end), lines: 1}), true
+		}
+		offset = end
+	}
+	return text[:offset], lines, comments
+}
+
+// isBlankOrComment looks at the first line of a text.
+func isBlankOrComment(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c != ' ' && c != '\t' && c != '\r' {
+			return c == '#' || c == '\n'
+		}
+	}
+	return true
 }
 
 func isBlockScalar(text string) bool { return strings.HasPrefix(strings.TrimLeft(text, " \t"), "|") }
@@ -123,6 +177,7 @@ func isBlockScalar(text string) bool { return strings.HasPrefix(strings.TrimLeft
 // withoutComments blanks the lines that start with "#", which YAML takes as comments behind a block.
 func withoutComments(text string) string {
 	var b strings.Builder
+	b.Grow(len(text))
 	for line := range strings.Lines(text) {
 		if line[0] == '#' {
 			line = "\n"
@@ -133,108 +188,28 @@ func withoutComments(text string) string {
 }
 
 // split separates the body from the other fields, so that the YAML parser sees only those, and finds the name.
-func (s *Source) split(doc document) bool {
+func (s *Source) split(doc *document, headers *headerReader) bool {
 	header := doc.text
-	offset := 0
-	number := doc.line
-	for line := range strings.Lines(doc.text) {
-		if rest, ok := strings.CutPrefix(line, "body:"); ok && isBlockScalar(rest) {
-			s.body, s.bodyLine = indented(doc.text[offset+len(line):]), number+1
-			header = doc.text[:offset]
-			if after := doc.text[offset+len(line)+len(s.body):]; after != "" {
-				header += strings.Repeat("\n", 1+strings.Count(s.body, "\n")) + after
-			}
-			break
+	if doc.bodyEnd != 0 {
+		s.body, header = doc.body, doc.text[:doc.bodyKey]
+		if after := doc.text[doc.bodyEnd:]; after != "" {
+			header += strings.Repeat("\n", 1+strings.Count(s.body.text, "\n")) + after
 		}
-		offset, number = offset+len(line), number+1
 	}
-	if s.header = flatMapping(header, doc.line); s.header == nil {
-		s.header = s.parseYAML(header, doc.line)
-	}
-	if s.header.Tag == "!!null" {
+	s.header = headers.read(s.file, header, doc.line)
+	if s.header.Null {
 		return false
 	}
-	s.eachField(s.header, func(key, value *yaml.Node) {
+	s.eachField(&s.header, func(key, value *node) {
 		switch key.Value {
 		case "name":
 			s.Name = value.Value
 		case "body":
-			s.body, s.bodyLine = value.Value, value.Line+1
+			s.body = body{text: value.Value, line: value.Line + 1}
 		}
 	})
 	if s.Name == "" {
-		s.failAt(s.header, "missing required key 'name'")
+		s.failAt(&s.header, "missing required key 'name'")
 	}
 	return true
-}
-
-// indented gives the lines at the start of text that belong to a block.
-func indented(text string) string {
-	end := 0
-	for line := range strings.Lines(text) {
-		if line[0] > ' ' && line[0] != '#' {
-			break
-		}
-		end += len(line)
-	}
-	return text[:end]
-}
-
-// flatMapping reads a header of plain "key: word" lines, which most are, without the cost of the YAML parser.
-func flatMapping(text string, line int) *yaml.Node {
-	mapping := &yaml.Node{Kind: yaml.MappingNode, Line: line, Column: 1}
-	for row := range strings.Lines(text) {
-		line++
-		if isBlankOrComment(row) {
-			continue
-		}
-		key, value, ok := strings.Cut(row, ": ")
-		if value = strings.TrimSpace(value); !ok || !isWord(key) || !isWord(value) {
-			return nil
-		}
-		pair := &[2]yaml.Node{
-			{Kind: yaml.ScalarNode, Value: key, Line: line - 1, Column: 1},
-			{Kind: yaml.ScalarNode, Value: value, Line: line - 1, Column: len(key) + 3},
-		}
-		mapping.Content = append(mapping.Content, &pair[0], &pair[1])
-	}
-	return mapping
-}
-
-func isWord(s string) bool {
-	for i := range len(s) {
-		if !isNameByte[s[i]] {
-			return false
-		}
-	}
-	return s != ""
-}
-
-func (s *Source) parseYAML(text string, line int) *yaml.Node {
-	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(strings.ToValidUTF8(text, "?")), &root); err != nil {
-		message := strings.TrimPrefix(err.Error(), "yaml: ")
-		if rest, ok := strings.CutPrefix(message, "line "); ok {
-			var number string
-			number, message, _ = strings.Cut(rest, ": ")
-			n, _ := strconv.Atoi(number)
-			line += n - 1
-		}
-		if strings.Contains(text, "\n\t") {
-			message += " (YAML does not allow a tab for indentation)"
-		}
-		fail(s.file, line, 1, "%s", message)
-	}
-	if len(root.Content) == 0 {
-		return &yaml.Node{Tag: "!!null"}
-	}
-	shiftLines(root.Content[0], line-1)
-	return root.Content[0]
-}
-
-func shiftLines(n *yaml.Node, by int) {
-	n.Line += by
-	for _, child := range n.Content {
-		shiftLines(child, by)
-	}
 }

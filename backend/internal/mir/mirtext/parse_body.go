@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -20,7 +21,7 @@ type parser struct {
 	byNumber     map[int]mir.Reg
 	byLowNumber  []mir.Reg
 	byName       map[string]mir.Reg
-	blocks       map[int]*mir.Block
+	blocks       hashed.Table[int, *mir.Block]
 	frameIndices map[stackName]int
 	// undeclared holds where each register without a class or bank was first seen.
 	undeclared []position
@@ -41,13 +42,14 @@ type position struct{ line, column int }
 // Parse fills f, which has its IR, target and Info but nothing else. An error is an *ir.Error or a *mir.Unsupported.
 func (s *Source) Parse(f *mir.Function) (err error) {
 	defer catch(&err)
-	start := scanner{file: s.file, text: s.body, line: s.bodyLine}
+	start := scanner{file: s.file, text: s.body.text, line: s.body.line, comments: s.body.comments}
 	p := mir.Kept[parser](f)
 	*p = parser{
 		scanner: start, src: s, f: f,
 		byLowNumber: p.byLowNumber[:0], undeclared: p.undeclared[:0], operands: p.operands,
-		blocks: map[int]*mir.Block{},
+		blocks: p.blocks,
 	}
+	p.blocks.Reset(0)
 	stated, holding := p.header()
 	p.declareBlocks()
 	for _, field := range p.later {
@@ -69,7 +71,7 @@ func (s *Source) Parse(f *mir.Function) (err error) {
 	}
 	computed := computedProperties(f)
 	if wrong := holding & stated &^ computed & (mir.NoPhis | mir.IsSSA | mir.NoVRegs); wrong != 0 {
-		s.failAt(s.header, "%s does not have all of the properties noPhis, isSSA and noVRegs that it states", f.Name)
+		s.failAt(&s.header, "%s does not have all of the properties noPhis, isSSA and noVRegs that it states", f.Name)
 	}
 	f.Props = holding | computed&^stated
 	f.Info.Loaded(f)
@@ -96,6 +98,8 @@ func computedProperties(f *mir.Function) mir.Properties {
 	return props
 }
 
+func (p *parser) blockWith(id int) **mir.Block { return p.blocks.At(hashed.Sum(0).Add(uint64(id)), id) }
+
 func (p *parser) atLabel() bool { return p.at("bb.") }
 
 // declareBlocks makes the blocks in a first pass, since instructions refer to later ones.
@@ -110,10 +114,10 @@ func (p *parser) declareBlocks() {
 		start := p.pos
 		p.pos += len("bb.")
 		id, b := p.digits(math.MaxInt32), p.f.NewBlock(nil)
-		if p.blocks[id] != nil {
+		if *p.blockWith(id) != nil {
 			p.failAt(start, "redefinition of machine basic block with id #%d", id)
 		}
-		p.blocks[id] = b
+		*p.blockWith(id) = b
 		if p.takePrefix(".") {
 			name := p.word()
 			if b.IR, _ = p.f.IR.Named(name).(*ir.Block); b.IR == nil {
@@ -125,12 +129,9 @@ func (p *parser) declareBlocks() {
 			p.blockAttributes(b)
 		}
 		p.expect(':')
-		if !strings.Contains(p.text[p.pos:], "bb.") {
-			break
-		}
 	}
 	if len(p.f.Blocks) == 0 {
-		p.src.failAt(p.src.header, "machine function '%s' requires at least one machine basic block in its body",
+		p.src.failAt(&p.src.header, "machine function '%s' requires at least one machine basic block in its body",
 			p.f.Name)
 	}
 }
@@ -245,7 +246,7 @@ func (p *parser) instruction() *mir.Instr {
 		p.word()
 	}
 	code := p.opcode()
-	for !p.atOperandsEnd() && (p.peek() < 'a' || !slices.Contains(noteKeys[:], p.peekWord())) {
+	for !p.atOperandsEnd() && !p.atNote() {
 		p.operands = append(p.operands, p.operand())
 		if !p.atOperandsEnd() && !p.take(',') {
 			p.fail("expected ',' before the next machine operand")
@@ -286,13 +287,13 @@ func (p *parser) opcode() op.Code {
 	case !ok:
 		p.fail("unknown machine instruction name '%s'", name)
 	}
-	p.word()
+	p.pass(name)
 	return code
 }
 
 // requireImplicit insists on the implicit operands of the opcode, since nothing adds them later.
 func (p *parser) requireImplicit(mi *mir.Instr) {
-	if mi.Is(target.Call) {
+	if len(mi.Desc.ImplicitDefs)+len(mi.Desc.ImplicitUses) == 0 || mi.Is(target.Call) {
 		return
 	}
 	for i, regs := range [...][]mir.Reg{mi.Desc.ImplicitDefs, mi.Desc.ImplicitUses} {
@@ -308,6 +309,11 @@ func (p *parser) requireImplicit(mi *mir.Instr) {
 }
 
 var noteKeys = [...]string{"pcsections", "mmra", "debug-location"}
+
+func (p *parser) atNote() bool {
+	c := p.peek()
+	return slices.ContainsFunc(noteKeys[:], func(key string) bool { return key[0] == c && p.peekWord() == key })
+}
 
 func noteSlot(n *mir.Notes, key string) **ir.MDNode {
 	switch key {

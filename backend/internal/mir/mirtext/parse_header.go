@@ -9,24 +9,27 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir"
 )
 
-func (s *Source) failAt(n *yaml.Node, format string, args ...any) {
+func (s *Source) failAt(n *node, format string, args ...any) {
 	fail(s.file, n.Line, n.Column, format, args...)
 }
 
-func (s *Source) eachField(mapping *yaml.Node, visit func(key, value *yaml.Node)) {
-	if mapping.Kind != yaml.MappingNode && mapping.Tag != "!!null" {
+func (s *Source) eachField(mapping *node, visit func(key, value *node)) {
+	if mapping.Kind != yaml.MappingNode && !mapping.Null {
 		s.failAt(mapping, "not a mapping")
 	}
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		visit(mapping.Content[i], mapping.Content[i+1])
+		visit(&mapping.Content[i], &mapping.Content[i+1])
 	}
 }
 
-func (s *Source) items(list *yaml.Node) []*yaml.Node {
-	if list.Kind != yaml.SequenceNode && list.Tag != "!!null" {
+func (s *Source) items(list *node) (items []*node) {
+	if list.Kind != yaml.SequenceNode && !list.Null {
 		s.failAt(list, "not a sequence")
 	}
-	return list.Content
+	for i := range list.Content {
+		items = append(items, &list.Content[i])
+	}
+	return items
 }
 
 // listedHeader is a header with its fields.
@@ -42,9 +45,9 @@ func (p *parser) header() (stated, holding mir.Properties) {
 		h.list = h.fields()
 	}
 	h.header = header{}
-	p.src.eachField(p.src.header, func(key, value *yaml.Node) {
+	p.src.eachField(&p.src.header, func(key, value *node) {
 		switch key.Value {
-		case "body":
+		case "name", "body":
 		case "registers":
 			for _, item := range p.src.items(value) {
 				p.declaredRegister(item)
@@ -70,26 +73,29 @@ func (p *parser) header() (stated, holding mir.Properties) {
 		}
 	})
 	p.f.Alignment, p.f.Frame.MaxAlignment = max(h.alignment, 1), max(p.f.Frame.MaxAlignment, 1)
-	for i, key := range propertyKeys {
+	for i := range propertyKeys {
 		if h.properties[i].present {
-			stated |= key.property
+			stated |= propertyKeys[i].property
 		}
 		if h.properties[i].value {
-			holding |= key.property
+			holding |= propertyKeys[i].property
 		}
 	}
 	return stated, holding
 }
 
-func (p *parser) mapping(n *yaml.Node, fields []mir.Field) {
-	p.src.eachField(n, func(key, value *yaml.Node) { p.field(key, value, fields) })
+func (p *parser) mapping(n *node, fields []mir.Field) {
+	p.src.eachField(n, func(key, value *node) { p.field(key, value, fields) })
 }
 
-func (p *parser) field(key, n *yaml.Node, fields []mir.Field) {
-	i := slices.IndexFunc(fields, func(f mir.Field) bool { return f.Key == key.Value })
-	if i < 0 && p.src.AnyRelease {
+func (p *parser) field(key, n *node, fields []mir.Field) {
+	i := 0
+	for i < len(fields) && fields[i].Key != key.Value {
+		i++
+	}
+	if i == len(fields) && p.src.AnyRelease {
 		return
-	} else if i < 0 {
+	} else if i == len(fields) {
 		p.src.failAt(key, "unknown key '%s'", key.Value)
 	}
 	if fields[i].Present != nil {
@@ -115,12 +121,12 @@ func (p *parser) field(key, n *yaml.Node, fields []mir.Field) {
 		}
 	case []mir.Field:
 		p.mapping(n, value)
-	case func(*yaml.Node):
+	case func(*node):
 		value(n)
 	}
 }
 
-func (p *parser) number(n *yaml.Node) int64 {
+func (p *parser) number(n *node) int64 {
 	v, err := strconv.ParseInt(n.Value, 0, 64)
 	if err != nil {
 		p.src.failAt(n, "invalid number")
@@ -129,7 +135,7 @@ func (p *parser) number(n *yaml.Node) int64 {
 }
 
 // within runs a rule of the body's grammar on the text of a field.
-func (p *parser) within(n *yaml.Node, rule func()) {
+func (p *parser) within(n *node, rule func()) {
 	outer := p.scanner
 	p.scanner = scanner{file: outer.file, text: n.Value, line: n.Line, lineStart: 1 - n.Column}
 	rule()
@@ -140,14 +146,14 @@ func (p *parser) within(n *yaml.Node, rule func()) {
 	p.scanner = outer
 }
 
-func (p *parser) declaredRegister(item *yaml.Node) {
+func (p *parser) declaredRegister(item *node) {
 	var id int
-	var class *yaml.Node
+	var class *node
 	var hint mir.Reg
 	p.mapping(item, []mir.Field{
 		{Key: "id", Value: &id},
-		{Key: "class", Value: func(n *yaml.Node) { class = n }},
-		{Key: "preferred-register", Value: func(n *yaml.Node) {
+		{Key: "class", Value: func(n *node) { class = n }},
+		{Key: "preferred-register", Value: func(n *node) {
 			if n.Value != "" {
 				p.later = append(p.later, func() {
 					p.within(n, func() { hint = p.register() })
@@ -155,7 +161,7 @@ func (p *parser) declaredRegister(item *yaml.Node) {
 				})
 			}
 		}},
-		{Key: "flags", Value: func(n *yaml.Node) {
+		{Key: "flags", Value: func(n *node) {
 			if len(n.Content) > 0 {
 				mir.Refusef("flags on a virtual register")
 			}
@@ -167,7 +173,7 @@ func (p *parser) declaredRegister(item *yaml.Node) {
 	p.within(class, func() { p.classOrBank(p.numbered(id)) })
 }
 
-func (p *parser) arguments(list *yaml.Node) {
+func (p *parser) arguments(list *node) {
 	for _, item := range p.src.items(list) {
 		var in mir.Argument
 		p.mapping(item, []mir.Field{{Key: "reg", Value: &in.Phys}, {Key: "virtual-reg", Value: &in.Virtual}})
@@ -178,7 +184,7 @@ func (p *parser) arguments(list *yaml.Node) {
 	}
 }
 
-func (p *parser) stackObject(item *yaml.Node, fixed bool) {
+func (p *parser) stackObject(item *node, fixed bool) {
 	e := stackEntry{StackObject: &mir.StackObject{}, kind: stackKinds[mir.StackDefault]}
 	p.mapping(item, e.fields(fixed))
 	kind := slices.Index(stackKinds, e.kind)
@@ -205,13 +211,13 @@ func (p *parser) stackObject(item *yaml.Node, fixed bool) {
 	}
 }
 
-func (p *parser) jumpTables(n *yaml.Node) {
+func (p *parser) jumpTables(n *node) {
 	tables := &p.f.JumpTables
-	entries := func(list *yaml.Node) {
+	entries := func(list *node) {
 		for _, item := range p.src.items(list) {
 			var id int
 			var blocks []*mir.Block
-			p.mapping(item, []mir.Field{{Key: "id", Value: &id}, {Key: "blocks", Value: func(list *yaml.Node) {
+			p.mapping(item, []mir.Field{{Key: "id", Value: &id}, {Key: "blocks", Value: func(list *node) {
 				for _, n := range p.src.items(list) {
 					p.within(n, func() { blocks = append(blocks, p.blockReference()) })
 				}

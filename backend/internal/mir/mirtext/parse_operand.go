@@ -63,10 +63,11 @@ func (p *parser) blockReference() *mir.Block {
 	}
 	id := p.digits(math.MaxInt32)
 	p.word()
-	if p.blocks[id] == nil {
+	b := *p.blockWith(id)
+	if b == nil {
 		p.failAt(start, "use of undefined machine basic block #%d", id)
 	}
-	return p.blocks[id]
+	return b
 }
 
 func (p *parser) frameIndex() int {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -51,18 +50,20 @@ func (p *parser) atRegister() bool {
 	case c < '_':
 		return false
 	}
-	_, flagged := regFlag(p.peekWord())
-	return flagged || p.peekWord() == "_"
+	word := p.peekWord()
+	_, flagged := regFlag(word)
+	return flagged || word == "_"
 }
 
 func (p *parser) registerOperand(flags mir.RegFlags) mir.Operand {
 	for p.peek() >= 'a' {
-		more, ok := regFlag(p.peekWord())
+		word := p.peekWord()
+		more, ok := regFlag(word)
 		if !ok {
 			break
 		}
 		flags |= more
-		p.word()
+		p.pass(word)
 	}
 	start := p.pos
 	r := p.register()
@@ -102,6 +103,12 @@ func (p *parser) registerType(r mir.Reg) {
 }
 
 func (p *parser) register() mir.Reg {
+	r := p.bareRegister()
+	p.skip()
+	return r
+}
+
+func (p *parser) bareRegister() mir.Reg {
 	start, sigil := p.pos, p.peek()
 	if p.takeWord("_") {
 		return target.NoReg
@@ -110,12 +117,13 @@ func (p *parser) register() mir.Reg {
 		p.fail("expected a register")
 	}
 	p.pos++
-	defer p.skip()
 	if sigil == '%' && isDigit(p.peek()) {
 		return p.numbered(p.digits(math.MaxInt32))
 	}
-	name, _, _ := strings.Cut(p.peekWord(), ".")
-	p.pos += len(name)
+	for isNameByte[p.peek()] && p.peek() != '.' {
+		p.pos++
+	}
+	name := p.text[start+1 : p.pos]
 	if sigil == '$' {
 		r, ok := p.f.Target.PhysReg(name)
 		if !ok && name != "noreg" {

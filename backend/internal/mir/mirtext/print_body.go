@@ -19,7 +19,7 @@ func Body(f *mir.Function) string {
 func (p *printer) body(indent string) {
 	for i, b := range p.f.Blocks {
 		if i > 0 {
-			p.str(indent, "\n")
+			p.strs(indent, "\n")
 		}
 		p.str(indent)
 		p.label(b)
@@ -29,11 +29,12 @@ func (p *printer) body(indent string) {
 		}
 		listed := p.successors(b, next, indent)
 		if listed = p.liveIns(b, indent) || listed; listed && b.First() != nil {
-			p.str(indent, "\n")
+			p.strs(indent, "\n")
 		}
 		for mi := b.First(); mi != nil; mi = mi.Next() {
 			inside, continues := mi.Has(mir.Bundled), mi.Next() != nil && mi.Next().Has(mir.Bundled)
-			p.str(indent, "  ")
+			p.str(indent)
+			p.str("  ")
 			if inside {
 				p.str("  ")
 			}
@@ -41,7 +42,7 @@ func (p *printer) body(indent string) {
 			if continues && !inside {
 				p.str(" {")
 			} else if inside && !continues {
-				p.str("\n", indent, "  }")
+				p.strs("\n", indent, "  }")
 			}
 			p.str("\n")
 		}
@@ -52,12 +53,12 @@ func (p *printer) label(b *mir.Block) {
 	p.num("bb.", int64(b.Number))
 	attributes := b.Attributes
 	if b.IR != nil && b.IR.Name != "" {
-		p.str(".", b.IR.Name)
+		p.strs(".", b.IR.Name)
 	} else if b.IR != nil {
 		attributes = append([]string{"%ir-block." + b.IR.Ident()}, attributes...)
 	}
 	if len(attributes) > 0 {
-		p.str(" (", strings.Join(attributes, ", "), ")")
+		p.strs(" (", strings.Join(attributes, ", "), ")")
 	}
 	p.str(":\n")
 }
@@ -67,7 +68,7 @@ func (p *printer) successors(b, next *mir.Block, indent string) bool {
 	if (len(b.Succs) == 0 || !weights) && slices.Equal(b.Succs, b.ImpliedSuccs(next)) {
 		return false
 	}
-	p.str(indent, "  successors:")
+	p.strs(indent, "  successors:")
 	for i, to := range b.Succs {
 		if i > 0 {
 			p.str(",")
@@ -94,7 +95,7 @@ func (p *printer) liveIns(b *mir.Block, indent string) bool {
 	if len(b.LiveIns) == 0 {
 		return false
 	}
-	p.str(indent, "  liveins: ")
+	p.strs(indent, "  liveins: ")
 	for i, in := range b.LiveIns {
 		if i > 0 {
 			p.str(", ")

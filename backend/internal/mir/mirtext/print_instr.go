@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/litrun/litrun/backend/internal/decimal"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
@@ -19,6 +20,8 @@ type printer struct {
 	simplify bool
 	// alone prints an instruction for a message, with the class or bank on every register.
 	alone bool
+	// ownNames says that a field has named a virtual register, which only this function calls so.
+	ownNames bool
 }
 
 // Instr spells an instruction as llc's diagnostics do.
@@ -28,23 +31,28 @@ func Instr(f *mir.Function, mi *mir.Instr) string {
 	return string(p.out)
 }
 
-func (p *printer) str(parts ...string) {
+// str is inlined, so that a constant needs no call to be copied.
+func (p *printer) str(s string) { p.out = append(p.out, s...) }
+
+func (p *printer) strs(parts ...string) {
+	out := p.out
 	for _, s := range parts {
 		if len(s) == 1 { // too short to pay for a call that copies
-			p.out = append(p.out, s[0])
+			out = append(out, s[0])
 		} else {
-			p.out = append(p.out, s...)
+			out = append(out, s...)
 		}
 	}
+	p.out = out
 }
 
 func (p *printer) num(prefix string, n int64) {
-	p.out = strconv.AppendInt(append(p.out, prefix...), n, 10)
+	p.out = decimal.Append(append(p.out, prefix...), n)
 }
 
 func (p *printer) instr(mi *mir.Instr) {
 	var typed uint32
-	ties, defs := hasOwnTies(mi), mi.NumDefs()
+	defs := mi.NumDefs()
 	for i := range defs {
 		if i > 0 {
 			p.str(", ")
@@ -56,13 +64,16 @@ func (p *printer) instr(mi *mir.Instr) {
 	}
 	for i := 0; mi.Flags>>i != 0 && i < len(instrFlagNames); i++ {
 		if mi.Has(1 << i) {
-			p.str(instrFlagNames[i], " ")
+			p.strs(instrFlagNames[i], " ")
 		}
 	}
 	p.str(mi.Desc.Name)
 	separator := " "
 	for i := defs; i < mi.Len(); i++ {
-		p.str(separator)
+		if i > defs {
+			p.str(",")
+		}
+		p.str(" ")
 		separator = ", "
 		o := mi.Operand(i)
 		if !o.IsReg() {
@@ -70,7 +81,7 @@ func (p *printer) instr(mi *mir.Instr) {
 			continue
 		}
 		p.register(mi, i, false, &typed)
-		if def, tied := o.TiedTo(); tied && !o.IsDef() && (ties || p.alone) {
+		if def, tied := o.TiedTo(); tied && !o.IsDef() && (p.alone || hasOwnTies(mi)) {
 			p.num("(tied-def ", int64(def))
 			p.str(")")
 		}
@@ -81,7 +92,7 @@ func (p *printer) instr(mi *mir.Instr) {
 				if key == "debug-location" && separator != " " {
 					separator += " " // as llc does
 				}
-				p.str(separator, key, " ", p.ir.Node(node))
+				p.strs(separator, key, " ", p.ir.Node(node))
 				separator = ", "
 			}
 		}
@@ -124,20 +135,21 @@ func (p *printer) register(mi *mir.Instr, i int, leading bool, typed *uint32) {
 	}
 	for j := 0; flags != 0; j++ {
 		if f := &regFlagNames[j]; f.flags != 0 && flags&f.flags == f.flags {
-			p.str(f.name, " ")
+			p.strs(f.name, " ")
 			flags &^= f.flags
 		}
 	}
 	p.reg(r)
 	if o.Sub != 0 {
-		p.str(".", p.f.Target.SubRegName(o.Sub))
+		p.strs(".", p.f.Target.SubRegName(o.Sub))
 	}
 	if !r.IsVirtual() {
 		return
 	}
 	info := p.f.RegInfo(r)
 	if leading || p.alone || p.f.DefOperand(r) == nil {
-		p.str(":", classOrBank(info))
+		p.str(":")
+		p.str(classOrBank(info))
 	}
 	if info.Type == 0 {
 		return
@@ -167,9 +179,10 @@ func (p *printer) reg(r mir.Reg) {
 	case r == target.NoReg:
 		p.str("$noreg")
 	case r.IsPhysical():
-		p.str("$", p.f.Target.RegName(r))
+		p.str("$")
+		p.str(p.f.Target.RegName(r))
 	case p.f.RegName(r) != "":
-		p.str("%", p.f.RegName(r))
+		p.strs("%", p.f.RegName(r))
 	default:
 		p.num("%", int64(r.Index()))
 	}
@@ -177,18 +190,18 @@ func (p *printer) reg(r mir.Reg) {
 
 func (p *printer) operand(o *mir.Operand) {
 	if o.TargetFlags != 0 {
-		p.str("target-flags(", p.f.Target.Names().OperandFlags[o.TargetFlags], ") ")
+		p.strs("target-flags(", p.f.Target.Names().OperandFlags[o.TargetFlags], ") ")
 	}
 	switch o.Kind {
 	case mir.KindImm:
 		p.num("", o.Imm)
 		if o.Comment() != "" {
-			p.str(" /* ", o.Comment(), " */")
+			p.strs(" /* ", o.Comment(), " */")
 		}
 	case mir.KindInt:
 		p.integer(o)
 	case mir.KindFloat:
-		p.str(floatKeywords[o.Format()], " ", ir.FormatFloat(o.Format().IR(), uint64(o.Imm)))
+		p.strs(floatKeywords[o.Format()], " ", ir.FormatFloat(o.Format().IR(), uint64(o.Imm)))
 	case mir.KindBlock:
 		p.num("%bb.", int64(o.Block().Number))
 	case mir.KindFrameIndex:
@@ -199,27 +212,27 @@ func (p *printer) operand(o *mir.Operand) {
 		p.str(o.Global().(fmt.Stringer).String())
 		p.offset(o.Imm)
 	case mir.KindSymbol:
-		p.str("&", cmp.Or(ir.QuoteName(o.Symbol()), `""`))
+		p.strs("&", cmp.Or(ir.QuoteName(o.Symbol()), `""`))
 		p.offset(o.Imm)
 	case mir.KindBlockAddress:
-		p.str("blockaddress(", o.BlockAddress().Function.String(), ", %ir-block.", o.BlockAddress().Block.Ident(), ")")
+		p.strs("blockaddress(", o.BlockAddress().Function.String(), ", %ir-block.", o.BlockAddress().Block.Ident(), ")")
 	case mir.KindRegMask:
 		p.str(o.RegMask().Name)
 	case mir.KindMetadata:
 		p.str(p.ir.UsedNode(o.Metadata()))
 	case mir.KindIntrinsic:
-		p.str("intrinsic(@", p.f.Target.IntrinsicDesc(target.Intrinsic(o.Imm)).Name, ")")
+		p.strs("intrinsic(@", p.f.Target.IntrinsicDesc(target.Intrinsic(o.Imm)).Name, ")")
 	case mir.KindPredicate:
 		kind := "floatpred("
 		if o.Predicate().IsInt() {
 			kind = "intpred("
 		}
-		p.str(kind, o.Predicate().String(), ")")
+		p.strs(kind, o.Predicate().String(), ")")
 	case mir.KindShuffleMask:
 		separator := "shufflemask("
 		for _, lane := range o.Mask() {
 			if lane < 0 {
-				p.str(separator, "undef")
+				p.strs(separator, "undef")
 			} else {
 				p.num(separator, int64(lane))
 			}
@@ -227,7 +240,7 @@ func (p *printer) operand(o *mir.Operand) {
 		}
 		p.str(")")
 	case mir.KindSubReg:
-		p.str("%subreg.", p.f.Target.SubRegName(o.SubRegIndex()))
+		p.strs("%subreg.", p.f.Target.SubRegName(o.SubRegIndex()))
 	}
 }
 
@@ -235,11 +248,11 @@ func (p *printer) integer(o *mir.Operand) {
 	p.num("i", int64(o.IntBits()))
 	switch {
 	case o.IntBits() == 1:
-		p.str(" ", strconv.FormatBool(o.Imm != 0))
+		p.strs(" ", strconv.FormatBool(o.Imm != 0))
 	case o.FitsInt64():
 		p.num(" ", o.Imm)
 	default:
-		p.str(" ", o.Big().String())
+		p.strs(" ", o.Big().String())
 	}
 }
 
@@ -249,7 +262,7 @@ func (p *printer) frameIndex(index int) {
 	} else {
 		p.num("%stack.", int64(index))
 		if p.f.Frame.Object(index).Name != "" {
-			p.str(".", p.f.Frame.Object(index).Name)
+			p.strs(".", p.f.Frame.Object(index).Name)
 		}
 	}
 }
@@ -266,12 +279,12 @@ func (p *printer) memOperand(m *mir.MemOperand) {
 	p.str("(")
 	for i, name := range memFlagNames {
 		if m.Is(mir.MemVolatile << i) {
-			p.str(name, " ")
+			p.strs(name, " ")
 		}
 	}
 	for i, name := range p.f.Target.Names().MemFlags {
 		if m.Is(mir.MemTarget << i) {
-			p.str(`"`, name, `" `)
+			p.strs(`"`, name, `" `)
 		}
 	}
 	if m.Is(mir.MemLoad) {
@@ -281,11 +294,11 @@ func (p *printer) memOperand(m *mir.MemOperand) {
 		p.str("store ")
 	}
 	if m.SyncScope != "" {
-		p.str("syncscope(", ir.Quote(m.SyncScope), ") ")
+		p.strs("syncscope(", ir.Quote(m.SyncScope), ") ")
 	}
 	for _, o := range [...]ir.Ordering{m.Ordering, m.FailureOrdering} {
 		if o != ir.NotAtomic {
-			p.str(o.String(), " ")
+			p.strs(o.String(), " ")
 		}
 	}
 	if m.Type != 0 {
@@ -294,7 +307,7 @@ func (p *printer) memOperand(m *mir.MemOperand) {
 		p.str("unknown-size")
 	}
 	if m.IsKnown() || m.Offset != 0 {
-		p.str(" ", preposition(m), " ")
+		p.strs(" ", preposition(m), " ")
 		p.place(&m.Place)
 		p.offset(m.Offset)
 	}
@@ -306,9 +319,9 @@ func (p *printer) memOperand(m *mir.MemOperand) {
 	}
 	for _, a := range attachments(m) {
 		if a.node == &m.Range && m.Range != nil {
-			p.str(", !range ", p.ir.UsedNode(m.Range))
+			p.strs(", !range ", p.ir.UsedNode(m.Range))
 		} else if *a.node != nil {
-			p.str(", !", a.key, " ", p.ir.Node(*a.node))
+			p.strs(", !", a.key, " ", p.ir.Node(*a.node))
 		}
 	}
 	if m.AddrSpace != 0 {
@@ -320,9 +333,9 @@ func (p *printer) memOperand(m *mir.MemOperand) {
 func (p *printer) place(at *mir.Place) {
 	switch v := at.Value.(type) {
 	case *ir.Const:
-		p.str("`", v.Type().String(), " ", v.String(), "`")
+		p.strs("`", v.Type().String(), " ", v.String(), "`")
 	case interface{ Ident() string }:
-		p.str("%ir.", v.Ident())
+		p.strs("%ir.", v.Ident())
 	case fmt.Stringer:
 		p.str(v.String())
 	default:
@@ -332,7 +345,7 @@ func (p *printer) place(at *mir.Place) {
 		case mir.AreaFrame:
 			p.frameIndex(at.Index)
 		case mir.AreaCustom:
-			p.str(`custom "`, p.f.Target.Names().CustomMemory[at.Index], `"`)
+			p.strs(`custom "`, p.f.Target.Names().CustomMemory[at.Index], `"`)
 		default:
 			p.str(areaNames[at.Area])
 		}

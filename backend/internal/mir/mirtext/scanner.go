@@ -42,6 +42,8 @@ type scanner struct {
 	pos  int
 	// line is the number of the line that starts at lineStart.
 	line, lineStart int
+	// comments are the runs of them that may lie ahead.
+	comments []commentRun
 }
 
 func (s *scanner) fail(format string, args ...any) { s.failAt(s.pos, format, args...) }
@@ -58,28 +60,30 @@ func (s *scanner) peek() byte {
 	return '\n'
 }
 
-func (s *scanner) at(prefix string) bool { return strings.HasPrefix(s.text[s.pos:], prefix) }
+func (s *scanner) at(prefix string) bool {
+	rest := s.text[s.pos:]
+	return len(rest) >= len(prefix) && rest[:len(prefix)] == prefix
+}
 
 func (s *scanner) skip() {
-	// Nothing to skip starts behind ";".
-	if s.peek() <= ';' {
+	if s.pos < len(s.text) && startsBlank[s.text[s.pos]] {
 		s.skipSome()
 	}
 }
 
+var startsBlank = [256]bool{' ': true, '\t': true, '\r': true, ';': true, '/': true}
+
 func (s *scanner) skipSome() {
 	for {
-		switch s.peek() {
-		case ' ', '\t', '\r':
-			s.pos++
-		case ';':
+		rest, n := s.text[s.pos:], 0
+		for n < len(rest) && (rest[n] == ' ' || rest[n] == '\t' || rest[n] == '\r') {
+			n++
+		}
+		s.pos += n
+		if c := s.peek(); c == ';' {
 			s.toLineEnd()
 			return
-		case '/':
-			if s.comment() == "" {
-				return
-			}
-		default:
+		} else if c != '/' || s.comment() == "" {
 			return
 		}
 	}
@@ -114,12 +118,23 @@ func (s *scanner) nextLine() bool {
 			s.toLineEnd()
 		case '\n':
 			s.pos++
-			s.line, s.lineStart = s.line+1, s.pos
+			s.line++
+			s.skipComments()
+			s.lineStart = s.pos
 		default:
 			return true
 		}
 	}
 	return false
+}
+
+// skipComments passes a run of comments that starts here.
+func (s *scanner) skipComments() {
+	for ; len(s.comments) > 0 && int(s.comments[0].start) <= s.pos; s.comments = s.comments[1:] {
+		if run := s.comments[0]; int(run.start) == s.pos {
+			s.pos, s.line = int(run.end), s.line+int(run.lines)
+		}
+	}
 }
 
 // take takes the byte c if it is next.
@@ -148,24 +163,31 @@ func (s *scanner) takePrefix(text string) bool {
 }
 
 func (s *scanner) peekWord() string {
-	end := s.pos
-	for end < len(s.text) && isNameByte[s.text[end]] {
-		end++
+	rest, n := s.text[s.pos:], 0
+	for n < len(rest) && isNameByte[rest[n]] {
+		n++
 	}
-	return s.text[s.pos:end]
+	return rest[:n]
+}
+
+// pass takes the word that peekWord gave.
+func (s *scanner) pass(word string) {
+	s.pos += len(word)
+	s.skip()
 }
 
 func (s *scanner) word() string {
 	word := s.peekWord()
-	s.pos += len(word)
-	s.skip()
+	s.pass(word)
 	return word
 }
 
-func (s *scanner) takeWord(word string) bool {
-	found := s.at(word) && s.peekWord() == word
+func (s *scanner) takeWord(word string) bool { return s.peek() == word[0] && s.takeRest(word) }
+
+func (s *scanner) takeRest(word string) bool {
+	found := s.peekWord() == word
 	if found {
-		s.word()
+		s.pass(word)
 	}
 	return found
 }

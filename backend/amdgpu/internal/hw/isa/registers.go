@@ -249,14 +249,14 @@ func specialName(r target.Reg) string {
 
 // PhysReg finds a register by its name in MIR.
 func (m *Machine) PhysReg(name string) (target.Reg, bool) {
+	if r, ok := parseTuple(name); ok {
+		return r, true
+	}
 	for sub, suffix := range [...]string{"_lo16", "_hi16"} {
 		if whole, ok := strings.CutSuffix(name, suffix); ok {
 			r, ok := m.PhysReg(whole)
 			return Part(r, target.SubRegAt(16*sub, 16)), ok && Bits(r) == 32
 		}
-	}
-	if r, ok := parseTuple(name); ok {
-		return r, true
 	}
 	for _, s := range &specials {
 		if s.name == name {
@@ -272,21 +272,27 @@ func (m *Machine) PhysReg(name string) (target.Reg, bool) {
 }
 
 func parseTuple(name string) (target.Reg, bool) {
-	for kind, file := range &files {
-		if !strings.HasPrefix(name, file.prefix) {
+	const prefixLength = 4
+	for kind := range files {
+		file := &files[kind]
+		if len(name) <= prefixLength || name[:prefixLength] != file.prefix[:prefixLength] {
 			continue
 		}
 		first, n := 0, 0
-		for piece := range strings.SplitSeq(name, "_") {
-			digits, ok := strings.CutPrefix(piece, file.prefix)
-			number, err := strconv.Atoi(digits)
+		for rest, more := name, true; more; n++ {
+			end, number := prefixLength, 0
+			for ; end < len(rest) && rest[end]-'0' < 10 && number < file.count; end++ {
+				number = 10*number + int(rest[end]-'0')
+			}
 			if n == 0 {
 				first = number
 			}
-			if !ok || err != nil || number != first+n || number < 0 || number >= file.count {
+			if end == prefixLength || rest[:prefixLength] != file.prefix || number != first+n || number >= file.count {
 				return target.NoReg, false
 			}
-			n++
+			if rest, more = strings.CutPrefix(rest[end:], "_"); !more && rest != "" {
+				return target.NoReg, false
+			}
 		}
 		aligned := File(kind) >= FileVGPR || first%ScalarAlignment(n) == 0
 		return AtSlot(file.first+first, n), aligned && validTuple(n)
