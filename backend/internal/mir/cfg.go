@@ -106,17 +106,31 @@ func (b *Block) RemoveSucc(to *Block) {
 
 // ReplaceSucc redirects an edge, joining it with an existing one to the same block. Branches stay as they are.
 func (b *Block) ReplaceSucc(old, to *Block) {
-	i, j := slices.Index(b.Succs, old), slices.Index(b.Succs, to)
-	switch {
-	case old == to:
-	case j < 0:
-		b.Succs[i], old.Preds, to.Preds = to, without(old.Preds, b), append(to.Preds, b)
-	default:
-		if b.probs[j] != Unknown {
-			b.probs[j] = Probability(min(uint64(b.probs[j])+uint64(b.SuccProb(i)), uint64(Certain)))
-		}
-		b.RemoveSucc(old)
+	if old != to {
+		b.redirect(old, to)
+		old.Preds = without(old.Preds, b)
 	}
+}
+
+// TakePreds is ReplaceSucc for all edges into another block.
+func (b *Block) TakePreds(from *Block) {
+	for _, pred := range from.Preds {
+		pred.redirect(from, b)
+	}
+	from.Preds = nil
+}
+
+// redirect is ReplaceSucc, but leaves b among the predecessors of old.
+func (b *Block) redirect(old, to *Block) {
+	i, j := slices.Index(b.Succs, old), slices.Index(b.Succs, to)
+	if j < 0 {
+		b.Succs[i], to.Preds = to, append(to.Preds, b)
+		return
+	}
+	if b.probs[j] != Unknown {
+		b.probs[j] = Probability(min(uint64(b.probs[j])+uint64(b.SuccProb(i)), uint64(Certain)))
+	}
+	b.Succs, b.probs = slices.Delete(b.Succs, i, i+1), slices.Delete(b.probs, i, i+1)
 }
 
 // TakeSuccs moves the outgoing edges of from to b, and renames from in the phis at their ends.

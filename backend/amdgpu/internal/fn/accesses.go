@@ -1,6 +1,8 @@
 package fn
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -25,7 +27,8 @@ type extent struct {
 	byOperands, byPointer span
 	// stranger is, for a founder by pointer, the last access found to be in another object.
 	stranger int
-	sorted   bool
+	// sorted says that the families have been looked for, and hasPointer that there is one by pointer.
+	sorted, hasPointer bool
 }
 
 // A span is a run of bytes in the family with a founder.
@@ -53,13 +56,25 @@ func (l *Accesses) Add(mi *mir.Instr) {
 }
 
 // Conflict is MayAlias for two different places in the list.
-func (l *Accesses) Conflict(i, j int) bool {
-	x, y := &l.extents[i], &l.extents[j]
-	if x.byPointer.misses(&y.byPointer) || x.byOperands.misses(&y.byOperands) ||
-		l.extents[y.byPointer.founder].stranger == i {
-		return false
+func (l *Accesses) Conflict(i, j int) bool { return !l.areApart(i, j) && l.compare(i, j) }
+
+// Suspects takes a bit for each of some places from first on, and clears those known not to conflict with i.
+func (l *Accesses) Suspects(i, first int, some uint64) uint64 {
+	if !l.extents[i].sorted {
+		return some
 	}
-	return l.compare(i, j)
+	for rest := some; rest != 0; rest &= rest - 1 {
+		if l.areApart(i, first+bits.TrailingZeros64(rest)) {
+			some &^= rest & -rest
+		}
+	}
+	return some
+}
+
+func (l *Accesses) areApart(i, j int) bool {
+	x, y := &l.extents[i], &l.extents[j]
+	return x.byPointer.misses(&y.byPointer) || x.byOperands.misses(&y.byOperands) ||
+		l.extents[y.byPointer.founder].stranger == i
 }
 
 func (l *Accesses) compare(i, j int) bool {
@@ -71,16 +86,26 @@ func (l *Accesses) compare(i, j int) bool {
 	if len(l.list) > few {
 		l.sort(i)
 		l.sort(j)
-		if hasOnePointer(a) && hasOnePointer(b) && l.f.Aliases().Strangers(&a.first, &b.first) {
+		if l.extents[i].hasPointer && l.extents[j].hasPointer && l.f.Aliases().Strangers(&a.places[0], &b.places[0]) {
 			l.extents[l.extents[j].byPointer.founder].stranger = i
 		}
 	}
 	return false
 }
 
-// hasOnePointer reports whether the alias analysis alone says what a's memory operands overlap.
-func hasOnePointer(a *access) bool {
-	return len(a.Mem) == 1 && a.Mem[0].Value != nil && a.Mem[0].Area != mir.AreaFrame && a.first.Bytes != 0
+// spanByPointer gives the bytes that an access stays within, if its memory operands are related and the alias analysis
+// alone says what they overlap.
+func (f *Func) spanByPointer(a *access) (s span, ok bool) {
+	aliases, places := f.Aliases(), f.placesOf(a)
+	s.start, s.end = math.MaxInt64, math.MinInt64
+	for i, m := range a.Mem {
+		p := &places[i]
+		if m.Value == nil || m.Area == mir.AreaFrame || p.Bytes == 0 || !aliases.Related(&places[0], p) {
+			return s, false
+		}
+		s.start, s.end = min(s.start, aliases.Start(p)), max(s.end, aliases.Start(p)+p.Bytes)
+	}
+	return s, len(places) > 0
 }
 
 // sort puts an access into its families.
@@ -96,12 +121,11 @@ func (l *Accesses) sort(i int) {
 		})
 		e.byOperands = span{founder, a.address.Offset, a.address.Offset + memoryBytes(a.Mem[0])}
 	}
-	if aliases := l.f.Aliases(); hasOnePointer(a) {
-		founder := joinFamily(&l.byPointer, i, func(other int) bool {
-			return aliases.Related(&l.list[other].first, &a.first)
+	if s, ok := l.f.spanByPointer(a); ok {
+		s.founder = joinFamily(&l.byPointer, i, func(other int) bool {
+			return l.f.Aliases().Related(&l.list[other].places[0], &a.places[0])
 		})
-		start := aliases.Start(&a.first)
-		e.byPointer = span{founder, start, start + a.first.Bytes}
+		e.byPointer, e.hasPointer = s, true
 	}
 }
 

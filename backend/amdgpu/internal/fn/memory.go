@@ -103,8 +103,8 @@ type access struct {
 	// address is worked out when it is first needed; isSimple says that it names one run of bytes.
 	address               Address
 	isSimple, isWorkedOut bool
-	// first is the place of the first memory operand.
-	first alias.Place
+	// places runs parallel to the memory operands, once those are compared.
+	places []alias.Place
 }
 
 // prepare fills in what conflict needs beside the instruction.
@@ -115,16 +115,16 @@ func (f *Func) prepare(a *access) {
 	if a.unit == isa.MTBUF {
 		a.unit = isa.MUBUF
 	}
-	if len(a.Mem) > 0 {
-		a.first.Location = locationOf(a.Mem[0])
-	}
 }
 
-func (a *access) place(i int) *alias.Place {
-	if i == 0 {
-		return &a.first
+func (f *Func) placesOf(a *access) []alias.Place {
+	if a.places == nil {
+		a.places = mir.Scratch[alias.Place](f.Function, len(a.Mem))
+		for i, m := range a.Mem {
+			a.places[i].Location = locationOf(m)
+		}
 	}
-	return &alias.Place{Location: locationOf(a.Mem[i])}
+	return a.places
 }
 
 // hasSimpleAddress fills in the address.
@@ -174,9 +174,10 @@ func (f *Func) conflict(a, b *access) bool {
 	if !a.Is(target.MayStore) && !b.Is(target.MayStore) || f.plainlyDisjoint(a, b) {
 		return false
 	}
+	p, q := f.placesOf(a), f.placesOf(b)
 	for i := range a.Mem {
 		for j := range b.Mem {
-			if f.placesOverlap(a.Mem[i], b.Mem[j], a.place(i), b.place(j)) {
+			if f.placesOverlap(a.Mem[i], b.Mem[j], &p[i], &q[j]) {
 				return true
 			}
 		}

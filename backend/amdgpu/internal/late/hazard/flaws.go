@@ -203,14 +203,17 @@ func waitForMemoryUsers(r *resolver, mi instr) {
 // awaitsVectorResults reports whether all vector instructions before i have finished when it starts.
 func awaitsVectorResults(i instr) bool { return isMemoryOrExport(i) || waitsFor(i, waitVectorResults) }
 
-// vectorSources fills an empty list with the distinct VGPRs that a vector instruction reads.
-func vectorSources(regs []mir.Reg, mi instr) []mir.Reg {
+// vectorSources has the distinct VGPRs that a vector instruction reads, and NoReg behind them.
+type vectorSources [5]mir.Reg
+
+func vectorSourcesOf(mi instr) (regs vectorSources, n int) {
 	for i := range mi.Len() {
-		if u := (use{mi, mi.Operand(i)}); vgprInput(u) && !slices.Contains(regs, u.reg()) {
-			regs = append(regs, u.reg())
+		if u := (use{mi, mi.Operand(i)}); vgprInput(u) && !slices.Contains(regs[:n], u.reg()) {
+			regs[n] = u.reg()
+			n++
 		}
 	}
-	return regs
+	return regs, n
 }
 
 // forwardsAcrossExecChange is an instruction that takes two results from the forwarding paths, one from before and one
@@ -221,14 +224,16 @@ func vectorSources(regs []mir.Reg, mi instr) []mir.Reg {
 // It strikes if a + b is at most 2, and c at most 4.
 func forwardsAcrossExecChange(mi instr) bool {
 	const maxBetween, maxSince, unseen = 2, 4, -1
-	sources := vectorSources(make([]mir.Reg, 0, 4), mi)
+	sources, n := vectorSourcesOf(mi)
 	type state struct {
+		sources vectorSources
 		// Places count the vector instructions from mi back.
 		place, lastWrite int
 		written          uint8 // a bit for each source
 		execChanged      bool
 	}
-	return len(sources) > 1 && search(mi, state{lastWrite: unseen}, func(s state, other instr) (state, step) {
+	start := state{sources: sources, lastWrite: unseen}
+	return n > 1 && searchBlocksOnce(mi, start, func(s state, other instr) (state, step) {
 		if awaitsVectorResults(other) || s.lastWrite == unseen && s.place > maxSince ||
 			s.lastWrite != unseen && s.place-s.lastWrite-1 > maxBetween &&
 				(s.execChanged || s.place > maxSince+maxBetween+2) {
@@ -240,7 +245,7 @@ func forwardsAcrossExecChange(mi instr) bool {
 		if !isVALU(other) {
 			return s, goOn
 		}
-		for i, r := range sources {
+		for i, r := range sources[:n] {
 			if s.written>>i&1 != 0 || !other.Writes(r) {
 				continue
 			}
@@ -261,13 +266,16 @@ func forwardsAcrossExecChange(mi instr) bool {
 // have passed.
 func readsTransEarly(mi instr) bool {
 	const maxVector, maxTrans = 5, 1
-	type passed struct{ vector, trans int }
-	sources := vectorSources(make([]mir.Reg, 0, 4), mi)
-	return len(sources) > 0 && search(mi, passed{}, func(p passed, other instr) (passed, step) {
+	type passed struct {
+		sources       vectorSources
+		vector, trans int16
+	}
+	sources, n := vectorSourcesOf(mi)
+	return n > 0 && searchBlocksOnce(mi, passed{sources: sources}, func(p passed, other instr) (passed, step) {
 		switch {
 		case p.vector > maxVector || p.trans > maxTrans || awaitsVectorResults(other):
 			return p, ended
-		case isTrans(other) && slices.ContainsFunc(sources, other.Writes):
+		case isTrans(other) && slices.ContainsFunc(sources[:n], other.Writes):
 			return p, found
 		case isTrans(other):
 			p.trans++

@@ -150,19 +150,38 @@ func (s *searcher[S]) walk(b *mir.Block, from *mir.Instr, state S, visit visitor
 	return false
 }
 
-// searchOnce is search for a visit that depends on mi only through the state, and whose aim no cure inserts. The
-// places from which one such search found nothing are not tried again, which keeps the pass linear.
+// searchBlocksOnce is search for a visit that depends on mi only through the state, and whose aim no cure inserts. The
+// blocks from whose end one such search found nothing are not tried again, which keeps the pass linear.
+func searchBlocksOnce[S comparable](mi instr, start S, visit visitor[S]) bool {
+	return searcherFor[S](mi).walkOnce(start, visit)
+}
+
+// searchOnce is searchBlocksOnce for a visit that may go far within a block. It also remembers where searches began.
 func searchOnce[S comparable](mi instr, start S, visit visitor[S]) bool {
+	s := searcherFor[S](mi)
+	isFound := s.walkOnce(start, visit)
+	if !isFound && !fn.IsSecondHalf(mi.Instr) {
+		if s.clean == nil {
+			s.clean = map[S]*mir.Instr{}
+		}
+		s.clean[start] = mi.Instr
+	}
+	return isFound
+}
+
+func searcherFor[S comparable](mi instr) *searcher[S] {
 	s := mir.Kept[searcher[S]](mi.f.Function)
 	if s.origin.f != mi.f {
-		s.seen, s.clean = nil, map[S]*mir.Instr{}
+		s.seen, s.clean = nil, nil
 	}
 	s.origin = mi
-	isFound := s.walk(mi.Block(), mi.Prev(), start, visit)
+	return s
+}
+
+func (s *searcher[S]) walkOnce(start S, visit visitor[S]) bool {
+	isFound := s.walk(s.origin.Block(), s.origin.Prev(), start, visit)
 	if isFound {
 		s.seen = nil
-	} else if !fn.IsSecondHalf(mi.Instr) {
-		s.clean[start] = mi.Instr
 	}
 	return isFound
 }

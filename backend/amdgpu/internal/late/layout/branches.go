@@ -75,14 +75,14 @@ func joinBlocks(f *fn.Func) {
 			pred.TakeSuccs(b)
 			f.RemoveBlock(b)
 		} else if first != nil && first.Op == isa.S_BRANCH && b.Succs[0] != b {
-			for _, pred := range slices.Clone(b.Preds) {
+			for _, pred := range b.Preds {
 				for mi := pred.Last(); mi != nil && mi.Is(target.Branch); mi = mi.Prev() {
 					if mi.Operand(0).Block() == b {
 						mi.Operand(0).Set(mir.Label(b.Succs[0]))
 					}
 				}
-				pred.ReplaceSucc(b, b.Succs[0])
 			}
+			b.Succs[0].TakePreds(b)
 			f.RemoveBlock(b)
 		}
 	}
@@ -161,6 +161,9 @@ func LateBranches(f *fn.Func) {
 // LastPeephole removes what has turned out to do nothing, now that the code is in its final order.
 func LastPeephole(f *fn.Func) {
 	dropSkips(f)
+	if !f.MayHave(isa.S_SET_GPR_IDX_ON) {
+		return
+	}
 	var on *mir.Instr // the last instruction that switched indexing on, if its index is unchanged
 	for mi := range f.Instrs() {
 		switch off := mi.Prev(); {

@@ -70,6 +70,9 @@ type access struct {
 // Run implements the memory model: it gives atomic, volatile and non-temporal accesses their cache policy,
 // surrounds them with waits and cache operations, and replaces fences with those.
 func Run(f *fn.Func) {
+	if !f.MayHaveAny(target.MayLoad|target.MayStore) && !f.MayHave(isa.ATOMIC_FENCE) {
+		return
+	}
 	for mi := range f.Instrs() {
 		if mi.Op == op.BUNDLE && openMemoryBundle(mi) {
 			continue

@@ -47,7 +47,7 @@ func (s *scheduler) run() []*node {
 		n, z := s.pick()
 		s.zones[top].withdraw(n)
 		s.zones[bottom].withdraw(n)
-		s.pressure.place(n, z.end)
+		s.pressure.place(n, z)
 		s.move(n, z)
 		s.pullCopies(n, z)
 		z.place(n)
@@ -154,19 +154,25 @@ func (s *scheduler) aimOf(z *zone) policy {
 
 // choose gives the best of a zone's candidates.
 func (s *scheduler) choose(z *zone, candidates []*node) *node {
-	const biasShift, weakShift = 56, 8
 	aim := s.aimOf(z)
 	if z.best != nil && !z.best.placed && aim == (policy{}) {
 		return z.best
 	}
+	if len(candidates) == len(z.available) {
+		candidates = z.shortlist.narrow(z, s.pressure, s.pathBound || aim.urgent)
+	}
+	z.best = s.bestOf(z, candidates, aim)
+	return z.best
+}
+
+func (s *scheduler) bestOf(z *zone, candidates []*node, aim policy) *node {
+	const biasShift, weakShift = 56, 8
 	end := z.end
 	relaxed := s.isRelaxed(end)
 	var room headroom
 	if !relaxed {
 		room = s.headroomAt(end)
 	}
-	// The order that the code had is kept from either end.
-	direction := int32(1 - 2*end)
 	var best *node
 	var strain int64
 	least := rank{harm: math.MaxInt64}
@@ -184,7 +190,7 @@ func (s *scheduler) choose(z *zone, candidates []*node) *node {
 			continue
 		}
 		r.delay = z.delay(n) + int64(n.weaklyWaiting[end]<<weakShift-aim.appetite*n.passes)
-		r.rest = int64(direction * n.number)
+		r.rest = n.turn(end)
 		if s.pathBound {
 			r.path = z.lateness(n)
 		} else if aim.urgent {
@@ -195,7 +201,6 @@ func (s *scheduler) choose(z *zone, candidates []*node) *node {
 		}
 	}
 	s.strained = s.strained || strain != 0
-	z.best = best
 	return best
 }
 

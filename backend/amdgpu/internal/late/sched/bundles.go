@@ -12,9 +12,11 @@ import (
 )
 
 func memoryUnit(f *fn.Func, mi *mir.Instr) isa.Encoding {
+	if !mi.Is(target.MayLoad | target.MayStore) {
+		return isa.Pseudo
+	}
 	switch info := f.I(mi); {
-	case !mi.Is(target.MayLoad|target.MayStore) ||
-		!info.IsVMEM() && info.Encoding != isa.DS && info.Encoding != isa.SMEM:
+	case !info.IsVMEM() && info.Encoding != isa.DS && info.Encoding != isa.SMEM:
 		return isa.Pseudo
 	case info.IsFlat():
 		return isa.Flat
@@ -44,7 +46,7 @@ func dependsOn(mi *mir.Instr, earlier []*mir.Instr) bool {
 func Bundle(f *fn.Func) {
 	const access = target.MayLoad | target.MayStore
 	for _, b := range f.Blocks {
-		var run []*mir.Instr
+		run := make([]*mir.Instr, 0, 16)
 		continues := func(mi *mir.Instr) bool {
 			return len(run) > 0 && mi != nil && memoryUnit(f, mi) == memoryUnit(f, run[0]) &&
 				(mi.Desc.Flags^run[0].Desc.Flags)&access == 0 &&

@@ -41,16 +41,16 @@ func (g *graph) close() {
 	}
 }
 
-func (g *graph) reaches(from, to *node) bool {
+func (g *graph) closed() *closure {
 	if len(g.closure.bits) == 0 {
 		g.close()
 	}
-	return g.closure.has(from, to)
+	return &g.closure
 }
 
 // constrain adds an edge unless that would close a cycle.
 func (g *graph) constrain(from, to *node, kind edgeKind) bool {
-	if g.reaches(to, from) {
+	if g.closed().has(to, from) {
 		return false
 	}
 	g.link(from, to, kind)

@@ -73,17 +73,32 @@ func (g *graph) sortedAccesses(kind target.Flags) []*access {
 	return list
 }
 
+// partner gives the first of some accesses that ends no cluster, and need come neither before a nor behind it; or nil.
+func (g *graph) partner(a *access, others []*access) *access {
+	if len(others) == 0 {
+		return nil
+	}
+	c := g.closed()
+	for _, b := range others {
+		early, late := a.node, b.node
+		if early.number > late.number {
+			early, late = late, early
+		}
+		if b.length == 0 && !c.has(early, late) && !c.has(late, early) {
+			return b
+		}
+	}
+	return nil
+}
+
 // clusterMemory asks for loads, or stores, of one object to be neighbours, up to a few registers' worth.
 func (g *graph) clusterMemory(kind target.Flags) {
 	list := g.sortedAccesses(kind)
 	for i, a := range list {
-		j := slices.IndexFunc(list[i+1:], func(b *access) bool {
-			return b.length == 0 && !g.reaches(a.node, b.node) && !g.reaches(b.node, a.node)
-		})
-		if j < 0 {
+		b := g.partner(a, list[i+1:])
+		if b == nil {
 			continue
 		}
-		b := list[i+1+j]
 		length, bytes := max(a.length, 1)+1, cmp.Or(a.bytes, a.Bytes)+b.Bytes
 		if !g.SameObject(a.first(), b.first(), &a.Address, &b.Address) ||
 			(bytes/length+3)/4*length > int64(g.FI.MemoryClusterDWords) {
@@ -149,33 +164,6 @@ func (g *graph) fuseConditions() {
 			}
 		}
 	}
-}
-
-// fuseDualIssue gives each instruction the first later one with which it can issue.
-func (g *graph) fuseDualIssue() {
-	g.halves = g.halves[:0]
-	for _, n := range g.nodes {
-		if len(n.instrs) == 1 && mayPair(n.first()) {
-			g.halves = append(g.halves, half{n, portsOf(g.Func, n.first())})
-		}
-	}
-	for i, a := range g.halves {
-		if a.cluster != 0 {
-			continue
-		}
-		for _, b := range g.halves[i+1:] {
-			if !a.clash(b.ports) && b.cluster == 0 && operandsPair(g.Func, a.first(), b.first()) &&
-				g.fuse(a.node, b.node) {
-				break
-			}
-		}
-	}
-}
-
-// A half is a node that may issue together with another.
-type half struct {
-	*node
-	ports
 }
 
 func (g *graph) clusterAccesses() {

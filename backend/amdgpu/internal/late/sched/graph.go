@@ -31,7 +31,9 @@ type node struct {
 	measured [2]bool
 	// listed is one more than the node's place among those that are available at an end, or zero.
 	listed [2]int32
-	slots  int32
+	// group is likewise for the groups of a shortlist.
+	group [2]int16
+	slots int32
 	// latency is the time until all results of the first instruction are there.
 	latency int32
 	timing  fn.Timing
@@ -94,8 +96,6 @@ type graph struct {
 	// exit stands for whatever follows the region.
 	exit     *node
 	clusters int32
-	// operands counts those of all instructions.
-	operands int
 	// accesses lists the nodes that load or store.
 	accesses []*node
 	units    unitTable
@@ -133,15 +133,25 @@ func resize[T any](old []T, n int) []T {
 	return make([]T, n, max(n, 2*cap(old)))
 }
 
+// reserve makes room for regions up to a length.
+func (g *graph) reserve(length int) {
+	const usualEdges = 4
+	g.instrs, g.store = resize(g.instrs, length), resize(g.store, length+1)
+	g.nodes = resize(g.nodes, length)
+	g.succs, g.preds = resize(g.succs, usualEdges*length), resize(g.preds, usualEdges*length)
+	g.units.units = slices.Grow(g.units.units, max(length-len(g.units.units), 0))
+	g.units.mentions = resize(g.units.mentions, usualEdges*length)
+}
+
 // build makes the graph of a region, from the bottom up.
 func (g *graph) build(r region, gathersExports bool) {
 	g.makeNodes(r)
 	g.clusters = 0
 	g.closure.bits = g.closure.bits[:0]
 	g.grown.Reset()
-	g.units.reset(g.Function, len(g.nodes), g.operands)
+	g.units.reset(g.Function)
 	g.memory.reset(g.Func, gathersExports)
-	g.succs = resize(g.succs, g.operands)[:0]
+	g.succs = g.succs[:0]
 	g.source = g.exit
 	g.readBehind(r)
 	for _, n := range slices.Backward(g.nodes) {
@@ -157,15 +167,12 @@ func (g *graph) build(r region, gathersExports bool) {
 }
 
 func (g *graph) makeNodes(r region) {
-	g.instrs = resize(g.instrs, r.length)
-	g.store = resize(g.store, r.length+1)
-	g.nodes = resize(g.nodes, r.length)[:0]
-	g.accesses, g.operands = g.accesses[:0], 0
+	g.instrs, g.store = g.instrs[:r.length], g.store[:r.length+1]
+	g.nodes, g.accesses = g.nodes[:0], g.accesses[:0]
 	clear(g.store)
 	var n *node
 	for i, mi := 0, r.first(); mi != r.end; i, mi = i+1, mi.Next() {
 		g.instrs[i] = mi
-		g.operands += mi.Len()
 		timing := g.TimingOf(mi)
 		if mi.Has(mir.Bundled) {
 			n.instrs, n.slots = n.instrs[:len(n.instrs)+1], 1

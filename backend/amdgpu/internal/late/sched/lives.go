@@ -7,7 +7,6 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // lives answers where virtual registers are live. Scheduling changes nothing about that at the ends of a region.
@@ -34,8 +33,8 @@ func newLives(f *fn.Func, all []region) *lives {
 	slices.Sort(l.ends)
 	l.liveOut = resize(l.liveOut, len(all)+1)
 	clear(l.liveOut)
-	for i := range l.known {
-		if r := target.Virtual(i); f.DefOperand(r) != nil && !l.isConfined(r) {
+	for r := range f.Regs() {
+		if f.DefOperand(r) != nil && !l.isConfined(r) {
 			l.countAtEnds(r)
 		}
 	}

@@ -244,7 +244,8 @@ func (p *pressure) measureGrowth(n *node, end int) {
 	g.known, p.hasGrowths = true, true
 }
 
-func (p *pressure) place(n *node, end int) {
+func (p *pressure) place(n *node, z *zone) {
+	end := z.end
 	for i := range n.effects {
 		e := &n.effects[i]
 		was, is := e.liveAfter(end)
@@ -258,7 +259,10 @@ func (p *pressure) place(n *node, end int) {
 			changed = is != was || e.reads != 0 && e.readers <= 1
 		}
 		for other := e.mentions; p.hasGrowths && changed && other != nil; other = other.next {
-			other.node.growth[end].known = false
+			if g := &other.node.growth[end]; g.known {
+				g.known = false
+				z.shortlist.note(other.node)
+			}
 		}
 	}
 }

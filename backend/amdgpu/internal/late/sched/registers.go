@@ -53,12 +53,12 @@ type unitTable struct {
 
 const firstVirtualKey = 2 * isa.NumSlots
 
-func (t *unitTable) reset(f *mir.Function, nodes, operands int) {
+func (t *unitTable) reset(f *mir.Function) {
 	for i := 1; i < len(t.units); i++ {
 		t.index[t.units[i].key] = 0
 	}
 	t.index = resize(t.index, firstVirtualKey+f.NumRegs())
-	t.units, t.mentions = resize(t.units, 1+nodes)[:1], resize(t.mentions, 1+operands)[:1]
+	t.units, t.mentions = resize(t.units, 1), resize(t.mentions, 1)
 	t.inHalves = f.Is(mir.HalvesApart)
 }
 

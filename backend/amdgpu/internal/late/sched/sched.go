@@ -53,10 +53,11 @@ func (r region) arrange(nodes []*node) {
 	}
 }
 
-// findRegions lists those with more than one instruction, each block's from the bottom up.
+// findRegions lists those with more than one instruction, each block's from the bottom up, and makes room for them.
 func (g *graph) findRegions() []region {
-	const longest = 3000 // each choice looks at all that is ready, so the work grows with the square of the length
+	const longest = 3000 // the tables of what leads to what grow with the square of the length
 	g.regions = g.regions[:0]
+	most := 0
 	for _, b := range g.Blocks {
 		r := region{block: b}
 		for mi := b.Last(); ; mi = mi.Prev() {
@@ -66,7 +67,7 @@ func (g *graph) findRegions() []region {
 			}
 			r.after = mi
 			if r.length > 1 {
-				g.regions = append(g.regions, r)
+				g.regions, most = append(g.regions, r), max(most, r.length)
 			}
 			r.end, r.length = mi, 0
 			if mi == nil {
@@ -74,5 +75,6 @@ func (g *graph) findRegions() []region {
 			}
 		}
 	}
+	g.reserve(most)
 	return g.regions
 }

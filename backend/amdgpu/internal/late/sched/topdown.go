@@ -54,7 +54,7 @@ func (g *graph) topDown(hazards *hazard.Gaps) []*node {
 func (z *zone) soonest(test func(*node) bool) (best *node) {
 	var least rank
 	for _, n := range z.available {
-		r := rank{delay: z.delay(n), rest: z.lateness(n) + int64(n.number)}
+		r := rank{delay: z.delay(n), rest: z.lateness(n) + n.turn(top)}
 		if (best == nil || r.before(least)) && (test == nil || test(n)) {
 			best, least = n, r
 		}

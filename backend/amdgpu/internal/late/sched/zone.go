@@ -19,14 +19,15 @@ type zone struct {
 	// best is the last choice, which is kept while the other end is worked on.
 	best *node
 	// due is room for the available nodes that may be taken now.
-	due []*node
+	due       []*node
+	shortlist shortlist
 }
 
 // openZone gives the zone at an end, with the nodes that are available there at first.
 func (g *graph) openZone(end int) *zone {
 	z := &g.zones[end]
 	available, placed := resize(z.available, len(g.nodes)), resize(z.placed, len(g.nodes))
-	*z = zone{end: end, available: available[:0], placed: placed[:0], due: z.due}
+	*z = zone{end: end, available: available[:0], placed: placed[:0], due: z.due, shortlist: z.shortlist.emptied(end)}
 	for _, n := range g.nodes {
 		if n.waiting[end] == 0 {
 			z.offer(n)
@@ -41,6 +42,7 @@ func opposite(end int) int { return top + bottom - end }
 func (z *zone) offer(n *node) {
 	z.available = append(z.available, n)
 	n.listed[z.end] = int32(len(z.available))
+	z.shortlist.note(n)
 	z.noteDistance(n)
 }
 
@@ -132,18 +134,24 @@ func (a rank) before(b rank) bool {
 	return a.rest < b.rest
 }
 
+// The widths of a distance and of a node's number within a rank.
+const distanceBits, numberBits = 24, 15
+
 // delay is that part of a rank, with its 32 lowest bits free.
-func (z *zone) delay(n *node) int64 {
-	stall := max(n.ready[z.end]-z.cycle, 0) * count(n.stalls)
-	return int64(2*stall+count(!z.continuesCluster(n))) << 32
-}
+func (z *zone) delay(n *node) int64 { return int64(2*z.stall(n)+count(!z.continuesCluster(n))) << 32 }
+
+func (z *zone) stall(n *node) int32 { return max(n.ready[z.end]-z.cycle, 0) * count(n.stalls) }
 
 func (z *zone) continuesCluster(n *node) bool { return n.cluster == z.cluster && n.cluster != 0 }
 
-// lateness is less for a node that is better for the critical path: one that does not lie deeper than the zone has
-// come, and then one with a longer way to the other end. Its lowest bits are free for a node's number.
+// depth is by how much a node lies farther from this end than the zone has come.
+func (z *zone) depth(n *node) int32 { return max(n.distance[z.end]-max(z.reached, z.cycle), 0) }
+
+// lateness is less for a node that is better for the critical path: one with less depth, and then one with a longer way
+// to the other end. Its lowest bits are free for a turn.
 func (z *zone) lateness(n *node) int64 {
-	const distanceBits, numberBits = 24, 15
-	depth := max(n.distance[z.end]-max(z.reached, z.cycle), 0)
-	return (int64(depth)<<distanceBits - int64(n.distance[opposite(z.end)])) << numberBits
+	return (int64(z.depth(n))<<distanceBits - int64(n.distance[opposite(z.end)])) << numberBits
 }
+
+// turn is less for a node that the code had nearer to an end.
+func (n *node) turn(end int) int64 { return int64(n.number) * int64(opposite(end)-end) }

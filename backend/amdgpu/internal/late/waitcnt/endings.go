@@ -36,12 +36,13 @@ func (in *inserter) releaseRegisters() {
 	if in.M.Gen < subtarget.GFX11 || !in.Optimizes() {
 		return
 	}
+	pays := len(in.storing) > 0 && (in.Frame.HasCalls || in.registersLimitWaves())
 	for _, b := range in.Blocks {
 		switch end := b.Last(); {
 		case end == nil || end.Op != isa.S_ENDPGM:
 		case in.HasDynamicVGPRs():
 			in.InsertBefore(end, isa.S_ALLOC_VGPR, mir.Imm(0))
-		case slices.Contains(in.storing, end) && (in.Frame.HasCalls || in.registersLimitWaves()):
+		case pays && slices.Contains(in.storing, end):
 			in.InsertBefore(end, isa.S_NOP, mir.Imm(0))
 			in.InsertBefore(end, isa.S_SENDMSG, mir.Imm(deallocateVGPRs))
 		}

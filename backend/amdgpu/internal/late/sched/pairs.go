@@ -8,70 +8,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
-	"github.com/litrun/litrun/backend/internal/mir/target"
 )
-
-// clauseKind is equal for the instructions that may share a clause, and zero for one that may be in none.
-type clauseKind struct {
-	unit                   isa.Encoding
-	loads, stores, samples bool
-}
-
-func clauseKindOf(f *fn.Func, mi *mir.Instr) (kind clauseKind) {
-	info := f.I(mi)
-	switch modern := f.M.Gen >= subtarget.GFX11; {
-	case !info.IsVMEM() && info.Encoding != isa.SMEM, !mi.Is(target.MayLoad) && (!modern || !mi.Is(target.MayStore)),
-		info.Image != nil && info.Image.Encoding == isa.ImageGFX10NSA && f.M.Has(subtarget.NSAClauseBug):
-		return kind
-	case modern:
-		kind = clauseKind{
-			loads:   mi.Is(target.MayLoad),
-			stores:  mi.Is(target.MayStore),
-			samples: info.Image != nil && info.Image.HasSampler(),
-		}
-	}
-	kind.unit = info.Encoding
-	if info.Encoding != isa.SMEM && info.Encoding != isa.Flat && (info.Image == nil || f.M.Gen < subtarget.GFX11) {
-		kind.unit = isa.MUBUF
-	}
-	return kind
-}
-
-// InsertClauses marks each run of like accesses to one object, so that no other wave's come between them.
-func InsertClauses(f *fn.Func) {
-	if f.M.Gen < subtarget.GFX10 {
-		return
-	}
-	longest := 32
-	if f.M.Has(subtarget.MaxHardClauseLength63) {
-		longest = 63
-	}
-	for _, b := range f.Blocks {
-		for mi := b.First(); mi != nil; mi = mi.Next() {
-			first := mi
-			kind := clauseKindOf(f, mi)
-			length := 1
-			if kind == (clauseKind{}) {
-				continue
-			}
-			address, ok := f.AddressOf(mi)
-			for next := mi.Next(); ok && next != nil && length < longest; next = next.Next() {
-				if next.Is(target.Meta) {
-					continue
-				}
-				following, known := f.AddressOf(next)
-				if ok = known && clauseKindOf(f, next) == kind && f.SameObject(mi, next, &address, &following); ok {
-					mi = next
-					address = following
-					length = length + 1
-				}
-			}
-			if length > 1 {
-				f.Emit(first, isa.S_CLAUSE, mir.Imm(length-1))
-			}
-		}
-	}
-}
 
 // A pairing says which halves of a dual issue an operation can be.
 type pairing uint8
@@ -102,39 +39,53 @@ func HasDualIssue(f *fn.Func) bool {
 // mayPair reports whether an instruction can be half of a dual issue.
 func mayPair(mi *mir.Instr) bool { return pairingOf(mi.Op) != noHalf }
 
-// ports is what half of a dual issue cannot share with the other.
-type ports struct {
-	// taken has four bits for each operand's position, one for each bank of registers.
-	taken uint32
+// needs has what mostly keeps two instructions from issuing together, since each may be tried with thousands.
+type needs struct {
+	// ports has four bits for each operand's position, one for each bank of registers.
+	ports uint32
 	// isMove says that the sources have ports of their own, if the other half is a move too.
 	isMove bool
+	// regs has the VGPR in each position, and literal the operand that needs a word of its own, if any.
+	regs    [4]mir.Reg
+	literal *mir.Operand
 }
 
-// The bits of ports.taken for the result's banks, and for having to be the second half.
+// The bits of needs.ports for the result's banks, and for having to be the second half.
 const resultPorts, secondPlace = 0xf, 1 << 31
 
-func portsOf(f *fn.Func, mi *mir.Instr) ports {
-	p := ports{isMove: mi.Op == isa.V_MOV_B32_e32 && f.M.Gen >= subtarget.GFX12}
+func needsOf(f *fn.Func, mi *mir.Instr) needs {
+	n := needs{isMove: mi.Op == isa.V_MOV_B32_e32 && f.M.Gen >= subtarget.GFX12}
 	if pairingOf(mi.Op) == secondHalf {
-		p.taken = secondPlace
+		n.ports = secondPlace
 	}
-	banks := [...]int{2, 4, 4, 2}
+	banks := [len(n.regs)]int{2, 4, 4, 2}
 	for i := range min(len(banks), mi.NumExplicit()) {
-		if slot, _ := isa.Slots(mi.Reg(i)); f.IsVGPR(mi.Reg(i)) {
-			p.taken |= 1 << (4*i + slot&(banks[i]-1))
+		if o := mi.Operand(i); f.IsVGPR(o.Reg()) {
+			slot, _ := isa.Slots(o.Reg())
+			n.ports |= 1 << (4*i + slot&(banks[i]-1))
+			n.regs[i] = o.Reg()
+		} else if o.IsImm() && f.IsLiteral(f.I(mi), i, o) {
+			n.literal = o
 		}
 	}
-	return p
+	return n
 }
 
-func (p ports) clash(other ports) bool {
-	both := p.taken & other.taken
-	return both != 0 && (both&resultPorts != 0 || !p.isMove || !other.isMove)
+// excludes reports whether the needs of a later instruction rule out a pair.
+func (n *needs) excludes(later *needs) bool {
+	both := n.ports & later.ports
+	return both != 0 && (both&resultPorts != 0 || !n.isMove || !later.isMove) ||
+		n.regs[0] == later.regs[1] || n.regs[0] == later.regs[2] ||
+		n.literal != nil && later.literal != nil && n.literal.Imm != later.literal.Imm
 }
 
 // canPair reports whether two instructions, in this order, can issue as one.
 func canPair(f *fn.Func, a, b *mir.Instr) bool {
-	return mayPair(a) && mayPair(b) && !portsOf(f, a).clash(portsOf(f, b)) && operandsPair(f, a, b)
+	if !mayPair(a) || !mayPair(b) {
+		return false
+	}
+	first, second := needsOf(f, a), needsOf(f, b)
+	return !first.excludes(&second) && operandsPair(f, a, b)
 }
 
 // operandsPair reports whether b does not depend on a, and the two have no more scalar inputs than one issue may.
@@ -181,4 +132,33 @@ func Pair(f *fn.Func) {
 			}
 		}
 	}
+}
+
+// fuseDualIssue gives each instruction the first later one with which it can issue.
+func (g *graph) fuseDualIssue() {
+	g.halves = g.halves[:0]
+	for _, n := range g.nodes {
+		if len(n.instrs) == 1 && mayPair(n.first()) {
+			g.halves = append(g.halves, half{n, needsOf(g.Func, n.first())})
+		}
+	}
+	for i := range g.halves {
+		a := &g.halves[i]
+		if a.cluster != 0 {
+			continue
+		}
+		for j := i + 1; j < len(g.halves); j++ {
+			b := &g.halves[j]
+			if !a.excludes(&b.needs) && b.cluster == 0 && operandsPair(g.Func, a.first(), b.first()) &&
+				g.fuse(a.node, b.node) {
+				break
+			}
+		}
+	}
+}
+
+// A half is a node that may issue together with another.
+type half struct {
+	*node
+	needs
 }
