@@ -118,7 +118,7 @@ func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 		if !exists {
 			r = b.F.NewRegWith(b.F.DstInfo(d))
 		}
-		mi.push(Def(r))
+		mi.pushResult(r)
 	}
 	return b.complete(mi, srcs)
 }
@@ -127,7 +127,7 @@ func (b *Builder) Emit(code op.Code, dsts []Dst, srcs []Operand) *Instr {
 func (b *Builder) complete(mi *Instr, srcs []Operand) *Instr {
 	mi.Flags = b.Flags
 	for len(srcs) > 0 && !srcs[0].Is(Implicit) {
-		mi.push(srcs[0])
+		mi.push(&srcs[0])
 		srcs = srcs[1:]
 	}
 	if !mi.Is(target.Generic) {
@@ -135,7 +135,7 @@ func (b *Builder) complete(mi *Instr, srcs []Operand) *Instr {
 	}
 	mi.AddImplicit()
 	for i := range srcs {
-		mi.push(srcs[i])
+		mi.push(&srcs[i])
 	}
 	mi.Notes = b.F.Cause
 	if mi.Notes == nil && b.Before != nil {

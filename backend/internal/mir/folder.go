@@ -28,7 +28,7 @@ func (q *Request) Emit() *Instr {
 		if !q.Results[i].Exists {
 			r = f.NewRegWith(q.Results[i].RegInfo)
 		}
-		mi.push(Def(r))
+		mi.pushResult(r)
 	}
 	return q.Builder.complete(mi, q.Srcs)
 }

@@ -93,8 +93,8 @@ func (mi *Instr) Location() *Notes {
 // NewInstr makes an instruction that is in no block yet. It has just the given operands; see AddImplicit.
 func (f *Function) NewInstr(code op.Code, operands ...Operand) *Instr {
 	mi := f.newInstr(code, len(operands))
-	for _, o := range operands {
-		mi.push(o)
+	for i := range operands {
+		mi.push(&operands[i])
 	}
 	return mi
 }
@@ -240,34 +240,47 @@ func (mi *Instr) applyConstraints(i int) {
 // ApplyConstraints marks the ties and early clobbers that the opcode asks for.
 func (mi *Instr) ApplyConstraints() {
 	for i := range min(len(mi.ops), len(mi.Desc.Operands)) {
-		mi.applyConstraints(i)
+		if d := &mi.Desc.Operands[i]; d.Tied || d.EarlyClobber {
+			mi.applyConstraints(i)
+		}
 	}
 }
 
 // AddImplicit appends the implicit operands that the opcode has.
 func (mi *Instr) AddImplicit() *Instr {
 	for _, r := range mi.Desc.ImplicitDefs {
-		mi.push(Def(r).With(Implicit))
+		mi.push(&Operand{Kind: KindReg, reg: r, Flags: Define | Implicit})
 	}
 	for _, r := range mi.Desc.ImplicitUses {
-		mi.push(Use(r).With(Implicit))
+		mi.push(&Operand{Kind: KindReg, reg: r, Flags: Implicit})
 	}
 	return mi
 }
 
 // push appends o as it is.
-func (mi *Instr) push(o Operand) {
-	if len(mi.ops) == cap(mi.ops) {
-		mi.grow()
-	}
-	mi.ops = mi.ops[:len(mi.ops)+1]
-	last := &mi.ops[len(mi.ops)-1]
+func (mi *Instr) push(o *Operand) {
+	last := mi.extend()
 	last.Kind, last.Flags, last.Sub, last.reg = o.Kind, o.Flags, o.Sub, o.reg
 	last.Imm, last.TargetFlags, last.tied = o.Imm, o.TargetFlags, 0
 	last.ref, last.parent, last.prev, last.next = o.ref, mi, nil, nil
 	if mi.block != nil {
 		mi.block.fn.link(last)
 	}
+}
+
+// pushResult is push for a new instruction, whose room is still zero and which is in no block.
+func (mi *Instr) pushResult(r Reg) {
+	last := mi.extend()
+	last.Kind, last.Flags, last.reg, last.parent = KindReg, Define, r, mi
+}
+
+func (mi *Instr) extend() *Operand {
+	n := len(mi.ops)
+	if n == cap(mi.ops) {
+		mi.grow()
+	}
+	mi.ops = mi.ops[:n+1]
+	return &mi.ops[n]
 }
 
 func (mi *Instr) grow() {
@@ -281,10 +294,10 @@ func (mi *Instr) grow() {
 // InsertOperand makes o operand i.
 func (mi *Instr) InsertOperand(i int, o Operand) {
 	if i == len(mi.ops) {
-		mi.push(o)
+		mi.push(&o)
 		return
 	}
-	mi.push(Operand{})
+	mi.push(&Operand{})
 	for j := len(mi.ops) - 1; j > i; j-- {
 		moveOperand(&mi.ops[j], &mi.ops[j-1])
 	}

@@ -76,6 +76,6 @@ func (mi *Instr) Refill(code op.Code, operands ...Operand) {
 	mi.ops = mi.ops[:0]
 	mi.SetOp(code)
 	for i := range operands {
-		mi.push(operands[i])
+		mi.push(&operands[i])
 	}
 }

@@ -34,8 +34,7 @@ func (l *lowering) wants(input fn.Input) bool { return !l.f.IR.Attrs.Has(absent[
 
 func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 	source := l.f.IR
-	const usual = 12 // registers with arguments, and with the inputs that the hardware or every caller sets up
-	l.f.LiveIns, b.Block.LiveIns = slices.Grow(l.f.LiveIns, usual), slices.Grow(b.Block.LiveIns, usual)
+	l.f.LiveIns = slices.Grow(l.f.LiveIns, len(passedOn))
 	if fn.IsKernel(source.CallConv) {
 		l.kernelArguments(b, params)
 		return
@@ -83,6 +82,7 @@ func (l *lowering) Arguments(b *mir.Builder, params [][]mir.Reg) {
 	if l.info.OwnsStack() && p.stack > 0 {
 		mir.Refusef("a shader with more arguments than registers")
 	}
+	b.Block.LiveIns = slices.Grow(b.Block.LiveIns, max(p.vgpr, len(values)))
 	receive(b, values, b.Block.AddLiveIn)
 	for _, r := range skipped {
 		b.Undef(mir.Into(r))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -223,12 +224,14 @@ var (
 		"{exec}": isa.EXEC, "{exec_lo}": isa.EXECLo, "{exec_hi}": isa.EXECHi,
 		"{flat_scratch}": isa.FlatScr, "{flat_scratch_lo}": isa.FlatScrLo, "{flat_scratch_hi}": isa.FlatScrHi,
 	}
-	numberedRegister = regexp.MustCompile(`^\{([sva])(?:(\d+)|\[(\d+):(\d+)\])\}$`)
+	numberedRegister = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\{([sva])(?:(\d+)|\[(\d+):(\d+)\])\}$`)
+	})
 )
 
 // namedRegister reads "{v3}", "{s[4:5]}" or "{vcc}", or gives NoReg.
 func namedRegister(code string) mir.Reg {
-	parts := numberedRegister.FindStringSubmatch(code)
+	parts := numberedRegister().FindStringSubmatch(code)
 	if parts == nil {
 		return specialRegisters[code]
 	}

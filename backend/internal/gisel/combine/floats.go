@@ -87,17 +87,30 @@ func (f *fusion) negate(r mir.Reg) mir.Reg { return f.Op(op.G_FNEG, f.t, r) }
 
 func (f *fusion) finish(x, y, z mir.Reg) bool { return f.Become(f.mi, f.fused, x, y, z) }
 
-func (f *fusion) useCount(r mir.Reg) (n int) {
+// useCount counts the uses of r, up to a limit.
+func (f *fusion) useCount(r mir.Reg, limit int) (n int) {
 	for range f.F.Uses(r) {
 		n++
+		if n == limit {
+			break
+		}
 	}
 	return n
+}
+
+// hasMoreUses compares the numbers of uses in a time that depends on the smaller.
+func (f *fusion) hasMoreUses(x, y mir.Reg) bool {
+	for limit := 8; ; limit *= 2 {
+		if m, n := f.useCount(x, limit), f.useCount(y, limit); min(m, n) < limit {
+			return m > n
+		}
+	}
 }
 
 // prefersRight reports whether both inputs are products and the right one has fewer uses, so is likelier to go away.
 func (f *fusion) prefersRight() bool {
 	x, y := f.mi.Reg(1), f.mi.Reg(2)
-	return f.product(x) != nil && f.product(y) != nil && f.useCount(x) > f.useCount(y)
+	return f.product(x) != nil && f.product(y) != nil && x != y && f.hasMoreUses(x, y)
 }
 
 func fuseSum(c *Combiner, mi *mir.Instr) bool {

@@ -55,7 +55,13 @@ type classTable struct {
 	classes [maxClasses]target.RegClass
 	members [maxClasses]members
 	// byWidth lists the classes of each width in units of 16 bits, the largest first; lane mask classes under 0.
-	byWidth [65][]*target.RegClass
+	byWidth [65][]listedClass
+}
+
+// listedClass repeats a class's members, so that a search reads one run of memory.
+type listedClass struct {
+	*target.RegClass
+	members members
 }
 
 var classes classTable
@@ -76,10 +82,10 @@ func newClass(name string, width int, m members, allocatable bool) *target.RegCl
 	t.members[t.n] = m
 	list, size := &t.byWidth[width/16], bits.OnesCount32(uint32(m))
 	at := 0
-	for at < len(*list) && bits.OnesCount32(uint32(t.members[(*list)[at].ID])) >= size {
+	for at < len(*list) && bits.OnesCount32(uint32((*list)[at].members)) >= size {
 		at++
 	}
-	*list = slices.Insert(*list, at, c)
+	*list = slices.Insert(*list, at, listedClass{c, m})
 	t.n++
 	return c
 }
@@ -167,8 +173,8 @@ func largestWithin(width int, m members, allocatable bool) *target.RegClass {
 		return nil
 	}
 	for _, c := range classes.byWidth[width/16] {
-		if membersOf(c)&^m == 0 && c != VReg1 && (c.Allocatable || !allocatable) {
-			return c
+		if c.members&^m == 0 && c.RegClass != VReg1 && (c.Allocatable || !allocatable) {
+			return c.RegClass
 		}
 	}
 	return nil
@@ -366,7 +372,8 @@ func (m *Machine) SubClassWithSubReg(c *target.RegClass, sub target.SubReg) *tar
 
 // MatchingSuperClass gives the largest class within super whose part sub is always in class part, or nil.
 func (m *Machine) MatchingSuperClass(super, part *target.RegClass, sub target.SubReg) *target.RegClass {
-	for _, c := range classes.byWidth[super.Bits/16] {
+	for _, listed := range classes.byWidth[super.Bits/16] {
+		c := listed.RegClass
 		if !IsSubclass(c, super) {
 			continue
 		}
