@@ -165,10 +165,10 @@ func (c *Combiner) try(mi *mir.Instr) bool {
 	}
 	c.SetBefore(mi)
 	var feeders op.Sieve
-	if len(offers) > 1 || offers[0].feeders != 0 {
-		feeders = mi.Feeders()
-	}
 	for _, o := range offers {
+		if o.feeders != 0 && feeders == 0 {
+			feeders = mi.Feeders()
+		}
 		if (o.feeders == 0 || o.feeders&feeders != 0) && o.rule(c, mi) {
 			return true
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/gisel/cse"
+	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -47,8 +48,10 @@ type translator struct {
 	target Target
 	// b builds the body, and entry the arguments and constants.
 	b, entry *mir.Builder
-	values   *ir.Table[[]mir.Reg]
-	lists    slab.Slab[mir.Reg]
+	// locals and constants hold the registers of values, by their positive and their negative ir.Function.Number.
+	locals    [][]mir.Reg
+	constants hashed.Table[int32, []mir.Reg]
+	lists     slab.Slab[mir.Reg]
 	// outline numbers the blocks of the IR, and so their translations. It is nil in a function without a branch.
 	outline *ir.Outline
 	blocks  []*mir.Block
@@ -65,11 +68,12 @@ func Run(f *mir.Function, t Target) {
 	f.Observer = table
 	tr := mir.Kept[translator](f)
 	tr.lists.Reset()
+	tr.constants.Reset(0)
 	*tr = translator{
 		f: f, layout: f.Module.Layout, target: t, b: &table.Builder, entry: &tr.prologue, prologue: table.Builder,
-		values: ir.NewTable[[]mir.Reg](f.IR), lists: tr.lists, blocks: tr.blocks[:0],
+		locals: tr.locals[:0], constants: tr.constants, lists: tr.lists, blocks: tr.blocks[:0],
 	}
-	tr.entry.Block = prologue
+	tr.entry.Block, tr.locals = prologue, slices.Grow(tr.locals, f.IR.Size()+1)
 	for n, block := range f.IR.Blocks {
 		tr.blocks = append(tr.blocks, f.NewBlock(nil))
 		tr.blocks[n].IR = block
@@ -222,9 +226,21 @@ func TypeOf(layout *ir.Layout, t *ir.Type) mir.Type {
 	return 0
 }
 
+// at gives the place of a value's registers, which holds until the next call.
+func (tr *translator) at(v ir.Value) *[]mir.Reg {
+	n := tr.f.IR.Number(v)
+	if n < 0 {
+		return tr.constants.At(hashed.Sum(0).Add(uint64(n)), n)
+	}
+	if missing := int(n) + 1 - len(tr.locals); missing > 0 {
+		tr.locals = append(tr.locals, make([][]mir.Reg, missing)...)
+	}
+	return &tr.locals[n]
+}
+
 // regs gives the registers of a value, and defines them in the prologue if it is a constant.
 func (tr *translator) regs(v ir.Value) []mir.Reg {
-	regs := tr.values.Get(v)
+	regs := *tr.at(v)
 	if regs != nil {
 		return regs
 	}
@@ -233,14 +249,14 @@ func (tr *translator) regs(v ir.Value) []mir.Reg {
 		for i := range c.Ty.NumElems() {
 			regs = append(regs, tr.regs(tr.f.Module.Elem(c, i))...)
 		}
-		tr.values.Set(v, regs)
+		*tr.at(v) = regs
 		return regs
 	}
 	regs = tr.lists.Take(len(pieces))
 	for i, p := range pieces {
 		regs[i] = tr.f.NewReg(p.Type)
 	}
-	tr.values.Set(v, regs)
+	*tr.at(v) = regs
 	cause := tr.f.Cause
 	tr.f.Cause = nil // a constant serves the whole function
 	switch v := v.(type) {
@@ -298,9 +314,9 @@ func (tr *translator) constant(c *ir.Const, dst mir.Into) {
 
 // alias lets a value be the registers of another; one that has its own already, as a phi's input may, gets copies.
 func (tr *translator) alias(b *mir.Builder, v ir.Value, regs []mir.Reg) {
-	own := tr.values.Get(v)
+	own := *tr.at(v)
 	if own == nil {
-		tr.values.Set(v, regs)
+		*tr.at(v) = regs
 	}
 	for i, r := range own {
 		b.Copy(mir.Into(r), regs[i])

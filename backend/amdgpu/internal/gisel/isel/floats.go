@@ -12,9 +12,9 @@ import (
 // twice emits an instruction with the same folded source in both places.
 func (s *selector) twice(mi *mir.Instr, code op.Code, r mir.Reg, extra ...field) {
 	r, modifiers := s.foldModifiers(r, isa.F32, s.m.Info(code).Encoding == isa.VOP3P, 0)
-	s.fit(inherit(s.build(code, mi.Reg(0),
-		append(extra, imm(isa.Src0Mods, modifiers), reg(isa.Src0, r), imm(isa.Src1Mods, modifiers),
-			reg(isa.Src1, r))...), mi))
+	s.fields = append(append(s.fields[:0], extra...),
+		imm(isa.Src0Mods, modifiers), reg(isa.Src0, r), imm(isa.Src1Mods, modifiers), reg(isa.Src1, r))
+	s.fit(inherit(s.build(code, mi.Reg(0), s.fields...), mi))
 }
 
 // canonicalize is max(x, x), or 1.0 * x where a maximum would not flush the denormals that the mode asks it to.
