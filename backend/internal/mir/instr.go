@@ -284,7 +284,12 @@ func (mi *Instr) extend() *Operand {
 }
 
 func (mi *Instr) grow() {
-	grown := make([]Operand, len(mi.ops), 2*len(mi.ops)+2)
+	var grown []Operand
+	if room := 2*len(mi.ops) + 2; mi.block != nil {
+		grown = mi.block.fn.operands.Take(room)[:len(mi.ops)]
+	} else {
+		grown = make([]Operand, len(mi.ops), room)
+	}
 	for i := range mi.ops {
 		moveOperand(&grown[i], &mi.ops[i])
 	}

@@ -77,11 +77,12 @@ func (f *Func) NamedRegisters() (named live.Set) {
 }
 
 type orderKey struct {
-	m                        *isa.Machine
-	class                    *target.RegClass
-	cc                       ir.CallConv
-	limit                    int
-	rsrc, stack, frame, base mir.Reg
+	class *target.RegClass
+	limit int
+	// The others are what findOrder asks of the machine and the function.
+	vcc                            mir.Reg
+	ownsStack, gfx, chainPreserves bool
+	rsrc, stack, frame, base       mir.Reg
 }
 
 var orders sync.Map // orderKey to []mir.Reg
@@ -106,7 +107,8 @@ func (f *Func) fullOrder(class *target.RegClass) []mir.Reg {
 		at = isa.AGPR
 	}
 	key := orderKey{
-		m: f.M, class: class, cc: f.IR.CallConv, limit: limit,
+		class: class, limit: limit, vcc: f.M.VCC(), ownsStack: f.FI.OwnsStack(),
+		gfx: f.IR.CallConv == ir.CallAMDGPUGfx, chainPreserves: f.IR.CallConv == ir.CallAMDGPUCSChainPreserve,
 		rsrc: f.FI.ScratchRSrc, stack: f.FI.StackPointer, frame: f.FI.FrameOffset, base: f.FI.BasePointer,
 	}
 	recent := mir.Kept[recentOrders](f.Function)

@@ -21,12 +21,12 @@ func (f *Func) IsLiteral(info *isa.Info, i int, o *mir.Operand) bool {
 	return !o.IsImm() || info.Operands[i].Role == isa.Imm || !f.M.IsInline(o.Imm, info.Types[i])
 }
 
-func (f *Func) onConstantBus(o *mir.Operand) bool {
-	r := o.Reg()
-	if o.Is(mir.Implicit) {
-		return o.IsUse() && (r == isa.M0 || r == isa.VCC || r == isa.VCCLo)
+func (f *Func) onConstantBus(r mir.Reg) bool {
+	if r.IsVirtual() {
+		class := f.Class(r)
+		return class != nil && class.Bank == isa.SGPRBank
 	}
-	return o.IsUse() && f.IsSGPR(r) && r != isa.Null && r != isa.Null64 && r != isa.LDSDirect
+	return !isa.IsVector(r) && f.IsSGPR(r) && r != isa.Null && r != isa.Null64 && r != isa.LDSDirect
 }
 
 // scalarInputs counts the distinct scalar registers and literals of mi, with operand at replaced by with.
@@ -42,8 +42,11 @@ func (f *Func) scalarInputs(mi *mir.Instr, at int, with *mir.Operand) (registers
 	for i := range mi.Len() {
 		o := operand(i)
 		literal := !o.IsReg()
-		if literal && !f.IsLiteral(info, i, o) || !literal && !f.onConstantBus(o) ||
-			slices.ContainsFunc(seen, func(j int) bool { return o.Equal(operand(j)) }) {
+		switch {
+		case o.IsDef(), o.Is(mir.Implicit) && o.Reg() != isa.M0 && o.Reg() != isa.VCC && o.Reg() != isa.VCCLo,
+			literal && (i >= len(info.Types) || info.Types[i] == isa.NoType || !f.IsLiteral(info, i, o)),
+			!literal && !o.Is(mir.Implicit) && !f.onConstantBus(o.Reg()),
+			slices.ContainsFunc(seen, func(j int) bool { return o.Equal(operand(j)) }):
 			continue
 		}
 		// The move of half a register names the whole too, which is no second read.

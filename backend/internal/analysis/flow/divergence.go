@@ -32,17 +32,31 @@ type Effects struct {
 type Divergence struct {
 	cycles *Cycles
 	rank   []int
+	// marks are those of the last branch, which has set the ones that marked lists.
+	marks  []mark
+	marked []int
+	// patience is how many more steps may be taken before a short cut is worth finding the post-dominators.
+	patience int
+}
+
+type mark struct {
+	label           int
+	labelled, joins bool
 }
 
 // NewDivergence prepares the order of the blocks.
 func NewDivergence(cycles *Cycles) *Divergence {
 	g := cycles.graph
 	order := g.ReversePostOrder()
-	d := &Divergence{cycles: cycles, rank: make([]int, len(g.Succs))}
-	keys := make([][]int, len(g.Succs))
+	n := len(g.Succs)
+	d := &Divergence{cycles: cycles, rank: make([]int, n), marks: make([]mark, n), patience: 8 * n}
 	for i, b := range order {
 		d.rank[b] = i
 	}
+	if !slices.ContainsFunc(order, func(b int) bool { return cycles.Of(b) != nil }) {
+		return d
+	}
+	keys := make([][]int, n)
 	for _, b := range order {
 		key := []int{d.rank[b]}
 		if c := cycles.Of(b); c != nil && c.Header == b {
@@ -65,27 +79,32 @@ func NewDivergence(cycles *Cycles) *Divergence {
 func (d *Divergence) Of(branch int) Effects {
 	var e Effects
 	var fresh []int // the blocks that have a label to pass on, the next one last
-	labels, home := map[int]int{}, d.cycles.Of(branch)
+	for _, b := range d.marked {
+		d.marks[b] = mark{}
+	}
+	d.marked = d.marked[:0]
+	home := d.cycles.Of(branch)
 	// push reports whether the label met another one at b.
 	push := func(b, label int) bool {
-		old, seen := labels[b]
+		old, seen := d.marks[b].label, d.marks[b].labelled
 		if seen && old == label {
 			return false
 		}
 		if seen {
 			label = b
+		} else {
+			d.marked = append(d.marked, b)
 		}
-		labels[b] = label
+		d.marks[b].label, d.marks[b].labelled = label, true
 		at, waiting := slices.BinarySearchFunc(fresh, b, func(x, y int) int { return d.rank[y] - d.rank[x] })
 		if (!seen || old != b) && !waiting {
 			fresh = slices.Insert(fresh, at, b)
 		}
 		return seen
 	}
-	joined := map[int]bool{}
 	edge := func(b, label int) {
-		if push(b, label) && !joined[b] {
-			joined[b] = true
+		if push(b, label) && !d.marks[b].joins {
+			d.marks[b].joins = true
 			e.Joins = append(e.Joins, b)
 		}
 	}
@@ -96,15 +115,20 @@ func (d *Divergence) Of(branch int) Effects {
 	for len(fresh) > 1 {
 		b := fresh[len(fresh)-1]
 		fresh = fresh[:len(fresh)-1]
-		if c := d.cycles.Of(b); c != nil && c.Header == b && c.Contains(branch) {
+		d.patience--
+		// The last two labels meet where all ways from one lead, which saves going through a long function for each of
+		// its early exits.
+		if len(fresh) == 1 && d.patience < 0 && home == nil && d.allLeadTo(b, fresh[0]) {
+			edge(fresh[0], d.marks[b].label)
+		} else if c := d.cycles.Of(b); c != nil && c.Header == b && c.Contains(branch) {
 			for _, exit := range c.Exits() {
-				if push(exit, labels[b]) {
+				if push(exit, d.marks[b].label) {
 					e.leave(home, exit)
 				}
 			}
 		} else if b != branch {
 			for _, to := range d.cycles.graph.Succs[b] {
-				edge(to, labels[b])
+				edge(to, d.marks[b].label)
 			}
 		}
 	}
@@ -116,6 +140,16 @@ func (d *Divergence) Of(branch int) Effects {
 		}
 	}
 	return e
+}
+
+// allLeadTo reports whether two blocks are in no cycle, and every way from one comes to the other.
+func (d *Divergence) allLeadTo(from, to int) bool {
+	if d.cycles.Of(from) != nil || d.cycles.Of(to) != nil {
+		return false
+	}
+	// Post-dominance overlooks the ways into a loop without exit.
+	reverse := d.cycles.graph.Reverse()
+	return len(reverse.Order()) == len(reverse.Succs) && reverse.Dominators().Dominates(to, from)
 }
 
 // leave records the outermost cycle that a divergent jump from inside c to exit leaves, if any.

@@ -1,6 +1,9 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 // Dominators is a dominator tree.
 type Dominators struct {
@@ -87,8 +90,21 @@ func (d *Dominators) Rank(b int) int { return int(d.spans[b].enter) }
 
 // Common gives the nearest block that dominates both, or -1 if one is unreachable.
 func (d *Dominators) Common(a, b int) int {
+	if d.Reachable(b) && d.spans.encloses(b, a) {
+		return b
+	}
 	for a >= 0 && !d.spans.encloses(a, b) {
 		a = d.Parent[a]
 	}
 	return a
+}
+
+// Toward gives the child of a that dominates b, or -1.
+func (d *Dominators) Toward(a, b int) int {
+	if a == b || !d.Reachable(b) || !d.spans.encloses(a, b) {
+		return -1
+	}
+	children := d.Children[a]
+	i := sort.Search(len(children), func(i int) bool { return d.spans[children[i]].leave >= d.spans[b].enter })
+	return children[i]
 }

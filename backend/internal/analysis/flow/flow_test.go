@@ -1,7 +1,9 @@
 package flow
 
 import (
+	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 )
@@ -41,6 +43,12 @@ func TestRandomGraphsAgreeWithTheDefinitions(t *testing.T) {
 			if !slices.Contains(dominators.Children[dominators.Parent[b]], b) {
 				t.Fatalf("%v: %d is not among its parent's children", g.Succs, b)
 			}
+			for child := b; child != 0; child = dominators.Parent[child] {
+				above := dominators.Parent[child]
+				if dominators.Toward(above, b) != child || dominators.Toward(b, above) != -1 {
+					t.Fatalf("%v: the way from %d down to %d starts with %d", g.Succs, above, b, child)
+				}
+			}
 			for a := 1; a < n; a++ {
 				if want := a == b || !reaches(g, 0, b, a); dominators.Dominates(a, b) != want {
 					t.Fatalf("%v: %d dominates %d should be %v", g.Succs, a, b, want)
@@ -72,6 +80,30 @@ func TestEffectsOfADivergentBranch(t *testing.T) {
 		got := NewDivergence(c.graph.Cycles()).Of(c.branch)
 		if !slices.Equal(got.Joins, c.joins) || len(got.Left) != c.left || len(got.Tangled) != c.tangled {
 			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestTheShortCutToAJoinChangesNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 3000 {
+		n := 3 + random.IntN(12)
+		g := NewGraph(n, 0)
+		for from := range n - 1 {
+			for range 1 + random.IntN(2) {
+				to := from + 1 + random.IntN(min(n-from-1, 1+random.IntN(n)))
+				if random.IntN(10) == 0 {
+					to = 1 + random.IntN(n-1)
+				}
+				g.AddEdge(from, to)
+			}
+		}
+		hasty, thorough := NewDivergence(g.Cycles()), NewDivergence(g.Cycles())
+		hasty.patience, thorough.patience = 0, math.MaxInt
+		for _, b := range g.Order() {
+			if got, want := hasty.Of(b), thorough.Of(b); !reflect.DeepEqual(got, want) {
+				t.Fatalf("%v: the branch in %d has the effects %+v, want %+v", g.Succs, b, got, want)
+			}
 		}
 	}
 }

@@ -17,12 +17,16 @@ func (c *cse) anticipate() {
 	c.first.Reset(c.f.NumInstrs())
 	for _, b := range c.f.ReversePostOrder()[1:] {
 		for mi := range b.Instrs() {
-			if !c.mayAnticipate(mi) {
+			if !c.isWorthAnticipating(mi) {
 				continue
 			}
+			// Few have a twin, so the dearer questions wait for one.
 			first := c.first.At(hash(mi), struct{}{})
 			twin := *first
-			if twin == nil || !computesSame(mi, twin) {
+			if twin != nil && c.isPinned(mi) {
+				continue
+			}
+			if twin == nil || !computesSame(mi, twin) || c.isPinned(twin) {
 				*first = mi
 				continue
 			}
@@ -45,21 +49,24 @@ func (c *cse) anticipate() {
 	}
 }
 
-func (c *cse) mayAnticipate(mi *mir.Instr) bool {
+func (c *cse) isWorthAnticipating(mi *mir.Instr) bool {
 	switch mi.Op {
 	case op.COPY, op.IMPLICIT_DEF, op.REG_SEQUENCE:
 		return false
 	}
-	if mi.NumDefs() != 1 || mi.Is(target.MayLoad|target.Convergent) || !isMovable(mi, c.rules) || c.rules.IsCheap(mi) {
-		return false
-	}
+	return mi.NumDefs() == 1 && !mi.Is(target.MayLoad|target.Convergent) && isMovable(mi, c.rules) &&
+		!c.rules.IsCheap(mi)
+}
+
+// isPinned reports whether an operand keeps mi from going before a branch.
+func (c *cse) isPinned(mi *mir.Instr) bool {
 	for i := range mi.Len() {
 		o := mi.Operand(i)
 		if def := c.f.Def(o.Reg()); o.IsDef() && o.Reg().IsPhysical() || def != nil && def.Is(target.Terminator) {
-			return false
+			return true
 		}
 	}
-	return !c.isBound(mi)
+	return c.isBound(mi)
 }
 
 // leadsTo reports whether a short search finds a path between two blocks that does not pass a third.

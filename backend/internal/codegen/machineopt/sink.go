@@ -115,8 +115,8 @@ func freesInput(mi *mir.Instr) bool {
 // target gives the block, one step down the dominator tree, that is passed on the way to all readers; or nil.
 func (s *sinker) target(mi *mir.Instr) *mir.Block {
 	home, n := mi.Block(), commonUser(mi, s.dominators)
-	for n >= 0 && s.dominators.Parent[n] != home.Number {
-		n = s.dominators.Parent[n]
+	if n >= 0 {
+		n = s.dominators.Toward(home.Number, n)
 	}
 	if n < 0 {
 		return nil

@@ -11,12 +11,18 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
+// Costs is what coalescing asks of a target.
+type Costs interface {
+	// IsCheap reports whether an instruction without register inputs costs no more than a copy.
+	IsCheap(*mir.Instr) bool
+}
+
 type coalescer struct {
 	f        *mir.Function
 	m        live.Machine
 	x        *live.Index
 	reserved live.Set
-	isCheap  func(*mir.Instr) bool
+	costs    Costs
 	// lives has the intervals that have been asked for, and places each register's place in it, plus one.
 	lives  []life
 	places []int32
@@ -38,11 +44,11 @@ type life struct {
 }
 
 // Coalesce gives the two sides of a copy one register wherever they never hold different values at once. Where they
-// do, and the source comes from an instruction that isCheap, that instruction replaces the copy.
-func Coalesce(f *mir.Function, isCheap func(*mir.Instr) bool) {
+// do, and the source comes from an instruction that is cheap, that instruction replaces the copy.
+func Coalesce(f *mir.Function, costs Costs) {
 	c := mir.Kept[coalescer](f)
 	*c = coalescer{
-		f: f, m: live.MachineOf(f), x: live.Number(f), isCheap: isCheap, reserved: live.Reserved(f),
+		f: f, m: live.MachineOf(f), x: live.Number(f), costs: costs, reserved: live.Reserved(f),
 		places: mir.Scratch[int32](f, f.NumRegs()),
 		lives:  c.lives[:0], local: c.local[:0], failed: c.failed[:0], repeats: c.repeats,
 	}
@@ -414,13 +420,13 @@ func (c *coalescer) writeReserved(mi *mir.Instr) bool {
 
 func (c *coalescer) rematerialize(mi *mir.Instr) bool {
 	dst, src := mi.Operand(0), mi.Operand(1)
-	if c.f.HasOneDef(src.Reg()) && !c.isCheap(c.f.Def(src.Reg())) {
+	if c.f.HasOneDef(src.Reg()) && !c.costs.IsCheap(c.f.Def(src.Reg())) {
 		return false
 	}
 	from := c.interval(src.Reg())
 	value, ok := from[firstLane(c.f, src)].ValueAt(live.Before(mi))
 	def := c.x.Instr(value)
-	if !ok || def == nil || !c.isCheap(def) || def.Operand(0).Sub != src.Sub {
+	if !ok || def == nil || !c.costs.IsCheap(def) || def.Operand(0).Sub != src.Sub {
 		return false
 	}
 	// The instruction must be all that the source holds, and all that the destination will.

@@ -28,12 +28,11 @@ import (
 
 // Target is what allocation asks of an instruction set.
 type Target interface {
+	Costs
 	// Order lists the physical registers that a class may use, best first. It may shrink as registers are spilled.
 	Order(*target.RegClass) []mir.Reg
 	// WordClass is the class of the registers that have halves.
 	WordClass() *target.RegClass
-	// IsCheap reports whether an instruction without register inputs costs no more than a copy.
-	IsCheap(*mir.Instr) bool
 	// ChangesLanes reports whether other lanes run behind an instruction than before it.
 	ChangesLanes(*mir.Instr) bool
 	// NewSlot makes room for 32 bits of a register of the bank.

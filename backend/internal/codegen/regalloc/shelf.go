@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"math"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/live"
@@ -10,8 +11,8 @@ import (
 // it looks at them in rows, and a row mostly shows by itself that all of its slots are taken.
 type shelf struct {
 	slots []tenure
-	// rows has, for each full row, the latest start and the earliest end among the longest segments of its slots.
-	rows []live.Segment
+	// rows has, for each full row, the most room that any of its slots has.
+	rows []room
 }
 
 const rowLength = 64
@@ -20,18 +21,38 @@ const rowLength = 64
 type tenure struct {
 	slot Slot
 	busy live.Range
-	// longest is a segment of busy, which mostly shows at once that the slot is taken.
-	longest live.Segment
+	room room
 }
 
-// reaches reports whether a segment of r starts before the end of s, and ends behind its start.
-func reaches(r live.Range, s live.Segment) bool {
-	i := r.Find(s.Start)
-	return i < len(r) && r[i].Start < s.End
+// room says that a slot is free until one point, and from another, and for at most gap at a time between them.
+type room struct{ until, from, gap live.Point }
+
+func roomBeside(busy live.Range) room {
+	if len(busy) == 0 {
+		return room{until: math.MaxInt32}
+	}
+	r := room{until: busy[0].Start, from: busy[len(busy)-1].End}
+	for i := 1; i < len(busy); i++ {
+		r.gap = max(r.gap, busy[i].Start-busy[i-1].End)
+	}
+	return r
+}
+
+// lacks reports whether it is plain that a range does not fit.
+func (r room) lacks(needed live.Range) bool {
+	for _, s := range needed {
+		if s.End > r.until && s.Start < r.from && s.End-s.Start > r.gap {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *tenure) overlaps(r live.Range) bool {
-	return reaches(r, t.longest) || slices.ContainsFunc(r, func(s live.Segment) bool { return reaches(t.busy, s) })
+	return t.room.lacks(r) || slices.ContainsFunc(r, func(s live.Segment) bool {
+		next := t.busy.Find(s.Start)
+		return next < len(t.busy) && t.busy[next].Start < s.End
+	})
 }
 
 // take occupies the first slot that is free during a range, or else a fresh one.
@@ -43,10 +64,8 @@ func (s *shelf) take(r live.Range, fresh func() Slot) Slot {
 	t := &s.slots[i]
 	for _, segment := range r {
 		t.busy = slices.Insert(t.busy, t.busy.Find(segment.Start), segment)
-		if segment.End-segment.Start > t.longest.End-t.longest.Start {
-			t.longest = segment
-		}
 	}
+	t.room = roomBeside(t.busy)
 	if row := i / rowLength; row < len(s.slots)/rowLength {
 		s.sumUp(row)
 	}
@@ -56,7 +75,7 @@ func (s *shelf) take(r live.Range, fresh func() Slot) Slot {
 func (s *shelf) firstFree(r live.Range) (i int) {
 	for i < len(s.slots) {
 		switch row := i / rowLength; {
-		case i%rowLength == 0 && row < len(s.rows) && reaches(r, s.rows[row]):
+		case i%rowLength == 0 && row < len(s.rows) && s.rows[row].lacks(r):
 			i += rowLength
 		case s.slots[i].overlaps(r):
 			i++
@@ -69,12 +88,13 @@ func (s *shelf) firstFree(r live.Range) (i int) {
 
 func (s *shelf) sumUp(row int) {
 	slots := s.slots[row*rowLength:][:rowLength]
-	common := slots[0].longest
+	most := slots[0].room
 	for i := range slots {
-		common.Start, common.End = max(common.Start, slots[i].longest.Start), min(common.End, slots[i].longest.End)
+		r := slots[i].room
+		most = room{until: max(most.until, r.until), from: min(most.from, r.from), gap: max(most.gap, r.gap)}
 	}
 	if row == len(s.rows) {
-		s.rows = append(s.rows, common)
+		s.rows = append(s.rows, most)
 	}
-	s.rows[row] = common
+	s.rows[row] = most
 }

@@ -38,9 +38,10 @@ type piece struct {
 }
 
 type spiller struct {
-	f      *mir.Function
-	t      Target
-	pieces map[mir.Reg]piece
+	f *mir.Function
+	t Target
+	// pieces is by register, and ends behind the last that is one.
+	pieces []piece
 	// moves are the saves and restores.
 	moves map[*mir.Instr]bool
 
@@ -49,8 +50,16 @@ type spiller struct {
 	slots   map[*target.Bank]*shelf
 }
 
+// pieceOf gives one without a home for a register that is no piece.
+func (s *spiller) pieceOf(r mir.Reg) piece {
+	if r.Index() < len(s.pieces) {
+		return s.pieces[r.Index()]
+	}
+	return piece{}
+}
+
 func (s *spiller) weigh(c *candidate, depths []int) float64 {
-	if s.pieces[c.reg].single {
+	if s.pieceOf(c.reg).single {
 		return math.Inf(1)
 	}
 	var uses float64
@@ -68,8 +77,8 @@ func (s *spiller) weigh(c *candidate, depths []int) float64 {
 func frequency(depth int) int { return 1 << min(3*depth, 24) }
 
 func (s *spiller) spill(homeless []*candidate, x *live.Index) {
-	if s.pieces == nil {
-		s.pieces, s.moves = map[mir.Reg]piece{}, map[*mir.Instr]bool{}
+	if s.moves == nil {
+		s.moves = map[*mir.Instr]bool{}
 	}
 	s.stretch, s.slots = make([]int, x.Last()/live.Step), map[*target.Bank]*shelf{}
 	for p := 1; p < len(s.stretch); p++ {
@@ -84,7 +93,8 @@ func (s *spiller) spill(homeless []*candidate, x *live.Index) {
 }
 
 func (s *spiller) cut(c *candidate) {
-	own, again := s.pieces[c.reg]
+	own := s.pieceOf(c.reg)
+	again := own.home != nil
 	if !again {
 		own.home = s.newHome(c)
 	}
@@ -153,7 +163,8 @@ func (s *spiller) slotFor(bank *target.Bank, r live.Range) Slot {
 // serve gives a run a register of its own, loads the lanes that it reads, and stores those that it leaves changed.
 func (s *spiller) serve(run []*mir.Instr, c *candidate, p piece) {
 	fresh, n := s.f.NewRegIn(s.f.Class(c.reg)), len(c.interval)
-	s.pieces[fresh] = p
+	s.pieces = append(s.pieces, make([]piece, fresh.Index()+1-len(s.pieces))...)
+	s.pieces[fresh.Index()] = p
 	var present uint32
 	writers := make([]*mir.Instr, n)
 	for _, mi := range run {

@@ -42,7 +42,7 @@ func TwoAddress(f *fn.Func) { regalloc.TwoAddress(f.Function, f) }
 
 // Coalesce removes copies.
 func Coalesce(f *fn.Func) {
-	regalloc.Coalesce(f.Function, f.IsCheap)
+	regalloc.Coalesce(f.Function, f)
 	if f.M.Has(subtarget.GFX940Insts) {
 		preferVGPRs(f)
 	}
@@ -76,9 +76,9 @@ func preferVGPRs(f *fn.Func) {
 
 // Allocate gives every virtual register a physical one.
 func Allocate(f *fn.Func) {
-	regalloc.Allocate(f.Function, &registers{
-		Func: f, orders: mir.Scratch[classOrder](f.Function, 8)[:0], withheld: slices.Clone(f.FI.WholeWaveRegs),
-	})
+	r := mir.Kept[registers](f.Function)
+	*r = registers{Func: f, orders: r.orders[:0], withheld: slices.Clone(f.FI.WholeWaveRegs)}
+	regalloc.Allocate(f.Function, r)
 	f.ClearRegs()
 	// What a vector instruction reads is bound by more than its class, so it is not renamed again.
 	for mi := range f.Instrs() {
