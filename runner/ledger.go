@@ -16,8 +16,8 @@ type ledger struct {
 	report.Spool
 	reports  Reports
 	baseline *report.Baseline
-	all      []report.Record
-	index    map[*engine.Test]int
+	all      []report.Record // by the tests' Index
+	latest   report.Entry
 	printed  int // the bytes of output kept so far
 }
 
@@ -27,23 +27,20 @@ func newLedger(reports Reports, discovered, toRun []*engine.Test) (*ledger, erro
 	if err = errors.Join(err, reports.check()); err != nil {
 		return nil, err
 	}
-	l := &ledger{
-		reports: reports, baseline: baseline,
-		all: make([]report.Record, len(discovered)), index: make(map[*engine.Test]int, len(discovered)),
-	}
-	for i, t := range discovered {
-		l.index[t] = i
-		l.all[i] = report.NewRecord(&engine.Result{Test: t, Code: engine.Excluded})
+	l := &ledger{reports: reports, baseline: baseline, all: make([]report.Record, len(discovered))}
+	for _, t := range discovered {
+		l.all[t.Index] = report.NewRecord(&engine.Result{Test: t, Code: engine.Excluded})
 	}
 	for _, t := range toRun {
-		l.all[l.index[t]].Code = engine.Skipped
+		l.all[t.Index].Code = engine.Skipped
 	}
 	return l, nil
 }
 
-// set records a result, and returns its entry for the console.
+// set records a result, and returns its entry for the console, which is good until the next call.
 func (l *ledger) set(r *engine.Result) *report.Entry {
-	e := report.NewEntry(r)
+	e := &l.latest
+	e.Reset(r)
 	l.baseline.Judge(e)
 	if l.reports.needsOutput(r.Code, len(r.Attempts)) || r.Code.IsFailure() && l.printed < maxSummaryOutput {
 		e.Transcribe()
@@ -51,6 +48,6 @@ func (l *ledger) set(r *engine.Result) *report.Entry {
 	} else {
 		e.Details = report.Details{}
 	}
-	l.all[l.index[r.Test]] = l.Keep(e)
+	l.all[r.Test.Index] = l.Keep(e)
 	return e
 }

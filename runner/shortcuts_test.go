@@ -142,7 +142,9 @@ func TestATestThatRewritesItself(t *testing.T) {
 		"config.toml":   "name = 'own'",
 		"redirect.test": "RUN: echo 'CHECK: new' > %s\nRUN: echo new | FileCheck %s\nCHECK: old\n",
 		"program.test":  "RUN: sh %S/edit %s\nRUN: echo new | FileCheck %s\nCHECK: old\n",
+		"link.test":     "RUN: ln -s %s %t\nRUN: echo 'CHECK: new' > %t\nRUN: echo new | FileCheck %s\nCHECK: old\n",
 		"edit":          "echo 'CHECK: new' > $1\n",
 	}.write(t)
-	expect(t, run(t, dir, runner.RunOptions{}), map[string]string{"redirect.test": "PASS", "program.test": "PASS"})
+	expect(t, run(t, dir, runner.RunOptions{}),
+		map[string]string{"redirect.test": "PASS", "program.test": "PASS", "link.test": "PASS"})
 }

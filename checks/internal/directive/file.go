@@ -98,6 +98,7 @@ func (s *Source) reading(o *Options) *reading {
 		words:    notableWords(text),
 		patterns: pattern.Parser{Fold: d.fold},
 	}
+	r.mentions = make([]mention, 0, len(r.words))
 	s.readings = append(s.readings, r)
 	return r
 }
@@ -183,7 +184,7 @@ type parser struct {
 func (p *parser) parse(mayBeEmpty bool) *source.Error {
 	implicit := p.implicitNots()
 	pending := implicit
-	prefixes := sortedPrefixes(make([]prefix, 0, 8), p.Prefixes, p.CommentPrefixes)
+	prefixes := sortedPrefixes(p.Prefixes, p.CommentPrefixes)
 	p.mentions = mentions(p.mentions[:0], p.buf.Text, p.words, prefixes)
 	s := scanner{
 		Cursor:   source.Cursor{Pos: source.Pos{Buf: &p.buf}, Text: p.buf.Text},

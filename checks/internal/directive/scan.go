@@ -129,7 +129,8 @@ type scanner struct {
 	warnings []*source.Error
 }
 
-func sortedPrefixes(list []prefix, checks, comments []string) []prefix {
+func sortedPrefixes(checks, comments []string) []prefix {
+	list := make([]prefix, 0, len(checks)+len(comments))
 	for _, p := range checks {
 		list = append(list, newPrefix(p, false))
 	}

@@ -89,13 +89,17 @@ func Fixed(c source.Cursor) Pattern {
 
 // Parse fills in the parts of pat, which stands on a line of the check file, or on line 0 if it is implicit.
 func (p *Parser) Parse(pat *Pattern, line int) *source.Error {
-	if parts, ok := p.known[pat.Text]; ok && p.redeclare(parts) {
-		pat.Parts = parts
-		return nil
-	}
 	if cap(p.slab) < min(1<<p.slabs, 16) {
 		p.slab = make([]Part, 0, 2<<p.slabs)
 		p.slabs = min(p.slabs+1, 8)
+	}
+	if !pat.At("[[") && !pat.At("{{") && literalLength(pat.Text) == len(pat.Text) {
+		pat.Parts, p.slab = append(p.slab, Part{Text: pat.Text})[:1:1], p.slab[1:1]
+		return nil
+	}
+	if parts, ok := p.known[pat.Text]; ok && p.redeclare(parts) {
+		pat.Parts = parts
+		return nil
 	}
 	p.pattern = pat
 	p.line = line
@@ -120,11 +124,9 @@ func (p *Parser) Parse(pat *Pattern, line int) *source.Error {
 	return err
 }
 
-// remember leaves out plain text, which is quickly parsed, and numeric blocks, whose meaning depends on the lines
-// before them.
+// remember leaves out a pattern with a numeric block, whose meaning depends on the lines before it.
 func (p *Parser) remember(pat *Pattern) {
-	if len(pat.Parts) == 1 && pat.Parts[0].Kind == Literal ||
-		slices.ContainsFunc(pat.Parts, func(part Part) bool { return part.Kind == Number }) {
+	if slices.ContainsFunc(pat.Parts, func(part Part) bool { return part.Kind == Number }) {
 		return
 	}
 	if p.known == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/litrun/litrun/runner/internal/shell"
 )
@@ -61,9 +62,11 @@ func (sh *Shell) runAhead(ctx context.Context, first int) *lookahead {
 			}
 			i := agenda.take()
 			running.Go(func() {
-				fork := sh.fork()
+				fork, start := sh.fork(), time.Now()
 				run := fork.RunLine(ctx, lines[i])
-				run.Queued = queued
+				if queued {
+					run.Shared = time.Since(start)
+				}
 				sh.Processes.Inherit(&fork.Processes)
 				agenda[i].ended.Store(true)
 				pool <- struct{}{}

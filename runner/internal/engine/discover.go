@@ -24,6 +24,7 @@ type Test struct {
 	Path      string            // within the suite, with slashes
 	Subtarget *config.Subtarget // or nil
 	Name      string            // "suite :: path [subtarget]"
+	Index     int               // among those that Discover has returned with it
 
 	file   string
 	folder *folder
@@ -134,7 +135,11 @@ func (e *Engine) Discover(ctx context.Context, paths []string) ([]*Test, error) 
 		return strings.Compare(a.Config.Suite.ExecRoot, b.Config.Suite.ExecRoot)
 	}
 	slices.SortFunc(w.tests, order)
-	return slices.CompactFunc(w.tests, func(a, b *Test) bool { return order(a, b) == 0 }), nil
+	tests := slices.CompactFunc(w.tests, func(a, b *Test) bool { return order(a, b) == 0 })
+	for i, t := range tests {
+		t.Index = i
+	}
+	return tests, nil
 }
 
 func (e *Engine) defaultPaths() (paths []string, err error) {

@@ -49,8 +49,8 @@ func (e *Engine) Execute(ctx context.Context, p *Plan) *Result {
 func (e *Engine) usesEmbedded(p *Plan, among map[string]string) bool {
 	for name := range e.opts.Embedded {
 		_, listed := among[name]
-		if (listed || among == nil) && e.Choice(p.Test.Config, nil, name) == config.Embedded &&
-			slices.ContainsFunc(p.Lines, func(l Line) bool { return strings.Contains(l.Text, name) }) {
+		isNamed := slices.ContainsFunc(p.Lines, func(l Line) bool { return strings.Contains(l.Text, name) })
+		if isNamed && (listed || among == nil) && e.Choice(p.Test.Config, nil, name) == config.Embedded {
 			return true
 		}
 	}

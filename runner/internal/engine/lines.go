@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/litrun/litrun/internal/filecheck"
 	"github.com/litrun/litrun/runner/internal/config"
@@ -68,9 +67,7 @@ func (sh *Shell) Reproduce(list shell.List) string {
 // RunLine runs a line, and explains it if it fails.
 func (sh *Shell) RunLine(ctx context.Context, line Line) LineRun {
 	dir, env := sh.Dir, sh.Env
-	start := time.Now()
 	run := LineRun{Number: line.Line, Text: line.Text, Outcome: sh.Run(ctx, line.List)}
-	run.Elapsed = time.Since(start)
 	if mismatches := sh.tools.takeMismatches(); run.Failed() {
 		run.Mismatches, run.Hint, run.Reproduce = mismatches, sh.Gap(line.List), sh.reproduceLine(line.List, dir, env)
 	}
@@ -168,10 +165,10 @@ func (p *Plan) OnlyChecks(line Line) bool {
 func (sh *Shell) onlyReads() bool {
 	p := sh.plan
 	mayChange := func(command shell.Command) bool {
-		name, _ := p.Program(command)
+		name, args := p.Program(command)
 		choice := sh.tools.engine.Choice(p.Test.Config, sh.tools.overrides, name)
 		known := name == "echo" && choice == "" || (name == FileCheck || name == "llc") && choice == config.Embedded
-		return !known || p.writes(command)
+		return !known || slices.ContainsFunc(command.Redirects, p.writesOutsideTemp) || writesByFlag(name, args)
 	}
 	for _, line := range p.Lines {
 		for _, item := range line.List {
@@ -183,6 +180,15 @@ func (sh *Shell) onlyReads() bool {
 	return true
 }
 
+// writesOutsideTemp reports whether r writes a file other than one named after %t, which starts out missing.
+func (p *Plan) writesOutsideTemp(r shell.Redirect) bool {
+	if !r.WritesFile() {
+		return false
+	}
+	rest, ok := strings.CutPrefix(r.Target.Text, p.TempBase+".tmp")
+	return !ok || strings.ContainsAny(rest, `/\*?`)
+}
+
 // mayWrite reports whether line looks as if it wrote a file.
 func (p *Plan) mayWrite(line Line) bool {
 	return slices.ContainsFunc(line.List, func(item shell.Item) bool {
@@ -192,10 +198,15 @@ func (p *Plan) mayWrite(line Line) bool {
 
 func (p *Plan) writes(command shell.Command) bool {
 	name, args := p.Program(command)
-	if slices.Contains(writers, path.Base(name)) || slices.ContainsFunc(command.Redirects, shell.Redirect.WritesFile) {
-		return true
-	}
+	return slices.Contains(writers, path.Base(name)) ||
+		slices.ContainsFunc(command.Redirects, shell.Redirect.WritesFile) || writesByFlag(name, args)
+}
+
+func writesByFlag(name string, args []string) bool {
 	for i, arg := range args {
+		if !strings.HasPrefix(arg, "-") {
+			continue
+		}
 		flag, target, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(args) {
 			target = args[i+1]

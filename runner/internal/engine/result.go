@@ -78,8 +78,8 @@ type LineRun struct {
 	Number  int
 	Text    string
 	Outcome shell.Outcome
-	Elapsed time.Duration
-	Queued  bool // it was among more lines that could run at once than there were workers
+	// Shared is how long the line took, if it was among more that could run at once than there were workers.
+	Shared time.Duration
 
 	// The rest is set only if the line failed.
 	Mismatches []*filecheck.Failure // their CheckFile is a full path

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/litrun/litrun/runner/internal/observe"
 	"github.com/litrun/litrun/runner/internal/state"
@@ -87,11 +89,23 @@ func (r Request) memoryPath(disk *observe.Disk) string {
 	return filepath.Join(r.CacheDir, rememberedName, fmt.Sprintf("%x", sum[:16]))
 }
 
+// holds shares out the facts, as Python leaves about a thousand and no test can start before they are checked.
 func holds(disk *observe.Disk, facts []observe.Fact) bool {
-	return !slices.ContainsFunc(facts, func(f observe.Fact) bool {
-		_, holds := disk.Now(f)
-		return !holds
-	})
+	const share = 256
+	var checking sync.WaitGroup
+	var changed atomic.Bool
+	for part := range slices.Chunk(facts, share) {
+		checking.Go(func() {
+			for _, f := range part {
+				if _, holds := disk.Now(f); !holds {
+					changed.Store(true)
+					return
+				}
+			}
+		})
+	}
+	checking.Wait()
+	return !changed.Load()
 }
 
 // withoutTexts lets tests be edited: lit looks at each only to learn that it is a file.

@@ -58,7 +58,7 @@ func (d *Disk) Save() error {
 	if len(d.remembered()) > maxRemembered {
 		_ = os.Remove(string(d.table)) // those that are still in use come back
 	}
-	return d.table.Update(filepath.Dir(string(d.table)), changes, func(string) bool { return true })
+	return d.table.Update(filepath.Dir(string(d.table)), changes)
 }
 
 // Self returns a digest of the running program.

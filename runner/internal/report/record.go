@@ -116,11 +116,17 @@ func NewRecord(r *engine.Result) Record {
 
 // NewEntry returns the entry of r, with the problems and causes of a failure. Transcribe adds its output.
 func NewEntry(r *engine.Result) *Entry {
-	e := &Entry{Record: NewRecord(r), result: r}
+	e := new(Entry)
+	e.Reset(r)
+	return e
+}
+
+// Reset makes e the entry of r.
+func (e *Entry) Reset(r *engine.Result) {
+	*e = Entry{Record: NewRecord(r), result: r}
 	if r.Code.IsFailure() {
 		e.diagnose()
 	}
-	return e
 }
 
 // Transcribe fills in what the test has printed.
@@ -158,15 +164,14 @@ func (r *Report) Conclude(baseline *Baseline) {
 	}
 }
 
-var workingDir = sync.OnceValue(func() string {
-	dir, _ := os.Getwd()
-	return dir
+// belowWorkingDir is how the paths below the current folder begin.
+var belowWorkingDir = sync.OnceValue(func() string {
+	dir, err := os.Getwd()
+	if err != nil {
+		return ""
+	}
+	return dir + string(filepath.Separator)
 })
 
 // Relative returns path from the current folder if it lies below that, and otherwise as it is.
-func Relative(path string) string {
-	if rest, ok := strings.CutPrefix(path, workingDir()+string(filepath.Separator)); ok && workingDir() != "" {
-		return rest
-	}
-	return path
-}
+func Relative(path string) string { return strings.TrimPrefix(path, belowWorkingDir()) }

@@ -18,15 +18,15 @@ import (
 
 // A History is how long each test took last time, negated if it failed. A lit suite shares it with lit.
 type History struct {
-	suites map[*config.Suite]*suiteHistory
+	rows   []row                             // by the tests' Index
+	suites map[*config.Suite]map[string]*row // the same, by the tests' keys
 }
 
-// A suiteHistory holds rows by the keys of tests.
-type suiteHistory struct {
-	tests        int // that are selected
-	seconds      map[string]float64
-	changes      map[string]string
-	changedLines map[string]string
+type row struct {
+	test    *engine.Test // nil if it is not among the History's
+	seconds float64
+	changed string // the time to save, if any
+	lines   string // likewise, those of its RUN lines
 }
 
 const litTimes = ".lit_test_times.txt"
@@ -43,53 +43,50 @@ func parseSeconds(text string) (float64, bool) {
 	return seconds, err == nil && !math.IsNaN(seconds) && !math.IsInf(seconds, 0)
 }
 
-// ReadHistory reads the history of tests.
+// ReadHistory reads the history of tests, which are in the order of their names.
 func ReadHistory(tests []*engine.Test) *History {
-	h := &History{map[*config.Suite]*suiteHistory{}}
-	for _, t := range tests {
-		h.of(t).tests++
+	h := &History{suites: map[*config.Suite]map[string]*row{}}
+	if len(tests) > 0 {
+		h.rows = make([]row, tests[len(tests)-1].Index+1)
 	}
-	for _, t := range tests {
-		s := h.of(t)
-		if s.seconds == nil {
-			s.seconds = make(map[string]float64, s.tests)
+	for rest := tests; len(rest) > 0; {
+		suite, n := rest[0].Config.Suite, 1
+		for n < len(rest) && rest[n].Config.Suite == suite {
+			n++
 		}
-		s.seconds[t.Key()] = 0
+		if h.suites[suite] == nil {
+			h.suites[suite] = make(map[string]*row, n)
+		}
+		byKey := h.suites[suite]
+		for _, t := range rest[:n] {
+			h.rows[t.Index].test = t
+			byKey[t.Key()] = &h.rows[t.Index]
+		}
+		rest = rest[n:]
 	}
-	for suite, s := range h.suites {
-		if !s.read(table(suite)) && suite.Lit { // projects check timings in
-			s.read(state.Table(filepath.Join(suite.SourceRoot, litTimes)))
+	for suite, byKey := range h.suites {
+		if !read(table(suite), byKey) && suite.Lit { // projects check timings in
+			read(state.Table(filepath.Join(suite.SourceRoot, litTimes)), byKey)
 		}
 	}
 	return h
 }
 
-func (h *History) of(t *engine.Test) *suiteHistory {
-	s := h.suites[t.Config.Suite]
-	if s == nil {
-		s = &suiteHistory{changedLines: map[string]string{}}
-		h.suites[t.Config.Suite] = s
-	}
-	return s
-}
-
-// read takes the rows of the selected tests, and reports whether the table has any rows.
-func (s *suiteHistory) read(table state.Table) (found bool) {
+// read reports whether the table has any rows.
+func read(table state.Table, byKey map[string]*row) (found bool) {
 	for name, value := range table.Rows {
 		found = true
-		if _, wanted := s.seconds[name]; wanted {
+		if r := byKey[name]; r != nil {
 			if seconds, ok := parseSeconds(value); ok {
-				s.seconds[name] = seconds
+				r.seconds = seconds
 			}
 		}
 	}
 	return found
 }
 
-func (h *History) seconds(t *engine.Test) float64 { return h.of(t).seconds[t.Key()] }
-
 // Failed reports whether t failed last time.
-func (h *History) Failed(t *engine.Test) bool { return h.seconds(t) < 0 }
+func (h *History) Failed(t *engine.Test) bool { return h.rows[t.Index].seconds < 0 }
 
 // Order rearranges tests, which are in the order of their names: "smart", "lexical" or "random".
 func (h *History) Order(tests []*engine.Test, order string) error {
@@ -99,12 +96,16 @@ func (h *History) Order(tests []*engine.Test, order string) error {
 		rand.Shuffle(len(tests), func(i, j int) { tests[i], tests[j] = tests[j], tests[i] })
 	case "smart":
 		const failedFirst = 1e9 // longer than any test
+		const negligible = 1e-4 // such times are noise, and files are read faster in the order of their names
 		sortByWeight(tests, func(t *engine.Test) float64 {
-			seconds := h.seconds(t)
-			if seconds < 0 {
+			switch seconds := h.rows[t.Index].seconds; {
+			case seconds < 0:
 				return failedFirst - seconds
+			case seconds < negligible:
+				return 0
+			default:
+				return seconds
 			}
-			return seconds
 		})
 	default:
 		return fmt.Errorf(`the order is "smart", "lexical" or "random", not %q`, order)
@@ -131,46 +132,53 @@ func sortByWeight(tests []*engine.Test, weigh func(*engine.Test) float64) {
 
 // Record notes a result, unless it says nothing of how long the test takes.
 func (h *History) Record(r *engine.Result) {
-	seconds := max(r.Elapsed.Seconds(), 1e-6)
+	row, seconds := &h.rows[r.Test.Index], max(r.Elapsed.Seconds(), 1e-6)
 	if r.Cached {
 		if !h.Failed(r.Test) {
 			return
 		}
-		seconds = -h.seconds(r.Test)
+		seconds = -row.seconds
 	}
 	if r.Code.IsFailure() {
 		seconds = -seconds
 	}
-	s := h.of(r.Test)
-	if s.changes == nil {
-		s.changes = make(map[string]string, s.tests)
-	}
-	s.changes[r.Test.Key()] = strconv.FormatFloat(seconds, 'e', 6, 64)
-	if row := formatLineTimes(r); row != "" {
-		s.changedLines[r.Test.Key()] = row
-	}
+	row.changed = strconv.FormatFloat(seconds, 'e', 6, 64)
+	row.lines = formatLineTimes(r)
 }
 
 // Save writes what has been recorded.
 func (h *History) Save() (err error) {
-	for suite, s := range h.suites {
-		if saveErr := s.save(suite); saveErr != nil {
+	changes := map[*config.Suite][]state.Row{}
+	lineChanges := map[*config.Suite]map[string]string{}
+	for _, r := range h.rows {
+		if r.changed == "" {
+			continue
+		}
+		suite := r.test.Config.Suite
+		if changes[suite] == nil {
+			changes[suite] = make([]state.Row, 0, len(h.suites[suite]))
+			lineChanges[suite] = map[string]string{}
+		}
+		changes[suite] = append(changes[suite], state.Row{Name: r.test.Key(), Value: r.changed})
+		if r.lines != "" {
+			lineChanges[suite][r.test.Key()] = r.lines
+		}
+	}
+	for suite, rows := range changes {
+		if len(lineChanges[suite]) > 0 {
+			_ = lineTable(suite).Update(suite.StateDir, lineChanges[suite]) // then lines start in their own order
+		}
+		byKey := h.suites[suite]
+		saveErr := table(suite).Rewrite(suite.StateDir, rows, func(name, value string) bool {
+			if r := byKey[name]; r != nil && r.changed != "" {
+				return false
+			}
+			_, ok := parseSeconds(value)
+			return ok
+		})
+		if saveErr != nil {
 			err = errors.Join(err, fmt.Errorf("could not save the tests' times: %w", saveErr))
 		}
 	}
 	return err
-}
-
-func (s *suiteHistory) save(suite *config.Suite) error {
-	if len(s.changes) == 0 {
-		return nil
-	}
-	if len(s.changedLines) > 0 {
-		// Without them, lines only start in their own order.
-		_ = lineTable(suite).Update(suite.StateDir, s.changedLines, func(string) bool { return true })
-	}
-	return table(suite).Update(suite.StateDir, s.changes, func(text string) bool {
-		_, ok := parseSeconds(text)
-		return ok
-	})
 }

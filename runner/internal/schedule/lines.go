@@ -43,12 +43,12 @@ func formatLineTimes(r *engine.Result) string {
 		return ""
 	}
 	lines := r.Attempts[len(r.Attempts)-1].Lines
-	if !slices.ContainsFunc(lines, func(l engine.LineRun) bool { return l.Queued }) {
+	if !slices.ContainsFunc(lines, func(l engine.LineRun) bool { return l.Shared > 0 }) {
 		return ""
 	}
 	fields := make([]string, len(lines))
 	for i := range lines {
-		fields[i] = strconv.FormatFloat(lines[i].Elapsed.Seconds(), 'g', 3, 64)
+		fields[i] = strconv.FormatFloat(lines[i].Shared.Seconds(), 'g', 3, 64)
 	}
 	return strings.Join(fields, ",")
 }

@@ -57,11 +57,25 @@ func (t Table) Rows(yield func(name, value string) bool) {
 // Read returns the values by name.
 func (t Table) Read() map[string]string { return maps.Collect(t.Rows) }
 
-// Update lays changes over the rows that are on disk now, and keeps those whose value is valid.
-// Runs take turns through a lock in lockDir.
-func (t Table) Update(lockDir string, changes map[string]string, valid func(string) bool) error {
+// A Row is a line of a Table.
+type Row struct{ Name, Value string }
+
+// Update lays changes over the rows that are on disk now. Runs take turns through a lock in lockDir.
+func (t Table) Update(lockDir string, changes map[string]string) error {
+	var added []Row
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		added = append(added, Row{name, changes[name]})
+	}
+	return t.Rewrite(lockDir, added, func(name, _ string) bool {
+		_, changed := changes[name]
+		return !changed
+	})
+}
+
+// Rewrite is Update for a caller that says which of the rows on disk to keep.
+func (t Table) Rewrite(lockDir string, added []Row, keep func(name, value string) bool) error {
 	return Exclusively(lockDir, func() error {
-		text := make([]byte, 0, 32*len(changes))
+		text := make([]byte, 0, 32*len(added))
 		add := func(name, value string) {
 			if strings.IndexByte(name, '\n') < 0 && strings.IndexByte(name, '\r') < 0 {
 				text = append(append(append(append(text, value...), ' '), name...), '\n')
@@ -69,12 +83,12 @@ func (t Table) Update(lockDir string, changes map[string]string, valid func(stri
 		}
 		// A run of one test must not pay for sorting the rows of all the others.
 		for name, value := range t.Rows {
-			if _, changed := changes[name]; !changed && valid(value) {
+			if keep(name, value) {
 				add(name, value)
 			}
 		}
-		for _, name := range slices.Sorted(maps.Keys(changes)) {
-			add(name, changes[name])
+		for _, row := range added {
+			add(row.Name, row.Value)
 		}
 		if err := os.MkdirAll(filepath.Dir(string(t)), 0o777); err != nil {
 			return err
