@@ -56,6 +56,7 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer module.Release()
 	warnings, err := c.Select(module)
 	for _, warning := range warnings {
 		fmt.Fprintln(c.stderr, warning)
@@ -67,7 +68,7 @@ func (c *compilation) compile(src []byte) ([]byte, error) {
 		return nil, err
 	}
 	if c.language != "mir" {
-		units = nil
+		units = units[:0]
 		for _, f := range c.Target.Arrange(module) {
 			units = append(units, load.Unit{IR: f})
 		}

@@ -52,7 +52,9 @@ func (b *Builder) Add(in *Instr) *Instr {
 
 // Op builds an instruction that has nothing but a type and operands.
 func (b *Builder) Op(op Opcode, t *Type, args ...Value) *Instr {
-	return b.Add(&Instr{Op: op, Ty: t, Args: args, Flags: b.Flags})
+	in := b.newInstr(op, t, args...)
+	in.Flags = b.Flags
+	return b.Add(in)
 }
 
 // Binary builds an operation whose result has the type of its operands.
@@ -102,9 +104,10 @@ func (b *Builder) Call(name string, result *Type, args ...Value) *Instr {
 		}
 		callee = b.Declare(name, b.FuncType(result, params, false))
 	}
-	operands := append(make([]Value, 0, len(args)+1), args...)
-	in := b.Op(OpCall, result, append(operands, callee)...)
-	in.Call = &Call{Sig: callee.Sig}
+	in := b.Op(OpCall, result)
+	in.Args = append(append(b.args.Take(len(args) + 1)[:0], args...), callee)
+	in.Call = b.calls.New()
+	in.Call.Sig = callee.Sig
 	return in
 }
 

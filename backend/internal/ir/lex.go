@@ -35,6 +35,7 @@ const (
 
 type token struct {
 	kind     tokenKind
+	first    byte   // as in the source
 	numbered bool   // the name is an unquoted number
 	text     string // without sigil, quotes or colon
 	pos      int
@@ -146,7 +147,7 @@ func (l *lexer) advance() {
 		l.skipSpace()
 		c = l.peekByte()
 	}
-	l.tok.pos, l.tok.numbered = l.off, false
+	l.tok.pos, l.tok.first, l.tok.numbered = l.off, c, false
 	switch {
 	case isWordByte(c) || c == '+':
 		l.wordOrNumber(c)
@@ -251,7 +252,12 @@ func (l *lexer) at(text string) bool {
 }
 
 func (l *lexer) accept(text string) bool {
-	found := l.at(text)
+	// Most tries fail, and the first byte says so without a call.
+	return l.tok.first == text[0] && l.acceptRest(text)
+}
+
+func (l *lexer) acceptRest(text string) bool {
+	found := l.tok.kind == tokPunct && len(text) == 1 || l.at(text)
 	if found {
 		l.advance()
 	}
@@ -275,9 +281,12 @@ func (l *lexer) stringLiteral() string { return l.take(tokString, "string consta
 
 // number reads the token's text as an unsigned number of at most the given width.
 func (l *lexer) number(t token, bits int) uint64 {
-	// Atoi has a quick way for short numbers, but takes a sign.
-	if v, err := strconv.Atoi(t.text); t.numbered && err == nil && v>>bits == 0 {
-		return uint64(v)
+	if t.numbered && 4*len(t.text) <= bits { // so few digits fit
+		var v uint64
+		for i := range len(t.text) {
+			v = 10*v + uint64(t.text[i]-'0')
+		}
+		return v
 	}
 	v, err := strconv.ParseUint(t.text, 10, bits)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/litrun/litrun/backend/internal/hashed"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
@@ -26,10 +25,8 @@ type Module struct {
 	NamedMetadata []NamedMetadata
 
 	syncScopes []string
-	symbols    map[string]Value
-	types      hashed.Table[typeKey, *Type]
-	structs    map[string]*Type
-	consts     hashed.Table[constKey, *Const]
+	*store
+	structs map[string]*Type
 	// pointers holds the types of the low address spaces, once they are in types.
 	pointers [16]*Type
 	// entered counts the types and values that have a number.
@@ -39,11 +36,8 @@ type Module struct {
 }
 
 // newModule returns an empty module.
-func newModule(layout *Layout) *Module {
-	m := &Module{Layout: layout, Metadata: map[int]*MDNode{}, symbols: map[string]Value{}, structs: map[string]*Type{}}
-	m.types.Reset(0)
-	m.consts.Reset(0)
-	return m
+func newModule() *Module {
+	return &Module{store: takeStore(), Metadata: map[int]*MDNode{}, structs: map[string]*Type{}}
 }
 
 // Lookup finds the *Function or *Global called name (an unnamed one by its number), or returns nil.

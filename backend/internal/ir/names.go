@@ -74,7 +74,7 @@ func (f *Function) Renumber() {
 			return
 		}
 		if cap(taken) == 0 {
-			taken = make([]string, 0, size-slot)
+			taken = f.Module.nameLists.Take(size - slot)[:0]
 		}
 		taken = append(taken, l.Name)
 	})

@@ -3,8 +3,6 @@ package ir
 import (
 	"slices"
 	"strings"
-
-	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // maxDepth bounds the nesting of types, constants and metadata, and so the parser's stack.
@@ -35,7 +33,7 @@ func (o Options) ParseText(name, src string) (*Module, error) {
 
 func (o Options) parse(name, src string, lookAhead bool) (m *Module, err error) {
 	defer catch(&err)
-	p := newParser(newModule(nil), name, src)
+	p := newParser(newModule(), name, src)
 	if p.fixedLayout = o.Layout != nil; p.fixedLayout {
 		p.m.Layout = &Layout{layoutRules: o.Layout.layoutRules}
 	} else {
@@ -91,27 +89,22 @@ type parser struct {
 	fixups         []func() // checks that need the whole module
 
 	body
-	locals locals
+	*reading
+	// recentAttrs are the last few sets, which the next is mostly one of.
+	recentAttrs [8]Attrs
+	attrSets    int
+}
 
-	// A module has many small objects and lists, which are cut from these.
-	instrs      slab.Slab[Instr]
-	calls       slab.Slab[Call]
-	parameters  slab.Slab[Param]
-	args        slab.Slab[Value]
-	instrLists  slab.Slab[*Instr]
-	paramLists  slab.Slab[*Param]
-	attrLists   slab.Slab[Attrs]
-	attachments slab.Slab[Attachment]
-	// The lists that are being read.
+// reading holds a function's values and the lists that are being read. Each is emptied before its use.
+type reading struct {
+	locals       locals
+	openBlocks   []*Block
 	openInstrs   []*Instr
 	openParams   []*Param
 	openArgs     []Value
 	openArgAttrs []Attrs
 	openAttrs    Attrs
 	openTypes    []*Type
-	// recentAttrs are the last few sets, which the next is mostly one of.
-	recentAttrs [8]Attrs
-	attrSets    int
 }
 
 type groupUse struct {
@@ -121,7 +114,7 @@ type groupUse struct {
 
 func newParser(m *Module, name, src string) *parser {
 	return &parser{
-		lexer: lexer{file: name, src: src, line: 1}, m: m,
+		lexer: lexer{file: name, src: src, line: 1}, m: m, reading: &m.reading,
 		pendingSymbols: map[string]int{}, pendingTypes: map[string]int{}, pendingNodes: map[int]int{},
 		groups: map[int]Attrs{},
 	}
@@ -316,8 +309,8 @@ func (p *parser) symbol(name token, t *Type) Value {
 		if p.closed {
 			p.failAt(name.pos, "use of undefined value '@%s'", name.text)
 		}
-		f := p.announceFunction(name)
-		f.Ty, v = t, f
+		f := p.newFunction(name)
+		f.Ty, v, p.pendingSymbols[name.text] = t, f, name.pos
 	case *Global:
 		if s.Ty == nil {
 			s.Ty, p.pendingSymbols[name.text] = t, name.pos
@@ -329,9 +322,9 @@ func (p *parser) symbol(name token, t *Type) Value {
 	return v
 }
 
-func (p *parser) announceFunction(name token) *Function {
+func (p *parser) newFunction(name token) *Function {
 	f := &Function{Symbol: Symbol{Name: name.text, Unnamed: name.numbered}, Module: p.m}
-	p.m.symbols[name.text], p.pendingSymbols[name.text] = f, name.pos
+	p.m.symbols[name.text] = f
 	return f
 }
 

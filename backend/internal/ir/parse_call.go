@@ -3,14 +3,14 @@ package ir
 import "slices"
 
 func (p *parser) call(in *Instr) {
-	c := p.calls.New()
+	c := p.m.calls.New()
 	c.CallConv = p.callConv()
 	in.Call, c.ResultAttrs = c, p.attrs(nil)
 	calleeType := p.m.PointerType(p.addrSpace(p.m.Layout.ProgramAddrSpace))
 	pos, t := p.pos(), p.typ()
 	callee := p.callee(calleeType)
 	types := p.callArgs(in)
-	in.Args = p.args.Clone(append(p.openArgs, callee))
+	in.Args = p.m.args.Clone(append(p.openArgs, callee))
 	f, direct := callee.(*Function)
 	switch {
 	case t.Kind == FuncKind:
@@ -73,7 +73,7 @@ func (p *parser) callArgs(in *Instr) []*Type {
 		p.openArgs = append(p.openArgs, p.value(t))
 	})
 	if qualified {
-		in.Call.ArgAttrs = p.attrLists.Clone(p.openArgAttrs)
+		in.Call.ArgAttrs = p.m.attrLists.Clone(p.openArgAttrs)
 	}
 	return p.openTypes
 }

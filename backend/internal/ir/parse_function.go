@@ -57,11 +57,11 @@ func (p *parser) function() {
 	if !result.firstClass() && result != Void {
 		p.failAt(name.pos, "invalid function return type")
 	}
-	if p.m.symbols[name.text] == nil {
-		p.announceFunction(name)
-	}
-	f := p.m.Function(name.text)
-	if f == nil {
+	known := p.m.symbols[name.text]
+	f, _ := known.(*Function)
+	if known == nil {
+		f = p.newFunction(name)
+	} else if f == nil {
 		p.failAt(name.pos, "redefinition of global '@%s'", name.text)
 	}
 	head.Name = f.Name
@@ -75,7 +75,11 @@ func (p *parser) function() {
 	p.body = body{fn: f}
 	f.Sig = p.params(result)
 	f.UnnamedAddr = p.unnamedAddr()
-	p.define(name, &f.Symbol, p.m.PointerType(p.addrSpace(p.m.Layout.ProgramAddrSpace)))
+	if t := p.m.PointerType(p.addrSpace(p.m.Layout.ProgramAddrSpace)); known == nil {
+		f.Ty = t
+	} else {
+		p.define(name, &f.Symbol, t)
+	}
 	f.Attrs = p.attrs(&f.Attrs)
 	f.Align = int(f.Attrs.Int("align"))
 	for p.symbolProperty(&f.Symbol) {
@@ -103,7 +107,7 @@ func (p *parser) params(result *Type) *Type {
 		if varArg = p.accept("..."); varArg {
 			return
 		}
-		param := p.parameters.New()
+		param := p.m.parameters.New()
 		param.Ty, param.Index, param.Func = p.paramType(), len(p.openParams), p.fn
 		param.entry.enter(&p.fn.entered)
 		param.Attrs = p.attrs(nil)
@@ -115,7 +119,7 @@ func (p *parser) params(result *Type) *Type {
 		p.defineLocal(param.Local, param, name.pos)
 		p.openParams, p.openTypes = append(p.openParams, param), append(p.openTypes, param.Ty)
 	})
-	p.fn.Params = p.paramLists.Clone(p.openParams)
+	p.fn.Params = p.m.paramLists.Clone(p.openParams)
 	return p.m.FuncType(result, p.openTypes, varArg)
 }
 
@@ -124,9 +128,10 @@ func (p *parser) blocks() {
 	if p.at("}") {
 		p.fail("function body requires at least one basic block")
 	}
-	for !p.accept("}") {
+	for p.openBlocks = p.openBlocks[:0]; !p.accept("}"); {
 		p.block()
 	}
+	p.fn.Blocks = p.m.blockLists.Clone(p.openBlocks)
 	for i := 0; p.undefined > 0; i++ {
 		if used := p.locals.other(p.forward[i]); used.firstUse != 0 {
 			p.failAt(used.firstUse, "use of undefined value '%s'", used.value)
@@ -139,16 +144,16 @@ func (p *parser) block() {
 	if p.tok.kind == tokLabel {
 		name = p.next()
 	}
-	b := &Block{Local: p.newLocal(name), Func: p.fn}
+	b := p.fn.newBlock(p.newLocal(name))
 	b = p.defineLocal(b.Local, b, name.pos).(*Block)
 	b.entry.enter(&p.fn.entered)
-	p.fn.Blocks = append(p.fn.Blocks, b)
+	p.openBlocks = append(p.openBlocks, b)
 	for p.openInstrs = p.openInstrs[:0]; ; {
 		in := p.statement()
 		b.adopt(in)
 		p.openInstrs = append(p.openInstrs, in)
 		if in.Op.IsTerminator() {
-			b.Instrs = p.instrLists.Clone(p.openInstrs)
+			b.Instrs = p.m.instrLists.Clone(p.openInstrs)
 			return
 		}
 	}
@@ -156,7 +161,7 @@ func (p *parser) block() {
 
 // statement reads an instruction with its debug records and its name.
 func (p *parser) statement() *Instr {
-	in := p.instrs.New()
+	in := p.m.instrs.New()
 	for p.tok.kind == tokHash {
 		record := DebugRecord{Kind: p.next().text}
 		p.expect("(")
@@ -263,7 +268,7 @@ func (p *parser) useLocal(key localKey, t *Type, pos int) Value {
 	case known.value != nil:
 		return known.value
 	case t == Label:
-		known.value = &Block{Local: key, Func: p.fn}
+		known.value = p.fn.newBlock(key)
 	default:
 		known.value = &Instr{Local: key, Ty: t}
 	}

@@ -56,7 +56,7 @@ func (p *parser) arg(in *Instr, check typeCheck) *Type {
 		p.failAt(pos, "operand of %s must be %s", in.Op, expected)
 	}
 	if in.Args == nil {
-		in.Args = p.args.Take(usualArgs(in.Op))[:0]
+		in.Args = p.m.args.Take(usualArgs(in.Op))[:0]
 	}
 	in.Args = append(in.Args, p.value(t))
 	return t
@@ -137,7 +137,7 @@ func (p *parser) instruction(in *Instr) {
 		p.operands(in)
 	}
 	if p.at(",") {
-		in.Metadata = p.attachments.Take(1)[:0]
+		in.Metadata = p.m.attachments.Take(1)[:0]
 	}
 	for p.accept(",") {
 		in.Metadata = append(in.Metadata, p.attachment())
@@ -153,6 +153,7 @@ func (p *parser) terminator(in *Instr) {
 			p.arg(in, is(result))
 		}
 	case OpBr:
+		in.Blocks = p.m.blockLists.Take(2)[:0]
 		if !p.at("label") {
 			p.arg(in, is(I1))
 			p.expect(",")
@@ -267,7 +268,7 @@ func validCast(op Opcode, from, to *Type) bool {
 }
 
 func (p *parser) phi(in *Instr) {
-	in.Ty, in.Args, in.Blocks = p.memberType(), p.args.Take(2)[:0], make([]*Block, 0, 2)
+	in.Ty, in.Args, in.Blocks = p.memberType(), p.m.args.Take(2)[:0], p.m.blockLists.Take(2)[:0]
 	for more := p.at("["); more; more = p.moreOperands() {
 		p.expect("[")
 		in.Args = append(in.Args, p.value(in.Ty))

@@ -113,6 +113,10 @@ func (p *parser) wordType() *Type {
 	switch word.text {
 	case "i32":
 		return I32
+	case "i64":
+		return I64
+	case "float":
+		return Float
 	case "ptr":
 		return p.m.PointerType(p.addrSpace(0))
 	case "bfloat":

@@ -56,19 +56,59 @@ func Operation(v Value) *Instr {
 
 // Base writes a pointer as another plus a constant, through getelementptrs with constant indices.
 func (l *Layout) Base(pointer Value) (Value, int64) {
-	var offset int64
-	for gep := Operation(pointer); gep != nil &&
-		(gep.Op == OpGetElementPtr || gep.Op == OpBitCast); gep = Operation(pointer) {
-		bytes := int64(0)
-		for _, step := range l.Steps(gep) {
-			bytes += step.Bytes
-			if step.Index != nil {
-				return pointer, offset
-			}
+	for offset := int64(0); ; {
+		from, bytes := l.stepBack(pointer)
+		if from == nil {
+			return pointer, offset
 		}
-		pointer, offset = gep.Args[0], offset+bytes
+		pointer, offset = from, offset+bytes
 	}
-	return pointer, offset
+}
+
+// stepBack gives the pointer to which one operation adds a constant, or nil.
+func (l *Layout) stepBack(pointer Value) (from Value, bytes int64) {
+	gep := Operation(pointer)
+	if gep == nil || gep.Op != OpGetElementPtr && gep.Op != OpBitCast {
+		return nil, 0
+	}
+	for _, step := range l.Steps(gep) {
+		if step.Index != nil {
+			return nil, 0
+		}
+		bytes += step.Bytes
+	}
+	return gep.Args[0], bytes
+}
+
+// Bases answers [Layout.Base] for many pointers, in linear time even if each is computed from the one before.
+type Bases struct {
+	Layout *Layout
+	// far holds the pointers that were many steps from their bases.
+	far map[Value]Address
+}
+
+// Of is [Layout.Base].
+func (b *Bases) Of(pointer Value) (Value, int64) {
+	const many = 8
+	found, steps := Address{Base: pointer}, 0
+	for ; ; steps++ {
+		if known, ok := b.far[found.Base]; ok {
+			found.Base, found.Offset = known.Base, found.Offset+known.Offset
+			break
+		}
+		from, bytes := b.Layout.stepBack(found.Base)
+		if from == nil {
+			break
+		}
+		found.Base, found.Offset = from, found.Offset+bytes
+	}
+	if steps >= many {
+		if b.far == nil {
+			b.far = map[Value]Address{}
+		}
+		b.far[pointer] = found
+	}
+	return found.Base, found.Offset
 }
 
 // Underlying gives the object that a pointer is derived from by arithmetic and casts.

@@ -83,3 +83,42 @@ func TestTwinHasAllButThePlace(t *testing.T) {
 		t.Errorf("got %#v", twin)
 	}
 }
+
+func TestReleasedMemoryLeavesNoTrace(t *testing.T) {
+	reprint := func(src string) string {
+		m, err := Parse("f.ll", []byte(src))
+		if err != nil {
+			return err.Error()
+		}
+		defer m.Release()
+		return string(NewPrinter(m).AppendModule(nil, "f.ll"))
+	}
+	sources := []string{sample, "define void @f() {\n call void @later()\n br label %loop\n}", "declare i32 @f(i8)"}
+	var first []string
+	for i := range 4 * len(sources) {
+		if got := reprint(sources[i%len(sources)]); i < len(sources) {
+			first = append(first, got)
+		} else if got != first[i%len(sources)] {
+			t.Errorf("round %d gives\n%s", i, got)
+		}
+	}
+	if !strings.Contains(first[1], "undefined value '%loop'") || strings.Contains(first[2], "later") {
+		t.Errorf("got %q", first[1:])
+	}
+}
+
+func TestBasesAlongAChain(t *testing.T) {
+	m, err := Parse("f.ll", []byte("define void @f(ptr %p) {\n ret void\n}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := m.Function("f")
+	b, bases := Before(f.Blocks[0].Terminator()), Bases{Layout: m.Layout}
+	var pointer Value = f.Params[0]
+	for i := range int64(30) {
+		if base, offset := bases.Of(pointer); base != f.Params[0] || offset != 3*i {
+			t.Errorf("step %d is %d from %v", i, offset, base)
+		}
+		pointer = b.Offset(pointer, m.Int(I64, 3))
+	}
+}

@@ -2,6 +2,7 @@
 package ir
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -191,13 +192,13 @@ func joinTypes(types []*Type) string {
 	return strings.Join(names, ", ")
 }
 
-// typeKey identifies a type. A list of members is keyed by its last link in a chain of prefixes.
+// typeKey identifies a type.
 type typeKey struct {
-	kind       TypeKind
-	flag       bool
-	n          int
-	elem, list *Type
-	name       string
+	kind TypeKind
+	flag bool
+	n    int
+	elem *Type
+	name string
 }
 
 // hash is zero for nil.
@@ -215,7 +216,7 @@ func (m *Module) newType(kind TypeKind) *Type {
 
 // internType gives the type with a key. If it is new, the caller fills in all but its kind.
 func (m *Module) internType(key typeKey) (t *Type, isNew bool) {
-	sum := hashed.Sum(key.kind).Add(key.elem.hash()).Add(key.list.hash()).Add(uint64(key.n)).AddText(key.name)
+	sum := hashed.Sum(key.kind).Add(key.elem.hash()).Add(uint64(key.n)).AddText(key.name)
 	found := m.types.At(sum, key)
 	if isNew = *found == nil; isNew {
 		*found = m.newType(key.kind)
@@ -223,12 +224,20 @@ func (m *Module) internType(key typeKey) (t *Type, isNew bool) {
 	return *found, isNew
 }
 
-func (m *Module) typeList(types []*Type) *Type {
-	var link *Type
-	for _, t := range types {
-		link, _ = m.internType(typeKey{kind: VoidKind, elem: t, list: link})
+// internWithFields is internType for a type with fields, which it fills in. Their hash becomes the key's n.
+func (m *Module) internWithFields(key typeKey, fields []*Type) (t *Type, isNew bool) {
+	var sum hashed.Sum
+	for _, field := range fields {
+		sum = sum.Add(field.hash())
 	}
-	return link
+	for key.n = int(sum); ; key.n++ {
+		if t, isNew = m.internType(key); isNew {
+			t.Fields = append(t.Fields, fields...)
+		}
+		if slices.Equal(t.Fields, fields) {
+			return t, isNew
+		}
+	}
 }
 
 // IntType is the integer type of the given width.
@@ -306,18 +315,18 @@ func (m *Module) ArrayType(n int, elem *Type) *Type {
 
 // StructType is the literal struct of the given fields.
 func (m *Module) StructType(packed bool, fields ...*Type) *Type {
-	t, isNew := m.internType(typeKey{kind: StructKind, flag: packed, list: m.typeList(fields)})
+	t, isNew := m.internWithFields(typeKey{kind: StructKind, flag: packed}, fields)
 	if isNew {
-		t.Fields, t.Packed = append(t.Fields, fields...), packed
+		t.Packed = packed
 	}
 	return t
 }
 
 // FuncType is the type of a function.
 func (m *Module) FuncType(result *Type, params []*Type, varArg bool) *Type {
-	t, isNew := m.internType(typeKey{kind: FuncKind, flag: varArg, elem: result, list: m.typeList(params)})
+	t, isNew := m.internWithFields(typeKey{kind: FuncKind, flag: varArg, elem: result}, params)
 	if isNew {
-		t.Elem, t.Fields, t.VarArg = result, append(t.Fields, params...), varArg
+		t.Elem, t.VarArg = result, varArg
 	}
 	return t
 }

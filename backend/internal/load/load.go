@@ -45,6 +45,9 @@ func (l *Loader) Flags(fs *llvmflag.Set) {
 		return oneOf(v, "fast", "on", "off")
 	})
 	for _, a := range mir.FPMathAttributes {
+		if !fs.Wants("enable-" + a.Name) {
+			continue
+		}
 		fs.BoolFunc("enable-"+a.Name, "as the function attribute", func(v string) error {
 			on, err := strconv.ParseBool(v)
 			l.Options.FPMath &^= a.Liberty
@@ -81,7 +84,11 @@ func Text(data string) string {
 	if bitcode.Is(data) {
 		return data
 	}
-	text := textfile.Decode(data)
+	// Decoding reads all of a text, but only changes one whose start it changes.
+	text, start := data, data[:min(len(data), 8)]
+	if textfile.Decode(start) != start {
+		text = textfile.Decode(data)
+	}
 	if !strings.Contains(text, "\r") {
 		return text
 	}
@@ -103,7 +110,7 @@ func (l *Loader) IR(name, text string) (*ir.Module, []Unit, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var units []Unit
+	units := make([]Unit, 0, len(module.Functions))
 	for _, fn := range module.Functions {
 		if !fn.IsDeclaration() && fn.Linkage != ir.AvailableExternally {
 			units = append(units, Unit{IR: fn})
@@ -118,7 +125,7 @@ func (l *Loader) MIR(name, text string) (*ir.Module, []Unit, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var units []Unit
+	units := make([]Unit, 0, len(file.Functions))
 	for _, source := range file.Functions {
 		units = append(units, Unit{source.IR, source})
 	}

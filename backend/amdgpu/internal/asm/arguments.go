@@ -26,35 +26,36 @@ func (p *printer) explicitArguments() (list yamlList) {
 			t = byRef.Type
 		}
 		kind := argumentKind(t, said("base_type"), said("type_qual"))
-		arg := yamlMap{".offset": yamlNumber(offsets[i]), ".size": yamlNumber(layout.AllocSize(t)), ".value_kind": kind}
-		for key, text := range map[string]string{
-			".name": cmp.Or(said("name"), param.Name), ".type_name": said("type"),
-		} {
-			if text != "" {
-				arg[key] = yamlString(text)
-			}
+		arg := yamlMap{
+			{".offset", yamlNumber(offsets[i])}, {".size", yamlNumber(layout.AllocSize(t))}, {".value_kind", kind},
+		}
+		if name := cmp.Or(said("name"), param.Name); name != "" {
+			arg.set(".name", yamlString(name))
+		}
+		if name := said("type"); name != "" {
+			arg.set(".type_name", yamlString(name))
 		}
 		if access := said("access_qual"); access == "read_only" || access == "write_only" || access == "read_write" {
-			arg[".access"] = yamlWord(access)
+			arg.set(".access", yamlWord(access))
 		}
 		for qualifier := range strings.FieldsSeq(said("type_qual")) {
 			if slices.Contains([]string{"const", "restrict", "volatile", "pipe"}, qualifier) {
-				arg[".is_"+qualifier] = yamlWord("true")
+				arg.set(".is_"+qualifier, yamlWord("true"))
 			}
 		}
 		name := spaceNames[t.AddrSpace]
 		if name != "" && (kind == "global_buffer" || kind == "dynamic_shared_pointer") {
-			arg[".address_space"] = name
+			arg.set(".address_space", name)
 		}
 		if t.IsPointer() && t.AddrSpace == addrspace.Local {
-			arg[".pointee_align"] = yamlNumber(max(int(param.Attrs.Int("align")), 1))
+			arg.set(".pointee_align", yamlNumber(max(int(param.Attrs.Int("align")), 1)))
 		}
 		switch has := param.Attrs.Has; {
 		case !has("noalias"):
 		case has("readonly") || has("readnone"):
-			arg[".actual_access"] = yamlWord("read_only")
+			arg.set(".actual_access", yamlWord("read_only"))
 		case has("writeonly"):
-			arg[".actual_access"] = yamlWord("write_only")
+			arg.set(".actual_access", yamlWord("write_only"))
 		}
 		list = append(list, arg)
 	}
@@ -160,9 +161,9 @@ func (p *printer) hiddenArguments() (list yamlList) {
 		}
 		end = h.offset + h.size
 		list = append(list, yamlMap{
-			".offset":     yamlNumber(fn.ImplicitArgOffset(p.Function) + h.offset),
-			".size":       yamlNumber(h.size),
-			".value_kind": yamlWord("hidden_" + h.kind),
+			{".offset", yamlNumber(fn.ImplicitArgOffset(p.Function) + h.offset)},
+			{".size", yamlNumber(h.size)},
+			{".value_kind", yamlWord("hidden_" + h.kind)},
 		})
 	}
 	return list

@@ -115,7 +115,9 @@ func (p *printer) loopComments(b *mir.Block, cycles *flow.Cycles) (lines []strin
 			fmt.Sprintf("%*sParent Loop BB%d_%d Depth=%d", 2*c.Depth(), "", p.number, c.Header, c.Depth()))
 	}
 	var children []string
-	for _, other := range p.Blocks {
+	nests := slices.ContainsFunc(loop.Blocks, func(n int) bool { return cycles.Of(n) != loop })
+	for i := 0; nests && i < len(p.Blocks); i++ {
+		other := p.Blocks[i]
 		if c := cycles.Of(other.Number); c != nil && c != loop && c.Header == other.Number && loop.Contains(c.Header) {
 			children = append(children,
 				fmt.Sprintf("%*sChild Loop BB%d_%d Depth %d", 2*c.Depth(), "", p.number, c.Header, c.Depth()))

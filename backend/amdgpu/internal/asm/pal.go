@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
@@ -66,7 +67,7 @@ func (l *pipeline) add(p *printer, a amounts) {
 	}
 }
 
-func palRegisterName(register int) string {
+var palRegisterNames = sync.OnceValue(func() map[int]string {
 	names := map[int]string{
 		computeStage.resources: "COMPUTE_PGM_RSRC1", computeStage.resources + 1: "COMPUTE_PGM_RSRC2",
 		computeDispatchInitiator: "COMPUTE_DISPATCH_INITIATOR", shaderStagesEnabled: "VGT_SHADER_STAGES_EN",
@@ -77,8 +78,8 @@ func palRegisterName(register int) string {
 		names[s.resources] = "SPI_SHADER_PGM_RSRC1_" + strings.ToUpper(s.name)
 		names[s.resources+1] = "SPI_SHADER_PGM_RSRC2_" + strings.ToUpper(s.name)
 	}
-	return names[register]
-}
+	return names
+})
 
 func (l *pipeline) write(p *printer) {
 	if l.registers == nil {
@@ -104,7 +105,7 @@ func (l *pipeline) write(p *printer) {
 	entries(".hardware_stages", l.stages)
 	section(".registers")
 	for _, register := range slices.Sorted(maps.Keys(l.registers)) {
-		p.putAll("      '", palNumber(register), " (", palRegisterName(register), ")': ",
+		p.putAll("      '", palNumber(register), " (", palRegisterNames()[register], ")': ",
 			palNumber(l.registers[register]), "\n")
 	}
 	entries(".shader_functions", l.functions)

@@ -19,8 +19,22 @@ type (
 	// yamlWord is written as it is.
 	yamlWord string
 	yamlList []yamlValue
-	yamlMap  map[string]yamlValue
+	// yamlMap is written in the order of its keys.
+	yamlMap []yamlField
 )
+
+type yamlField struct {
+	key   string
+	value yamlValue
+}
+
+func (m *yamlMap) set(key string, value yamlValue) {
+	if i := slices.IndexFunc(*m, func(f yamlField) bool { return f.key == key }); i >= 0 {
+		(*m)[i].value = value
+	} else {
+		*m = append(*m, yamlField{key, value})
+	}
+}
 
 func yamlNumber[T int | int64](n T) yamlWord { return yamlWord(itoa(n)) }
 
@@ -69,21 +83,17 @@ func (l yamlList) write(p *printer, indent string) {
 
 func (m yamlMap) write(p *printer, indent string) {
 	const keyWidth = 16
-	keys := make([]string, 0, 24)
-	for key := range m {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
-	for i, key := range keys {
+	slices.SortFunc(m, func(a, b yamlField) int { return strings.Compare(a.key, b.key) })
+	for i, f := range m {
 		if i > 0 {
 			p.put(indent)
 		}
-		p.putAll(key, ":")
-		if list, ok := m[key].(yamlList); ok && len(list) > 0 {
+		p.putAll(f.key, ":")
+		if list, ok := f.value.(yamlList); ok && len(list) > 0 {
 			p.put("\n")
 		} else {
-			p.put(strings.Repeat(" ", max(keyWidth-len(key), 1)))
+			p.put(strings.Repeat(" ", max(keyWidth-len(f.key), 1)))
 		}
-		m[key].write(p, deeper(indent))
+		f.value.write(p, deeper(indent))
 	}
 }

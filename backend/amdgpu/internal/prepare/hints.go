@@ -16,6 +16,7 @@ type weight struct {
 	// dense says that some block consists mostly of loads that it waits for.
 	dense bool
 
+	bases   ir.Bases
 	seen    []*ir.Instr
 	awaited *ir.Table[bool]
 }
@@ -24,7 +25,7 @@ type weight struct {
 // then lets trade waves for early loads. A call counts as one instruction.
 func WeighAccesses(f *fn.Func) {
 	const scatteredFactor = 1000
-	var w weight
+	w := weight{bases: ir.Bases{Layout: f.Module.Layout}}
 	for _, b := range f.IR.Blocks {
 		w.add(f, b)
 	}
@@ -46,7 +47,7 @@ func (w *weight) add(f *fn.Func, b *ir.Block) {
 	loads := false
 	for _, in := range b.Instrs {
 		if in.Op != ir.OpLoad && in.Op != ir.OpStore && in.Op != ir.OpAtomicRMW && in.Op != ir.OpCmpXchg {
-			if in.Op != ir.OpGetElementPtr || !isFreeOffset(f, in) {
+			if in.Op != ir.OpGetElementPtr || !w.isFreeOffset(f, in) {
 				w.all++
 			}
 			continue
@@ -63,7 +64,7 @@ func (w *weight) add(f *fn.Func, b *ir.Block) {
 		if pointer.Type().AddrSpace == addrspace.Local {
 			continue
 		}
-		base, offset := layout.Base(pointer)
+		base, offset := w.bases.Of(pointer)
 		if base == lastBase && max(offset-lastOffset, lastOffset-offset) > cacheLine {
 			w.scattered += words
 		}
@@ -127,10 +128,10 @@ func isLoaded(v ir.Value, seen *[]*ir.Instr) bool {
 }
 
 // isFreeOffset reports whether an address needs no instruction. Like llc, it overlooks a variable index.
-func isFreeOffset(f *fn.Func, in *ir.Instr) bool {
+func (w *weight) isFreeOffset(f *fn.Func, in *ir.Instr) bool {
 	if !in.Ty.IsPointer() {
 		return false
 	}
-	_, offset := f.Module.Layout.Base(in)
+	_, offset := w.bases.Of(in)
 	return fn.FoldsOffset(f.M, 4, in.Ty.AddrSpace, offset)
 }

@@ -117,20 +117,33 @@ func alignmentOf(layout *ir.Layout, v *ir.Global) int {
 
 // pack places variables from start on, with little padding, and gives their end.
 func pack(layout *ir.Layout, variables []*ir.Global, start int, addresses map[*ir.Global]int) int {
-	size := func(v *ir.Global) int { return layout.AllocSize(v.ValueType) }
-	todo := slices.SortedFunc(slices.Values(variables), func(a, b *ir.Global) int {
-		return cmp.Or(alignmentOf(layout, b)-alignmentOf(layout, a), size(b)-size(a), cmp.Compare(a.Name, b.Name))
+	type item struct {
+		*ir.Global
+		size, align int
+	}
+	todo := make([]item, len(variables))
+	for i, v := range variables {
+		todo[i] = item{Global: v, size: layout.AllocSize(v.ValueType), align: alignmentOf(layout, v)}
+	}
+	slices.SortFunc(todo, func(a, b item) int {
+		return cmp.Or(b.align-a.align, b.size-a.size, cmp.Compare(a.Name, b.Name))
 	})
 	end := start
-	padding := func(v *ir.Global) int { return -end & (alignmentOf(layout, v) - 1) }
+	padding := func(i int) int { return -end & (todo[i].align - 1) }
 	if len(todo) > 0 {
-		end += padding(todo[0])
+		end += padding(0)
 	}
-	for len(todo) > 0 {
-		next := slices.MinFunc(todo, func(a, b *ir.Global) int { return padding(a) - padding(b) })
-		addresses[next] = end + padding(next)
-		end = addresses[next] + size(next)
-		todo = slices.DeleteFunc(todo, func(v *ir.Global) bool { return v == next })
+	for ; len(todo) > 0; todo = todo[1:] {
+		next := 0
+		for i := 1; i < len(todo) && padding(next) > 0; i++ {
+			if padding(i) < padding(next) {
+				next = i
+			}
+		}
+		end += padding(next)
+		addresses[todo[next].Global] = end
+		end += todo[next].size
+		copy(todo[1:], todo[:next])
 	}
 	return end
 }

@@ -1,12 +1,11 @@
 package prepare
 
 import (
-	"slices"
-
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/addrspace"
 	"github.com/litrun/litrun/backend/internal/analysis/alias"
 	"github.com/litrun/litrun/backend/internal/ir"
+	"github.com/litrun/litrun/backend/internal/ir/iropt"
 )
 
 // AnnotateUniform is the pass amdgpu-annotate-uniform. It marks what lets a load be scalar: a uniform address, and in
@@ -41,7 +40,7 @@ type history struct {
 	effects
 	outline *ir.Outline
 	// writes is by block, and before counts those of its own block that precede a load.
-	writes [][]*ir.Instr
+	writes [][]iropt.Access
 	before *ir.Table[int32]
 	// behindWrite marks the blocks that one with a write leads to.
 	behindWrite []bool
@@ -54,7 +53,7 @@ func newHistory(f *fn.Func) *history {
 	n := len(f.IR.Blocks)
 	h := &history{
 		effects: effectsOf(f), outline: f.IR.Outline(), before: ir.NewTable[int32](f.IR),
-		writes: make([][]*ir.Instr, n), behindWrite: make([]bool, n), visitor: make([]*ir.Instr, n),
+		writes: make([][]iropt.Access, n), behindWrite: make([]bool, n), visitor: make([]*ir.Instr, n),
 	}
 	var todo []int
 	for i, b := range f.IR.Blocks {
@@ -62,7 +61,7 @@ func newHistory(f *fn.Func) *history {
 			h.before.Put(in, int32(len(h.writes[i])))
 			// A fence or a barrier only shows what other lanes have written, and they run this code too.
 			if h.MayWrite(in) && in.Op != ir.OpFence && !isBarrier(in) {
-				h.writes[i] = append(h.writes[i], in)
+				h.writes[i] = append(h.writes[i], iropt.Access{Instr: in})
 			}
 		}
 		if len(h.writes[i]) > 0 {
@@ -80,19 +79,24 @@ func newHistory(f *fn.Func) *history {
 
 // clobbers reports whether any instruction that can run before a load may write what it reads.
 func (h *history) clobbers(load *ir.Instr) bool {
-	hits := func(writes []*ir.Instr, read alias.Location) bool {
-		return slices.ContainsFunc(writes, func(in *ir.Instr) bool {
-			if in.Op == ir.OpLoad {
-				return load.Flags.Has(ir.Volatile) || in.Ordering > ir.Monotonic
+	home, read := h.outline.Number(load.Block), alias.Place{Location: h.Of(load)}
+	hits := func(writes []iropt.Access) bool {
+		for i := range writes {
+			w := &writes[i]
+			if w.Op != ir.OpLoad && h.Touches(w, &read) ||
+				w.Op == ir.OpLoad && (load.Flags.Has(ir.Volatile) || w.Ordering > ir.Monotonic) {
+				return true
 			}
-			return h.Touches(in, read)
-		})
+		}
+		return false
 	}
-	home, read := h.outline.Number(load.Block), h.Of(load)
-	if hits(h.writes[home][:h.before.Of(load)], read) {
+	if hits(h.writes[home][:h.before.Of(load)]) {
 		return true
 	}
-	read = h.InAnyRound(read)
+	if !h.behindWrite[home] {
+		return false
+	}
+	read.Location = h.InAnyRound(read.Location)
 	h.todo = append(h.todo[:0], home)
 	for i := 0; i < len(h.todo); i++ {
 		if !h.behindWrite[h.todo[i]] {
@@ -102,7 +106,7 @@ func (h *history) clobbers(load *ir.Instr) bool {
 			if h.visitor[b] == load {
 				continue
 			}
-			if hits(h.writes[b], read) {
+			if hits(h.writes[b]) {
 				return true
 			}
 			h.visitor[b] = load

@@ -66,7 +66,8 @@ type Place struct {
 	objects []ir.Value
 }
 
-func (a Analysis) addressOf(p *Place) *ir.Address {
+// AddressOf takes the pointer of a place apart.
+func (a Analysis) AddressOf(p *Place) *ir.Address {
 	if p.address.Base == nil {
 		p.address = a.Layout.Decompose(p.Pointer)
 	}
@@ -87,7 +88,7 @@ func (a Analysis) Meet(x, y *Place) bool {
 	if !a.Overlap(spaceOf(x), spaceOf(y)) || excludes(x.NoAlias, y.Scopes) || excludes(y.NoAlias, x.Scopes) {
 		return false
 	}
-	p, q := a.addressOf(x), a.addressOf(y)
+	p, q := a.AddressOf(x), a.AddressOf(y)
 	if p.Base != q.Base {
 		return a.objectsOverlap(x.origins(), y.origins()) && typesOverlap(x.TBAA, y.TBAA)
 	}
@@ -112,17 +113,17 @@ func (a Analysis) Meet(x, y *Place) bool {
 
 // Related reports whether two places differ only in their sizes and in where they Start.
 func (a Analysis) Related(x, y *Place) bool {
-	p, q := a.addressOf(x), a.addressOf(y)
+	p, q := a.AddressOf(x), a.AddressOf(y)
 	return p.Base == q.Base && slices.Equal(p.Terms, q.Terms) && x.Pointer.Type() == y.Pointer.Type() &&
 		x.TBAA == y.TBAA && x.Scopes == y.Scopes && x.NoAlias == y.NoAlias
 }
 
 // Start is the constant part of a place's address.
-func (a Analysis) Start(p *Place) int64 { return a.addressOf(p).Offset + p.Offset }
+func (a Analysis) Start(p *Place) int64 { return a.AddressOf(p).Offset + p.Offset }
 
 // Strangers reports whether x meets no place that is related to y, wherever that starts.
 func (a Analysis) Strangers(x, y *Place) bool {
-	return a.addressOf(x).Base != a.addressOf(y).Base && !a.Meet(x, y)
+	return a.AddressOf(x).Base != a.AddressOf(y).Base && !a.Meet(x, y)
 }
 
 // RangesOverlap reports whether two runs of bytes may meet; a length of zero is an unknown one.

@@ -64,7 +64,8 @@ type analysis struct {
 
 // Analyze finds the divergent registers of f.
 func Analyze(f *mir.Function, rules Rules) *Info {
-	a := &analysis{f: f, rules: rules, branches: map[*mir.Block]bool{}, left: map[*flow.Cycle]bool{}}
+	a := &analysis{f: f, rules: rules}
+	a.todo = mir.Scratch[*mir.Instr](f, 32)[:0]
 	a.divergent = make([]bool, f.NumRegs())
 	for mi := range f.Instrs() {
 		if rules.Of(mi) == target.NeverUniform {
@@ -90,18 +91,20 @@ func Analyze(f *mir.Function, rules Rules) *Info {
 }
 
 func (a *analysis) mark(mi *mir.Instr) {
-	if a.rules.Of(mi) == target.AlwaysUniform {
-		return
-	}
 	news := false
-	if mi.Is(target.Terminator) {
-		news, a.branches[mi.Block()] = !a.branches[mi.Block()], true
-	} else {
+	b := mi.Block()
+	if !mi.Is(target.Terminator) {
 		for i := range mi.NumDefs() {
-			if r := mi.Reg(i); r.IsVirtual() && !a.Divergent(r) && !a.rules.Scalar(a.f, r) {
+			r := mi.Reg(i)
+			if r.IsVirtual() && !a.Divergent(r) && !a.rules.Scalar(a.f, r) && a.rules.Of(mi) != target.AlwaysUniform {
 				news, a.divergent[r.Index()] = true, true
 			}
 		}
+	} else if len(b.Succs) > 1 && !a.branches[b] && a.rules.Of(mi) != target.AlwaysUniform {
+		if a.branches == nil {
+			a.branches, a.left = map[*mir.Block]bool{}, map[*flow.Cycle]bool{}
+		}
+		news, a.branches[b] = true, true
 	}
 	if news {
 		a.todo = append(a.todo, mi)
@@ -109,9 +112,6 @@ func (a *analysis) mark(mi *mir.Instr) {
 }
 
 func (a *analysis) spreadBranch(b *mir.Block) {
-	if len(b.Succs) < 2 {
-		return
-	}
 	if a.effects == nil {
 		var graph *flow.Graph
 		graph, a.Blocks = a.f.Graph()

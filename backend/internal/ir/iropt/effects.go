@@ -40,14 +40,28 @@ func (e *Effects) MayRead(in *ir.Instr) bool {
 	return false
 }
 
-// Touches reports whether an instruction that reads or writes memory may do so at a location.
-func (e *Effects) Touches(in *ir.Instr, at alias.Location) bool {
-	switch in.Op {
-	case ir.OpLoad, ir.OpStore, ir.OpCmpXchg, ir.OpAtomicRMW:
-		return e.MayAlias(e.Of(in), at)
-	case ir.OpCall:
-		return !e.Call(in).ThroughArguments || slices.ContainsFunc(in.CallArgs(), func(arg ir.Value) bool {
-			return arg.Type().Scalar().IsPointer() && e.MayAlias(alias.Through(in, arg, 0), at)
+// An Access is an instruction that reads or writes memory. It remembers where, to be compared with many.
+type Access struct {
+	*ir.Instr
+	place alias.Place
+}
+
+// PlaceOf gives what a load, a store or an atomic operation touches.
+func (e *Effects) PlaceOf(a *Access) *alias.Place {
+	if a.place.Pointer == nil {
+		a.place.Location = e.Of(a.Instr)
+	}
+	return &a.place
+}
+
+// Touches reports whether an access may be to a place.
+func (e *Effects) Touches(a *Access, at *alias.Place) bool {
+	switch {
+	case a.Op.In(ir.Accesses):
+		return e.Meet(e.PlaceOf(a), at)
+	case a.Op == ir.OpCall:
+		return !e.Call(a.Instr).ThroughArguments || slices.ContainsFunc(a.CallArgs(), func(arg ir.Value) bool {
+			return arg.Type().Scalar().IsPointer() && e.Meet(&alias.Place{Location: alias.Through(a.Instr, arg, 0)}, at)
 		})
 	}
 	return true
@@ -61,9 +75,17 @@ func (e *Effects) IsUnchanging(load *ir.Instr) bool {
 		e.IsConstant(object.Type().AddrSpace) || g != nil && g.Constant
 }
 
-// Clobbers reports whether a plain load may give something else behind in than before it.
-func (e *Effects) Clobbers(in, load *ir.Instr, read alias.Location) bool {
-	return e.MayWrite(in) && !e.IsUnchanging(load) && (in.Ordering > ir.Monotonic || e.Touches(in, read))
+// Clobbered reports whether a plain load may give something else behind some accesses than before them.
+func (e *Effects) Clobbered(load *Access, by []Access) bool {
+	if len(by) == 0 || e.IsUnchanging(load.Instr) {
+		return false
+	}
+	for i := range by {
+		if a := &by[i]; e.MayWrite(a.Instr) && (a.Ordering > ir.Monotonic || e.Touches(a, e.PlaceOf(load))) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsRemovable reports whether in matters only through its result.

@@ -31,18 +31,20 @@ type sinker struct {
 	Effects
 	shape *ir.Shape
 	uses  *ir.Uses
+	// writes are those of the current block that lie behind the current instruction.
+	writes []Access
 }
 
 func (s *sinker) block(b *ir.Block) bool {
-	var writes []*ir.Instr
+	s.writes = s.writes[:0]
 	var arrivals map[*ir.Block][]*ir.Instr
 	for _, in := range slices.Backward(b.Instrs) {
 		switch {
 		case s.MayWrite(in):
-			writes = append(writes, in)
+			s.writes = append(s.writes, Access{Instr: in})
 		case in.Op == ir.OpLoad || s.IsMovable(in):
 			to := s.target(in)
-			if to == nil || in.Op == ir.OpLoad && s.anyClobbers(writes, in) {
+			if to == nil || in.Op == ir.OpLoad && s.Clobbered(&Access{Instr: in}, s.writes) {
 				continue
 			}
 			if arrivals == nil {
@@ -61,10 +63,6 @@ func (s *sinker) block(b *ir.Block) bool {
 		to.Insert(len(to.Phis()), instrs...)
 	}
 	return true
-}
-
-func (s *sinker) anyClobbers(writes []*ir.Instr, load *ir.Instr) bool {
-	return slices.ContainsFunc(writes, func(in *ir.Instr) bool { return s.Clobbers(in, load, s.Of(load)) })
 }
 
 // target gives the last block before all users of in to which it may move, or nil.

@@ -50,7 +50,7 @@ type chain struct {
 type vectorizer struct {
 	Effects
 	costs    VectorCosts
-	touching []*ir.Instr
+	touching []Access
 	// replaced is nil until something is.
 	replaced *ir.Table[ir.Value]
 }
@@ -65,7 +65,7 @@ func Vectorize(f *ir.Function, e Effects, costs VectorCosts) {
 		v.touching = v.touching[:0]
 		for _, in := range b.Instrs {
 			if !in.Op.In(computing) && (e.MayRead(in) || e.MayWrite(in)) {
-				v.touching = append(v.touching, in)
+				v.touching = append(v.touching, Access{Instr: in})
 			}
 		}
 		for _, c := range v.chains() {
@@ -103,7 +103,8 @@ func (v *vectorizer) chains() (all []*chain) {
 		elementBits int
 	}
 	open := map[kind][]*chain{}
-	for order, in := range v.touching {
+	for order := range v.touching {
+		in := v.touching[order].Instr
 		if in.Op == ir.OpCall && in.IntrinsicName() == "" {
 			clear(open) // it may not return, and what follows may not be there to load
 		}
@@ -119,7 +120,7 @@ func (v *vectorizer) chains() (all []*chain) {
 			2*bits > v.costs.MaxBits(pointer.Type().AddrSpace) {
 			continue
 		}
-		address := v.Layout.Decompose(pointer)
+		address := v.AddressOf(v.PlaceOf(&v.touching[order]))
 		k.base = address.Base
 		alike := open[k]
 		recent := alike[max(len(alike)-maxChains, 0):]
@@ -127,7 +128,7 @@ func (v *vectorizer) chains() (all []*chain) {
 		if i := slices.IndexFunc(recent, func(c *chain) bool { return address.HasTermsOf(&c.start) }); i >= 0 {
 			c = recent[i]
 		} else {
-			c = &chain{start: address}
+			c = &chain{start: *address}
 			open[k], all = append(alike, c), append(all, c)
 		}
 		c.members = append(c.members, member{
@@ -153,17 +154,21 @@ func (v *vectorizer) cutAtClobbers(members []member) (parts [][]member) {
 }
 
 func (v *vectorizer) canReach(m member, order int) bool {
-	if m.Op == ir.OpLoad && v.IsUnchanging(m.Instr) {
-		return true
+	own, crossed := &v.touching[m.order], v.touching[min(m.order, order):max(m.order, order)+1]
+	switch {
+	case len(crossed) > maxCrossed:
+		return m.Op == ir.OpLoad && v.IsUnchanging(m.Instr)
+	case m.Op == ir.OpLoad:
+		return !v.Clobbered(own, crossed)
 	}
-	crossed, at := v.touching[min(m.order, order):max(m.order, order)+1], v.Of(m.Instr)
-	return len(crossed) <= maxCrossed && !slices.ContainsFunc(crossed, func(in *ir.Instr) bool {
-		if m.Op == ir.OpLoad {
-			return v.Clobbers(in, m.Instr, at)
+	for i := range crossed {
+		a := &crossed[i]
+		if a != own && (a.Ordering > ir.Monotonic || v.Touches(a, v.PlaceOf(own))) &&
+			(a.Op != ir.OpLoad || !v.IsUnchanging(a.Instr)) {
+			return false
 		}
-		unchanging := in.Op == ir.OpLoad && v.IsUnchanging(in)
-		return in != m.Instr && !unchanging && (in.Ordering > ir.Monotonic || v.Touches(in, at))
-	})
+	}
+	return true
 }
 
 // cutAndJoin takes members in the order of their addresses.
@@ -261,7 +266,7 @@ func (v *vectorizer) joinStores(b *ir.Builder, members []member, whole *ir.Type)
 	store := b.Store(vector, members[0].Args[1], members[0].Align)
 	// The stores have moved, so other chains must find them in their new place.
 	for _, m := range members {
-		v.touching[m.order] = store
+		v.touching[m.order] = Access{Instr: store}
 	}
 	return store
 }

@@ -74,7 +74,7 @@ func Read(name, src string, layout *ir.Layout) (file *File, err error) {
 		case s.IR != nil && (!embedded || seen[s.IR]):
 			s.failAt(&s.header, "redefinition of machine function '%s'", s.Name)
 		case !embedded:
-			s.IR = emptyFunction(file.Module, s.Name)
+			s.IR = file.Module.DefineEmpty(s.Name)
 		case s.IR == nil:
 			s.failAt(&s.header, "function '%s' isn't defined in the provided LLVM IR", s.Name)
 		default:
@@ -83,14 +83,6 @@ func Read(name, src string, layout *ir.Layout) (file *File, err error) {
 		file.Functions = append(file.Functions, s)
 	}
 	return file, nil
-}
-
-func emptyFunction(m *ir.Module, name string) *ir.Function {
-	fn := m.Declare(name, m.FuncType(ir.Void, nil, false))
-	entry := &ir.Block{Local: ir.Local{Name: "entry"}, Func: fn}
-	entry.Insert(0, &ir.Instr{Op: ir.OpUnreachable, Ty: ir.Void})
-	fn.Blocks = []*ir.Block{entry}
-	return fn
 }
 
 // lineEnd gives the offset behind the line in which an offset lies.
