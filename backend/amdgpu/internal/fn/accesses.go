@@ -2,7 +2,6 @@ package fn
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -13,18 +12,30 @@ import (
 //
 // Long runs of accesses mostly go through a few pointers at different offsets. So the list sorts those that turn out to
 // be apart into families, once by the operands of their addresses and once by their pointers in the IR. Within a family
-// the offsets decide, and what is in another object than one member is so for all.
+// the offsets decide, and what is in another object than one member is so for all. The members among 64 neighbours in
+// the list are ruled out together.
 type Accesses struct {
 	f       *Func
 	list    []access
 	extents []extent
-	// The founders of the families, by their places in the list.
-	byOperands, byPointer []int
+	// founders has the first member of each family, by its place in the list.
+	founders [numViews][]int
+	// bunches has those of each 64 places.
+	bunches [][]bunch
 }
 
-// An extent is where an access lies in its two families.
+// A view is a way to sort accesses into families.
+type view int
+
+const (
+	byOperands view = iota
+	byPointer
+	numViews
+)
+
+// An extent is where an access lies in its families.
 type extent struct {
-	byOperands, byPointer span
+	spans [numViews]span
 	// stranger is, for a founder by pointer, the last access found to be in another object.
 	stranger int
 	// sorted says that the families have been looked for, and hasPointer that there is one by pointer.
@@ -37,44 +48,54 @@ type span struct {
 	start, end int64
 }
 
-func (s *span) misses(other *span) bool {
-	return s.founder == other.founder && (s.end <= other.start || other.end <= s.start)
+// A bunch has a bit for each of some members of a family, and a span that holds them all.
+type bunch struct {
+	span
+	view    view
+	members uint64
 }
 
 // Reset empties the list.
 func (l *Accesses) Reset(f *Func) {
 	l.f = f
-	l.list, l.extents = l.list[:0], l.extents[:0]
-	l.byOperands, l.byPointer = l.byOperands[:0], l.byPointer[:0]
+	l.list, l.extents, l.bunches = l.list[:0], l.extents[:0], l.bunches[:0]
+	for v := range numViews {
+		l.founders[v] = l.founders[v][:0]
+	}
 }
 
 // Add appends an instruction.
 func (l *Accesses) Add(mi *mir.Instr) {
+	if len(l.list)%64 == 0 {
+		l.bunches = append(l.bunches, nil)
+	}
 	alone := span{founder: len(l.list)}
 	l.list = append(l.list, access{Instr: mi})
-	l.extents = append(l.extents, extent{byOperands: alone, byPointer: alone, stranger: -1})
+	l.extents = append(l.extents, extent{spans: [...]span{alone, alone}, stranger: -1})
 }
 
 // Conflict is MayAlias for two different places in the list.
-func (l *Accesses) Conflict(i, j int) bool { return !l.areApart(i, j) && l.compare(i, j) }
-
-// Suspects takes a bit for each of some places from first on, and clears those known not to conflict with i.
-func (l *Accesses) Suspects(i, first int, some uint64) uint64 {
-	if !l.extents[i].sorted {
-		return some
-	}
-	for rest := some; rest != 0; rest &= rest - 1 {
-		if l.areApart(i, first+bits.TrailingZeros64(rest)) {
-			some &^= rest & -rest
-		}
-	}
-	return some
+func (l *Accesses) Conflict(i, j int) bool {
+	spans := &l.extents[j].spans
+	return !l.misses(i, byPointer, &spans[byPointer]) && !l.misses(i, byOperands, &spans[byOperands]) && l.compare(i, j)
 }
 
-func (l *Accesses) areApart(i, j int) bool {
-	x, y := &l.extents[i], &l.extents[j]
-	return x.byPointer.misses(&y.byPointer) || x.byOperands.misses(&y.byOperands) ||
-		l.extents[y.byPointer.founder].stranger == i
+// Cleared has bits for some of the 64 places from 64*word on, which are known not to conflict with i.
+func (l *Accesses) Cleared(i, word int) (cleared uint64) {
+	for k := range l.bunches[word] {
+		if b := &l.bunches[word][k]; l.misses(i, b.view, &b.span) {
+			cleared |= b.members
+		}
+	}
+	return cleared
+}
+
+// misses reports whether access i is known to touch nothing in a span.
+func (l *Accesses) misses(i int, v view, s *span) bool {
+	if own := &l.extents[i].spans[v]; own.founder == s.founder {
+		return own.end <= s.start || s.end <= own.start
+	}
+	return v == byPointer && l.extents[s.founder].stranger == i
 }
 
 func (l *Accesses) compare(i, j int) bool {
@@ -86,8 +107,9 @@ func (l *Accesses) compare(i, j int) bool {
 	if len(l.list) > few {
 		l.sort(i)
 		l.sort(j)
-		if l.extents[i].hasPointer && l.extents[j].hasPointer && l.f.Aliases().Strangers(&a.places[0], &b.places[0]) {
-			l.extents[l.extents[j].byPointer.founder].stranger = i
+		x, y := &l.extents[i], &l.extents[j]
+		if x.hasPointer && y.hasPointer && l.f.Aliases().Strangers(&a.places[0], &b.places[0]) {
+			l.extents[y.spans[byPointer].founder].stranger = i
 		}
 	}
 	return false
@@ -116,26 +138,37 @@ func (l *Accesses) sort(i int) {
 	}
 	e.sorted = true
 	if a.plain && a.unit != isa.MIMG && l.f.hasSimpleAddress(a) {
-		founder := joinFamily(&l.byOperands, i, func(other int) bool {
-			return l.list[other].unit == a.unit && l.list[other].address.SameBase(&a.address)
+		s := span{start: a.address.Offset, end: a.address.Offset + memoryBytes(a.Mem[0])}
+		l.join(i, byOperands, s, func(other *access) bool {
+			return other.unit == a.unit && other.address.SameBase(&a.address)
 		})
-		e.byOperands = span{founder, a.address.Offset, a.address.Offset + memoryBytes(a.Mem[0])}
 	}
 	if s, ok := l.f.spanByPointer(a); ok {
-		s.founder = joinFamily(&l.byPointer, i, func(other int) bool {
-			return l.f.Aliases().Related(&l.list[other].places[0], &a.places[0])
+		e.hasPointer = true
+		l.join(i, byPointer, s, func(other *access) bool {
+			return l.f.Aliases().Related(&other.places[0], &a.places[0])
 		})
-		e.byPointer, e.hasPointer = s, true
 	}
 }
 
-// joinFamily gives one of the latest founders that passes a test, or else makes the newcomer one.
-func joinFamily(founders *[]int, newcomer int, related func(int) bool) int {
+// join puts access i into one of the latest families whose founder passes a test, or else into a new one.
+func (l *Accesses) join(i int, v view, s span, related func(*access) bool) {
 	const mostTried = 16
-	latest := (*founders)[max(len(*founders)-mostTried, 0):]
-	if i := slices.IndexFunc(latest, related); i >= 0 {
-		return latest[i]
+	latest := l.founders[v][max(len(l.founders[v])-mostTried, 0):]
+	s.founder = i
+	if k := slices.IndexFunc(latest, func(founder int) bool { return related(&l.list[founder]) }); k >= 0 {
+		s.founder = latest[k]
+	} else {
+		l.founders[v] = append(l.founders[v], i)
 	}
-	*founders = append(*founders, newcomer)
-	return newcomer
+	l.extents[i].spans[v] = s
+	bunches := &l.bunches[i/64]
+	for k := range *bunches {
+		if b := &(*bunches)[k]; b.view == v && b.founder == s.founder {
+			b.start, b.end = min(b.start, s.start), max(b.end, s.end)
+			b.members |= 1 << (i % 64)
+			return
+		}
+	}
+	*bunches = append(*bunches, bunch{span: s, view: v, members: 1 << (i % 64)})
 }

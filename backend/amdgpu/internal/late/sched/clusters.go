@@ -134,18 +134,19 @@ func (g *graph) fuse(first, second *node) bool {
 		return false
 	}
 	g.join(first, second)
-	for i, e := range first.succs {
-		if e.to == second {
-			first.succs[i].latency = 0
-		} else if e.kind != weak && e.kind != reuse && e.to != g.exit {
-			g.constrain(second, e.to, artificial)
-		}
-	}
+	// In this order the closure changes least: what leads to second learns at once of all that first leads to.
 	for i, e := range second.preds {
 		if e.to == first {
 			second.preds[i].latency = 0
 		} else if e.kind != weak && e.kind != reuse {
 			g.constrain(e.to, first, artificial)
+		}
+	}
+	for i, e := range first.succs {
+		if e.to == second {
+			first.succs[i].latency = 0
+		} else if e.kind != weak && e.kind != reuse && e.to != g.exit {
+			g.constrain(second, e.to, artificial)
 		}
 	}
 	return true

@@ -96,7 +96,11 @@ func (m *memoryOrder) addAccess(g *graph, n *node) {
 		if stores {
 			open = 1<<min(own-64*word, 64) - 1
 		}
-		for open = m.described.Suspects(own, 64*word, open&^row[word]); open != 0; {
+		open &^= row[word]
+		if open != 0 {
+			open &^= m.described.Cleared(own, word)
+		}
+		for open != 0 {
 			bit := bits.Len64(open) - 1
 			open &^= 1 << bit
 			other := 64*word + bit
