@@ -16,6 +16,8 @@ type gap struct {
 	// through picks the operands of the second instruction that the hazard goes through, if it is a matter of those.
 	through func(use) bool
 	first   func(first instr, u use) bool
+	// rare, if set, holds for the opcode of every first instruction. A function without one is spared the search.
+	rare test
 	// states is the gap, or if statesAfter is set, its greatest value.
 	states      int
 	statesAfter func(first instr, u use) int

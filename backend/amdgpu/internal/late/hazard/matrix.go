@@ -100,13 +100,13 @@ var matrixGaps = []gap{
 
 	// What waits for an MFMA, or for a dot product.
 	{source: mi300Matrix, on: fromGFX90A, second: usesVectors, through: vectorInput, first: writtenBy(isMFMA),
-		states: 20, statesAfter: untilReadable},
+		rare: isMFMA, states: 20, statesAfter: untilReadable},
 	{source: mi300Matrix, on: fromGFX90A, second: usesVectors, through: vectorResult, first: writtenBy(isMFMA),
-		states: 20, statesAfter: untilWritten},
+		rare: isMFMA, states: 20, statesAfter: untilWritten},
 	{source: observed, on: fromGFX90A, second: usesVectors, through: vectorResult, first: addsOperand,
-		states: 15, statesAfter: passesPlus(-1)},
+		rare: isMFMA, states: 15, statesAfter: passesPlus(-1)},
 	{source: mi300Matrix, on: fromGFX90A, second: usesVectors, through: anyVector, first: writtenBy(isDot),
-		states: 3, statesAfter: afterDot},
+		rare: isDot, states: 3, statesAfter: afterDot},
 	{source: observed, on: fromGFX90A, second: isDoubleFMA,
 		first: func(first instr, _ use) bool { return isDGEMM(first) }, states: 2},
 	// A DGEMM between a result and a memory instruction hides the one from the other.

@@ -20,6 +20,8 @@ type Gaps struct {
 	flaws   []*flaw
 	// reach is the greatest number of wait states that any gap asks for.
 	reach int
+	// rare has a bit for each gap whose first instruction is rare, and idle for those that the function has none of.
+	rare, idle uint64
 	// concerns remembers some opcodes, each in the place that its lowest bits give.
 	concerns [256]concern
 	// issued is what the scheduler has placed, with nil for a cycle without an instruction.
@@ -31,6 +33,8 @@ type concern struct {
 	gaps  uint64
 	flaws uint32
 	code  op.Code
+	// starts has the gaps whose rare first instruction it can be.
+	starts uint64
 }
 
 // clauseReach is how far back a run of loads is followed.
@@ -42,7 +46,12 @@ func GapsFor(f *fn.Func) *Gaps {
 	if g.machine != f.M {
 		g.pick(f.M)
 	}
-	g.f = f
+	g.f, g.idle = f, g.rare
+	if g.rare != 0 {
+		for mi := range f.Instrs() {
+			g.idle &^= g.concernOf(instr{mi, f.I(mi), f}).starts
+		}
+	}
 	return g
 }
 
@@ -51,6 +60,9 @@ func (g *Gaps) pick(m *isa.Machine) {
 	for _, table := range [...][]gap{gaps, matrixGaps} {
 		for i := range table {
 			if rule := &table[i]; rule.on(m) {
+				if rule.rare != nil {
+					g.rare |= 1 << len(g.gaps)
+				}
 				g.gaps = append(g.gaps, rule)
 				g.reach = max(g.reach, rule.states)
 			}
@@ -77,6 +89,9 @@ func (g *Gaps) findConcern(mi instr) concern {
 		if rule.second(mi) {
 			c.gaps |= 1 << i
 		}
+		if rule.rare != nil && rule.rare(mi) {
+			c.starts |= 1 << i
+		}
 	}
 	for i, rule := range g.flaws {
 		if rule.concerns(mi) {
@@ -88,7 +103,7 @@ func (g *Gaps) findConcern(mi instr) concern {
 
 // most gives the greatest of what measure says of each of some gaps that applies to mi, and each operand that it picks.
 func (g *Gaps) most(mi instr, some uint64, measure func(*gap, use) int) (states int) {
-	for ; some != 0; some &= some - 1 {
+	for some &^= g.idle; some != 0; some &= some - 1 {
 		switch rule := g.gaps[bits.TrailingZeros64(some)]; {
 		case rule.when != nil && !rule.when(mi):
 		case rule.through == nil:

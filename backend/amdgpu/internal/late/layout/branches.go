@@ -61,7 +61,8 @@ func withJumps(f *fn.Func, change func()) {
 }
 
 func joinBlocks(f *fn.Func) {
-	for _, b := range slices.Clone(f.Blocks[1:]) {
+	for rest := slices.Clone(f.Blocks[1:]); len(rest) > 0; rest = rest[1:] {
+		b := rest[0]
 		first := b.First()
 		if len(b.Preds) == 1 && len(b.Preds[0].Succs) == 1 && b.Preds[0] != b {
 			pred := b.Preds[0]
@@ -74,18 +75,46 @@ func joinBlocks(f *fn.Func) {
 			}
 			pred.TakeSuccs(b)
 			f.RemoveBlock(b)
-		} else if first != nil && first.Op == isa.S_BRANCH && b.Succs[0] != b {
-			for _, pred := range b.Preds {
-				for mi := pred.Last(); mi != nil && mi.Is(target.Branch); mi = mi.Prev() {
-					if mi.Operand(0).Block() == b {
-						mi.Operand(0).Set(mir.Label(b.Succs[0]))
-					}
-				}
+		} else if isEmpty(b) {
+			// From the last, so that no edge is handed on from each block of the chain to the next.
+			chain := emptyChain(rest)
+			for _, empty := range slices.Backward(chain) {
+				bypass(f, empty)
 			}
-			b.Succs[0].TakePreds(b)
-			f.RemoveBlock(b)
+			rest = rest[len(chain)-1:]
 		}
 	}
+}
+
+// isEmpty reports whether a block only jumps to another.
+func isEmpty(b *mir.Block) bool {
+	return b.First() != nil && b.First().Op == isa.S_BRANCH && b.Succs[0] != b
+}
+
+// emptyChain gives the first of some blocks, which is empty, and the empty ones behind it that it leads through. One
+// with a single predecessor stands alone, since that may be joined with the next.
+func emptyChain(blocks []*mir.Block) []*mir.Block {
+	n := 1
+	for len(blocks[0].Preds) > 1 && n < len(blocks) && blocks[n-1].Succs[0] == blocks[n] && isEmpty(blocks[n]) {
+		n++
+	}
+	if slices.Contains(blocks[:n], blocks[n-1].Succs[0]) {
+		n-- // an endless loop keeps a block
+	}
+	return blocks[:n]
+}
+
+// bypass removes an empty block.
+func bypass(f *fn.Func, b *mir.Block) {
+	for _, pred := range b.Preds {
+		for mi := pred.Last(); mi != nil && mi.Is(target.Branch); mi = mi.Prev() {
+			if mi.Operand(0).Block() == b {
+				mi.Operand(0).Set(mir.Label(b.Succs[0]))
+			}
+		}
+	}
+	b.Succs[0].TakePreds(b)
+	f.RemoveBlock(b)
 }
 
 // clearTheWay moves a block that only jumps reach and leave to the end, if the one before can then fall through.
