@@ -113,18 +113,31 @@ func (g *graph) clusterMemory(kind target.Flags) {
 		g.join(early, late)
 		// Nothing that waits for one load, or that one store waits for, should come between the two.
 		if kind == target.MayLoad {
-			for _, e := range early.succs {
-				if e.to != late {
-					g.constrain(late, e.to, artificial)
-				}
-			}
-			continue
+			g.shareEdges(early, late, bottom)
+		} else {
+			g.shareEdges(late, early, top)
 		}
-		for _, e := range late.preds {
-			if e.to != early {
-				g.constrain(e.to, early, artificial)
-			}
+	}
+}
+
+// shareEdges gives a node an edge to each that its mate has one to, on the side of an end, unless it has one already.
+func (g *graph) shareEdges(mate, n *node, end int) {
+	g.marks++
+	n.mark = g.marks
+	for _, e := range n.toward(end) {
+		if e.kind != weak && e.kind != reuse {
+			e.to.mark = g.marks
 		}
+	}
+	for _, e := range mate.toward(end) {
+		switch {
+		case e.to.mark == g.marks:
+		case end == bottom:
+			g.constrain(n, e.to, artificial)
+		default:
+			g.constrain(e.to, n, artificial)
+		}
+		e.to.mark = g.marks
 	}
 }
 

@@ -39,6 +39,8 @@ type node struct {
 	timing  fn.Timing
 	// newest is the place in graph.succs of the last edge that was made to this node.
 	newest int32
+	// mark is graph.marks for the nodes that the present search has seen.
+	mark int32
 	// flags has those of all its opcodes.
 	flags        target.Flags
 	instrs       []*mir.Instr
@@ -94,8 +96,8 @@ type graph struct {
 	inOrder bool
 	nodes   []*node
 	// exit stands for whatever follows the region.
-	exit     *node
-	clusters int32
+	exit            *node
+	clusters, marks int32
 	// accesses lists the nodes that load or store.
 	accesses []*node
 	units    unitTable
@@ -146,7 +148,7 @@ func (g *graph) reserve(length int) {
 // build makes the graph of a region, from the bottom up.
 func (g *graph) build(r region, gathersExports bool) {
 	g.makeNodes(r)
-	g.clusters = 0
+	g.clusters, g.marks = 0, 0
 	g.closure.bits = g.closure.bits[:0]
 	g.grown.Reset()
 	g.units.reset(g.Function)

@@ -84,9 +84,15 @@ func (l *lives) isConfined(r mir.Reg) bool {
 func (l *lives) countAtEnds(r mir.Reg) {
 	interval, file := l.interval(r), fileOf(l.f, r)
 	for lane := 0; lane < len(interval); lane += live.LanesIn(l.f.Function, 32) {
-		for _, s := range interval[lane] {
-			l.liveOut[l.regionFrom(s.Start)][file]++
-			l.liveOut[l.regionFrom(s.End)][file]--
+		segments := interval[lane]
+		for i, s := range segments {
+			// A long life has a segment for each block, and only its gaps change a count.
+			if i == 0 || segments[i-1].End != s.Start {
+				l.liveOut[l.regionFrom(s.Start)][file]++
+			}
+			if i == len(segments)-1 || segments[i+1].Start != s.End {
+				l.liveOut[l.regionFrom(s.End)][file]--
+			}
 		}
 	}
 }
