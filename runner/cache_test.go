@@ -1,11 +1,13 @@
 package runner_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/litrun/litrun/runner"
 )
@@ -57,6 +59,57 @@ func TestCacheGuessesEachKindOfInput(t *testing.T) {
 	}
 	t.Setenv("LITRUN_TEST_MODE", "other")
 	expectRerun("a change of the environment", "all")
+}
+
+// A hit does not read the test, so each other way to change its plan has to be seen.
+func TestCacheSeesWhatChangesAPlan(t *testing.T) {
+	const base = "features = ['f']\n[substitutions]\n'%word' = 'good'\n'%unused' = 'a'\n"
+	configure := func(old, changed string) func(string, *runner.RunOptions) {
+		return func(dir string, _ *runner.RunOptions) {
+			files{"config.toml": strings.Replace(base, old, changed, 1)}.writeTo(t, dir)
+		}
+	}
+	for name, c := range map[string]struct {
+		change func(dir string, opts *runner.RunOptions)
+		code   string
+		cached bool
+	}{
+		"nothing":                {configure("", ""), "PASS", true},
+		"an unused substitution": {configure("'a'", "'b'"), "PASS", true},
+		"a substitution":         {configure("good", "bad"), "FAIL", false},
+		"a feature":              {configure("'f'", "'g'"), "UNSUPPORTED", false},
+		"--xfail": {
+			func(_ string, o *runner.RunOptions) { o.XFail = []string{"a.test"} }, "XPASS", false,
+		},
+		"--timeout": {func(_ string, o *runner.RunOptions) { o.Timeout = time.Hour }, "PASS", false},
+		"--tool": {
+			func(_ string, o *runner.RunOptions) { o.Tools = map[string]string{"FileCheck": "false"} }, "FAIL", false,
+		},
+	} {
+		dir := files{
+			"config.toml": base, "a.test": "REQUIRES: f\nRUN: echo %word | FileCheck %s\nCHECK: good\n",
+		}.write(t)
+		opts := runner.RunOptions{Cache: true, Options: runner.Options{CacheDir: t.TempDir()}}
+		run(t, dir, opts)
+		c.change(dir, &opts)
+		if r := run(t, dir, opts)["a.test"]; r.Code != c.code || r.Cached != c.cached {
+			t.Errorf("after changing %s: got %s with cached = %t", name, r.Code, r.Cached)
+		}
+	}
+}
+
+func TestCacheSeesWhereARealPathLeads(t *testing.T) {
+	dir := files{"config.toml": "name = 'x'", "a.test": "RUN: echo %{T:real} | FileCheck %s\nCHECK: Output\n"}.write(t)
+	opts := runner.RunOptions{Cache: true, Options: runner.Options{CacheDir: t.TempDir()}}
+	expect(t, run(t, dir, opts), map[string]string{"a.test": "PASS"})
+	outputs, _ := filepath.Glob(filepath.Join(opts.CacheDir, "*", "work", "Output"))
+	if len(outputs) != 1 {
+		t.Fatalf("the folders for %%t are %q", outputs)
+	}
+	if err := errors.Join(os.RemoveAll(outputs[0]), os.Symlink(t.TempDir(), outputs[0])); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, run(t, dir, opts), map[string]string{"a.test": "FAIL"})
 }
 
 func TestCacheSeesSharedLibraries(t *testing.T) {

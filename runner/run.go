@@ -205,10 +205,14 @@ func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, e
 	}
 	defer func() { o.warn(records.Close()) }()
 
+	plan := engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures, LineTimes: schedule.LineTimes}
 	execute := engine.Executor(s.Execute)
 	if this.cache != nil {
 		defer func() { o.warn(this.cache.Save()) }()
 		execute = this.cache.Wrap(execute)
+		if !o.UpdateTests && !o.Strict { // those look at every test
+			plan.Known = this.cache.Recall
+		}
 	}
 	if o.UpdateTests {
 		u := &update.Updater{Engine: s.Engine, Policy: update.Repair}
@@ -239,7 +243,6 @@ func (o RunOptions) run(ctx context.Context, s *session, this round) (Summary, e
 	for _, r := range this.standing {
 		records.set(r)
 	}
-	plan := engine.Schedule{Workers: o.Workers, MaxFailures: o.MaxFailures, LineTimes: schedule.LineTimes}
 	s.Run(running, tests, plan, execute,
 		func(r *engine.Result, idle bool) {
 			if r.Code != engine.Skipped || running.Err() == nil {

@@ -36,7 +36,7 @@ type Cache struct {
 	isRoot    bool                   // the user is
 	self      func() (uint64, error) // the digest of litrun
 	suites    memo[*config.Suite, *place]
-	settings  memo[*config.Config, configDigests]
+	settings  memo[*config.Config, *configDigests]
 	realPaths memo[string, string]
 	libraries memo[[2]string, libraries]
 	// Any test that runs may change files, so each starts a new memo.
@@ -61,6 +61,8 @@ type Inputs struct {
 	guessed bool
 	stale   bool  // something changed while the test ran
 	used    int64 // in seconds since 1970
+	// If not 0, the key is the same while this digest is and the facts hold.
+	premises uint64
 }
 
 // Facts returns what the test depended on in the file system.
@@ -137,6 +139,7 @@ func (c *Cache) Wrap(next engine.Executor) engine.Executor {
 			unseen = "it has a note, which a cached result would lose"
 		}
 		if storable && unseen == "" {
+			in.premises = c.premisesOf(p, in)
 			c.store.put(p.Test, in, nil)
 		}
 		if c.opts.Explain && reason != "" {
@@ -190,14 +193,22 @@ func (c *Cache) lookUp(p *engine.Plan, k key) (pass *Inputs, reason string) {
 			}
 			continue
 		}
+		if current.premises != c.digestsOf(p.Test).premises {
+			current.premises = c.premisesOf(p, current)
+		}
 		if moved := !slices.Equal(stored.roots, current.roots); moved {
 			c.store.put(p.Test, current, nil)
-		} else if i > 0 || current.used-stored.used > 24*60*60 || !slices.Equal(stored.facts, current.facts) {
+		} else if i > 0 || current.supersedes(stored) {
 			c.store.put(p.Test, current, stored)
 		}
 		return current, ""
 	}
 	return nil, reason
+}
+
+// supersedes reports whether a renewed pass is worth storing in place of the old one.
+func (in *Inputs) supersedes(old *Inputs) bool {
+	return in.used-old.used > 24*60*60 || in.premises != old.premises || !slices.Equal(in.facts, old.facts)
 }
 
 // renew returns a stored pass with today's place and stamps, or else why it does not hold.

@@ -41,17 +41,33 @@ func digest(text []byte) uint64 {
 type configDigests struct {
 	environment uint64
 	bashTools   func() string
+	premises    uint64 // of all that the keys depend on but for the tests themselves, or 0
 }
 
-func (c *Cache) keyOf(p *engine.Plan) (key, error) {
-	at, cfg := c.placeOf(p.Test), p.Test.Config
-	shared := c.settings.get(cfg, func() configDigests {
+func (c *Cache) digestsOf(t *engine.Test) *configDigests {
+	cfg := t.Config
+	return c.settings.get(cfg, func() *configDigests {
+		at := c.placeOf(t)
 		env := slices.DeleteFunc(slices.Clone(cfg.Env), c.engine.Overrides)
-		return configDigests{
+		d := &configDigests{
 			environment: digest(at.anonymize(appendFields(nil, env...))),
 			bashTools:   sync.OnceValue(func() string { return c.bashTools(cfg) }),
 		}
+		self, err := c.self()
+		if premises := c.engine.Premises(cfg); premises != nil && err == nil {
+			premises = fmt.Appendf(premises, "%x %t %q", self, c.isRoot, at.roots)
+			if c.engine.UsesBash(cfg) {
+				premises = appendFields(premises, d.bashTools())
+			}
+			d.premises = digest(premises)
+		}
+		return d
 	})
+}
+
+// keyOf must use nothing that the premises of digestsOf leave out.
+func (c *Cache) keyOf(p *engine.Plan) (key, error) {
+	at, cfg, shared := c.placeOf(p.Test), p.Test.Config, c.digestsOf(p.Test)
 	commands, tools := make([]byte, 0, 512), make([]byte, 0, 128)
 	for _, line := range p.Lines {
 		commands = appendFields(appendNumber(commands, len(line.List)), line.Text)

@@ -124,6 +124,7 @@ func (b *bucket) save() error {
 			}
 			pass := storedPass{
 				Test: test, Key: in.key, Roots: in.roots, Tied: in.tied, Guessed: in.guessed, Used: in.used,
+				Premises: in.premises,
 			}
 			for _, f := range in.facts {
 				if _, ok := indices[f]; !ok {
@@ -151,6 +152,7 @@ type storedPass struct {
 	Roots         []string
 	Tied, Guessed bool
 	Used          int64
+	Premises      uint64
 }
 
 func (b *bucket) read() passes {
@@ -161,7 +163,10 @@ func (b *bucket) read() passes {
 	}
 	all := make(passes, len(file.Passes))
 	for _, pass := range file.Passes {
-		in := &Inputs{key: pass.Key, roots: pass.Roots, tied: pass.Tied, guessed: pass.Guessed, used: pass.Used}
+		in := &Inputs{
+			key: pass.Key, roots: pass.Roots, tied: pass.Tied, guessed: pass.Guessed, used: pass.Used,
+			premises: pass.Premises,
+		}
 		in.facts = make([]fact, len(pass.Facts))
 		for i, index := range pass.Facts {
 			in.facts[i] = facts[index]

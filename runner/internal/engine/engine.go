@@ -23,7 +23,7 @@ import (
 
 // Options are the settings that hold for all suites.
 type Options struct {
-	Embedded   map[string]ToolFunc // what "embedded" means for a name
+	Embedded   map[string]ToolFunc `json:"-"` // what "embedded" means for a name
 	Tools      map[string]string   // a name in a RUN line to config.Embedded or a program; overrides the suites
 	Fallback   map[string]string   // likewise, for a second try of a test that an embedded tool does not pass
 	Executable string              // a program that is each built-in and embedded tool when called by that name
@@ -39,7 +39,7 @@ type Options struct {
 	NoExecute       bool
 	Coverage        bool // each RUN line gets an LLVM_PROFILE_FILE of its own
 
-	Messages io.Writer // warnings, and what lit configurations print
+	Messages io.Writer `json:"-"` // warnings, and what lit configurations print
 }
 
 // An Engine is safe for concurrent use, but for Discover and Close.

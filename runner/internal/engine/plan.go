@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -55,9 +58,14 @@ func (e *Engine) Plan(t *Test) *Plan {
 // PlanSource is Plan for a test whose text is src.
 func (e *Engine) PlanSource(t *Test, src []byte) *Plan { return e.planInSlot(t, src, 0) }
 
+// UsesBash reports whether the RUN lines of c's tests are meant for bash.
+func (e *Engine) UsesBash(c *config.Config) bool {
+	return e.opts.Shell == "bash" || e.opts.Shell == "" && c.Bash
+}
+
 func (e *Engine) planInSlot(t *Test, src []byte, slot int) *Plan {
 	c := t.Config
-	p := &Plan{Test: t, Source: src, Bash: e.opts.Shell == "bash" || e.opts.Shell == "" && c.Bash, slot: slot}
+	p := &Plan{Test: t, Source: src, Bash: e.UsesBash(c), slot: slot}
 	p.place()
 	if c.Unsupported {
 		p.Unsupported = "Test is unsupported"
@@ -138,6 +146,22 @@ func (p *Plan) expand() error {
 		}
 	}
 	return err
+}
+
+// Premises spells out all that the plans of c's tests and their choice of tools depend on, but for a test's name and
+// text and the links that its lines follow. It returns nil if that cannot be done exactly.
+func (e *Engine) Premises(c *config.Config) []byte {
+	settings := *c
+	settings.Env = slices.DeleteFunc(slices.Clone(c.Env), e.Overrides)
+	text, err := json.Marshal(struct {
+		Config   config.Config
+		Options  Options
+		Embedded []string
+	}{settings, e.opts, slices.Sorted(maps.Keys(e.opts.Embedded))})
+	if err != nil || bytes.Contains(text, []byte(`\ufffd`)) { // that stands for any byte that is not UTF-8
+		return nil
+	}
+	return text
 }
 
 // UsesTemp reports whether any line mentions %t or one of its relatives.

@@ -13,6 +13,8 @@ type Executor func(context.Context, *Plan) *Result
 type Schedule struct {
 	Workers     int
 	MaxFailures int // 0 for no limit; tests that are under way still finish
+	// Known, if set, may give the result of a test before it is read, or returns nil.
+	Known func(*Test) *Result
 	// LineTimes, if set, says how many seconds each line of a test is likely to take, or returns nil.
 	LineTimes func(*Test) []float64
 }
@@ -35,9 +37,15 @@ func (e *Engine) Run(ctx context.Context, tests []*Test, s Schedule, execute Exe
 			defer func() { <-t.group }()
 		}
 		start := time.Now()
-		p := e.Plan(t)
-		p.fresh = true
-		r := execute(ctx, p)
+		var r *Result
+		if s.Known != nil {
+			r = s.Known(t)
+		}
+		if r == nil {
+			p := e.Plan(t)
+			p.fresh = true
+			r = execute(ctx, p)
+		}
 		r.Start, r.Elapsed, r.Worker = start, time.Since(start), worker
 		if unfinished.Add(-1) < int64(s.Workers) {
 			e.idle <- struct{}{}

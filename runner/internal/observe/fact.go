@@ -45,6 +45,13 @@ func (f Fact) IsMissing() bool { return f.Value == missing }
 // IsFolder reports whether f says no more than that its path is a folder.
 func (f Fact) IsFolder() bool { return f.Aspect == Kind && strings.HasPrefix(f.Value, "d") }
 
+// HasContent returns a test for whether a fact says that its file holds data.
+func HasContent(data []byte) func(Fact) bool {
+	sum := sha256.Sum256(data)
+	digest := hex.EncodeToString(sum[:digestSize])
+	return func(f Fact) bool { return f.Aspect == Content && strings.HasSuffix(f.Value, digest) }
+}
+
 // Target returns where a link leads, or "" if f is not about one.
 func (f Fact) Target() string {
 	if target, ok := strings.CutPrefix(f.Value, linkPrefix); ok {

@@ -47,6 +47,7 @@ type Command struct {
 	Line, EndLine int // 0 for a command of the preamble
 	Text          string
 	UsesTemp      bool // it mentions %t or one of its relatives
+	FollowsLinks  bool // it has a path such as %{s:real}, which depends on the file system
 }
 
 // Expand returns the commands of s. Any error is an *Error.

@@ -117,6 +117,7 @@ func (c *Context) substituteBuiltins(line string, command *Command) string {
 		}
 		out = append(out, value...)
 		command.UsesTemp = command.UsesTemp || b.temp
+		command.FollowsLinks = command.FollowsLinks || strings.HasSuffix(b.key, ":real}")
 		line = line[i+len(b.key):]
 	}
 }
