@@ -6,6 +6,9 @@ import (
 	"github.com/litrun/litrun/checks/internal/regex"
 )
 
+// directReach bounds the text that a direct attempt reads, since the attempt may be in vain for every pattern.
+const directReach = 2048
+
 // findDirectly finds most matches without building a program. It tries only the first place where p can begin, and
 // lets each regex take all that it can. If that reaches the end of the line, no match starts sooner or is longer, and
 // of the equally long ones it is the one that the rules prefer. If it finds none, there may still be one.
@@ -13,7 +16,7 @@ func (f *Finder) findDirectly(p *Pattern, in Range) (at Range, found bool) {
 	if p.Anchor != Anywhere || f.fold || f.Guess != nil || len(p.Parts) == 0 {
 		return at, false
 	}
-	text := f.text[:in.End]
+	text := f.text[:min(in.End, in.Start+directReach)]
 	first, ok := f.firstByte(&p.Parts[0])
 	if !ok {
 		return at, false
@@ -43,6 +46,9 @@ func (f *Finder) findDirectly(p *Pattern, in Range) (at Range, found bool) {
 			f.Captures = append(f.Captures, Capture{Part: part, Range: Range{pos, end}})
 		}
 		pos, hasChoices = end, true
+	}
+	if pos == in.Start+directReach { // the line may go on
+		return at, false
 	}
 	return Range{start, pos}, !hasChoices || regex.AtLineEnd(text, pos)
 }

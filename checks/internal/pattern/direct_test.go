@@ -18,10 +18,14 @@ func TestDirectMatchesAreThoseOfTheProgram(t *testing.T) {
 	vars := Variables{Strings: map[string]string{"V": "ab", "EMPTY": "", "TWO": "a\nb", "X": "b"}}
 	random := rand.New(rand.NewPCG(1, 1))
 	direct := 0
-	for range 100_000 {
+	for range 50_000 {
 		var text, input strings.Builder
 		for range 1 + random.IntN(4) {
 			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		far := random.IntN(4) == 0
+		if far {
+			input.WriteString(strings.Repeat("-", directReach-3))
 		}
 		for range random.IntN(10) {
 			input.WriteByte("aaabb \n1"[random.IntN(8)])
@@ -32,6 +36,9 @@ func TestDirectMatchesAreThoseOfTheProgram(t *testing.T) {
 		}
 		start := random.IntN(input.Len() + 1)
 		in := Range{start, start + random.IntN(input.Len()-start+1)}
+		if far {
+			in = Range{0, input.Len()}
+		}
 		f := NewFinder(input.String(), false, vars)
 		got, found := f.findDirectly(p, in)
 		if !found {
@@ -46,7 +53,7 @@ func TestDirectMatchesAreThoseOfTheProgram(t *testing.T) {
 				want, found, f.Captures)
 		}
 	}
-	if direct < 1000 {
+	if direct < 500 {
 		t.Errorf("only %d matches were direct", direct)
 	}
 }
