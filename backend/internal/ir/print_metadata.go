@@ -12,9 +12,11 @@ import (
 type Printer struct {
 	module *Module
 	out    []byte
-	nodes  []*MDNode
-	slots  map[*MDNode]int
-	groups []string
+	// numbered says that the module's nodes have their slots. The maps are nil while there is no node.
+	numbered bool
+	nodes    []*MDNode
+	slots    map[*MDNode]int
+	groups   []string
 	// Nodes with equal contents are one node, unless they are distinct.
 	first      map[*MDNode]*MDNode
 	byContents map[string]*MDNode
@@ -35,13 +37,15 @@ func (p *Printer) Node(n *MDNode) string {
 	}
 	p.numberModule()
 	p.number(n)
-	return "!" + strconv.Itoa(p.slots[p.unique(n, 0)])
+	first := p.unique(n, 0)
+	return "!" + strconv.Itoa(p.slots[first])
 }
 
 // UsedNode is Node where llc gives no number to a node that the module does not use, but an address.
 func (p *Printer) UsedNode(n *MDNode) string {
 	p.numberModule()
-	if _, used := p.slots[p.unique(n, 0)]; !used && n.Kind == "" {
+	first := p.unique(n, 0)
+	if _, used := p.slots[first]; !used && n.Kind == "" {
 		return fmt.Sprintf("<%#x>", n.ID+1)
 	}
 	return p.Node(n)
@@ -52,6 +56,9 @@ func (p *Printer) unique(n *MDNode, depth int) *MDNode {
 	const maxDepth = 64
 	if first, seen := p.first[n]; seen {
 		return first
+	}
+	if p.first == nil {
+		p.slots, p.first, p.byContents = map[*MDNode]int{}, map[*MDNode]*MDNode{}, map[string]*MDNode{}
 	}
 	p.first[n] = n
 	if n.Distinct || n.Kind != "" || depth > maxDepth {
@@ -94,10 +101,10 @@ func (p *Printer) normalized(as Attachments) Attachments {
 }
 
 func (p *Printer) numberModule() {
-	if p.slots != nil {
+	if p.numbered {
 		return
 	}
-	p.slots, p.first, p.byContents = map[*MDNode]int{}, map[*MDNode]*MDNode{}, map[string]*MDNode{}
+	p.numbered = true
 	attached := func(as Attachments) {
 		for _, a := range p.normalized(as) {
 			p.number(a.Node)

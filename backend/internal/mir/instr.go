@@ -99,6 +99,9 @@ func (f *Function) NewInstr(code op.Code, operands ...Operand) *Instr {
 	return mi
 }
 
+// NewInstrFor makes an instruction without operands, with room for so many.
+func (f *Function) NewInstrFor(code op.Code, operands int) *Instr { return f.newInstr(code, operands) }
+
 func (f *Function) newInstr(code op.Code, operands int) *Instr {
 	desc := f.Target.Desc(code)
 	room := max(operands, len(desc.Operands)+len(desc.ImplicitDefs)+len(desc.ImplicitUses))

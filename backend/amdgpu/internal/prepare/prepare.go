@@ -14,15 +14,15 @@ import (
 )
 
 // meaningOf gives what is known of the function that a call names.
-func meaningOf(call *ir.Instr) ir.Meaning {
+func meaningOf(call *ir.Instr) *ir.Meaning {
 	callee := call.CalledFunction()
 	if callee == nil {
-		return ir.Meaning{Behaviour: translate.BehaviourOf(call)}
+		return new(lookUp(call))
 	}
 	if !callee.Meaning.Known {
 		callee.Meaning = lookUp(call)
 	}
-	return callee.Meaning
+	return &callee.Meaning
 }
 
 func lookUp(call *ir.Instr) ir.Meaning {

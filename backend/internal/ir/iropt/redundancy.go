@@ -22,14 +22,16 @@ func RemoveDead(f *ir.Function, e Effects) {
 	)
 	states, dead := ir.NewTable[state](f), 0
 	todo := make([]*ir.Instr, 0, 16)
-	for _, b := range slices.Backward(f.Blocks) {
-		for _, in := range slices.Backward(b.Instrs) {
+	for n := len(f.Blocks) - 1; n >= 0; n-- {
+		for _, in := range slices.Backward(f.Blocks[n].Instrs) {
 			if states.Of(in) != live && e.IsRemovable(in) {
 				states.Put(in, passedOver)
 				dead++
 				continue
 			}
-			for user := in; ; user, todo = todo[len(todo)-1], todo[:len(todo)-1] {
+			for todo = append(todo, in); len(todo) > 0; {
+				user := todo[len(todo)-1]
+				todo = todo[:len(todo)-1]
 				for _, arg := range user.Args {
 					if def, ok := arg.(*ir.Instr); ok {
 						if states.Of(def) == passedOver {
@@ -38,9 +40,6 @@ func RemoveDead(f *ir.Function, e Effects) {
 						}
 						states.Put(def, live)
 					}
-				}
-				if len(todo) == 0 {
-					break
 				}
 			}
 		}

@@ -252,7 +252,7 @@ func (p *parser) instruction() *mir.Instr {
 			p.fail("expected ',' before the next machine operand")
 		}
 	}
-	mi := p.f.NewInstr(code).Add(p.operands...)
+	mi := p.f.NewInstrFor(code, len(p.operands)).Add(p.operands...)
 	mi.Flags, mi.Line = flags, int32(line)
 	p.requireImplicit(mi)
 	for _, tie := range p.ties {
