@@ -1,12 +1,15 @@
 package sched
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A shortlist spares a choice most of a zone's available nodes, once those are many.
 //
 // It keeps them in groups that do the same to registers, each in the order that decides where nothing else does: that
 // of the code or, if latency counts, that of the way to the other end. Within a group, no node is better than the
-// first that has nothing to wait for, unless it continues the cluster. So the nodes behind that one need no look.
+// first that waits no longer than any other, unless it continues the cluster. So those behind that one need no look.
 type shortlist struct {
 	end int
 	// active says that the groups hold the available nodes, but for those that are pending.
@@ -29,6 +32,19 @@ type group struct {
 	likeness
 	// members has the first last. Those that have been placed stay until they are met.
 	members []member
+	// least is no more than the wait of any member.
+	least wait
+}
+
+// A wait is the cycle until which a node stalls, and its distance from the end.
+type wait struct{ cycle, distance int32 }
+
+var endless = wait{math.MaxInt32, math.MaxInt32}
+
+func (n *node) waitAt(end int) wait { return wait{n.ready[end] * count(n.stalls), n.distance[end]} }
+
+func (w wait) lesser(other wait) wait {
+	return wait{min(w.cycle, other.cycle), min(w.distance, other.distance)}
 }
 
 // A member has a key that is less for the node that goes first.
@@ -107,8 +123,10 @@ func (l *shortlist) restart(z *zone, byPath bool) {
 	}
 }
 
-// takeLeaders lists the nodes of a group up to the first that has nothing to wait for.
+// takeLeaders lists the nodes of a group up to the first that waits no longer than any other.
 func (l *shortlist) takeLeaders(z *zone, g *group) {
+	enough := wait{max(g.least.cycle, z.cycle), max(g.least.distance, z.cycle, z.reached)}
+	least := endless
 	for i := len(g.members) - 1; i >= 0; i-- {
 		n := g.members[i].node
 		if n.placed {
@@ -116,10 +134,13 @@ func (l *shortlist) takeLeaders(z *zone, g *group) {
 			continue
 		}
 		l.list = append(l.list, n)
-		if z.stall(n) == 0 && z.depth(n) == 0 && n.weaklyWaiting[l.end] == 0 && g.bias != lateIfLast {
+		w := n.waitAt(l.end)
+		if w.lesser(enough) == w && n.weaklyWaiting[l.end] == 0 && g.bias != lateIfLast {
 			return
 		}
+		least = least.lesser(w)
 	}
+	g.least = least
 }
 
 // regroup puts a node into the group that it is like now.
@@ -141,6 +162,7 @@ func (l *shortlist) regroup(n *node, p *pressure) {
 	}
 	i := l.groupOf(like)
 	g := &l.groups[i]
+	g.least = g.least.lesser(n.waitAt(l.end))
 	at := g.find(key)
 	g.members = append(g.members, member{})
 	copy(g.members[at+1:], g.members[at:])
@@ -156,6 +178,6 @@ func (l *shortlist) groupOf(like likeness) int {
 	}
 	i := len(l.groups)
 	l.groups = slices.Grow(l.groups, 1)[:i+1]
-	l.groups[i] = group{likeness: like, members: l.groups[i].members[:0]}
+	l.groups[i] = group{likeness: like, members: l.groups[i].members[:0], least: endless}
 	return i
 }
