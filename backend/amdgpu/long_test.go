@@ -21,3 +21,36 @@ func TestAValueWithManyCopies(t *testing.T) {
 		t.Errorf("%+v, with %d moves", verdict, moves)
 	}
 }
+
+// A store need only wait for its own load, however far apart they stand, so most elements never go to the stack.
+func TestALongVectorInPlace(t *testing.T) {
+	verdict, output := compileAndJudge(t.Context(), "gfx1100", `define void @f(ptr addrspace(1) %p) {
+  %v = load <2400 x i32>, ptr addrspace(1) %p, align 16
+  %w = add <2400 x i32> %v, %v
+  store <2400 x i32> %w, ptr addrspace(1) %p, align 16
+  ret void
+}`)
+	if spills := strings.Count(output, "scratch_store"); verdict.Outcome != amdgpu.Agrees || spills > 1200 {
+		t.Errorf("%s (%s), with %d spills", verdict.Outcome, verdict.After, spills)
+	}
+}
+
+// Each store may meet each load. In so long a block the scheduler stops comparing them, and must keep their order.
+func TestALongRunOfAccessesThatMayOverlap(t *testing.T) {
+	const n = 1600
+	var input strings.Builder
+	input.WriteString("define void @f(ptr addrspace(1) %p, i32 %i) {\n  %near = and i32 %i, 6\n")
+	input.WriteString("  %q = getelementptr i32, ptr addrspace(1) %p, i32 %near\n")
+	for i := range n {
+		fmt.Fprintf(&input, "  %%p%d = getelementptr i32, ptr addrspace(1) %%p, i32 %d\n", i, 2*i)
+		fmt.Fprintf(&input, "  %%v%d = load i32, ptr addrspace(1) %%p%d\n", i, i)
+	}
+	for i := range n {
+		fmt.Fprintf(&input, "  %%q%d = getelementptr i32, ptr addrspace(1) %%q, i32 %d\n", i, 2*i)
+		fmt.Fprintf(&input, "  store i32 %%v%d, ptr addrspace(1) %%q%d\n", n-1-i, i)
+	}
+	input.WriteString("  ret void\n}\n")
+	if verdict, _ := compileAndJudge(t.Context(), "gfx1100", input.String()); verdict.Outcome != amdgpu.Agrees {
+		t.Errorf("%s: %s%s", verdict.Outcome, verdict.After, verdict.Reason)
+	}
+}

@@ -15,6 +15,9 @@ import (
 // the offsets decide, and what is in another object than one member is so for all. The members among 64 neighbours in
 // the list are ruled out together.
 type Accesses struct {
+	// Work measures what the answers since Reset have cost, in looks at a span.
+	Work int
+
 	f       *Func
 	list    []access
 	extents []extent
@@ -57,7 +60,7 @@ type bunch struct {
 
 // Reset empties the list.
 func (l *Accesses) Reset(f *Func) {
-	l.f = f
+	l.f, l.Work = f, 0
 	l.list, l.extents, l.bunches = l.list[:0], l.extents[:0], l.bunches[:0]
 	for v := range numViews {
 		l.founders[v] = l.founders[v][:0]
@@ -76,12 +79,14 @@ func (l *Accesses) Add(mi *mir.Instr) {
 
 // Conflict is MayAlias for two different places in the list.
 func (l *Accesses) Conflict(i, j int) bool {
+	l.Work++
 	spans := &l.extents[j].spans
 	return !l.misses(i, byPointer, &spans[byPointer]) && !l.misses(i, byOperands, &spans[byOperands]) && l.compare(i, j)
 }
 
 // Cleared has bits for some of the 64 places from 64*word on, which are known not to conflict with i.
 func (l *Accesses) Cleared(i, word int) (cleared uint64) {
+	l.Work += len(l.bunches[word])
 	for k := range l.bunches[word] {
 		if b := &l.bunches[word][k]; l.misses(i, b.view, &b.span) {
 			cleared |= b.members
@@ -99,7 +104,8 @@ func (l *Accesses) misses(i int, v view, s *span) bool {
 }
 
 func (l *Accesses) compare(i, j int) bool {
-	const few = 8
+	const few, cost = 8, 16
+	l.Work += cost
 	a, b := &l.list[i], &l.list[j]
 	if l.f.conflict(a, b) {
 		return true
@@ -155,12 +161,14 @@ func (l *Accesses) sort(i int) {
 func (l *Accesses) join(i int, v view, s span, related func(*access) bool) {
 	const mostTried = 16
 	latest := l.founders[v][max(len(l.founders[v])-mostTried, 0):]
-	s.founder = i
-	if k := slices.IndexFunc(latest, func(founder int) bool { return related(&l.list[founder]) }); k >= 0 {
-		s.founder = latest[k]
-	} else {
-		l.founders[v] = append(l.founders[v], i)
+	at := slices.IndexFunc(latest, func(founder int) bool { return related(&l.list[founder]) })
+	if at < 0 {
+		// Many a family has no second member, so a founder is in no bunch.
+		s.founder, l.founders[v] = i, append(l.founders[v], i)
+		l.extents[i].spans[v] = s
+		return
 	}
+	s.founder = latest[at]
 	l.extents[i].spans[v] = s
 	bunches := &l.bunches[i/64]
 	for k := range *bunches {

@@ -2,7 +2,13 @@ package sched
 
 import "slices"
 
-// closure has a row of bits for each node: those that it leads to.
+// window is the number of neighbouring nodes among which clusters are made. It bounds a row of the closure.
+const window = 4096
+
+// closure has a row of bits for each node: those of its window that it leads to.
+//
+// A node is taken to lead to all of the later windows. So no edge is added that leads back into an earlier one, and
+// a way between two nodes of one window does not leave it.
 type closure struct {
 	bits  []uint64
 	words int // in a row
@@ -10,12 +16,18 @@ type closure struct {
 
 func (c *closure) row(n *node) []uint64 { return c.bits[int(n.number)*c.words:][:c.words] }
 
+// column gives the word of a row that has a node's bit.
+func column(n *node) int { return int(uint32(n.number) % window / 64) }
+
 func (c *closure) has(from, to *node) bool {
-	return c.bits[int(from.number)*c.words+int(to.number>>6)]>>(to.number&63)&1 != 0
+	if uint32(from.number^to.number) >= window {
+		return from.number < to.number
+	}
+	return c.bits[int(from.number)*c.words+column(to)]>>(to.number&63)&1 != 0
 }
 
 // inherit records that from leads to all that to does, from a word of the rows on.
-func (c *closure) inherit(from, to *node, first int32) {
+func (c *closure) inherit(from, to *node, first int) {
 	others := c.row(to)[first:]
 	row := c.row(from)[first:][:len(others)]
 	for i, word := range others {
@@ -26,16 +38,16 @@ func (c *closure) inherit(from, to *node, first int32) {
 // close fills the closure, while all edges still lead downwards.
 func (g *graph) close() {
 	c := &g.closure
-	c.words = len(g.nodes)/64 + 1
+	c.words = min(len(g.nodes), window-1)/64 + 1
 	c.bits = resize(c.bits, (len(g.nodes)+1)*c.words)
 	clear(c.bits)
 	for i := len(g.nodes); i >= 0; i-- {
 		n := &g.store[i]
-		c.row(n)[i/64] |= 1 << (i % 64)
+		c.row(n)[column(n)] |= 1 << (i % 64)
 		// The nearest come last, and mostly lead to the others.
 		for _, e := range slices.Backward(n.succs) {
 			if !c.has(n, e.to) {
-				c.inherit(n, e.to, e.to.number/64)
+				c.inherit(n, e.to, column(e.to))
 			}
 		}
 	}

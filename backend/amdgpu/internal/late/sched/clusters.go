@@ -35,8 +35,11 @@ type access struct {
 	length, bytes int64
 }
 
-// compare orders accesses by their addresses, and else as the code does.
+// compare orders the accesses of each window by their addresses, and else as the code does.
 func (a *access) compare(b *access) int {
+	if byWindow := a.number/window - b.number/window; byWindow != 0 {
+		return int(byWindow)
+	}
 	byBase := slices.CompareFunc(a.Base, b.Base, func(x, y *mir.Operand) int {
 		switch {
 		case x.Kind != y.Kind:
@@ -80,6 +83,9 @@ func (g *graph) partner(a *access, others []*access) *access {
 	}
 	c := g.closed()
 	for _, b := range others {
+		if b.number/window != a.number/window {
+			break
+		}
 		early, late := a.node, b.node
 		if early.number > late.number {
 			early, late = late, early

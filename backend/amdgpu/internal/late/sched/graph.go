@@ -132,7 +132,7 @@ func resize[T any](old []T, n int) []T {
 	if n <= cap(old) {
 		return old[:n]
 	}
-	return make([]T, n, max(n, 2*cap(old)))
+	return make([]T, n, n+n/4)
 }
 
 // reserve makes room for regions up to a length.
@@ -147,12 +147,13 @@ func (g *graph) reserve(length int) {
 
 // build makes the graph of a region, from the bottom up.
 func (g *graph) build(r region, gathersExports bool) {
+	g.StopIfCancelled()
 	g.makeNodes(r)
 	g.clusters, g.marks = 0, 0
 	g.closure.bits = g.closure.bits[:0]
 	g.grown.Reset()
 	g.units.reset(g.Function)
-	g.memory.reset(g.Func, gathersExports)
+	g.memory.reset(g, gathersExports)
 	g.succs = g.succs[:0]
 	g.source = g.exit
 	g.readBehind(r)

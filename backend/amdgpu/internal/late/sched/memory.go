@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
@@ -22,6 +23,8 @@ type memoryOrder struct {
 	// before has a row of bits for each access, from its place in rows on: the accesses that it comes before.
 	before []uint64
 	rows   []int
+	// credit is how much work the accesses may still cause; see isSpent.
+	credit int
 	// With gathersExports an export is no barrier: it waits for what comes before it, and holds nothing up.
 	// exports lists them from the last, and behind counts those that the barrier orders already.
 	gathersExports bool
@@ -29,12 +32,26 @@ type memoryOrder struct {
 	behind         int
 }
 
-func (m *memoryOrder) reset(f *fn.Func, gathersExports bool) {
+func (m *memoryOrder) reset(g *graph, gathersExports bool) {
+	const shortRegion, startingCredit = 3000, 1 << 20
 	m.gathersExports, m.exports = gathersExports, m.exports[:0]
-	m.startAt(f, nil)
+	m.startAt(g.Func, nil)
+	m.credit = math.MaxInt / 2
+	if len(g.nodes) > shortRegion {
+		m.credit = startingCredit
+	}
+}
+
+// isSpent reports whether the next access must be a barrier, to keep time and memory linear. In a long region each
+// access earns some work, which is enough where most are told apart by their offsets or form a chain.
+func (m *memoryOrder) isSpent() bool {
+	const mostAccesses, earnings = 8192, 512
+	m.credit += earnings
+	return len(m.accesses) >= mostAccesses || m.described.Work > m.credit
 }
 
 func (m *memoryOrder) startAt(f *fn.Func, barrier *node) {
+	m.credit -= m.described.Work
 	m.barrier, m.behind = barrier, len(m.exports)
 	m.accesses, m.mayTrap = m.accesses[:0], m.mayTrap[:0]
 	m.described.Reset(f)
@@ -53,14 +70,18 @@ func (m *memoryOrder) add(g *graph, n *node) {
 	isBarrier := len(n.instrs) > 1 || n.is(target.SideEffects|target.Call) || mi.HasOrderedMemory()
 	switch {
 	case isBarrier:
-		g.precedeAll(m.accesses...)
-		g.precedeAll(m.mayTrap...)
 	case n.is(target.MayRaiseFPException) && !mi.Has(mir.NoFPExcept):
 		m.mayTrap = append(m.mayTrap, n)
-	case n.is(target.MayStore) || n.is(target.MayLoad) && !fn.IsInvariantLoad(mi):
-		m.addAccess(g, n)
-	default:
+	case !n.is(target.MayStore) && (!n.is(target.MayLoad) || fn.IsInvariantLoad(mi)):
 		return
+	case m.isSpent():
+		isBarrier = true
+	default:
+		m.addAccess(g, n)
+	}
+	if isBarrier {
+		g.precedeAll(m.accesses...)
+		g.precedeAll(m.mayTrap...)
 	}
 	g.precedeAll(m.exports[m.behind:]...)
 	if m.barrier != nil {

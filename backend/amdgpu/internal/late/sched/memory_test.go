@@ -25,9 +25,14 @@ define void @f(ptr addrspace(1) noalias %a, ptr addrspace(1) noalias %b,
 }
 `
 
-// randomAccesses gives the graph of n loads and stores that share no result. They go through the first few pointers,
-// at offsets below a number of words.
-func randomAccesses(t *testing.T, random *rand.Rand, n, few, words int) *graph {
+// A plan says through which of the pointers an access goes, and to which word.
+type plan struct {
+	pointer, word int
+	loads         bool
+}
+
+// graphOf gives the graph of n loads and stores that share no result.
+func graphOf(t *testing.T, random *rand.Rand, n int, planOf func(i int) plan) *graph {
 	t.Helper()
 	module, err := ir.Parse("test.ll", []byte(pointers))
 	if err != nil {
@@ -41,29 +46,32 @@ func randomAccesses(t *testing.T, random *rand.Rand, n, few, words int) *graph {
 	info := fn.NewInfo(source, st, &fn.Switches{UseLatencies: true})
 	f := fn.Of(&mir.Function{IR: source, Module: module, Target: isa.For(st), Info: info})
 	block := f.NewBlock(nil)
-	for range n {
-		which, offset := random.IntN(few), int64(4*random.IntN(words))
+	for i := range n {
+		p := planOf(i)
+		which, offset := p.pointer, int64(4*p.word)
 		m := &mir.MemOperand{Place: mir.Place{Value: source.Blocks[0].Instrs[which], Offset: offset}, Type: mir.S32}
 		address := mir.Use(isa.VGPR(2*which, 2))
 		if random.IntN(2) == 0 {
 			address = mir.Use(f.NewRegIn(f.M.VGPRClass(64)))
 		}
 		code, first, second := isa.GLOBAL_STORE_DWORD, address, mir.Use(isa.VGPR(20, 1))
-		if random.IntN(2) == 0 {
+		if p.loads {
 			code, first, second = isa.GLOBAL_LOAD_DWORD, mir.Def(f.NewRegIn(isa.VGPR32)), address
 		}
 		mi := f.EmitAt(block, nil, code, first, second, mir.Imm(offset), mir.Imm(0))
 		mi.Mem = []*mir.MemOperand{m}
-		// A merged access has a second operand, and of a spill nothing is known.
+		// A merged access has a second operand, and of a reload nothing is known.
 		switch other := *m; random.IntN(40) {
 		case 0, 1, 2:
 			other.Offset += 8
 			mi.Mem = append(mi.Mem, &other)
 		case 3:
-			other.Value = source.Blocks[0].Instrs[random.IntN(few)]
+			other.Value = source.Blocks[0].Instrs[random.IntN(which+1)]
 			mi.Mem = append(mi.Mem, &other)
 		case 4:
-			m.Value = nil
+			if p.loads {
+				m.Value = nil
+			}
 		}
 	}
 	g := newGraph(f)
@@ -74,7 +82,9 @@ func randomAccesses(t *testing.T, random *rand.Rand, n, few, words int) *graph {
 func TestTheOrderOfMemoryIsThatOfAllConflicts(t *testing.T) {
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 2))
-		g := randomAccesses(t, random, 150, 1+int(seed%6), 4<<(seed/6*2))
+		g := graphOf(t, random, 150, func(int) plan {
+			return plan{random.IntN(1 + int(seed%6)), random.IntN(4 << (seed / 6 * 2)), random.IntN(2) == 0}
+		})
 		g.measure()
 		for _, a := range g.nodes {
 			for _, e := range a.succs {
@@ -95,8 +105,22 @@ func TestTheOrderOfMemoryIsThatOfAllConflicts(t *testing.T) {
 
 func TestAccessesThatAllConflictHaveFewEdges(t *testing.T) {
 	const n = 1000
-	g := randomAccesses(t, rand.New(rand.NewPCG(1, 3)), n, 1, 1)
+	g := graphOf(t, rand.New(rand.NewPCG(1, 3)), n, func(i int) plan { return plan{loads: i%3 == 0} })
 	if len(g.succs) > 3*n {
+		t.Errorf("%d edges between %d accesses", len(g.succs), n)
+	}
+}
+
+// Each load may meet each store, and the stores do not meet one another.
+func TestALongRegionHasEdgesInProportion(t *testing.T) {
+	const n, p, q = 6000, 3, 5
+	g := graphOf(t, rand.New(rand.NewPCG(1, 4)), n, func(i int) plan {
+		if i < n/2 {
+			return plan{pointer: p, word: 4 * i, loads: true}
+		}
+		return plan{pointer: q, word: 4 * i}
+	})
+	if len(g.succs) > 64*n {
 		t.Errorf("%d edges between %d accesses", len(g.succs), n)
 	}
 }

@@ -147,7 +147,7 @@ func (g *graph) fuseDualIssue() {
 		if a.cluster != 0 {
 			continue
 		}
-		for j := i + 1; j < len(g.halves); j++ {
+		for j := i + 1; j < len(g.halves) && g.halves[j].number < a.number+window; j++ {
 			b := &g.halves[j]
 			if !a.excludes(&b.needs) && b.cluster == 0 && operandsPair(g.Func, a.first(), b.first()) &&
 				g.fuse(a.node, b.node) {

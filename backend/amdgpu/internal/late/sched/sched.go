@@ -25,6 +25,9 @@ func isBoundary(mi *mir.Instr) bool {
 
 func isInBundle(mi *mir.Instr) bool { return mi.Has(mir.Bundled) || mi.Next().Has(mir.Bundled) }
 
+// longest is the length at which a region is cut. It bounds the memory of a graph, and a node's number.
+const longest = 30_000
+
 // A region lies between two instructions that stay where they are; nil is an end of the block.
 type region struct {
 	block      *mir.Block
@@ -55,7 +58,6 @@ func (r region) arrange(nodes []*node) {
 
 // findRegions lists those with more than one instruction, each block's from the bottom up, and makes room for them.
 func (g *graph) findRegions() []region {
-	const longest = 3000 // the tables of what leads to what grow with the square of the length
 	g.regions = g.regions[:0]
 	most := 0
 	for _, b := range g.Blocks {
