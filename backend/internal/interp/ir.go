@@ -124,6 +124,7 @@ func compileIR(fn *ir.Function, mode Mode, target IRTarget, c *callees) *IRFunct
 	for _, block := range order {
 		b.current = b.blocks[block]
 		for _, in := range block.Instrs {
+			b.chargeElements(in.Ty)
 			b.instruction(in)
 		}
 	}
@@ -216,6 +217,14 @@ func (b *irBuilder) emit(o *Op, in *ir.Instr) {
 		// It is compiled to a loop with a round for each bit, which needs that many more steps to end in time.
 		rounds := b.typeOf(in.Ty).Size()
 		b.add(func(w *Wave) { w.Steps += rounds })
+	}
+}
+
+// chargeElements counts more steps for a long vector. Its code has instructions for each element, and must end in time.
+func (b *irBuilder) chargeElements(t *ir.Type) {
+	const short, elementsInAStep = 128, 32
+	if t.IsVector() && t.Len > short {
+		b.add(func(w *Wave) { w.Steps += t.Len / elementsInAStep })
 	}
 }
 
