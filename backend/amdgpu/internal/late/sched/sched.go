@@ -5,6 +5,9 @@
 // to those registers; fewer live registers, once there are too many; no stall; the rest of a cluster; the critical
 // path, if that is what limits the region; and the order that the code had. Before allocation it works from both ends
 // towards the middle, and afterwards from the top. These are llc's preferences, so the result is mostly llc's too.
+//
+// Three things keep a long region from taking the square of its length: a choice looks at a shortlist, accesses are
+// compared by families and only until their order follows (memoryOrder), and clusters stay within a window (closure).
 package sched
 
 import (
