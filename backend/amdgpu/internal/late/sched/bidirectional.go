@@ -43,7 +43,10 @@ func (s *scheduler) start() {
 
 func (s *scheduler) run() []*node {
 	s.start()
-	for range s.nodes {
+	for i := range s.nodes {
+		if i%1024 == 1023 {
+			s.StopIfCancelled()
+		}
 		n, z := s.pick()
 		s.zones[top].withdraw(n)
 		s.zones[bottom].withdraw(n)
@@ -115,7 +118,7 @@ func (s *scheduler) pick() (*node, *zone) {
 
 // candidates lists the nodes that z may take now. If there is none, it waits for one.
 func (s *scheduler) candidates(z *zone) []*node {
-	if !s.inOrder && z.matrix.passes == 0 {
+	if !s.inOrder && z.unitIsFree() {
 		return z.available
 	}
 	return s.waitForCandidates(z)

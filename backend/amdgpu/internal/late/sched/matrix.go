@@ -26,6 +26,12 @@ func (g *graph) passesOf(mi *mir.Instr, timing fn.Timing) int32 {
 	return 0
 }
 
+// unitIsFree reports whether the unit could take any product now.
+func (z *zone) unitIsFree() bool {
+	const mostPasses = 16
+	return z.matrix.passes == 0 || z.matrix.edge+mostPasses*count(z.end == bottom) <= z.cycle
+}
+
 // unitIsFreeAt gives the first cycle in which the unit could take n.
 func (z *zone) unitIsFreeAt(n *node) int32 {
 	switch {

@@ -28,8 +28,13 @@ func isBoundary(mi *mir.Instr) bool {
 
 func isInBundle(mi *mir.Instr) bool { return mi.Has(mir.Bundled) || mi.Next().Has(mir.Bundled) }
 
-// longest is the length at which a region is cut. It bounds the memory of a graph, and a node's number.
-const longest = 30_000
+// longest gives the length at which a region is cut. It bounds the memory of a graph, and a node's number.
+func (g *graph) longest() int {
+	if g.inOrder {
+		return 3000 // each choice looks at all available nodes, for those that are ready
+	}
+	return 30_000
+}
 
 // A region lies between two instructions that stay where they are; nil is an end of the block.
 type region struct {
@@ -62,7 +67,7 @@ func (r region) arrange(nodes []*node) {
 // findRegions lists those with more than one instruction, each block's from the bottom up, and makes room for them.
 func (g *graph) findRegions() []region {
 	g.regions = g.regions[:0]
-	most := 0
+	most, longest := 0, g.longest()
 	for _, b := range g.Blocks {
 		r := region{block: b}
 		for mi := b.Last(); ; mi = mi.Prev() {
