@@ -67,11 +67,7 @@ func (f Files) Read(path string) ([]byte, error) {
 			return held, nil
 		}
 	}
-	return f.read(path, false)
-}
-
-func (f Files) read(path string, onDisk bool) ([]byte, error) {
-	data, file, err := readOrOpen(path, onDisk)
+	data, file, err := readOrOpen(path)
 	if file == nil {
 		return data, f.report(err)
 	}

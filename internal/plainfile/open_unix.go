@@ -3,7 +3,6 @@
 package plainfile
 
 import (
-	"bytes"
 	"os"
 	"syscall"
 )
@@ -32,29 +31,12 @@ func readOpen(fd int) ([]byte, bool) {
 	return data[:st.Size], true
 }
 
-// readShort is readOpen in one call, for a file of less than a page. It takes a short read for the end of the file.
-func readShort(fd int) ([]byte, bool) {
-	var page [4096]byte
-	n, err := syscall.Pread(fd, page[:], 0)
-	if err != nil || n == len(page) {
-		return nil, false
-	}
-	_ = syscall.Close(fd) // nothing was written
-	return bytes.Clone(page[:n]), true
-}
-
-// readOrOpen returns the text of a small file, or else the open file. If onDisk, the file is not one of /proc or the
-// like, which are read in pieces.
-func readOrOpen(path string, onDisk bool) ([]byte, *os.File, error) {
+// readOrOpen returns the text of a small file, or else the open file.
+func readOrOpen(path string) ([]byte, *os.File, error) {
 	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		file, err := os.Open(path)
 		return nil, file, err
-	}
-	if onDisk {
-		if data, ok := readShort(fd); ok {
-			return data, nil, nil
-		}
 	}
 	if data, ok := readOpen(fd); ok {
 		return data, nil, nil

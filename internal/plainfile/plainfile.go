@@ -4,6 +4,3 @@ package plainfile
 
 // Read is os.ReadFile.
 func Read(path string) ([]byte, error) { return Files{}.Read(path) }
-
-// ReadStored is Read for a file that a file system stores, unlike those of /proc. It spares a small one a system call.
-func ReadStored(path string) ([]byte, error) { return Files{}.read(path, true) }

@@ -306,7 +306,7 @@ func (w *walker) addFile(c *config.Config, dir, name string) {
 // usesSubtarget reports whether a directive of t mentions a subtarget, itself or through a substitution.
 // A test that cannot be read runs once, to say so.
 func usesSubtarget(t *Test) bool {
-	src, err := plainfile.ReadStored(t.File())
+	src, err := plainfile.Read(t.File())
 	if err != nil {
 		return false
 	}

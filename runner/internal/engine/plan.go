@@ -47,7 +47,7 @@ func (e *Engine) Plan(t *Test) *Plan {
 	if t.Config.Format != "" {
 		return &Plan{Test: t}
 	}
-	src, err := plainfile.ReadStored(t.File())
+	src, err := plainfile.Read(t.File())
 	p := e.PlanSource(t, src)
 	if err != nil {
 		p.Script, p.Err = nil, err

@@ -102,6 +102,7 @@ type lists struct {
 func Allocate(f *mir.Function, t Target) {
 	// Each failed attempt moves a register a step towards one that cannot be spilled, or shrinks an order.
 	spills, depths := &spiller{f: f, t: t}, loopDepths(f)
+	refuseHalves(f)
 	for {
 		a := allocator{f: f, t: t, x: live.Number(f), spills: spills, depths: depths}
 		if a.attempt() {
@@ -151,7 +152,6 @@ func (a *allocator) findCandidates() {
 	a.all = mir.Scratch[candidate](f, int(n))
 	calls := a.x.Calls()
 	for r := range f.Regs() {
-		refuseHalves(f, r)
 		c := a.candidate(r)
 		if c == nil {
 			continue
@@ -179,11 +179,15 @@ func (a *allocator) candidate(r mir.Reg) *candidate {
 }
 
 // refuseHalves stops at a 16-bit register in a function whose lanes are wider.
-func refuseHalves(f *mir.Function, r mir.Reg) {
-	narrow := f.Class(r).Bits < 32
-	for o := range f.Mentions(r) {
-		if (o.Sub == 0 && narrow || o.Sub.Bits() == 16) && !f.Is(mir.HalvesApart) {
-			mir.Refusef("16-bit registers")
+func refuseHalves(f *mir.Function) {
+	if f.Is(mir.HalvesApart) {
+		return
+	}
+	for r := range f.Regs() {
+		for o := range f.Mentions(r) {
+			if o.Sub == 0 && f.Class(r).Bits < 32 || o.Sub.Bits() == 16 {
+				mir.Refusef("16-bit registers")
+			}
 		}
 	}
 }
