@@ -23,6 +23,8 @@ type Untier interface {
 // TwoAddress gives tied operands one register, and builds tuples with copies.
 func TwoAddress(f *mir.Function, t Untier) {
 	optimizing := f.Optimizes()
+	// Two instructions that both read and overwrite one value would sink below one another for ever.
+	sunk := map[*mir.Instr]bool{}
 	for _, b := range f.Blocks {
 		var next *mir.Instr
 		for mi := b.First(); mi != nil; mi = next {
@@ -34,7 +36,8 @@ func TwoAddress(f *mir.Function, t Untier) {
 			use := firstOpenTie(mi)
 			if use != nil && optimizing && t.CanUntie(mi) {
 				dies := diesAt(f, mi, use.Reg())
-				if !dies && sinkBelowLastUse(f, mi, use.Reg()) {
+				if !dies && !sunk[mi] && sinkBelowLastUse(f, mi, use.Reg()) {
+					sunk[mi] = true
 					continue
 				}
 				if (!dies || changesRegister(f, mi, use)) && t.Untie(mi) {
