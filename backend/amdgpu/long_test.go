@@ -54,3 +54,19 @@ func TestALongRunOfAccessesThatMayOverlap(t *testing.T) {
 		t.Errorf("%s: %s%s", verdict.Outcome, verdict.After, verdict.Reason)
 	}
 }
+
+// With so many registers, those that have a place keep it when others are spilled.
+func TestSpillsAmongThousandsOfRegisters(t *testing.T) {
+	const live, steps = 40, 2500
+	var input strings.Builder
+	input.WriteString("define i32 @f(i32 %v0) \"amdgpu-num-vgpr\"=\"32\" {\n")
+	for i := 1; i <= steps; i++ {
+		fmt.Fprintf(&input, "  %%t%d = mul i32 %%v%d, %d\n", i, i-1, 2*i+101)
+		fmt.Fprintf(&input, "  %%v%d = sub i32 %%t%d, %%v%d\n", i, i, max(i-live, 0))
+	}
+	fmt.Fprintf(&input, "  ret i32 %%v%d\n}\n", steps)
+	verdict, output := compileAndJudge(t.Context(), "gfx900", input.String())
+	if verdict.Outcome != amdgpu.Agrees || !strings.Contains(output, "Folded Reload") {
+		t.Errorf("%s, or nothing is spilled: %s%s", verdict.Outcome, verdict.After, verdict.Reason)
+	}
+}

@@ -12,7 +12,7 @@
 // The order decides the result, and is llc's: registers that are copied to or from a physical one, then those that
 // span blocks, longest first, then the rest by width and from the top down. A register may take the place that it is
 // copied to from others that have no such claim, and they queue again. One that finds no place takes that of narrower
-// or of less used ones. Those that are left over are spilled (see spill.go), and all is placed anew.
+// or of less used ones. Those that are left over are spilled (see spill.go), and all is placed anew (but see keep.go).
 package regalloc
 
 import (
@@ -103,16 +103,18 @@ func Allocate(f *mir.Function, t Target) {
 	// Each failed attempt moves a register a step towards one that cannot be spilled, or shrinks an order.
 	spills, depths := &spiller{f: f, t: t}, loopDepths(f)
 	refuseHalves(f)
+	var places []mir.Reg
 	for {
 		a := allocator{f: f, t: t, x: live.Number(f), spills: spills, depths: depths}
-		if a.attempt() {
+		if a.attempt(places) {
 			return
 		}
+		places = a.placesToKeep()
 		f.StopIfCancelled()
 	}
 }
 
-func (a *allocator) attempt() bool {
+func (a *allocator) attempt(places []mir.Reg) bool {
 	f := a.f
 	a.slots, a.lists = mir.Kept[slots](f), mir.Kept[lists](f)
 	a.allHints, a.joined = a.allHints[:0], a.joined[:0]
@@ -121,8 +123,11 @@ func (a *allocator) attempt() bool {
 	a.ruler = newRuler(f, a.x)
 	a.findCandidates()
 	a.fillQueue()
+	a.keep(places)
 	for len(a.queue) > 0 {
-		a.place(&a.all[a.queue.pop()])
+		if c := &a.all[a.queue.pop()]; c.phys == target.NoReg {
+			a.place(c)
+		}
 	}
 	if len(a.homeless) > 0 && f.Is(mir.HalvesApart) {
 		stopSharing(f, a.x, a.t.WordClass())
