@@ -59,6 +59,9 @@ func (c *compilation) run(j *job, p *pass.Pass) error {
 		return nil
 	}
 	p.Run(f)
+	if f.IsScattered() {
+		f.Compact()
+	}
 	f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil
 	if p.OnIR {
 		f.IR.Renumber()

@@ -6,11 +6,21 @@ import (
 	"github.com/litrun/litrun/backend/internal/slab"
 )
 
-// An arena is the memory of one function's instructions and registers.
-type arena struct {
+// A space holds instructions and their operands.
+type space struct {
 	instrs   slab.Slab[Instr]
 	operands slab.Slab[Operand]
-	vregs    []vreg
+}
+
+func (s *space) reset() {
+	s.instrs.Reset()
+	s.operands.Reset()
+}
+
+// An arena is the memory of one function's instructions and registers.
+type arena struct {
+	space
+	vregs []vreg
 	// room is the size of the largest function that it has held.
 	room int
 	// named has a bit for each register that has mentions, and for some that have lost theirs.
@@ -37,14 +47,13 @@ func (w *Workshop) Admit(f *Function) {
 	last := len(w.spare) - 1
 	if last < 0 {
 		// From 32 KB an allocation has no header, so that no operand lies across two cache lines.
-		f.arena = arena{instrs: slab.Of[Instr](256), operands: slab.Of[Operand](512)}
+		f.space = space{instrs: slab.Of[Instr](256), operands: slab.Of[Operand](512)}
 		return
 	}
 	f.arena, w.spare[last] = w.spare[last], arena{}
 	w.spare = w.spare[:last]
 	w.spareRoom -= f.room
-	f.instrs.Reset()
-	f.operands.Reset()
+	f.space.reset()
 	f.vregs = f.vregs[:0]
 }
 
@@ -56,7 +65,7 @@ func (w *Workshop) Release(f *Function) {
 		w.spare = append(w.spare, f.arena)
 		w.spareRoom += f.room
 	}
-	f.arena = arena{}
+	f.arena, f.idle = arena{}, space{}
 }
 
 // StartPass takes back what Scratch has given.

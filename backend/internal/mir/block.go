@@ -138,6 +138,7 @@ func (mi *Instr) MoveTo(b *Block, before *Instr) {
 }
 
 func (b *Block) attach(mi, before *Instr) {
+	b.fn.attached++
 	after := b.last
 	if before != nil {
 		after, before.prev = before.prev, mi

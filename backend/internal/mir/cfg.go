@@ -47,15 +47,22 @@ func (f *Function) RemoveBlock(b *Block) {
 
 // place gives b's index in the layout, or -1. One search serves until the layout changes.
 func (b *Block) place() int {
+	const nearbyBlocks = 64
 	blocks := b.fn.Blocks
 	if b.lastPlace < len(blocks) && blocks[b.lastPlace] == b {
 		return b.lastPlace
+	}
+	// A pass that adds blocks as it goes asks for one near the last. Renumbering all each time would be quadratic.
+	near := blocks[min(b.fn.lastFound, len(blocks)):]
+	if i := slices.Index(near[:min(len(near), nearbyBlocks)], b); i >= 0 {
+		b.fn.lastFound += i
+		return b.fn.lastFound
 	}
 	found := -1
 	for i, other := range blocks {
 		other.lastPlace = i
 		if other == b {
-			found = i
+			found, b.fn.lastFound = i, i
 		}
 	}
 	return found

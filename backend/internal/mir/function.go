@@ -71,7 +71,11 @@ type Function struct {
 	regNames   []string
 	graph      graph
 	blockLimit int
+	lastFound  int // the place that Block.place last searched for
 	made       int // instructions, operands and registers
+	// idle is the space that Compact has left, and attached counts the instructions put in a block since.
+	idle     space
+	attached int
 }
 
 // Argument is a physical register that is live into the function, and its virtual copy if it has one.

@@ -60,7 +60,12 @@ func TestRandomEditsKeepUsesAndOrder(t *testing.T) {
 	block, regs := f.NewBlock(nil), []Reg{f.NewReg(S32), f.NewReg(S32), f.NewReg(S32)}
 	some := func() Operand { return Use(regs[random.IntN(len(regs))]) }
 	last := At(block, nil).Instr(op.KILL, some())
-	for range 3000 {
+	for n := range 3000 {
+		if n%70 == 0 {
+			at := slices.Index(slices.Collect(f.Instrs()), last)
+			f.Compact()
+			last = slices.Collect(f.Instrs())[at]
+		}
 		// Staying near one place uses up the gaps between the order numbers.
 		switch mi := last; random.IntN(8) {
 		case 0, 1:
@@ -99,6 +104,23 @@ func TestRandomEditsKeepUsesAndOrder(t *testing.T) {
 	}
 	if len(want) > 0 {
 		t.Fatalf("%d operands are in no use list", len(want))
+	}
+}
+
+func TestLayoutFollowsNewAndRemovedBlocks(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	f := &Function{Target: shared{}}
+	f.NewBlock(nil)
+	for range 2000 {
+		at := random.IntN(len(f.Blocks))
+		before := f.Blocks[at]
+		b := f.NewBlock(before)
+		if f.Blocks[at+1] != b || before.LayoutNext() != b || b.LayoutPrev() != before {
+			t.Fatalf("block %d does not stand behind block %d", b.Number, before.Number)
+		}
+		if random.IntN(2) == 0 {
+			f.RemoveBlock(f.Blocks[random.IntN(len(f.Blocks))])
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package mir
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
@@ -36,6 +37,9 @@ func (f *Function) NewRegWith(info RegInfo) Reg {
 	f.charge(1)
 	if n := len(f.vregs); n%64 == 0 {
 		f.named = append(f.named[:n/64], 0)
+	}
+	if len(f.vregs) == cap(f.vregs) {
+		f.vregs = slices.Grow(f.vregs, len(f.vregs)) // append grows a long table by a quarter only
 	}
 	f.vregs = append(f.vregs, vreg{RegInfo: info, digest: info.digest()})
 	return target.Virtual(len(f.vregs) - 1)

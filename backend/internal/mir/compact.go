@@ -1,0 +1,44 @@
+package mir
+
+// A function of fewer instructions than this lies in the processor's nearer caches, in whatever order.
+const leastToCompact = 4000
+
+// IsScattered reports whether a long function has had so many instructions made or moved that Compact would pay.
+func (f *Function) IsScattered() bool {
+	return f.NumInstrs() >= leastToCompact && f.attached > f.NumInstrs()/3
+}
+
+// Compact copies the instructions and their operands so that they lie in memory as they stand in the code. A walk
+// then reads memory in order, where it would wait for each instruction, and what erased ones took is used again.
+//
+// Every address of an instruction or an operand is void afterwards, so this is for the time between two passes.
+func (f *Function) Compact() {
+	f.attached = 0
+	f.space, f.idle = f.idle, f.space
+	f.space.reset()
+	for _, b := range f.Blocks {
+		old := b.first
+		b.first, b.last = nil, nil
+		for ; old != nil; old = old.next {
+			mi := f.relocate(old)
+			mi.prev = b.last
+			if b.last == nil {
+				b.first = mi
+			} else {
+				b.last.next = mi
+			}
+			b.last = mi
+		}
+	}
+}
+
+func (f *Function) relocate(old *Instr) *Instr {
+	mi := f.instrs.New()
+	*mi = *old
+	mi.ops = f.operands.Take(len(old.ops))
+	for i := range mi.ops {
+		moveOperand(&mi.ops[i], &old.ops[i])
+		mi.ops[i].parent = mi
+	}
+	return mi
+}
