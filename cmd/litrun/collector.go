@@ -15,7 +15,7 @@ var leastGarbage atomic.Uint64
 // paceCollector lets garbage grow to four times the live heap, as compiling leaves little else; but once a run has
 // many tests to remember, by no more than a fixed amount. It sets the pace anew after each collection.
 func paceCollector() {
-	const mostGarbage = 160 << 20
+	const mostGarbage = 64 << 20
 	const smallestHeap = 4 << 20 // the runtime takes a smaller one for this
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)

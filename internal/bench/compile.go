@@ -11,18 +11,35 @@ import (
 	"strings"
 )
 
-// compileCost is what one core takes to compile a file, less what it takes for an empty function.
-func (b *bench) compileCost(llc []string, file string, flags ...string) (cost, error) {
+// A compilation is a command that acts as llc, and its input.
+type compilation struct {
+	llc  []string
+	file string
+}
+
+// compileCosts gives what one core takes for each compilation, less what it takes for an empty function.
+func (b *bench) compileCosts(runs int, flags []string, pair [2]compilation) (net [2]cost, err error) {
 	empty := filepath.Join(b.work, "empty.ll")
 	if err := os.WriteFile(empty, []byte("define void @f() {\n  ret void\n}\n"), 0o666); err != nil {
-		return cost{}, err
+		return net, err
 	}
-	command := slices.Concat([]string{"env", "GOMAXPROCS=1"}, llc, flags, []string{"-o", os.DevNull})
-	start, startErr := measure(b.runs, append(command, empty)...)
-	whole, wholeErr := measure(b.runs, append(command, file)...)
-	whole.wall -= start.wall
-	whole.cpu -= start.cpu
-	return whole, errors.Join(startErr, wholeErr)
+	var commands [][]string
+	for _, c := range pair {
+		for _, file := range [...]string{empty, c.file} {
+			commands = append(commands,
+				slices.Concat([]string{"env", "GOMAXPROCS=1"}, c.llc, flags, []string{"-o", os.DevNull, file}))
+		}
+	}
+	costs, err := measureInTurn(runs, commands...)
+	for i := range net {
+		start, whole := costs[2*i], costs[2*i+1]
+		net[i] = cost{wall: whole.wall - start.wall, cpu: whole.cpu - start.cpu, memory: whole.memory}
+	}
+	return net, err
+}
+
+func (b *bench) onEmbedded(file string) compilation {
+	return compilation{llc: []string{b.litrun, "llc"}, file: file}
 }
 
 // A kernel is a test that scripts/kernels wrote.
@@ -66,11 +83,11 @@ func (b *bench) largeKernels() ([]comparison, error) {
 	largest, err := largestKernels(b.kernels, 12)
 	var theirs, ours cost
 	for _, k := range largest {
-		reference, llcErr := b.compileCost([]string{"llc"}, k.file, k.flags...)
-		embedded, ourErr := b.compileCost([]string{b.litrun, "llc"}, k.file, k.flags...)
-		theirs.add(reference)
-		ours.add(embedded)
-		err = errors.Join(err, llcErr, ourErr)
+		costs, kernelErr := b.compileCosts(b.runs, k.flags,
+			[...]compilation{{llc: []string{"llc"}, file: k.file}, b.onEmbedded(k.file)})
+		theirs.add(costs[0])
+		ours.add(costs[1])
+		err = errors.Join(err, kernelErr)
 	}
 	work := fmt.Sprintf("The %d largest kernels from IR to assembly, on one core, less start-up", len(largest))
 	return []comparison{{work, "llc", theirs, ours, false}}, err
@@ -128,17 +145,17 @@ func vector(n int) []byte {
 // longFunctions shows whether the time to compile grows faster than the function.
 func (b *bench) longFunctions() (rows []comparison, err error) {
 	for _, s := range shapes {
-		var costs [2]cost
+		var pair [2]compilation
 		for i, n := range [...]int{s.short, 10 * s.short} {
-			file := filepath.Join(b.work, "long.ll")
-			if err := os.WriteFile(file, s.write(n), 0o666); err != nil {
+			pair[i] = b.onEmbedded(filepath.Join(b.work, fmt.Sprint("long", n, ".ll")))
+			if err := os.WriteFile(pair[i].file, s.write(n), 0o666); err != nil {
 				return nil, err
 			}
-			costs[i], err = b.compileCost([]string{b.litrun, "llc"}, file,
-				"-global-isel", "-mtriple=amdgcn", "-mcpu=gfx1030")
-			if err != nil {
-				return nil, err
-			}
+		}
+		// The shorter function takes about as long as start-up, so the difference needs many runs.
+		costs, err := b.compileCosts(5*b.runs, []string{"-global-isel", "-mtriple=amdgcn", "-mcpu=gfx1030"}, pair)
+		if err != nil {
+			return nil, err
 		}
 		work := fmt.Sprintf("A function of %d %s, on one core, less start-up", 10*s.short, s.parts)
 		rows = append(rows, comparison{work, fmt.Sprint("litrun on ", s.short), costs[0], costs[1], true})

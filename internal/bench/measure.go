@@ -47,21 +47,40 @@ const patience = 15 * time.Second
 
 // measure runs a command, which must succeed, and returns the median of the runs.
 func measure(runs int, args ...string) (cost, error) {
-	var costs []cost
-	for begin := time.Now(); len(costs) < max(runs, 1) && time.Since(begin) < patience; {
-		var out strings.Builder
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Stdout, cmd.Stderr = &out, &out
-		start := time.Now()
-		if err := cmd.Run(); err != nil {
-			return cost{}, fmt.Errorf("%s: %w\n%s", args[0], err, out.String()[max(0, out.Len()-2000):])
+	costs, err := measureInTurn(runs, args)
+	return costs[0], err
+}
+
+// measureInTurn is measure for several commands. They take turns, so that a busy spell of the machine slows them all.
+func measureInTurn(runs int, commands ...[]string) ([]cost, error) {
+	costs, medians := make([][]cost, len(commands)), make([]cost, len(commands))
+	for begin := time.Now(); len(costs[0]) < max(runs, 1) && time.Since(begin) < patience; {
+		for i, args := range commands {
+			c, err := runOnce(args)
+			if err != nil {
+				return medians, err
+			}
+			costs[i] = append(costs[i], c)
 		}
-		c := costOf(cmd.ProcessState)
-		c.wall = time.Since(start)
-		costs = append(costs, c)
 	}
-	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
-	return costs[len(costs)/2], nil
+	for i, all := range costs {
+		slices.SortFunc(all, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+		medians[i] = all[len(all)/2]
+	}
+	return medians, nil
+}
+
+func runOnce(args []string) (cost, error) {
+	var out strings.Builder
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stdout, cmd.Stderr = &out, &out
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		return cost{}, fmt.Errorf("%s: %w\n%s", args[0], err, out.String()[max(0, out.Len()-2000):])
+	}
+	c := costOf(cmd.ProcessState)
+	c.wall = time.Since(start)
+	return c, nil
 }
 
 func costOf(state *os.ProcessState) cost {

@@ -84,11 +84,7 @@ func Text(data string) string {
 	if bitcode.Is(data) {
 		return data
 	}
-	// Decoding reads all of a text, but only changes one whose start it changes.
-	text, start := data, data[:min(len(data), 8)]
-	if textfile.Decode(start) != start {
-		text = textfile.Decode(data)
-	}
+	text := textfile.Decode(data)
 	if !strings.Contains(text, "\r") {
 		return text
 	}
