@@ -57,6 +57,7 @@ func ShortenElseLives(f *fn.Func) {
 				} else if !dominators.Dominates(at.Number, head.Number) &&
 					(!within(at, head, middle) || phi && o.Parent().Block() == middle) {
 					dies = false
+					break
 				}
 			}
 			if dies && late != nil {

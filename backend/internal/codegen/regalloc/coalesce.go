@@ -41,6 +41,8 @@ type coalescer struct {
 type life struct {
 	live.Interval
 	stale uint32
+	// cover is nil but for a web; see joinWeb.
+	cover live.Range
 }
 
 // Coalesce gives the two sides of a copy one register wherever they never hold different values at once. Where they
@@ -136,14 +138,19 @@ func loopDepths(f *mir.Function) []int {
 	return depths
 }
 
-// interval gives that of a register. It holds until the next edit.
-func (c *coalescer) interval(r mir.Reg) live.Interval {
+// life gives that of a register. The address holds until the next call.
+func (c *coalescer) life(r mir.Reg) *life {
 	place := &c.places[r.Index()]
 	if *place == 0 {
 		c.lives = append(c.lives, life{Interval: c.x.Of(r)})
 		*place = int32(len(c.lives))
 	}
-	l := &c.lives[*place-1]
+	return &c.lives[*place-1]
+}
+
+// interval gives that of a register. It holds until the next edit.
+func (c *coalescer) interval(r mir.Reg) live.Interval {
+	l := c.life(r)
 	if l.stale != 0 {
 		c.x.Update(r, l.Interval, l.stale)
 		l.stale = 0
@@ -151,12 +158,23 @@ func (c *coalescer) interval(r mir.Reg) live.Interval {
 	return l.Interval
 }
 
-func (c *coalescer) isLocal(r mir.Reg) bool { return c.x.IsLocal(c.interval(r)) }
+func (c *coalescer) isLocal(r mir.Reg) bool {
+	for o := range c.f.Mentions(r) {
+		if !o.IsDef() {
+			break
+		}
+		if o.Parent().Block() != c.f.Def(r).Block() {
+			return false
+		}
+	}
+	return c.x.IsLocal(c.interval(r))
+}
 
 // forget notes that the operands of a part of a register have changed.
 func (c *coalescer) forget(r mir.Reg, sub target.SubReg) {
 	if place := c.places[r.Index()]; place != 0 {
 		c.lives[place-1].stale |= live.Lanes(c.f, sub, live.MaxLanes)
+		c.lives[place-1].cover = nil
 	}
 }
 
@@ -220,7 +238,7 @@ func (c *coalescer) remove(mi *mir.Instr) bool {
 		return !dst.Reg().IsVirtual() || c.joinReserved(mi) || !c.reserved.Touches(src.Reg())
 	case dst.Reg().IsPhysical():
 		return c.writeReserved(mi) || c.rematerialize(mi)
-	case c.joinPopular(mi):
+	case c.joinPopular(mi), c.joinWeb(mi):
 		return true
 	}
 	if from := c.interval(src.Reg()); !from.AnyAt(live.Before(mi), live.Lanes(c.f, src.Sub, len(from))) {
@@ -327,15 +345,27 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 	}
 	c.markUnread(outer)
 	c.markUnread(inner)
-	c.f.SetClass(outer, class)
 	if n == total && len(c.interval(inner)[0]) > len(c.interval(outer)[0]) {
 		c.f.SetHint(outer, c.f.Hint(inner))
 	}
+	c.merge(outer, inner, offset, class)
+	return true
+}
+
+// merge rewrites the operands for a join, and erases the writes that are needless then.
+func (c *coalescer) merge(outer, inner mir.Reg, offset int, class *target.RegClass) {
+	total := live.NumLanes(c.f, outer)
+	part := lanesAsPart(c.f, offset, live.NumLanes(c.f, inner), total)
+	c.f.SetClass(outer, class)
 	for o := range c.f.Mentions(inner) {
-		o.Sub = lanesAsPart(c.f, offset+firstLane(c.f, o), laneCount(c.f, o), total)
+		if o.Sub == 0 {
+			o.Sub = part
+		} else {
+			o.Sub = lanesAsPart(c.f, offset+firstLane(c.f, o), laneCount(c.f, o), total)
+		}
 		o.SetReg(outer)
 	}
-	c.forget(outer, lanesAsPart(c.f, offset, n, total))
+	c.forget(outer, part)
 	var needless []*mir.Instr
 	for o := range c.f.Mentions(outer) {
 		if !o.IsDef() {
@@ -347,8 +377,8 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 				repeated++
 			}
 		}
-		if mi.Op == op.COPY && mi.Reg(1) == outer && mi.Operand(1).Sub == o.Sub || repeated == laneCount(c.f, o) ||
-			repeated > 0 && mi.Op == op.IMPLICIT_DEF {
+		if mi.Op == op.COPY && mi.Reg(1) == outer && mi.Operand(1).Sub == o.Sub ||
+			repeated > 0 && (repeated == laneCount(c.f, o) || mi.Op == op.IMPLICIT_DEF) {
 			needless = append(needless, mi)
 		}
 	}
@@ -360,7 +390,6 @@ func (c *coalescer) join(outer, inner mir.Reg, offset int, class *target.RegClas
 			c.eraseIfDead(mi.Reg(1))
 		}
 	}
-	return true
 }
 
 // markUnread notes the lanes that r's readers find empty, so that they keep nothing alive once r shares a register.
