@@ -102,10 +102,24 @@ func (l *laneFlow) trace(x *Index, mentions []mention, lane uint32) []int32 {
 		}
 	}
 	if len(l.listed) > len(mentioned) {
-		slices.Sort(l.listed)
+		l.sortListed()
 	}
 	l.settle()
 	return l.listed
+}
+
+func (l *laneFlow) sortListed() {
+	// Picking a long life's blocks out of all costs less than sorting them.
+	if len(l.listed) < len(l.blocks)/16 {
+		slices.Sort(l.listed)
+		return
+	}
+	l.listed = l.listed[:0]
+	for n := range l.blocks {
+		if l.blocks[n].listed {
+			l.listed = append(l.listed, int32(n))
+		}
+	}
 }
 
 func (l *laneFlow) need(n int32) {

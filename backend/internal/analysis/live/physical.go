@@ -171,15 +171,21 @@ func (c *Cursor) Behind(mi *mir.Instr) *Set {
 func UpdateLiveIns(f *mir.Function) {
 	reserved := Reserved(f)
 	sets := mir.Scratch[struct{ in, out Set }](f, f.BlockLimit())
-	for first, changed := true, true; changed; first = false {
+	order := f.Blocks
+	for round, changed := 0, true; changed; round++ {
 		changed = false
-		for _, b := range slices.Backward(f.Blocks) {
+		// Each edge that leads backwards in the layout can take a round. In the graph's order only loops do.
+		const patience = 4
+		if round == patience {
+			order = inFlowOrder(f)
+		}
+		for _, b := range slices.Backward(order) {
 			var s Set
 			for _, succ := range b.Succs {
 				s.Union(&sets[succ.Number].in)
 			}
 			own := &sets[b.Number]
-			if !first && s == own.out {
+			if round > 0 && s == own.out {
 				continue
 			}
 			own.out = s
@@ -198,6 +204,15 @@ func UpdateLiveIns(f *mir.Function) {
 			b.LiveIns = append(b.LiveIns, mir.LiveIn{Reg: target.AtSlot(slot, 1)})
 		}
 	}
+}
+
+// inFlowOrder lists the blocks that cannot be reached, and then the others in reverse post-order.
+func inFlowOrder(f *mir.Function) []*mir.Block {
+	graph, _ := f.Graph()
+	unreachable := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *mir.Block) bool {
+		return graph.Dominators().Reachable(b.Number)
+	})
+	return append(unreachable, f.ReversePostOrder()...)
 }
 
 // MarkDead flags the physical results that nothing reads, and drops the kill flags, which no later pass keeps true.

@@ -14,6 +14,8 @@ import (
 // of the block that ran last. Each incoming block merges its active lanes into the mask so far, unless no other one
 // can have run before it.
 
+type blockSet map[*mir.Block]bool
+
 type incoming struct {
 	value, merged mir.Reg
 	block         *mir.Block
@@ -45,7 +47,7 @@ func (l *lowering) lowerPhi(phi *mir.Instr) {
 	})
 
 	values := ssa.NewUpdater(l.f, l.mask)
-	var first []*mir.Block
+	var first blockSet
 	if cycle := l.observedOutside(phi); cycle != nil {
 		l.undefineAbove(cycle, ins, values)
 	} else {
@@ -53,7 +55,7 @@ func (l *lowering) lowerPhi(phi *mir.Instr) {
 	}
 	for i := range ins {
 		in := &ins[i]
-		if slices.Contains(first, in.block) {
+		if first[in.block] {
 			values.Define(in.block, mir.At(in.block, in.block.FirstTerminator()).Copy(anyMask, in.value))
 		} else {
 			in.merged = l.f.NewRegWith(l.mask)
@@ -106,15 +108,16 @@ func (l *lowering) undefineAbove(cycle *flow.Cycle, ins []incoming, values *ssa.
 
 // undefineAround finds the blocks that a wave may pass between an incoming block and the phi, and starts the mask
 // where control enters them. It gives those that nothing else among them leads to.
-func (l *lowering) undefineAround(home *mir.Block, ins []incoming, values *ssa.Updater) (first []*mir.Block) {
-	region := []*mir.Block{home}
-	var todo, entered []*mir.Block
+func (l *lowering) undefineAround(home *mir.Block, ins []incoming, values *ssa.Updater) (first blockSet) {
+	region, inside := []*mir.Block{home}, blockSet{home: true}
+	first = blockSet{}
+	var todo []*mir.Block
 	for _, in := range ins {
 		if in.block == home {
-			first = append(first, home)
+			first[home] = true
 			continue
 		}
-		region = append(region, in.block)
+		region, inside[in.block] = append(region, in.block), true
 		if endsDivergently(in.block) && l.postDominators.Dominates(home.Number, in.block.Number) {
 			todo = append(todo, in.block.Succs...)
 		}
@@ -122,21 +125,20 @@ func (l *lowering) undefineAround(home *mir.Block, ins []incoming, values *ssa.U
 	for len(todo) > 0 {
 		b := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		if !slices.Contains(region, b) {
+		if !inside[b] {
+			inside[b] = true
 			region, todo = append(region, b), append(todo, b.Succs...)
 		}
 	}
+	entered := blockSet{}
 	for _, b := range region {
-		outside := slices.DeleteFunc(slices.Clone(b.Preds), func(pred *mir.Block) bool {
-			return slices.Contains(region, pred)
-		})
-		if len(outside) == len(b.Preds) {
-			first = append(first, b)
+		if !slices.ContainsFunc(b.Preds, func(pred *mir.Block) bool { return inside[pred] }) {
+			first[b] = true
 			continue
 		}
-		for _, pred := range outside {
-			if !slices.Contains(entered, pred) {
-				entered = append(entered, pred)
+		for _, pred := range b.Preds {
+			if !inside[pred] && !entered[pred] {
+				entered[pred] = true
 				l.undefine(pred, values)
 			}
 		}
