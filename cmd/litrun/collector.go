@@ -30,7 +30,7 @@ func paceCollector() {
 var prepareHeap = sync.OnceFunc(func() {
 	useHugePages(256 << 20)
 	if os.Getenv("GOGC") == "" {
-		leastGarbage.Store(64 << 20)
+		leastGarbage.Store(128 << 20)
 		paceCollector()
 	}
 })

@@ -23,47 +23,43 @@ define amdgpu_ps float @chain(float %s0, float %a, float %b, float %c) {
 define amdgpu_ps float @branches(float %s0, float %a, i32 inreg %c, i32 inreg %d, i32 inreg %e) {
 ; CHECK-LABEL: branches:
 ; CHECK:       ; %bb.0: ; %n0
-; CHECK-NEXT:    s_cmp_lg_u32 s0, 0
+; CHECK-NEXT:    s_cmp_ge_u32 s0, 7
 ; CHECK-NEXT:    s_cbranch_scc1 .LBB1_2
 ; CHECK-NEXT:  ; %bb.1: ; %y0
 ; CHECK-NEXT:    v_add_f32_e32 v0, v0, v1
 ; CHECK-NEXT:  .LBB1_2: ; %n1
 ; CHECK-NEXT:    v_mov_b32_e32 v2, v0
-; CHECK-NEXT:    s_cmp_lg_u32 s1, 0
-; CHECK-NEXT:    s_cbranch_scc0 .LBB1_5
-; CHECK-NEXT:  ; %bb.3: ; %n2
-; CHECK-NEXT:    s_cmp_lg_u32 s2, 0
-; CHECK-NEXT:    s_cbranch_scc0 .LBB1_6
-; CHECK-NEXT:  .LBB1_4: ; %n3
+; CHECK-NEXT:    s_cmp_ge_u32 s1, 7
+; CHECK-NEXT:    s_cbranch_scc1 .LBB1_4
+; CHECK-NEXT:  ; %bb.3: ; %y1
+; CHECK-NEXT:    v_mul_f32_e32 v2, v0, v1
+; CHECK-NEXT:  .LBB1_4: ; %n2
+; CHECK-NEXT:    s_cmp_ge_u32 s2, 7
+; CHECK-NEXT:    s_cbranch_scc1 .LBB1_6
+; CHECK-NEXT:  ; %bb.5: ; %y2
+; CHECK-NEXT:    v_sub_f32_e32 v2, v2, v1
+; CHECK-NEXT:  .LBB1_6: ; %n3
 ; CHECK-NEXT:    v_mul_f32_e32 v0, v2, v0
 ; CHECK-NEXT:    v_add_f32_e32 v1, v0, v1
 ; CHECK-NEXT:    v_mul_f32_e32 v1, v1, v2
 ; CHECK-NEXT:    v_add_f32_e32 v0, v1, v0
-; CHECK-NEXT:    s_branch .LBB1_7
-; CHECK-NEXT:  .LBB1_5: ; %y1
-; CHECK-NEXT:    v_mul_f32_e32 v2, v0, v1
-; CHECK-NEXT:    s_cmp_lg_u32 s2, 0
-; CHECK-NEXT:    s_cbranch_scc1 .LBB1_4
-; CHECK-NEXT:  .LBB1_6: ; %y2
-; CHECK-NEXT:    v_sub_f32_e32 v2, v2, v1
-; CHECK-NEXT:    s_branch .LBB1_4
-; CHECK-NEXT:  .LBB1_7:
+; CHECK-NEXT:    ; return to shader part epilog
 n0:
-  %k0 = icmp eq i32 %c, 0
+  %k0 = icmp ult i32 %c, 7
   br i1 %k0, label %y0, label %n1
 y0:
   %u0 = fadd float %s0, %a
   br label %n1
 n1:
   %s1 = phi float [ %s0, %n0 ], [ %u0, %y0 ]
-  %k1 = icmp eq i32 %d, 0
+  %k1 = icmp ult i32 %d, 7
   br i1 %k1, label %y1, label %n2
 y1:
   %u1 = fmul float %s1, %a
   br label %n2
 n2:
   %s2 = phi float [ %s1, %n1 ], [ %u1, %y1 ]
-  %k2 = icmp eq i32 %e, 0
+  %k2 = icmp ult i32 %e, 7
   br i1 %k2, label %y2, label %n3
 y2:
   %u2 = fsub float %s2, %a
