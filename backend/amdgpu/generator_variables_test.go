@@ -64,7 +64,8 @@ func randomVariables(seed uint64) string {
 	for b, body := range bodies {
 		lines = append(lines, fmt.Sprintf("b%d:", b))
 		for i := 0; b > 0 && i < len(v.types); i++ {
-			lines = append(lines, fmt.Sprintf("  %%b%d.%d = phi %s %s", b, i, v.types[i], strings.Join(inputs[b][i], ", ")))
+			incoming := strings.Join(inputs[b][i], ", ")
+			lines = append(lines, fmt.Sprintf("  %%b%d.%d = phi %s %s", b, i, v.types[i], incoming))
 		}
 		lines = append(lines, body...)
 	}

@@ -12,7 +12,7 @@ type space struct {
 	operands slab.Slab[Operand]
 }
 
-func (s *space) reset() {
+func (s *space) emptySpace() {
 	s.instrs.Reset()
 	s.operands.Reset()
 }
@@ -53,7 +53,7 @@ func (w *Workshop) Admit(f *Function) {
 	f.arena, w.spare[last] = w.spare[last], arena{}
 	w.spare = w.spare[:last]
 	w.spareRoom -= f.room
-	f.space.reset()
+	f.emptySpace()
 	f.vregs = f.vregs[:0]
 }
 

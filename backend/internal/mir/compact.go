@@ -15,7 +15,7 @@ func (f *Function) IsScattered() bool {
 func (f *Function) Compact() {
 	f.attached = 0
 	f.space, f.idle = f.idle, f.space
-	f.space.reset()
+	f.emptySpace()
 	for _, b := range f.Blocks {
 		old := b.first
 		b.first, b.last = nil, nil
