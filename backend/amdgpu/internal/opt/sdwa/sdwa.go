@@ -21,6 +21,8 @@ type selection struct {
 	source       *mir.Operand
 	part         int64
 	signed, puts bool
+	// narrow says that the result has 16 bits, and no sign above them.
+	narrow bool
 }
 
 // Peephole folds selections into their neighbours until none is left that can be.
@@ -126,7 +128,7 @@ func match(f *fn.Func, mi *mir.Instr) (s selection, ok bool) {
 		return s, false
 	}
 	src0, src1 := f.Arg(mi, isa.Src0), f.Arg(mi, isa.Src1)
-	s = selection{mi: mi, source: src1, signed: kind.signed, puts: kind.puts}
+	s = selection{mi: mi, source: src1, signed: kind.signed, puts: kind.puts, narrow: kind.by == shift16}
 	var offset, width int64
 	switch kind.by {
 	case shift32:
@@ -214,11 +216,23 @@ func (s *selection) fits(f *fn.Func, host *mir.Instr) (source target.Role, part 
 		if o := f.Arg(host, isa.Src0+source); o != nil && o.Reg() == s.mi.Reg(0) {
 			part, ok = within(current(isa.Src0Sel+source), s.part)
 			// The bit that extends the sign of an integer negates a float.
-			float := info.Types[info.At(isa.Src0+source)].IsFloat() || info.Root == isa.V_CNDMASK_B32_e64
-			return source, part, ok && (!s.signed || !float && current(isa.Src0Sel+source) == isa.SelDword)
+			t := info.Types[info.At(isa.Src0+source)]
+			float := t.IsFloat() || info.Root == isa.V_CNDMASK_B32_e64
+			// It fills all 32 bits, but before GFX10 selection relies on the zeros above a narrow result.
+			tooWide := s.narrow && t.Bits() > 16 && f.M.Gen < subtarget.GFX10 && !masksHighHalf(f, host, source)
+			return source, part, ok && (!s.signed || !float && !tooWide && current(isa.Src0Sel+source) == isa.SelDword)
 		}
 	}
 	return 0, 0, false
+}
+
+// masksHighHalf reports whether mi is an and that drops the upper 16 bits of one of its two sources.
+func masksHighHalf(f *fn.Func, mi *mir.Instr, source target.Role) bool {
+	if f.I(mi).Root != isa.V_AND_B32_e64 {
+		return false
+	}
+	mask := constantOf(f, f.Arg(mi, isa.Src1-source))
+	return mask >= 0 && mask <= math.MaxUint16
 }
 
 func convert(f *fn.Func, host *mir.Instr, guests []selection) (changed bool) {
