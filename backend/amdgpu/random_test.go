@@ -16,6 +16,7 @@ import (
 var (
 	randomCount = flag.Uint64("random", 100, "how many random functions to compile and judge on each subtarget")
 	firstSeed   = flag.Uint64("seed", 0, "the seed of the first random function")
+	randomCPUs  = flag.String("mcpu", strings.Join(processors, ","), "the processors for random functions")
 )
 
 var processors = []string{"gfx900", "gfx1010", "gfx1200"}
@@ -136,7 +137,7 @@ func TestRandomAttributes(t *testing.T) {
 func TestRandomIdioms(t *testing.T) { judgeRandom(t, 10**randomCount, randomIdiom) }
 
 func judgeRandom(t *testing.T, count uint64, generate func(seed uint64) string) {
-	judgeRandomOn(t, processors, count, generate)
+	judgeRandomOn(t, strings.Split(*randomCPUs, ","), count, generate)
 }
 
 func judgeRandomOn(t *testing.T, cpus []string, count uint64, generate func(seed uint64) string) {
@@ -198,6 +199,12 @@ func TestJudgeRaisesNoFalseAlarm(t *testing.T) {
 			%r = udiv i128 %x, %y
 			ret i128 %r
 		} ; flags: -O0`,
+		"the sign of a zero that a select with nsz takes": `define float @f(float %x) {
+			%y = fneg nnan float %x
+			%less = fcmp ult float %x, %y
+			%r = select nnan nsz i1 %less, float %x, float %y
+			ret float %r
+		}`,
 		"the sign of a sine that is zero": `define half @f(half %x) {
 			%sine = call half @llvm.amdgcn.sin.f16(half %x)
 			%r = fneg half %sine
@@ -208,9 +215,11 @@ func TestJudgeRaisesNoFalseAlarm(t *testing.T) {
 			ret i32 %r
 		}`,
 	} {
-		v, _ := compileAndJudge(t.Context(), "gfx900", input)
-		if v.Outcome != amdgpu.Agrees && v.Outcome != amdgpu.NotChecked {
-			t.Errorf("%s: %+v", name, v)
+		for _, cpu := range processors {
+			v, _ := compileAndJudge(t.Context(), cpu, input)
+			if v.Outcome != amdgpu.Agrees && v.Outcome != amdgpu.NotChecked {
+				t.Errorf("%s, on %s: %+v", name, cpu, v)
+			}
 		}
 	}
 }

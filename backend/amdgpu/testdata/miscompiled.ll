@@ -177,3 +177,35 @@ define i64 @product_of_a_late_constant(i64 %a) {
   %r = extractelement <2 x i64> %both, i32 0
   ret i64 %r
 }
+
+; A shift that saturates does not distribute over logic. llc 21 distributes it.
+define i16 @saturating_shifts(i16 %a) {
+  %once = call i16 @llvm.ushl.sat.i16(i16 %a, i16 4)
+  %mixed = xor i16 %a, %once
+  %r = call i16 @llvm.ushl.sat.i16(i16 %mixed, i16 4)
+  ret i16 %r
+}
+
+; For -0 this gives +0, and a minimum would give -0.
+define double @select_of_zeros(double %a) {
+  %above = fcmp ole double 0.0, %a
+  %r = select i1 %above, double 0.0, double %a
+  ret double %r
+}
+
+; One combine moves the last shift into the or, and another would move it out again.
+define <2 x i16> @shifted_funnel(<2 x i16> %a) {
+  %funnel = call <2 x i16> @llvm.fshl.v2i16(<2 x i16> %a, <2 x i16> splat (i16 32767), <2 x i16> splat (i16 5))
+  %r = shl <2 x i16> %funnel, splat (i16 8)
+  ret <2 x i16> %r
+}
+
+; After the legalizer, the first shift is narrowed to 16 bits, and its amount is not.
+define i32 @late_narrow_shift(i32 %a) {
+  %shifted = shl i32 %a, 8
+  %x = trunc i32 %shifted to i8
+  %n = trunc i32 %a to i8
+  %byte = lshr i8 %x, %n
+  %r = zext i8 %byte to i32
+  ret i32 %r
+}

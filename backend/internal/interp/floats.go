@@ -174,11 +174,19 @@ func mulAdd(e *Element) Value {
 func signed(f func(e *Element, sign Value) Value) Rule {
 	return func(e *Element) Value {
 		v := e.A.Insert(e.Width-1, f(e, e.A.Slice(e.Width-1, 1)))
-		if l := layouts[e.Dst[0].Format()]; e.Has(mir.NoSignedZeros) && e.A.Uint()&^l.Sign == 0 {
-			v.Undef = v.Undef.Or(apint.Unsigned(e.Width, l.Sign))
-		}
-		return v.PoisonIf(e.breaksPromise(e.A, e.Src[0]))
+		return e.eitherZero(v).PoisonIf(e.breaksPromise(e.A, e.Src[0]))
 	}
+}
+
+// eitherZero leaves the sign of a result open if it is zero, and the operation has nsz.
+func (e *Element) eitherZero(v Value) Value {
+	if !e.Has(mir.NoSignedZeros) || e.Width != 16 && e.Width != 32 && e.Width != 64 {
+		return v
+	}
+	if sign := uint64(1) << (e.Width - 1); v.Uint()&^sign == 0 {
+		v.Undef = v.Undef.Or(apint.Unsigned(e.Width, sign))
+	}
+	return v
 }
 
 // FloatOperand decodes operand i, and reports whether every allowed execution sees that number.

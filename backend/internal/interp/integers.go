@@ -282,7 +282,7 @@ var integerRules = map[op.Code]Rule{
 		if e.A.Bits.IsZero() {
 			v = e.C
 		}
-		return v.Unless(!isBoolean(e.A)).PoisonIf(e.A.Poison || e.breaksPromise(v, e.Dst[0]))
+		return e.eitherZero(v).Unless(!isBoolean(e.A)).PoisonIf(e.A.Poison || e.breaksPromise(v, e.Dst[0]))
 	},
 
 	op.G_CTLZ: counting(number.LeadingZeros, false), op.G_CTLZ_ZERO_UNDEF: counting(number.LeadingZeros, true),

@@ -35,6 +35,11 @@ func hoistLogic(c *Combiner, mi *mir.Instr) bool {
 		if !c.sameValue(left.Reg(2), right.Reg(2)) {
 			return false
 		}
+		// A shift of constant vectors may stay unfolded, and distributeShift would undo this again.
+		if mi.Op == op.G_OR && left.Op == op.G_SHL && mi.Type(0).IsVector() && c.isConstant(left.Reg(2)) &&
+			(c.isConstant(left.Reg(1)) || c.isConstant(right.Reg(1))) {
+			return false
+		}
 	default:
 		return false
 	}

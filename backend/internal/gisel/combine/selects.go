@@ -1,6 +1,8 @@
 package combine
 
 import (
+	"math"
+
 	"github.com/litrun/litrun/backend/internal/analysis/known"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
@@ -62,9 +64,24 @@ func selectToFloatMinMax(c *Combiner, mi *mir.Instr) bool {
 	case onNaN && c.IsLegal(ignoring, t):
 		return (nonZero(x) || nonZero(y)) && c.Become(mi, ignoring, x, y)
 	case !onNaN || xSafe && ySafe:
-		return c.IsLegal(propagating, t) && c.Become(mi, propagating, x, y)
+		zerosAgree := nonZero(x) || nonZero(y) || mi.Has(mir.NoSignedZeros) || c.ordersZeros(p, x, y)
+		return zerosAgree && c.IsLegal(propagating, t) && c.Become(mi, propagating, x, y)
 	}
 	return false
+}
+
+// ordersZeros reports whether a select of x or y by p takes -0 for less than +0, though they compare as equal.
+func (c *Combiner) ordersZeros(p mir.Predicate, x, y mir.Reg) bool {
+	taken, left := y, x
+	if p&mir.FloatOEQ != 0 {
+		taken, left = x, y
+	}
+	hasSign := func(r mir.Reg, negative bool) bool {
+		k := c.F.FloatConstantOf(r)
+		return k != nil && math.Signbit(k.FloatValue()) == negative
+	}
+	greater := p&mir.FloatOGT != 0
+	return hasSign(taken, !greater) || hasSign(left, greater)
 }
 
 // A select between constants that are simply related is arithmetic on the condition.

@@ -119,7 +119,9 @@ func shiftChain(c *Combiner, mi *mir.Instr) bool {
 func shiftOfShiftedLogic(c *Combiner, mi *mir.Instr) bool {
 	between, t := c.OnlyBy(mi.Reg(1), logic...), mi.Type(0)
 	n, ok := c.scalarAmount(mi.Reg(2), t.ElemBits())
-	if between == nil || !ok || n == 0 {
+	// That does not hold for a shift that saturates. Tests in MIR expect it of llc all the same.
+	saturates := mi.Op == op.G_SSHLSAT || mi.Op == op.G_USHLSAT
+	if between == nil || !ok || n == 0 || saturates && c.F.FromIR {
 		return false
 	}
 	for _, in := range EitherOrder(between) {
