@@ -209,3 +209,20 @@ define i32 @late_narrow_shift(i32 %a) {
   %r = zext i8 %byte to i32
   ret i32 %r
 }
+
+; After the legalizer, a select of constants becomes a shift by an amount of 64 bits.
+define i64 @late_wide_shift(i64 %a) {
+  %more = add nuw i64 %a, 3
+  %difference = call i64 @llvm.ssub.sat.i64(i64 %more, i64 %a)
+  %r = and i64 %difference, 2
+  ret i64 %r
+}
+
+; The two are computed together in 32 bits, and the instruction right behind them reads the remainder.
+define i16 @remainder_read_at_once(i16 %a, i16 %b) {
+  %remainder = srem i16 %a, -32768
+  %sum = add i16 %remainder, %b
+  %quotient = sdiv i16 %a, -32768
+  %r = xor i16 %sum, %quotient
+  ret i16 %r
+}

@@ -5,6 +5,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/apint"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
+	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // Helper is a builder with the actions that all targets share.
@@ -138,8 +139,9 @@ func (h *Helper) ConvertSrc(mi *mir.Instr, i int, code op.Code, t mir.Type) {
 func (h *Helper) Retarget(mi *mir.Instr, i int, t mir.Type) (fresh mir.Reg, old mir.Into) {
 	fresh, old = h.F.NewReg(t), mir.Into(mi.Reg(i))
 	mi.Operand(i).SetReg(fresh)
-	if h.Before != nil {
-		h.Before = h.Before.Next()
+	// For a second result llc steps over the next instruction, even if that needs the result or ends the block.
+	if next := h.Before; next == mi || next != nil && !next.Reads(mir.Reg(old)) && !next.Is(target.Terminator) {
+		h.Before = next.Next()
 	}
 	return fresh, old
 }

@@ -47,6 +47,7 @@ var postLegalizerRules = sync.OnceValue(func() *combine.Table {
 		on(legacyMinMax, op.G_SELECT),
 		on(halfMedian, op.G_FPTRUNC),
 		on(divideBySquareRoot, op.G_FDIV),
+		on(narrowShiftAmount, op.G_SHL, op.G_LSHR, op.G_ASHR),
 		on(combine.ShiftOneHalf, op.G_SHL, op.G_LSHR, op.G_ASHR),
 	})
 })

@@ -61,6 +61,11 @@ func narrowScalarProduct(c *combiner, mi *mir.Instr) bool {
 	return c.Known.SignBits(y) > 32 && c.Known.SignBits(x) > 32 && c.Edit(mi, isa.G_AMDGPU_S_MUL_I64_I32)
 }
 
+// Some combines give a new shift an amount as wide as its value, for which there is no instruction.
+func narrowShiftAmount(c *combiner, mi *mir.Instr) bool {
+	return c.F.FromIR && mi.Type(2) == s64 && c.Become(mi, mi.Op, mi.Reg(1), c.Op(op.G_TRUNC, s32, mi.Reg(2)))
+}
+
 // A zero-extended shift amount becomes a mask, which selection drops since the hardware ignores the high bits.
 func maskShiftAmount(c *combiner, mi *mir.Instr) bool {
 	narrow := c.Under(mi.Reg(2), op.G_ZEXT)
