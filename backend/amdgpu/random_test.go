@@ -179,7 +179,7 @@ func judgeRandomOn(t *testing.T, cpus []string, count uint64, generate func(seed
 
 func TestMendedMiscompiles(t *testing.T) {
 	input := testdata(t, "miscompiled.ll")
-	for _, cpu := range processors {
+	for _, cpu := range slices.Concat(processors, []string{"gfx90a", "gfx1100"}) {
 		r := compile(t.Context(), argsFor(cpu, input), input)
 		verdicts, err := amdgpu.Judge(t.Context(), argsFor(cpu, input), []byte(input), []byte(r.stdout))
 		if r.status != 0 || err != nil || len(verdicts) != strings.Count(input, "\ndefine ") {

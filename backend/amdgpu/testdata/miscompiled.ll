@@ -226,3 +226,34 @@ define i16 @remainder_read_at_once(i16 %a, i16 %b) {
   %r = xor i16 %sum, %quotient
   ret i16 %r
 }
+
+; On gfx90a the odd columns are summed apart, and the last one has no product.
+define i64 @high_product(i64 %a, i64 %b) {
+  %x = zext i64 %a to i128
+  %y = zext i64 %b to i128
+  %product = mul i128 %x, %y
+  %high = lshr i128 %product, 64
+  %r = trunc i128 %high to i64
+  ret i64 %r
+}
+
+; The bounds compare as equal, but are in the wrong order for a median.
+define float @between_zeros(float %a) {
+  %above = call float @llvm.maxnum.f32(float %a, float 0.0)
+  %r = call float @llvm.minimum.f32(float %above, float -0.0)
+  ret float %r
+}
+
+; With 16-bit registers, the extension of a truncated bit asks for a whole one.
+define i32 @extended_bit(i32 %a, i32 %b) {
+  %bit = trunc i32 %a to i1
+  %opposite = select i1 %bit, i32 0, i32 1
+  %r = call i32 @llvm.smax.i32(i32 %opposite, i32 %b)
+  ret i32 %r
+}
+
+define <2 x i16> @extended_bits(<2 x i16> %a) {
+  %bits = trunc <2 x i16> %a to <2 x i1>
+  %r = select <2 x i1> %bits, <2 x i16> splat (i16 2), <2 x i16> zeroinitializer
+  ret <2 x i16> %r
+}

@@ -61,9 +61,11 @@ func narrowScalarProduct(c *combiner, mi *mir.Instr) bool {
 	return c.Known.SignBits(y) > 32 && c.Known.SignBits(x) > 32 && c.Edit(mi, isa.G_AMDGPU_S_MUL_I64_I32)
 }
 
-// Some combines give a new shift an amount as wide as its value, for which there is no instruction.
+// Some combines give a new shift an amount that is too wide for any instruction. In MIR that stays, as with llc.
 func narrowShiftAmount(c *combiner, mi *mir.Instr) bool {
-	return c.F.FromIR && mi.Type(2) == s64 && c.Become(mi, mi.Op, mi.Reg(1), c.Op(op.G_TRUNC, s32, mi.Reg(2)))
+	amount := pick(mi.Type(0) == s16, s16, s32)
+	return c.F.FromIR && mi.Type(2).IsScalar() && mi.Type(2).Bits() > amount.Bits() &&
+		c.Become(mi, mi.Op, mi.Reg(1), c.Op(op.G_TRUNC, amount, mi.Reg(2)))
 }
 
 // A zero-extended shift amount becomes a mask, which selection drops since the hardware ignores the high bits.

@@ -1,6 +1,7 @@
 package combiner
 
 import (
+	"math"
 	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
@@ -80,9 +81,14 @@ func floatMedian(c *combiner, mi *mir.Instr) bool {
 	least, greatest := c.UniformFloat(low), c.UniformFloat(high)
 	// A literal that only this uses is free in a minimum, but would take a move for the median.
 	cheap := func(k *mir.Instr) bool { return !c.F.HasOneUse(k.Reg(0)) || isInline(c, k) }
-	return least.Operand(1).FloatValue() <= greatest.Operand(1).FloatValue() && cheap(least) && cheap(greatest) &&
+	return inOrder(least.Operand(1).FloatValue(), greatest.Operand(1).FloatValue()) && cheap(least) && cheap(greatest) &&
 		(mode(c).IEEE && mi.Op == op.G_FMINNUM_IEEE || seesNoNaN(c, mi, x)) &&
 		becomeMedian(c, mi, isa.G_AMDGPU_FMED3, x, low, high)
+}
+
+// inOrder is low <= high, where -0 is less than +0.
+func inOrder(low, high float64) bool {
+	return low < high || low == high && (math.Signbit(low) || !math.Signbit(high))
 }
 
 // seesNoNaN reports whether the value that a minimum and a maximum bound is no NaN. That their result is none says

@@ -230,19 +230,13 @@ func (t *tables) shift(typ mir.Type, shift op.Code, reversed bool, codes ...op.C
 	if typ.ElemBits() == 16 {
 		amount = typ
 	}
-	emit := func(s *selector, m *match, code op.Code) {
+	t.on(typ, is(shift, a, b.of(amount)), codes...).by(func(s *selector, m *match, code op.Code) {
 		sources := []mir.Operand{m.slots[0], use(s.shiftAmount(m.reg(1), typ.ElemBits()))}
 		if reversed {
 			sources[0], sources[1] = sources[1], sources[0]
 		}
 		s.replace(m.root, code, 0, sources)
-	}
-	t.on(typ, is(shift, a, b.of(amount)), codes...).by(emit)
-	if typ == s16 {
-		// A combine that narrows a shift behind the legalizer leaves its amount. In MIR that fails, as with llc.
-		t.on(typ, is(shift, a, b.of(s32)), codes...).by(emit).when(lacks(subtarget.UseRealTrue16)).
-			when(func(s *selector, _ *match) bool { return s.f.FromIR })
-	}
+	})
 }
 
 // shifts lists the scalar and vector instructions for each shift. Old and New ones replace the other on some

@@ -22,10 +22,16 @@ func (s *selector) truncate(mi *mir.Instr) bool {
 	if s.m.RealTrue16() && home == isa.VGPRBank && s.f.Bits(dst) < 16 && s.f.Class(dst) == nil && !s.f.FromIR {
 		to = s.m.ClassFor(home, 16) // no user has asked for a whole register
 	}
+	if c := s.f.Class(dst); to == isa.VGPR16 && c != nil && c.Bits == 32 && s.f.FromIR {
+		to = c // a user has asked for a whole register
+	}
 	if !s.constrain(from, src) || !s.constrain(to, dst) {
 		return false
 	}
 	switch {
+	case from == isa.VGPR16 && to.Bits == 32 && s.f.FromIR:
+		s.sequence(result(mi), 16, src, s.b.Value(op.IMPLICIT_DEF, mir.InClass(from)))
+		return true
 	case mi.Type(0) == v2s16 && mi.Type(1) == v2s32:
 		s.packLowHalves(dst, s.part(to, src, isa.Sub0), s.part(to, src, isa.Sub1))
 		return true

@@ -62,6 +62,12 @@ func (g gcn) multiply(h *helper, mi *mir.Instr) result {
 
 func (p *product) addSeparate(sums, own []mir.Reg, carry mir.Reg) mir.Reg {
 	for i := range sums {
+		// A column has no sum if a factor of each of its products is known to be zero.
+		for _, sum := range [...]*mir.Reg{&sums[i], &own[i]} {
+			if *sum == 0 {
+				*sum = p.Constant(s32, 0)
+			}
+		}
 		switch {
 		case carry != 0:
 			sums[i], carry = p.Op2(op.G_UADDE, s32, s1, sums[i], own[i], carry)
