@@ -105,7 +105,9 @@ var shapes = []shape{
 	{"divergent branches", 250, func(n int) []byte { return branches(n, "") }},
 	{"instructions", 1000, chain},
 	{"vector elements", 100, vector},
-	{"vector elements", 1000, vector}, // ten times as many are spilled
+	// The longer of each of these is far larger than a processor's caches.
+	{"divergent branches", 1000, func(n int) []byte { return branches(n, "") }},
+	{"vector elements", 1000, vector},
 }
 
 // branches gives a function of n conditional stores. The attribute is that of the argument which they test.
