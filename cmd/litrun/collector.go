@@ -25,12 +25,19 @@ func paceCollector() {
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// prepareHeap comes before the first compilation, where little is garbage until a function is done, and before
-// a run of many tests. No other work allocates enough to repay it.
-var prepareHeap = sync.OnceFunc(func() {
-	useHugePages(256 << 20)
-	if os.Getenv("GOGC") == "" {
-		leastGarbage.Store(128 << 20)
+// expectGarbage lets there be so many bytes of garbage from now on. Only the work below allocates enough to repay it.
+func expectGarbage(bytes uint64) {
+	hugePagesOnce.Do(func() { useHugePages(256 << 20) })
+	// If two callers meet here, either amount will do.
+	if bytes > leastGarbage.Load() && os.Getenv("GOGC") == "" {
+		leastGarbage.Store(bytes)
 		paceCollector()
 	}
-})
+}
+
+var (
+	hugePagesOnce sync.Once
+	// In a compilation little is garbage until a function is done.
+	prepareToCompile    = sync.OnceFunc(func() { expectGarbage(128 << 20) })
+	prepareForManyTests = sync.OnceFunc(func() { expectGarbage(48 << 20) })
+)

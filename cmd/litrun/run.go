@@ -74,7 +74,7 @@ func (run *runInvocation) execute(ctx context.Context) error {
 	if run.watch {
 		return runner.Watch(ctx, run.opts)
 	}
-	summary, err := runner.Run(heap.WithPreparer(ctx, func() { go prepareHeap() }), run.opts)
+	summary, err := runner.Run(heap.WithPreparer(ctx, func() { go prepareForManyTests() }), run.opts)
 	switch {
 	case err != nil || summary.Failures == summary.AsBefore:
 		return err

@@ -35,7 +35,7 @@ func fileCheck(ctx context.Context, args []string, dir string, env []string, std
 
 // llc is the embedded llc, in a test or as a process of its own.
 func llc(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	prepareHeap()
+	prepareToCompile()
 	return adapter.LLC(ctx, args, dir, env, stdin, stdout, stderr)
 }
 

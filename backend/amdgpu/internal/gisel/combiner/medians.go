@@ -81,7 +81,8 @@ func floatMedian(c *combiner, mi *mir.Instr) bool {
 	least, greatest := c.UniformFloat(low), c.UniformFloat(high)
 	// A literal that only this uses is free in a minimum, but would take a move for the median.
 	cheap := func(k *mir.Instr) bool { return !c.F.HasOneUse(k.Reg(0)) || isInline(c, k) }
-	return inOrder(least.Operand(1).FloatValue(), greatest.Operand(1).FloatValue()) && cheap(least) && cheap(greatest) &&
+	return inOrder(least.Operand(1).FloatValue(), greatest.Operand(1).FloatValue()) &&
+		cheap(least) && cheap(greatest) &&
 		(mode(c).IEEE && mi.Op == op.G_FMINNUM_IEEE || seesNoNaN(c, mi, x)) &&
 		becomeMedian(c, mi, isa.G_AMDGPU_FMED3, x, low, high)
 }
