@@ -83,7 +83,7 @@ func (b *bench) largeKernels() ([]comparison, error) {
 	largest, err := largestKernels(b.kernels, 12)
 	var theirs, ours cost
 	for _, k := range largest {
-		costs, kernelErr := b.compileCosts(b.runs, k.flags,
+		costs, kernelErr := b.compileCosts(3*b.runs, k.flags,
 			[...]compilation{{llc: []string{"llc"}, file: k.file}, b.onEmbedded(k.file)})
 		theirs.add(costs[0])
 		ours.add(costs[1])

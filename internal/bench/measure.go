@@ -35,7 +35,7 @@ type comparison struct {
 
 func (c comparison) String() string {
 	wall, cpu := c.theirs.wall.Seconds()/c.ours.wall.Seconds(), c.theirs.cpu.Seconds()/c.ours.cpu.Seconds()
-	ratio := fmt.Sprintf("%.3gx faster (%.3gx)", wall, cpu)
+	ratio := fmt.Sprintf("%.2fx faster (%.2fx)", wall, cpu)
 	if c.overhead {
 		ratio = fmt.Sprintf("%.2fx the time (%.2fx)", 1/wall, 1/cpu)
 	}
