@@ -16,7 +16,7 @@ func TestRowsGiveTheRatioInTheRightDirection(t *testing.T) {
 	slow := cost{wall: 4 * time.Second, cpu: 6 * time.Second, memory: 80e6}
 	fast := cost{wall: time.Second, cpu: 2 * time.Second, memory: 20e6}
 	for want, row := range map[string]comparison{
-		"| w | r | 4 s (6 s), 80 MB | 1 s (2 s), 20 MB | 4.00x faster (3.00x) |":         {"w", "r", slow, fast, false},
+		"| w | r | 4 s (6 s), 80 MB | 1 s (2 s), 20 MB | 4.00x faster (3.00x) |":   {"w", "r", slow, fast, false},
 		"| w | r | 1 s (2 s), 20 MB | 4 s (6 s), 80 MB | 4.00x the time (3.00x) |": {"w", "r", fast, slow, true},
 	} {
 		if got := row.String(); got != want {
