@@ -12,9 +12,15 @@ import (
 // leastGarbage is how many bytes of garbage there may be, however small the live heap.
 var leastGarbage atomic.Uint64
 
-// paceCollector lets garbage grow to four times the live heap, as compiling leaves little else; but once a run has
-// many tests to remember, by no more than a fixed amount. It sets the pace anew after each collection.
+// paceCollector sets the pace now, and anew after each collection.
 func paceCollector() {
+	setPace()
+	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+}
+
+// setPace lets garbage grow to four times the live heap, as compiling leaves little else; but once a run has
+// many tests to remember, by no more than a fixed amount.
+func setPace() {
 	const mostGarbage = 64 << 20
 	const smallestHeap = 4 << 20 // the runtime takes a smaller one for this
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
@@ -22,7 +28,6 @@ func paceCollector() {
 	live := max(sample[0].Value.Uint64(), smallestHeap)
 	garbage := max(min(4*live, mostGarbage), live, leastGarbage.Load())
 	debug.SetGCPercent(int(100 * garbage / live))
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
 // expectGarbage lets there be so many bytes of garbage from now on. Only the work below allocates enough to repay it.
@@ -31,7 +36,7 @@ func expectGarbage(bytes uint64) {
 	// If two callers meet here, either amount will do.
 	if bytes > leastGarbage.Load() && os.Getenv("GOGC") == "" {
 		leastGarbage.Store(bytes)
-		paceCollector()
+		setPace()
 	}
 }
 

@@ -159,6 +159,7 @@ func (c *coalescer) interval(r mir.Reg) live.Interval {
 }
 
 func (c *coalescer) isLocal(r mir.Reg) bool {
+	// Writes in two blocks settle it without working out the interval again.
 	for o := range c.f.Mentions(r) {
 		if !o.IsDef() {
 			break

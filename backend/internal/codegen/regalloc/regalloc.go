@@ -190,7 +190,7 @@ func refuseHalves(f *mir.Function) {
 	}
 	for r := range f.Regs() {
 		for o := range f.Mentions(r) {
-			if o.Sub == 0 && f.Class(r).Bits < 32 || o.Sub.Bits() == 16 {
+			if operandBits(f, o) < 32 {
 				mir.Refusef("16-bit registers")
 			}
 		}

@@ -63,7 +63,7 @@ func narrowScalarProduct(c *combiner, mi *mir.Instr) bool {
 
 // Some combines give a new shift an amount that is too wide for any instruction. In MIR that stays, as with llc.
 func narrowShiftAmount(c *combiner, mi *mir.Instr) bool {
-	amount := pick(mi.Type(0) == s16, s16, s32)
+	amount := c.Costs.ShiftAmount(mi.Type(0))
 	return c.F.FromIR && mi.Type(2).IsScalar() && mi.Type(2).Bits() > amount.Bits() &&
 		c.Become(mi, mi.Op, mi.Reg(1), c.Op(op.G_TRUNC, amount, mi.Reg(2)))
 }

@@ -215,8 +215,8 @@ func (s *selection) fits(f *fn.Func, host *mir.Instr) (source target.Role, part 
 	for source := range target.Role(2) {
 		if o := f.Arg(host, isa.Src0+source); o != nil && o.Reg() == s.mi.Reg(0) {
 			part, ok = within(current(isa.Src0Sel+source), s.part)
-			// The bit that extends the sign of an integer negates a float.
 			t := info.Types[info.At(isa.Src0+source)]
+			// The bit that extends the sign of an integer negates a float.
 			float := t.IsFloat() || info.Root == isa.V_CNDMASK_B32_e64
 			// It fills all 32 bits, but before GFX10 selection relies on the zeros above a narrow result.
 			tooWide := s.narrow && t.Bits() > 16 && f.M.Gen < subtarget.GFX10 && !masksHighHalf(f, host, source)
