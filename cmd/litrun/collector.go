@@ -30,9 +30,12 @@ func setPace() {
 	debug.SetGCPercent(int(100 * garbage / live))
 }
 
+// hugeHeap is how much of the heap is asked for in huge pages.
+const hugeHeap = 384 << 20
+
 // expectGarbage lets there be so many bytes of garbage from now on. Only the work below allocates enough to repay it.
 func expectGarbage(bytes uint64) {
-	hugePagesOnce.Do(func() { useHugePages(256 << 20) })
+	hugePagesOnce.Do(func() { useHugePages(hugeHeap) })
 	// If two callers meet here, either amount will do.
 	if bytes > leastGarbage.Load() && os.Getenv("GOGC") == "" {
 		leastGarbage.Store(bytes)
@@ -43,6 +46,8 @@ func expectGarbage(bytes uint64) {
 var (
 	hugePagesOnce sync.Once
 	// In a compilation little is garbage until a function is done.
-	prepareToCompile    = sync.OnceFunc(func() { expectGarbage(128 << 20) })
-	prepareForManyTests = sync.OnceFunc(func() { expectGarbage(48 << 20) })
+	prepareToCompile = sync.OnceFunc(func() { expectGarbage(128 << 20) })
+	// A process that compiles one file has no other to keep memory for. A collection would mostly mark one long function.
+	prepareToCompileAlone = sync.OnceFunc(func() { expectGarbage(hugeHeap) })
+	prepareForManyTests   = sync.OnceFunc(func() { expectGarbage(48 << 20) })
 )

@@ -19,7 +19,7 @@ var embeddedTools = map[string]runner.Tool{"llc": llc}
 
 // linkedTools are what the binary is when it is called through a link of that name.
 var linkedTools = map[string]runner.Tool{
-	"llc":        llc,
+	"llc":        llcAlone,
 	"FileCheck":  fileCheck,
 	"not":        llvmtools.Not,
 	"count":      llvmtools.Count,
@@ -33,9 +33,16 @@ func fileCheck(ctx context.Context, args []string, dir string, env []string, std
 	return filecheck.Tool{}.Run(ctx, args, dir, env, stdin, stdout, stderr)
 }
 
-// llc is the embedded llc, in a test or as a process of its own.
+// llc is the embedded llc in a test.
 func llc(ctx context.Context, args []string, dir string, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	prepareToCompile()
+	return adapter.LLC(ctx, args, dir, env, stdin, stdout, stderr)
+}
+
+// llcAlone is the embedded llc as a process of its own.
+func llcAlone(ctx context.Context, args []string, dir string, env []string, stdin io.Reader,
+	stdout, stderr io.Writer) int {
+	prepareToCompileAlone()
 	return adapter.LLC(ctx, args, dir, env, stdin, stdout, stderr)
 }
 

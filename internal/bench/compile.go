@@ -106,6 +106,7 @@ var shapes = []shape{
 	{"instructions", 1000, chain},
 	{"vector elements", 100, vector},
 	// The longer of each of these is far larger than a processor's caches.
+	{"uniform branches", 1000, func(n int) []byte { return branches(n, "inreg") }},
 	{"divergent branches", 1000, func(n int) []byte { return branches(n, "") }},
 	{"vector elements", 1000, vector},
 }

@@ -31,8 +31,9 @@ func (s Sum) AddText(text string) Sum {
 // Table maps a sum and a key to a value. Where the caller checks what it finds, the key can be struct{}. It must be
 // Reset before its first use.
 type Table[K comparable, V any] struct {
-	// slots hold places in entries, counted from one. At least half are empty, and their number is a power of two.
-	slots   []int32
+	// slots hold places in entries, counted from one. At least half are empty, and their number is a power of two. The
+	// bits that a place leaves free come from the sum, which spares a look at most entries that are not the one.
+	slots   []uint32
 	entries []entry[K, V]
 }
 
@@ -50,47 +51,58 @@ func (t *Table[K, V]) Reset(n int) {
 }
 
 func (t *Table[K, V]) spread(n int) {
-	t.slots = append(t.slots[:0], make([]int32, 2<<bits.Len(uint(n|15)))...)
+	t.slots = append(t.slots[:0], make([]uint32, 2<<bits.Len(uint(n|15)))...)
 	for i := range t.entries {
-		*t.slot(t.entries[i].sum, t.entries[i].key) = int32(i + 1)
+		e := &t.entries[i]
+		slot, _ := t.search(e.sum, e.key)
+		*slot = t.tag(e.sum) | uint32(i+1)
 	}
 }
 
-// slot gives the slot that holds an entry, or else the empty one where it belongs.
-func (t *Table[K, V]) slot(sum Sum, key K) *int32 {
-	for i := int(sum >> 33); ; i++ {
-		slot := &t.slots[i&(len(t.slots)-1)]
-		if *slot == 0 || t.entries[*slot-1].sum == sum && t.entries[*slot-1].key == key {
-			return slot
+func (t *Table[K, V]) tag(sum Sum) uint32 { return uint32(sum) &^ uint32(len(t.slots)-1) }
+
+// search gives an entry's slot and value, or else the empty slot where it belongs and nil.
+func (t *Table[K, V]) search(sum Sum, key K) (*uint32, *V) {
+	tag, mask := t.tag(sum), uint32(len(t.slots)-1)
+	for i := uint32(sum >> 33); ; i++ {
+		slot := &t.slots[i&mask]
+		if *slot == 0 {
+			return slot, nil
+		}
+		if *slot&^mask != tag {
+			continue
+		}
+		if e := &t.entries[*slot&mask-1]; e.sum == sum && e.key == key {
+			return slot, &e.value
 		}
 	}
 }
 
 // Get gives a value, or the zero V.
 func (t *Table[K, V]) Get(sum Sum, key K) (value V) {
-	if at := *t.slot(sum, key); at != 0 {
-		return t.entries[at-1].value
+	if _, found := t.search(sum, key); found != nil {
+		return *found
 	}
 	return value
 }
 
 // Find gives the address of a value, or nil. It holds until the next call of At.
 func (t *Table[K, V]) Find(sum Sum, key K) *V {
-	if at := *t.slot(sum, key); at != 0 {
-		return &t.entries[at-1].value
-	}
-	return nil
+	_, found := t.search(sum, key)
+	return found
 }
 
 // At gives the address of a value, which is zero if it is new. The address holds until the next call of At.
 func (t *Table[K, V]) At(sum Sum, key K) *V {
 	if 2*len(t.entries) >= len(t.slots) {
+		t.entries = slices.Grow(t.entries, len(t.entries)) // append grows a long list by a quarter only
 		t.spread(len(t.entries))
 	}
-	slot := t.slot(sum, key)
-	if *slot == 0 {
-		t.entries = append(t.entries, entry[K, V]{key: key, sum: sum})
-		*slot = int32(len(t.entries))
+	slot, found := t.search(sum, key)
+	if found != nil {
+		return found
 	}
-	return &t.entries[*slot-1].value
+	t.entries = append(t.entries, entry[K, V]{key: key, sum: sum})
+	*slot = t.tag(sum) | uint32(len(t.entries))
+	return &t.entries[len(t.entries)-1].value
 }

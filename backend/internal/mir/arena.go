@@ -20,7 +20,8 @@ func (s *space) emptySpace() {
 // An arena is the memory of one function's instructions and registers.
 type arena struct {
 	space
-	vregs []vreg
+	vregs  []vreg
+	census census
 	// room is the size of the largest function that it has held.
 	room int
 	// named has a bit for each register that has mentions, and for some that have lost theirs.
@@ -55,6 +56,7 @@ func (w *Workshop) Admit(f *Function) {
 	w.spareRoom -= f.room
 	f.emptySpace()
 	f.vregs = f.vregs[:0]
+	f.census.reset()
 }
 
 // Release takes back the memory of a function that will not be looked at again.
@@ -65,7 +67,7 @@ func (w *Workshop) Release(f *Function) {
 		w.spare = append(w.spare, f.arena)
 		w.spareRoom += f.room
 	}
-	f.arena, f.idle = arena{}, space{}
+	f.arena, f.idle, f.atlas = arena{}, space{}, atlas{}
 }
 
 // StartPass takes back what Scratch has given.

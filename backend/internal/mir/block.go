@@ -13,6 +13,16 @@ import (
 type Block struct {
 	// Number is unique in the function and below Function.BlockLimit. It need not follow the layout.
 	Number int
+	// With that, these fill the one cache line that most walks over the blocks need.
+	first, last *Instr
+	fn          *Function
+	// site is the block's place in the function's atlas, or zero.
+	site int32
+	// Vacated is Instr.Vacated for the end of the block.
+	Vacated int32
+	// Succs and Preds are read freely; change them with the methods in cfg.go.
+	Succs, Preds []*Block
+
 	// IR is the block that this one came from, or nil.
 	IR *ir.Block
 	// Attributes are the rare marks in a block's header, as MIR spells them, such as "align 16".
@@ -20,15 +30,9 @@ type Block struct {
 	// Align is the alignment in bytes that the printer gives the block's code; zero for none.
 	Align   int
 	LiveIns []LiveIn
-	// Succs and Preds are read freely; change them with the methods in cfg.go.
-	Succs, Preds []*Block
-	// Vacated is Instr.Vacated for the end of the block.
-	Vacated int32
 
-	probs       []Probability
-	fn          *Function
-	first, last *Instr
-	lastPlace   int
+	probs     []Probability
+	lastPlace int
 }
 
 // LiveIn is a physical register that holds a value on entry to a block. Lanes is zero if all of it does.
@@ -41,15 +45,25 @@ type LiveIn struct {
 func (b *Block) Func() *Function { return b.fn }
 
 // First gives the first instruction, or nil.
-func (b *Block) First() *Instr { return b.first }
+func (b *Block) First() *Instr {
+	if b.site != b.fn.atlas.entered {
+		b.lookAhead()
+	}
+	return b.first
+}
 
 // Last gives the last instruction, or nil.
-func (b *Block) Last() *Instr { return b.last }
+func (b *Block) Last() *Instr {
+	if b.site != b.fn.atlas.entered {
+		b.lookAhead()
+	}
+	return b.last
+}
 
 // Instrs visits the instructions in order. The body may erase the current one; what it inserts right behind is skipped.
 func (b *Block) Instrs() iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
-		for mi := b.first; mi != nil; {
+		for mi := b.First(); mi != nil; {
 			next := mi.next
 			if !yield(mi) {
 				return
@@ -62,7 +76,7 @@ func (b *Block) Instrs() iter.Seq[*Instr] {
 // Backward visits the instructions from the last. The body may erase the current one.
 func (b *Block) Backward() iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
-		for mi := b.last; mi != nil; {
+		for mi := b.Last(); mi != nil; {
 			prev := mi.prev
 			if !yield(mi) {
 				return
@@ -74,7 +88,7 @@ func (b *Block) Backward() iter.Seq[*Instr] {
 
 // FirstNonPhi gives the first instruction behind the phis, or nil for the end.
 func (b *Block) FirstNonPhi() *Instr {
-	mi := b.first
+	mi := b.First()
 	for mi != nil && (mi.Op.IsPhi() || mi.Op == op.EH_LABEL) {
 		mi = mi.next
 	}
@@ -84,7 +98,7 @@ func (b *Block) FirstNonPhi() *Instr {
 // FirstTerminator gives the first of the terminators that end the block, or nil for the end.
 func (b *Block) FirstTerminator() *Instr {
 	var first *Instr
-	for mi := b.last; mi != nil && (mi.Is(target.Terminator) || mi.Op.IsDebug()); mi = mi.prev {
+	for mi := b.Last(); mi != nil && (mi.Is(target.Terminator) || mi.Op.IsDebug()); mi = mi.prev {
 		if mi.Is(target.Terminator) {
 			first = mi
 		}
@@ -108,6 +122,9 @@ func (b *Block) IsLiveIn(r Reg) bool {
 func (b *Block) Insert(mi, before *Instr) {
 	b.attach(mi, before)
 	b.fn.census.instrs++
+	if b.site != 0 {
+		b.fn.atlas.sites[b.site].added.add(mi)
+	}
 	for i := range mi.ops {
 		b.fn.link(&mi.ops[i])
 	}

@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/litrun/litrun/backend/internal/analysis/flow"
@@ -29,6 +30,26 @@ func (f *Function) NewBlock(after *Block) *Block {
 	}
 	f.Blocks = slices.Insert(f.Blocks, at, b)
 	return b
+}
+
+// Growing visits the blocks for a pass that adds others right behind them. Meanwhile the layout ends with the next one,
+// so that adding takes no longer in a long function than in a short one. The new blocks are not visited.
+func (f *Function) Growing() iter.Seq[*Block] {
+	return func(yield func(*Block) bool) {
+		all := f.Blocks
+		shown := min(1, len(all))
+		f.Blocks = append(make([]*Block, 0, 2*len(all)), all[:shown]...)
+		defer func() { f.Blocks = append(f.Blocks, all[shown:]...) }()
+		for _, b := range all {
+			if shown < len(all) {
+				f.Blocks = append(f.Blocks, all[shown])
+				shown++
+			}
+			if !yield(b) {
+				return
+			}
+		}
+	}
 }
 
 // RemoveBlock deletes b with its instructions and edges.
@@ -82,6 +103,7 @@ func (f *Function) RenumberBlocks() {
 		b.Number = i
 	}
 	f.blockLimit = len(f.Blocks)
+	f.graph.doubted = true
 }
 
 // LayoutNext gives the block that b falls into, or nil if it is the last.
@@ -103,12 +125,14 @@ func (b *Block) LayoutPrev() *Block {
 // AddSucc adds an edge.
 func (b *Block) AddSucc(to *Block, p Probability) {
 	b.Succs, b.probs, to.Preds = append(b.Succs, to), append(b.probs, p), append(to.Preds, b)
+	b.fn.graph.doubted = true
 }
 
 // RemoveSucc deletes an edge.
 func (b *Block) RemoveSucc(to *Block) {
 	i := slices.Index(b.Succs, to)
 	b.Succs, b.probs, to.Preds = slices.Delete(b.Succs, i, i+1), slices.Delete(b.probs, i, i+1), without(to.Preds, b)
+	b.fn.graph.doubted = true
 }
 
 // ReplaceSucc redirects an edge, joining it with an existing one to the same block. Branches stay as they are.
@@ -129,6 +153,7 @@ func (b *Block) TakePreds(from *Block) {
 
 // redirect is ReplaceSucc, but leaves b among the predecessors of old.
 func (b *Block) redirect(old, to *Block) {
+	b.fn.graph.doubted = true
 	i, j := slices.Index(b.Succs, old), slices.Index(b.Succs, to)
 	if j < 0 {
 		b.Succs[i], to.Preds = to, append(to.Preds, b)
@@ -250,6 +275,8 @@ func (f *Function) Graph() (*flow.Graph, []*Block) {
 type graph struct {
 	edges            *flow.Graph
 	byNumber, layout []*Block
+	// doubted says that an edge or a number has changed since, which may have been undone.
+	doubted bool
 }
 
 func (f *Function) hasGraph() bool {
@@ -257,12 +284,16 @@ func (f *Function) hasGraph() bool {
 	if len(g.byNumber) != f.blockLimit || !slices.Equal(g.layout, f.Blocks) {
 		return false
 	}
+	if !g.doubted {
+		return true
+	}
 	isNumberOf := func(n int, b *Block) bool { return n == b.Number }
 	for _, b := range f.Blocks {
 		if g.byNumber[b.Number] != b || !slices.EqualFunc(g.edges.Succs[b.Number], b.Succs, isNumberOf) {
 			return false
 		}
 	}
+	g.doubted = false
 	return true
 }
 

@@ -16,19 +16,26 @@ func (f *Function) Compact() {
 	f.attached = 0
 	f.space, f.idle = f.idle, f.space
 	f.emptySpace()
-	for _, b := range f.Blocks {
-		old := b.first
-		b.first, b.last = nil, nil
-		for ; old != nil; old = old.next {
-			mi := f.relocate(old)
-			mi.prev = b.last
-			if b.last == nil {
-				b.first = mi
-			} else {
-				b.last.next = mi
-			}
-			b.last = mi
+	sites := make([]site, 1+(len(f.Blocks)+blocksPerSite-1)/blocksPerSite)
+	for i, b := range f.Blocks {
+		f.relocateAll(b, &sites[1+i/blocksPerSite].settled)
+	}
+	f.chart(sites)
+}
+
+func (f *Function) relocateAll(b *Block, to *extent) {
+	old := b.First()
+	b.first, b.last = nil, nil
+	for ; old != nil; old = old.next {
+		mi := f.relocate(old)
+		mi.prev = b.last
+		if b.last == nil {
+			b.first = mi
+		} else {
+			b.last.next = mi
 		}
+		b.last = mi
+		to.add(mi)
 	}
 }
 

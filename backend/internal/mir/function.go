@@ -67,7 +67,6 @@ type Function struct {
 
 	arena
 	workshop   *Workshop
-	census     census
 	regNames   []string
 	graph      graph
 	blockLimit int
@@ -76,6 +75,7 @@ type Function struct {
 	// idle is the space that Compact has left, and attached counts the instructions put in a block since.
 	idle     space
 	attached int
+	atlas    atlas
 }
 
 // Argument is a physical register that is live into the function, and its virtual copy if it has one.

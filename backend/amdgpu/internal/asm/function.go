@@ -66,7 +66,8 @@ func (p *printer) body() (size int) {
 			p.instruction(mi)
 			if mi.Op == isa.S_GETPC_B64 && endsInFarJump(b) {
 				p.farJumps++
-				p.putAll(p.jumpLabel(), ":\n")
+				p.jumpLabel()
+				p.put(":\n")
 			}
 		}
 	}
@@ -89,7 +90,8 @@ func (p *printer) blockHeader(b *mir.Block, cycles *flow.Cycles) {
 		p.putAll("\t.p2align\t", itoa(bits.TrailingZeros(uint(b.Align))), "\n")
 	}
 	if isJumpedTo(b) || len(b.Preds) > 1 {
-		p.putAll(p.label(b), ":")
+		p.label(b)
+		p.put(":")
 	} else {
 		p.put("; %bb.")
 		p.count(b.Number)

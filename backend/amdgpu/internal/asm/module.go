@@ -176,8 +176,10 @@ func (p *printer) section() string {
 
 // Add prints a function. It works on a copy of the printer, so a refusal leaves the text as it was.
 func (m *Module) Add(f *mir.Function) error {
-	if cap(m.out)-len(m.out) < 4<<10 { // append would grow a long text by only a quarter
-		m.out = slices.Grow(m.out, len(m.out)+16<<10)
+	const usualLine, usualRest = 48, 4 << 10
+	room := usualLine*(f.NumInstrs()+len(f.Blocks)) + usualRest
+	if cap(m.out)-len(m.out) < room { // append would grow a long text by only a quarter
+		m.out = slices.Grow(m.out, len(m.out)+room+16<<10)
 	}
 	p := m.printer
 	p.Func = fn.Of(f)

@@ -237,20 +237,38 @@ func (p *printer) orOff(role target.Role) {
 	}
 }
 
-func (p *printer) label(b *mir.Block) string { return ".LBB" + itoa(p.number) + "_" + itoa(b.Number) }
+func (p *printer) label(b *mir.Block) {
+	p.put(".LBB")
+	p.count(p.number)
+	p.put("_")
+	p.count(b.Number)
+}
 
 // blockAddress writes a label, or in a far jump half of the distance to it.
 func (p *printer) blockAddress(b *mir.Block) {
 	switch p.mi.Op {
 	case isa.S_ADD_U32:
-		p.putAll("(", p.label(b), "-", p.jumpLabel(), ")&4294967295")
+		p.distanceTo(b)
+		p.put("&4294967295")
 	case isa.S_ADDC_U32:
-		p.putAll("(", p.label(b), "-", p.jumpLabel(), ")>>32")
+		p.distanceTo(b)
+		p.put(">>32")
 	default:
-		p.put(p.label(b))
+		p.label(b)
 	}
 }
 
-func (p *printer) jumpLabel() string { return ".Lpost_getpc" + itoa(p.farJumps-1) }
+func (p *printer) distanceTo(b *mir.Block) {
+	p.put("(")
+	p.label(b)
+	p.put("-")
+	p.jumpLabel()
+	p.put(")")
+}
+
+func (p *printer) jumpLabel() {
+	p.put(".Lpost_getpc")
+	p.count(p.farJumps - 1)
+}
 
 func endsInFarJump(b *mir.Block) bool { return b.Last() != nil && b.Last().Op == isa.S_SETPC_B64 }

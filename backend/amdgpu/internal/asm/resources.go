@@ -90,10 +90,7 @@ func (p *printer) measure(name string, printed map[*ir.Function]*usage) *usage {
 		u.own.stack += assumedForObject
 	}
 	var below amounts
-	for mi := range p.Instrs() {
-		if !mi.Is(target.Call) {
-			continue
-		}
+	for mi := range p.Having(target.Call) {
 		callee := fn.Callee(mi)
 		recurses := callee == nil || !callee.Attrs.Has("norecurse")
 		u.own.recursion = u.own.recursion || recurses

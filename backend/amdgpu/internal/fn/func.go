@@ -31,6 +31,11 @@ func Of(f *mir.Function) *Func {
 // I describes an instruction.
 func (f *Func) I(mi *mir.Instr) *isa.Info { return mi.Desc.Whole.(*isa.Info) }
 
+// MayHaveOne reports false only if no instruction has an opcode that passes a test. It lets a pass skip its search.
+func (f *Func) MayHaveOne(test func(op.Code, *isa.Info) bool) bool {
+	return f.MayHaveSuch(func(code op.Code, d *target.Desc) bool { return test(code, d.Whole.(*isa.Info)) })
+}
+
 // Arg gives the operand with the role, or nil.
 func (f *Func) Arg(mi *mir.Instr, role target.Role) *mir.Operand {
 	if i := f.I(mi).At(role); i >= 0 {

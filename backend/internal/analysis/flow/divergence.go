@@ -78,7 +78,7 @@ func NewDivergence(cycles *Cycles) *Divergence {
 // Of gives the effects of a divergent branch at the end of a reachable block.
 func (d *Divergence) Of(branch int) Effects {
 	var e Effects
-	var fresh []int // the blocks that have a label to pass on, the next one last
+	fresh := make([]int, 0, 8) // the blocks that have a label to pass on, the next one last
 	for _, b := range d.marked {
 		d.marks[b] = mark{}
 	}

@@ -71,14 +71,14 @@ func (g *Graph) Order() []int {
 
 // walk is a depth-first search without recursion, as input decides its depth.
 func (g *Graph) walk() {
-	type visit struct{ block, edge int }
+	type visit struct{ block, edge int32 }
 	order, search := make([]int, 0, len(g.Succs)), make(spans, len(g.Succs))
-	stack, clock := append(make([]visit, 0, 32), visit{block: g.Entry}), int32(1)
+	stack, clock := append(make([]visit, 0, len(g.Succs)), visit{block: int32(g.Entry)}), int32(1)
 	search[g.Entry].enter = clock
 	for len(stack) > 0 {
 		top := &stack[len(stack)-1]
-		if top.edge == len(g.Succs[top.block]) {
-			order, search[top.block].leave = append(order, top.block), clock
+		if int(top.edge) == len(g.Succs[top.block]) {
+			order, search[top.block].leave = append(order, int(top.block)), clock
 			stack = stack[:len(stack)-1]
 			continue
 		}
@@ -87,7 +87,7 @@ func (g *Graph) walk() {
 		if !search.reached(next) {
 			clock++
 			search[next].enter = clock
-			stack = append(stack, visit{block: next})
+			stack = append(stack, visit{block: int32(next)})
 		}
 	}
 	slices.Reverse(order)

@@ -170,35 +170,42 @@ func (c *Cursor) Behind(mi *mir.Instr) *Set {
 // UpdateLiveIns recomputes which physical registers are live into each block.
 func UpdateLiveIns(f *mir.Function) {
 	reserved := Reserved(f)
-	sets := mir.Scratch[struct{ in, out Set }](f, f.BlockLimit())
+	sets, settled := mir.Scratch[Set](f, f.BlockLimit()), mir.Scratch[bool](f, f.BlockLimit())
 	order := f.Blocks
-	for round, changed := 0, true; changed; round++ {
-		changed = false
+	for round, left := 0, len(order); left > 0; round++ {
 		// Each edge that leads backwards in the layout can take a round. In the graph's order only loops do.
 		const patience = 4
 		if round == patience {
 			order = inFlowOrder(f)
 		}
 		for _, b := range slices.Backward(order) {
-			var s Set
-			for _, succ := range b.Succs {
-				s.Union(&sets[succ.Number].in)
-			}
-			own := &sets[b.Number]
-			if round > 0 && s == own.out {
+			if settled[b.Number] {
 				continue
 			}
-			own.out = s
+			settled[b.Number] = true
+			left--
+			var s Set
+			for _, succ := range b.Succs {
+				s.Union(&sets[succ.Number])
+			}
 			for mi := b.Last(); mi != nil; mi = mi.Prev() {
 				s.StepBack(mi)
 			}
 			s.Subtract(&reserved)
-			changed = changed || len(b.Preds) > 0 && s != own.in
-			own.in = s
+			if s == sets[b.Number] {
+				continue
+			}
+			sets[b.Number] = s
+			for _, pred := range b.Preds {
+				if settled[pred.Number] {
+					settled[pred.Number] = false
+					left++
+				}
+			}
 		}
 	}
 	for _, b := range f.Blocks {
-		in := &sets[b.Number].in
+		in := &sets[b.Number]
 		b.LiveIns = slices.Grow(b.LiveIns[:0], in.Len())
 		for slot := range in.All() {
 			b.LiveIns = append(b.LiveIns, mir.LiveIn{Reg: target.AtSlot(slot, 1)})

@@ -55,7 +55,7 @@ type analysis struct {
 	f        *mir.Function
 	rules    Rules
 	todo     []*mir.Instr
-	branches map[*mir.Block]bool
+	branches []bool // by number
 	left     map[*flow.Cycle]bool
 
 	dominators *flow.Dominators
@@ -66,7 +66,7 @@ type analysis struct {
 func Analyze(f *mir.Function, rules Rules) *Info {
 	a := &analysis{f: f, rules: rules}
 	a.todo = mir.Scratch[*mir.Instr](f, 32)[:0]
-	a.divergent = make([]bool, f.NumRegs())
+	a.divergent, a.branches = make([]bool, f.NumRegs()), mir.Scratch[bool](f, f.BlockLimit())
 	for mi := range f.Instrs() {
 		if rules.Of(mi) == target.NeverUniform {
 			a.mark(mi)
@@ -75,6 +75,7 @@ func Analyze(f *mir.Function, rules Rules) *Info {
 	for len(a.todo) > 0 {
 		mi := a.todo[len(a.todo)-1]
 		a.todo = a.todo[:len(a.todo)-1]
+		f.LookAheadIn(a.todo, len(a.todo), -1)
 		if mi.Is(target.Terminator) {
 			a.spreadBranch(mi.Block())
 			continue
@@ -100,11 +101,8 @@ func (a *analysis) mark(mi *mir.Instr) {
 				news, a.divergent[r.Index()] = true, true
 			}
 		}
-	} else if len(b.Succs) > 1 && !a.branches[b] && a.rules.Of(mi) != target.AlwaysUniform {
-		if a.branches == nil {
-			a.branches, a.left = map[*mir.Block]bool{}, map[*flow.Cycle]bool{}
-		}
-		news, a.branches[b] = true, true
+	} else if len(b.Succs) > 1 && !a.branches[b.Number] && a.rules.Of(mi) != target.AlwaysUniform {
+		news, a.branches[b.Number] = true, true
 	}
 	if news {
 		a.todo = append(a.todo, mi)
@@ -116,6 +114,7 @@ func (a *analysis) spreadBranch(b *mir.Block) {
 		var graph *flow.Graph
 		graph, a.Blocks = a.f.Graph()
 		a.dominators, a.effects = graph.Dominators(), flow.NewDivergence(graph.Cycles())
+		a.left = map[*flow.Cycle]bool{}
 	}
 	if !a.dominators.Reachable(b.Number) {
 		return

@@ -28,7 +28,7 @@ type cse struct {
 func EliminateCommon(f *mir.Function, rules Rules) {
 	c := mir.Kept[cse](f)
 	*c = cse{bindings: bindings{f: f, rules: rules}, seen: c.seen[:0], newest: c.newest, first: c.first}
-	c.newest.Reset(f.NumInstrs())
+	c.newest.Reset(f.NumInstrs() / 2)
 	if len(f.Blocks) > 1 {
 		graph, _ := f.Graph()
 		c.dominators = graph.Dominators()

@@ -14,7 +14,7 @@ func (c *cse) anticipate() {
 	graph, blocks := c.f.Graph()
 	cycles := graph.Cycles()
 	var runs []float64
-	c.first.Reset(c.f.NumInstrs())
+	c.first.Reset(c.f.NumInstrs() / 4)
 	for _, b := range c.f.ReversePostOrder()[1:] {
 		for mi := range b.Instrs() {
 			if !c.isWorthAnticipating(mi) {

@@ -7,6 +7,7 @@ package combine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/litrun/litrun/backend/internal/gisel/cse"
 	"github.com/litrun/litrun/backend/internal/gisel/legalize"
@@ -116,6 +117,7 @@ func Run(ctx context.Context, f *mir.Function, config Config) error {
 		b = &c.table.Builder
 	}
 	c.Helper = legalize.NewHelper(b, config.Legality)
+	c.work = slices.Grow(c.work, f.NumInstrs())
 	reached := f.PostOrder()
 	if len(reached) < len(f.Blocks) {
 		for mi := range f.Instrs() {
@@ -136,6 +138,7 @@ func Run(ctx context.Context, f *mir.Function, config Config) error {
 	defer func() { f.Observer = nil }()
 	for budget := spareSteps + stepsPerInstr*len(c.work); len(c.work) > 0; {
 		mi := pop(&c.work)
+		f.LookAheadIn(c.work, len(c.work), -1)
 		mi.Mark &^= queued
 		if mi.Block() == nil || !c.try(mi) {
 			continue

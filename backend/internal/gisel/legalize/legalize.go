@@ -8,6 +8,7 @@ package legalize
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/litrun/litrun/backend/internal/analysis/known"
@@ -87,6 +88,7 @@ func (w *worklist) pop() *mir.Instr {
 		mi := w.stack[len(w.stack)-1]
 		w.stack = w.stack[:len(w.stack)-1]
 		if w.remove(mi) {
+			mi.Func().LookAheadIn(w.stack, len(w.stack), -1)
 			return mi
 		}
 	}
@@ -112,7 +114,7 @@ func Run(ctx context.Context, f *mir.Function, t *Target) error {
 	d := mir.Kept[driver](f)
 	*d = driver{
 		table: cse.New(f, cse.ScopeFor(f.Options.OptLevel)), budget: spareSteps, updated: d.updated[:0],
-		instrs:    worklist{bit: 1, stack: d.instrs.stack[:0]},
+		instrs:    worklist{bit: 1, stack: slices.Grow(d.instrs.stack[:0], f.NumInstrs())},
 		artifacts: worklist{bit: 2, stack: d.artifacts.stack[:0]},
 	}
 	d.Helper = NewHelper(&d.table.Builder, t)

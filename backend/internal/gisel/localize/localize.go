@@ -22,7 +22,8 @@ func Run(f *mir.Function) {
 			moved = copyIntoBlocks(mi, moved)
 		}
 	}
-	for _, mi := range moved {
+	for i, mi := range moved {
+		f.LookAheadIn(moved, i, 1)
 		sink(mi)
 	}
 }

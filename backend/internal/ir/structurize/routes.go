@@ -68,6 +68,9 @@ func newRouter(f *ir.Function, targets []*ir.Block, rerouted func(from *ir.Block
 		relatives: map[*ir.Instr][]*ir.Instr{}, latest: map[*ir.Instr]*ir.Instr{},
 	}
 	for _, b := range targets {
+		if len(b.Phis()) == 0 {
+			continue
+		}
 		r.phis[b] = slices.Clone(b.Phis())
 		for _, phi := range r.phis[b] {
 			if len(phi.Args) > 1 {

@@ -43,20 +43,20 @@ func Run(f *ir.Function) {
 	}
 	giveLoopsOneExit(f)
 
-	s := &sweep{shape: f.Shape(), forward: map[*ir.Block]int{}, passedOver: map[[2]*ir.Block]bool{}}
+	s := &sweep{shape: f.Shape(), forward: ir.NewTable[int](f), passedOver: map[[2]*ir.Block]bool{}}
 	s.rank = ranks(s.shape)
 	for n, preds := range s.shape.Preds {
 		for _, pred := range preds {
 			if !s.shape.Dominators.Dominates(n, pred) {
-				s.forward[f.Blocks[n]]++
+				*s.forward.At(f.Blocks[n])++
 			}
 		}
 	}
-	root, loose := findRegions(s.shape), map[*ir.Block]bool{}
+	root, loose := findRegions(s.shape), ir.NewTable[bool](f)
 	for _, it := range root.items {
-		loose[it.block] = it.inner == nil
+		loose.Set(it.block, it.inner == nil)
 	}
-	s.router = newRouter(f, f.Blocks, func(from *ir.Block) bool { return !loose[from] })
+	s.router = newRouter(f, f.Blocks, func(from *ir.Block) bool { return !loose.Get(from) })
 	for _, it := range slices.Backward(root.items) {
 		if it.inner != nil {
 			for _, e := range slices.Backward(s.region(it.inner)) {
@@ -75,7 +75,7 @@ type sweep struct {
 	shape *ir.Shape
 	rank  []int
 	// forward counts the edges into each block, but for back edges.
-	forward map[*ir.Block]int
+	forward *ir.Table[int]
 	// passedOver holds the two sides of each branch whose second is taken by all lanes that skip the first.
 	passedOver map[[2]*ir.Block]bool
 }
@@ -169,7 +169,7 @@ func (s *sweep) holdsAllWays(in []edge, b *ir.Block) bool {
 			ways += r.ways
 		}
 	}
-	return ways == s.forward[b]
+	return ways == s.forward.Get(b)
 }
 
 // gather gives one edge, from a block without a branch of its own yet, that carries the routes of all open ones.
@@ -231,7 +231,7 @@ func (s *sweep) insertFlows(root *region) {
 	var visit func(r *region)
 	visit = func(r *region) {
 		inner := slices.DeleteFunc(slices.Clone(r.items), func(it item) bool { return it.inner == nil })
-		slices.SortFunc(inner, func(a, b item) int { return found[b.block] - found[a.block] })
+		slices.SortFunc(inner, func(a, b item) int { return found.Get(b.block) - found.Get(a.block) })
 		for _, it := range inner {
 			visit(it.inner)
 		}
@@ -241,7 +241,7 @@ func (s *sweep) insertFlows(root *region) {
 		}
 	}
 	visit(root)
-	s.f.Blocks = nil
+	s.f.Blocks = make([]*ir.Block, 0, len(s.shape.Blocks)+len(before))
 	for _, b := range s.shape.Blocks {
 		s.f.Blocks = append(s.f.Blocks, before[b]...)
 		s.f.Blocks = append(s.f.Blocks, b)
@@ -249,11 +249,11 @@ func (s *sweep) insertFlows(root *region) {
 }
 
 // preorder numbers the blocks as a walk down the dominator tree finds them.
-func (s *sweep) preorder() map[*ir.Block]int {
-	found := map[*ir.Block]int{}
-	for todo := []int{0}; len(todo) > 0; {
+func (s *sweep) preorder() *ir.Table[int] {
+	found := ir.NewTable[int](s.f)
+	for todo, count := []int{0}, 0; len(todo) > 0; count++ {
 		n := todo[len(todo)-1]
-		found[s.shape.Blocks[n]] = len(found)
+		found.Set(s.shape.Blocks[n], count)
 		todo = append(todo[:len(todo)-1], s.shape.Dominators.Children[n]...)
 	}
 	return found

@@ -66,6 +66,9 @@ func Lower(f *fn.Func) {
 // A divergent value is copied too if it is made from a scalar of the loop, as in base + offset. The selector would
 // fold the sum into its user, which would then read the base of the wave's last round.
 func (l *lowering) keepValues() {
+	if len(l.info.Temporal) == 0 {
+		return
+	}
 	masks, copies := ControlMasks(l.f), map[mir.Reg]mir.Reg{}
 	for _, use := range l.info.Temporal {
 		t := l.f.Type(use.Reg)

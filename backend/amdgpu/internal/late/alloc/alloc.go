@@ -93,7 +93,8 @@ func Allocate(f *fn.Func) {
 
 // Runs gives the addresses of each image instruction, on the generations that have a shorter form for a tuple of them.
 func (r *registers) Runs() (runs [][]mir.Operand) {
-	if r.M.Gen >= subtarget.GFX12 {
+	isImage := func(_ op.Code, info *isa.Info) bool { return info.Encoding == isa.MIMG }
+	if r.M.Gen >= subtarget.GFX12 || !r.MayHaveOne(isImage) {
 		return nil
 	}
 	for mi := range r.Instrs() {

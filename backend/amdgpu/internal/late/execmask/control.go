@@ -18,7 +18,14 @@ func ControlFlow(f *fn.Func) {
 	if !f.MayHave(controlOps...) {
 		return
 	}
-	controls := slices.DeleteFunc(f.List(), func(mi *mir.Instr) bool { return !slices.Contains(controlOps, mi.Op) })
+	var controls []*mir.Instr
+	kills := false
+	for mi := range f.Instrs() {
+		kills = kills || IsKill(mi)
+		if slices.Contains(controlOps, mi.Op) {
+			controls = append(controls, mi)
+		}
+	}
 	ops := f.M.LaneMask()
 	exec, setExec := mir.Use(ops.Exec), mir.Def(ops.Exec)
 	temporary := func() mir.Reg { return f.NewRegIn(f.M.BoolClass()) }
@@ -29,15 +36,16 @@ func ControlFlow(f *fn.Func) {
 		}
 		f.EmitAt(mi.Block(), at, code, *mi.Operand(mi.NumExplicit() - 1))
 	}
-	kills := f.MayHave(isa.SI_KILL_I1_TERMINATOR, isa.SI_DEMOTE_I1) && slices.ContainsFunc(f.List(), IsKill)
-	hasElse, needless := findElses(f, controls, kills), map[*mir.Instr]bool{}
-	for _, mi := range controls {
+	hasElse, needless := findElses(f, controls, kills), make([]bool, len(controls))
+	for i, mi := range controls {
+		f.LookAheadIn(controls, i, 1)
 		if mi.Op == isa.SI_END_CF && f.Options.OptLevel > 0 && !kills {
 			outer := ifThatEndsNext(f, mi)
-			needless[mi] = outer != nil && !hasElse[outer]
+			needless[i] = outer != nil && !hasElse[outer]
 		}
 	}
-	for _, mi := range controls {
+	for i, mi := range controls {
+		f.LookAheadIn(controls, i, 1)
 		switch mi.Op {
 		case isa.SI_IF:
 			// Without an else, the end of the branch may as well restore all lanes, unless some may have died.
@@ -82,7 +90,7 @@ func ControlFlow(f *fn.Func) {
 			f.Emit(mi, ops.AndN2Term, setExec, exec, fn.Source(mi.Operand(0)))
 			jump(mi, isa.S_CBRANCH_EXECNZ)
 		case isa.SI_END_CF:
-			if !needless[mi] {
+			if !needless[i] {
 				f.Emit(entryPoint(mi, mi.Reg(0)), ops.Or, setExec, exec, fn.Source(mi.Operand(0)))
 			}
 		case isa.SI_WATERFALL_LOOP:
@@ -95,15 +103,18 @@ func ControlFlow(f *fn.Func) {
 // findElses finds the ifs that must keep the lanes which skip them apart from the others. The end of any other restores
 // all lanes. llc also counts those that stand behind their end in the layout.
 func findElses(f *fn.Func, controls []*mir.Instr, kills bool) map[*mir.Instr]bool {
-	hasElse, ended := map[*mir.Instr]bool{}, map[mir.Reg]bool{}
-	for _, mi := range controls {
+	hasElse, ended := map[*mir.Instr]bool{}, mir.Scratch[bool](f.Function, f.NumRegs())
+	for i, mi := range controls {
+		f.LookAheadIn(controls, i, 1)
 		switch {
-		case mi.Op == isa.SI_END_CF:
-			ended[mi.Reg(0)] = true
+		case mi.Op == isa.SI_END_CF && mi.Reg(0).IsVirtual():
+			ended[mi.Reg(0).Index()] = true
 		case mi.Op == isa.SI_IF && f.HasUses(mi.Reg(0)):
 			end := f.OnlyUse(mi.Reg(0))
-			hasElse[mi] = ended[mi.Reg(0)] || end == nil || end.Parent().Op != isa.SI_END_CF ||
-				kills && killsBetween(mi.Block(), end.Parent().Block())
+			if ended[mi.Reg(0).Index()] || end == nil || end.Parent().Op != isa.SI_END_CF ||
+				kills && killsBetween(mi.Block(), end.Parent().Block()) {
+				hasElse[mi] = true
+			}
 		}
 	}
 	return hasElse

@@ -63,6 +63,10 @@ func WholeQuads(f *fn.Func) {
 }
 
 func hasModes(f *fn.Func) bool {
+	suspect := func(code op.Code, info *isa.Info) bool { return isForModes(code, info) || info.Encoding == isa.Export }
+	if !f.MayHaveOne(suspect) && !f.IR.Attrs.Has("amdgpu-ps-wqm-outputs") {
+		return false
+	}
 	for mi := range f.Instrs() {
 		if concernsModes(f, mi) {
 			return true
@@ -72,15 +76,20 @@ func hasModes(f *fn.Func) bool {
 }
 
 func concernsModes(f *fn.Func, mi *mir.Instr) bool {
-	switch mi.Op {
-	case isa.WQM, isa.SOFT_WQM, isa.STRICT_WQM, isa.STRICT_WWM, isa.V_SET_INACTIVE_B32, isa.SI_PS_LIVE,
-		isa.SI_LIVE_MASK,
-		isa.SI_INIT_EXEC, isa.SI_INIT_EXEC_FROM_INPUT, isa.SI_INIT_WHOLE_WAVE:
-		return true
-	case op.COPY:
+	if mi.Op == op.COPY {
 		return mi.Prev() == nil && f.IR.Attrs.Has("amdgpu-ps-wqm-outputs")
 	}
-	return IsKill(mi) || f.I(mi).Has(isa.NeedsWQM) || f.I(mi).Encoding == isa.LDSDIR || isDualSourceExport(f, mi)
+	return isForModes(mi.Op, f.I(mi)) || isDualSourceExport(f, mi)
+}
+
+func isForModes(code op.Code, info *isa.Info) bool {
+	switch code {
+	case isa.WQM, isa.SOFT_WQM, isa.STRICT_WQM, isa.STRICT_WWM, isa.V_SET_INACTIVE_B32,
+		isa.SI_PS_LIVE, isa.SI_LIVE_MASK, isa.SI_KILL_I1_TERMINATOR, isa.SI_DEMOTE_I1,
+		isa.SI_INIT_EXEC, isa.SI_INIT_EXEC_FROM_INPUT, isa.SI_INIT_WHOLE_WAVE:
+		return true
+	}
+	return info.Has(isa.NeedsWQM) || info.Encoding == isa.LDSDIR
 }
 
 // initializeExec moves what sets the first exec mask to the top of its block, and gives the place in the entry block

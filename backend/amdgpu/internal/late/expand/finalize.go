@@ -26,7 +26,9 @@ func Finalize(f *fn.Func) {
 	if f.M.RealTrue16() {
 		prepareHalves(f)
 	}
-	for _, mi := range f.List() {
+	list := f.List()
+	for i, mi := range list {
+		f.LookAheadIn(list, i, 1)
 		info := f.I(mi)
 		if mi.Is(target.Generic) || !f.M.Available(mi.Op) || lacksEncoding(f, info) {
 			mir.Refuse(mi)

@@ -25,8 +25,15 @@ func RelaxBranches(f *fn.Func) {
 		f.StopIfCancelled()
 		live.UpdateLiveIns(f.Function)
 		taken := unavailable(f)
-		for _, branch := range far {
-			relax(f, branch, taken)
+		for b := range f.Growing() {
+			n := 0
+			for n < len(far) && far[n].Block() == b {
+				n++
+			}
+			for _, branch := range far[:n] {
+				relax(f, branch, taken)
+			}
+			far = far[n:]
 		}
 	}
 }
@@ -52,8 +59,11 @@ func inlineBytes(f *fn.Func, text string) (size int) {
 
 func farBranches(f *fn.Func, reach int) (far []*mir.Instr) {
 	starts, size := make([]int, f.BlockLimit()), 0
-	var branches []*mir.Instr
-	var ends []int
+	type jump struct {
+		branch  *mir.Instr
+		end, to int
+	}
+	jumps := mir.Scratch[jump](f.Function, len(f.Blocks))[:0]
 	for _, b := range f.Blocks {
 		size += max(b.Align-4, 0)
 		starts[b.Number] = size
@@ -62,13 +72,13 @@ func farBranches(f *fn.Func, reach int) (far []*mir.Instr) {
 			if mi.Op == op.INLINEASM {
 				size += inlineBytes(f, mi.Operand(0).Symbol())
 			} else if mi.Is(target.Branch) && !mi.Is(target.IndirectBranch) {
-				branches, ends = append(branches, mi), append(ends, size)
+				jumps = append(jumps, jump{branch: mi, end: size, to: mi.Operand(0).Block().Number})
 			}
 		}
 	}
-	for i, branch := range branches {
-		if distance := starts[branch.Operand(0).Block().Number] - ends[i]; distance >= reach || distance < -reach {
-			far = append(far, branch)
+	for _, j := range jumps {
+		if distance := starts[j.to] - j.end; distance >= reach || distance < -reach {
+			far = append(far, j.branch)
 		}
 	}
 	return far

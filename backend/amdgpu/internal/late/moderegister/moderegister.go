@@ -63,12 +63,10 @@ func wanted(f *fn.Func, mi *mir.Instr) (rounding, bool) {
 
 // Run inserts the writes of the mode register. A strictfp function keeps what it has set itself.
 func Run(f *fn.Func) {
-	unusual := false
-	for mi := range f.Instrs() {
-		unusual = unusual || truncates(mi.Op) || conversion(mi.Op) != op.Invalid ||
-			f.I(mi).Operation == isa.SetRegister
+	unusual := func(code op.Code, info *isa.Info) bool {
+		return truncates(code) || conversion(code) != op.Invalid || info.Operation == isa.SetRegister
 	}
-	if !unusual || f.IR.Attrs.Has("strictfp") {
+	if !f.MayHaveOne(unusual) || f.IR.Attrs.Has("strictfp") {
 		return
 	}
 	incoming := slices.Repeat([]rounding{unreached}, f.BlockLimit())

@@ -157,7 +157,10 @@ func (g *graph) build(r region, gathersExports bool) {
 	g.succs = g.succs[:0]
 	g.source = g.exit
 	g.readBehind(r)
+	at := r.length
 	for _, n := range slices.Backward(g.nodes) {
+		at -= len(n.instrs)
+		g.LookAheadIn(g.instrs, at, -1)
 		g.source, g.firstEdge = n, int32(len(g.succs))
 		g.registers(n)
 		if n.is(keepsOrder) {

@@ -6,17 +6,14 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/mir"
-	"github.com/litrun/litrun/backend/internal/mir/target"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 )
 
 // writeBackScalarStores empties the scalar cache before the program ends, which the hardware does not.
 func (in *inserter) writeBackScalarStores() {
-	isStore := func(mi *mir.Instr) bool { return in.I(mi).Encoding == isa.SMEM && in.I(mi).Operation == isa.Store }
-	stored := false
-	for mi := range in.Instrs() {
-		stored = stored || mi.Is(target.MayStore) && isStore(mi)
-	}
-	if !stored {
+	stores := func(_ op.Code, info *isa.Info) bool { return info.Encoding == isa.SMEM && info.Operation == isa.Store }
+	isStore := func(mi *mir.Instr) bool { return stores(mi.Op, in.I(mi)) }
+	if !in.MayHaveOne(stores) || !slices.ContainsFunc(in.List(), isStore) {
 		return
 	}
 	for _, b := range in.Blocks {

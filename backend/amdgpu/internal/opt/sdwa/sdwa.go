@@ -27,7 +27,11 @@ type selection struct {
 
 // Peephole folds selections into their neighbours until none is left that can be.
 func Peephole(f *fn.Func) {
-	if !f.M.Has(subtarget.SDWA) {
+	selects := func(_ op.Code, info *isa.Info) bool {
+		_, known := selectors[info.Root]
+		return known
+	}
+	if !f.M.Has(subtarget.SDWA) || !f.MayHaveOne(selects) {
 		return
 	}
 	for _, b := range f.Blocks {
