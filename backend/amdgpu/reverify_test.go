@@ -36,7 +36,7 @@ body: |
 `
 	for want, spoil := range map[string]func(f *mir.Function, add *mir.Instr){
 		"":                         func(*mir.Function, *mir.Instr) {},
-		"uses literal":             func(_ *mir.Function, add *mir.Instr) { add.Operand(1).Imm = 1000 },
+		"uses literal":             func(_ *mir.Function, add *mir.Instr) { add.Operand(1).SetImm(1000) },
 		"marked as implicit":       func(_ *mir.Function, add *mir.Instr) { add.Operand(2).Flags |= mir.Implicit },
 		"Too few operands":         func(_ *mir.Function, add *mir.Instr) { add.Truncate(2) },
 		"Illegal virtual register": func(f *mir.Function, add *mir.Instr) { f.SetClass(add.Reg(0), isa.SGPR32) },

@@ -302,7 +302,7 @@ func (m *MIRFunction) generic(mi *mir.Instr) {
 				}
 			}
 		case mir.KindImm, mir.KindInt:
-			o.immediate(operand.Imm)
+			o.immediate(operand.Imm())
 		case mir.KindPredicate:
 			o.Pred = operand.Predicate()
 		case mir.KindShuffleMask:

@@ -219,7 +219,8 @@ func (in *Instr) Become(op Opcode, args []Value, blocks ...*Block) {
 // All yields the instructions. None may be added or removed meanwhile.
 func (f *Function) All() iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
-		for _, b := range f.Blocks {
+		for i, b := range f.Blocks {
+			f.LookAhead(i)
 			for _, in := range b.Instrs {
 				if !yield(in) {
 					return

@@ -50,6 +50,7 @@ func (f *Function) outline() *Shape {
 		s.numbers.Set(b, int32(i))
 	}
 	for i, b := range f.Blocks {
+		f.LookAhead(i)
 		for _, to := range b.Succs() {
 			s.AddEdge(i, s.Number(to))
 		}
@@ -63,6 +64,7 @@ func (s *Shape) describes(f *Function) bool {
 		return false
 	}
 	for i, b := range f.Blocks {
+		f.LookAhead(i)
 		if !slices.EqualFunc(s.Succs[i], b.Succs(), func(n int, to *Block) bool { return s.Blocks[n] == to }) {
 			return false
 		}

@@ -49,7 +49,8 @@ func (f *Function) eachLocal(visit func(*Local, Value)) {
 	for _, p := range f.Params {
 		visit(&p.Local, p)
 	}
-	for _, b := range f.Blocks {
+	for i, b := range f.Blocks {
+		f.LookAhead(i)
 		visit(&b.Local, b)
 		for _, in := range b.Instrs {
 			if in.Ty != Void {

@@ -12,11 +12,6 @@ type space struct {
 	operands slab.Slab[Operand]
 }
 
-func (s *space) emptySpace() {
-	s.instrs.Reset()
-	s.operands.Reset()
-}
-
 // An arena is the memory of one function's instructions and registers.
 type arena struct {
 	space
@@ -54,7 +49,8 @@ func (w *Workshop) Admit(f *Function) {
 	f.arena, w.spare[last] = w.spare[last], arena{}
 	w.spare = w.spare[:last]
 	w.spareRoom -= f.room
-	f.emptySpace()
+	f.instrs.Reset()
+	f.operands.Reset()
 	f.vregs = f.vregs[:0]
 	f.census.reset()
 }

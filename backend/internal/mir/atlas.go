@@ -10,6 +10,8 @@ type atlas struct {
 	sites []site
 	// entered is the site last asked about. ahead leads from there to the one to fetch, and was chosen at turned.
 	entered, turned, ahead int32
+	// left is what turned was before the last jump. A walk may go to and fro between a path and its rare detours.
+	left int32
 }
 
 // A site is the memory of a few neighbouring blocks: what Compact settled, and what has come since.
@@ -79,6 +81,9 @@ func (b *Block) lookAhead() {
 	if b.site == 0 {
 		return
 	}
+	if step := b.site - a.turned; max(step, -step) > mostStep {
+		a.turned, a.left = a.left, a.turned
+	}
 	if step := b.site - a.turned; max(step, -step) >= leastStep {
 		a.turned = b.site
 		if max(step, -step) <= mostStep {
@@ -86,6 +91,9 @@ func (b *Block) lookAhead() {
 		}
 	}
 	if next := b.site + a.ahead; next > 0 && int(next) < len(a.sites) {
+		if after := next + a.ahead; after > 0 && int(after) < len(a.sites) {
+			prefetch.Values(&a.sites[after], 1)
+		}
 		s := &a.sites[next]
 		for _, block := range s.blocks {
 			prefetch.Values(block, 1)
@@ -95,23 +103,44 @@ func (b *Block) lookAhead() {
 	}
 }
 
-// lookAheadOf fetches the mentions of the registers that follow number i. Each step needs what the last has fetched, so
-// it is taken for a nearer register.
-func (f *Function) lookAheadOf(i int) {
-	const distance = 6
-	if i+3*distance >= len(f.vregs) {
-		return
+// A scout goes ahead of a walk over the registers, and fetches the first mentions of each. One must have arrived before
+// the next is known, so it follows many lists at once, and comes back to each after a pause.
+type scout struct {
+	lists [scoutPause * scoutDepth]*Operand
+	steps int
+	// register is the number of the next whose list is to be followed.
+	register int
+}
+
+const scoutPause, scoutDepth = 8, 6
+
+// advance is called for each register that has mentions.
+func (s *scout) advance(f *Function) {
+	s.step(f)
+	for s.steps < len(s.lists) {
+		s.step(f)
 	}
-	if first := f.vregs[i+3*distance].first; first != nil {
-		prefetch.Values(first, 1)
+}
+
+func (s *scout) step(f *Function) {
+	s.steps++
+	for i := s.steps % scoutPause; i < len(s.lists); i += scoutPause {
+		o := s.lists[i]
+		// The walk may have changed the operand.
+		if o == nil || !o.IsReg() {
+			continue
+		}
+		prefetch.Values(o.parent, 1)
+		s.lists[i] = o.next()
+		if o.next() != nil {
+			prefetch.Values(o.next(), 1)
+		}
 	}
-	if first := f.vregs[i+2*distance].first; first != nil {
-		prefetch.Values(first.parent, 1)
-		prefetch.Values(first.prev, 1)
+	newest := &s.lists[s.steps%len(s.lists)]
+	for *newest = nil; *newest == nil && s.register < len(f.vregs); s.register++ {
+		*newest = f.vregs[s.register].first
 	}
-	if first := f.vregs[i+distance].first; first != nil {
-		prefetch.Values(first.prev.parent, 1)
-	}
+	prefetch.Values(*newest, 1)
 }
 
 // LookAheadIn is for a pass that has come to list[i], and goes on in steps of 1 or -1. In a long function it fetches the

@@ -82,6 +82,10 @@ func (f *Function) Having(flags target.Flags) iter.Seq[*Instr] {
 // out any that the body makes.
 func (f *Function) Regs() iter.Seq[Reg] {
 	return func(yield func(Reg) bool) {
+		var ahead *scout
+		if f.atlas.sites != nil {
+			ahead = new(scout)
+		}
 		for i, n := 0, len(f.vregs); i < n; i++ {
 			rest := f.named[i>>6] >> (i & 63)
 			if rest == 0 {
@@ -92,12 +96,14 @@ func (f *Function) Regs() iter.Seq[Reg] {
 			if i >= n {
 				return
 			}
-			if f.atlas.sites != nil {
-				f.lookAheadOf(i)
-			}
 			if f.vregs[i].first == nil {
 				f.named[i>>6] &^= 1 << (i & 63)
-			} else if !yield(target.Virtual(i)) {
+				continue
+			}
+			if ahead != nil {
+				ahead.advance(f)
+			}
+			if !yield(target.Virtual(i)) {
 				return
 			}
 		}

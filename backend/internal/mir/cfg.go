@@ -181,7 +181,7 @@ func (b *Block) RenamePhiSource(old, to *Block) {
 	for mi := b.first; mi != nil && mi.Op.IsPhi(); mi = mi.next {
 		for i := 2; i < len(mi.ops); i += 2 {
 			if mi.ops[i].Block() == old {
-				mi.ops[i].ref = to
+				mi.ops[i].link = toBlock(to)
 			}
 		}
 	}

@@ -15,7 +15,8 @@ func (f *Function) IsScattered() bool {
 func (f *Function) Compact() {
 	f.attached = 0
 	f.space, f.idle = f.idle, f.space
-	f.emptySpace()
+	f.instrs.Rewind()
+	f.operands.Rewind()
 	sites := make([]site, 1+(len(f.Blocks)+blocksPerSite-1)/blocksPerSite)
 	for i, b := range f.Blocks {
 		f.relocateAll(b, &sites[1+i/blocksPerSite].settled)

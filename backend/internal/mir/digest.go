@@ -10,11 +10,11 @@ func (mi *Instr) Digest() hashed.Sum {
 	sum := hashed.Sum(f.Props).Add(uint64(mi.Op)<<16 | uint64(len(mi.ops))<<32)
 	for i := range mi.ops {
 		o := &mi.ops[i]
-		value := uint64(o.Imm) * spread
+		value := uint64(o.Imm()) * spread
 		if o.IsReg() && o.reg.IsVirtual() {
 			v := &f.vregs[o.reg.Index()]
 			value = v.digest
-			if o.IsDef() && (v.first != o || o.next != nil && o.next.IsDef()) {
+			if o.IsDef() && (v.first != o || o.next() != nil && o.next().IsDef()) {
 				value++
 			}
 		}

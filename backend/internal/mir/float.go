@@ -37,4 +37,4 @@ func (f FloatFormat) Decode(bits uint64) float64 { return ir.FloatFromBits(f.IR(
 func (f FloatFormat) Encode(v float64) uint64 { return ir.FloatToBits(f.IR(), v) }
 
 // FloatValue gives the value of a KindFloat.
-func (o *Operand) FloatValue() float64 { return o.Format().Decode(uint64(o.Imm)) }
+func (o *Operand) FloatValue() float64 { return o.Format().Decode(uint64(o.Imm())) }

@@ -121,7 +121,7 @@ func usualLen(d *target.Desc) int { return len(d.Operands) + len(d.ImplicitDefs)
 func (f *Function) Clone(mi *Instr) *Instr {
 	c := f.NewInstr(mi.Op, mi.ops...)
 	for i := range mi.ops {
-		c.ops[i].tied = mi.ops[i].tied
+		c.ops[i].setTied(mi.ops[i].tied())
 	}
 	c.Flags, c.Mem, c.Notes, c.Line = mi.Flags&^Bundled, slices.Clip(mi.Mem), mi.Notes, mi.Line
 	return c
@@ -170,7 +170,7 @@ func (mi *Instr) Named(role target.Role) *Operand {
 func (mi *Instr) Reg(i int) Reg { return mi.ops[i].Reg() }
 
 // Imm gives the number of operand i.
-func (mi *Instr) Imm(i int) int64 { return mi.ops[i].Imm }
+func (mi *Instr) Imm(i int) int64 { return mi.ops[i].Imm() }
 
 // Type gives the type of operand i, or zero.
 func (mi *Instr) Type(i int) Type { return mi.block.fn.Type(mi.Reg(i)) }
@@ -205,7 +205,7 @@ func (mi *Instr) NumExplicit() int {
 // Intrinsic gives the function that a G_INTRINSIC, or a target's instruction of that shape, calls; otherwise zero.
 func (mi *Instr) Intrinsic() target.Intrinsic {
 	if n := mi.NumDefs(); n < len(mi.ops) && mi.ops[n].Kind == KindIntrinsic {
-		return target.Intrinsic(mi.ops[n].Imm)
+		return target.Intrinsic(mi.ops[n].Imm())
 	}
 	return 0
 }
@@ -267,8 +267,12 @@ func (mi *Instr) AddImplicit() *Instr {
 func (mi *Instr) push(o *Operand) {
 	last := mi.extend()
 	last.Kind, last.Flags, last.Sub, last.reg = o.Kind, o.Flags, o.Sub, o.reg
-	last.Imm, last.TargetFlags, last.tied = o.Imm, o.TargetFlags, 0
-	last.ref, last.parent, last.prev, last.next = o.ref, mi, nil, nil
+	last.parent, last.prev = mi, nil
+	if o.Kind == KindReg {
+		last.number, last.link = 0, link{}
+	} else {
+		last.number, last.link = o.number, o.link
+	}
 	if mi.block != nil {
 		mi.block.fn.link(last)
 	}
@@ -340,18 +344,22 @@ func (mi *Instr) Truncate(n int) {
 func (mi *Instr) shiftTies(from, by int) {
 	for i := range mi.ops {
 		if partner, ok := mi.ops[i].TiedTo(); ok && partner >= from {
-			mi.ops[i].tied = uint8(partner + by + 1)
+			mi.ops[i].setTied(partner + by + 1)
 		}
 	}
 }
 
 // Tie demands one register for the operands def and use.
-func (mi *Instr) Tie(def, use int) { mi.ops[def].tied, mi.ops[use].tied = uint8(use+1), uint8(def+1) }
+func (mi *Instr) Tie(def, use int) {
+	mi.ops[def].setTied(use + 1)
+	mi.ops[use].setTied(def + 1)
+}
 
 // Untie lifts the tie of operand i, if it has one.
 func (mi *Instr) Untie(i int) {
 	if partner, ok := mi.ops[i].TiedTo(); ok {
-		mi.ops[i].tied, mi.ops[partner].tied = 0, 0
+		mi.ops[i].setTied(0)
+		mi.ops[partner].setTied(0)
 	}
 }
 

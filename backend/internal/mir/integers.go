@@ -6,9 +6,9 @@ import "github.com/litrun/litrun/backend/internal/apint"
 func IntOf(o *Operand) apint.Int {
 	switch {
 	case o.Kind == KindFloat:
-		return apint.New(o.Format().Bits(), o.Imm)
+		return apint.New(o.Format().Bits(), o.Imm())
 	case o.FitsInt64():
-		return apint.New(o.IntBits(), o.Imm)
+		return apint.New(o.IntBits(), o.Imm())
 	}
 	return apint.FromBig(o.IntBits(), o.Big())
 }

@@ -58,23 +58,26 @@ type Operand struct {
 	Flags RegFlags
 	// Sub is the part of the register that is meant.
 	Sub target.SubReg
-	// reg doubles as the width of a KindInt and the format of a KindFloat.
-	reg Reg
-	// Imm is the number of an operand: an immediate, an integer sign-extended (its low 64 bits if it is wider), the
-	// bits of a float, an index, or a symbol's offset.
-	Imm int64
-	// TargetFlags index target.Names.OperandFlags.
-	TargetFlags uint8
-	tied        uint8 // the partner's index plus one
-	// Unread has a bit for each 32 bits of an input, counted from its own first, whose contents do not matter.
-	Unread     uint32
-	ref        referent
-	parent     *Instr
-	prev, next *Operand
+	// Operands are most of a function's memory, and their size decides how long one can be before it outgrows the
+	// processor's caches. So what only a register has shares its room with what only the other kinds have.
+	//
+	//	        a register              the other kinds
+	//	reg     the register            the width of a KindInt or the format of a KindFloat; see also targetFlagsShift
+	//	number  see tiedMask            Imm
+	//	link    the next mention        the referent
+	reg    Reg
+	number int64
+	link   link
+	prev   *Operand
+	parent *Instr
 }
 
-// referent is what an operand points at; its Kind tells the type.
-type referent any
+const (
+	// tiedMask covers, in the number of a register, its partner's index plus one. From unreadShift on is Unread.
+	tiedMask, unreadShift = 1<<32 - 1, 32
+	// From targetFlagsShift on, the reg of any other kind has its TargetFlags.
+	targetFlagsShift = 24
+)
 
 // BlockAddress names a block of the IR whose address is taken.
 type BlockAddress struct {
@@ -96,21 +99,21 @@ func (o Operand) With(flags RegFlags) Operand { o.Flags |= flags; return o }
 
 // Imm is an immediate.
 func Imm[T ~int | ~int64 | ~int32 | ~uint64 | ~uint32](v T) Operand {
-	return Operand{Kind: KindImm, Imm: int64(v)}
+	return Operand{Kind: KindImm, number: int64(v)}
 }
 
 // Commented gives an immediate that prints with a comment, as the flags of inline assembly do.
-func (o Operand) Commented(comment string) Operand { o.ref = comment; return o }
+func (o Operand) Commented(comment string) Operand { o.link = toReferent(comment); return o }
 
 // Comment gives the comment of an immediate, or "".
-func (o *Operand) Comment() string { comment, _ := o.ref.(string); return comment }
+func (o *Operand) Comment() string { comment, _ := o.referent().(string); return comment }
 
 // Int is v, sign-extended or truncated to the width.
 func Int(bits int, v int64) Operand {
 	if bits < 64 {
 		v = v << (64 - bits) >> (64 - bits)
 	}
-	return Operand{Kind: KindInt, reg: Reg(bits), Imm: v}
+	return Operand{Kind: KindInt, reg: Reg(bits), number: v}
 }
 
 // BigInt is v, truncated to the width.
@@ -126,50 +129,55 @@ func BigInt(bits int, v *big.Int) Operand {
 	}
 	o := Int(bits, low)
 	if !v.IsInt64() {
-		o.ref = v
+		o.link = toReferent(v)
 	}
 	return o
 }
 
 // Float is a floating-point constant, given by its bits.
 func Float(format FloatFormat, bits uint64) Operand {
-	return Operand{Kind: KindFloat, reg: Reg(format), Imm: int64(bits)}
+	return Operand{Kind: KindFloat, reg: Reg(format), number: int64(bits)}
 }
 
 // Label refers to a block.
-func Label(b *Block) Operand { return Operand{Kind: KindBlock, ref: b} }
+func Label(b *Block) Operand { return Operand{Kind: KindBlock, link: toBlock(b)} }
 
 // FrameIndex refers to an object of the function's Frame.
-func FrameIndex(index int) Operand { return Operand{Kind: KindFrameIndex, Imm: int64(index)} }
+func FrameIndex(index int) Operand { return Operand{Kind: KindFrameIndex, number: int64(index)} }
+
+// JumpTable refers to one of the function's JumpTables.
+func JumpTable(index int) Operand { return Operand{Kind: KindJumpTable, number: int64(index)} }
 
 // Global is the address of a variable or function, plus an offset.
 func Global(g ir.Value, offset int64, targetFlags uint8) Operand {
-	return Operand{Kind: KindGlobal, ref: g, Imm: offset, TargetFlags: targetFlags}
+	return Operand{Kind: KindGlobal, link: toReferent(g), number: offset, reg: Reg(targetFlags) << targetFlagsShift}
 }
 
 // Symbol is an external symbol, or the text of inline assembly.
-func Symbol(name string) Operand { return Operand{Kind: KindSymbol, ref: name} }
+func Symbol(name string) Operand { return Operand{Kind: KindSymbol, link: toReferent(name)} }
 
 // AddressOf is the address of a block of the IR.
-func AddressOf(b BlockAddress) Operand { return Operand{Kind: KindBlockAddress, ref: b} }
+func AddressOf(b BlockAddress) Operand { return Operand{Kind: KindBlockAddress, link: toReferent(b)} }
 
 // Preserved lists the registers that a call leaves alone.
-func Preserved(mask *target.RegMask) Operand { return Operand{Kind: KindRegMask, ref: mask} }
+func Preserved(mask *target.RegMask) Operand {
+	return Operand{Kind: KindRegMask, link: toReferent(mask)}
+}
 
 // Meta refers to metadata of the IR.
-func Meta(node *ir.MDNode) Operand { return Operand{Kind: KindMetadata, ref: node} }
+func Meta(node *ir.MDNode) Operand { return Operand{Kind: KindMetadata, link: toReferent(node)} }
 
 // Intrinsic names the function that a G_INTRINSIC calls.
-func Intrinsic(id target.Intrinsic) Operand { return Operand{Kind: KindIntrinsic, Imm: int64(id)} }
+func Intrinsic(id target.Intrinsic) Operand { return Operand{Kind: KindIntrinsic, number: int64(id)} }
 
 // Pred is the condition of a compare.
-func Pred(p Predicate) Operand { return Operand{Kind: KindPredicate, Imm: int64(p)} }
+func Pred(p Predicate) Operand { return Operand{Kind: KindPredicate, number: int64(p)} }
 
 // ShuffleMask lists the source lane of each result lane; -1 is undefined.
-func ShuffleMask(lanes []int) Operand { return Operand{Kind: KindShuffleMask, ref: lanes} }
+func ShuffleMask(lanes []int) Operand { return Operand{Kind: KindShuffleMask, link: toReferent(lanes)} }
 
 // SubRegIndex names a part of a register.
-func SubRegIndex(sub target.SubReg) Operand { return Operand{Kind: KindSubReg, Imm: int64(sub)} }
+func SubRegIndex(sub target.SubReg) Operand { return Operand{Kind: KindSubReg, number: int64(sub)} }
 
 // IsReg reports whether o is a register.
 func (o *Operand) IsReg() bool { return o.Kind == KindReg }
@@ -194,57 +202,114 @@ func (o *Operand) Reg() Reg {
 	return o.reg
 }
 
+// Imm is the number of an operand: an immediate, an integer sign-extended (its low 64 bits if it is wider), the bits of
+// a float, an index, or a symbol's offset. That of a register is zero.
+func (o *Operand) Imm() int64 {
+	if o.Kind == KindReg {
+		return 0
+	}
+	return o.number
+}
+
+// SetImm changes the number of an operand that is no register.
+func (o *Operand) SetImm(v int64) {
+	if o.Kind == KindReg {
+		panic("a register has no number")
+	}
+	o.number = v
+}
+
+// TargetFlags index target.Names.OperandFlags. A register has none.
+func (o *Operand) TargetFlags() uint8 {
+	if o.Kind == KindReg {
+		return 0
+	}
+	return uint8(o.reg >> targetFlagsShift)
+}
+
+// SetTargetFlags changes those of an operand that is no register.
+func (o *Operand) SetTargetFlags(flags uint8) {
+	if o.Kind == KindReg {
+		panic("a register has no target flags")
+	}
+	o.reg = o.reg&(1<<targetFlagsShift-1) | Reg(flags)<<targetFlagsShift
+}
+
+// Unread has a bit for each 32 bits of an input register, counted from its own first, whose contents do not matter.
+func (o *Operand) Unread() uint32 { return uint32(o.marks() >> unreadShift) }
+
+// SetUnread changes Unread.
+func (o *Operand) SetUnread(lanes uint32) {
+	if o.Kind == KindReg {
+		o.number = o.number&tiedMask | int64(lanes)<<unreadShift
+	}
+}
+
+// marks gives the number of a register, and zero for any other kind.
+func (o *Operand) marks() int64 {
+	if o.Kind != KindReg {
+		return 0
+	}
+	return o.number
+}
+
+// tied gives the partner's index plus one, or zero.
+func (o *Operand) tied() int { return int(o.marks() & tiedMask) }
+
+func (o *Operand) setTied(partner int) {
+	if o.Kind == KindReg {
+		o.number = o.number&^tiedMask | int64(partner)
+	}
+}
+
 // IntBits is the width of a KindInt.
-func (o *Operand) IntBits() int { return int(o.reg) }
+func (o *Operand) IntBits() int { return int(o.reg & (1<<targetFlagsShift - 1)) }
 
 // FitsInt64 reports whether Imm is the whole value of a KindInt.
-func (o *Operand) FitsInt64() bool { return o.ref == nil }
+func (o *Operand) FitsInt64() bool { return o.referent() == nil }
 
 // Big gives the signed value of a KindInt. The caller must not change it.
 func (o *Operand) Big() *big.Int {
-	if v, ok := o.ref.(*big.Int); ok {
+	if v, ok := o.referent().(*big.Int); ok {
 		return v
 	}
-	return big.NewInt(o.Imm)
+	return big.NewInt(o.number)
 }
 
 // Unsigned gives the low 64 bits of a KindInt, zero-extended from its width.
 func (o *Operand) Unsigned() uint64 {
 	if bits := o.IntBits(); bits < 64 {
-		return uint64(o.Imm) & (1<<bits - 1)
+		return uint64(o.number) & (1<<bits - 1)
 	}
-	return uint64(o.Imm)
+	return uint64(o.number)
 }
 
 // Format is the format of a KindFloat.
 func (o *Operand) Format() FloatFormat { return FloatFormat(o.reg) }
 
-// Block gives the block of a KindBlock.
-func (o *Operand) Block() *Block { return o.ref.(*Block) }
-
 // Global gives the variable or function of a KindGlobal.
-func (o *Operand) Global() ir.Value { return o.ref.(ir.Value) }
+func (o *Operand) Global() ir.Value { return o.referent().(ir.Value) }
 
 // Symbol gives the name of a KindSymbol.
-func (o *Operand) Symbol() string { return o.ref.(string) }
+func (o *Operand) Symbol() string { return o.referent().(string) }
 
 // BlockAddress gives the block of a KindBlockAddress.
-func (o *Operand) BlockAddress() BlockAddress { return o.ref.(BlockAddress) }
+func (o *Operand) BlockAddress() BlockAddress { return o.referent().(BlockAddress) }
 
 // RegMask gives the mask of a KindRegMask.
-func (o *Operand) RegMask() *target.RegMask { return o.ref.(*target.RegMask) }
+func (o *Operand) RegMask() *target.RegMask { return o.referent().(*target.RegMask) }
 
 // Metadata gives the node of a KindMetadata.
-func (o *Operand) Metadata() *ir.MDNode { return o.ref.(*ir.MDNode) }
+func (o *Operand) Metadata() *ir.MDNode { return o.referent().(*ir.MDNode) }
 
 // Mask gives the lanes of a KindShuffleMask.
-func (o *Operand) Mask() []int { return o.ref.([]int) }
+func (o *Operand) Mask() []int { return o.referent().([]int) }
 
 // Predicate gives the condition of a KindPredicate.
-func (o *Operand) Predicate() Predicate { return Predicate(o.Imm) }
+func (o *Operand) Predicate() Predicate { return Predicate(o.number) }
 
 // SubRegIndex gives the part that a KindSubReg names.
-func (o *Operand) SubRegIndex() target.SubReg { return target.SubReg(o.Imm) }
+func (o *Operand) SubRegIndex() target.SubReg { return target.SubReg(o.number) }
 
 // Parent gives the instruction that holds o.
 func (o *Operand) Parent() *Instr { return o.parent }
@@ -260,7 +325,7 @@ func (o *Operand) Index() int {
 }
 
 // TiedTo gives the index of the operand that must have the same register, if there is one.
-func (o *Operand) TiedTo() (int, bool) { return int(o.tied) - 1, o.tied != 0 }
+func (o *Operand) TiedTo() (int, bool) { return o.tied() - 1, o.tied() != 0 }
 
 // SetReg changes the register and keeps the flags.
 func (o *Operand) SetReg(r Reg) {
@@ -277,13 +342,12 @@ func (o *Operand) SetReg(r Reg) {
 func (o *Operand) Set(to Operand) {
 	f := o.function()
 	f.unlink(o)
-	if !to.IsReg() && o.tied != 0 {
+	if !to.IsReg() && o.tied() != 0 {
 		o.parent.Untie(o.Index())
 	}
 	to.parent = o.parent
-	to.tied = o.tied
-	to.prev = nil
-	to.next = nil
+	to.setTied(o.tied())
+	to.forgetMentions()
 	*o = to
 	f.link(o)
 }
@@ -297,16 +361,18 @@ func (o *Operand) function() *Function {
 
 // Equal reports whether two operands mean the same, whatever their liveness flags.
 func (o *Operand) Equal(p *Operand) bool {
-	if o.Kind != p.Kind || o.reg != p.reg || o.Imm != p.Imm || o.Sub != p.Sub || o.TargetFlags != p.TargetFlags {
+	if o.Kind != p.Kind || o.reg != p.reg || o.Imm() != p.Imm() || o.Sub != p.Sub {
 		return false
 	}
 	switch o.Kind {
 	case KindReg:
 		return o.IsDef() == p.IsDef()
 	case KindInt:
-		return o.ref == nil && p.ref == nil || o.Big().Cmp(p.Big()) == 0
+		return o.referent() == nil && p.referent() == nil || o.Big().Cmp(p.Big()) == 0
+	case KindBlock:
+		return o.link == p.link
 	case KindShuffleMask:
 		return slices.Equal(o.Mask(), p.Mask())
 	}
-	return o.ref == p.ref
+	return o.referent() == p.referent()
 }

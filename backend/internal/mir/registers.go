@@ -177,9 +177,9 @@ func (f *Function) link(o *Operand) {
 	last := first.prev
 	o.prev, first.prev = last, o
 	if o.IsDef() {
-		o.next, v.first = first, o
+		o.link, v.first = toMention(first), o
 	} else {
-		last.next = o
+		last.link = toMention(o)
 	}
 }
 
@@ -188,17 +188,17 @@ func (f *Function) unlink(o *Operand) {
 		return
 	}
 	v := &f.vregs[o.reg.Index()]
-	if o.next != nil {
-		o.next.prev = o.prev
+	if o.next() != nil {
+		o.next().prev = o.prev
 	} else {
 		v.first.prev = o.prev
 	}
 	if o == v.first {
-		v.first = o.next
+		v.first = o.next()
 	} else {
-		o.prev.next = o.next
+		o.prev.link = o.link
 	}
-	o.prev, o.next = nil, nil
+	o.prev, o.link = nil, link{}
 }
 
 // moveOperand gives an operand another address, and keeps its place in its register's list.
@@ -211,10 +211,10 @@ func moveOperand(to, from *Operand) {
 	if v.first == from {
 		v.first = to
 	} else {
-		to.prev.next = to
+		to.prev.link = toMention(to)
 	}
-	if to.next != nil {
-		to.next.prev = to
+	if to.next() != nil {
+		to.next().prev = to
 	} else {
 		v.first.prev = to
 	}
@@ -233,7 +233,7 @@ func (f *Function) firstMention(r Reg) *Operand {
 func (f *Function) Mentions(r Reg) iter.Seq[*Operand] {
 	return func(yield func(*Operand) bool) {
 		for o := f.firstMention(r); o != nil; {
-			next := o.next
+			next := o.next()
 			if !yield(o) {
 				return
 			}
@@ -270,7 +270,7 @@ func (f *Function) appendUsers(users []*Instr, r Reg) []*Instr {
 
 // HasUses reports whether anything reads r.
 func (f *Function) HasUses(r Reg) bool {
-	for o := f.firstMention(r); o != nil; o = o.next {
+	for o := f.firstMention(r); o != nil; o = o.next() {
 		if o.isRead() {
 			return true
 		}
@@ -312,7 +312,7 @@ func (f *Function) Def(r Reg) *Instr {
 // HasOneDef reports whether exactly one operand writes r.
 func (f *Function) HasOneDef(r Reg) bool {
 	o := f.DefOperand(r)
-	return o != nil && (o.next == nil || !o.next.IsDef())
+	return o != nil && (o.next() == nil || !o.next().IsDef())
 }
 
 // ReplaceReg renames old everywhere, its definitions too. Observers are not told.

@@ -60,8 +60,10 @@ func (mi *Instr) SwapOperands(i, j int) {
 	f := a.function()
 	f.unlink(a)
 	f.unlink(b)
+	tiedA, tiedB := a.tied(), b.tied()
 	*a, *b = *b, *a
-	a.tied, b.tied = b.tied, a.tied
+	a.setTied(tiedA)
+	b.setTied(tiedB)
 	f.link(a)
 	f.link(b)
 }

@@ -4,10 +4,12 @@
 TEXT ·span(SB), NOSPLIT, $0-16
 	MOVQ first+0(FP), AX
 	MOVQ size+8(FP), CX
+	ADDQ AX, CX
+	ANDQ $-64, AX
 
 line:
 	PREFETCHT0 (AX)
 	ADDQ       $64, AX
-	SUBQ       $64, CX
-	JG         line
+	CMPQ       AX, CX
+	JCS        line
 	RET

@@ -10,6 +10,8 @@ type Slab[T any] struct {
 	// opened counts the chunks in use, and used the values taken from current, which is the last of them.
 	opened, used int
 	current      []T
+	// stale counts the first chunks, which may hold old values until they are opened.
+	stale int
 }
 
 // Of gives a slab whose first chunk has room for n values.
@@ -40,6 +42,8 @@ func (s *Slab[T]) open(n int) {
 	}
 	if len(s.chunks[s.opened]) < n {
 		s.chunks[s.opened] = make([]T, max(n, min(max(2*len(s.current), firstChunk), largestChunk)))
+	} else if s.opened < s.stale {
+		clear(s.chunks[s.opened])
 	}
 	s.current, s.used = s.chunks[s.opened], 0
 	s.opened++
@@ -51,5 +55,12 @@ func (s *Slab[T]) Reset() {
 		clear(chunk)
 	}
 	clear(s.current[:s.used])
+	s.opened, s.used, s.current = 0, 0, nil
+}
+
+// Rewind is Reset for a slab that is larger than the processor's caches. A chunk is zeroed only when its turn comes,
+// which also fetches it. Until then, what its values point at stays alive.
+func (s *Slab[T]) Rewind() {
+	s.stale = max(s.stale, s.opened)
 	s.opened, s.used, s.current = 0, 0, nil
 }

@@ -57,12 +57,12 @@ func sample(f *fn.Func, code op.Code) *mir.Instr {
 	mi := f.EmitAt(f.Blocks[0], nil, code, operands...)
 	for _, role := range [...]target.Role{isa.DstSel, isa.Src0Sel, isa.Src1Sel} {
 		if o := f.Arg(mi, role); o != nil {
-			o.Imm = isa.SelDword
+			o.SetImm(isa.SelDword)
 		}
 	}
 	for role := isa.Src0Mods; role <= isa.Src2Mods; role++ {
 		if o := f.Arg(mi, role); o != nil && info.Encoding == isa.VOP3P && info.Operation != isa.Mix {
-			o.Imm = isa.ModOpSel1
+			o.SetImm(isa.ModOpSel1)
 		}
 	}
 	return mi
@@ -104,7 +104,7 @@ func listing(m *isa.Machine) (lines []string) {
 	sweep := func(code op.Code, role target.Role, end, step int64) {
 		for v := int64(0); v < end && m.Encodes(code); v += step {
 			mi := sample(f, code)
-			f.Arg(mi, role).Imm = v
+			f.Arg(mi, role).SetImm(v)
 			add(mi)
 		}
 	}

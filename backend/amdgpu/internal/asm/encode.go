@@ -102,15 +102,15 @@ func (c *code) number(role target.Role) int64 {
 		c.fixup, c.hasLiteral = o, o.Kind != mir.KindBlock || c.info.Encoding != isa.SOPP
 		return literalSource
 	case t == isa.NoType:
-		return o.Imm
+		return o.Imm()
 	case role != isa.Imm:
-		if n, inline := c.inlineNumber(o.Imm, t); inline {
+		if n, inline := c.inlineNumber(o.Imm(), t); inline {
 			return n
 		}
 	}
-	c.literal, c.hasLiteral = uint32(o.Imm), true
+	c.literal, c.hasLiteral = uint32(o.Imm()), true
 	if t.Value() == isa.F64 {
-		c.literal = uint32(o.Imm >> 32)
+		c.literal = uint32(o.Imm() >> 32)
 	} else if t.Bits() == 16 {
 		c.literal &= 0xffff
 	}
@@ -262,7 +262,7 @@ func (p *printer) encodingComments(paired bool) []string {
 		return lines
 	}
 	kind := "FK_PCRel_4"
-	switch flags := c.fixup.TargetFlags; {
+	switch flags := c.fixup.TargetFlags(); {
 	case !c.hasLiteral:
 		kind, size = "fixup_si_sopp_br", 0
 	case c.fixup.Kind == mir.KindBlock, flags == isa.FlagAbs32Lo, flags == isa.FlagAbs32Hi:

@@ -35,25 +35,25 @@ func vary(f *fn.Func, mi *mir.Instr, random *rand.Rand) {
 		o := mi.Operand(i)
 		switch role := desc.Role; {
 		case role == isa.Offset && info.Addressing == isa.AtLiteral:
-			o.Imm = 0x12345
+			o.SetImm(0x12345)
 		case role == isa.Clamp && info.HasOperand(isa.SDst) && f.M.Gen < subtarget.GFX8,
 			role == isa.CPol && !info.HasOperand(isa.Offset): // llvm-mc takes these, and has no place for them
 		case role == isa.Offset && mi.Op != isa.DS_SWIZZLE_B32, role == isa.Offset1:
-			o.Imm = random.Int64N(256)
+			o.SetImm(random.Int64N(256))
 		case role == isa.DPP8:
-			o.Imm = random.Int64N(1 << 24)
+			o.SetImm(random.Int64N(1 << 24))
 		case role == isa.Clamp, role == isa.High, role == isa.BoundCtrl, role == isa.GDS, role == isa.ExpVM:
-			o.Imm = random.Int64N(2)
+			o.SetImm(random.Int64N(2))
 		case role == isa.OMod, role == isa.AttrChan, role == isa.Attr, role == isa.RowMask, role == isa.BankMask,
 			role == isa.WaitExp, role == isa.WaitVDst, role == isa.ByteSel, role == isa.Src0Sel, role == isa.DstSel,
 			role == isa.ABID, role == isa.Imm && info.Encoding != isa.VINTRP && mi.Op != isa.S_WAITCNT_DEPCTR:
-			o.Imm = random.Int64N(4)
+			o.SetImm(random.Int64N(4))
 		case role == isa.CPol && f.M.Gen >= subtarget.GFX12:
-			o.Imm |= random.Int64N(4)<<3 | random.Int64N(2)<<1
+			o.SetImm(o.Imm() | random.Int64N(4)<<3 | random.Int64N(2)<<1)
 		case role == isa.CPol && info.Encoding != isa.SMEM:
-			o.Imm |= random.Int64N(2)*isa.CPolSLC | int64(bit(f.M.Gen >= subtarget.GFX10))*random.Int64N(2)*isa.CPolDLC
+			o.SetImm(o.Imm() | random.Int64N(2)*isa.CPolSLC | int64(bit(f.M.Gen >= subtarget.GFX10))*random.Int64N(2)*isa.CPolDLC)
 		case role >= isa.Src0Mods && role <= isa.Src2Mods && !info.Has(isa.Matrix) && info.Types[i+1].IsFloat():
-			o.Imm |= random.Int64N(2) * isa.ModNeg
+			o.SetImm(o.Imm() | random.Int64N(2)*isa.ModNeg)
 		case role == isa.Src0 && info.Types[i] != isa.NoType && !info.Has(isa.Matrix) && random.IntN(2) == 0:
 			literal := int64(0x1234) << (32 * bit(info.Types[i].Value() == isa.F64))
 			o.Set(mir.Imm([...]int64{-7, 9, literal}[random.IntN(3)]))
@@ -74,7 +74,7 @@ func everyInstruction(m *isa.Machine, random *rand.Rand) (all []encoded) {
 			vary(f, mi, random)
 		}
 		if enable := f.Arg(mi, isa.ExpEnable); enable != nil {
-			enable.Imm = 15 // a channel that is off hides its register
+			enable.SetImm(15) // a channel that is off hides its register
 		}
 		p := &printer{Func: f}
 		p.instruction(mi)

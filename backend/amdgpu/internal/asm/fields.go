@@ -42,7 +42,7 @@ func (c *code) scalarImmediate() {
 	c.place(0, 16, isa.Imm)
 	c.place(16, 7, isa.SDst)
 	if source := c.Arg(c.mi, isa.Src0); source != nil && source.IsImm() {
-		c.literal, c.hasLiteral = uint32(source.Imm), true
+		c.literal, c.hasLiteral = uint32(source.Imm()), true
 	} else {
 		c.place(16, 7, isa.Src0)
 	}

@@ -65,10 +65,10 @@ func (p *printer) inlineOperand(mi *mir.Instr, n int, modifier string) {
 	case !o.IsImm() || modifier != "" && modifier != "c" && modifier != "n":
 		mir.Refusef("the modifier %q in inline assembly", modifier)
 	case modifier == "n":
-		p.put(itoa(-o.Imm))
-	case modifier == "c" || o.Imm >= leastInline && o.Imm <= greatestInline:
-		p.put(itoa(o.Imm))
+		p.put(itoa(-o.Imm()))
+	case modifier == "c" || o.Imm() >= leastInline && o.Imm() <= greatestInline:
+		p.put(itoa(o.Imm()))
 	default:
-		p.put(hex(uint64(o.Imm)))
+		p.put(hex(uint64(o.Imm())))
 	}
 }

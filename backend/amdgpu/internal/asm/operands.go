@@ -72,7 +72,7 @@ func (p *printer) next(texts ...string) {
 // imm is zero unless the instruction has an immediate in the role.
 func (p *printer) imm(role target.Role) int64 {
 	if i := p.info.At(role); i >= 0 && p.mi.Operand(i).IsImm() {
-		return p.mi.Operand(i).Imm
+		return p.mi.Operand(i).Imm()
 	}
 	return 0
 }
@@ -185,23 +185,23 @@ func (p *printer) value(i int) {
 		p.reg(o.Reg())
 	case mir.KindImm:
 		if t := p.info.Types[i]; t == isa.NoType {
-			p.out = decimal.Append(p.out, o.Imm)
+			p.out = decimal.Append(p.out, o.Imm())
 		} else if p.info.Operands[i].Role == isa.Imm {
-			p.out = appendHex(p.out, uint64(o.Imm)&(1<<t.Bits()-1))
+			p.out = appendHex(p.out, uint64(o.Imm())&(1<<t.Bits()-1))
 		} else {
-			p.constant(o.Imm, t)
+			p.constant(o.Imm(), t)
 		}
 	case mir.KindBlock:
 		p.blockAddress(o.Block())
 	case mir.KindSymbol:
 		p.put(o.Symbol())
 	case mir.KindGlobal:
-		p.putAll(symbolName(symbolOf(o.Global())), relocations[o.TargetFlags])
+		p.putAll(symbolName(symbolOf(o.Global())), relocations[o.TargetFlags()])
 		if variable, ok := o.Global().(*ir.Global); ok {
 			p.linked[variable] = true
 		}
-		offset := o.Imm
-		if o.TargetFlags >= isa.FlagGOTPCRel && o.TargetFlags <= isa.FlagRel32Hi {
+		offset := o.Imm()
+		if o.TargetFlags() >= isa.FlagGOTPCRel && o.TargetFlags() <= isa.FlagRel32Hi {
 			// The linker counts from the literal's own word, and the code from the end of s_getpc.
 			offset += 4
 			for before := p.mi.Prev(); before.Op != isa.S_GETPC_B64; before = before.Prev() {

@@ -30,7 +30,7 @@ func (p *printer) scalar() {
 		p.next(p.hardwareRegister(v))
 		if src := p.mi.Operand(0); src.IsImm() {
 			p.separate()
-			p.constant(src.Imm, isa.I32)
+			p.constant(src.Imm(), isa.I32)
 		} else {
 			p.operands(isa.Src0)
 		}

@@ -155,9 +155,9 @@ func (p *mirProgram) operand(o *mir.Operand) operand {
 	case mir.KindReg:
 		return p.register(o)
 	case mir.KindImm, mir.KindSubReg:
-		return number(o.Imm)
+		return number(o.Imm())
 	case mir.KindFrameIndex:
-		return number(int64(p.FrameObject(int(o.Imm))))
+		return number(int64(p.FrameObject(int(o.Imm()))))
 	case mir.KindBlock:
 	default:
 		interp.Halt(interp.Unsupported, "%s", mirtext.Instr(p.f, o.Parent()))

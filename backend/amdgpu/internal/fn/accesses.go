@@ -86,9 +86,10 @@ func (l *Accesses) Conflict(i, j int) bool {
 
 // Cleared has bits for some of the 64 places from 64*word on, which are known not to conflict with i.
 func (l *Accesses) Cleared(i, word int) (cleared uint64) {
-	l.Work += len(l.bunches[word])
-	for k := range l.bunches[word] {
-		if b := &l.bunches[word][k]; l.misses(i, b.view, &b.span) {
+	bunches := l.bunches[word]
+	l.Work += len(bunches)
+	for k := range bunches {
+		if b := &bunches[k]; l.misses(i, b.view, &b.span) {
 			cleared |= b.members
 		}
 	}

@@ -29,11 +29,13 @@ func (f *Func) Commute(mi *mir.Instr) bool {
 	for _, pair := range [...][2]target.Role{{isa.Src0Mods, isa.Src1Mods}, {isa.Src0Sel, isa.Src1Sel}} {
 		if info.HasOperand(pair[0]) && info.HasOperand(pair[1]) {
 			x, y := mi.Operand(info.At(pair[0])), mi.Operand(info.At(pair[1]))
-			x.Imm, y.Imm = y.Imm, x.Imm
+			first, second := y.Imm(), x.Imm()
 			// Outside packed instructions, this bit of the first source belongs to the result.
-			if pair[0] == isa.Src0Mods && info.Encoding == isa.VOP3 && y.Imm&isa.ModDstOpSel != 0 {
-				x.Imm, y.Imm = x.Imm|isa.ModDstOpSel, y.Imm&^isa.ModDstOpSel
+			if pair[0] == isa.Src0Mods && info.Encoding == isa.VOP3 && second&isa.ModDstOpSel != 0 {
+				first, second = first|isa.ModDstOpSel, second&^isa.ModDstOpSel
 			}
+			x.SetImm(first)
+			y.SetImm(second)
 		}
 	}
 	if info.Commuted != mi.Op {

@@ -47,7 +47,7 @@ func (f *Func) Arg(mi *mir.Instr, role target.Role) *mir.Operand {
 // ImmArg gives the immediate with the role, or zero.
 func (f *Func) ImmArg(mi *mir.Instr, role target.Role) int64 {
 	if o := f.Arg(mi, role); o != nil && o.IsImm() {
-		return o.Imm
+		return o.Imm()
 	}
 	return 0
 }
@@ -222,7 +222,7 @@ func PartOfImm(v int64, sub target.SubReg) int64 {
 // ConstantIn gives the value of an immediate, or of a register that a move has set to one.
 func (f *Func) ConstantIn(o *mir.Operand) (int64, bool) {
 	if o.IsImm() {
-		return o.Imm, true
+		return o.Imm(), true
 	}
 	if def := f.Def(o.Reg()); def != nil && f.I(def).Has(isa.MoveImm) && def.Operand(1).IsImm() {
 		return PartOfImm(def.Imm(1), o.Sub), true

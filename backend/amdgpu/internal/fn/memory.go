@@ -45,7 +45,7 @@ func (f *Func) AddressOf(mi *mir.Instr) (a Address, ok bool) {
 		switch o := f.Arg(mi, role); {
 		case o == nil:
 		case o.IsImm():
-			a.Offset += o.Imm
+			a.Offset += o.Imm()
 		case o.IsReg() || info.Encoding != isa.MUBUF:
 			a.Base = append(a.Base, o)
 		}

@@ -18,7 +18,7 @@ func (f *Func) IsLiteral(info *isa.Info, i int, o *mir.Operand) bool {
 	if o.Kind == mir.KindFrameIndex && info.Has(isa.SALU) {
 		return false // it merges with the other source when the frame is laid out
 	}
-	return !o.IsImm() || info.Operands[i].Role == isa.Imm || !f.M.IsInline(o.Imm, info.Types[i])
+	return !o.IsImm() || info.Operands[i].Role == isa.Imm || !f.M.IsInline(o.Imm(), info.Types[i])
 }
 
 func (f *Func) onConstantBus(r mir.Reg) bool {
@@ -118,7 +118,7 @@ func (f *Func) IsLegal(mi *mir.Instr, i int, o *mir.Operand) bool {
 	case desc.Class == nil:
 	case info.Operation == isa.MFMA && f.M.Has(subtarget.MFMAInlineLiteralBug):
 		return false
-	case t == isa.NoType, f.IsLiteral(info, i, o) && (t&isa.InlineOnly != 0 || o.IsImm() && !fitsLiteral(o.Imm, t)):
+	case t == isa.NoType, f.IsLiteral(info, i, o) && (t&isa.InlineOnly != 0 || o.IsImm() && !fitsLiteral(o.Imm(), t)):
 		return false
 	}
 	return f.scalarProblem(mi, i, o) == ""
@@ -144,7 +144,7 @@ func Verify(mi *mir.Instr) string {
 	f := Of(mi.Func())
 	info := f.I(mi)
 	for i, t := range info.Types {
-		if o := mi.Operand(i); t&isa.InlineOnly != 0 && o.IsImm() && !f.M.IsInline(o.Imm, t) {
+		if o := mi.Operand(i); t&isa.InlineOnly != 0 && o.IsImm() && !f.M.IsInline(o.Imm(), t) {
 			return "Illegal immediate value for operand."
 		}
 	}

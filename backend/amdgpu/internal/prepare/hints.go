@@ -26,7 +26,8 @@ type weight struct {
 func WeighAccesses(f *fn.Func) {
 	const scatteredFactor = 1000
 	w := weight{bases: ir.Bases{Layout: f.Module.Layout}}
-	for _, b := range f.IR.Blocks {
+	for i, b := range f.IR.Blocks {
+		f.IR.LookAhead(i)
 		w.add(f, b)
 	}
 	// Whole percentages are compared.

@@ -145,8 +145,10 @@ func (x *Index) Start(b *mir.Block) Point { return x.start[b.Number] }
 
 // BlockStartingAt is the inverse of Start.
 func (x *Index) BlockStartingAt(p Point) *mir.Block {
-	i, _ := slices.BinarySearchFunc(x.f.Blocks, p, func(b *mir.Block, p Point) int { return int(x.Start(b) - p) })
-	return x.f.Blocks[i]
+	if x.flow.blocks == nil {
+		x.flow.prepare(x)
+	}
+	return x.f.Blocks[x.flow.blockAt[p/Step]]
 }
 
 // End is the point behind a block.

@@ -43,7 +43,7 @@ func Lanes(f *mir.Function, sub target.SubReg, n int) uint32 {
 // Needed gives the lanes that an operand writes, or has use for, of a register that has n.
 func Needed(f *mir.Function, o *mir.Operand, n int) uint32 {
 	lanes := Lanes(f, o.Sub, n)
-	return lanes &^ (o.Unread << bits.TrailingZeros32(lanes))
+	return lanes &^ (o.Unread() << bits.TrailingZeros32(lanes))
 }
 
 // KeepsRest reports whether a result is less than a lane, and so needs what the rest of the lane holds.

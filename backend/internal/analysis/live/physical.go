@@ -171,13 +171,8 @@ func (c *Cursor) Behind(mi *mir.Instr) *Set {
 func UpdateLiveIns(f *mir.Function) {
 	reserved := Reserved(f)
 	sets, settled := mir.Scratch[Set](f, f.BlockLimit()), mir.Scratch[bool](f, f.BlockLimit())
-	order := f.Blocks
-	for round, left := 0, len(order); left > 0; round++ {
-		// Each edge that leads backwards in the layout can take a round. In the graph's order only loops do.
-		const patience = 4
-		if round == patience {
-			order = inFlowOrder(f)
-		}
+	order := inFlowOrder(f)
+	for left := len(order); left > 0; {
 		for _, b := range slices.Backward(order) {
 			if settled[b.Number] {
 				continue
@@ -215,11 +210,15 @@ func UpdateLiveIns(f *mir.Function) {
 
 // inFlowOrder lists the blocks that cannot be reached, and then the others in reverse post-order.
 func inFlowOrder(f *mir.Function) []*mir.Block {
+	order := f.ReversePostOrder()
+	if len(order) == len(f.Blocks) {
+		return order
+	}
 	graph, _ := f.Graph()
 	unreachable := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *mir.Block) bool {
 		return graph.Dominators().Reachable(b.Number)
 	})
-	return append(unreachable, f.ReversePostOrder()...)
+	return append(unreachable, order...)
 }
 
 // MarkDead flags the physical results that nothing reads, and drops the kill flags, which no later pass keeps true.

@@ -66,7 +66,7 @@ func hash(mi *mir.Instr) hashed.Sum {
 	operands := mi.Operands()
 	for i := range operands {
 		if o := &operands[i]; !isVirtualDef(o) {
-			h = h.Add(uint64(o.Reg()) ^ uint64(o.Imm)<<7 ^ uint64(o.Sub)<<32)
+			h = h.Add(uint64(o.Reg()) ^ uint64(o.Imm())<<7 ^ uint64(o.Sub)<<32)
 		}
 	}
 	return h

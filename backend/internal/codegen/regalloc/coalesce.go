@@ -401,7 +401,7 @@ func (c *coalescer) markUnread(r mir.Reg) {
 	}
 	for o := range c.f.Mentions(r) {
 		if _, tied := o.TiedTo(); o.IsUse() && !tied && o.Parent().Op != op.COPY {
-			o.Unread = iv.MissingAt(live.Before(o.Parent()), live.Lanes(c.f, o.Sub, len(iv))) >> firstLane(c.f, o)
+			o.SetUnread(iv.MissingAt(live.Before(o.Parent()), live.Lanes(c.f, o.Sub, len(iv))) >> firstLane(c.f, o))
 		}
 	}
 }

@@ -42,7 +42,7 @@ func stopSharing(f *mir.Function, x *live.Index, word *target.RegClass) {
 		}
 		iv := x.Of(r)
 		for o := range f.Mentions(r) {
-			o.Unread = 0
+			o.SetUnread(0)
 			if !o.IsDef() || operandBits(f, o) != 16 {
 				continue
 			}

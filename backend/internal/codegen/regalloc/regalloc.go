@@ -82,6 +82,8 @@ type allocator struct {
 	queue   queue
 	rounds  int32
 	weighed bool
+	// mayHaveHalves says that the registers are still to be checked by refuseHalves.
+	mayHaveHalves bool
 	// homeless are those that found no place.
 	homeless []*candidate
 	*slots
@@ -102,10 +104,9 @@ type lists struct {
 func Allocate(f *mir.Function, t Target) {
 	// Each failed attempt moves a register a step towards one that cannot be spilled, or shrinks an order.
 	spills, depths := &spiller{f: f, t: t}, loopDepths(f)
-	refuseHalves(f)
 	var places []mir.Reg
-	for {
-		a := allocator{f: f, t: t, x: live.Number(f), spills: spills, depths: depths}
+	for check := !f.Is(mir.HalvesApart); ; check = false {
+		a := allocator{f: f, t: t, x: live.Number(f), spills: spills, depths: depths, mayHaveHalves: check}
 		if a.attempt(places) {
 			return
 		}
@@ -149,6 +150,9 @@ func (a *allocator) findCandidates() {
 	f, n := a.f, int32(0)
 	a.numbers = mir.Scratch[int32](f, f.NumRegs())
 	for r := range f.Regs() {
+		if a.mayHaveHalves {
+			refuseHalves(f, r)
+		}
 		if f.Def(r) != nil || f.HasUses(r) {
 			n++
 			a.numbers[r.Index()] = n
@@ -184,15 +188,10 @@ func (a *allocator) candidate(r mir.Reg) *candidate {
 }
 
 // refuseHalves stops at a 16-bit register in a function whose lanes are wider.
-func refuseHalves(f *mir.Function) {
-	if f.Is(mir.HalvesApart) {
-		return
-	}
-	for r := range f.Regs() {
-		for o := range f.Mentions(r) {
-			if operandBits(f, o) < 32 {
-				mir.Refusef("16-bit registers")
-			}
+func refuseHalves(f *mir.Function, r mir.Reg) {
+	for o := range f.Mentions(r) {
+		if operandBits(f, o) < 32 {
+			mir.Refusef("16-bit registers")
 		}
 	}
 }
@@ -353,8 +352,13 @@ func (a *allocator) place(c *candidate) {
 
 // weigh gives all candidates their weights, once one has found no place.
 func (a *allocator) weigh() {
-	for i := 0; !a.weighed && i < len(a.all); i++ {
-		a.all[i].weight = a.spills.weigh(&a.all[i], a.depths)
+	if a.weighed {
+		return
+	}
+	for r := range a.f.Regs() {
+		if c := a.candidate(r); c != nil {
+			c.weight = a.spills.weigh(c, a.depths)
+		}
 	}
 	a.weighed = true
 }

@@ -37,7 +37,7 @@ func (c *coalescer) cover(r mir.Reg) live.Range {
 	}
 	iv := c.interval(r)
 	for o := range c.f.Mentions(r) {
-		if o.Sub != 0 || o.Unread != 0 || o.IsUse() && (o.Is(mir.Undef) || !iv.AnyAt(live.Before(o.Parent()), 1)) {
+		if o.Sub != 0 || o.Unread() != 0 || o.IsUse() && (o.Is(mir.Undef) || !iv.AnyAt(live.Before(o.Parent()), 1)) {
 			return nil
 		}
 	}

@@ -129,7 +129,7 @@ func invertCompares(c *Combiner, mi *mir.Instr) bool {
 	}
 	for _, node := range tree {
 		if node.Op == kind {
-			node.Operand(1).Imm = int64(predicate(node).Inverse())
+			node.Operand(1).SetImm(int64(predicate(node).Inverse()))
 			c.Edit(node, kind)
 		} else {
 			c.Edit(node, pick(node.Op == op.G_AND, op.G_OR, op.G_AND))

@@ -129,7 +129,7 @@ func hashResult(h hashed.Sum, info mir.RegInfo) hashed.Sum {
 
 func hashInputs(h hashed.Sum, srcs []mir.Operand) hashed.Sum {
 	for i := range srcs {
-		h = h.Add(uint64(srcs[i].Reg())).Add(uint64(srcs[i].Imm))
+		h = h.Add(uint64(srcs[i].Reg())).Add(uint64(srcs[i].Imm()))
 	}
 	return h
 }

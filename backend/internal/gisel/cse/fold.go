@@ -106,7 +106,7 @@ func signExtension(f *mir.Function, _ op.Code, t mir.Type, srcs []mir.Operand) [
 	if def == nil {
 		return nil
 	}
-	return []mir.Operand{mir.IntOperand(mir.IntOf(def.Operand(1)).ZExt(int(srcs[1].Imm)).SExt(t.Bits()))}
+	return []mir.Operand{mir.IntOperand(mir.IntOf(def.Operand(1)).ZExt(int(srcs[1].Imm())).SExt(t.Bits()))}
 }
 
 func conversion(f *mir.Function, code op.Code, t mir.Type, srcs []mir.Operand) []mir.Operand {

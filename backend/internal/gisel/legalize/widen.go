@@ -267,7 +267,7 @@ func (h *Helper) widenExtract(mi *mir.Instr, index int, wide mir.Type) Result {
 		if whole.IsScalar() {
 			return Edited
 		}
-		mi.Operand(2).Imm = offset / int64(t.Bits()) * int64(wide.ElemBits())
+		mi.Operand(2).SetImm(offset / int64(t.Bits()) * int64(wide.ElemBits()))
 		return h.ConvertDst(mi, 0, op.G_TRUNC, wide.Elem())
 	}
 	if whole.IsVector() || !t.IsScalar() || h.nonIntegral(whole) {

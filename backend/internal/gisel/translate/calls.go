@@ -142,7 +142,7 @@ func (tr *translator) simple(in *ir.Instr, code op.Code) {
 	if code == op.G_PREFETCH {
 		access := Describe(in, in.Args[0], 1)
 		access.Flags = mir.MemLoad
-		if args[1].Imm != 0 {
+		if args[1].Imm() != 0 {
 			access.Flags = mir.MemStore
 		}
 		mi.Mem = []*mir.MemOperand{access}

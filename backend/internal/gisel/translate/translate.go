@@ -140,10 +140,15 @@ func (tr *translator) bodies() {
 	tr.outline = tr.f.IR.Outline()
 	order := tr.outline.ReversePostOrder()
 	for _, n := range order {
+		tr.f.IR.LookAhead(n)
 		tr.body(n)
 		tr.connect(n)
 	}
+	if !tr.f.IR.MayHave(ir.OpPhi.Only()) {
+		return
+	}
 	for _, n := range order {
+		tr.f.IR.LookAhead(n)
 		for _, in := range tr.f.IR.Blocks[n].Instrs {
 			if in.Op == ir.OpPhi {
 				tr.finishPhi(in)

@@ -32,7 +32,7 @@ func (p *parser) operand() mir.Operand {
 	case c == '&':
 		p.pos++
 		o := mir.Symbol(p.name())
-		o.Imm = p.offset()
+		o.SetImm(p.offset())
 		return o
 	case c == '!':
 		return mir.Meta(p.metadata())
@@ -51,7 +51,7 @@ func (p *parser) indexOperand() mir.Operand {
 	case p.takePrefix("%jump-table."):
 		index := p.digits(max(len(p.f.JumpTables.Tables)-1, 0))
 		p.skip()
-		return mir.Operand{Kind: mir.KindJumpTable, Imm: int64(index)}
+		return mir.JumpTable(index)
 	}
 	return mir.FrameIndex(p.frameIndex())
 }
@@ -269,6 +269,6 @@ func (p *parser) flaggedOperand() mir.Operand {
 		p.fail("this operand can't have target flags")
 	}
 	o := p.operand()
-	o.TargetFlags = uint8(flags)
+	o.SetTargetFlags(uint8(flags))
 	return o
 }

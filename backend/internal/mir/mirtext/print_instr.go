@@ -189,31 +189,31 @@ func (p *printer) reg(r mir.Reg) {
 }
 
 func (p *printer) operand(o *mir.Operand) {
-	if o.TargetFlags != 0 {
-		p.strs("target-flags(", p.f.Target.Names().OperandFlags[o.TargetFlags], ") ")
+	if o.TargetFlags() != 0 {
+		p.strs("target-flags(", p.f.Target.Names().OperandFlags[o.TargetFlags()], ") ")
 	}
 	switch o.Kind {
 	case mir.KindImm:
-		p.num("", o.Imm)
+		p.num("", o.Imm())
 		if o.Comment() != "" {
 			p.strs(" /* ", o.Comment(), " */")
 		}
 	case mir.KindInt:
 		p.integer(o)
 	case mir.KindFloat:
-		p.strs(floatKeywords[o.Format()], " ", ir.FormatFloat(o.Format().IR(), uint64(o.Imm)))
+		p.strs(floatKeywords[o.Format()], " ", ir.FormatFloat(o.Format().IR(), uint64(o.Imm())))
 	case mir.KindBlock:
 		p.num("%bb.", int64(o.Block().Number))
 	case mir.KindFrameIndex:
-		p.frameIndex(int(o.Imm))
+		p.frameIndex(int(o.Imm()))
 	case mir.KindJumpTable:
-		p.num("%jump-table.", o.Imm)
+		p.num("%jump-table.", o.Imm())
 	case mir.KindGlobal:
 		p.str(o.Global().(fmt.Stringer).String())
-		p.offset(o.Imm)
+		p.offset(o.Imm())
 	case mir.KindSymbol:
 		p.strs("&", cmp.Or(ir.QuoteName(o.Symbol()), `""`))
-		p.offset(o.Imm)
+		p.offset(o.Imm())
 	case mir.KindBlockAddress:
 		p.strs("blockaddress(", o.BlockAddress().Function.String(), ", %ir-block.", o.BlockAddress().Block.Ident(), ")")
 	case mir.KindRegMask:
@@ -221,7 +221,7 @@ func (p *printer) operand(o *mir.Operand) {
 	case mir.KindMetadata:
 		p.str(p.ir.UsedNode(o.Metadata()))
 	case mir.KindIntrinsic:
-		p.strs("intrinsic(@", p.f.Target.IntrinsicDesc(target.Intrinsic(o.Imm)).Name, ")")
+		p.strs("intrinsic(@", p.f.Target.IntrinsicDesc(target.Intrinsic(o.Imm())).Name, ")")
 	case mir.KindPredicate:
 		kind := "floatpred("
 		if o.Predicate().IsInt() {
@@ -248,9 +248,9 @@ func (p *printer) integer(o *mir.Operand) {
 	p.num("i", int64(o.IntBits()))
 	switch {
 	case o.IntBits() == 1:
-		p.strs(" ", strconv.FormatBool(o.Imm != 0))
+		p.strs(" ", strconv.FormatBool(o.Imm() != 0))
 	case o.FitsInt64():
-		p.num(" ", o.Imm)
+		p.num(" ", o.Imm())
 	default:
 		p.strs(" ", o.Big().String())
 	}

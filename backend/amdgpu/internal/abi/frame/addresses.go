@@ -98,7 +98,7 @@ func (r resolver) bufferAccess(offset int64) {
 		r.add(base, r.base, perWave(r.Func, offset))
 		offset = 0
 	}
-	r.Arg(r.mi, isa.Offset).Imm = offset
+	r.Arg(r.mi, isa.Offset).SetImm(offset)
 	if base != target.NoReg {
 		r.Arg(r.mi, isa.SOffset).Set(mir.Use(base))
 	}
@@ -107,7 +107,8 @@ func (r resolver) bufferAccess(offset int64) {
 
 func (r resolver) scratchAccess(o *mir.Operand, offset int64) {
 	if total := offset + r.ImmArg(r.mi, isa.Offset); total >= 0 && total <= reach(r.Func) {
-		r.Arg(r.mi, isa.Offset).Imm, offset = total, 0
+		r.Arg(r.mi, isa.Offset).SetImm(total)
+		offset = 0
 	}
 	switch {
 	case offset == 0 && r.base != target.NoReg:
@@ -198,7 +199,7 @@ func (r resolver) indexedAddress(o *mir.Operand, offset int64) {
 	index, result := r.mi.Operand(3-o.Index()), r.mi.Reg(0)
 	switch {
 	case index.IsImm():
-		r.scalarAddress(result, offset+index.Imm)
+		r.scalarAddress(result, offset+index.Imm())
 		r.mi.Erase()
 		return
 	case r.FI.OwnsStack(): // whose frame starts at zero

@@ -16,8 +16,8 @@ import (
 // isInline reports whether a G_FCONSTANT needs no literal.
 func isInline(c *combiner, k *mir.Instr) bool {
 	t := k.Type(0)
-	return machine(c).IsInline(mir.Int(t.Bits(), k.Imm(1)).Imm,
-		pick(t == s16, isa.F16, pick(t == s32, isa.F32, isa.F64)))
+	bits := mir.Int(t.Bits(), k.Imm(1))
+	return machine(c).IsInline(bits.Imm(), pick(t == s16, isa.F16, pick(t == s32, isa.F32, isa.F64)))
 }
 
 // x * select(c, 2^m, 2^n) = ldexp(x, select(c, m, n)), whose constants are cheaper

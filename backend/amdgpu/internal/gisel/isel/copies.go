@@ -97,7 +97,7 @@ func (s *selector) constant(mi *mir.Instr) bool {
 		code = isa.V_MOV_B64_PSEUDO
 	case bits == 64:
 		code = isa.S_MOV_B64_IMM_PSEUDO
-		if s.m.IsInline(value.Imm, isa.I64) && !mi.Type(0).IsPointer() {
+		if s.m.IsInline(value.Imm(), isa.I64) && !mi.Type(0).IsPointer() {
 			code = isa.S_MOV_B64
 		}
 	case scalar:
@@ -105,7 +105,7 @@ func (s *selector) constant(mi *mir.Instr) bool {
 	case bits == 16 && s.m.RealTrue16():
 		code = isa.V_MOV_B16_t16_e64
 	}
-	s.emit(code, dst, mir.Imm(value.Imm))
+	s.emit(code, dst, mir.Imm(value.Imm()))
 	return true
 }
 

@@ -145,7 +145,7 @@ func (s *selector) classify(mi *mir.Instr) bool {
 		return false
 	}
 	if classes.IsImm() {
-		classes = use(s.vectorConstant(classes.Imm))
+		classes = use(s.vectorConstant(classes.Imm()))
 	}
 	s.replace(mi, code, exactBits, []mir.Operand{use(value), classes})
 	return true

@@ -16,13 +16,13 @@ import (
 func (s *selector) image(mi *mir.Instr) bool {
 	about, first := intrinsic.ImageOf(mi.Intrinsic()), mi.NumDefs()+1
 	arg := func(i int) *mir.Operand { return mi.Operand(first + i) }
-	control, packing := arg(about.TexFailCtrl).Imm, arg(about.NumArgs).Imm
+	control, packing := arg(about.TexFailCtrl).Imm(), arg(about.NumArgs).Imm()
 	tfe := control & 1
 	lwe := control >> 1 & 1
 	a16 := packing&1 != 0
 	g16 := packing&2 != 0
 	d16 := mi.Op == isa.G_AMDGPU_INTRIN_IMAGE_LOAD_D16 || mi.Op == isa.G_AMDGPU_INTRIN_IMAGE_STORE_D16
-	policy, _ := s.cachePolicy(arg(about.CachePolicy).Imm)
+	policy, _ := s.cachePolicy(arg(about.CachePolicy).Imm())
 	if control > 3 || a16 && !g16 && !s.m.Has(subtarget.G16) || tfe != 0 && s.m.Has(subtarget.GFX90AInsts) {
 		mir.Refuse(mi)
 	}
@@ -41,7 +41,7 @@ func (s *selector) image(mi *mir.Instr) bool {
 		form.Data = s.f.Bits(arg(0).Reg()) / 32
 		mask, policy = 1<<form.Data-1, policy|isa.CPolGLC
 	} else {
-		mask, form.Data = arg(about.DMask).Imm, 4
+		mask, form.Data = arg(about.DMask).Imm(), 4
 		if !about.Gather4 {
 			form.Data = bits.OnesCount64(uint64(mask))
 		}
@@ -77,7 +77,7 @@ func (s *selector) image(mi *mir.Instr) bool {
 
 	unorm := int64(1)
 	if about.Sampler {
-		unorm, fields = arg(about.Unorm).Imm&1, append(fields, reg(isa.SSamp, arg(about.Samp).Reg()))
+		unorm, fields = arg(about.Unorm).Imm()&1, append(fields, reg(isa.SSamp, arg(about.Samp).Reg()))
 	}
 	flag := func(on bool) int { return bitIf(on, -1) }
 	fields = append(fields, reg(isa.SRsrc, arg(about.Rsrc).Reg()), imm(isa.DMask, mask),

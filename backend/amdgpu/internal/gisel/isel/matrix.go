@@ -110,7 +110,7 @@ func (s *selector) waveMatrix(mi *mir.Instr) bool {
 	case modern && !integer && shape.Sum.Kind != isa.BrainFloat:
 		addend, modifiers = s.signedAddend(mi.Reg(at))
 	}
-	if !integer && last.IsImm() && last.Imm != 0 {
+	if !integer && last.IsImm() && last.Imm() != 0 {
 		modifiers |= isa.ModOpSel0
 	} else if integer {
 		fields = append(fields, field{isa.Clamp, *last})
@@ -172,7 +172,7 @@ func (s *selector) inlineSplat(vector mir.Reg, integer bool) (int64, bool) {
 	for todo := []mir.Reg{vector}; len(todo) > 0; todo = todo[1:] {
 		def := s.f.SourceDef(todo[0])
 		if v, ok := s.f.ConstantThrough(todo[0], mir.ThroughFloat); ok && v.IntBits() == s.f.Type(vector).ElemBits() {
-			found = append(found, v.Imm)
+			found = append(found, v.Imm())
 		} else if def != nil && def.Op.IsMergeLike() {
 			todo = append(todo, def.Regs(1, def.Len())...)
 		} else {

@@ -148,7 +148,8 @@ func (s *selector) needs(present bool) bool {
 
 // finish drops the types, and settles what depends on the subtarget and not on any one instruction.
 func (s *selector) finish() error {
-	for r := range s.f.Regs() {
+	for i := range s.f.NumRegs() {
+		r := target.Virtual(i)
 		info := s.f.RegInfo(r)
 		if info.Class != nil && info.Type.Bits() <= max(info.Class.Bits, 1) {
 			continue

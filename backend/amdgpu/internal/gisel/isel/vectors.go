@@ -25,7 +25,7 @@ func (s *selector) buildVector(mi *mir.Instr) bool {
 	switch {
 	case lowKnown && highKnown:
 		code := [...]op.Code{isa.S_MOV_B32, isa.V_MOV_B32_e32}[bitIf(s.vector(dst), 1)]
-		s.emit(code, dst, mir.Imm(lowBits.Imm&0xffff|highBits.Imm&0xffff<<16))
+		s.emit(code, dst, mir.Imm(lowBits.Imm()&0xffff|highBits.Imm()&0xffff<<16))
 	case s.f.SourceBy(op.G_IMPLICIT_DEF, high) != nil:
 		s.b.Copy(result(mi), low)
 		if s.classOf(low) == isa.VGPR16 {
@@ -34,7 +34,7 @@ func (s *selector) buildVector(mi *mir.Instr) bool {
 		}
 		return s.constrain(s.classOf(dst), dst, low)
 	case s.scalar(dst):
-		s.packScalar(mi, highKnown && highBits.Imm == 0)
+		s.packScalar(mi, highKnown && highBits.Imm() == 0)
 	case mi.Op == op.G_BUILD_VECTOR && s.form(isa.V_PACK_B32_F16_e64) != op.Invalid &&
 		combiner.IsCanonical(s.f, low) && combiner.IsCanonical(s.f, high):
 		s.replace(mi, s.form(isa.V_PACK_B32_F16_e64), 0, mir.Uses(low, high))

@@ -202,7 +202,7 @@ func (g gcn) ldsAddress(h *helper, mi *mir.Instr) result {
 		h.Op(op.G_IMPLICIT_DEF, out(mi))
 		return replaced
 	case external && g.OS != subtarget.HSA && g.OS != subtarget.PAL: // the linker places it
-		mi.Operand(1).TargetFlags = isa.FlagAbs32Lo
+		mi.Operand(1).SetTargetFlags(isa.FlagAbs32Lo)
 		return kept
 	case external && mi.Type(0) == localPtr && layout.AllocSize(v.ValueType) == 0: // sized at launch, behind all others
 		info.AlignDynamicLDS(cmp.Or(v.Align, layout.Align(v.ValueType)))

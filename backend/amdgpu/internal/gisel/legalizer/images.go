@@ -38,10 +38,10 @@ func (g gcn) image(h *helper, mi *mir.Instr) result {
 	lanes := 0
 	if !c.Atomic {
 		mask := c.arg(c.DMask)
-		if mask.Imm == 0 && withStatus { // a status needs at least one component
-			mask.Imm = 1
+		if mask.Imm() == 0 && withStatus { // a status needs at least one component
+			mask.SetImm(1)
 		}
-		if lanes = pick(c.Gather4, 4, bits.OnesCount64(uint64(mask.Imm))); lanes == 0 && !c.NoReturn && !c.Store {
+		if lanes = pick(c.Gather4, 4, bits.OnesCount64(uint64(mask.Imm()))); lanes == 0 && !c.NoReturn && !c.Store {
 			h.Undef(out(mi))
 			return replaced
 		}

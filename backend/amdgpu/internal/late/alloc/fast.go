@@ -140,7 +140,7 @@ func (s *scalarRound) assignLanes() (holders []mir.Reg) {
 		if common := dominators.Common(starts[n].Number, mi.Block().Number); common >= 0 {
 			starts[n] = blocks[common]
 		}
-		mi.Operand(2).Imm = int64(lane % s.M.WaveSize())
+		mi.Operand(2).SetImm(int64(lane % s.M.WaveSize()))
 		for i := range mi.NumExplicit() {
 			if o := mi.Operand(i); o.IsReg() && o.Reg() == target.NoReg {
 				o.SetReg(holders[n])

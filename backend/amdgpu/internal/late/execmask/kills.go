@@ -25,7 +25,7 @@ func (s *switcher) kill(mi *mir.Instr, inQuads bool) {
 	exec, alive := mir.Use(ops.Exec), mir.Use(s.alive)
 	dying := condition
 	switch {
-	case condition.IsImm() && (condition.Imm != 0) != killsSet:
+	case condition.IsImm() && (condition.Imm() != 0) != killsSet:
 		mi.Erase()
 		return
 	case condition.IsImm():

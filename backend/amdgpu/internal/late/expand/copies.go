@@ -129,8 +129,8 @@ func packedMove(f *fn.Func, at *mir.Instr, to mir.Reg, from mir.Operand, highMod
 func move64(f *fn.Func, mi *mir.Instr) {
 	to, from := mi.Reg(0), *mi.Operand(1)
 	scalar := f.IsSGPR(to)
-	fits := f.M.IsInline(from.Imm, isa.I64) || from.Imm == int64(uint32(from.Imm))
-	low, high := fn.PartOfImm(from.Imm, isa.Sub0), fn.PartOfImm(from.Imm, isa.Sub1)
+	fits := f.M.IsInline(from.Imm(), isa.I64) || from.Imm() == int64(uint32(from.Imm()))
+	low, high := fn.PartOfImm(from.Imm(), isa.Sub0), fn.PartOfImm(from.Imm(), isa.Sub1)
 	switch {
 	case !scalar && f.M.Has(subtarget.MovB64) && (from.IsReg() || fits):
 		f.Emit(mi, isa.V_MOV_B64_e32, mir.Def(to), from)

@@ -76,7 +76,7 @@ func wideSum(f *fn.Func, mi *mir.Instr) {
 	half := func(i int, sub target.SubReg) mir.Operand {
 		o := mi.Operand(i)
 		if o.IsImm() {
-			return mir.Imm(fn.PartOfImm(o.Imm, sub))
+			return mir.Imm(fn.PartOfImm(o.Imm(), sub))
 		}
 		r := f.NewRegIn(f.M.SubRegClass(f.Class(mi.Reg(0)), sub))
 		f.Emit(mi, op.COPY, mir.Def(r), mir.UsePart(o.Reg(), o.Sub.Compose(sub)))

@@ -123,7 +123,7 @@ func indirect(f *fn.Func, mi *mir.Instr) {
 		f.Emit(mi, isa.V_MOV_B32_indirect_read, *mi.Operand(0), element).Add(whole)
 	} else {
 		on.Operand(0).Set(*f.Arg(mi, isa.Src2))
-		on.Operand(1).Imm = modeDst
+		on.Operand(1).SetImm(modeDst)
 		f.Emit(mi, isa.V_MOV_B32_indirect_write, element, *mi.Operand(2)).Add(mir.Def(tuple).With(mir.Implicit), whole)
 	}
 	mi.Prev().Flags |= mir.Bundled

@@ -268,7 +268,7 @@ func (d *delays) emit(mi *mir.Instr, wait *pending) {
 			skip += int64(min(fn.WaitStates(between), 1))
 		}
 		if skip <= maxSkip {
-			d.open.Operand(0).Imm |= ids[0]<<secondShift | skip<<skipShift
+			d.open.Operand(0).SetImm(d.open.Operand(0).Imm() | ids[0]<<secondShift | skip<<skipShift)
 			d.open = nil
 			return
 		}

@@ -178,7 +178,7 @@ func waitForVectorUsers(_ *resolver, mi instr) {
 	if outOfOrder {
 		count = 0
 	}
-	mi.arg(isa.WaitVDst).Imm = int64(count)
+	mi.arg(isa.WaitVDst).SetImm(int64(count))
 }
 
 // overwritesMemoryOperand is a direct load from LDS into a register that a memory instruction has not read yet.
@@ -194,7 +194,7 @@ func overwritesMemoryOperand(mi instr) bool {
 
 func waitForMemoryUsers(r *resolver, mi instr) {
 	if wait := mi.arg(isa.WaitVSrc); wait != nil {
-		wait.Imm = 0
+		wait.SetImm(0)
 	} else {
 		waitFor(waitVectorSources)(r, mi)
 	}
@@ -393,7 +393,7 @@ func lengthenAddressBundle(wait *mir.Instr) {
 	for mi := wait.Next(); start.Op == isa.S_GETPC_B64 && mi != nil && mi.Has(mir.Bundled); mi = mi.Next() {
 		for i := range mi.Len() {
 			if o := mi.Operand(i); o.Kind == mir.KindGlobal {
-				o.Imm += waitBytes
+				o.SetImm(o.Imm() + waitBytes)
 			}
 		}
 	}
@@ -418,7 +418,7 @@ func keepExportPriority(_ *resolver, mi instr) {
 	f, next := mi.f, mi.Next()
 	if mi.Op == isa.S_SETPRIO {
 		if own := mi.Imm(0); own < normalPriority && (own != lowPriority || !isExport(mi.Prev())) {
-			mi.Operand(0).Imm = min(own+normalPriority, highestPriority)
+			mi.Operand(0).SetImm(min(own+normalPriority, highestPriority))
 		}
 		return
 	}

@@ -229,7 +229,7 @@ func (w *sgprWaits) wait(before *mir.Instr, mask int64) {
 	}
 	if prev != nil && prev.Op == isa.S_WAITCNT_DEPCTR {
 		const unusedBits = 0x00e0
-		prev.Operand(0).Imm = prev.Imm(0)&mask | unusedBits
+		prev.Operand(0).SetImm(prev.Imm(0)&mask | unusedBits)
 	} else {
 		lengthenAddressBundle(w.InsertBefore(before, isa.S_WAITCNT_DEPCTR, mir.Imm(mask)))
 	}

@@ -20,13 +20,18 @@ func RelaxBranches(f *fn.Func) {
 	if len(f.Blocks) < 2 {
 		return
 	}
+	var lengths measures
+	for _, b := range f.Blocks {
+		lengths.add(f, b)
+	}
 	reach := 4 << (f.FI.Switches.BranchBits - 1)
-	for far := farBranches(f, reach); len(far) > 0; far = farBranches(f, reach) {
+	for far := lengths.farBranches(reach); len(far) > 0; far = lengths.farBranches(reach) {
 		f.StopIfCancelled()
 		live.UpdateLiveIns(f.Function)
 		taken := unavailable(f)
+		lengths = measures{starts: lengths.starts, jumps: lengths.jumps[:0]}
 		for b := range f.Growing() {
-			n := 0
+			n, next := 0, b.LayoutNext()
 			for n < len(far) && far[n].Block() == b {
 				n++
 			}
@@ -34,6 +39,9 @@ func RelaxBranches(f *fn.Func) {
 				relax(f, branch, taken)
 			}
 			far = far[n:]
+			for ; b != next; b = b.LayoutNext() {
+				lengths.add(f, b)
+			}
 		}
 	}
 }
@@ -57,27 +65,40 @@ func inlineBytes(f *fn.Func, text string) (size int) {
 	return size
 }
 
-func farBranches(f *fn.Func, reach int) (far []*mir.Instr) {
-	starts, size := make([]int, f.BlockLimit()), 0
-	type jump struct {
-		branch  *mir.Instr
-		end, to int
+// measures tell where the blocks and the branches lie, in bytes from the function's start.
+type measures struct {
+	size int
+	// starts is by number.
+	starts []int
+	jumps  []jump
+}
+
+type jump struct {
+	branch  *mir.Instr
+	end, to int
+}
+
+// add measures the next block.
+func (m *measures) add(f *fn.Func, b *mir.Block) {
+	if b.Number >= len(m.starts) {
+		m.starts = append(m.starts, make([]int, f.BlockLimit())...)
+		m.jumps = slices.Grow(m.jumps, len(f.Blocks))
 	}
-	jumps := mir.Scratch[jump](f.Function, len(f.Blocks))[:0]
-	for _, b := range f.Blocks {
-		size += max(b.Align-4, 0)
-		starts[b.Number] = size
-		for mi := range b.Instrs() {
-			size += f.Size(mi)
-			if mi.Op == op.INLINEASM {
-				size += inlineBytes(f, mi.Operand(0).Symbol())
-			} else if mi.Is(target.Branch) && !mi.Is(target.IndirectBranch) {
-				jumps = append(jumps, jump{branch: mi, end: size, to: mi.Operand(0).Block().Number})
-			}
+	m.size += max(b.Align-4, 0)
+	m.starts[b.Number] = m.size
+	for mi := range b.Instrs() {
+		m.size += f.Size(mi)
+		if mi.Op == op.INLINEASM {
+			m.size += inlineBytes(f, mi.Operand(0).Symbol())
+		} else if mi.Is(target.Branch) && !mi.Is(target.IndirectBranch) {
+			m.jumps = append(m.jumps, jump{branch: mi, end: m.size, to: mi.Operand(0).Block().Number})
 		}
 	}
-	for _, j := range jumps {
-		if distance := starts[j.to] - j.end; distance >= reach || distance < -reach {
+}
+
+func (m *measures) farBranches(reach int) (far []*mir.Instr) {
+	for _, j := range m.jumps {
+		if distance := m.starts[j.to] - j.end; distance >= reach || distance < -reach {
 			far = append(far, j.branch)
 		}
 	}
@@ -88,6 +109,9 @@ func farBranches(f *fn.Func, reach int) (far []*mir.Instr) {
 func unavailable(f *fn.Func) (taken live.Set) {
 	for _, r := range f.SetAside() {
 		taken.Add(isa.Slots(r))
+	}
+	if !f.MayHaveOne(func(_ op.Code, info *isa.Info) bool { return info.Encoding == isa.SMEM }) {
+		return taken
 	}
 	for mi := range f.Instrs() {
 		if f.I(mi).Encoding == isa.SMEM && mi.NumDefs() > 0 {

@@ -166,7 +166,7 @@ func (a *access) emit(code op.Code, operands ...mir.Operand) {
 
 func (a *access) setPolicy(bits int64) {
 	if policy := a.Arg(a.mi, isa.CPol); policy != nil {
-		policy.Imm |= bits
+		policy.SetImm(policy.Imm() | bits)
 	}
 }
 
@@ -335,14 +335,14 @@ func (a *access) plain() {
 	switch policy := a.Arg(a.mi, isa.CPol); {
 	case policy == nil || !a.streams && !a.lastUse:
 	case a.M.Gen >= subtarget.GFX12 && a.lastUse:
-		policy.Imm = policy.Imm&^isa.CPolHintMask | lastUse
+		policy.SetImm(policy.Imm()&^isa.CPolHintMask | lastUse)
 	case a.M.Gen >= subtarget.GFX12:
-		policy.Imm = policy.Imm&^isa.CPolHintMask | nonTemporal
+		policy.SetImm(policy.Imm()&^isa.CPolHintMask | nonTemporal)
 	case a.volatile || !a.streams:
 	case a.M.Has(subtarget.GFX940Insts) || a.M.Gen >= subtarget.GFX10 && loads:
-		policy.Imm |= isa.CPolSLC
+		policy.SetImm(policy.Imm() | isa.CPolSLC)
 	default:
-		policy.Imm |= isa.CPolSLC | isa.CPolGLC
+		policy.SetImm(policy.Imm() | isa.CPolSLC | isa.CPolGLC)
 	}
 	if a.M.Gen == subtarget.GFX11 && (a.volatile || a.streams) {
 		a.setPolicy(isa.CPolDLC) // not to be kept in the last-level cache

@@ -40,9 +40,9 @@ func (g *graph) close() {
 	c := &g.closure
 	c.words = min(len(g.nodes), window-1)/64 + 1
 	c.bits = resize(c.bits, (len(g.nodes)+1)*c.words)
-	clear(c.bits)
 	for i := len(g.nodes); i >= 0; i-- {
 		n := &g.store[i]
+		clear(c.row(n))
 		c.row(n)[column(n)] |= 1 << (i % 64)
 		// The nearest come last, and mostly lead to the others.
 		for _, e := range slices.Backward(n.succs) {

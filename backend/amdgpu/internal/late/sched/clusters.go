@@ -47,7 +47,7 @@ func (a *access) compare(b *access) int {
 		case x.Reg() != y.Reg():
 			return cmp.Compare(x.Reg(), y.Reg())
 		}
-		return cmp.Compare(x.Imm, y.Imm)
+		return cmp.Compare(x.Imm(), y.Imm())
 	})
 	return cmp.Or(byBase, cmp.Compare(a.Offset, b.Offset), int(a.number-b.number))
 }

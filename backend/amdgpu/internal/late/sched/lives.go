@@ -65,7 +65,7 @@ func (l *lives) isConfined(r mir.Reg) bool {
 		case !o.IsDef():
 			firstUse, read = min(firstUse, at), read|live.Lanes(f, o.Sub, lanes)
 			continue
-		case o.Unread != 0 || live.KeepsRest(f, o):
+		case o.Unread() != 0 || live.KeepsRest(f, o):
 			return false
 		case o.Sub == 0:
 			firstWhole = min(firstWhole, at)

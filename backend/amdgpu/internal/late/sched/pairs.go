@@ -76,7 +76,7 @@ func (n *needs) excludes(later *needs) bool {
 	both := n.ports & later.ports
 	return both != 0 && (both&resultPorts != 0 || !n.isMove || !later.isMove) ||
 		n.regs[0] == later.regs[1] || n.regs[0] == later.regs[2] ||
-		n.literal != nil && later.literal != nil && n.literal.Imm != later.literal.Imm
+		n.literal != nil && later.literal != nil && n.literal.Imm() != later.literal.Imm()
 }
 
 // canPair reports whether two instructions, in this order, can issue as one.

@@ -110,7 +110,7 @@ func (in *inserter) reuse(existing []*mir.Instr, w *wait) {
 	for _, mi := range existing {
 		if operand, needed := in.take(hard(mi.Op), w); needed {
 			mi.SetOp(hard(mi.Op))
-			in.Arg(mi, isa.Imm).Imm = operand
+			in.Arg(mi, isa.Imm).SetImm(operand)
 		} else {
 			mi.Erase()
 		}

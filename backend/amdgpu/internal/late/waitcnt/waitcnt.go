@@ -230,7 +230,7 @@ func (in *inserter) settle(b *mir.Block, before *mir.Instr, existing []*mir.Inst
 	// An interpolation has a field for the wait that it needs most.
 	if before != nil && in.I(before).HasOperand(isa.WaitExp) && w[exports] != none {
 		field := in.Arg(before, isa.WaitExp)
-		field.Imm = min(field.Imm, int64(w[exports]))
+		field.SetImm(min(field.Imm(), int64(w[exports])))
 		w[exports] = none
 	}
 	in.emit(b, before, &w)

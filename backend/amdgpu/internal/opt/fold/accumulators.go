@@ -19,7 +19,7 @@ func splat(f *fn.Func, o *mir.Operand, depth int) (word int64, ok bool) {
 	def := f.Def(o.Reg())
 	switch {
 	case o.IsImm():
-		return o.Imm, true
+		return o.Imm(), true
 	case def == nil || depth > deepest:
 		return 0, false
 	case f.IsMove(def):

@@ -19,14 +19,14 @@ func (d *folder) copyOfConstant(mi *mir.Instr, v mir.Operand) *mir.Instr {
 	}
 	if to.IsVirtual() && d.Class(to) == isa.VGPR16 && v.IsImm() {
 		// The move of a half has modifiers, and is not folded any further.
-		half := mir.Imm(int64(int16(v.Imm)))
+		half := mir.Imm(int64(int16(v.Imm())))
 		d.intoUses(to, 0, half, true)
 		return d.Replace(mi, isa.V_MOV_B16_t16_e64, *mi.Operand(0), mir.Imm(0), half, mir.Imm(0))
 	}
 	for _, code := range [...]op.Code{isa.S_MOV_B32, isa.V_MOV_B32_e32, isa.S_MOV_B64, isa.V_MOV_B64_PSEUDO} {
 		info := d.M.Info(code)
 		if d.FitsClass(mi.Operand(0), info.Operands[0].Class) && (v.IsImm() || info.Types[1].Bits() == 32) {
-			if code == isa.S_MOV_B64 && !d.M.IsInline(v.Imm, isa.I64) && v.Imm != int64(int32(v.Imm))&math.MaxInt32 {
+			if code == isa.S_MOV_B64 && !d.M.IsInline(v.Imm(), isa.I64) && v.Imm() != int64(int32(v.Imm()))&math.MaxInt32 {
 				code = isa.S_MOV_B64_IMM_PSEUDO
 			}
 			return d.Replace(mi, code, *mi.Operand(0), v)
@@ -101,7 +101,7 @@ func packedConstant(f *fn.Func, mi *mir.Instr, i int, v int64) bool {
 		return false
 	}
 	mods := mi.Operand(i - 1)
-	low, high := uint16(v>>(mods.Imm&isa.ModOpSel0*4)), uint16(v>>(mods.Imm&isa.ModOpSel1*2))
+	low, high := uint16(v>>(mods.Imm()&isa.ModOpSel0*4)), uint16(v>>(mods.Imm()&isa.ModOpSel1*2))
 	try := func(low, high uint16) bool {
 		join := func(low, high uint16) int64 { return int64(int32(uint32(high)<<16 | uint32(low))) }
 		for _, c := range [...]struct {
@@ -115,7 +115,7 @@ func packedConstant(f *fn.Func, mi *mir.Instr, i int, v int64) bool {
 			{low != high, join(high, low), isa.ModOpSel0},
 		} {
 			if c.applies && f.M.IsInline(c.value, t) {
-				mods.Imm = mods.Imm&^(isa.ModOpSel0|isa.ModOpSel1) | c.halves
+				mods.SetImm(mods.Imm()&^(isa.ModOpSel0|isa.ModOpSel1) | c.halves)
 				mi.Operand(i).Set(mir.Imm(c.value))
 				return true
 			}

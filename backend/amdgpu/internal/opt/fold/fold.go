@@ -86,8 +86,8 @@ func (d *folder) intoUses(r mir.Reg, sub target.SubReg, v mir.Operand, whole boo
 				continue
 			}
 			part := v
-			if whole {
-				part.Imm = fn.PartOfImm(v.Imm, o.Sub)
+			if whole && v.IsImm() {
+				part.SetImm(fn.PartOfImm(v.Imm(), o.Sub))
 			}
 			user = d.into(user, i, part)
 		}
@@ -125,7 +125,7 @@ func (d *folder) into(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 }
 
 func (d *folder) set(mi *mir.Instr, i int, v mir.Operand) bool {
-	if !v.IsImm() || !packedConstant(d.Func, mi, i, v.Imm) {
+	if !v.IsImm() || !packedConstant(d.Func, mi, i, v.Imm()) {
 		if !d.IsLegal(mi, i, &v) {
 			return false
 		}
@@ -142,7 +142,7 @@ var immediateSetters = map[op.Code]op.Code{
 
 func (d *folder) operand(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	info := d.I(mi)
-	if mi.Op == isa.S_FMAC_F32 && v.IsImm() && (i == 3 || !d.M.IsInline(v.Imm, isa.F32)) {
+	if mi.Op == isa.S_FMAC_F32 && v.IsImm() && (i == 3 || !d.M.IsInline(v.Imm(), isa.F32)) {
 		return d.scalarMultiplyAdd(mi, i, v)
 	}
 	if _, tied := mi.Operand(i).TiedTo(); !tied && d.set(mi, i, v) {

@@ -28,7 +28,7 @@ func (d *folder) frameIndex(mi *mir.Instr, i int, v mir.Operand) *mir.Instr {
 	case info.Encoding == isa.MUBUF && info.Addressing == isa.AtOffEn && !info.Varies(isa.ExactLanes|isa.Returning) &&
 		d.Arg(mi, isa.SRsrc).Reg() == d.FI.ScratchRSrc:
 		offset := d.ImmArg(mi, isa.Offset) + d.FrameBound()
-		if soffset := d.Arg(mi, isa.SOffset); soffset.IsImm() && soffset.Imm == 0 && offset <= d.M.MaxBufferOffset() {
+		if soffset := d.Arg(mi, isa.SOffset); soffset.IsImm() && soffset.Imm() == 0 && offset <= d.M.MaxBufferOffset() {
 			mi.Operand(i).Set(v)
 		}
 	case info.Encoding == isa.Scratch && !info.HasOperand(isa.SAddr):

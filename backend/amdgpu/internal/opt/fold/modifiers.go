@@ -58,7 +58,7 @@ func clamp(f *fn.Func, mi *mir.Instr) {
 		return
 	}
 	if def := producer(f, mi, x, isa.Clamp); def != nil {
-		f.Arg(def, isa.Clamp).Imm = 1
+		f.Arg(def, isa.Clamp).SetImm(1)
 		absorb(f, mi, def)
 	}
 }
@@ -84,7 +84,7 @@ func outputScale(f *fn.Func, mi *mir.Instr) bool {
 		x, k = k, x
 	}
 	var scale int64
-	if factor, _ := f.M.InlineFloat(k.Imm, t); adds && x.Equal(k) {
+	if factor, _ := f.M.InlineFloat(k.Imm(), t); adds && x.Equal(k) {
 		scale = 1
 	} else if !adds && k.IsImm() {
 		scale = outputScales[factor]
@@ -93,7 +93,7 @@ func outputScale(f *fn.Func, mi *mir.Instr) bool {
 	if scale == 0 || def == nil || f.ImmArg(def, isa.OMod) != 0 || f.ImmArg(def, isa.Clamp) != 0 {
 		return false
 	}
-	f.Arg(def, isa.OMod).Imm = scale
+	f.Arg(def, isa.OMod).SetImm(scale)
 	absorb(f, mi, def)
 	return true
 }

@@ -135,8 +135,9 @@ func bitTest(f *fn.Func, cmp *mir.Instr) bool {
 
 // JoinHalves sets a scalar pair with one instruction, where two constants are all that is ever written to it.
 func JoinHalves(f *fn.Func) {
-	for r := range f.Regs() {
-		if f.DefBy(isa.S_MOV_B32, r) == nil || !f.IsSGPR(r) || f.Class(r).Bits != 64 {
+	for i := range f.NumRegs() {
+		r := target.Virtual(i)
+		if class := f.Class(r); class == nil || class.Bits != 64 || f.DefBy(isa.S_MOV_B32, r) == nil || !f.IsSGPR(r) {
 			continue
 		}
 		var moves []*mir.Instr

@@ -228,9 +228,9 @@ func build(f *fn.Func, code op.Code, at *mir.Instr, low, high *access, offsets [
 	other.Erase()
 	mi := f.Convert(at, code)
 	mi.Mem = memory
-	f.Arg(mi, isa.Offset).Imm = offsets[0]
+	f.Arg(mi, isa.Offset).SetImm(offsets[0])
 	if paired {
-		f.Arg(mi, isa.Offset1).Imm = offsets[1]
+		f.Arg(mi, isa.Offset1).SetImm(offsets[1])
 	}
 	if mi.Is(target.MayStore) {
 		f.Arg(mi, isa.VData).Set(values[0])

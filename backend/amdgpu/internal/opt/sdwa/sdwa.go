@@ -250,20 +250,20 @@ func convert(f *fn.Func, host *mir.Instr, guests []selection) (changed bool) {
 			host = f.Convert(host, f.I(host).SDWA)
 			for _, role := range [...]target.Role{isa.DstSel, isa.Src0Sel, isa.Src1Sel} {
 				if o := f.Arg(host, role); o != nil {
-					o.Imm = isa.SelDword
+					o.SetImm(isa.SelDword)
 				}
 			}
 		}
 		if s.puts {
 			s.mi.Erase()
 			host.Operand(0).SetReg(s.mi.Reg(0))
-			f.Arg(host, isa.DstSel).Imm = part
+			f.Arg(host, isa.DstSel).SetImm(part)
 			continue
 		}
 		f.Arg(host, isa.Src0+source).Set(fn.Source(s.source))
-		f.Arg(host, isa.Src0Sel+source).Imm = part
+		f.Arg(host, isa.Src0Sel+source).SetImm(part)
 		if s.signed {
-			f.Arg(host, isa.Src0Mods+source).Imm |= isa.ModSext
+			f.Arg(host, isa.Src0Mods+source).SetImm(f.Arg(host, isa.Src0Mods+source).Imm() | isa.ModSext)
 		}
 	}
 	if changed {

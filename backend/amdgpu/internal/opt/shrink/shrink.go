@@ -57,11 +57,11 @@ func constant(f *fn.Func, mi *mir.Instr, v int32) {
 		code, v = isa.V_BFREV_B32_e32, reversed
 	}
 	mi.SetOp(code)
-	mi.Operand(1).Imm = int64(v)
+	mi.Operand(1).SetImm(int64(v))
 }
 
 func isShortLiteral(f *fn.Func, o *mir.Operand) bool {
-	return o.IsImm() && int32(o.Imm) == int32(int16(o.Imm)) && !f.M.IsInline(o.Imm, isa.I32)
+	return o.IsImm() && int32(o.Imm()) == int32(int16(o.Imm())) && !f.M.IsInline(o.Imm(), isa.I32)
 }
 
 // share asks for one register for the result and a source, and reports whether they have that already.
@@ -86,14 +86,14 @@ func scalarArithmetic(f *fn.Func, mi *mir.Instr) {
 // scalarLogic gets rid of a literal that is one bit, all but one, or the inverse of an inline constant.
 func scalarLogic(f *fn.Func, mi *mir.Instr) {
 	k := mi.Operand(2)
-	if !k.IsImm() || f.M.IsInline(k.Imm, isa.I32) || !mi.Operand(1).IsReg() {
+	if !k.IsImm() || f.M.IsInline(k.Imm(), isa.I32) || !mi.Operand(1).IsReg() {
 		return
 	}
-	single, code := uint32(k.Imm), isa.S_BITSET1_B32
+	single, code := uint32(k.Imm()), isa.S_BITSET1_B32
 	if mi.Op == isa.S_AND_B32 {
 		single, code = ^single, isa.S_BITSET0_B32
 	}
-	switch inverse := int64(^int32(k.Imm)); {
+	switch inverse := int64(^int32(k.Imm())); {
 	case mi.Op != isa.S_XOR_B32 && bits.OnesCount32(single) == 1:
 		if share(f, mi, mi.Reg(1)) && !fn.LiveAfter(mi, isa.SCC) {
 			f.Replace(mi, code, *mi.Operand(0), mir.Imm(bits.TrailingZeros32(single)), *mi.Operand(1))
@@ -102,7 +102,7 @@ func scalarLogic(f *fn.Func, mi *mir.Instr) {
 		mi.SetOp(map[op.Code]op.Code{
 			isa.S_AND_B32: isa.S_ANDN2_B32, isa.S_OR_B32: isa.S_ORN2_B32, isa.S_XOR_B32: isa.S_XNOR_B32,
 		}[mi.Op])
-		k.Imm = inverse
+		k.SetImm(inverse)
 	}
 }
 
@@ -114,12 +114,12 @@ func scalarCompare(f *fn.Func, mi *mir.Instr) {
 		f.Commute(mi)
 	}
 	k := mi.Operand(1)
-	if !mi.Operand(0).IsReg() || !k.IsImm() || f.M.IsInline(k.Imm, isa.I32) {
+	if !mi.Operand(0).IsReg() || !k.IsImm() || f.M.IsInline(k.Imm(), isa.I32) {
 		return
 	}
 	form := f.I(mi).Form
 	form.Encoding = isa.SOPK
-	signed, unsigned := isShortLiteral(f, k), k.Imm == int64(uint16(k.Imm))
+	signed, unsigned := isShortLiteral(f, k), k.Imm() == int64(uint16(k.Imm()))
 	// Equality is the same either way.
 	if signed && form.Data == isa.Unsigned(32) && (form.Condition == isa.Equal || form.Condition == isa.Unequal) {
 		form.Data = isa.Signed(32)
