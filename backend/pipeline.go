@@ -58,10 +58,10 @@ func (c *compilation) run(j *job, p *pass.Pass) error {
 		fmt.Fprint(j.messages, p.Report(f))
 		return nil
 	}
-	p.Run(f)
-	if f.IsScattered() {
+	if !p.Brief && f.IsScattered() {
 		f.Compact()
 	}
+	p.Run(f)
 	f.Props, f.Observer = f.Props&^p.Clears|p.Sets, nil
 	if p.OnIR {
 		f.IR.Renumber()

@@ -148,7 +148,7 @@ var passes = []pass.Pass{
 	optimization("amdgpu-insert-delay-alu", hazard.InsertDelays),
 	{Name: "expand-half-accesses", Run: on(expand.HalfAccesses)},
 	{Name: "branch-relaxation", Run: on(layout.RelaxBranches)},
-	{Name: "reg-usage-collector", Run: on(frame.RecordClobbers)},
+	{Name: "reg-usage-collector", Run: on(frame.RecordClobbers), Brief: true},
 
 	{Name: "print<gisel-value-tracking>", Report: reportKnownBits, When: onRequest},
 }

@@ -13,7 +13,7 @@ func (f *Function) LookAhead(i int) {
 
 // lookAhead takes each step for a nearer block than the last, as it needs what that has fetched.
 func lookAhead(blocks []*Block) {
-	const distance, mostInstrs = 6, 16
+	const distance, mostInstrs = 16, 16
 	if len(blocks) <= 3*distance {
 		return
 	}

@@ -52,7 +52,8 @@ func (w *Workshop) Admit(f *Function) {
 	f.instrs.Reset()
 	f.operands.Reset()
 	f.vregs = f.vregs[:0]
-	f.census.reset()
+	f.census.instrs = 0
+	f.census.forgetOpcodes()
 }
 
 // Release takes back the memory of a function that will not be looked at again.

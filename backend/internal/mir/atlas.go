@@ -103,6 +103,21 @@ func (b *Block) lookAhead() {
 	}
 }
 
+// lookAheadFrom is for a walk that has come to place i of the layout, and reads only the blocks and their edges.
+func (f *Function) lookAheadFrom(i int) {
+	const distance = 16
+	if f.atlas.sites == nil || i+3*distance >= len(f.Blocks) {
+		return
+	}
+	prefetch.Values(f.Blocks[i+3*distance], 1)
+	if succs := f.Blocks[i+2*distance].Succs; len(succs) > 0 {
+		prefetch.Values(&succs[0], 1)
+	}
+	for _, to := range f.Blocks[i+distance].Succs {
+		prefetch.Values(&to.Number, 1)
+	}
+}
+
 // A scout goes ahead of a walk over the registers, and fetches the first mentions of each. One must have arrived before
 // the next is known, so it follows many lists at once, and comes back to each after a pause.
 type scout struct {

@@ -12,7 +12,8 @@ import (
 // A census tells what a function holds without a walk over it.
 type census struct {
 	instrs int
-	// kinds lists the opcodes that the function has ever had, opcodes has a bit for each, and flags their properties.
+	// kinds lists the opcodes that the function has had since the last Compact. opcodes has a bit for each, and flags has
+	// their properties.
 	kinds   []kind
 	opcodes []uint64
 	flags   target.Flags
@@ -42,12 +43,11 @@ func (c *census) add(code op.Code, desc *target.Desc) {
 	c.flags |= desc.Flags
 }
 
-// reset empties the census, and keeps its memory.
-func (c *census) reset() {
+func (c *census) forgetOpcodes() {
 	for _, k := range c.kinds {
 		c.opcodes[k.code/64] = 0
 	}
-	*c = census{kinds: c.kinds[:0], opcodes: c.opcodes}
+	c.kinds, c.flags = c.kinds[:0], 0
 }
 
 // NumInstrs counts the instructions that are in blocks.

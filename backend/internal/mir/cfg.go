@@ -26,7 +26,7 @@ func (f *Function) NewBlock(after *Block) *Block {
 	f.blockLimit++
 	at := len(f.Blocks)
 	if after != nil {
-		at = after.place() + 1
+		at, b.site = after.place()+1, after.site
 	}
 	f.Blocks = slices.Insert(f.Blocks, at, b)
 	return b
@@ -260,7 +260,8 @@ func (b *Block) ImpliedSuccs(next *Block) []*Block {
 func (f *Function) Graph() (*flow.Graph, []*Block) {
 	if !f.hasGraph() {
 		g, blocks := flow.NewGraph(f.blockLimit, f.Blocks[0].Number), make([]*Block, f.blockLimit)
-		for _, b := range f.Blocks {
+		for i, b := range f.Blocks {
+			f.lookAheadFrom(i)
 			blocks[b.Number] = b
 			for _, to := range b.Succs {
 				g.AddEdge(b.Number, to.Number)

@@ -15,6 +15,7 @@ func (f *Function) IsScattered() bool {
 func (f *Function) Compact() {
 	f.attached = 0
 	f.space, f.idle = f.idle, f.space
+	f.census.forgetOpcodes()
 	f.instrs.Rewind()
 	f.operands.Rewind()
 	sites := make([]site, 1+(len(f.Blocks)+blocksPerSite-1)/blocksPerSite)
@@ -43,6 +44,7 @@ func (f *Function) relocateAll(b *Block, to *extent) {
 func (f *Function) relocate(old *Instr) *Instr {
 	mi := f.instrs.New()
 	*mi = *old
+	f.census.note(mi.Op, mi.Desc)
 	mi.ops = f.operands.Take(len(old.ops))
 	for i := range mi.ops {
 		moveOperand(&mi.ops[i], &old.ops[i])

@@ -25,6 +25,8 @@ type Pass struct {
 	Sets, Clears mir.Properties
 	// OnIR marks a pass that works on Function.IR, before there are any machine instructions.
 	OnIR bool
+	// Brief marks a pass that takes too little time to put a long function's memory in order for.
+	Brief bool
 }
 
 // Machine names what to compile for, as the command line or the module does.

@@ -84,16 +84,16 @@ func (l *Accesses) Conflict(i, j int) bool {
 	return !l.misses(i, byPointer, &spans[byPointer]) && !l.misses(i, byOperands, &spans[byOperands]) && l.compare(i, j)
 }
 
-// Cleared has bits for some of the 64 places from 64*word on, which are known not to conflict with i.
-func (l *Accesses) Cleared(i, word int) (cleared uint64) {
+// Doubtful takes from open, which has bits for the 64 places from 64*word on, those known not to conflict with i.
+func (l *Accesses) Doubtful(i, word int, open uint64) uint64 {
 	bunches := l.bunches[word]
 	l.Work += len(bunches)
-	for k := range bunches {
+	for k := 0; k < len(bunches) && open != 0; k++ {
 		if b := &bunches[k]; l.misses(i, b.view, &b.span) {
-			cleared |= b.members
+			open &^= b.members
 		}
 	}
-	return cleared
+	return open
 }
 
 // misses reports whether access i is known to touch nothing in a span.
@@ -179,5 +179,9 @@ func (l *Accesses) join(i int, v view, s span, related func(*access) bool) {
 			return
 		}
 	}
-	*bunches = append(*bunches, bunch{span: s, view: v, members: 1 << (i % 64)})
+	place := len(*bunches)
+	if v == byPointer { // those families are the larger, so they are tried first
+		place = 0
+	}
+	*bunches = slices.Insert(*bunches, place, bunch{span: s, view: v, members: 1 << (i % 64)})
 }

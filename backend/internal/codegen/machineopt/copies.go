@@ -30,6 +30,9 @@ func (c *copyPropagation) add(mi *mir.Instr) {
 // PropagateCopies, after allocation, lets instructions read the source of a copy or write its destination, and
 // deletes the copies that are then needless.
 func PropagateCopies(f *mir.Function, rules Rules) {
+	if !f.MayHave(op.COPY) {
+		return
+	}
 	c := copyPropagation{m: f.Target, rules: rules, reserved: live.Reserved(f)}
 	c.valid = mir.Scratch[move](f, 16)
 	room := mir.Scratch[*mir.Instr](f, f.NumInstrs())

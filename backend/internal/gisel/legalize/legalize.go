@@ -118,14 +118,18 @@ func Run(ctx context.Context, f *mir.Function, t *Target) error {
 		artifacts: worklist{bit: 2, stack: d.artifacts.stack[:0]},
 	}
 	d.Helper = NewHelper(&d.table.Builder, t)
-	for mi := range f.Instrs() {
-		mi.Mark = 0
-		for i := range mi.Len() {
-			d.budget += stepsPerBit * min(mi.Type(i).Bits(), 1<<12)
+	reached := f.ReversePostOrder()
+	if len(reached) < len(f.Blocks) {
+		for mi := range f.Instrs() {
+			mi.Mark = 0
 		}
 	}
-	for _, b := range f.ReversePostOrder() {
+	for _, b := range reached {
 		for mi := range b.Instrs() {
+			for i := range mi.Len() {
+				d.budget += stepsPerBit * min(mi.Type(i).Bits(), 1<<12)
+			}
+			mi.Mark = 0
 			d.queue(mi)
 		}
 	}

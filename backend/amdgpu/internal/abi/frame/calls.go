@@ -13,6 +13,9 @@ import (
 // NarrowClobbers is the pass reg-usage-propagation. A call of a function that is compiled already destroys only the
 // registers which that writes. No call changes the exec mask, the mode, or what locates the stack.
 func NarrowClobbers(f *fn.Func) {
+	if !f.MayHaveAny(target.Call) {
+		return
+	}
 	type kind struct {
 		convention *target.RegMask
 		clobbers   *live.Set

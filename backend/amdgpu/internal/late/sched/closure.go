@@ -12,6 +12,8 @@ const window = 4096
 type closure struct {
 	bits  []uint64
 	words int // in a row
+	// filled has a bit for each window that has been asked about; a region has fewer than 64.
+	filled uint64
 }
 
 func (c *closure) row(n *node) []uint64 { return c.bits[int(n.number)*c.words:][:c.words] }
@@ -35,12 +37,18 @@ func (c *closure) inherit(from, to *node, first int) {
 	}
 }
 
-// close fills the closure, while all edges still lead downwards.
-func (g *graph) close() {
-	c := &g.closure
-	c.words = min(len(g.nodes), window-1)/64 + 1
-	c.bits = resize(c.bits, (len(g.nodes)+1)*c.words)
-	for i := len(g.nodes); i >= 0; i-- {
+// closed gives the closure, filled for a node's window. No edge within that has been added before, so all lead downwards.
+func (g *graph) closed(around *node) *closure {
+	c, w := &g.closure, int(around.number/window)
+	if c.filled == 0 {
+		c.words = min(len(g.nodes), window-1)/64 + 1
+		c.bits = resize(c.bits, (len(g.nodes)+1)*c.words)
+	}
+	if c.filled>>w&1 != 0 {
+		return c
+	}
+	c.filled |= 1 << w
+	for i := min(len(g.nodes), (w+1)*window-1); i >= w*window; i-- {
 		n := &g.store[i]
 		clear(c.row(n))
 		c.row(n)[column(n)] |= 1 << (i % 64)
@@ -51,18 +59,12 @@ func (g *graph) close() {
 			}
 		}
 	}
-}
-
-func (g *graph) closed() *closure {
-	if len(g.closure.bits) == 0 {
-		g.close()
-	}
-	return &g.closure
+	return c
 }
 
 // constrain adds an edge unless that would close a cycle.
 func (g *graph) constrain(from, to *node, kind edgeKind) bool {
-	if g.closed().has(to, from) {
+	if g.closed(from).has(to, from) {
 		return false
 	}
 	g.link(from, to, kind)

@@ -81,7 +81,7 @@ func (g *graph) partner(a *access, others []*access) *access {
 	if len(others) == 0 {
 		return nil
 	}
-	c := g.closed()
+	c := g.closed(a.node)
 	for _, b := range others {
 		if b.number/window != a.number/window {
 			break

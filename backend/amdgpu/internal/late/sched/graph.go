@@ -150,7 +150,7 @@ func (g *graph) build(r region, gathersExports bool) {
 	g.StopIfCancelled()
 	g.makeNodes(r)
 	g.clusters, g.marks = 0, 0
-	g.closure.bits = g.closure.bits[:0]
+	g.closure.filled = 0
 	g.grown.Reset()
 	g.units.reset(g.Function)
 	g.memory.reset(g, gathersExports)

@@ -123,7 +123,7 @@ func (m *memoryOrder) addAccess(g *graph, n *node) {
 		}
 		open &^= row[word]
 		if open != 0 {
-			open &^= m.described.Cleared(own, word)
+			open = m.described.Doubtful(own, word, open)
 		}
 		for open != 0 {
 			bit := bits.Len64(open) - 1

@@ -94,7 +94,7 @@ func TestTheOrderOfMemoryIsThatOfAllConflicts(t *testing.T) {
 			}
 			for _, b := range g.nodes[a.number+1:] {
 				latency := count(a.is(target.MayStore) && b.is(target.MayLoad))
-				isOrdered := g.closed().has(a, b) && a.distance[top]+latency <= b.distance[top]
+				isOrdered := g.closed(a).has(a, b) && a.distance[top]+latency <= b.distance[top]
 				if !isOrdered && g.MayAlias(a.first(), b.first()) {
 					t.Fatalf("seed %d: %d does not wait for %d", seed, b.number, a.number)
 				}
