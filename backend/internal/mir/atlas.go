@@ -175,3 +175,20 @@ func lookAheadIn(list []*Instr, i, step int) {
 		}
 	}
 }
+
+// lookAheadToMove is LookAheadIn for Compact, which changes the mentions on either side of each operand too.
+func (f *Function) lookAheadToMove(list []*Instr, i int) {
+	const distance, mostOperands = 4, 8
+	if i+distance >= len(list) || f.NumInstrs() < leastToChart/2 {
+		return
+	}
+	lookAheadIn(list, i, 1)
+	operands := list[i+distance].ops
+	for j := range min(len(operands), mostOperands) {
+		if o := &operands[j]; o.prev != nil {
+			prefetch.Values(&f.vregs[o.reg.Index()].first, 1)
+			prefetch.Values(o.prev, 1)
+			prefetch.Values(o.next(), 1)
+		}
+	}
+}

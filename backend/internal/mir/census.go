@@ -17,6 +17,8 @@ type census struct {
 	kinds   []kind
 	opcodes []uint64
 	flags   target.Flags
+	// debug says that one of them only describes the source.
+	debug bool
 }
 
 type kind struct {
@@ -41,13 +43,14 @@ func (c *census) add(code op.Code, desc *target.Desc) {
 	c.opcodes[code/64] |= 1 << (code % 64)
 	c.kinds = append(c.kinds, kind{code: code, desc: desc})
 	c.flags |= desc.Flags
+	c.debug = c.debug || code.IsDebug()
 }
 
 func (c *census) forgetOpcodes() {
 	for _, k := range c.kinds {
 		c.opcodes[k.code/64] = 0
 	}
-	c.kinds, c.flags = c.kinds[:0], 0
+	c.kinds, c.flags, c.debug = c.kinds[:0], 0, false
 }
 
 // NumInstrs counts the instructions that are in blocks.

@@ -1,5 +1,7 @@
 package mir
 
+import "slices"
+
 // A function of fewer instructions than this lies in the processor's nearer caches, in whatever order.
 const leastToCompact = 4000
 
@@ -26,10 +28,13 @@ func (f *Function) Compact() {
 }
 
 func (f *Function) relocateAll(b *Block, to *extent) {
-	old := b.First()
+	// Following the list waits for each instruction in turn. From a table of them, the rest can be fetched ahead.
+	old := Kept[[]*Instr](f)
+	*old = slices.AppendSeq((*old)[:0], b.Instrs())
 	b.first, b.last = nil, nil
-	for ; old != nil; old = old.next {
-		mi := f.relocate(old)
+	for i := range *old {
+		f.lookAheadToMove(*old, i)
+		mi := f.relocate((*old)[i])
 		mi.prev = b.last
 		if b.last == nil {
 			b.first = mi

@@ -246,14 +246,17 @@ func (f *Function) Mentions(r Reg) iter.Seq[*Operand] {
 func (f *Function) Uses(r Reg) iter.Seq[*Operand] {
 	return func(yield func(*Operand) bool) {
 		for o := range f.Mentions(r) {
-			if o.isRead() && !yield(o) {
+			if f.isRead(o) && !yield(o) {
 				return
 			}
 		}
 	}
 }
 
-func (o *Operand) isRead() bool { return !o.IsDef() && !o.parent.Op.IsDebug() }
+// isRead looks at the instruction, which may lie far off in memory, only if it must.
+func (f *Function) isRead(o *Operand) bool {
+	return !o.IsDef() && !(f.census.debug && o.parent.Op.IsDebug())
+}
 
 // Users lists the instructions that read r. One that reads it twice in a row is listed once.
 func (f *Function) Users(r Reg) []*Instr { return f.appendUsers(make([]*Instr, 0, 8), r) }
@@ -271,7 +274,7 @@ func (f *Function) appendUsers(users []*Instr, r Reg) []*Instr {
 // HasUses reports whether anything reads r.
 func (f *Function) HasUses(r Reg) bool {
 	for o := f.firstMention(r); o != nil; o = o.next() {
-		if o.isRead() {
+		if f.isRead(o) {
 			return true
 		}
 	}
