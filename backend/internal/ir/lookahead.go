@@ -23,7 +23,7 @@ func lookAhead(blocks []*Block) {
 	}
 	list := blocks[distance].Instrs
 	for _, in := range list[:min(len(list), mostInstrs)] {
-		prefetch.Values(&in.Op, hotBytes)
+		prefetch.Start(in, hotBytes)
 	}
 }
 

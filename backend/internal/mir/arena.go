@@ -64,7 +64,7 @@ func (w *Workshop) Release(f *Function) {
 		w.spare = append(w.spare, f.arena)
 		w.spareRoom += f.room
 	}
-	f.arena, f.idle, f.atlas = arena{}, space{}, atlas{}
+	f.arena, f.atlas = arena{}, atlas{}
 }
 
 // StartPass takes back what Scratch has given.

@@ -22,6 +22,9 @@ type site struct {
 
 const blocksPerSite = 4
 
+// hotBlockBytes covers the fields of a Block up to IR, which are all that most passes read.
+const hotBlockBytes = 120
+
 // leastToChart is the length from which fetching ahead saves more than it costs. Such a function takes about 8 MB.
 const leastToChart = 20_000
 
@@ -96,7 +99,7 @@ func (b *Block) lookAhead() {
 		}
 		s := &a.sites[next]
 		for _, block := range s.blocks {
-			prefetch.Values(block, 1)
+			prefetch.Start(block, hotBlockBytes)
 		}
 		s.settled.fetch()
 		s.added.fetch()
@@ -109,12 +112,12 @@ func (f *Function) lookAheadFrom(i int) {
 	if f.atlas.sites == nil || i+3*distance >= len(f.Blocks) {
 		return
 	}
-	prefetch.Values(f.Blocks[i+3*distance], 1)
+	prefetch.Start(f.Blocks[i+3*distance], 1)
 	if succs := f.Blocks[i+2*distance].Succs; len(succs) > 0 {
 		prefetch.Values(&succs[0], 1)
 	}
 	for _, to := range f.Blocks[i+distance].Succs {
-		prefetch.Values(&to.Number, 1)
+		prefetch.Start(to, 1)
 	}
 }
 

@@ -23,13 +23,13 @@ type Block struct {
 	// Succs and Preds are read freely; change them with the methods in cfg.go.
 	Succs, Preds []*Block
 
+	LiveIns []LiveIn
 	// IR is the block that this one came from, or nil.
 	IR *ir.Block
 	// Attributes are the rare marks in a block's header, as MIR spells them, such as "align 16".
 	Attributes []string
 	// Align is the alignment in bytes that the printer gives the block's code; zero for none.
-	Align   int
-	LiveIns []LiveIn
+	Align int
 
 	probs     []Probability
 	lastPlace int

@@ -16,15 +16,16 @@ func (f *Function) IsScattered() bool {
 // Every address of an instruction or an operand is void afterwards, so this is for the time between two passes.
 func (f *Function) Compact() {
 	f.attached = 0
-	f.space, f.idle = f.idle, f.space
+	old := f.space
+	f.space = space{instrs: old.instrs.Split(), operands: old.operands.Split()}
 	f.census.forgetOpcodes()
-	f.instrs.Rewind()
-	f.operands.Rewind()
 	sites := make([]site, 1+(len(f.Blocks)+blocksPerSite-1)/blocksPerSite)
 	for i, b := range f.Blocks {
 		f.relocateAll(b, &sites[1+i/blocksPerSite].settled)
 	}
 	f.chart(sites)
+	f.instrs.Absorb(old.instrs)
+	f.operands.Absorb(old.operands)
 }
 
 func (f *Function) relocateAll(b *Block, to *extent) {

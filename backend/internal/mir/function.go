@@ -72,8 +72,7 @@ type Function struct {
 	blockLimit int
 	lastFound  int // the place that Block.place last searched for
 	made       int // instructions, operands and registers
-	// idle is the space that Compact has left, and attached counts the instructions put in a block since.
-	idle     space
+	// attached counts the instructions put in a block since the last Compact.
 	attached int
 	atlas    atlas
 }

@@ -1,6 +1,8 @@
 // Package slab cuts many small values out of a few large allocations, which can be used again.
 package slab
 
+import "slices"
+
 // The first chunk has room for this many values, and each further one for twice the last, up to the most.
 const firstChunk, largestChunk = 16, 1024
 
@@ -58,9 +60,16 @@ func (s *Slab[T]) Reset() {
 	s.opened, s.used, s.current = 0, 0, nil
 }
 
-// Rewind is Reset for a slab that is larger than the processor's caches. A chunk is zeroed only when its turn comes,
-// which also fetches it. Until then, what its values point at stays alive.
-func (s *Slab[T]) Rewind() {
-	s.stale = max(s.stale, s.opened)
-	s.opened, s.used, s.current = 0, 0, nil
+// Split gives a slab of the chunks that are not in use, to copy the values that are still needed into.
+func (s *Slab[T]) Split() Slab[T] {
+	unused := Slab[T]{chunks: slices.Clone(s.chunks[s.opened:]), stale: max(s.stale-s.opened, 0)}
+	s.chunks = s.chunks[:s.opened]
+	return unused
+}
+
+// Absorb takes over the chunks of a slab to whose values nothing refers any more. Each is zeroed only when its turn
+// comes, which also fetches it. Until then, what its values point at stays alive.
+func (s *Slab[T]) Absorb(old Slab[T]) {
+	s.chunks = append(s.chunks, old.chunks...)
+	s.stale = len(s.chunks)
 }

@@ -142,6 +142,9 @@ func loopDepths(f *mir.Function) []int {
 func (c *coalescer) life(r mir.Reg) *life {
 	place := &c.places[r.Index()]
 	if *place == 0 {
+		if len(c.lives) == cap(c.lives) { // append grows a long list by a quarter only
+			c.lives = slices.Grow(c.lives, len(c.lives))
+		}
 		c.lives = append(c.lives, life{Interval: c.x.Of(r)})
 		*place = int32(len(c.lives))
 	}
