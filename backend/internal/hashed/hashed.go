@@ -5,6 +5,8 @@ package hashed
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // Sum is the hash of a series of numbers. It starts from zero.
@@ -95,14 +97,13 @@ func (t *Table[K, V]) Find(sum Sum, key K) *V {
 // At gives the address of a value, which is zero if it is new. The address holds until the next call of At.
 func (t *Table[K, V]) At(sum Sum, key K) *V {
 	if 2*len(t.entries) >= len(t.slots) {
-		t.entries = slices.Grow(t.entries, len(t.entries)) // append grows a long list by a quarter only
 		t.spread(len(t.entries))
 	}
 	slot, found := t.search(sum, key)
 	if found != nil {
 		return found
 	}
-	t.entries = append(t.entries, entry[K, V]{key: key, sum: sum})
+	t.entries = slab.Append(t.entries, entry[K, V]{key: key, sum: sum})
 	*slot = t.tag(sum) | uint32(len(t.entries))
 	return &t.entries[len(t.entries)-1].value
 }

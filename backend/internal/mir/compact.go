@@ -31,7 +31,7 @@ func (f *Function) Compact() {
 func (f *Function) relocateAll(b *Block, to *extent) {
 	// Following the list waits for each instruction in turn. From a table of them, the rest can be fetched ahead.
 	old := Kept[[]*Instr](f)
-	*old = slices.AppendSeq((*old)[:0], b.Instrs())
+	*old = slices.AppendSeq(slices.Grow((*old)[:0], f.NumInstrs()), b.Instrs())
 	b.first, b.last = nil, nil
 	for i := range *old {
 		f.lookAheadToMove(*old, i)

@@ -2,9 +2,9 @@ package mir
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/litrun/litrun/backend/internal/mir/target"
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // RegInfo is what is known about a virtual register. It has a class, a bank or neither; a type until it is selected.
@@ -38,10 +38,7 @@ func (f *Function) NewRegWith(info RegInfo) Reg {
 	if n := len(f.vregs); n%64 == 0 {
 		f.named = append(f.named[:n/64], 0)
 	}
-	if len(f.vregs) == cap(f.vregs) {
-		f.vregs = slices.Grow(f.vregs, len(f.vregs)) // append grows a long table by a quarter only
-	}
-	f.vregs = append(f.vregs, vreg{RegInfo: info, digest: info.digest()})
+	f.vregs = slab.Append(f.vregs, vreg{RegInfo: info, digest: info.digest()})
 	return target.Virtual(len(f.vregs) - 1)
 }
 

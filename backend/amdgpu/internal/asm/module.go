@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math/bits"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/subtarget"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // Module collects the text of a module.
@@ -177,10 +177,7 @@ func (p *printer) section() string {
 // Add prints a function. It works on a copy of the printer, so a refusal leaves the text as it was.
 func (m *Module) Add(f *mir.Function) error {
 	const usualLine, usualRest = 48, 4 << 10
-	room := usualLine*(f.NumInstrs()+len(f.Blocks)) + usualRest
-	if cap(m.out)-len(m.out) < room { // append would grow a long text by only a quarter
-		m.out = slices.Grow(m.out, len(m.out)+room+16<<10)
-	}
+	m.out = slab.Room(m.out, usualLine*(f.NumInstrs()+len(f.Blocks))+usualRest)
 	p := m.printer
 	p.Func = fn.Of(f)
 	p.number = m.started

@@ -6,6 +6,7 @@ import (
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // Accesses is a list of memory instructions, each of which is compared with many others.
@@ -73,8 +74,8 @@ func (l *Accesses) Add(mi *mir.Instr) {
 		l.bunches = append(l.bunches, nil)
 	}
 	alone := span{founder: len(l.list)}
-	l.list = append(l.list, access{Instr: mi})
-	l.extents = append(l.extents, extent{spans: [...]span{alone, alone}, stranger: -1})
+	l.list = slab.Append(l.list, access{Instr: mi})
+	l.extents = slab.Append(l.extents, extent{spans: [...]span{alone, alone}, stranger: -1})
 }
 
 // Conflict is MayAlias for two different places in the list.

@@ -9,6 +9,7 @@ import (
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // Costs is what coalescing asks of a target.
@@ -142,10 +143,7 @@ func loopDepths(f *mir.Function) []int {
 func (c *coalescer) life(r mir.Reg) *life {
 	place := &c.places[r.Index()]
 	if *place == 0 {
-		if len(c.lives) == cap(c.lives) { // append grows a long list by a quarter only
-			c.lives = slices.Grow(c.lives, len(c.lives))
-		}
-		c.lives = append(c.lives, life{Interval: c.x.Of(r)})
+		c.lives = slab.Append(c.lives, life{Interval: c.x.Of(r)})
 		*place = int32(len(c.lives))
 	}
 	return &c.lives[*place-1]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // Writer collects the documents of one MIR file.
@@ -96,9 +97,7 @@ func (w *Writer) Finish() []byte {
 
 // Add prints the document of f.
 func (w *Writer) Add(f *mir.Function) error {
-	if cap(w.text)-len(w.text) < 16<<10 { // append would grow a long text by only a quarter
-		w.text = slices.Grow(w.text, len(w.text)+32<<10)
-	}
+	w.text = slab.Room(w.text, 16<<10)
 	p := printer{out: w.text, f: f, ir: w.ir, simplify: w.simplify}
 	p.str("---\nname:            ")
 	p.scalar(f.Name)

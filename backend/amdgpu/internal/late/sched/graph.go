@@ -137,10 +137,10 @@ func resize[T any](old []T, n int) []T {
 
 // reserve makes room for regions up to a length.
 func (g *graph) reserve(length int) {
-	const usualEdges = 4
+	const usualEdges = 5
 	g.instrs, g.store = resize(g.instrs, length), resize(g.store, length+1)
 	g.nodes = resize(g.nodes, length)
-	g.succs, g.preds = resize(g.succs, usualEdges*length), resize(g.preds, usualEdges*length)
+	g.succs = resize(g.succs, usualEdges*length)
 	g.units.units = slices.Grow(g.units.units, max(length-len(g.units.units), 0))
 	g.units.mentions = resize(g.units.mentions, usualEdges*length)
 }

@@ -3,12 +3,12 @@ package sched
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/litrun/litrun/backend/amdgpu/internal/fn"
 	"github.com/litrun/litrun/backend/amdgpu/internal/hw/isa"
 	"github.com/litrun/litrun/backend/internal/mir"
 	"github.com/litrun/litrun/backend/internal/mir/target"
+	"github.com/litrun/litrun/backend/internal/slab"
 )
 
 // keepsOrder has the flags of the nodes that a memoryOrder is concerned with.
@@ -109,10 +109,7 @@ func (m *memoryOrder) addAccess(g *graph, n *node) {
 		m.stores = append(m.stores, 0)
 	}
 	m.rows = append(m.rows, len(m.before))
-	if cap(m.before)-len(m.before) < len(m.stores) { // append grows a long list by a quarter only
-		m.before = slices.Grow(m.before, len(m.before)+len(m.stores))
-	}
-	m.before = append(m.before, make([]uint64, len(m.stores))...)
+	m.before = append(slab.Room(m.before, len(m.stores)), make([]uint64, len(m.stores))...)
 	row := m.before[m.rows[own]:]
 	// A scalar load may give a condition, and fusing that with its reader looks at each edge.
 	needsAll := g.I(n.first()).Encoding == isa.SMEM
