@@ -70,3 +70,22 @@ func TestSpillsAmongThousandsOfRegisters(t *testing.T) {
 		t.Errorf("%s, or nothing is spilled: %s%s", verdict.Outcome, verdict.After, verdict.Reason)
 	}
 }
+
+// So long a function is compacted and fetched ahead, and its stores lie further off than a branch reaches.
+func TestThousandsOfBranchesOutOfReach(t *testing.T) {
+	const n = 6000
+	var input strings.Builder
+	input.WriteString("define amdgpu_ps void @f(i32 inreg %c, ptr addrspace(1) %p) {\n  br label %b0\n")
+	for i := range n {
+		fmt.Fprintf(&input, "b%[1]d:\n  %%c%[1]d = icmp eq i32 %%c, %[1]d\n", i)
+		fmt.Fprintf(&input, "  br i1 %%c%[1]d, label %%t%[1]d, label %%b%[2]d\n", i, i+1)
+		fmt.Fprintf(&input, "t%[1]d:\n  store volatile i32 %[1]d, ptr addrspace(1) %%p\n  br label %%b%[2]d\n", i, i+1)
+	}
+	fmt.Fprintf(&input, "b%d:\n  ret void\n}\n", n)
+	r := compile(t.Context(), append(argsFor("gfx1030", input.String()), "-amdgpu-s-branch-bits=8"), input.String())
+	// Each store is reached by one far jump, and left by another.
+	stores, jumps := strings.Count(r.stdout, "global_store_dword"), strings.Count(r.stdout, "s_getpc_b64")
+	if r.status != 0 || stores != n || jumps < 2*n-4 || jumps > 2*n {
+		t.Errorf("%d stores and %d far jumps: %s", stores, jumps, r.stderr)
+	}
+}

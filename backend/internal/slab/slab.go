@@ -56,14 +56,17 @@ func (s *Slab[T]) Reset() {
 	for _, chunk := range s.chunks[:max(s.opened-1, 0)] {
 		clear(chunk)
 	}
+	for _, chunk := range s.chunks[s.opened:max(s.stale, s.opened)] {
+		clear(chunk)
+	}
 	clear(s.current[:s.used])
-	s.opened, s.used, s.current = 0, 0, nil
+	*s = Slab[T]{chunks: s.chunks}
 }
 
 // Split gives a slab of the chunks that are not in use, to copy the values that are still needed into.
 func (s *Slab[T]) Split() Slab[T] {
 	unused := Slab[T]{chunks: slices.Clone(s.chunks[s.opened:]), stale: max(s.stale-s.opened, 0)}
-	s.chunks = s.chunks[:s.opened]
+	s.chunks, s.stale = s.chunks[:s.opened], 0
 	return unused
 }
 

@@ -70,7 +70,7 @@ func MarkDeadLanes(f *mir.Function) {
 		for mi := range b.Backward() {
 			if gathers(mi) && mi.Reg(0).IsVirtual() {
 				passers = append(passers, mi)
-				used.passOn(mi)
+				used.passOn(mi, nil)
 				continue
 			}
 			operands := mi.Operands()
@@ -81,11 +81,8 @@ func MarkDeadLanes(f *mir.Function) {
 			}
 		}
 	}
-	for changed := len(f.Blocks) > 1; changed; {
-		changed = false
-		for _, mi := range passers {
-			changed = used.passOn(mi) || changed
-		}
+	if len(f.Blocks) > 1 {
+		used.settle(f, passers)
 	}
 	for _, mi := range passers {
 		for i := range mi.Len() {
@@ -101,16 +98,37 @@ func readsVirtual(o *mir.Operand) bool { return o.Reg().IsVirtual() && !o.Is(mir
 // usedLanes has, for each register, the lanes that something has use for. It may have more than the register does.
 type usedLanes []uint32
 
-// passOn adds what an instruction that gathers needs of its inputs, and reports whether that is news.
-func (used usedLanes) passOn(mi *mir.Instr) (changed bool) {
-	for i := range mi.Len() {
-		if o := mi.Operand(i); readsVirtual(o) {
-			lanes := used.needs(mi, i)
-			changed = changed || lanes&^used[o.Reg().Index()] != 0
-			used[o.Reg().Index()] |= lanes
+// settle passes the lanes on along the edges that lead upwards in the layout, which one walk from the end misses.
+func (used usedLanes) settle(f *mir.Function, passers []*mir.Instr) {
+	todo := slices.Clone(passers)
+	again := func(r mir.Reg) {
+		for o := range f.Mentions(r) {
+			if !o.IsDef() {
+				break
+			}
+			if gathers(o.Parent()) && o.Parent().Reg(0) == r {
+				todo = append(todo, o.Parent())
+			}
 		}
 	}
-	return changed
+	for ; len(todo) > 0; todo = todo[1:] {
+		used.passOn(todo[0], again)
+	}
+}
+
+// passOn adds what an instruction that gathers needs of its inputs. It tells news, if set, of each that gains a lane.
+func (used usedLanes) passOn(mi *mir.Instr, news func(mir.Reg)) {
+	for i := range mi.Len() {
+		o := mi.Operand(i)
+		if !readsVirtual(o) {
+			continue
+		}
+		gained := used.needs(mi, i) &^ used[o.Reg().Index()]
+		used[o.Reg().Index()] |= gained
+		if gained != 0 && news != nil {
+			news(o.Reg())
+		}
+	}
 }
 
 // needs gives the lanes of an input's register that an instruction which gathers has use for.
