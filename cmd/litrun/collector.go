@@ -47,7 +47,7 @@ var (
 	hugePagesOnce sync.Once
 	// In a compilation little is garbage until a function is done.
 	prepareToCompile = sync.OnceFunc(func() { expectGarbage(128 << 20) })
-	// A process that compiles one file has no other to keep memory for. A collection would mostly mark one long function.
+	// One file takes so much only for a very long function, of which a collection would free little.
 	prepareToCompileAlone = sync.OnceFunc(func() { expectGarbage(hugeHeap) })
 	prepareForManyTests   = sync.OnceFunc(func() { expectGarbage(48 << 20) })
 )

@@ -12,8 +12,8 @@ import (
 // A census tells what a function holds without a walk over it.
 type census struct {
 	instrs int
-	// kinds lists the opcodes that the function has had since the last Compact. opcodes has a bit for each, and flags has
-	// their properties.
+	// kinds lists the opcodes that the function has had since the last Compact. opcodes has a bit for each, and
+	// flags has their properties.
 	kinds   []kind
 	opcodes []uint64
 	flags   target.Flags

@@ -252,7 +252,7 @@ func (f *Function) Uses(r Reg) iter.Seq[*Operand] {
 
 // isRead looks at the instruction, which may lie far off in memory, only if it must.
 func (f *Function) isRead(o *Operand) bool {
-	return !o.IsDef() && !(f.census.debug && o.parent.Op.IsDebug())
+	return !o.IsDef() && (!f.census.debug || !o.parent.Op.IsDebug())
 }
 
 // Users lists the instructions that read r. One that reads it twice in a row is listed once.

@@ -51,7 +51,8 @@ func vary(f *fn.Func, mi *mir.Instr, random *rand.Rand) {
 		case role == isa.CPol && f.M.Gen >= subtarget.GFX12:
 			o.SetImm(o.Imm() | random.Int64N(4)<<3 | random.Int64N(2)<<1)
 		case role == isa.CPol && info.Encoding != isa.SMEM:
-			o.SetImm(o.Imm() | random.Int64N(2)*isa.CPolSLC | int64(bit(f.M.Gen >= subtarget.GFX10))*random.Int64N(2)*isa.CPolDLC)
+			o.SetImm(o.Imm() | random.Int64N(2)*isa.CPolSLC)
+			o.SetImm(o.Imm() | int64(bit(f.M.Gen >= subtarget.GFX10))*random.Int64N(2)*isa.CPolDLC)
 		case role >= isa.Src0Mods && role <= isa.Src2Mods && !info.Has(isa.Matrix) && info.Types[i+1].IsFloat():
 			o.SetImm(o.Imm() | random.Int64N(2)*isa.ModNeg)
 		case role == isa.Src0 && info.Types[i] != isa.NoType && !info.Has(isa.Matrix) && random.IntN(2) == 0:

@@ -118,7 +118,8 @@ func (t *tables) mathCalls() {
 		in.Fdot2: isa.V_DOT2C_F32_F16_e32, in.Sdot2: isa.V_DOT2C_I32_I16_e32, in.Sdot4: isa.V_DOT4C_I32_I8_e32,
 		in.Sdot8: isa.V_DOT8C_I32_I4_e32, in.Fdot2cF32Bf16: isa.V_DOT2C_F32_BF16_e32,
 	} {
-		t.onCall(id, s32, call(a, b, c, d), code).when(func(_ *selector, m *match) bool { return m.slots[3].Imm() == 0 })
+		t.onCall(id, s32, call(a, b, c, d), code).
+			when(func(_ *selector, m *match) bool { return m.slots[3].Imm() == 0 })
 	}
 
 	// Dot products end in their clamp bit.

@@ -37,7 +37,8 @@ func (c *closure) inherit(from, to *node, first int) {
 	}
 }
 
-// closed gives the closure, filled for a node's window. No edge within that has been added before, so all lead downwards.
+// closed gives the closure, filled for a node's window. That is done before an edge is added there, so while all still
+// lead downwards.
 func (g *graph) closed(around *node) *closure {
 	c, w := &g.closure, int(around.number/window)
 	if c.filled == 0 {

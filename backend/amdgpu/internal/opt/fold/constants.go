@@ -26,7 +26,8 @@ func (d *folder) copyOfConstant(mi *mir.Instr, v mir.Operand) *mir.Instr {
 	for _, code := range [...]op.Code{isa.S_MOV_B32, isa.V_MOV_B32_e32, isa.S_MOV_B64, isa.V_MOV_B64_PSEUDO} {
 		info := d.M.Info(code)
 		if d.FitsClass(mi.Operand(0), info.Operands[0].Class) && (v.IsImm() || info.Types[1].Bits() == 32) {
-			if code == isa.S_MOV_B64 && !d.M.IsInline(v.Imm(), isa.I64) && v.Imm() != int64(int32(v.Imm()))&math.MaxInt32 {
+			if code == isa.S_MOV_B64 && !d.M.IsInline(v.Imm(), isa.I64) &&
+				v.Imm() != int64(int32(v.Imm()))&math.MaxInt32 {
 				code = isa.S_MOV_B64_IMM_PSEUDO
 			}
 			return d.Replace(mi, code, *mi.Operand(0), v)
