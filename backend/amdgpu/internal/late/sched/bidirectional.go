@@ -26,7 +26,8 @@ type scheduler struct {
 }
 
 func (s *scheduler) start() {
-	for _, n := range s.nodes {
+	for i, n := range s.nodes {
+		s.LookAheadIn(s.instrs, i, 1)
 		s.slots += n.slots
 		s.passes += n.passes
 		s.findBias(n)
@@ -48,6 +49,9 @@ func (s *scheduler) run() []*node {
 			s.StopIfCancelled()
 		}
 		n, z := s.pick()
+		if s.isVast() {
+			s.lookAhead(n, z.end, opposite(z.end))
+		}
 		s.zones[top].withdraw(n)
 		s.zones[bottom].withdraw(n)
 		s.pressure.place(n, z)

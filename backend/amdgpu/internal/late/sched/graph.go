@@ -47,8 +47,8 @@ type node struct {
 	preds, succs []edge
 	// mate leads round the nodes of a cluster.
 	mate *node
-	// effects is what the node does to registers.
-	effects []effect
+	// These bound, in pressure.effects, what the node does to registers. As a list it would not fit three cache lines.
+	firstEffect, endEffect int32
 }
 
 // The ends of a region.
@@ -287,6 +287,10 @@ func (g *graph) withRoom(edges []edge) []edge {
 func (g *graph) measure() {
 	last := len(g.nodes)
 	for i := range last + 1 {
+		if g.isVast() {
+			g.lookAhead(&g.store[i], top, top)
+			g.lookAhead(&g.store[last-i], bottom, bottom)
+		}
 		g.store[i].measure(top)
 		g.store[last-i].measure(bottom)
 	}

@@ -101,7 +101,8 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 	p.current, p.step = [2]demand{}, demand{}
 	p.inHalves, p.hasGrowths = g.Is(mir.HalvesApart), false
 	p.liveOut = l.liveOut[l.regionFrom(l.lastPoint(r))]
-	for _, n := range g.nodes {
+	for i, n := range g.nodes {
+		g.LookAheadIn(g.instrs, i, 1)
 		p.findEffects(n, &g.units, l, r)
 	}
 	for i := len(p.effects) - 1; i >= 0; i-- {
@@ -115,6 +116,8 @@ func (p *pressure) start(g *graph, l *lives, r region) {
 		p.countAtEnds(t)
 	}
 }
+
+func (p *pressure) effectsOf(n *node) []effect { return p.effects[n.firstEffect:n.endEffect] }
 
 // countAtEnds takes a register whose lanes below are those at the top, and counts it at both ends.
 func (p *pressure) countAtEnds(t *tracked) {
@@ -168,7 +171,7 @@ func (p *pressure) findEffects(n *node, units *unitTable, l *lives, r region) {
 		t.readers += count(e.reads == 0)
 		e.reads |= lanes
 	}
-	n.effects = p.effects[first:]
+	n.firstEffect, n.endEffect = int32(first), int32(len(p.effects))
 	p.step[scalars], p.step[vectors] = max(p.step[scalars], named[scalars]), max(p.step[vectors], named[vectors])
 }
 
@@ -211,7 +214,7 @@ func (p *pressure) peak(order []*node) demand {
 	}
 	for _, n := range slices.Backward(order) {
 		during := now
-		for _, e := range n.effects {
+		for _, e := range p.effectsOf(n) {
 			if e.reg.IsVirtual() {
 				lanes := e.below&^e.writes | e.reads
 				during[e.file] += p.words((e.writes | e.reads) &^ e.below)
@@ -234,8 +237,9 @@ func (e *effect) liveAfter(end int) (was, is bool) {
 
 func (p *pressure) measureGrowth(n *node, end int) {
 	var by [numFiles]int16
-	for i := range n.effects {
-		e := &n.effects[i]
+	effects := p.effectsOf(n)
+	for i := range effects {
+		e := &effects[i]
 		was, is := e.liveAfter(end)
 		by[e.file] += int16(e.width) * int16(count(is)-count(was))
 	}
@@ -246,8 +250,9 @@ func (p *pressure) measureGrowth(n *node, end int) {
 
 func (p *pressure) place(n *node, z *zone) {
 	end := z.end
-	for i := range n.effects {
-		e := &n.effects[i]
+	effects := p.effectsOf(n)
+	for i := range effects {
+		e := &effects[i]
 		was, is := e.liveAfter(end)
 		p.current[end][e.file] += int(e.width) * int(count(is)-count(was))
 		var changed bool
