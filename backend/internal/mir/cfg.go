@@ -68,15 +68,16 @@ func (f *Function) RemoveBlock(b *Block) {
 
 // place gives b's index in the layout, or -1. One search serves until the layout changes.
 func (b *Block) place() int {
-	const nearbyBlocks = 64
+	const before, nearbyBlocks = 4, 64
 	blocks := b.fn.Blocks
 	if b.lastPlace < len(blocks) && blocks[b.lastPlace] == b {
 		return b.lastPlace
 	}
 	// A pass that adds blocks as it goes asks for one near the last. Renumbering all each time would be quadratic.
-	near := blocks[min(b.fn.lastFound, len(blocks)):]
+	from := max(min(b.fn.lastFound, len(blocks))-before, 0)
+	near := blocks[from:]
 	if i := slices.Index(near[:min(len(near), nearbyBlocks)], b); i >= 0 {
-		b.fn.lastFound += i
+		b.fn.lastFound = from + i
 		return b.fn.lastFound
 	}
 	found := -1
@@ -270,6 +271,26 @@ func (f *Function) Graph() (*flow.Graph, []*Block) {
 		f.graph = graph{edges: g, byNumber: blocks, layout: slices.Clone(f.Blocks)}
 	}
 	return f.graph.edges, f.graph.byNumber
+}
+
+// MayLoop is false only if the control flow has no cycle. It is cheaper than making a new Graph to see.
+func (f *Function) MayLoop() bool {
+	if f.hasGraph() || len(f.Blocks[0].Preds) > 0 {
+		return true
+	}
+	// A block is taken away once all that lead to it are, so those of a cycle stay.
+	gone, left := Scratch[int32](f, f.blockLimit), len(f.Blocks)
+	for ready := []*Block{f.Blocks[0]}; len(ready) > 0; left-- {
+		b := ready[len(ready)-1]
+		ready = ready[:len(ready)-1]
+		for _, to := range b.Succs {
+			gone[to.Number]++
+			if int(gone[to.Number]) == len(to.Preds) {
+				ready = append(ready, to)
+			}
+		}
+	}
+	return left > 0
 }
 
 // graph is the control flow as it was last asked for.

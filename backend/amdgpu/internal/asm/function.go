@@ -52,7 +52,7 @@ func (p *printer) startComment(at int) {
 // body writes the blocks, and gives their size in bytes.
 func (p *printer) body() (size int) {
 	var cycles *flow.Cycles
-	if len(p.Blocks) > 1 {
+	if len(p.Blocks) > 1 && p.MayLoop() {
 		graph, _ := p.Graph()
 		cycles = graph.Cycles()
 	}

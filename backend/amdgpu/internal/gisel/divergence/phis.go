@@ -22,9 +22,6 @@ type incoming struct {
 }
 
 func (l *lowering) lowerPhis() {
-	if !l.f.MayHave(op.G_PHI) {
-		return
-	}
 	var phis []*mir.Instr
 	for mi := range l.f.Instrs() {
 		if mi.Op == op.G_PHI && mi.Type(0) == mir.S1 && l.info.Divergent(mi.Reg(0)) {

@@ -39,6 +39,11 @@ func Lower(f *fn.Func) {
 	if len(f.Blocks) == 1 && len(f.Blocks[0].Succs) == 0 {
 		return
 	}
+	graph, blocks := f.Graph()
+	inLoop := func(n int) bool { return graph.Cycles().Of(n) != nil }
+	if !f.MayHave(op.G_PHI) && !slices.ContainsFunc(graph.Order(), inLoop) {
+		return
+	}
 	m, analyze := f.M, Analyze
 	if f.FI.Switches.NewRegBankSelect {
 		analyze = AnalyzeForBanks
@@ -52,8 +57,7 @@ func Lower(f *fn.Func) {
 		lacksExitPhis: f.FromIR && f.FI.Switches.NewRegBankSelect,
 		fromScalar:    map[valueInCycle]bool{},
 	}
-	var graph *flow.Graph
-	graph, l.blocks = f.Graph()
+	l.blocks = blocks
 	l.dominators, l.postDominators, l.cycles = graph.Dominators(), graph.Reverse().Dominators(), graph.Cycles()
 	l.keepValues()
 	l.keepBooleans()
