@@ -98,18 +98,24 @@ type shape struct {
 	parts string
 	short int
 	write func(n int) []byte
+	flags []string
 }
 
 var shapes = []shape{
-	{"uniform branches", 250, func(n int) []byte { return branches(n, "inreg") }},
-	{"divergent branches", 250, func(n int) []byte { return branches(n, "") }},
-	{"instructions", 1000, chain},
-	{"vector elements", 100, vector},
+	{parts: "uniform branches", short: 250, write: uniform},
+	{parts: "divergent branches", short: 250, write: divergent},
+	{parts: "instructions", short: 1000, write: chain},
+	{parts: "vector elements", short: 100, write: vector},
 	// The longer of each of these is far larger than a processor's caches.
-	{"uniform branches", 1000, func(n int) []byte { return branches(n, "inreg") }},
-	{"divergent branches", 1000, func(n int) []byte { return branches(n, "") }},
-	{"vector elements", 1000, vector},
+	{parts: "divergent branches", short: 1000, write: divergent},
+	{parts: "vector elements", short: 1000, write: vector},
+	// Only the longer needs far jumps, which double its code. With a shorter reach both do.
+	{parts: "uniform branches", short: 1000, write: uniform},
+	{parts: "uniform branches, all far", short: 1000, write: uniform, flags: []string{"-amdgpu-s-branch-bits=8"}},
 }
+
+func uniform(n int) []byte   { return branches(n, "inreg") }
+func divergent(n int) []byte { return branches(n, "") }
 
 // branches gives a function of n conditional stores. The attribute is that of the argument which they test.
 func branches(n int, attribute string) []byte {
@@ -156,7 +162,8 @@ func (b *bench) longFunctions() (rows []comparison, err error) {
 			}
 		}
 		// The shorter function takes about as long as start-up, so the difference needs many runs.
-		costs, err := b.compileCosts(5*b.runs, []string{"-global-isel", "-mtriple=amdgcn", "-mcpu=gfx1030"}, pair)
+		flags := append([]string{"-global-isel", "-mtriple=amdgcn", "-mcpu=gfx1030"}, s.flags...)
+		costs, err := b.compileCosts(5*b.runs, flags, pair)
 		if err != nil {
 			return nil, err
 		}
