@@ -104,7 +104,7 @@ func (f *Function) NewInstrFor(code op.Code, operands int) *Instr { return f.new
 
 func (f *Function) newInstr(code op.Code, operands int) *Instr {
 	desc := f.Target.Desc(code)
-	room := max(operands, usualLen(desc))
+	room := max(operands, desc.NumListed())
 	f.charge(1 + room)
 	mi := f.instrs.New()
 	f.census.note(code, desc)
@@ -113,9 +113,6 @@ func (f *Function) newInstr(code op.Code, operands int) *Instr {
 	mi.ops = f.operands.Take(room)[:0]
 	return mi
 }
-
-// usualLen counts the operands that an opcode lists.
-func usualLen(d *target.Desc) int { return len(d.Operands) + len(d.ImplicitDefs) + len(d.ImplicitUses) }
 
 // Clone makes a copy of mi that is in no block yet.
 func (f *Function) Clone(mi *Instr) *Instr {
@@ -295,7 +292,7 @@ func (mi *Instr) extend() *Operand {
 
 func (mi *Instr) grow() {
 	var grown []Operand
-	if room := max(len(mi.ops)+len(mi.ops)/2+1, usualLen(mi.Desc)); mi.block != nil {
+	if room := max(len(mi.ops)+len(mi.ops)/2+1, mi.Desc.NumListed()); mi.block != nil {
 		grown = mi.block.fn.operands.Take(room)[:len(mi.ops)]
 		if b := mi.block; b.site != 0 {
 			b.fn.atlas.sites[b.site].added.addOperands(grown)

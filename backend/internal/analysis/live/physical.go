@@ -272,11 +272,8 @@ type Call struct {
 
 // Calls lists the calls in order.
 func (x *Index) Calls() (calls []Call) {
-	if !x.f.MayHaveAny(target.Call) {
-		return nil
-	}
 	sets := map[*target.RegMask]*Set{}
-	for mi := range x.f.Instrs() {
+	for mi := range x.f.Having(target.Call) {
 		mask := mi.RegMask()
 		if mask == nil {
 			continue

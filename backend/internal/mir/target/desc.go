@@ -127,3 +127,6 @@ var sharedDescs = sync.OnceValue(func() *[op.FirstTarget]Desc {
 
 // Shared describes an instruction below op.FirstTarget.
 func Shared(code op.Code) *Desc { return &sharedDescs()[code] }
+
+// NumListed counts the operands that the opcode lists, implicit ones too.
+func (d *Desc) NumListed() int { return len(d.Operands) + len(d.ImplicitDefs) + len(d.ImplicitUses) }

@@ -9,12 +9,15 @@ import (
 	"github.com/litrun/litrun/backend/internal/analysis/live"
 	"github.com/litrun/litrun/backend/internal/ir"
 	"github.com/litrun/litrun/backend/internal/mir"
+	"github.com/litrun/litrun/backend/internal/mir/op"
 	"github.com/litrun/litrun/backend/internal/mir/target"
 )
 
 // IsKill reports whether mi ends lanes, or turns them into helpers.
-func IsKill(mi *mir.Instr) bool {
-	return mi.Op == isa.SI_KILL_I1_TERMINATOR || mi.Op == isa.SI_DEMOTE_I1
+func IsKill(mi *mir.Instr) bool { return isKillOpcode(mi.Op) }
+
+func isKillOpcode(code op.Code) bool {
+	return code == isa.SI_KILL_I1_TERMINATOR || code == isa.SI_DEMOTE_I1
 }
 
 // kill takes lanes from the live ones, ends the wave if none is left, and switches off those that are not needed as

@@ -85,11 +85,11 @@ func concernsModes(f *fn.Func, mi *mir.Instr) bool {
 func isForModes(code op.Code, info *isa.Info) bool {
 	switch code {
 	case isa.WQM, isa.SOFT_WQM, isa.STRICT_WQM, isa.STRICT_WWM, isa.V_SET_INACTIVE_B32,
-		isa.SI_PS_LIVE, isa.SI_LIVE_MASK, isa.SI_KILL_I1_TERMINATOR, isa.SI_DEMOTE_I1,
+		isa.SI_PS_LIVE, isa.SI_LIVE_MASK,
 		isa.SI_INIT_EXEC, isa.SI_INIT_EXEC_FROM_INPUT, isa.SI_INIT_WHOLE_WAVE:
 		return true
 	}
-	return info.Has(isa.NeedsWQM) || info.Encoding == isa.LDSDIR
+	return isKillOpcode(code) || info.Has(isa.NeedsWQM) || info.Encoding == isa.LDSDIR
 }
 
 // initializeExec moves what sets the first exec mask to the top of its block, and gives the place in the entry block

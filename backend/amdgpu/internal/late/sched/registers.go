@@ -175,9 +175,7 @@ func (g *graph) registers(n *node) {
 }
 
 func isMarker(mi *mir.Instr, i int) bool {
-	d := mi.Desc
-	return mi.Op == op.INLINEASM ||
-		mi.Operand(i).Is(mir.Implicit) && i >= len(d.Operands)+len(d.ImplicitDefs)+len(d.ImplicitUses)
+	return mi.Op == op.INLINEASM || mi.Operand(i).Is(mir.Implicit) && i >= mi.Desc.NumListed()
 }
 
 func (g *graph) use(o *mir.Operand, traits mentionTraits) {
